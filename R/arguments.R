@@ -1,0 +1,103 @@
+# Checks of arguments that several functions share. Each returns the value in its plain form.
+
+is_number <- function(value) is.numeric(value) && length(value) == 1 && !is.na(value)
+
+check_given <- function(absent, name, example) {
+  if (absent) bad_input("`", name, "` is missing.\nGive ", example, ".")
+}
+
+check_flag <- function(value, name) {
+  if (!is.logical(value) || length(value) != 1 || is.na(value)) {
+    bad_input("`", name, "` must be TRUE or FALSE, not ", described(value), ".")
+  }
+  value
+}
+
+check_whole <- function(value, name, lowest, highest, several = FALSE) {
+  usable <- is.numeric(value) && (length(value) == 1 || (several && length(value) > 0))
+  if (usable) {
+    value <- as.double(value)
+    bad <- is.na(value) | value < lowest | value > highest | value != floor(value)
+    if (!any(bad)) {
+      return(value)
+    }
+    value <- value[bad][1]
+  }
+  bad_input(
+    "`", name, "` must be ", if (several) "whole numbers" else "one whole number", " from ",
+    format_count(lowest), " to ", format_count(highest), ", not ", described(value), "."
+  )
+}
+
+check_level <- function(level) {
+  if (!is_number(level) || level <= 0 || level >= 1) {
+    bad_input(
+      "`level` must be one number between 0 and 1, not ", described(level),
+      ".\nFor a 95% interval, use 0.95."
+    )
+  }
+  as.double(level)
+}
+
+check_choice <- function(value, name, choices, several = FALSE) {
+  if (is.character(value) && (length(value) == 1 || (several && length(value) > 0))) {
+    found <- match(tolower(value), choices)
+    if (!anyNA(found)) {
+      return(choices[unique(found)])
+    }
+    value <- value[is.na(found)][1]
+  }
+  bad_input(
+    "`", name, "` cannot be ", described(value), ".\nUse one of: ",
+    toString(paste0("\"", choices, "\"")), "."
+  )
+}
+
+check_dots_empty <- function(...) {
+  if (...length() == 0) {
+    return(invisible())
+  }
+  name <- c(...names(), "")[1]
+  bad_input(
+    if (is.na(name) || name == "") "there is one argument too many" else
+      paste0("there is no argument `", name, "`"),
+    ".\nThe help page lists the arguments."
+  )
+}
+
+# The positions among `names` of parameters that were given by name or by number.
+check_parm <- function(parm, names, several = TRUE) {
+  found <- if (is.character(parm)) {
+    match(parm, names)
+  } else if (is.numeric(parm)) {
+    match(parm, seq_along(names))
+  }
+  if (length(found) == 0 || anyNA(found) || (!several && length(found) > 1)) {
+    bad_input(
+      "`parm` must name ", if (several) "estimated parameters" else "one estimated parameter",
+      ", not ", described(if (anyNA(found)) parm[is.na(found)][1] else parm), ".\n",
+      if (length(names)) paste0("Choose from ", backticked(names), ".") else "Leave one free."
+    )
+  }
+  found
+}
+
+# The newest layout of saved fits and sufficient statistics that this version can read.
+saved_format <- 1
+
+check_format <- function(object, name) {
+  if (!is.list(object) || !is_number(object[["format"]]) || object$format > saved_format) {
+    bad_input("`", name, "` was not made by this version of fisherlik.\nUpdate the package.")
+  }
+  object
+}
+
+check_fit <- function(fit, name = "fit") {
+  if (missing(fit) || !inherits(fit, "fisherlik_fit")) {
+    bad_input(
+      "`", name, "` must be a fit", if (!missing(fit)) paste(", not", described(fit)),
+      ".\nMake one with fit_mle() or bernoulli_mle()."
+    )
+  }
+  check_format(fit, name)
+}

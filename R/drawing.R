@@ -1,0 +1,73 @@
+# What all the pictures share.
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+inks <- c(
+  blue = "#0072B2", red = "#D55E00", green = "#009E73", purple = "#CC79A7", orange = "#E69F00",
+  sky = "#56B4E9", black = "#000000"
+)
+shade <- "#D4E6F1"
+
+nth_ink <- function(i) unname(inks[(i - 1) %% length(inks) + 1])
+
+# Calls a graphics function, with the user's arguments in place of our defaults.
+draw_with <- function(draw, defaults, ...) {
+  given <- list(...)
+  do.call(draw, c(defaults[!names(defaults) %in% names(given)], given))
+}
+
+# Opens a panel, and returns the pen for its main curve: the user's col, lwd and lty, or ours.
+open_panel <- function(defaults, ...) {
+  given <- list(...)
+  settings <- c(given, defaults[!names(defaults) %in% names(given)])
+  is_pen <- names(settings) %in% c("col", "lwd", "lty", "pch", "type")
+  own_axis <- !any(c("xaxt", "axes") %in% names(settings))
+  do.call(graphics::plot.default, c(
+    list(x = settings$xlim, y = settings$ylim, type = "n"), if (own_axis) list(xaxt = "n"),
+    settings[!is_pen]
+  ))
+  if (own_axis) precise_axis(1, settings[grep("axis$|^las$", names(settings))])
+  utils::modifyList(list(col = nth_ink(1), lwd = 2.5, lty = 1), settings[is_pen])
+}
+
+# R's own labels stop at seven digits, and would all read alike in a very large sample.
+precise_axis <- function(side, style = list(), at = graphics::axTicks(side)) {
+  digits <- 7
+  while (digits < 16 && anyDuplicated(signif(at, digits - 1))) digits <- digits + 1
+  labels <- format(at, digits = digits, trim = TRUE, drop0trailing = TRUE)
+  do.call(graphics::axis, c(list(side, at = at, labels = labels), style))
+}
+
+draw_lines <- function(x, y, pen) do.call(graphics::lines, c(list(x, y), pen))
+
+# A legend from a named list of pens.
+draw_key <- function(position, pens) {
+  each <- function(name, default) {
+    unlist(lapply(pens, function(pen) c(pen[[name]], default)[1]), use.names = FALSE)
+  }
+  types <- lapply(pens, function(pen) c(pen$lty, 1)[1])
+  line_names <- c("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
+  graphics::legend(
+    position,
+    legend = names(pens), lwd = each("lwd", 1), pch = each("pch", NA), bty = "n", cex = 0.8,
+    col = vapply(pens, function(pen) grDevices::adjustcolor(pen$col[1]), ""),
+    lty = vapply(types, function(type) if (is.numeric(type)) line_names[min(type, 6) + 1] else type, "")
+  )
+}
+
+# The top corner further from where the curves are highest.
+roomier_corner <- function(peak) {
+  if (isTRUE(graphics::grconvertX(peak, "user", "npc") > 0.52)) "topleft" else "topright"
+}
+
+# Returns the settings to put back. Setting mfrow resets cex and mex, so those come after it.
+split_page <- function(rows, columns) {
+  before <- graphics::par(c("mfrow", "cex", "mex", "mar"))
+  graphics::par(mfrow = c(rows, columns), mar = c(4.1, 4.3, 2.3, 1))
+  before
+}
+
+check_columns <- function(x, columns, maker) {
+  if (!all(columns %in% names(x)) || nrow(x) == 0) {
+    bad_input("`x` has lost rows or columns that the plot needs.\nPlot what ", maker, "() returns.")
+  }
+}

@@ -1,0 +1,100 @@
+#' The built-in families
+#'
+#' Names and parameters are those of R's `d*` functions, where R has one.
+#'
+#' | family | parameters | values | exact interval |
+#' |---|---|---|---|
+#' | `"bernoulli"` | `theta` | 0 or 1 | Clopper-Pearson |
+#' | `"binom"` | `prob`, with `size` in `fixed` | 0 to `size` | Clopper-Pearson |
+#' | `"pois"` | `lambda` | 0, 1, 2, ... | Garwood |
+#' | `"geom"` | `prob` | 0, 1, 2, ... | negative binomial tails |
+#' | `"norm"` | `mean`, `sd` | any | t and chi-squared |
+#' | `"lnorm"` | `meanlog`, `sdlog` | above 0 | t and chi-squared |
+#' | `"exp"` | `rate` | 0 or more | chi-squared |
+#' | `"gamma"` | `shape`, `rate` | above 0 | for `rate`, with `shape` fixed |
+#' | `"beta"` | `shape1`, `shape2` | between 0 and 1 | |
+#' | `"unif"` | `min`, `max` | any | from the extremes |
+#'
+#' The estimate of `sd` divides by n, not by n - 1. Counts can be as large as 2^53.
+#'
+#' @name families
+#' @seealso [fit_mle()]
+NULL
+
+family_table <- local({
+  table <- NULL
+  function() {
+    if (is.null(table)) table <<- core_families()
+    table
+  }
+})
+
+check_family <- function(family, name = "family") {
+  table <- family_table()
+  found <- if (is.character(family) && length(family) == 1) table[[family]]
+  if (!is.null(found)) {
+    return(found)
+  }
+  if (is.character(family) && length(family) == 1) {
+    titles <- vapply(table, function(one) tolower(one$title), "")
+    titled <- match(tolower(family), c(titles, sub("-", "", titles)))
+    if (!is.na(titled)) family <- rep(names(table), 2)[titled]
+  }
+  table[[check_choice(family, name, names(table))]]
+}
+
+# Parameter values, given as a named list or vector, as a named double vector.
+check_values <- function(values, name, allowed) {
+  if (length(values) == 0) {
+    return(numeric())
+  }
+  labels <- names(values)
+  if (!(is.list(values) || is.numeric(values)) || is.null(labels) || !all(nzchar(labels))) {
+    bad_input(
+      "`", name, "` must be a list of named values, not ", described(values),
+      ".\nWrite it like list(", allowed[length(allowed)], " = 1)."
+    )
+  }
+  check_value_names(labels, name, allowed)
+  for (label in labels) {
+    if (!is_number(values[[label]])) {
+      bad_input("`", name, "$", label, "` must be one number, not ", described(values[[label]]), ".")
+    }
+  }
+  vapply(as.list(values)[allowed[allowed %in% labels]], as.double, 0)
+}
+
+check_value_names <- function(labels, name, allowed) {
+  unknown <- labels[!labels %in% allowed]
+  if (length(unknown)) {
+    bad_input(
+      "`", name, "` names `", unknown[1], "`, which is not a parameter here.\nChoose from ",
+      backticked(allowed), "."
+    )
+  }
+  if (anyDuplicated(labels)) {
+    bad_input("`", name, "` names `", labels[duplicated(labels)][1], "` twice.\nGive it once.")
+  }
+}
+
+check_fixed <- function(fixed, family) {
+  if (family$support != "successes") {
+    return(check_values(fixed, "fixed", family$parameters))
+  }
+  fixed <- check_values(fixed, "fixed", c(family$parameters, "size"))
+  if (is.na(fixed["size"])) {
+    bad_input(
+      "the binom family needs the number of trials in `fixed`.\n",
+      "Give it like fixed = list(size = 20)."
+    )
+  }
+  check_whole(fixed[["size"]], "fixed$size", 1, 2^53)
+  fixed
+}
+
+is_discrete <- function(family) family$support %in% c("counts", "binary", "successes")
+
+# What the core needs to know of one member of a fit's family.
+member_of <- function(fit, values = coef(fit)) {
+  list(family = fit$family, fixed = c(values, fit$fixed))
+}

@@ -1,0 +1,76 @@
+#' Fit a distribution by maximum likelihood
+#'
+#' Returns a checked maximum, or stops with the reason that there is none: see
+#' [fisherlik-package] for the outcomes. No start values are needed, and the data's units, origin
+#' and order change the fit only as the mathematics says.
+#'
+#' @param x The data: a numeric, integer or logical vector, a `ts`, a one-column matrix or data
+#'   frame, a factor with two levels (the second is a success), or the result of
+#'   [sufficient_stats()].
+#' @param family String: one of the [families].
+#' @param weights Numeric vector of frequencies, one for each value, or `NULL`. They need not be
+#'   whole, and may add up to 1e30. A row of weight 0 is ignored.
+#' @param fixed Named list of parameters to hold at given values, or `NULL`.
+#' @param na.rm Logical: leave out rows whose value or weight is missing?
+#' @param ... Not used.
+#' @return A `fisherlik_fit`: a plain list that survives [saveRDS()]. Read it with the functions in
+#'   [fit-methods], and with [confint()][confint.fisherlik_fit], [information()],
+#'   [transform()][transform.fisherlik_fit] and [plot()][plot.fisherlik_fit].
+#' @references Nocedal, J. and Wright, S. J. (2006) *Numerical Optimization*, chapter 4. Springer.
+#' @examples
+#' fit_mle(precip, "gamma")
+#' fit_mle(0:4, "pois", weights = c(109, 65, 22, 3, 1))
+#' fit_mle(c(0.8, 3.1, 2.2, 4.6, 1.9), "unif", fixed = list(min = 0))
+#' try(fit_mle(c(2, 2, 2), "norm"))
+#' @export
+fit_mle <- function(x, ...) {
+  check_given(missing(x), "x", "the data to fit")
+  UseMethod("fit_mle")
+}
+
+#' @rdname fit_mle
+#' @export
+fit_mle.default <- function(x, family, weights = NULL, fixed = NULL,
+                            na.rm = FALSE, ...) { # nolint: object_name_linter.
+  check_dots_empty(...)
+  family <- check_family(if (!missing(family)) family)
+  core_fit(
+    list(family = family$name, fixed = check_fixed(fixed, family)),
+    as_observations(x, family, weights, na.rm)
+  )
+}
+
+#' @rdname fit_mle
+#' @export
+fit_mle.fisherlik_stats <- function(x, family = x$family, fixed = NULL, ...) {
+  check_dots_empty(...)
+  check_format(x, "x")
+  family <- check_family(family)
+  if (family$name != x$family) {
+    bad_input(
+      "`family` is \"", family$name, "\", but `x` summarises the data for \"", x$family,
+      "\".\nCall sufficient_stats() for the family that you want to fit."
+    )
+  }
+  fixed <- c(as.list(fixed), x$fixed)
+  fixed <- fixed[!duplicated(paste(names(fixed), fixed))]
+  core_fit(list(family = x$family, fixed = check_fixed(fixed, family), summary = x$summary), NULL)
+}
+
+#' Fit a proportion from its counts
+#'
+#' The same fit as `fit_mle(y, "bernoulli")` for any sequence `y` with `s` ones among `n` values.
+#' Its log-likelihood therefore has no binomial coefficient, and `nobs()` is `n`.
+#'
+#' @param s Whole number: the successes.
+#' @param n Whole number up to 2^53 (about 9e15): the trials.
+#' @return A `fisherlik_fit`, as from [fit_mle()], with the parameter `theta`.
+#' @examples
+#' bernoulli_mle(830, 921)
+#' bernoulli_mle(0, 20)
+#' @export
+bernoulli_mle <- function(s, n) {
+  n <- check_whole(if (!missing(n)) n, "n", 1, 2^53)
+  s <- check_whole(if (!missing(s)) s, "s", 0, n)
+  fit_mle.default(c(0, 1), "bernoulli", weights = c(n - s, s))
+}

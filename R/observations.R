@@ -1,0 +1,71 @@
+# Takes data as users hold them. The values themselves are checked by the core, as it reads them.
+as_observations <- function(x, family, weights, drop_missing) {
+  if (!is.double(x) || !is.null(attributes(x))) x <- as_values(x, "x", family)
+  if (!is.null(weights)) {
+    weights <- as_values(weights, "weights")
+    if (length(weights) != length(x)) {
+      bad_input(
+        "`weights` has ", length(weights), " values, but `x` has ", length(x),
+        ".\nGive one weight for each value."
+      )
+    }
+  }
+  list(x = x, weights = weights, na.rm = check_flag(drop_missing, "na.rm"))
+}
+
+as_values <- function(x, name, family = NULL) {
+  if (is.table(x) && !is.null(family)) {
+    bad_input(
+      "`x` is a table of frequencies.\n",
+      "Give the values as `x` and the table as `weights`: as.numeric(names(x)), weights = x."
+    )
+  }
+  if (length(dim(x)) > 1) {
+    columns <- prod(dim(x)[-1])
+    if (columns != 1) {
+      bad_input("`", name, "` has ", columns, " columns.\nGive the one column to use.")
+    }
+    if (is.data.frame(x)) {
+      return(as_values(x[[1]], name, family))
+    }
+  }
+  if (is.factor(x)) {
+    return(as_outcomes(x, name, family))
+  }
+  if (inherits(x, c("integer64", "difftime"))) x <- as.double(x)
+  if (!is.numeric(x) && !is.logical(x)) {
+    bad_input(
+      "`", name, "` must hold numbers, but it is ", described(x), ".\n",
+      "Convert it with as.numeric(), or with factor() if it holds two outcomes."
+    )
+  }
+  x
+}
+
+# As in glm(), the second level is a success.
+as_outcomes <- function(x, name, family) {
+  if (is.null(family) || !family$support %in% c("binary", "successes")) {
+    bad_input(
+      "`", name, "` is a factor, which suits only the outcomes of the bernoulli family.\n",
+      "If its labels are numbers, use as.numeric(as.character(", name, "))."
+    )
+  }
+  if (nlevels(x) != 2) {
+    bad_input(
+      "`x` must be a factor with two levels, but it has ", nlevels(x),
+      ".\nSet them with factor(x, levels = c(failure, success))."
+    )
+  }
+  as.integer(x) - 1L
+}
+
+# The rows that a fit used, for pictures. NULL if it was made from sufficient statistics.
+rows_of <- function(fit) {
+  if (is.null(fit$data)) {
+    return(NULL)
+  }
+  x <- as.double(fit$data$x)
+  weights <- if (is.null(fit$data$weights)) rep(1, length(x)) else as.double(fit$data$weights)
+  used <- which(!is.na(x) & weights > 0)
+  list(x = x[used], weights = weights[used])
+}

@@ -1,0 +1,44 @@
+#' Plot a fit
+#'
+#' * `"likelihood"` stacks the likelihood over the log-likelihood, with the estimate, the interval
+#'   and the Normal approximation.
+#' * `"density"` draws the fitted density or probabilities over a histogram of the data.
+#'
+#' @param x A fit from [fit_mle()].
+#' @param y What to compare it with: another fit, or a list of fits, whose names label them. For
+#'   `"density"`, also parameter values: a named vector, a list of those, or a data frame with a
+#'   candidate in each row.
+#' @param which String: the picture. By default `"likelihood"` for one estimated parameter, and
+#'   `"density"` otherwise.
+#' @param parm String or number: the parameter whose likelihood is drawn.
+#' @param level Number between 0 and 1: the level of the shaded interval.
+#' @param ... Graphical arguments, such as `main`, `xlim` and `col`, and `breaks` for the histogram.
+#' @return `x`, invisibly.
+#' @examples
+#' plot(bernoulli_mle(830, 921))
+#' plot(bernoulli_mle(830, 921), bernoulli_mle(8300, 9210))
+#' fit <- fit_mle(precip, "gamma")
+#' plot(fit, list(fit_mle(precip, "norm"), c(shape = 2, rate = 0.1)))
+#' @export
+plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95, ...) {
+  check_fit(x, "x")
+  if (is.null(which)) {
+    which <- if (length(x$coefficients) == 1 || !missing(parm)) "likelihood" else "density"
+  }
+  switch(check_choice(which, "which", c("likelihood", "density")),
+    likelihood = plot_likelihood(x, y, parm, level, ...),
+    density = plot_density(x, y, ...)
+  )
+  invisible(x)
+}
+
+plot_likelihood <- function(fit, others, parm, level, ...) {
+  curves <- curves_to_compare(likelihood_curve(fit, parm, level = level), others)
+  before <- split_page(2, 1)
+  on.exit(graphics::par(before))
+  title <- if (length(curves) > 1) list(main = "Likelihoods, each over its maximum") else list()
+  draw_curves(curves, "relative", title, ...)
+  below <- list(...)
+  below <- below[!names(below) %in% c("main", "ylim", "ylab")]
+  do.call(draw_curves, c(list(curves, "log", list(main = "", ylab = "log of the same"), key = FALSE), below))
+}

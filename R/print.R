@@ -1,0 +1,76 @@
+#' @rdname fit-methods
+#' @export
+print.fisherlik_fit <- function(x, level = 0.95, ...) {
+  print_fit(summary(x, level = level), brief = TRUE)
+  invisible(x)
+}
+
+#' @rdname fit-methods
+#' @export
+summary.fisherlik_fit <- function(object, level = 0.95, ...) {
+  check_fit(object, "object")
+  method <- default_method(object)
+  structure(
+    list(
+      title = fit_title(object), fixed = object$fixed, status = object$status,
+      coefficients = estimate_table(object, level, method), level = level, method = method,
+      correlation = with_parameter_names(object$correlation, object), loglik = logLik(object)
+    ),
+    class = "fisherlik_summary"
+  )
+}
+
+#' @export
+print.fisherlik_summary <- function(x, ...) {
+  print_fit(x, brief = FALSE)
+  invisible(x)
+}
+
+fit_title <- function(fit) {
+  paste(family_table()[[fit$family]]$title, "fit to", counted(fit$nobs, "observation"))
+}
+
+# A printout shows NA for an interval that cannot be had; confint() gives the reason.
+estimate_table <- function(object, level, method) {
+  level <- check_level(level)
+  limits <- vapply(seq_along(object$coefficients), function(j) {
+    tryCatch(
+      c(confint(object, j, level = level, method = method)),
+      fisherlik_error = function(e) c(NA_real_, NA_real_)
+    )
+  }, numeric(2))
+  cbind(
+    estimate = object$coefficients, std_error = object$std_error,
+    lower = limits[1, ], upper = limits[2, ]
+  )
+}
+
+estimate_headings <- function(level, method) {
+  c("estimate", "std. error", paste(format_percent(level), method, "interval"))
+}
+
+print_fit <- function(x, brief) {
+  cat(x$title, if (length(x$fixed)) paste0(", with ", format_values(x$fixed, 7)), "\n\n", sep = "")
+  if (nrow(x$coefficients)) {
+    print_estimates(x$coefficients, estimate_headings(x$level, x$method))
+    cat("\n")
+  }
+  criteria <- c(
+    "log-likelihood" = x$loglik, AIC = stats::AIC(x$loglik), BIC = if (!brief) stats::BIC(x$loglik)
+  )
+  cat(toString(paste(names(criteria), sprintf("%.2f", criteria))), "\n", sep = "")
+  if (!brief || x$status != "interior") writeLines(strwrap(status_note(x)))
+  if (!brief && sum(!is.na(diag(x$correlation))) > 1) {
+    cat("\nCorrelation of the estimates:\n")
+    print(round(x$correlation, 3))
+  }
+}
+
+status_note <- function(x) {
+  uncovered <- backticked(rownames(x$coefficients)[is.na(x$coefficients[, "std_error"])])
+  switch(x$status,
+    interior = "The maximum is interior: the score is zero and the information positive definite.",
+    boundary = paste0("The maximum is on the boundary, so there is no standard error for ", uncovered, "."),
+    nonregular = paste0("The model is not regular, so there is no standard error for ", uncovered, ".")
+  )
+}

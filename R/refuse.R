@@ -1,0 +1,39 @@
+# Raises a classed error in the name of the function that the user called. The core calls it too.
+refuse <- function(kind, ...) {
+  stop(errorCondition(
+    paste0(...),
+    class = c(paste0("fisherlik_", kind), "fisherlik_error"), call = user_call()
+  ))
+}
+
+bad_input <- function(...) refuse("bad_input", ...)
+
+# Only the name: the arguments of a do.call() can be megabytes long.
+user_call <- function() {
+  package <- topenv(environment(user_call))
+  for (frame in seq_len(sys.nframe())) {
+    if (identical(environment(sys.function(frame)), package)) {
+      name <- sys.call(frame)[[1]]
+      if (is.function(name)) break
+      return(call(sub("[.]fisherlik_.*$", "", deparse1(name))))
+    }
+  }
+  NULL
+}
+
+# A short description of a value, for a message.
+described <- function(value) {
+  if (is.null(value)) {
+    "NULL"
+  } else if (!is.atomic(value) || is.object(value)) {
+    paste0("an object of class \"", class(value)[1], "\"")
+  } else if (length(value) != 1) {
+    paste("a", mode(value), "vector of length", length(value))
+  } else if (is.character(value)) {
+    encodeString(value, quote = "\"")
+  } else {
+    format(value, digits = 15)
+  }
+}
+
+backticked <- function(names) toString(paste0("`", names, "`"))

@@ -1,0 +1,188 @@
+#' Estimate functions of the parameters
+#'
+#' The maximum likelihood estimate of a function is that function of the estimates. Its standard
+#' error comes from the delta method, with numerical derivatives.
+#'
+#' An interval for a function of one parameter is the image of that parameter's interval. For a
+#' function of several, the likelihood is profiled along the function itself. Wald intervals are
+#' symmetric on the function's own scale.
+#'
+#' @param _data A fit from [fit_mle()].
+#' @param ... In `transform()`, named expressions in the parameters, each giving one number.
+#' @param object,x The result of `transform()`.
+#' @inheritParams confint.fisherlik_fit
+#' @return A `fisherlik_transform`, which has `coef()`, `vcov()`, `confint()` and `print()` methods.
+#' @references Zehna, P. W. (1966) Invariance of maximum likelihood estimators. *Annals of
+#'   Mathematical Statistics* 37, 744.
+#' @examples
+#' transform(bernoulli_mle(830, 921), eta = logit(theta), odds = theta / (1 - theta))
+#' confint(transform(fit_mle(precip, "gamma"), mean = shape / rate))
+#' @export
+transform.fisherlik_fit <- function(`_data`, ...) { # nolint: object_name_linter.
+  fit <- check_fit(`_data`, "_data")
+  expressions <- eval(substitute(alist(...)))
+  if (length(expressions) == 0) {
+    bad_input("there is nothing to estimate.\nName a function, like transform(fit, a = log(b)).")
+  }
+  labels <- vapply(expressions, deparse1, "")
+  named <- nzchar(c(names(expressions), character(length(labels)))[seq_along(labels)])
+  labels[named] <- names(expressions)[named]
+  quantities <- Map(new_quantity, expressions, labels, list(fit), list(parent.frame()))
+  new_transform(fit, stats::setNames(quantities, labels))
+}
+
+# The expression's other variables are copied, so that changing them later does not change it.
+new_quantity <- function(expression, label, fit, caller) {
+  parameters <- names(fit$coefficients)
+  others <- setdiff(all.vars(expression), c(parameters, names(fit$fixed)))
+  others <- others[vapply(others, exists, NA, envir = caller)]
+  known <- c(mget(others, caller, inherits = TRUE), as.list(fit$fixed))
+  list(
+    label = label, expression = expression, scope = list2env(known, parent = caller),
+    uses = which(parameters %in% all.vars(expression))
+  )
+}
+
+# The quantity as a function of the vector of estimated parameters.
+quantity_function <- function(quantity, fit) {
+  parameters <- names(fit$coefficients)
+  function(values) {
+    names(values) <- parameters
+    value <- eval(quantity$expression, as.list(values), quantity$scope)
+    if (!is.numeric(value) || length(value) != 1) {
+      stop("it gives ", described(value), ", not one number", call. = FALSE)
+    }
+    as.double(value)
+  }
+}
+
+# Nearby parameter values may be outside the function's domain, which is no fault of the user's.
+nan_on_error <- function(value_at) {
+  function(values) tryCatch(value_at(values), error = function(e) NaN)
+}
+
+quantity_estimate <- function(quantity, fit) {
+  complain <- function(cause) {
+    bad_input(
+      "`", quantity$label, "` cannot be computed at the estimates: ", cause,
+      ".\nWrite it as a function of ", backticked(names(fit$coefficients)), "."
+    )
+  }
+  value <- tryCatch(
+    suppressWarnings(quantity_function(quantity, fit)(fit$coefficients)),
+    error = function(e) complain(conditionMessage(e))
+  )
+  if (is.na(value)) complain(paste("it is", value))
+  value
+}
+
+new_transform <- function(fit, quantities) {
+  estimates <- vapply(quantities, quantity_estimate, 0, fit = fit)
+  errors <- do.call(rbind, lapply(quantities, function(quantity) {
+    value_at <- nan_on_error(quantity_function(quantity, fit))
+    error <- suppressWarnings(core_function_error(fit, value_at))
+    c(error, if (anyNA(fit$std_error[quantity$uses])) NA else 0)
+  }))
+  sizes <- pmax(apply(abs(errors), 1, max), .Machine$double.xmin)
+  std_error <- unname(sizes * sqrt(rowSums((errors / sizes)^2)))
+  structure(
+    list(
+      fit = fit, quantities = quantities, coefficients = estimates, std_error = std_error,
+      correlation = tcrossprod(errors / pmax(std_error, .Machine$double.xmin))
+    ),
+    class = "fisherlik_transform"
+  )
+}
+
+#' @rdname transform.fisherlik_fit
+#' @export
+coef.fisherlik_transform <- function(object, ...) object$coefficients
+
+#' @rdname transform.fisherlik_fit
+#' @export
+vcov.fisherlik_transform <- function(object, ...) covariance_of(object)
+
+#' @rdname transform.fisherlik_fit
+#' @export
+confint.fisherlik_transform <- function(object, parm, level = 0.95, method = "profile", ...) {
+  check_dots_empty(...)
+  names <- names(object$coefficients)
+  parm <- if (missing(parm)) seq_along(names) else check_parm(parm, names)
+  level <- check_level(level)
+  method <- check_choice(method, "method", interval_methods)
+  limits <- if (method == "wald") {
+    wald_limits(object, parm, level)
+  } else {
+    t(vapply(object$quantities[parm], quantity_limits, numeric(2), object$fit, level, method))
+  }
+  label_limits(limits, names[parm], level)
+}
+
+#' @rdname transform.fisherlik_fit
+#' @export
+print.fisherlik_transform <- function(x, level = 0.95, ...) {
+  method <- default_method(x$fit)
+  cat("From the ", fit_title(x$fit), "\n\n", sep = "")
+  print_estimates(estimate_table(x, level, method), estimate_headings(level, method))
+  invisible(x)
+}
+
+quantity_limits <- function(quantity, fit, level, method) {
+  value_at <- nan_on_error(quantity_function(quantity, fit))
+  estimates <- fit$coefficients
+  if (length(quantity$uses) == 0) {
+    return(rep(value_at(estimates), 2))
+  }
+  if (length(quantity$uses) == 1) {
+    along <- function(value) suppressWarnings(value_at(replace(estimates, quantity$uses, value)))
+    limits <- confint(fit, quantity$uses, level, method)
+    return(image_of(along, limits, estimates[[quantity$uses]], quantity$label))
+  }
+  if (method == "exact") {
+    bad_input(
+      "`method` is \"exact\", but `", quantity$label, "` depends on several parameters, and no ",
+      "exact interval is known for it.\nUse method = \"profile\"."
+    )
+  }
+  check_regular(fit, method)
+  limits <- suppressWarnings(core_function_limits(fit, value_at, level, method))
+  check_found(t(limits), quantity$label, method)
+}
+
+# The least and greatest values of a function over an interval.
+image_of <- function(along, limits, estimate, label) {
+  side <- function(limit) {
+    if (limit == estimate) {
+      limit
+    } else if (is.finite(limit - estimate)) {
+      c(estimate + (limit - estimate) * (0:31) / 32, limit)
+    } else {
+      near <- if (is.finite(limit)) limit else estimate
+      c(near + sign(limit + estimate) * (abs(near) + 1e-300) * (2^(0:40) - 1), limit + estimate)
+    }
+  }
+  grid <- sort(unique(c(side(limits[1]), side(limits[2]))))
+  values <- vapply(grid, along, 0)
+  defined <- !is.na(values) | is.infinite(grid)
+  if (!all(defined)) {
+    bad_input(
+      "`", label, "` is not defined at ", format(grid[!defined][1]), ", which is inside its ",
+      "parameter's interval.\nUse a function that is defined there, or a lower `level`."
+    )
+  }
+  grid <- grid[!is.na(values)]
+  values <- values[!is.na(values)]
+  c(-greatest(function(at) -along(at), grid, -values), greatest(along, grid, values))
+}
+
+greatest <- function(along, grid, values) {
+  best <- which.max(values)
+  ends <- grid[c(max(best - 1, 1), min(best + 1, length(grid)))]
+  if (best %in% c(1, length(grid)) || !all(is.finite(c(ends, values[best])))) {
+    return(values[best])
+  }
+  within <- function(share) min(along(ends[1] + share * diff(ends)), .Machine$double.xmax)
+  peak <- stats::optimize(within, c(0, 1), maximum = TRUE, tol = 1e-12)$objective
+  # Only a pole rises this far above the grid.
+  if (peak - values[best] > 1e3 * (values[best] - min(values))) Inf else max(peak, values[best])
+}

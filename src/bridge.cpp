@@ -1,0 +1,158 @@
+#include "bridge.h"
+
+#include "likelihood/summary.h"
+#include "math/threads.h"
+
+namespace fisherlik {
+namespace {
+
+Column column_from(SEXP values) {
+  switch (TYPEOF(values)) {
+    case REALSXP:
+      return Column(REAL_RO(values));
+    case INTSXP:
+      return Column(INTEGER_RO(values));
+    case LGLSXP:
+      return Column(LOGICAL_RO(values));
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+int requested_threads() {
+  SEXP option = Rf_GetOption1(Rf_install("fisherlik.threads"));
+  if (Rf_isNull(option)) return 2;
+  const double threads = Rf_isNumeric(option) && Rf_length(option) == 1 ? Rf_asReal(option) : kNaN;
+  if (threads >= 1 && threads <= 256 && threads == std::floor(threads))
+    return static_cast<int>(threads);
+  throw bad_input(
+      "the option `fisherlik.threads` must be one whole number from 1 to 256.\n"
+      "Set it with options(fisherlik.threads = 2).");
+}
+
+bool vector_kernels_wanted() {
+  static SEXP name = Rf_install("fisherlik.avx2");
+  SEXP option = Rf_GetOption1(name);
+  return !Rf_isLogical(option) || Rf_asLogical(option) != 0;
+}
+
+void host_check_interrupt() {
+  Rcpp::unwindProtect([] {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  });
+}
+
+void raise_in_r(const Refusal& refusal) {
+  const Rcpp::Function refuse("refuse", Rcpp::Environment::namespace_env("fisherlik"));
+  refuse(refusal.kind(), refusal.what());
+  throw refusal;
+}
+
+SEXP field(SEXP list, const char* name) {
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
+    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+  }
+  return R_NilValue;
+}
+
+Record& Record::add(const char* name, SEXP value) {
+  SET_VECTOR_ELT(values_, used_, value);
+  SET_STRING_ELT(names_, used_++, Rf_mkChar(name));
+  return *this;
+}
+
+Rcpp::List Record::list() {
+  Rf_setAttrib(values_, R_NamesSymbol, names_);
+  return values_;
+}
+
+Rcpp::NumericVector to_r(const double* values, std::size_t size) {
+  Rcpp::NumericVector result(Rcpp::no_init(static_cast<R_xlen_t>(size)));
+  std::transform(values, values + size, result.begin(),
+                 [](double x) { return std::isnan(x) ? NA_REAL : x; });
+  return result;
+}
+
+Rcpp::NumericVector to_r(const Vector& values) { return to_r(values.data(), values.size()); }
+
+Rcpp::NumericVector to_r(const Matrix& values) {
+  Rcpp::NumericVector result = to_r(values.data(), values.size());
+  result.attr("dim") = Rcpp::Dimension(values.rows(), values.cols());
+  return result;
+}
+
+// The order is part of the saved format.
+Rcpp::NumericVector to_r(const Summary& summary) {
+  const std::array values{summary.n,     summary.origin, summary.offset, summary.spread,
+                          summary.total, summary.min,    summary.max};
+  return to_r(values.data(), values.size());
+}
+
+Summary summary_from(SEXP reals) {
+  const Vector values = vector_from(reals);
+  if (values.size() != 7)
+    throw bad_input("the sufficient statistics are damaged.\nCompute them again.");
+  return {values[0], values[1], values[2], values[3], values[4], values[5], values[6]};
+}
+
+Vector vector_from(SEXP reals) {
+  const Rcpp::NumericVector values(reals);
+  return Eigen::Map<const Vector>(values.begin(), values.size());
+}
+
+const Family& family_of(SEXP specification) {
+  return find_family(Rcpp::as<std::string>(field(specification, "family")));
+}
+
+Known known_of(SEXP specification) {
+  const Family& family = family_of(specification);
+  Known known;
+  SEXP fixed = field(specification, "fixed");
+  SEXP names = Rf_getAttrib(fixed, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
+    const std::string name = CHAR(STRING_ELT(names, i));
+    if (family.support == Support::successes && name == "size") known.trials = REAL(fixed)[i];
+    for (int j = 0; j < family.size(); ++j) {
+      if (name == family.parameters[j].name) known.fixed[j] = REAL(fixed)[i];
+    }
+  }
+  return known;
+}
+
+Observations observations_of(SEXP specification, SEXP data) {
+  const Family& family = family_of(specification);
+  SEXP x = field(data, "x");
+  return {family.name,
+          family.support,
+          known_of(specification).trials,
+          column_from(x),
+          column_from(field(data, "weights")),
+          static_cast<std::size_t>(Rf_xlength(x)),
+          Rf_asLogical(field(data, "na.rm")) == 1};
+}
+
+std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
+  const Family& family = family_of(fit);
+  const Known known = known_of(fit);
+  const Vector place = vector_from(field(fit, "frame"));
+  if (place.size() != 2) throw bad_input("the fit is damaged.\nFit the model again.");
+  const Frame frame{family.axis(), place[0], place[1], known.trials};
+  return std::make_unique<FamilyModel>(
+      family, known,
+      std::make_shared<SummaryEvidence>(family, summary_from(field(fit, "summary")), frame));
+}
+
+std::unique_ptr<Model> model_of(SEXP fit) {
+  std::unique_ptr<Model> model = family_model_of(fit);
+  if (maximum_of(fit).size() != model->size())
+    throw bad_input("the fit is damaged.\nFit the model again.");
+  return model;
+}
+
+Vector maximum_of(SEXP fit) { return vector_from(field(fit, "point")); }
+
+}  // namespace fisherlik

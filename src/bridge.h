@@ -1,0 +1,61 @@
+// Conversions between R's objects and the core's, shared by the glue files.
+#pragma once
+
+#include <Rcpp/Lightest>
+
+#include "likelihood/family_model.h"
+#include "likelihood/observations.h"
+#include "likelihood/refusal.h"
+
+namespace fisherlik {
+
+[[noreturn]] void raise_in_r(const Refusal& refusal);
+
+// Runs core code, and turns a refusal into a classed R error.
+template <class Work>
+auto refusing_in_r(Work work) {
+  std::optional<Refusal> refusal;
+  try {
+    return work();
+  } catch (const Refusal& caught) {
+    refusal.emplace(caught);
+  }
+  raise_in_r(*refusal);
+}
+
+// The element with this name, or NULL.
+SEXP field(SEXP list, const char* name);
+
+// A named list. Each element is protected as soon as it is added.
+class Record {
+ public:
+  explicit Record(R_xlen_t size) : values_(size), names_(size) {}
+  Record& add(const char* name, SEXP value);
+  Record& add(const char* name, double value) { return add(name, Rf_ScalarReal(value)); }
+  Record& add(const char* name, const char* value) { return add(name, Rf_mkString(value)); }
+  Rcpp::List list();
+
+ private:
+  Rcpp::List values_;
+  Rcpp::CharacterVector names_;
+  R_xlen_t used_ = 0;
+};
+
+// NaN becomes NA.
+Rcpp::NumericVector to_r(const double* values, std::size_t size);
+Rcpp::NumericVector to_r(const Vector& values);
+Rcpp::NumericVector to_r(const Matrix& values);
+Rcpp::NumericVector to_r(const Summary& summary);
+Vector vector_from(SEXP reals);
+Summary summary_from(SEXP reals);
+
+// A specification is a list with `family` and `fixed`. A fit is one, and so is a summary.
+const Family& family_of(SEXP specification);
+Known known_of(SEXP specification);
+Observations observations_of(SEXP specification, SEXP data);
+
+std::unique_ptr<FamilyModel> family_model_of(SEXP fit);
+std::unique_ptr<Model> model_of(SEXP fit);
+Vector maximum_of(SEXP fit);
+
+}  // namespace fisherlik

@@ -1,0 +1,93 @@
+// What a family's header is written with. docs/architecture.md lists what it must provide.
+#pragma once
+
+#include "likelihood/reductions.h"
+#include "math/rmath.h"
+
+namespace fisherlik {
+
+inline constexpr int kMostParameters = 3;
+
+using Values = std::array<double, kMostParameters>;
+using Term = Jet<double, kMostParameters>;
+using Terms = std::array<Term, kMostParameters>;
+
+struct Interval {
+  double lower;
+  double upper;
+};
+
+enum class Support { real, nonnegative, positive, unit_interval, counts, binary, successes };
+
+constexpr Axis axis_of(Support support) {
+  switch (support) {
+    case Support::real:
+      return Axis::linear;
+    case Support::nonnegative:
+      return Axis::scaled;
+    case Support::positive:
+      return Axis::log;
+    case Support::unit_interval:
+      return Axis::logit;
+    default:
+      return Axis::count;
+  }
+}
+
+// A parameter's role decides its range, its link, and how it changes with the data's units.
+enum class Role {
+  location,     // a place on the axis
+  lower_end,    // a location that cannot be above any observation
+  upper_end,    // a location that cannot be below any observation
+  scale,        // positive, in the data's units; its coordinate is its log
+  rate,         // the inverse of a scale
+  positive,     // with no units; its coordinate is its log
+  probability,  // its coordinate is its logit
+};
+
+struct Parameter {
+  const char* name;
+  Role role;
+};
+
+// What the user has fixed.
+struct Known {
+  double trials = 1;
+  Values fixed{kNaN, kNaN, kNaN};
+
+  bool is_fixed(int parameter) const { return !std::isnan(fixed[parameter]); }
+  double value_or(int parameter, double estimate) const {
+    return is_fixed(parameter) ? fixed[parameter] : estimate;
+  }
+};
+
+// Roughly where a law's mass lies on its axis, and exactly where its support ends.
+struct Bulk {
+  double centre;
+  double width;
+  double lowest = -kInfinity;
+  double highest = kInfinity;
+};
+
+// An exact interval leaves out `tail` of probability on each side.
+struct ExactQuestion {
+  Summary summary;
+  Known known;
+  int parameter;
+  double tail;
+};
+
+// Defaults, which a family replaces by declaring the same name.
+struct Definition {
+  using Reduction = NoReduction;
+  // Whether estimate() is the maximum itself, or only a start.
+  static constexpr bool kClosedForm = false;
+
+  // Between the parameters' link coordinates and the coordinates that the law takes.
+  static Terms to_law(const Terms& links, const Frame&) { return links; }
+  static Terms to_links(const Terms& law, const Frame&) { return law; }
+
+  static std::optional<Interval> exact_interval(const ExactQuestion&) { return std::nullopt; }
+};
+
+}  // namespace fisherlik

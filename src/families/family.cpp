@@ -1,0 +1,66 @@
+#include "families/family.h"
+
+#include "likelihood/refusal.h"
+
+namespace fisherlik {
+
+bool Family::has(Role role) const {
+  return std::any_of(parameters.begin(), parameters.end(),
+                     [role](const Parameter& parameter) { return parameter.role == role; });
+}
+
+Link Family::link(int parameter, const Frame& frame) const {
+  using Shape = Link::Shape;
+  const bool logged = frame.axis == Axis::log;
+  const double unit = logged ? frame.origin : frame.unit;
+  switch (parameters[parameter].role) {
+    case Role::scale:
+      return {Shape::log, 0, unit};
+    case Role::rate:
+      return {Shape::log, 0, 1 / unit};
+    case Role::positive:
+      return {Shape::log};
+    case Role::probability:
+      return {Shape::logit};
+    default:
+      return {Shape::identity, logged ? log(frame.origin) : frame.origin, frame.unit};
+  }
+}
+
+Frame Family::frame_for(const Values& values, double origin, double trials) const {
+  const Axis on = axis();
+  if (on == Axis::count) return {on, 0, 1, trials};
+  if (on == Axis::log || on == Axis::logit) return {on, origin};
+  double size = 1;
+  for (int j = 0; j < this->size(); ++j) {
+    if (parameters[j].role == Role::scale) size = values[j];
+    if (parameters[j].role == Role::rate) size = 1 / values[j];
+    if (parameters[j].role == Role::upper_end) size = values[j] - values[0];
+  }
+  return {on, on == Axis::scaled ? 0 : origin, power_of_two_near(size)};
+}
+
+Values Family::law_of(const Values& values, const Frame& frame) const {
+  Terms links;
+  for (int j = 0; j < size(); ++j) links[j] = Term(link(j, frame).from_user(values[j]));
+  const Terms law = to_law(links, frame);
+  return {law[0].value, law[1].value, law[2].value};
+}
+
+const Kernels& Family::kernels() const {
+  return vector_kernels_ != nullptr && vector_kernels_wanted() ? *vector_kernels_
+                                                               : portable_kernels_;
+}
+
+const Family& find_family(const std::string& name) {
+  std::string names;
+  for (const auto& family : all_families()) {
+    if (name == family->name) return *family;
+  }
+  for (const auto& family : all_families())
+    names += (names.empty() ? "" : ", ") + std::string(family->name);
+  throw bad_input("`family` is \"" + name +
+                  "\", which is not a built-in family.\nUse one of: " + names + ".");
+}
+
+}  // namespace fisherlik

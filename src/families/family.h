@@ -1,0 +1,56 @@
+// A family as the rest of the core sees it: one object, found by name.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "families/distribution.h"
+#include "likelihood/link.h"
+
+namespace fisherlik {
+
+// The host says whether the AVX2 kernels may be used. Main thread only.
+bool vector_kernels_wanted();
+
+class Family {
+ public:
+  const char* name = "";
+  const char* title = "";
+  Support support = Support::real;
+  ReductionKind reduction = ReductionKind::none;
+  bool closed_form = false;
+  std::vector<Parameter> parameters;
+
+  virtual ~Family() = default;
+
+  int size() const { return static_cast<int>(parameters.size()); }
+  Axis axis() const { return axis_of(support); }
+  bool has(Role role) const;
+  Link link(int parameter, const Frame& frame) const;
+  // A frame that suits these parameter values, with its zero at `origin` where the axis allows.
+  Frame frame_for(const Values& values, double origin, double trials) const;
+  Values law_of(const Values& values, const Frame& frame) const;
+  const Kernels& kernels() const;
+
+  virtual Terms to_law(const Terms& links, const Frame& frame) const = 0;
+  virtual Terms to_links(const Terms& law, const Frame& frame) const = 0;
+  virtual std::unique_ptr<Distribution> distribution(const Values& law,
+                                                     const Frame& frame) const = 0;
+  virtual double draw(const Values& values, double trials) const = 0;
+
+  // These need a reduction.
+  virtual Values estimate(const Summary& summary, const Known& known) const = 0;
+  virtual Term mean_log_density(const Values& law, const Frame& frame, double centre,
+                                double spread) const = 0;
+  virtual double mean_log_jacobian(const Summary& summary, const Frame& frame) const = 0;
+  virtual std::optional<Interval> exact_interval(const ExactQuestion& question) const = 0;
+
+ protected:
+  Kernels portable_kernels_;
+  const Kernels* vector_kernels_ = nullptr;
+};
+
+const std::vector<std::unique_ptr<Family>>& all_families();
+const Family& find_family(const std::string& name);
+
+}  // namespace fisherlik

@@ -1,0 +1,97 @@
+// Turns each family's header into a Family object.
+#include "families/table.h"
+
+#include "families/family.h"
+#include "likelihood/kernels.h"
+
+namespace fisherlik {
+namespace {
+
+template <class F>
+class DistributionOf final : public Distribution {
+ public:
+  DistributionOf(const Values& law, const Frame& frame) : law_(variables(law).data(), frame) {}
+
+  bool discrete() const override { return axis_of(F::kSupport) == Axis::count; }
+  Bulk bulk() const override { return law_.bulk(); }
+  Term log_density(double y) const override { return law_.log_density(y); }
+
+  Term spread_cost([[maybe_unused]] double spread) const {
+    if constexpr (F::Reduction::kKind == ReductionKind::centred) return law_.spread_cost(spread);
+    return {};
+  }
+
+ private:
+  static Terms variables(const Values& law) {
+    return {Term::variable(law[0], 0), Term::variable(law[1], 1), Term::variable(law[2], 2)};
+  }
+
+  typename F::template Law<Term> law_;
+};
+
+template <class F>
+class FamilyOf final : public Family {
+ public:
+  explicit FamilyOf(std::size_t place) {
+    name = F::kName;
+    title = F::kTitle;
+    support = F::kSupport;
+    reduction = F::Reduction::kKind;
+    closed_form = F::kClosedForm;
+    parameters.assign(F::kParameters.begin(), F::kParameters.end());
+    portable_kernels_ = kernels_of<F, double>();
+    vector_kernels_ = vector_kernels(place);
+  }
+
+  Terms to_law(const Terms& links, const Frame& frame) const override {
+    return F::to_law(links, frame);
+  }
+  Terms to_links(const Terms& law, const Frame& frame) const override {
+    return F::to_links(law, frame);
+  }
+
+  std::unique_ptr<Distribution> distribution(const Values& law, const Frame& frame) const override {
+    return std::make_unique<DistributionOf<F>>(law, frame);
+  }
+
+  double draw(const Values& values, double trials) const override {
+    return F::draw(values, trials);
+  }
+
+  Values estimate(const Summary& summary, const Known& known) const override {
+    return F::estimate(summary, known);
+  }
+
+  Term mean_log_density(const Values& law, const Frame& frame, double centre,
+                        double spread) const override {
+    const DistributionOf<F> member(law, frame);
+    return member.log_density(centre) - member.spread_cost(spread / frame.unit);
+  }
+
+  double mean_log_jacobian(const Summary& summary, const Frame& frame) const override {
+    if constexpr (F::Reduction::kKind == ReductionKind::centred) {
+      return F::Reduction::mean_log_jacobian(summary, frame);
+    }
+    return log_jacobian(frame, summary.origin);
+  }
+
+  std::optional<Interval> exact_interval(const ExactQuestion& question) const override {
+    return F::exact_interval(question);
+  }
+};
+
+template <class... F>
+std::vector<std::unique_ptr<Family>> build(FamilyList<F...>) {
+  std::vector<std::unique_ptr<Family>> families;
+  (families.push_back(std::make_unique<FamilyOf<F>>(families.size())), ...);
+  return families;
+}
+
+}  // namespace
+
+const std::vector<std::unique_ptr<Family>>& all_families() {
+  static const auto families = build(AllFamilies{});
+  return families;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,86 @@
+// Fitting, and the families themselves.
+#include "bridge.h"
+#include "likelihood/summary.h"
+#include "math/threads.h"
+#include "solve/fit_family.h"
+
+using namespace fisherlik;
+
+namespace {
+
+constexpr double kFormat = 1;
+
+Rcpp::CharacterVector parameter_names(const Family& family, const Known& known) {
+  std::vector<std::string> names;
+  for (int j = 0; j < family.size(); ++j) {
+    if (!known.is_fixed(j)) names.emplace_back(family.parameters[j].name);
+  }
+  return Rcpp::wrap(names);
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_families() {
+  constexpr std::array supports{"real",   "nonnegative", "positive", "unit_interval",
+                                "counts", "binary",      "successes"};
+  constexpr std::array reductions{"none", "total", "extremes", "centred"};
+  Record table(static_cast<R_xlen_t>(all_families().size()));
+  for (const auto& family : all_families()) {
+    Record entry(5);
+    entry.add("name", family->name).add("title", family->title);
+    entry.add("parameters", parameter_names(*family, {}));
+    entry.add("support", supports.at(static_cast<std::size_t>(family->support)));
+    entry.add("reduction", reductions.at(static_cast<std::size_t>(family->reduction)));
+    table.add(family->name, entry.list());
+  }
+  return table.list();
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_summarise(SEXP specification, SEXP data) {
+  return refusing_in_r([&] {
+    return to_r(summarise(family_of(specification), observations_of(specification, data)));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_merge(SEXP specification, SEXP summaries) {
+  return refusing_in_r([&] {
+    std::vector<Summary> parts(Rf_xlength(summaries));
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      parts[i] = summary_from(VECTOR_ELT(summaries, static_cast<R_xlen_t>(i)));
+    }
+    return to_r(merge(family_of(specification), parts, known_of(specification).trials));
+  });
+}
+
+// Takes `data`, or a specification that holds a summary.
+// [[Rcpp::export(rng = false)]]
+SEXP core_fit(SEXP specification, SEXP data) {
+  return refusing_in_r([&] {
+    const Family& family = family_of(specification);
+    const Known known = known_of(specification);
+    const Summary summary = Rf_isNull(data)
+                                ? summary_from(field(specification, "summary"))
+                                : summarise(family, observations_of(specification, data));
+    const auto [fit, frame] = fit_summary(family, known, summary);
+
+    constexpr std::array statuses{"interior", "boundary", "nonregular"};
+    Rcpp::NumericVector estimate = to_r(fit.estimate);
+    estimate.names() = parameter_names(family, known);
+    Record record(13);
+    record.add("format", kFormat)
+        .add("family", family.name)
+        .add("fixed", field(specification, "fixed"));
+    record.add("status", statuses.at(static_cast<std::size_t>(fit.status)));
+    record.add("coefficients", estimate).add("std_error", to_r(fit.std_error));
+    record.add("correlation", to_r(fit.correlation)).add("loglik", fit.log_likelihood);
+    record.add("nobs", summary.n).add("point", to_r(fit.point));
+    record.add("frame", to_r(std::array{frame.origin, frame.unit}.data(), 2));
+    record.add("summary", to_r(summary)).add("data", data);
+    Rcpp::List result = record.list();
+    result.attr("class") = "fisherlik_fit";
+    return result;
+  });
+}

@@ -1,0 +1,137 @@
+// What is read from a fit's likelihood: information, intervals, curves and functions.
+#include "bridge.h"
+#include "solve/differences.h"
+#include "solve/fit.h"
+#include "solve/intervals.h"
+#include "solve/trust_region.h"
+
+using namespace fisherlik;
+
+namespace {
+
+std::vector<Index> indices_from(SEXP positions) {
+  std::vector<Index> indices;
+  for (const int position : Rcpp::IntegerVector(positions)) indices.push_back(position - 1);
+  return indices;
+}
+
+IntervalKind kind_from(const std::string& method) {
+  return method == "score" ? IntervalKind::score : IntervalKind::profile;
+}
+
+double goal_for(double level) { return normal_quantile((1 - level) / 2, Tail::upper); }
+
+// An R function of the vector of parameters, as a function of the model's point.
+Differenced target_from(const Model& model, const Vector& maximum, SEXP quantity) {
+  const Rcpp::Function call(quantity);
+  const auto value = [&model, call](const Vector& point) {
+    return Rcpp::as<double>(call(to_r(model.parameters_at(point))));
+  };
+  return {value, model.box(), maximum, Vector::Constant(model.size(), 0.125)};
+}
+
+}  // namespace
+
+// At the maximum, or at the parameter values `at`.
+// [[Rcpp::export(rng = false)]]
+SEXP core_information(SEXP fit, bool expected, SEXP at) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    Vector point = maximum_of(fit);
+    if (!Rf_isNull(at)) {
+      const Vector values = vector_from(at);
+      for (Index j = 0; j < model->size(); ++j) point[j] = model->link(j).from_user(values[j]);
+      point = model->point_at(point);
+    }
+    const Matrix information =
+        expected ? model->expected_information(point) : -model->at(point).hessian;
+    return to_r(information_for_user(*model, point, information));
+  });
+}
+
+// Each parameter's lowest and highest possible value.
+// [[Rcpp::export(rng = false)]]
+SEXP core_ranges(SEXP fit) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    Matrix ranges(model->size(), 2);
+    for (Index j = 0; j < model->size(); ++j) {
+      const Link link = model->link(j);
+      ranges(j, link.increasing() ? 0 : 1) = link.to_user(link.lowest);
+      ranges(j, link.increasing() ? 1 : 0) = link.to_user(link.highest);
+    }
+    return to_r(ranges);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_limits(SEXP fit, SEXP parameters, double level, const std::string& method) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    const Vector estimate = vector_from(field(fit, "coefficients"));
+    const std::vector<Index> wanted = indices_from(parameters);
+    Profile profile(*model, maximum_of(fit));
+    Matrix limits(wanted.size(), 2);
+    for (Index k = 0; k < limits.rows(); ++k) {
+      const auto found = parameter_limits(*model, profile, wanted[k], estimate[wanted[k]],
+                                          goal_for(level), kind_from(method));
+      limits.row(k) << found[0], found[1];
+    }
+    return to_r(limits);
+  });
+}
+
+// NA where no exact interval is known.
+// [[Rcpp::export(rng = false)]]
+SEXP core_exact_limits(SEXP fit, SEXP parameters, double level) {
+  return refusing_in_r([&] {
+    const auto model = family_model_of(fit);
+    const Summary summary = summary_from(field(fit, "summary"));
+    const std::vector<Index> wanted = indices_from(parameters);
+    Matrix limits = Matrix::Constant(static_cast<Index>(wanted.size()), 2, kNaN);
+    for (Index k = 0; k < limits.rows(); ++k) {
+      const std::optional<Interval> found = model->family().exact_interval(
+          {summary, model->known(), model->place(wanted[k]), (1 - level) / 2});
+      if (found) limits.row(k) << found->lower, found->upper;
+    }
+    return to_r(limits);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    Profile profile(*model, maximum_of(fit));
+    const Eigen::Map<const Matrix> rows(REAL(values), Rf_nrows(values), Rf_ncols(values));
+    return to_r(relative_log_likelihoods(*model, profile, indices_from(parameters), rows));
+  });
+}
+
+// The function's error by the delta method, as a combination of independent standard Normal
+// variables. NA if it depends on a parameter that is on a bound.
+// [[Rcpp::export(rng = false)]]
+SEXP core_function_error(SEXP fit, SEXP quantity) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    const Evaluation maximum = model->at(maximum_of(fit));
+    const Vector gradient = target_from(*model, maximum.point, quantity).at(maximum.point).gradient;
+    const LocalModel local(maximum, model->box());
+    Vector error = Vector::Constant(static_cast<Index>(local.free.size()), kNaN);
+    if (local.whitener) error = transpose_times(*local.whitener, local.restrict(gradient));
+    return to_r(error);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_function_limits(SEXP fit, SEXP quantity, double level, const std::string& method) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    Profile profile(*model, maximum_of(fit));
+    const Differenced target = target_from(*model, profile.maximum().point, quantity);
+    const Profile::Statistic statistic = statistic_for(kind_from(method), *model, profile);
+    const std::array limits{profile.limit(target, -1, goal_for(level), statistic),
+                            profile.limit(target, 1, goal_for(level), statistic)};
+    return to_r(limits.data(), limits.size());
+  });
+}

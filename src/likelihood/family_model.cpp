@@ -1,0 +1,127 @@
+#include "likelihood/family_model.h"
+
+#include "likelihood/refusal.h"
+
+namespace fisherlik {
+namespace {
+
+// outer(inner(z)), where `outer` carries its derivatives in the values of `inner`.
+Term compose(const Term& outer, const Terms& inner) {
+  Term result(outer.value);
+  for (int a = 0; a < kMostParameters; ++a) {
+    const Term change = with_value(inner[a], 0);
+    Term slope(outer.gradient[a]);
+    for (int b = 0; b < kMostParameters; ++b) {
+      slope += with_value(inner[b], 0) * (outer.curvature(a, b) / 2);
+    }
+    result += slope * change;
+  }
+  return with_value(result, outer.value);
+}
+
+Values values_of(const Terms& terms) { return {terms[0].value, terms[1].value, terms[2].value}; }
+
+std::string range_of(const Link& link) {
+  if (link.shape == Link::Shape::logit) return "strictly between 0 and 1";
+  if (link.shape == Link::Shape::reciprocal) return "above 0";
+  if (link.shape == Link::Shape::log) return "finite and above 0";
+  if (link.highest < kInfinity) return "at least " + shown(link.lowest) + " and below 1";
+  return "finite";
+}
+
+}  // namespace
+
+void check_known(const Family& family, const Known& known) {
+  for (int j = 0; j < family.size(); ++j) {
+    if (!known.is_fixed(j)) continue;
+    const Link link = family.link(j, {Axis::linear, 0, 1, 1});
+    const double coordinate = link.from_user(known.fixed[j]);
+    if (std::isfinite(coordinate) && link.allows(coordinate) && coordinate != link.highest)
+      continue;
+    throw bad_input("`" + std::string(family.parameters[j].name) + "` must be " + range_of(link) +
+                    ", not " + shown(known.fixed[j]) + ".\nGive a value in that range.");
+  }
+}
+
+FamilyModel::FamilyModel(const Family& family, const Known& known,
+                         std::shared_ptr<const Evidence> evidence)
+    : family_(family), known_(known), evidence_(std::move(evidence)) {
+  const Frame& frame = evidence_->frame();
+  for (int j = 0; j < family.size(); ++j) {
+    Link& link = links_[j] = family.link(j, frame);
+    const Role role = family.parameters[j].role;
+    if (role == Role::lower_end) link.highest = standardise(frame, evidence_->extremes().lower);
+    if (role == Role::upper_end) link.lowest = standardise(frame, evidence_->extremes().upper);
+    if (known.is_fixed(j)) {
+      fixed_links_[j] = Term(link.from_user(known.fixed[j]));
+    } else {
+      free_.push_back(j);
+    }
+  }
+  box_ = Box(static_cast<Index>(free_.size()));
+  for (Index k = 0; k < size(); ++k) {
+    box_.lower[k] = links_[free_[k]].lowest;
+    box_.upper[k] = links_[free_[k]].highest;
+  }
+}
+
+Terms FamilyModel::variables(const Vector& point) const {
+  Terms terms = fixed_links_;
+  for (int k = 0; k < point.size(); ++k) terms[free_[k]] = Term::variable(point[k], k);
+  return terms;
+}
+
+Terms FamilyModel::law_terms(const Vector& point) const {
+  return all_free() ? variables(point) : family_.to_law(variables(point), evidence_->frame());
+}
+
+Values FamilyModel::law_at(const Vector& point) const { return values_of(law_terms(point)); }
+
+Evaluation FamilyModel::to_evaluation(const Term& term, const Vector& point) const {
+  Evaluation result{point, term.value, Vector(size()), Matrix(size(), size())};
+  for (int i = 0; i < size(); ++i) {
+    result.gradient[i] = term.gradient[i];
+    for (int j = 0; j < size(); ++j) result.hessian(i, j) = term.curvature(i, j);
+  }
+  return result;
+}
+
+Evaluation FamilyModel::at(const Vector& point) const {
+  const Terms law = law_terms(point);
+  const Total total = evidence_->log_likelihood(values_of(law));
+  Evaluation result = to_evaluation(all_free() ? total.sum : compose(total.sum, law), point);
+  result.noise = 16 * kEpsilon * (total.magnitude + smaller(evidence_->size(), 1));
+  return result;
+}
+
+std::string FamilyModel::name(Index parameter) const {
+  return family_.parameters[free_[parameter]].name;
+}
+
+Evaluation FamilyModel::link_coordinate(Index parameter, const Vector& point) const {
+  const Terms links =
+      all_free() ? family_.to_links(variables(point), evidence_->frame()) : variables(point);
+  Evaluation result = to_evaluation(links[free_[parameter]], point);
+  result.noise = 4 * kEpsilon * abs(result.value);
+  return result;
+}
+
+Vector FamilyModel::point_at(const Vector& link_coordinates) const {
+  if (!all_free()) return link_coordinates;
+  const Values law = values_of(family_.to_law(variables(link_coordinates), evidence_->frame()));
+  return Eigen::Map<const Vector>(law.data(), size());
+}
+
+Matrix FamilyModel::expected_information(const Vector& point) const {
+  const Terms law = law_terms(point);
+  return to_evaluation(compose(evidence_->expected_information(values_of(law)), law), point)
+      .hessian;
+}
+
+Values FamilyModel::all_parameters(const Vector& free) const {
+  Values values = known_.fixed;
+  for (Index k = 0; k < size(); ++k) values[free_[k]] = free[k];
+  return values;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,53 @@
+// A built-in family, some of whose parameters may be fixed, and the evidence about the rest.
+#pragma once
+
+#include <memory>
+
+#include "likelihood/evidence.h"
+#include "likelihood/model.h"
+
+namespace fisherlik {
+
+// With nothing fixed a point is the law's own coordinates, which each family chooses to be nearly
+// uncorrelated. Otherwise it is the link coordinates of the free parameters.
+class FamilyModel : public Model {
+ public:
+  FamilyModel(const Family& family, const Known& known, std::shared_ptr<const Evidence> evidence);
+
+  Evaluation at(const Vector& point) const override;
+  const Box& box() const override { return box_; }
+  std::string name(Index parameter) const override;
+  Link link(Index parameter) const override { return links_[free_[parameter]]; }
+  Evaluation link_coordinate(Index parameter, const Vector& point) const override;
+  Vector point_at(const Vector& link_coordinates) const override;
+  double constant() const override { return evidence_->constant(); }
+  Matrix expected_information(const Vector& point) const override;
+
+  const Family& family() const { return family_; }
+  const Known& known() const { return known_; }
+  const Evidence& evidence() const { return *evidence_; }
+  // The place in the family's list of a free parameter.
+  int place(Index parameter) const { return free_[parameter]; }
+  Values law_at(const Vector& point) const;
+  // Every parameter of the family, given the free ones.
+  Values all_parameters(const Vector& free) const;
+
+ private:
+  bool all_free() const { return free_.size() == family_.parameters.size(); }
+  Terms variables(const Vector& point) const;
+  Terms law_terms(const Vector& point) const;
+  Evaluation to_evaluation(const Term& term, const Vector& point) const;
+
+  const Family& family_;
+  Known known_;
+  std::shared_ptr<const Evidence> evidence_;
+  std::vector<int> free_;
+  std::array<Link, kMostParameters> links_;
+  Terms fixed_links_;
+  Box box_;
+};
+
+// Throws if a fixed value is outside its parameter's range.
+void check_known(const Family& family, const Known& known);
+
+}  // namespace fisherlik

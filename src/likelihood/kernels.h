@@ -1,0 +1,76 @@
+// The loops over rows, written once for any number of lanes.
+#pragma once
+
+#include "likelihood/reductions.h"
+
+namespace fisherlik {
+
+// The weights of the vector that starts at row i, with none for lanes past the last row.
+template <class V>
+inline V load_weights(const Rows& rows, std::size_t i) {
+  constexpr std::array<double, 4> ones{1, 1, 1, 1};
+  return load<V>(rows.weights != nullptr ? rows.weights + i : ones.data(), rows.size - i, 0);
+}
+
+template <class V>
+inline V load_values(const Rows& rows, const double* values, std::size_t i) {
+  return values != nullptr ? load<V>(values + i, rows.size - i, values[0]) : V(0.0);
+}
+
+// Finds the centre in one pass, and measures everything from there in a second.
+template <class Reduction, class V>
+Summary careful_summary(const Rows& rows, const double* offsets, const double* spreads) {
+  V total_weight = 0.0;
+  V least = kInfinity;
+  V extent = 0.0;
+  for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
+    total_weight += load_weights<V>(rows, i);
+    const V x = load_values<V>(rows, rows.x, i);
+    least = smaller(least, x);
+    extent = larger(extent, larger(abs(x), load_values<V>(rows, spreads, i)));
+  }
+  const double n = sum_lanes(total_weight);
+  const double data_unit = power_of_two_near(max_lane(extent));
+  const double unit = Reduction::kAxis == Axis::linear ? data_unit : 1;
+
+  constexpr bool arithmetic = Reduction::kCentreIsMeanOfData;
+  constexpr Axis first_axis = arithmetic ? Axis::linear : Reduction::kAxis;
+  // From the least value, constant data keep their exact centre and positive data a positive one.
+  Frame frame{first_axis, min_lane(least), arithmetic ? data_unit : unit};
+  V sum = 0.0;
+  for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
+    V y = standardise<first_axis>(frame, load_values<V>(rows, rows.x, i));
+    if (!arithmetic) y += load_values<V>(rows, offsets, i) * (1 / unit);
+    sum += y * load_weights<V>(rows, i);
+  }
+  frame = {Reduction::kAxis, restore(frame, sum_lanes(sum) / n), unit};
+
+  sum = 0.0;
+  V gaps = 0.0;
+  for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
+    const V y = standardise<Reduction::kAxis>(frame, load_values<V>(rows, rows.x, i)) +
+                load_values<V>(rows, offsets, i) * (1 / unit);
+    const V spread = load_values<V>(rows, spreads, i) * (1 / unit);
+    const V weight = load_weights<V>(rows, i);
+    sum += (arithmetic ? expm1(y) : y) * weight;
+    gaps +=
+        (Reduction::gap(y, frame) + (Reduction::kSpreadIsDeviation ? spread * spread : spread)) *
+        weight;
+  }
+  const double centre = arithmetic ? log1p(sum_lanes(sum) / n) : sum_lanes(sum) / n;
+  const double gap = larger(0, sum_lanes(gaps) / n - Reduction::gap(centre, frame));
+  return {n, frame.origin, centre * unit, Reduction::kSpreadIsDeviation ? sqrt(gap) * unit : gap};
+}
+
+template <class F, class V>
+constexpr Kernels kernels_of() {
+  using Reduction = typename F::Reduction;
+  Kernels kernels;
+  if constexpr (Reduction::kKind == ReductionKind::centred) {
+    kernels.quick_summary = Reduction::template quick<V>;
+    kernels.careful_summary = careful_summary<Reduction, V>;
+  }
+  return kernels;
+}
+
+}  // namespace fisherlik

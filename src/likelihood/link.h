@@ -1,0 +1,64 @@
+// A parameter as the user sees it, as a monotone function of a coordinate with no units.
+#pragma once
+
+#include "math/special.h"
+
+namespace fisherlik {
+
+struct Link {
+  enum class Shape { identity, log, logit, reciprocal };
+
+  Shape shape = Shape::identity;
+  double offset = 0;
+  double factor = 1;
+  // The coordinate's range.
+  double lowest = -kInfinity;
+  double highest = kInfinity;
+
+  double to_user(double coordinate) const {
+    switch (shape) {
+      case Shape::identity:
+        return (offset / factor + coordinate) * factor;
+      case Shape::log:
+        return offset + (abs(coordinate) < 700
+                             ? factor * exp(coordinate)
+                             : factor / abs(factor) * exp(log(abs(factor)) + coordinate));
+      case Shape::logit:
+        return offset + factor * sigmoid(coordinate);
+      default:
+        return 1 / coordinate;
+    }
+  }
+
+  // NaN for a value outside the parameter's range.
+  double from_user(double value) const {
+    switch (shape) {
+      case Shape::identity:
+        return value / factor - offset / factor;
+      case Shape::log:
+        return log_ratio(factor > 0 ? value - offset : offset - value, abs(factor));
+      case Shape::logit:
+        return logit((value - offset) / factor);
+      default:
+        return 1 / value;
+    }
+  }
+
+  double slope(double coordinate) const {
+    switch (shape) {
+      case Shape::identity:
+        return factor;
+      case Shape::log:
+        return factor * exp(coordinate);
+      case Shape::logit:
+        return factor * sigmoid(coordinate) * sigmoid(-coordinate);
+      default:
+        return -1 / (coordinate * coordinate);
+    }
+  }
+
+  bool increasing() const { return shape != Shape::reciprocal && factor > 0; }
+  bool allows(double coordinate) const { return coordinate >= lowest && coordinate <= highest; }
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,46 @@
+// A likelihood together with the parameters in which the user reads it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "likelihood/link.h"
+#include "likelihood/objective.h"
+
+namespace fisherlik {
+
+// A point is in whatever coordinates suit the solver. Each parameter is a link applied to a smooth
+// function of the point, its "link coordinate".
+class Model : public Objective {
+ public:
+  Index size() const { return box().lower.size(); }
+
+  virtual std::string name(Index parameter) const = 0;
+  virtual Link link(Index parameter) const = 0;
+  virtual Evaluation link_coordinate(Index parameter, const Vector& point) const = 0;
+  virtual Vector point_at(const Vector& link_coordinates) const = 0;
+
+  // What the objective leaves out of the log-likelihood, because no parameter affects it.
+  virtual double constant() const = 0;
+  virtual Matrix expected_information(const Vector& point) const = 0;
+
+  Vector parameters_at(const Vector& point) const {
+    Vector values(size());
+    for (Index j = 0; j < size(); ++j) values[j] = link(j).to_user(link_coordinate(j, point).value);
+    return values;
+  }
+};
+
+class LinkCoordinate : public Smooth {
+ public:
+  LinkCoordinate(const Model& model, Index parameter) : model_(model), parameter_(parameter) {}
+  Evaluation at(const Vector& point) const override {
+    return model_.link_coordinate(parameter_, point);
+  }
+
+ private:
+  const Model& model_;
+  Index parameter_;
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,46 @@
+// All that the solver and the profiler know of a likelihood.
+#pragma once
+
+#include "math/linear_algebra.h"
+#include "math/scalar.h"
+
+namespace fisherlik {
+
+struct Evaluation {
+  Vector point;
+  double value = -kInfinity;
+  Vector gradient;
+  Matrix hessian;
+  double noise = 0;  // how much of the value may be rounding
+
+  bool finite() const { return std::isfinite(value + gradient.sum() + hessian.sum()); }
+};
+
+struct Box {
+  Vector lower;
+  Vector upper;
+
+  explicit Box(Index size = 0)
+      : lower(Vector::Constant(size, -kInfinity)), upper(Vector::Constant(size, kInfinity)) {}
+
+  Vector clamp(const Vector& point) const { return point.cwiseMax(lower).cwiseMin(upper); }
+  bool contains(const Vector& point) const { return clamp(point) == point; }
+};
+
+// A function with two derivatives. Outside its domain the evaluation is not finite.
+class Smooth {
+ public:
+  virtual ~Smooth() = default;
+  virtual Evaluation at(const Vector& point) const = 0;
+};
+
+class Objective : public Smooth {
+ public:
+  virtual const Box& box() const = 0;
+};
+
+// to.value - from.value, in deviance form. In a large sample the two values share most of their
+// digits, and the derivatives at both ends then give the difference more exactly than they do.
+double rise(const Evaluation& from, const Evaluation& to);
+
+}  // namespace fisherlik

@@ -1,0 +1,65 @@
+// The user's vector where it lies, read in blocks that are checked and cleaned on the way.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "families/definition.h"
+
+namespace fisherlik {
+
+class Column {
+ public:
+  Column() = default;
+  explicit Column(const double* reals) : reals_(reals) {}
+  explicit Column(const int* integers) : integers_(integers) {}
+
+  bool present() const { return reals_ != nullptr || integers_ != nullptr; }
+  const double* reals() const { return reals_; }
+
+  // R marks a missing integer with the lowest one.
+  double operator[](std::size_t i) const {
+    if (reals_ != nullptr) return reals_[i];
+    return integers_[i] == std::numeric_limits<int>::min() ? kNaN : integers_[i];
+  }
+
+ private:
+  const double* reals_ = nullptr;
+  const int* integers_ = nullptr;
+};
+
+// Rows that own their memory.
+struct RowBuffer {
+  std::vector<double> x;
+  std::vector<double> weights;
+
+  Rows rows() const { return {x.data(), weights.empty() ? nullptr : weights.data(), x.size()}; }
+};
+
+struct Observations {
+  static constexpr std::size_t kBlockRows = 15360;
+
+  const char* family_name = "";
+  Support support = Support::real;
+  double trials = 1;
+  Column x;
+  Column weights;
+  std::size_t size = 0;
+  bool drop_missing = false;
+
+  std::size_t blocks() const { return (size + kBlockRows - 1) / kBlockRows; }
+
+  // The block less its missing values and rows of no weight, or none if a row is not valid.
+  std::optional<Rows> read(std::size_t block, RowBuffer& buffer) const;
+
+  // Throws the message for the first row that is not valid.
+  [[noreturn]] void refuse_first_bad_row() const;
+};
+
+// Throws unless the weights add up to something that can be fitted.
+void check_sample_size(double n, const Observations& observations);
+
+// The same counts with each value once, if their range is narrow enough for that to pay.
+Rows tabulate(const Rows& rows, RowBuffer& buffer);
+
+}  // namespace fisherlik

@@ -1,0 +1,38 @@
+// The ways a call ends without an answer. Each becomes a classed error in R.
+#pragma once
+
+#include <cmath>
+#include <cstdio>
+#include <stdexcept>
+#include <string>
+
+namespace fisherlik {
+
+class Refusal : public std::runtime_error {
+ public:
+  Refusal(const char* kind, const std::string& message)
+      : std::runtime_error(message), kind_(kind) {}
+  const char* kind() const { return kind_; }
+
+ private:
+  const char* kind_;
+};
+
+inline Refusal bad_input(const std::string& message) { return {"bad_input", message}; }
+
+inline Refusal no_maximum(const std::string& cause) {
+  return {"no_mle", "no maximum exists, because " + cause};
+}
+
+inline Refusal no_convergence(const std::string& message) { return {"no_convergence", message}; }
+
+// A number as R would show it in a message.
+inline std::string shown(double x) {
+  if (std::isnan(x)) return "NA";
+  if (std::isinf(x)) return x > 0 ? "Inf" : "-Inf";
+  char text[32];
+  const int length = std::snprintf(text, sizeof text, "%.15g", x);
+  return {text, static_cast<std::size_t>(length)};
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,50 @@
+#include "math/linear_algebra.h"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+
+namespace fisherlik {
+
+std::optional<Matrix> whitener(const Matrix& symmetric) {
+  constexpr double smallest_pivot = 1e-14;
+  const Eigen::LLT<Matrix> cholesky(symmetric);
+  if (cholesky.info() != Eigen::Success) return std::nullopt;
+  const Matrix& factor = cholesky.matrixLLT();
+  const Index size = symmetric.rows();
+  // Eigen's blocked triangular solve costs more than the whole of a small fit.
+  Matrix result = Matrix::Zero(size, size);
+  for (Index j = 0; j < size; ++j) {
+    if (!(factor(j, j) * factor(j, j) > smallest_pivot * symmetric(j, j))) return std::nullopt;
+    result(j, j) = 1;
+    for (Index k = 0; k < j; ++k)
+      result.col(j).head(k + 1) -= factor(j, k) * result.col(k).head(k + 1);
+    result.col(j) /= factor(j, j);
+  }
+  return result;
+}
+
+Spectrum spectrum(const Matrix& symmetric) {
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(symmetric);
+  return {solver.eigenvalues(), solver.eigenvectors()};
+}
+
+Matrix inverse(const Matrix& square) { return square.partialPivLu().inverse(); }
+
+Vector times(const Matrix& a, const Vector& x) { return a.lazyProduct(x); }
+
+Vector transpose_times(const Matrix& a, const Vector& x) { return a.transpose().lazyProduct(x); }
+
+Matrix product(const Matrix& a, const Matrix& b) { return a.lazyProduct(b); }
+
+double quadratic_form(const Matrix& a, const Vector& x) {
+  double total = 0;
+  for (Index j = 0; j < x.size(); ++j) total += x[j] * a.col(j).dot(x);
+  return total;
+}
+
+Matrix congruent(const Matrix& a, const Matrix& b) {
+  return b.transpose().lazyProduct(product(a, b));
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,22 @@
+// What the core takes from R's own mathematics library, without that library's macros.
+// These may warn or use R's random stream, so none of them runs inside a thread.
+#pragma once
+
+namespace fisherlik {
+
+enum class Tail { lower, upper };
+
+double normal_quantile(double probability, Tail tail);
+double student_quantile(double probability, double df, Tail tail);
+// A shape of 0 is a point mass at the end of the range.
+double gamma_quantile(double probability, double shape, Tail tail);
+double beta_quantile(double probability, double shape1, double shape2, Tail tail);
+
+double draw_uniform();
+double draw_normal();
+double draw_exponential();
+double draw_gamma(double shape);
+double draw_poisson(double mean);
+double draw_binomial(double trials, double probability);
+
+}  // namespace fisherlik

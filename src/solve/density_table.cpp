@@ -1,0 +1,229 @@
+#include "solve/density_table.h"
+
+#include <map>
+
+#include "math/roots.h"
+#include "math/threads.h"
+
+namespace fisherlik {
+namespace {
+
+using LogDensity = std::function<double(double)>;
+using Survey = std::map<double, double>;
+
+constexpr double kUnderflow = -745;
+constexpr std::size_t kMostPeaks = 12;
+
+// Looks ever more coarsely with distance from each landmark, and evenly where logs and logits lie.
+Survey survey(const LogDensity& log_density, const Territory& territory) {
+  Survey heights;
+  const auto look = [&](double at) {
+    if (at >= territory.lower && at <= territory.upper) heights[at] = log_density(at);
+  };
+  look(territory.lower);
+  look(territory.upper);
+  for (const double landmark : territory.landmarks) {
+    look(landmark);
+    double distance = territory.width / 8;
+    while (distance < territory.upper - territory.lower) {
+      look(landmark - distance);
+      look(landmark + distance);
+      distance *= distance < 1e6 * larger(territory.width, 1) ? 1.1 : 4;
+    }
+  }
+  for (int k = -500; k <= 500 && !territory.power_tails; ++k) look(k * 0.02);
+  return heights;
+}
+
+// Golden-section search, which needs neither smoothness nor finite neighbours.
+double climb(const LogDensity& log_density, double low, double best, double high) {
+  double at_best = log_density(best);
+  for (int i = 0; i < 100; ++i) {
+    const double trial = best + 0.382 * (high - best > best - low ? high - best : low - best);
+    const double at_trial = log_density(trial);
+    if (at_trial > at_best) {
+      (trial > best ? low : high) = best;
+      best = trial;
+      at_best = at_trial;
+    } else {
+      (trial > best ? high : low) = trial;
+    }
+  }
+  return best;
+}
+
+// The highest local maxima, as (height, place), highest first.
+std::vector<std::pair<double, double>> find_peaks(const LogDensity& log_density,
+                                                  const Survey& heights) {
+  std::vector<std::array<double, 4>> rough;
+  for (auto here = heights.begin(); here != heights.end(); ++here) {
+    const auto left = here == heights.begin() ? here : std::prev(here);
+    const auto right = std::next(here) == heights.end() ? here : std::next(here);
+    if (here->second == -kInfinity || here->second < right->second) continue;
+    if (left == here || here->second > left->second) {
+      rough.push_back({here->second, left->first, here->first, right->first});
+    }
+  }
+  std::sort(rough.rbegin(), rough.rend());
+  rough.resize(std::min(rough.size(), kMostPeaks));
+  std::vector<std::pair<double, double>> peaks;
+  for (const auto& [height, low, middle, high] : rough) {
+    const double place = climb(log_density, low, middle, high);
+    peaks.emplace_back(log_density(place), place);
+  }
+  std::sort(peaks.rbegin(), peaks.rend());
+  return peaks;
+}
+
+// Panels that widen away from a peak, starting at the peak's own width.
+void add_ladder(std::vector<double>& breaks, const LogDensity& log_density, double peak, double top,
+                const Territory& territory) {
+  breaks.push_back(peak);
+  for (const double end : {territory.lower, territory.upper}) {
+    double step = std::copysign(smaller(territory.width, abs(end - peak)), end - peak);
+    const double height = log_density(peak);
+    for (int i = 0; i < 60 && log_density(peak + step) < height - 2; ++i) step /= 2;
+    for (; step != 0 && abs(step) < abs(end - peak); step *= 3) {
+      breaks.push_back(peak + step);
+      if (log_density(peak + step) - top < kUnderflow) break;
+    }
+  }
+}
+
+// The mass past an open end, relative to exp(top), if the density goes on as it arrived.
+double mass_beyond(const LogDensity& log_density, double end, double peak, double top, bool power) {
+  const double height = log_density(end);
+  if (height - top < kUnderflow) return 0;
+  const double distance = abs(end - peak);
+  const double inward = power ? (peak - end) / 2 : std::copysign(4, -end);
+  const double fall = log_density(end + inward) - height;
+  const double rate = power ? (fall / kLogTwo - 1) / distance : fall / abs(inward);
+  if (!((power ? rate * distance : rate) > 1e-7)) return kInfinity;
+  return exp(height - top) / rate;
+}
+
+}  // namespace
+
+DensityTable tabulate_density(const LogDensity& log_density, const Territory& territory) {
+  DensityTable table;
+  const auto peaks = find_peaks(log_density, survey(log_density, territory));
+  table.log_mass = peaks.empty() ? -kInfinity : peaks.front().first;
+  if (!std::isfinite(table.log_mass)) return table;
+  const double top = peaks.front().first;
+
+  double mass = 0;
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (!territory.open[side]) continue;
+    const double end = side == 0 ? territory.lower : territory.upper;
+    table.beyond[side] =
+        mass_beyond(log_density, end, territory.landmarks.front(), top, territory.power_tails);
+    mass += table.beyond[side];
+  }
+  table.log_mass = kInfinity;
+  if (mass == kInfinity) return table;
+
+  std::vector<double> breaks{territory.lower, territory.upper};
+  for (const auto& [height, place] : peaks) {
+    if (height - top > kUnderflow) add_ladder(breaks, log_density, place, top, territory);
+  }
+  std::sort(breaks.begin(), breaks.end());
+  breaks.erase(std::unique(breaks.begin(), breaks.end()), breaks.end());
+
+  Survey seen;
+  const auto height_at = [&](double at) {
+    check_interrupt();
+    const auto [entry, fresh] = seen.try_emplace(at, 0);
+    if (fresh) entry->second = log_density(std::clamp(at, territory.lower, territory.upper)) - top;
+    return entry->second;
+  };
+  auto panels = adaptive_panels([&](double at) { return exp(height_at(at)); }, breaks, 1e-12, 300);
+  std::sort(panels.begin(), panels.end(),
+            [](const auto& a, const auto& b) { return a.lower < b.lower; });
+  for (const auto& panel : panels) mass += panel.integral;
+
+  for (const auto& panel : panels) {
+    table.breaks.push_back(panel.lower);
+    for (const double node : quadrature_rule().nodes) {
+      table.log_heights.push_back(height_at(panel.lower + (panel.upper - panel.lower) * node) -
+                                  log(mass));
+    }
+  }
+  table.breaks.push_back(territory.upper);
+  for (double& share : table.beyond) share /= mass;
+  table.log_mass = top + log(mass);
+  return table;
+}
+
+double DensityTable::log_density(double at) const {
+  if (!(at >= breaks.front() && at <= breaks.back())) return -kInfinity;
+  const auto panel = std::upper_bound(breaks.begin(), breaks.end() - 1, at) - breaks.begin() - 1;
+  const double* heights = log_heights.data() + panel * kPanelNodes;
+  const double fraction = (at - breaks[panel]) / (breaks[panel + 1] - breaks[panel]);
+  const auto& nodes = quadrature_rule().nodes;
+  const auto after = std::upper_bound(nodes.begin(), nodes.end() - 1, fraction) - nodes.begin();
+  const double low = smaller(heights[after - 1], heights[after]);
+  const double high = larger(heights[after - 1], heights[after]);
+  // Panels of no weight are left unresolved, and a polynomial could swing wildly across those.
+  const double smooth = interpolate_panel(heights, fraction);
+  return smooth >= low - 0.1 && smooth <= high + 0.1 ? smooth : low;
+}
+
+double DensityTable::probability(double from, double to) const {
+  double total = (from == -kInfinity && to > from ? beyond[0] : 0) +
+                 (to == kInfinity && to > from ? beyond[1] : 0);
+  const auto density = [this](double at) { return exp(log_density(at)); };
+  for (std::size_t panel = 0; panel + 1 < breaks.size(); ++panel) {
+    const double lower = larger(from, breaks[panel]);
+    const double upper = smaller(to, breaks[panel + 1]);
+    if (!(upper > lower)) continue;
+    if (upper - lower < breaks[panel + 1] - breaks[panel]) {
+      for (const auto& part : adaptive_panels(density, {lower, upper}, 1e-11, 10))
+        total += part.integral;
+      continue;
+    }
+    for (int k = 0; k < kPanelNodes; ++k) {
+      total += (upper - lower) * quadrature_rule().weights[k] *
+               exp(log_heights[panel * kPanelNodes + k]);
+    }
+  }
+  return smaller(total, 1);
+}
+
+double DensityTable::quantile(double probability) const {
+  const auto excess = [&](double at) {
+    return probability < 0.5 ? this->probability(-kInfinity, at) - probability
+                             : (1 - probability) - this->probability(at, kInfinity);
+  };
+  const auto above =
+      std::partition_point(breaks.begin(), breaks.end(), [&](double at) { return excess(at) < 0; });
+  if (above == breaks.begin()) return beyond[0] > 0 ? -kInfinity : breaks.front();
+  if (above == breaks.end()) return beyond[1] > 0 ? kInfinity : breaks.back();
+  const double below = *(above - 1);
+  return narrow_root(excess, below, excess(below), *above, excess(*above),
+                     1e-13 * (*above - below));
+}
+
+double DensityTable::expectation(const std::function<double(double)>& function) const {
+  double total = 0;
+  double magnitude = 0;
+  for (std::size_t panel = 0; panel + 1 < breaks.size(); ++panel) {
+    const double width = breaks[panel + 1] - breaks[panel];
+    for (int k = 0; k < kPanelNodes; ++k) {
+      const double weight =
+          width * quadrature_rule().weights[k] * exp(log_heights[panel * kPanelNodes + k]);
+      const double term =
+          weight > 0 ? weight * function(breaks[panel] + width * quadrature_rule().nodes[k]) : 0;
+      total += term;
+      magnitude += abs(term);
+    }
+  }
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (beyond[side] == 0) continue;
+    const double tail = beyond[side] * function(side == 0 ? breaks.front() : breaks.back());
+    total +=
+        abs(tail) > 1e-6 * magnitude && abs(tail) > 1e3 * beyond[side] ? tail * kInfinity : tail;
+  }
+  return total;
+}
+
+}  // namespace fisherlik

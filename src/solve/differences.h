@@ -1,0 +1,33 @@
+// Derivatives of a function that can only be called, by extrapolated central differences.
+#pragma once
+
+#include <functional>
+
+#include "likelihood/objective.h"
+
+namespace fisherlik {
+
+class Differenced : public Smooth {
+ public:
+  using Function = std::function<double(const Vector&)>;
+
+  // Chooses each coordinate's step once, at `centre`, by halving from `longest_steps`.
+  Differenced(Function function, const Box& box, const Vector& centre, const Vector& longest_steps);
+
+  Evaluation at(const Vector& point) const override;
+
+ private:
+  struct Slope {
+    double first;
+    double second;
+    double error;
+  };
+
+  Slope slope(const Vector& point, double value, Index i, double step) const;
+
+  Function function_;
+  Box box_;
+  Vector steps_;
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,71 @@
+#include "solve/fit.h"
+
+#include "solve/trust_region.h"
+
+namespace fisherlik {
+namespace {
+
+struct Linearised {
+  Vector coordinates;
+  Matrix jacobian;
+};
+
+Linearised link_coordinates(const Model& model, const Vector& point) {
+  Linearised links{Vector(model.size()), Matrix(model.size(), model.size())};
+  for (Index j = 0; j < model.size(); ++j) {
+    const Evaluation coordinate = model.link_coordinate(j, point);
+    links.coordinates[j] = coordinate.value;
+    links.jacobian.row(j) = coordinate.gradient;
+  }
+  return links;
+}
+
+}  // namespace
+
+void Fit::withdraw_std_error(Index parameter) {
+  std_error[parameter] = kNaN;
+  correlation.row(parameter).setConstant(kNaN);
+  correlation.col(parameter).setConstant(kNaN);
+}
+
+Fit describe_maximum(const Model& model, const Evaluation& maximum) {
+  const Index size = model.size();
+  const Linearised links = link_coordinates(model, maximum.point);
+  const LocalModel local(maximum, model.box());
+  Fit fit{Status::interior, maximum.point, maximum.value + model.constant(),
+          Vector(size),     Vector(size),  Matrix(size, size)};
+
+  // Each row is a parameter's error, as a combination of independent standard Normal variables.
+  Matrix errors = Matrix::Constant(size, static_cast<Index>(local.free.size()), kNaN);
+  for (Index j = 0; j < size; ++j) {
+    const Link link = model.link(j);
+    if (local.whitener) {
+      errors.row(j) =
+          transpose_times(*local.whitener, local.restrict(Vector(links.jacobian.row(j))));
+    }
+    const double spread = errors.row(j).norm();
+    errors.row(j) *= (link.increasing() ? 1 : -1) / spread;
+    fit.estimate[j] = link.to_user(links.coordinates[j]);
+    fit.std_error[j] = spread * abs(link.slope(links.coordinates[j]));
+  }
+  fit.correlation = product(errors, errors.transpose());
+  fit.correlation.diagonal().setOnes();
+  for (Index j = 0; j < size; ++j) {
+    const Link link = model.link(j);
+    if (links.coordinates[j] > link.lowest && links.coordinates[j] < link.highest) continue;
+    fit.status = Status::boundary;
+    fit.withdraw_std_error(j);
+  }
+  return fit;
+}
+
+Matrix information_for_user(const Model& model, const Vector& point, const Matrix& information) {
+  const Linearised links = link_coordinates(model, point);
+  Vector steepness(model.size());
+  for (Index j = 0; j < model.size(); ++j)
+    steepness[j] = 1 / model.link(j).slope(links.coordinates[j]);
+  return steepness.asDiagonal() * congruent(information, inverse(links.jacobian)) *
+         steepness.asDiagonal();
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,29 @@
+// A checked maximum, as the user will read it.
+#pragma once
+
+#include "likelihood/model.h"
+
+namespace fisherlik {
+
+enum class Status { interior, boundary, nonregular };
+
+struct Fit {
+  Status status = Status::interior;
+  Vector point;
+  double log_likelihood = kNaN;
+  Vector estimate;
+  // Kept apart, because a variance can overflow where a standard error does not. NaN for a
+  // parameter that the usual theory does not cover.
+  Vector std_error;
+  Matrix correlation;
+
+  void withdraw_std_error(Index parameter);
+};
+
+// A parameter on a bound makes the status `boundary`, and the others' errors conditional on it.
+Fit describe_maximum(const Model& model, const Evaluation& maximum);
+
+// Information about the point, restated for the user's parameters.
+Matrix information_for_user(const Model& model, const Vector& point, const Matrix& information);
+
+}  // namespace fisherlik

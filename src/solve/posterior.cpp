@@ -1,0 +1,94 @@
+#include "solve/posterior.h"
+
+#include "likelihood/refusal.h"
+
+namespace fisherlik {
+namespace {
+
+using Shape = Link::Shape;
+
+// How far out the table goes. Tails beyond are extrapolated.
+constexpr double kFarLog = 300;
+constexpr double kFarLocation = 1e60;
+// Nearer to 1 than this logit, a probability has too few digits left to hand to a prior.
+constexpr double kFarLogit = 24;
+
+double log_slope(const Link& link, double coordinate) {
+  const double unit = log(abs(link.factor));
+  if (link.shape == Shape::identity) return unit;
+  return unit +
+         (link.shape == Shape::log ? coordinate : -softplus(coordinate) - softplus(-coordinate));
+}
+
+Territory territory_of(const Link& link, double centre, double width) {
+  const bool linear = link.shape == Shape::identity;
+  Territory territory{
+      link.lowest, link.highest, {std::isinf(link.lowest), std::isinf(link.highest)},
+      linear,      {centre},     width};
+  const double room = linear ? smaller(kFarLocation, 1e306 / link.factor)
+                             : smaller(kFarLog, 700 - abs(log(abs(link.factor))));
+  if (territory.open[0]) territory.lower = -room;
+  if (territory.open[1]) territory.upper = room;
+  // Priors are often centred on round numbers, which may be far from the data.
+  for (const double round : {0.0, 1.0}) {
+    const double place = link.from_user(round);
+    if (place > territory.lower && place < territory.upper) territory.landmarks.push_back(place);
+  }
+  return territory;
+}
+
+}  // namespace
+
+Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior& prior) {
+  const Link link = model.link(0);
+  const Evaluation top = model.at(maximum);
+  const auto point = [&](double at) { return model.point_at(Vector::Constant(1, at)); };
+  const auto from_prior = [&](double at) { return prior(link.to_user(at)) + log_slope(link, at); };
+  const auto log_prior = [&](double at) {
+    if (!prior) {
+      const double information = model.expected_information(point(at))(0, 0);
+      return information > 0 ? log(information) / 2 : -kInfinity;
+    }
+    if (link.shape != Shape::logit || at <= kFarLogit) return from_prior(at);
+    // Its last stretch is continued as a power of the distance from 1, between exact values.
+    const double near = logit(1 - 0x1p-30);
+    const double far = logit(1 - 0x1p-34);
+    const double height = from_prior(far);
+    return std::isfinite(height) ? height + (at - far) * (height - from_prior(near)) / (far - near)
+                                 : height;
+  };
+  const auto log_joint = [&](double at) {
+    const Evaluation here = model.at(point(at));
+    const double drop = here.finite() ? rise(top, here) : -kInfinity;
+    return drop > -kInfinity ? drop + log_prior(at) : drop;
+  };
+
+  const double width = 1 / (abs(top.gradient[0]) + sqrt(abs(top.hessian(0, 0))));
+  const Territory territory =
+      territory_of(link, model.link_coordinate(0, maximum).value, smaller(width, 1));
+  Posterior posterior{link, tabulate_density(log_joint, territory)};
+  if (posterior.table.log_mass == -kInfinity) {
+    throw bad_input(
+        "`prior` is zero wherever the likelihood is not.\nGive a log density that allows "
+        "values of `" +
+        model.name(0) + "` that could have produced the data.");
+  }
+  if (!std::isfinite(posterior.table.log_mass)) {
+    throw bad_input("the posterior is improper: with this `prior`, the data do not confine `" +
+                    model.name(0) + "`.\nUse a prior that integrates to 1, or more data.");
+  }
+
+  // The prior's own mass is over the whole range, which data do not limit.
+  Link whole = link;
+  whole.lowest = -kInfinity;
+  whole.highest = kInfinity;
+  const double log_prior_mass =
+      tabulate_density(log_prior, territory_of(whole, territory.landmarks.front(), 1)).log_mass;
+  if (std::isfinite(log_prior_mass)) {
+    posterior.log_evidence =
+        top.value + model.constant() + posterior.table.log_mass - log_prior_mass;
+  }
+  return posterior;
+}
+
+}  // namespace fisherlik
