@@ -4,9 +4,9 @@
 #' divided by 200, and they are kept that way.
 #'
 #' @format A data frame with 4,177 rows and one numeric column, `diameter`.
-#' @source Nash, W., Sellers, T., Talbot, S., Cawthorn, A. and Ford, W. (1994) *Abalone*. UCI Machine
-#'   Learning Repository, \doi{10.24432/C55C7W}. Licensed under Creative Commons Attribution 4.0
-#'   (CC BY 4.0). This is one column, unchanged, of the copy in the AppliedPredictiveModeling
+#' @source Nash, W., Sellers, T., Talbot, S., Cawthorn, A. and Ford, W. (1994) *Abalone*. UCI
+#'   Machine Learning Repository, \doi{10.24432/C55C7W}. Licensed under Creative Commons Attribution
+#'   4.0 (CC BY 4.0). This is one column, unchanged, of the copy in the AppliedPredictiveModeling
 #'   package.
 #' @examples
 #' d <- abalone$diameter

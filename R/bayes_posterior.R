@@ -47,7 +47,8 @@ bayes_posterior <- function(fit, prior = "flat") {
   structure(
     list(
       parameter = name, prior = label, mean = table$mean, sd = table$sd,
-      log_evidence = table$log_evidence, table = table[c("link", "breaks", "log_heights", "beyond")],
+      log_evidence = table$log_evidence,
+      table = table[c("link", "breaks", "log_heights", "beyond")],
       estimate = fit$coefficients[[1]], std_error = fit$std_error, title = fit_title(fit)
     ),
     class = "fisherlik_posterior"
@@ -58,7 +59,8 @@ checked_prior <- function(prior, name) {
   function(value) {
     complain <- function(cause) {
       bad_input(
-        "at ", name, " = ", format(value), ", `prior` ", cause, ".\nIt must return one log density, ",
+        "at ", name, " = ", format(value), ", `prior` ", cause,
+        ".\nIt must return one log density, ",
         "and -Inf where the prior is zero."
       )
     }
@@ -148,7 +150,9 @@ plot.fisherlik_posterior <- function(x, level = 0.95, ...) {
   has_limit <- !is.na(x$std_error)
   if (has_limit) ends <- range(ends, x$estimate + c(-3, 3) * x$std_error)
   xlim <- c(list(...)$xlim, ends)[1:2]
-  at <- sort(c(seq(xlim[1], xlim[2], length.out = 401), seq(limits[1], limits[2], length.out = 201)))
+  at <- sort(
+    c(seq(xlim[1], xlim[2], length.out = 401), seq(limits[1], limits[2], length.out = 201))
+  )
   height <- core_posterior_density(x$table, at)
   height[!is.finite(height)] <- NA
   normal <- if (has_limit) stats::dnorm(at, x$estimate, x$std_error)
@@ -157,12 +161,14 @@ plot.fisherlik_posterior <- function(x, level = 0.95, ...) {
     xlim = xlim, ylim = c(0, top), xlab = x$parameter, ylab = "density", main = x$title
   ), ...))
   inside <- which(at >= limits[1] & at <= limits[2] & !is.na(height))
-  graphics::polygon(at[c(inside[1], inside, rev(inside)[1])], c(0, height[inside], 0), col = shade, border = NA)
+  graphics::polygon(
+    at[c(inside[1], inside, rev(inside)[1])], c(0, height[inside], 0), col = shade, border = NA
+  )
   pens[[paste(format_percent(level), "credible interval")]] <- list(col = shade, lwd = 8)
   draw_lines(at, height, pens$posterior)
   if (has_limit) {
-    pens[["Normal limit"]] <- list(col = inks[["red"]], lty = 2, lwd = 2)
-    draw_lines(at, normal, pens[["Normal limit"]])
+    pens[["Normal limit"]] <- approximation_pen
+    draw_lines(at, normal, approximation_pen)
   }
   draw_key(roomier_corner(at[which.max(height)]), pens)
   invisible(x)

@@ -40,14 +40,16 @@ confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile"
   limits <- switch(method,
     wald = clip_limits(wald_limits(object, parm, level), core_ranges(object)[parm, , drop = FALSE]),
     exact = exact_limits(object, parm, level),
-    check_found(core_limits(check_regular(object, method), parm, level, method), names[parm], method)
+    check_found(
+      core_limits(check_regular(object, method), parm, level, method), names[parm], method
+    )
   )
   label_limits(limits, names[parm], level)
 }
 
 interval_methods <- c("profile", "wald", "score", "exact")
 
-has_moving_support <- function(fit) identical(fit$family, "unif")
+has_moving_support <- function(fit) family_table()[[fit$family]]$reduction == "extremes"
 
 default_method <- function(fit) if (has_moving_support(fit)) "exact" else "profile"
 

@@ -6,6 +6,8 @@ inks <- c(
   sky = "#56B4E9", black = "#000000"
 )
 shade <- "#D4E6F1"
+approximation_pen <- list(col = inks[["red"]], lty = 2, lwd = 2)
+reference_pen <- list(col = "grey30", lty = 2, lwd = 1.5)
 
 nth_ink <- function(i) unname(inks[(i - 1) %% length(inks) + 1])
 
@@ -46,11 +48,12 @@ draw_key <- function(position, pens) {
   }
   types <- lapply(pens, function(pen) c(pen$lty, 1)[1])
   line_names <- c("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
+  name_of <- function(type) if (is.numeric(type)) line_names[min(type, 6) + 1] else type
   graphics::legend(
     position,
     legend = names(pens), lwd = each("lwd", 1), pch = each("pch", NA), bty = "n", cex = 0.8,
     col = vapply(pens, function(pen) grDevices::adjustcolor(pen$col[1]), ""),
-    lty = vapply(types, function(type) if (is.numeric(type)) line_names[min(type, 6) + 1] else type, "")
+    lty = vapply(types, name_of, "")
   )
 }
 

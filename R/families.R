@@ -58,7 +58,9 @@ check_values <- function(values, name, allowed) {
   check_value_names(labels, name, allowed)
   for (label in labels) {
     if (!is_number(values[[label]])) {
-      bad_input("`", name, "$", label, "` must be one number, not ", described(values[[label]]), ".")
+      bad_input(
+        "`", name, "$", label, "` must be one number, not ", described(values[[label]]), "."
+      )
     }
   }
   vapply(as.list(values)[allowed[allowed %in% labels]], as.double, 0)

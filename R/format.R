@@ -1,6 +1,8 @@
 # Numbers for printouts, at the precision that their uncertainty supports.
 
-format_count <- function(n) format(n, big.mark = ",", scientific = n > 1e16, trim = TRUE, digits = 15)
+format_count <- function(n) {
+  format(n, big.mark = ",", scientific = n > 1e16, trim = TRUE, digits = 15)
+}
 
 format_percent <- function(share) paste0(format(100 * share, trim = TRUE, digits = 10), "%")
 
@@ -45,3 +47,8 @@ format_values <- function(values, digits = 4) {
 }
 
 counted <- function(n, noun) paste0(format_count(n), " ", noun, if (n != 1) "s")
+
+# The names that the user gave to these items, and `labels` for the rest.
+names_or <- function(items, labels) {
+  if (is.null(names(items))) unname(labels) else ifelse(nzchar(names(items)), names(items), labels)
+}

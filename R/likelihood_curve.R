@@ -97,22 +97,28 @@ plot.fisherlik_curve <- function(x, y = NULL, scale = "relative", ...) {
 lines.fisherlik_curve <- function(x, scale = NULL, ...) {
   if (is.null(scale)) scale <- if (graphics::par("usr")[3] < -0.5) "log" else "relative"
   scale <- check_choice(scale, "scale", c("relative", "log"))
-  draw_with(graphics::lines, list(x = x[[1]], y = heights(x, scale), col = nth_ink(2), lwd = 2.5), ...)
+  draw_with(
+    graphics::lines, list(x = x[[1]], y = heights(x, scale), col = nth_ink(2), lwd = 2.5), ...
+  )
   invisible(x)
 }
 
-heights <- function(curve, scale) if (scale == "log") pmax(log(curve$relative), -1000) else curve$relative
+heights <- function(curve, scale) {
+  if (scale == "log") pmax(log(curve$relative), -1000) else curve$relative
+}
 
 curves_to_compare <- function(curve, others) {
   check_columns(curve, "relative", "likelihood_curve")
   if (is.object(others)) others <- list(others)
   others <- lapply(others, function(other) {
-    if (inherits(other, "fisherlik_curve")) other else likelihood_curve(check_fit(other, "y"), names(curve)[1])
+    if (inherits(other, "fisherlik_curve")) {
+      return(other)
+    }
+    likelihood_curve(check_fit(other, "y"), names(curve)[1])
   })
   curves <- c(list(curve), others)
   labels <- vapply(curves, function(one) paste("n =", format_count(attr(one, "peak")$nobs)), "")
-  given <- nzchar(c(names(curves), character(length(curves)))[seq_along(curves)])
-  stats::setNames(curves, ifelse(given, names(curves), labels))
+  stats::setNames(curves, names_or(curves, labels))
 }
 
 draw_curves <- function(curves, scale, defaults, ..., key = TRUE) {
@@ -124,21 +130,26 @@ draw_curves <- function(curves, scale, defaults, ..., key = TRUE) {
   pen <- open_panel(utils::modifyList(list(
     xlim = range(unlist(lapply(curves, `[[`, 1)), finite = TRUE), log = if (by_ratio) "x" else "",
     ylim = if (logged) c(-7, 0) else c(0, 1), xlab = names(curve)[1], main = peak$title, las = 1,
-    ylab = if (logged) "log-likelihood less its maximum" else "relative likelihood"
+    ylab = if (logged) "log relative likelihood" else "relative likelihood"
   ), defaults), ...)
   pens <- c(list(pen), lapply(seq_along(curves)[-1], function(i) {
     list(col = nth_ink(i), lwd = 2.5, lty = if (i > 2) i else 1)
   }))
   names(pens) <- if (length(curves) > 1) names(curves) else "likelihood"
-  guides <- draw_guides(at, peak, logged, alone = length(curves) == 1)
+  guides <- draw_guides(peak, shaded = length(curves) == 1)
   for (i in seq_along(curves)) draw_lines(curves[[i]][[1]], heights(curves[[i]], scale), pens[[i]])
+  if (length(curves) == 1 && !is.na(peak$std_error)) {
+    guides[["Normal approximation"]] <- approximation_pen
+    parabola <- -((at - peak$estimate) / peak$std_error)^2 / 2
+    draw_lines(at, if (logged) parabola else exp(parabola), approximation_pen)
+  }
   if (key) draw_key(roomier_corner(peak$estimate), c(pens, guides))
 }
 
-# The interval, the estimate and the Normal approximation. Returns their pens.
-draw_guides <- function(at, peak, logged, alone) {
+# The interval and the estimate. Returns their pens.
+draw_guides <- function(peak, shaded) {
   pens <- list()
-  if (alone && !anyNA(c(peak$lower, peak$upper))) {
+  if (shaded && !anyNA(c(peak$lower, peak$upper))) {
     edges <- graphics::grconvertX(0:1, "npc", "user")
     floor_and_roof <- graphics::grconvertY(0:1, "npc", "user")
     graphics::rect(
@@ -151,11 +162,6 @@ draw_guides <- function(at, peak, logged, alone) {
   if (is.finite(peak$estimate)) {
     pens$estimate <- list(col = inks[["black"]], lty = 3, lwd = 1.5)
     do.call(graphics::abline, c(v = peak$estimate, pens$estimate))
-  }
-  if (alone && !is.na(peak$std_error)) {
-    pens[["Normal approximation"]] <- list(col = inks[["red"]], lty = 2, lwd = 2)
-    parabola <- -((at - peak$estimate) / peak$std_error)^2 / 2
-    draw_lines(at, if (logged) parabola else exp(parabola), pens[["Normal approximation"]])
   }
   pens
 }

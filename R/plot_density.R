@@ -19,12 +19,16 @@ plot_density <- function(fit, others, ..., breaks = NULL) {
   ), ...)
   if (!is.null(bars)) {
     edges <- bars$breaks
-    graphics::rect(edges[-length(edges)], 0, edges[-1], bars$density, col = "grey88", border = "white")
+    graphics::rect(
+      edges[-length(edges)], 0, edges[-1], bars$density, col = "grey88", border = "white"
+    )
   }
   pens <- c(list(pen), lapply(seq_along(members)[-1], function(i) {
     list(col = nth_ink(i), lwd = 2, lty = (i - 2) %% 5 + 2)
   }))
-  if (discrete && length(at) < 60) pens <- lapply(pens, utils::modifyList, x = list(type = "b", pch = 16))
+  if (discrete && length(at) < 60) {
+    pens <- lapply(pens, utils::modifyList, x = list(type = "b", pch = 16))
+  }
   for (i in rev(seq_along(members))) draw_lines(at, densities[[i]], pens[[i]])
   draw_key(roomier_corner(at[which.max(densities[[1]])]), stats::setNames(pens, names(members)))
 }
@@ -38,12 +42,11 @@ densities_of <- function(member, origin, at) {
 
 candidates_for <- function(fit, others) {
   if (is.data.frame(others)) others <- unname(split(others, seq_len(nrow(others))))
-  single <- inherits(others, "fisherlik_fit") || (length(others) && all(names(others) %in% names(coef(fit))) && !is.null(names(others)))
-  if (single) others <- list(others)
+  single <- is.object(others) || !is.list(others) || any(names(others) %in% names(coef(fit)))
+  if (single && length(others)) others <- list(others)
   members <- lapply(others, candidate_for, fit = fit)
   labels <- vapply(members, `[[`, "", "label")
-  given <- nzchar(c(names(others), character(length(others)))[seq_along(others)])
-  stats::setNames(members, ifelse(given, names(others), labels))
+  stats::setNames(members, names_or(others, labels))
 }
 
 candidate_for <- function(other, fit) {
@@ -61,8 +64,10 @@ candidate_for <- function(other, fit) {
 # hist() takes no weights.
 histogram_of <- function(rows, breaks, discrete) {
   ends <- range(rows$x)
-  if (is.null(breaks)) breaks <- min(max(2 * length(unique(rows$x))^(1 / 3), 5), 60)
-  if (!is.numeric(breaks) || !all(is.finite(breaks)) || min(breaks) > max(ends[1], 1e4)) {
+  if (is.null(breaks)) {
+    breaks <- max(5, min(2 * length(rows$x)^(1 / 3), length(unique(rows$x)) / 4, 60))
+  }
+  if (!is.numeric(breaks) || !all(is.finite(breaks)) || length(breaks) == 0) {
     bad_input("`breaks` must be a number of bars, or their edges, not ", described(breaks), ".")
   }
   edges <- if (length(breaks) > 1) {

@@ -40,5 +40,5 @@ plot_likelihood <- function(fit, others, parm, level, ...) {
   draw_curves(curves, "relative", title, ...)
   below <- list(...)
   below <- below[!names(below) %in% c("main", "ylim", "ylab")]
-  do.call(draw_curves, c(list(curves, "log", list(main = "", ylab = "log of the same"), key = FALSE), below))
+  do.call(draw_curves, c(list(curves, "log", list(main = ""), key = FALSE), below))
 }

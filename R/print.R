@@ -70,7 +70,11 @@ status_note <- function(x) {
   uncovered <- backticked(rownames(x$coefficients)[is.na(x$coefficients[, "std_error"])])
   switch(x$status,
     interior = "The maximum is interior: the score is zero and the information positive definite.",
-    boundary = paste0("The maximum is on the boundary, so there is no standard error for ", uncovered, "."),
-    nonregular = paste0("The model is not regular, so there is no standard error for ", uncovered, ".")
+    boundary = paste0(
+      "The maximum is on the boundary, so there is no standard error for ", uncovered, "."
+    ),
+    nonregular = paste0(
+      "The model is not regular, so there is no standard error for ", uncovered, "."
+    )
   )
 }

@@ -6,7 +6,9 @@ print.fisherlik_study <- function(x, ...) {
     family_table()[[design$family]]$title, " sampling study at ",
     format_values(c(design$truth, design$fixed)), "\n",
     if (design$exact) "Exact, by enumeration" else
-      paste(format_count(design$replicates), "samples of each size; Monte Carlo errors in brackets"),
+      paste(
+        format_count(design$replicates), "samples of each size; Monte Carlo errors in brackets"
+      ),
     "\n",
     sep = ""
   )
@@ -21,11 +23,13 @@ print_study_of <- function(study, name) {
     if (study$design$exact) {
       return(sprintf("%.4g", values))
     }
-    mapply(function(...) do.call(sprintf, as.list(c("%s (%s)", format_to(c(...), ..2)))), values, errors)
+    paste0(mapply(format_to, values, errors), " (", mapply(format_to, errors, errors), ")")
   }
   sizes <- cbind(n = vapply(rows$n, format_count, ""))
   cat("\nThe estimate of ", name, sep = "")
-  if (is.finite(study$rate[[name]])) cat(sprintf(", whose error shrinks as n^%.2f", study$rate[[name]]))
+  if (is.finite(study$rate[[name]])) cat(
+    sprintf(", whose error shrinks as n^%.2f", study$rate[[name]])
+  )
   cat("\n")
   # An unbiased estimate's exact bias is rounding error.
   bias <- ifelse(abs(rows$bias) < 1e-10 * rows$rmse, 0, rows$bias)
@@ -36,7 +40,9 @@ print_study_of <- function(study, name) {
     "non-normality" = with_error(rows$non_normality, rows$non_normality_se),
     "no fit" = if (any(rows$no_fit > 0)) rows$no_fit
   ))
-  cat("\nCoverage of its ", format_percent(study$design$level), " intervals, in percent\n", sep = "")
+  cat(
+    "\nCoverage of its ", format_percent(study$design$level), " intervals, in percent\n", sep = ""
+  )
   cells <- with_error(100 * coverage$coverage, 100 * coverage$coverage_se)
   methods <- unique(coverage$method)
   print_table(cbind(sizes, matrix(cells, nrow(rows), byrow = TRUE, dimnames = list(NULL, methods))))
@@ -63,15 +69,18 @@ plot.fisherlik_study <- function(x, parm = 1, ...) {
 # Points joined by lines, with bars of two Monte Carlo errors.
 draw_series <- function(n, values, errors, pen) {
   pen <- utils::modifyList(list(type = "o", pch = 16), pen)
-  graphics::segments(n, pmax(values - 2 * errors, graphics::grconvertY(0, "npc")), n, values + 2 * errors, col = pen$col)
+  graphics::segments(
+    n, pmax(values - 2 * errors, graphics::grconvertY(0, "npc")), n, values + 2 * errors,
+    col = pen$col
+  )
   draw_lines(n, values, pen)
   pen
 }
 
-reference_pen <- list(col = "grey30", lty = 2, lwd = 1.5)
-
 plot_bias <- function(rows, ...) {
-  reach <- c(rows$bias + 2 * rows$bias_se, rows$bias - 2 * rows$bias_se, c(-1, 1) * min(rows$rmse) / 2)
+  reach <- c(
+    rows$bias + 2 * rows$bias_se, rows$bias - 2 * rows$bias_se, c(-1, 1) * min(rows$rmse) / 2
+  )
   pen <- open_panel(list(
     xlim = range(rows$n), ylim = range(reach), log = "x", xlab = "n", ylab = "bias",
     main = paste("Bias of", rows$parameter[1])
@@ -84,13 +93,13 @@ plot_variance <- function(rows, rate, ...) {
   regular <- !anyNA(rows$cramer_rao)
   guide <- if (regular) rows$cramer_rao else rows$variance[1] * rows$n[1] / rows$n
   pen <- open_panel(list(
-    xlim = range(rows$n), ylim = range(rows$variance, guide), log = "xy", xlab = "n", ylab = "variance",
+    xlim = range(rows$n), ylim = range(rows$variance, guide), log = "xy", xlab = "n",
+    ylab = "variance",
     main = if (is.finite(rate)) sprintf("Error shrinks as n^%.2f", rate) else "Variance"
   ), ...)
   pens <- list(variance = draw_series(rows$n, rows$variance, rows$variance_se, pen))
-  pens[[if (regular) "Cramer-Rao bound" else "a regular model's slope"]] <- guide_pen <-
-    list(col = inks[["red"]], lty = 2, lwd = 2)
-  draw_lines(rows$n, guide, guide_pen)
+  pens[[if (regular) "Cramer-Rao bound" else "a regular model's slope"]] <- approximation_pen
+  draw_lines(rows$n, guide, approximation_pen)
   draw_key("bottomleft", pens)
 }
 
@@ -121,7 +130,9 @@ plot_coverage <- function(coverage, level, ...) {
   methods <- unique(coverage$method)
   pens <- lapply(seq_along(methods), function(i) {
     rows <- coverage[coverage$method == methods[i], ]
-    draw_series(rows$n, rows$coverage, rows$coverage_se, list(col = nth_ink(i), lwd = 2, pch = 14 + i))
+    draw_series(
+      rows$n, rows$coverage, rows$coverage_se, list(col = nth_ink(i), lwd = 2, pch = 14 + i)
+    )
   })
   draw_key("bottomright", stats::setNames(pens, methods))
 }

@@ -132,10 +132,14 @@ run_samples <- function(n, design, progress) {
       methods <- methods_for(fit, design)
     }
     estimates[i, ] <- fit$coefficients
-    hits <- hits + samples$weights[i] * vapply(methods, covers, logical(ncol(estimates)), fit, design)
+    hits <- hits + samples$weights[i] * vapply(
+      methods, covers, logical(ncol(estimates)), fit, design
+    )
   }
   if (is.null(example)) {
-    bad_input("no sample of size `n` = ", n, " had a fit. For the last one, ", conditionMessage(fit))
+    bad_input(
+      "no sample of size `n` = ", n, " had a fit. For the last one, ", conditionMessage(fit)
+    )
   }
   fitted <- !is.na(estimates[, 1])
   total <- sum(samples$weights[fitted])
@@ -187,8 +191,10 @@ describe_estimates <- function(run, design) {
 describe_coverage <- function(run, design) {
   coverage <- pmin(run$coverage, 1)
   data.frame(
-    parameter = names(design$truth), n = run$n, method = rep(run$methods, each = length(design$truth)),
-    coverage = coverage, coverage_se = sqrt(coverage * (1 - coverage)) * monte_carlo_factor(run, design)
+    parameter = names(design$truth), n = run$n,
+    method = rep(run$methods, each = length(design$truth)),
+    coverage = coverage,
+    coverage_se = sqrt(coverage * (1 - coverage)) * monte_carlo_factor(run, design)
   )
 }
 

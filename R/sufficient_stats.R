@@ -56,13 +56,17 @@ c.fisherlik_stats <- function(...) {
 print.fisherlik_stats <- function(x, ...) {
   family <- family_table()[[x$family]]
   summary <- summary_fields(x)
-  cat(family$title, " sufficient statistics of ", counted(summary$n, "observation"), "\n\n", sep = "")
+  cat(
+    family$title, " sufficient statistics of ", counted(summary$n, "observation"), "\n\n", sep = ""
+  )
   print(familiar_statistics(family, summary))
   invisible(x)
 }
 
 summary_fields <- function(object) {
-  stats::setNames(as.list(object$summary), c("n", "origin", "offset", "spread", "total", "min", "max"))
+  stats::setNames(
+    as.list(object$summary), c("n", "origin", "offset", "spread", "total", "min", "max")
+  )
 }
 
 # The textbook's statistics, from the centred ones that are stored.

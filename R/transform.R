@@ -24,9 +24,7 @@ transform.fisherlik_fit <- function(`_data`, ...) { # nolint: object_name_linter
   if (length(expressions) == 0) {
     bad_input("there is nothing to estimate.\nName a function, like transform(fit, a = log(b)).")
   }
-  labels <- vapply(expressions, deparse1, "")
-  named <- nzchar(c(names(expressions), character(length(labels)))[seq_along(labels)])
-  labels[named] <- names(expressions)[named]
+  labels <- names_or(expressions, vapply(expressions, deparse1, ""))
   quantities <- Map(new_quantity, expressions, labels, list(fit), list(parent.frame()))
   new_transform(fit, stats::setNames(quantities, labels))
 }

@@ -8,9 +8,9 @@
 A data frame with 4,177 rows and one numeric column, \code{diameter}.
 }
 \source{
-Nash, W., Sellers, T., Talbot, S., Cawthorn, A. and Ford, W. (1994) \emph{Abalone}. UCI Machine
-Learning Repository, \doi{10.24432/C55C7W}. Licensed under Creative Commons Attribution 4.0
-(CC BY 4.0). This is one column, unchanged, of the copy in the AppliedPredictiveModeling
+Nash, W., Sellers, T., Talbot, S., Cawthorn, A. and Ford, W. (1994) \emph{Abalone}. UCI
+Machine Learning Repository, \doi{10.24432/C55C7W}. Licensed under Creative Commons Attribution
+4.0 (CC BY 4.0). This is one column, unchanged, of the copy in the AppliedPredictiveModeling
 package.
 }
 \usage{

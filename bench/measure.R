@@ -1,0 +1,74 @@
+# Timing, the check of accuracy that goes with it, and the table of results.
+
+# The median seconds for one call. Quick calls are timed in batches, and slow ones just once.
+seconds <- function(run, budget = 2) {
+  clock <- function(calls) {
+    start <- bench::hires_time()
+    for (i in seq_len(calls)) run()
+    as.numeric(bench::hires_time() - start) / calls
+  }
+  gc()
+  first <- clock(1)
+  if (first > budget) {
+    return(first)
+  }
+  calls <- max(1, floor(0.01 / clock(1)))
+  stats::median(replicate(max(3, min(25, budget %/% (first * calls))), clock(calls)))
+}
+
+results <- new.env()
+results$rows <- list()
+
+# `ahead` is our log-likelihood less the peer's, both computed by R's own density functions.
+record <- function(task, peer, ours, theirs, target = NA, ahead = NA) {
+  ours <- if (is.function(ours)) seconds(ours) else ours
+  theirs <- if (is.function(theirs)) seconds(theirs) else theirs
+  ratio <- theirs / ours
+  figure <- function(x) format(signif(x, 3), big.mark = ",", scientific = FALSE)
+  row <- c(
+    task = task, peer = peer, "fisherlik, ms" = figure(1000 * ours),
+    "peer, ms" = figure(1000 * theirs), "times faster" = figure(ratio),
+    target = if (is.na(target)) "" else paste(figure(target), if (ratio < target) "**missed**"),
+    "log-likelihood ahead by" = if (is.na(ahead)) "" else sprintf("%.1g", ahead)
+  )
+  message(paste(row, collapse = " | "))
+  results$rows <- c(results$rows, list(row))
+}
+
+remark <- function(...) {
+  message(...)
+  results$remarks <- c(results$remarks, paste0(...))
+}
+
+# Returns the section as Markdown, and starts a new one.
+section <- function(title) {
+  table <- do.call(rbind, results$rows)
+  line <- function(cells) paste("|", paste(trimws(cells), collapse = " | "), "|")
+  text <- c(
+    paste("##", title), "", line(colnames(table)), line(rep("---", ncol(table))),
+    apply(table, 1, line), "", if (length(results$remarks)) c(paste("-", results$remarks), "")
+  )
+  results$rows <- list()
+  results$remarks <- NULL
+  text
+}
+
+# How much higher the log-likelihood is at our estimates than at a peer's.
+lead <- function(density, x, ours, theirs) {
+  at <- function(values) do.call(density, c(list(x), unname(as.list(values)), log = TRUE))
+  sum(at(ours) - at(theirs))
+}
+
+# The most memory, in bytes, that the process gains while `run` works. Linux only.
+extra_memory <- function(run) {
+  resident <- function(field) {
+    1024 * as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE)))
+  }
+  gc()
+  writeLines("5", "/proc/self/clear_refs")
+  before <- resident("^VmRSS")
+  run()
+  max(0, resident("^VmHWM") - before)
+}
+
+megabytes <- function(bytes) sprintf("%.1f MB", bytes / 1e6)

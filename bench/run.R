@@ -1,0 +1,25 @@
+# Measures fisherlik beside its peers. With no arguments it runs every part and rewrites
+# docs/benchmarks.md; with the names of parts it only prints.
+source("scripts/install.R")
+install_checkout()
+library(fisherlik)
+source("bench/measure.R")
+
+titles <- c(sufficient = "Families with sufficient statistics")
+chosen <- commandArgs(trailingOnly = TRUE)
+sections <- lapply(if (length(chosen)) chosen else names(titles), function(part) {
+  source(file.path("bench", paste0(part, ".R")), local = new.env())
+  section(titles[[part]])
+})
+
+if (length(chosen) == 0) {
+  peers <- intersect(c("Rfast", "fitdistrplus", "bbmle", "survival"), loadedNamespaces())
+  versions <- vapply(peers, function(peer) paste(peer, packageVersion(peer)), "")
+  processor <- sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE))
+  machine <- paste0(
+    "Measured on ", length(processor), " cores of an ", processor[1], ", with R ", getRversion(),
+    ", ", toString(versions), "."
+  )
+  page <- c(readLines("bench/method.md"), "", strwrap(machine, 100), "", unlist(sections))
+  writeLines(head(page, -1), "docs/benchmarks.md")
+}
