@@ -23,6 +23,8 @@ class FamilyModel : public Model {
   double constant() const override { return evidence_->constant(); }
   Matrix expected_information(const Vector& point) const override;
 
+  bool thread_safe() const override { return true; }
+
   const Family& family() const { return family_; }
   const Known& known() const { return known_; }
   const Evidence& evidence() const { return *evidence_; }

@@ -24,6 +24,9 @@ class Model : public Objective {
   virtual double constant() const = 0;
   virtual Matrix expected_information(const Vector& point) const = 0;
 
+  // Whether at() may be called from several threads at once.
+  virtual bool thread_safe() const { return false; }
+
   Vector parameters_at(const Vector& point) const {
     Vector values(size());
     for (Index j = 0; j < size(); ++j) values[j] = link(j).to_user(link_coordinate(j, point).value);

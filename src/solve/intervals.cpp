@@ -21,10 +21,61 @@ std::optional<Vector> coordinates_of(const std::vector<Link>& links, const Matri
   return coordinates;
 }
 
+bool has_stand_in(const Vector& coordinates) {
+  return (coordinates.array().abs() == kEndOfLogScale).any();
+}
+
 // At a stand-in for an infinite coordinate, a likelihood that is still falling ends at zero.
-double drop_to(const Evaluation& maximum, const Evaluation& at, bool stand_in) {
-  if (std::isnan(at.value) || (stand_in && at.gradient.norm() > 1e-6)) return -kInfinity;
+double drop_to(const Evaluation& maximum, const Evaluation& at, const Vector& coordinates) {
+  if (std::isnan(at.value) || (has_stand_in(coordinates) && at.gradient.norm() > 1e-6))
+    return -kInfinity;
   return at.finite() ? rise(maximum, at) : at.value - maximum.value;
+}
+
+Vector evaluated_drops(const Model& model, const Evaluation& maximum,
+                       const std::vector<Index>& parameters, const std::vector<Link>& links,
+                       const Matrix& values) {
+  constexpr Index block_rows = 64;
+  Vector drops = Vector::Constant(values.rows(), -kInfinity);
+  const auto fill = [&](std::size_t block) {
+    Vector ordered(model.size());
+    const Index first = static_cast<Index>(block) * block_rows;
+    for (Index row = first; row < std::min(values.rows(), first + block_rows); ++row) {
+      const std::optional<Vector> wanted = coordinates_of(links, values, row);
+      if (!wanted) continue;
+      for (Index k = 0; k < model.size(); ++k) ordered[parameters[k]] = (*wanted)[k];
+      drops[row] = drop_to(maximum, model.at(model.point_at(ordered)), *wanted);
+    }
+  };
+  const std::size_t blocks = block_count(values.rows(), block_rows);
+  for_each_block(blocks, model.thread_safe() ? 16 : blocks + 1, fill);
+  return drops;
+}
+
+Vector profiled_drops(const Model& model, Profile& profile, const std::vector<Index>& parameters,
+                      const std::vector<Link>& links, const Matrix& values) {
+  std::vector<LinkCoordinate> coordinates;
+  std::vector<const Smooth*> targets;
+  coordinates.reserve(parameters.size());
+  targets.reserve(parameters.size());
+  for (const Index parameter : parameters)
+    targets.push_back(&coordinates.emplace_back(model, parameter));
+  Evaluation last = profile.maximum();
+  Vector drops = Vector::Constant(values.rows(), -kInfinity);
+  for (Index row = 0; row < values.rows(); ++row) {
+    const std::optional<Vector> wanted = coordinates_of(links, values, row);
+    if (!wanted) continue;
+    std::optional<Evaluation> best = profile.best_at(targets, *wanted, last);
+    if (!best) best = profile.best_at(targets, *wanted, profile.maximum());
+    if (best) drops[row] = drop_to(profile.maximum(), *best, *wanted);
+    if (has_stand_in(*wanted)) continue;
+    if (best) {
+      last = *best;
+    } else {
+      drops[row] = kNaN;
+    }
+  }
+  return drops;
 }
 
 }  // namespace
@@ -63,37 +114,11 @@ std::array<double, 2> parameter_limits(const Model& model, Profile& profile, Ind
 Vector relative_log_likelihoods(const Model& model, Profile& profile,
                                 const std::vector<Index>& parameters, const Matrix& values) {
   std::vector<Link> links;
-  std::vector<LinkCoordinate> coordinates;
-  std::vector<const Smooth*> targets;
-  coordinates.reserve(parameters.size());
-  for (const Index parameter : parameters) {
-    links.push_back(model.link(parameter));
-    targets.push_back(&coordinates.emplace_back(model, parameter));
-  }
-  const Evaluation& maximum = profile.maximum();
-  Evaluation last = maximum;
-  Vector drops = Vector::Constant(values.rows(), -kInfinity);
-  Vector ordered(model.size());
-  for (Index row = 0; row < values.rows(); ++row) {
-    if (row % 16 == 0) check_interrupt();
-    const std::optional<Vector> wanted = coordinates_of(links, values, row);
-    if (!wanted) continue;
-    const bool stand_in = (wanted->array().abs() == kEndOfLogScale).any();
-    if (values.cols() == model.size()) {
-      for (Index k = 0; k < model.size(); ++k) ordered[parameters[k]] = (*wanted)[k];
-      drops[row] = drop_to(maximum, model.at(model.point_at(ordered)), stand_in);
-      continue;
-    }
-    std::optional<Evaluation> best = profile.best_at(targets, *wanted, last);
-    if (!best) best = profile.best_at(targets, *wanted, maximum);
-    if (best) {
-      drops[row] = drop_to(maximum, *best, stand_in);
-      if (!stand_in) last = *best;
-    } else if (!stand_in) {
-      drops[row] = kNaN;
-    }
-  }
-  return drops;
+  links.reserve(parameters.size());
+  for (const Index parameter : parameters) links.push_back(model.link(parameter));
+  return values.cols() == model.size()
+             ? evaluated_drops(model, profile.maximum(), parameters, links, values)
+             : profiled_drops(model, profile, parameters, links, values);
 }
 
 }  // namespace fisherlik

@@ -1,0 +1,4 @@
+library(testthat)
+library(fisherlik)
+
+test_check("fisherlik")

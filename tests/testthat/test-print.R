@@ -1,0 +1,14 @@
+test_that("estimates are shown to the second digit of their standard error", {
+  expect_output(print(bernoulli_mle(830, 921)), "theta +0.9012 +0.0098 +0.8808 to 0.9193")
+  expect_output(print(fit_mle(1e200 * c(1, 3), "norm")), "mean 2.00e\\+200 +7.1e\\+199")
+})
+
+test_that("a printout says why a standard error is missing", {
+  expect_output(print(bernoulli_mle(0, 5)), "on the boundary")
+  expect_output(print(fit_mle(1:4, "unif", fixed = c(min = 0))), "min = 0.*exact.*not regular")
+})
+
+test_that("a summary holds the table", {
+  table <- summary(fit_mle(c(1, 3), "norm", fixed = list(sd = sqrt(2))), level = 0.9)$coefficients
+  expect_digits(table, c(2, 1, qnorm(c(0.05, 0.95), 2)), 9)
+})

@@ -1,0 +1,50 @@
+test_that("the log odds have their textbook estimate and error", {
+  fit <- bernoulli_mle(30, 42)
+  eta <- transform(fit, eta = logit(theta), against = (1 - theta) / theta)
+  expect_digits(coef(eta), c(log(30 / 12), 0.4), 14)
+  expect_digits(vcov(eta), (1 / 30 + 1 / 12) * c(1, -0.4, -0.4, 0.16), 9)
+  expect_digits(confint(eta, 1, method = "exact"), qlogis(binom.test(30, 42)$conf.int), 9)
+  expect_digits(confint(eta, 2), rev(exp(-qlogis(confint(fit)))), 12)
+})
+
+test_that("a function that turns inside the interval reaches its peak", {
+  fit <- bernoulli_mle(9, 20)
+  lowest <- confint(fit)[1]
+  expect_digits(
+    confint(transform(fit, v = theta * (1 - theta))), c(lowest * (1 - lowest), 0.25), 10
+  )
+  expect_identical(c(confint(transform(fit, 1 / (theta - 0.5)))), c(-Inf, Inf))
+})
+
+test_that("a function of several parameters is profiled along itself", {
+  x <- c(2.1, 0.4, 3.3, 1.2, 6.5, 0.9)
+  by_mean <- function(m) {
+    best_of(function(s) sum(dlnorm(x, log(m) - s^2 / 2, s, log = TRUE)), c(0.05, 10))
+  }
+  average <- transform(fit_mle(x, "lnorm"), mean = exp(meanlog + sdlog^2 / 2))
+  expect_digits(confint(average), profile_limits(by_mean, coef(average), c(0.5, 100)), 7)
+})
+
+test_that("the delta method survives collinear parameters", {
+  x <- 100 + c(-2, -1, 0.5, 1, 3) * 1e-3
+  average <- transform(fit_mle(x, "gamma"), mean = shape / rate)
+  expect_digits(std_errors(average), sqrt(mean((x - mean(x))^2) / 5), 4)
+})
+
+test_that("a transform keeps the values that its other variables had", {
+  threshold <- 2
+  tail <- transform(fit_mle(c(1, 3), "exp"), p = exp(-rate * threshold))
+  before <- confint(tail)
+  threshold <- 50
+  expect_identical(confint(tail), before)
+  expect_output(print(tail), "p +0.37")
+})
+
+test_that("an edge maps to an edge, and nonsense is refused", {
+  edge <- transform(bernoulli_mle(0, 8), eta = logit(theta))
+  expect_digits(confint(edge), c(-Inf, qlogis(-expm1(-qchisq(0.95, 1) / 16))), 9)
+  expect_true(is.na(vcov(edge)))
+  expect_bad_input(transform(bernoulli_mle(1, 8), a = unknown), "unknown")
+  expect_bad_input(transform(bernoulli_mle(1, 8), a = c(theta, 1)), "one number")
+  expect_bad_input(confint(transform(fit_mle(c(-1, 2), "norm"), log(mean))), "not defined")
+})
