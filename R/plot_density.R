@@ -4,7 +4,7 @@ plot_density <- function(fit, others, ..., breaks = NULL) {
   origin <- summary_fields(fit)$origin
   members <- c(list(member_of(fit)), candidates_for(fit, others))
   names(members)[1] <- paste("fit:", format_values(fit$coefficients, 3))
-  ends <- if (is.null(rows)) core_bulk(members[[1]], origin) else range(rows$x)
+  ends <- if (length(unique(rows$x)) < 2) core_bulk(members[[1]], origin) else range(rows$x)
   bars <- if (!is.null(rows)) histogram_of(rows, breaks, discrete)
   xlim <- c(list(...)$xlim, range(ends, bars$breaks))[1:2]
 
@@ -58,6 +58,7 @@ candidate_for <- function(other, fit) {
     return(c(member_of(other), label = paste(family$title, "fit")))
   }
   values <- check_values(other, "y", names(coef(fit)))
+  core_check_values(member_of(fit, values))
   c(member_of(fit, replace(coef(fit), names(values), values)), label = format_values(values, 3))
 }
 

@@ -49,7 +49,7 @@ sampling_study <- function(x = "bernoulli", truth = c(theta = 0.9), n = c(10, 40
     truth = check_truth(truth, setdiff(family$parameters, names(fixed))),
     replicates = check_whole(replicates, "replicates", 10, 1e7), exact = family$name == "bernoulli"
   )
-  core_draw(member_of(design, design$truth), 0)
+  core_check_values(member_of(design, design$truth))
   n <- sort(unique(check_whole(n, "n", 1, 1e7, several = TRUE)))
   if (!is.null(methods)) design$methods <- check_choice(methods, "methods", interval_methods, TRUE)
 

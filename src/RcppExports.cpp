@@ -11,6 +11,15 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_check_values
+void core_check_values(SEXP specification);
+RcppExport SEXP _fisherlik_core_check_values(SEXP specificationSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    core_check_values(specification);
+    return R_NilValue;
+END_RCPP
+}
 // core_density
 SEXP core_density(SEXP specification, double origin, SEXP x);
 RcppExport SEXP _fisherlik_core_density(SEXP specificationSEXP, SEXP originSEXP, SEXP xSEXP) {
@@ -261,6 +270,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_fisherlik_core_check_values", (DL_FUNC) &_fisherlik_core_check_values, 1},
     {"_fisherlik_core_density", (DL_FUNC) &_fisherlik_core_density, 3},
     {"_fisherlik_core_bulk", (DL_FUNC) &_fisherlik_core_bulk, 2},
     {"_fisherlik_core_draw", (DL_FUNC) &_fisherlik_core_draw, 2},

@@ -15,13 +15,17 @@ struct Member {
 
   Member(SEXP specification, double origin)
       : family(family_of(specification)), known(known_of(specification)) {
-    check_known(family, known);
     frame = family.frame_for(known.fixed, origin, known.trials);
     law = family.distribution(family.law_of(known.fixed, frame), frame);
   }
 };
 
 }  // namespace
+
+// [[Rcpp::export(rng = false)]]
+void core_check_values(SEXP specification) {
+  refusing_in_r([&] { check_known(family_of(specification), known_of(specification)); });
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_density(SEXP specification, double origin, SEXP x) {
@@ -53,7 +57,6 @@ SEXP core_draw(SEXP specification, double count) {
   return refusing_in_r([&] {
     const Family& family = family_of(specification);
     const Known known = known_of(specification);
-    check_known(family, known);
     Rcpp::NumericVector draws(static_cast<R_xlen_t>(count));
     for (R_xlen_t i = 0; i < draws.size(); ++i) {
       if (i % 65536 == 65535) check_interrupt();

@@ -42,7 +42,11 @@ Frame Family::frame_for(const Values& values, double origin, double trials) cons
 
 Values Family::law_of(const Values& values, const Frame& frame) const {
   Terms links;
-  for (int j = 0; j < size(); ++j) links[j] = Term(link(j, frame).from_user(values[j]));
+  for (int j = 0; j < size(); ++j) {
+    const double coordinate = link(j, frame).from_user(values[j]);
+    // A probability of 0 or 1, or a mean of 0, is as near as makes no difference.
+    links[j] = Term(std::isinf(coordinate) ? std::copysign(200, coordinate) : coordinate);
+  }
   const Terms law = to_law(links, frame);
   return {law[0].value, law[1].value, law[2].value};
 }

@@ -169,23 +169,14 @@ double DensityTable::log_density(double at) const {
 }
 
 double DensityTable::probability(double from, double to) const {
-  double total = (from == -kInfinity && to > from ? beyond[0] : 0) +
-                 (to == kInfinity && to > from ? beyond[1] : 0);
+  if (!(to > from)) return 0;
+  double total = (from == -kInfinity ? beyond[0] : 0) + (to == kInfinity ? beyond[1] : 0);
+  std::vector<double> within(breaks.size());
+  std::transform(breaks.begin(), breaks.end(), within.begin(),
+                 [&](double at) { return std::clamp(at, from, to); });
+  within.erase(std::unique(within.begin(), within.end()), within.end());
   const auto density = [this](double at) { return exp(log_density(at)); };
-  for (std::size_t panel = 0; panel + 1 < breaks.size(); ++panel) {
-    const double lower = larger(from, breaks[panel]);
-    const double upper = smaller(to, breaks[panel + 1]);
-    if (!(upper > lower)) continue;
-    if (upper - lower < breaks[panel + 1] - breaks[panel]) {
-      for (const auto& part : adaptive_panels(density, {lower, upper}, 1e-11, 10))
-        total += part.integral;
-      continue;
-    }
-    for (int k = 0; k < kPanelNodes; ++k) {
-      total += (upper - lower) * quadrature_rule().weights[k] *
-               exp(log_heights[panel * kPanelNodes + k]);
-    }
-  }
+  for (const auto& panel : adaptive_panels(density, within, 1e-11, 20)) total += panel.integral;
   return smaller(total, 1);
 }
 

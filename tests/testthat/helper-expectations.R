@@ -30,6 +30,6 @@ drawn <- function(code) {
 }
 
 drawn_lines <- function(code) {
-  calls <- Filter(function(call) call[[2]] != "n", drawn(code)$C_plotXY)
+  calls <- Filter(function(call) call[[2]] != "n" && length(call[[1]]$x) > 1, drawn(code)$C_plotXY)
   lapply(calls, function(call) list(x = call[[1]]$x, y = call[[1]]$y, col = call[[5]]))
 }

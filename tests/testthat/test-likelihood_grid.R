@@ -12,7 +12,7 @@ test_that("the default grid holds the maximum, and its plot outlines the regions
   expect_digits(grid[which.max(grid$loglik), 1:2], coef(fit), 12)
   picture <- drawn(plot(grid, levels = 0.95))
   expect_digits(picture$C_contour[[1]][[4]], -log(0.05), 12)
-  expect_identical(unlist(picture$C_title[[1]][3:4]), c("mean", "sd"))
+  expect_identical(unname(unlist(picture$C_title[[1]][3:4])), c("mean", "sd"))
 })
 
 test_that("a grid that cannot be made is refused", {

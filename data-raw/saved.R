@@ -1,0 +1,9 @@
+# Writes objects of the current format for the tests. Run it once, when a format is introduced.
+library(fisherlik)
+saved <- list(
+  stats = sufficient_stats(datasets::precip, "gamma"),
+  gamma = fit_mle(datasets::precip, "gamma"),
+  edge = bernoulli_mle(0, 20)
+)
+dir.create("tests/testthat/saved", showWarnings = FALSE)
+saveRDS(saved, sprintf("tests/testthat/saved/format-%d.rds", saved$gamma$format))

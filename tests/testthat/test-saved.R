@@ -1,0 +1,14 @@
+test_that("objects saved in format 1 still open whole", {
+  saved <- readRDS(test_path("saved", "format-1.rds"))
+  by_shape <- function(a) sum(dgamma(precip, a, a / mean(precip), log = TRUE))
+  limits <- profile_limits(by_shape, coef(saved$gamma)[1], c(1, 20))
+  expect_digits(confint(saved$gamma, "shape"), limits, 8)
+  expect_digits(confint(fit_mle(saved$stats), "shape"), limits, 8)
+  expect_digits(confint(saved$edge), c(0, -expm1(-qchisq(0.95, 1) / 40)), 9)
+})
+
+test_that("an object from a later version is refused", {
+  fit <- bernoulli_mle(1, 2)
+  fit$format <- 99
+  expect_bad_input(confint(fit), "Update")
+})
