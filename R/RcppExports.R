@@ -53,12 +53,12 @@ core_relative_loglik <- function(fit, parameters, values) {
     .Call(`_fisherlik_core_relative_loglik`, fit, parameters, values)
 }
 
-core_function_error <- function(fit, quantity) {
-    .Call(`_fisherlik_core_function_error`, fit, quantity)
+core_function_error <- function(fit, quantity, uses) {
+    .Call(`_fisherlik_core_function_error`, fit, quantity, uses)
 }
 
-core_function_limits <- function(fit, quantity, level, method) {
-    .Call(`_fisherlik_core_function_limits`, fit, quantity, level, method)
+core_function_limits <- function(fit, quantity, uses, level, method) {
+    .Call(`_fisherlik_core_function_limits`, fit, quantity, uses, level, method)
 }
 
 core_bernoulli_likelihood <- function(theta, s, n, logged) {

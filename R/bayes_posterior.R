@@ -43,7 +43,9 @@ bayes_posterior <- function(fit, prior = "flat") {
       "Write the prior as a function, such as function(max) -log(max)."
     )
   }
-  table <- core_posterior(fit, if (is.function(prior)) checked_prior(prior, name) else label)
+  prior <- if (is.function(prior)) checked_prior(prior, name) else label
+  if (is.function(prior) && fit$status == "interior") prior(fit$coefficients[[1]])
+  table <- core_posterior(fit, prior)
   structure(
     list(
       parameter = name, prior = label, mean = table$mean, sd = table$sd,
@@ -56,6 +58,7 @@ bayes_posterior <- function(fit, prior = "flat") {
 }
 
 checked_prior <- function(prior, name) {
+  force(prior)
   function(value) {
     complain <- function(cause) {
       bad_input(

@@ -57,7 +57,7 @@ check_regular <- function(fit, method) {
   if (has_moving_support(fit)) {
     bad_input(
       "`method` \"", method, "\" rests on theory that fails when the support depends on the ",
-      "parameters.\nUse method = \"exact\", for one parameter at a time."
+      "parameters.\nUse the default method."
     )
   }
   fit
@@ -74,14 +74,19 @@ clip_limits <- function(limits, ranges) {
 
 exact_limits <- function(fit, parm, level) {
   limits <- core_exact_limits(fit, parm, level)
-  if (anyNA(limits)) {
-    bad_input(
-      "`method` is \"exact\", but no exact interval is known for `",
-      names(fit$coefficients)[parm][is.na(limits[, 1])][1], "` in this ", fit$family,
-      " fit.\nUse method = \"profile\"."
-    )
-  }
+  if (anyNA(limits)) no_exact_interval(fit, names(fit$coefficients)[parm][is.na(limits[, 1])][1])
   limits
+}
+
+no_exact_interval <- function(fit, name) {
+  bad_input(
+    "no exact interval is known for `", name, "` in this ", fit$family, " fit",
+    if (has_moving_support(fit)) {
+      ", and no other `method` holds when the support moves.\nLook at likelihood_curve()."
+    } else {
+      ".\nUse method = \"profile\"."
+    }
+  )
 }
 
 check_found <- function(limits, names, method) {

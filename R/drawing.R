@@ -21,6 +21,9 @@ draw_with <- function(draw, defaults, ...) {
 open_panel <- function(defaults, ...) {
   given <- list(...)
   settings <- c(given, defaults[!names(defaults) %in% names(given)])
+  if (!all(is.finite(c(settings$xlim, settings$ylim)))) {
+    bad_input("the picture's axes are beyond the range of a double.\nRescale the data.")
+  }
   is_pen <- names(settings) %in% c("col", "lwd", "lty", "pch", "type")
   own_axis <- !any(c("xaxt", "axes") %in% names(settings))
   do.call(graphics::plot.default, c(

@@ -34,6 +34,7 @@ print_estimates <- function(table, headings) {
     c(text[1:2], paste(text[3], "to", text[4]))
   }, character(3))
   print_table(matrix(t(rows), ncol = 3, dimnames = list(rownames(table), headings)))
+  for (reason in unique(attr(table, "reasons"))) writeLines(c("", strwrap(paste("NA:", reason))))
 }
 
 print_table <- function(text) {

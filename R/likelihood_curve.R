@@ -73,6 +73,7 @@ values_around_peak <- function(fit, j, size) {
   if (length(known) == 0) known <- 1
   if (!is.finite(ends[1])) ends[1] <- min(known) - 10 * max(abs(known))
   if (!is.finite(ends[2])) ends[2] <- max(known) + 1000 * max(abs(known))
+  ends <- pmin(pmax(ends, -.Machine$double.xmax / 4), .Machine$double.xmax / 4)
   if (has_moving_support(fit)) ends <- ends + diff(c(ends)) * 0.1 * (ends == estimate) * c(-1, 1)
   skewed <- ends[1] > 0 && ends[2] - min(estimate, ends[2]) > 20 * (estimate - ends[1])
   values <- if (skewed || (ends[1] > 0 && estimate == Inf)) {

@@ -31,7 +31,7 @@ likelihood_grid <- function(fit, ...) {
   chosen <- union(names(axes), names)[1:2]
   axes <- lapply(stats::setNames(nm = chosen), function(name) {
     if (is.null(axes[[name]])) {
-      values_around_peak(fit, match(name, names), 101)
+      values_around_peak(fit, match(name, names), grid_size(fit))
     } else {
       check_axis(axes[[name]], name)
     }
@@ -44,6 +44,14 @@ likelihood_grid <- function(fit, ...) {
       regular = !has_moving_support(fit)
     )
   )
+}
+
+# The more correlated the estimates, the thinner the ridge that the grid must resolve.
+grid_size <- function(fit) {
+  if (is.null(fit$summary) || anyNA(fit$correlation)) {
+    return(61)
+  }
+  round(min(max(12 / sqrt(max(1 - fit$correlation[1, 2]^2, 0)), 101), 601))
 }
 
 #' @rdname likelihood_grid
@@ -65,7 +73,7 @@ plot.fisherlik_grid <- function(x, levels = c(0.5, 0.95, 0.99), ...) {
   }
 
   colours <- c(list(...)$col, if (is.null(list(...)$col)) grDevices::hcl.colors(64, "viridis"))
-  deepest <- max(drop, 1, na.rm = TRUE)
+  deepest <- min(max(drop, 1, na.rm = TRUE), 1e300)
   # Colours follow the log of the drop, so that both the peak and the far slopes show their shape.
   shade_of <- function(fall) 1 - log1p(pmax(fall, 0)) / log1p(deepest)
   open_panel(list(

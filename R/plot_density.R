@@ -77,7 +77,7 @@ histogram_of <- function(rows, breaks, discrete) {
     pretty(ends, max(min(breaks, 1e4), 1), min.n = 1)
   } else {
     width <- if (diff(ends) < 60) 1 else ceiling(diff(ends) / max(breaks, 1))
-    seq(ends[1] - 0.5, ends[2] + width - 0.5, by = width)
+    ends[1] - 0.5 + width * 0:ceiling((diff(ends) + 1) / width)
   }
   bins <- factor(findInterval(rows$x, edges, rightmost.closed = TRUE), seq_along(edges[-1]))
   mass <- c(tapply(rows$weights, bins, sum, default = 0)) / sum(rows$weights)

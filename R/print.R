@@ -30,19 +30,19 @@ fit_title <- function(fit) {
   paste(family_table()[[fit$family]]$title, "fit to", counted(fit$nobs, "observation"))
 }
 
-# A printout shows NA for an interval that cannot be had; confint() gives the reason.
+# A printout shows NA for an interval that cannot be had, and the reason under the table.
 estimate_table <- function(object, level, method) {
   level <- check_level(level)
-  limits <- vapply(seq_along(object$coefficients), function(j) {
-    tryCatch(
-      c(confint(object, j, level = level, method = method)),
-      fisherlik_error = function(e) c(NA_real_, NA_real_)
-    )
-  }, numeric(2))
-  cbind(
-    estimate = object$coefficients, std_error = object$std_error,
-    lower = limits[1, ], upper = limits[2, ]
+  limits <- lapply(seq_along(object$coefficients), function(j) {
+    tryCatch(confint(object, j, level = level, method = method), fisherlik_error = conditionMessage)
+  })
+  failed <- vapply(limits, is.character, NA)
+  table <- cbind(
+    object$coefficients, object$std_error,
+    t(vapply(replace(limits, failed, list(c(NA, NA))), c, c(0, 0)))
   )
+  colnames(table) <- c("estimate", "std_error", "lower", "upper")
+  structure(table, reasons = unlist(limits[failed]))
 }
 
 estimate_headings <- function(level, method) {

@@ -43,6 +43,7 @@
 sampling_study <- function(x = "bernoulli", truth = c(theta = 0.9), n = c(10, 40, 160, 640),
                            replicates = 2000, level = 0.95, methods = NULL, fixed = NULL) {
   family <- check_family(x, "x")
+  if (missing(truth) && family$name != "bernoulli") truth <- NULL
   fixed <- check_fixed(fixed, family)
   design <- list(
     family = family$name, fixed = fixed, level = check_level(level),
@@ -126,6 +127,9 @@ run_samples <- function(n, design, progress) {
   for (i in seq_len(count)) {
     if (i %% 20 == 0) cli::cli_progress_update(20 * design$replicates / count, id = progress)
     fit <- tryCatch(samples$fit(i), fisherlik_error = identity)
+    if (inherits(fit, "fisherlik_bad_input")) {
+      bad_input("draws at this `truth` round to the edge of their range.\nUse less extreme values.")
+    }
     if (inherits(fit, "error")) next
     if (is.null(example)) {
       example <- fit
@@ -171,6 +175,9 @@ describe_estimates <- function(run, design) {
   factor <- monte_carlo_factor(run, design)
   do.call(rbind, lapply(seq_along(design$truth), function(j) {
     error <- run$estimates[, j] - design$truth[[j]]
+    if (any(error != 0) && abs(log10(max(abs(error[is.finite(error)]), 1e-300))) > 70) {
+      bad_input("in the units of `truth`, squared errors leave the range of a double.\nRescale it.")
+    }
     bias <- sum(run$weights * error)
     squares <- (error - bias)^2
     variance <- sum(run$weights * squares)

@@ -41,9 +41,9 @@ new_quantity <- function(expression, label, fit, caller) {
   )
 }
 
-# The quantity as a function of the vector of estimated parameters.
+# The quantity as a function of the values of the parameters that it uses.
 quantity_function <- function(quantity, fit) {
-  parameters <- names(fit$coefficients)
+  parameters <- names(fit$coefficients)[quantity$uses]
   function(values) {
     names(values) <- parameters
     value <- eval(quantity$expression, as.list(values), quantity$scope)
@@ -67,7 +67,7 @@ quantity_estimate <- function(quantity, fit) {
     )
   }
   value <- tryCatch(
-    suppressWarnings(quantity_function(quantity, fit)(fit$coefficients)),
+    suppressWarnings(quantity_function(quantity, fit)(fit$coefficients[quantity$uses])),
     error = function(e) complain(conditionMessage(e))
   )
   if (is.na(value)) complain(paste("it is", value))
@@ -78,7 +78,7 @@ new_transform <- function(fit, quantities) {
   estimates <- vapply(quantities, quantity_estimate, 0, fit = fit)
   errors <- do.call(rbind, lapply(quantities, function(quantity) {
     value_at <- nan_on_error(quantity_function(quantity, fit))
-    error <- suppressWarnings(core_function_error(fit, value_at))
+    error <- suppressWarnings(core_function_error(fit, value_at, quantity$uses))
     c(error, if (anyNA(fit$std_error[quantity$uses])) NA else 0)
   }))
   sizes <- pmax(apply(abs(errors), 1, max), .Machine$double.xmin)
@@ -127,23 +127,17 @@ print.fisherlik_transform <- function(x, level = 0.95, ...) {
 
 quantity_limits <- function(quantity, fit, level, method) {
   value_at <- nan_on_error(quantity_function(quantity, fit))
-  estimates <- fit$coefficients
+  estimates <- fit$coefficients[quantity$uses]
   if (length(quantity$uses) == 0) {
     return(rep(value_at(estimates), 2))
   }
   if (length(quantity$uses) == 1) {
-    along <- function(value) suppressWarnings(value_at(replace(estimates, quantity$uses, value)))
+    along <- function(value) suppressWarnings(value_at(value))
     limits <- confint(fit, quantity$uses, level, method)
-    return(image_of(along, limits, estimates[[quantity$uses]], quantity$label))
+    return(image_of(along, limits, estimates[[1]], quantity$label))
   }
-  if (method == "exact") {
-    bad_input(
-      "`method` is \"exact\", but `", quantity$label, "` depends on several parameters, and no ",
-      "exact interval is known for it.\nUse method = \"profile\"."
-    )
-  }
-  check_regular(fit, method)
-  limits <- suppressWarnings(core_function_limits(fit, value_at, level, method))
+  if (method == "exact" || has_moving_support(fit)) no_exact_interval(fit, quantity$label)
+  limits <- suppressWarnings(core_function_limits(fit, value_at, quantity$uses, level, method))
   check_found(t(limits), quantity$label, method)
 }
 

@@ -21,6 +21,8 @@ install_missing <- function(wanted, library) {
   if (identical(getOption("repos")[["CRAN"]], "@CRAN@")) {
     utils::chooseCRANmirror(ind = 1, local.only = TRUE)
   }
+  # Otherwise fs, which testthat needs, wants a system library that only root can install.
+  Sys.setenv(USE_BUNDLED_LIBUV = "1")
   utils::install.packages(missing, lib = library, Ncpus = 2)
   if (length(Filter(lacks, missing))) {
     stop("Could not install: ", toString(Filter(lacks, missing)), call. = FALSE)

@@ -157,26 +157,28 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_function_error
-SEXP core_function_error(SEXP fit, SEXP quantity);
-RcppExport SEXP _fisherlik_core_function_error(SEXP fitSEXP, SEXP quantitySEXP) {
+SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses);
+RcppExport SEXP _fisherlik_core_function_error(SEXP fitSEXP, SEXP quantitySEXP, SEXP usesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< SEXP >::type quantity(quantitySEXP);
-    rcpp_result_gen = Rcpp::wrap(core_function_error(fit, quantity));
+    Rcpp::traits::input_parameter< SEXP >::type uses(usesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_function_error(fit, quantity, uses));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_function_limits
-SEXP core_function_limits(SEXP fit, SEXP quantity, double level, const std::string& method);
-RcppExport SEXP _fisherlik_core_function_limits(SEXP fitSEXP, SEXP quantitySEXP, SEXP levelSEXP, SEXP methodSEXP) {
+SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_function_limits(SEXP fitSEXP, SEXP quantitySEXP, SEXP usesSEXP, SEXP levelSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< SEXP >::type quantity(quantitySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type uses(usesSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_function_limits(fit, quantity, level, method));
+    rcpp_result_gen = Rcpp::wrap(core_function_limits(fit, quantity, uses, level, method));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -283,8 +285,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_limits", (DL_FUNC) &_fisherlik_core_limits, 4},
     {"_fisherlik_core_exact_limits", (DL_FUNC) &_fisherlik_core_exact_limits, 3},
     {"_fisherlik_core_relative_loglik", (DL_FUNC) &_fisherlik_core_relative_loglik, 3},
-    {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 2},
-    {"_fisherlik_core_function_limits", (DL_FUNC) &_fisherlik_core_function_limits, 4},
+    {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 3},
+    {"_fisherlik_core_function_limits", (DL_FUNC) &_fisherlik_core_function_limits, 5},
     {"_fisherlik_core_bernoulli_likelihood", (DL_FUNC) &_fisherlik_core_bernoulli_likelihood, 4},
     {"_fisherlik_core_logit", (DL_FUNC) &_fisherlik_core_logit, 1},
     {"_fisherlik_core_anti_logit", (DL_FUNC) &_fisherlik_core_anti_logit, 1},

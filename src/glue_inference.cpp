@@ -1,9 +1,8 @@
 // What is read from a fit's likelihood: information, intervals, curves and functions.
 #include "bridge.h"
-#include "solve/differences.h"
 #include "solve/fit.h"
 #include "solve/intervals.h"
-#include "solve/trust_region.h"
+#include "solve/parameter_function.h"
 
 using namespace fisherlik;
 
@@ -21,13 +20,12 @@ IntervalKind kind_from(const std::string& method) {
 
 double goal_for(double level) { return normal_quantile((1 - level) / 2, Tail::upper); }
 
-// An R function of the vector of parameters, as a function of the model's point.
-Differenced target_from(const Model& model, const Vector& maximum, SEXP quantity) {
-  const Rcpp::Function call(quantity);
-  const auto value = [&model, call](const Vector& point) {
-    return Rcpp::as<double>(call(to_r(model.parameters_at(point))));
-  };
-  return {value, model.box(), maximum, Vector::Constant(model.size(), 0.125)};
+// An R function of the values of the parameters in `uses`.
+ParameterFunction target_from(const Model& model, const Vector& maximum, SEXP quantity, SEXP uses) {
+  return {model, indices_from(uses), maximum,
+          [call = Rcpp::Function(quantity)](const Vector& values) {
+            return Rcpp::as<double>(call(to_r(values)));
+          }};
 }
 
 }  // namespace
@@ -109,29 +107,29 @@ SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values) {
 }
 
 // The function's error by the delta method, as a combination of independent standard Normal
-// variables. NA if it depends on a parameter that is on a bound.
+// variables.
 // [[Rcpp::export(rng = false)]]
-SEXP core_function_error(SEXP fit, SEXP quantity) {
+SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses) {
   return refusing_in_r([&] {
     const auto model = model_of(fit);
     const Evaluation maximum = model->at(maximum_of(fit));
-    const Vector gradient = target_from(*model, maximum.point, quantity).at(maximum.point).gradient;
-    const LocalModel local(maximum, model->box());
-    Vector error = Vector::Constant(static_cast<Index>(local.free.size()), kNaN);
-    if (local.whitener) error = transpose_times(*local.whitener, local.restrict(gradient));
-    return to_r(error);
+    const ParameterFunction target = target_from(*model, maximum.point, quantity, uses);
+    return to_r(
+        Vector(error_of(*model, maximum, target.at(maximum.point).gradient) * target.unit()));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_function_limits(SEXP fit, SEXP quantity, double level, const std::string& method) {
+SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
+                          const std::string& method) {
   return refusing_in_r([&] {
     const auto model = model_of(fit);
     Profile profile(*model, maximum_of(fit));
-    const Differenced target = target_from(*model, profile.maximum().point, quantity);
+    const ParameterFunction target = target_from(*model, profile.maximum().point, quantity, uses);
     const Profile::Statistic statistic = statistic_for(kind_from(method), *model, profile);
-    const std::array limits{profile.limit(target, -1, goal_for(level), statistic),
-                            profile.limit(target, 1, goal_for(level), statistic)};
-    return to_r(limits.data(), limits.size());
+    const auto limit = [&](double direction) {
+      return target.unit() * profile.limit(target, direction, goal_for(level), statistic, 1e100);
+    };
+    return to_r(std::array{limit(-1), limit(1)}.data(), 2);
   });
 }

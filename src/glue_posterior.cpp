@@ -39,7 +39,8 @@ SEXP core_posterior(SEXP fit, SEXP prior) {
     const Link& link = posterior.link;
     const DensityTable& table = posterior.table;
     const double median = link.to_user(table.quantile(0.5));
-    const double scale = link.to_user(table.quantile(0.9)) - link.to_user(table.quantile(0.1));
+    const double spread = link.to_user(table.quantile(0.9)) - link.to_user(table.quantile(0.1));
+    const double scale = spread > 0 ? spread : link.factor;
     const auto reduced = [&](double at) { return (link.to_user(at) - median) / scale; };
     const double shift = table.expectation(reduced);
     const double variance =

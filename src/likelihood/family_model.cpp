@@ -102,7 +102,8 @@ Evaluation FamilyModel::link_coordinate(Index parameter, const Vector& point) co
   const Terms links =
       all_free() ? family_.to_links(variables(point), evidence_->frame()) : variables(point);
   Evaluation result = to_evaluation(links[free_[parameter]], point);
-  result.noise = 4 * kEpsilon * abs(result.value);
+  result.noise =
+      2 * kEpsilon * (abs(result.value) + result.gradient.cwiseAbs().dot(point.cwiseAbs()));
   return result;
 }
 

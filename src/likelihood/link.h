@@ -57,6 +57,20 @@ struct Link {
     }
   }
 
+  // The second derivative over the first.
+  double bend(double coordinate) const {
+    switch (shape) {
+      case Shape::identity:
+        return 0;
+      case Shape::log:
+        return 1;
+      case Shape::logit:
+        return -std::tanh(coordinate / 2);
+      default:
+        return -2 / coordinate;
+    }
+  }
+
   bool increasing() const { return shape != Shape::reciprocal && factor > 0; }
   bool allows(double coordinate) const { return coordinate >= lowest && coordinate <= highest; }
 };

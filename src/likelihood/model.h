@@ -26,12 +26,6 @@ class Model : public Objective {
 
   // Whether at() may be called from several threads at once.
   virtual bool thread_safe() const { return false; }
-
-  Vector parameters_at(const Vector& point) const {
-    Vector values(size());
-    for (Index j = 0; j < size(); ++j) values[j] = link(j).to_user(link_coordinate(j, point).value);
-    return values;
-  }
 };
 
 class LinkCoordinate : public Smooth {

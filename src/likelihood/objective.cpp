@@ -16,7 +16,7 @@ double rise(const Evaluation& from, const Evaluation& to) {
   const double bend = abs(bend_from) + abs(bend_to);
   const double drift = bend > 0 ? abs(bend_from - bend_to) / bend : 0;
   const double rule_error = bend * drift * drift * drift / 10;
-  return rule_error <= noise && abs(integral - direct) <= noise ? integral : direct;
+  return rule_error <= noise && abs(integral - direct) <= 100 * noise ? integral : direct;
 }
 
 }  // namespace fisherlik

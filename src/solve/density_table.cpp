@@ -31,6 +31,7 @@ Survey survey(const LogDensity& log_density, const Territory& territory) {
       distance *= distance < 1e6 * larger(territory.width, 1) ? 1.1 : 4;
     }
   }
+  for (const double probe : territory.probes) look(probe);
   for (int k = -500; k <= 500 && !territory.power_tails; ++k) look(k * 0.02);
   return heights;
 }
@@ -139,7 +140,14 @@ DensityTable tabulate_density(const LogDensity& log_density, const Territory& te
   auto panels = adaptive_panels([&](double at) { return exp(height_at(at)); }, breaks, 1e-12, 300);
   std::sort(panels.begin(), panels.end(),
             [](const auto& a, const auto& b) { return a.lower < b.lower; });
-  for (const auto& panel : panels) mass += panel.integral;
+  double unresolved = 0;
+  for (const auto& panel : panels) {
+    mass += panel.integral;
+    const bool hairline = panel.upper - panel.lower < 64 * kEpsilon * abs(panel.lower);
+    unresolved += hairline ? panel.integral : panel.error;
+  }
+  table.log_mass = kNaN;
+  if (!(unresolved < 1e-4 * mass)) return table;
 
   for (const auto& panel : panels) {
     table.breaks.push_back(panel.lower);
@@ -210,9 +218,11 @@ double DensityTable::expectation(const std::function<double(double)>& function) 
   }
   for (std::size_t side = 0; side < 2; ++side) {
     if (beyond[side] == 0) continue;
-    const double tail = beyond[side] * function(side == 0 ? breaks.front() : breaks.back());
-    total +=
-        abs(tail) > 1e-6 * magnitude && abs(tail) > 1e3 * beyond[side] ? tail * kInfinity : tail;
+    const double at_end = function(side == 0 ? breaks.front() : breaks.back());
+    const double inside = function(side == 0 ? breaks[1] : breaks[breaks.size() - 2]);
+    const double tail = beyond[side] * at_end;
+    const bool growing = !(abs(at_end) < 1.001 * abs(inside));
+    total += growing && abs(tail) > 1e-6 * magnitude ? tail * kInfinity : tail;
   }
   return total;
 }

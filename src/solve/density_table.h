@@ -13,7 +13,8 @@ struct DensityTable {
   std::vector<double> log_heights;
   // The probability beyond each end of the table.
   std::array<double, 2> beyond{};
-  // The log of the constant that was divided out: infinite if the density cannot be normalised.
+  // The log of the constant that was divided out: infinite if the density cannot be normalised, and
+  // NaN if a pole holds more of it than doubles can resolve.
   double log_mass = kNaN;
 
   double log_density(double at) const;
@@ -33,6 +34,8 @@ struct Territory {
   // Places near which there may be a peak, and the narrowest width to expect there.
   std::vector<double> landmarks;
   double width;
+  // Further single places to look.
+  std::vector<double> probes;
 };
 
 DensityTable tabulate_density(const std::function<double(double)>& log_density,

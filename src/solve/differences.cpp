@@ -28,7 +28,7 @@ Differenced::Differenced(Function function, const Box& box, const Vector& centre
     for (int halving = 0; halving < 45; ++halving, step /= 2) {
       const Slope trial = slope(centre, value, i, step);
       const double rounding = 4 * kEpsilon * abs(value) / step;
-      if (rounding > least_error) break;
+      if (rounding > least_error || (trial.first == 0 && halving > 0)) break;
       // Steps far too long for the function differ from each other by much of their size.
       if (trial.error + rounding < least_error &&
           trial.error <= 1e-3 * abs(trial.first) + 10 * rounding) {

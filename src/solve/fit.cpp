@@ -20,7 +20,16 @@ Linearised link_coordinates(const Model& model, const Vector& point) {
   return links;
 }
 
+Vector error_in(const LocalModel& local, const Vector& gradient) {
+  if (!local.whitener) return Vector::Constant(local.gradient.size(), kNaN);
+  return transpose_times(*local.whitener, local.restrict(gradient));
+}
+
 }  // namespace
+
+Vector error_of(const Model& model, const Evaluation& maximum, const Vector& gradient) {
+  return error_in(LocalModel(maximum, model.box()), gradient);
+}
 
 void Fit::withdraw_std_error(Index parameter) {
   std_error[parameter] = kNaN;
@@ -35,14 +44,10 @@ Fit describe_maximum(const Model& model, const Evaluation& maximum) {
   Fit fit{Status::interior, maximum.point, maximum.value + model.constant(),
           Vector(size),     Vector(size),  Matrix(size, size)};
 
-  // Each row is a parameter's error, as a combination of independent standard Normal variables.
-  Matrix errors = Matrix::Constant(size, static_cast<Index>(local.free.size()), kNaN);
+  Matrix errors(size, local.gradient.size());
   for (Index j = 0; j < size; ++j) {
     const Link link = model.link(j);
-    if (local.whitener) {
-      errors.row(j) =
-          transpose_times(*local.whitener, local.restrict(Vector(links.jacobian.row(j))));
-    }
+    errors.row(j) = error_in(local, links.jacobian.row(j));
     const double spread = errors.row(j).norm();
     errors.row(j) *= (link.increasing() ? 1 : -1) / spread;
     fit.estimate[j] = link.to_user(links.coordinates[j]);

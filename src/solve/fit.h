@@ -23,6 +23,10 @@ struct Fit {
 // A parameter on a bound makes the status `boundary`, and the others' errors conditional on it.
 Fit describe_maximum(const Model& model, const Evaluation& maximum);
 
+// The error of a function with this gradient, as a combination of independent standard Normal
+// variables: the delta method.
+Vector error_of(const Model& model, const Evaluation& maximum, const Vector& gradient);
+
 // Information about the point, restated for the user's parameters.
 Matrix information_for_user(const Model& model, const Vector& point, const Matrix& information);
 

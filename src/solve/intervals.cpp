@@ -108,7 +108,8 @@ std::array<double, 2> parameter_limits(const Model& model, Profile& profile, Ind
       limit = std::isinf(found) ? end : link.to_user(found);
     }
   }
-  return limits;
+  // The estimate may be a closed form, which the link would round differently.
+  return {smaller(estimate, limits[0]), larger(estimate, limits[1])};
 }
 
 Vector relative_log_likelihoods(const Model& model, Profile& profile,

@@ -25,14 +25,23 @@ Territory territory_of(const Link& link, double centre, double width) {
   Territory territory{
       link.lowest, link.highest, {std::isinf(link.lowest), std::isinf(link.highest)},
       linear,      {centre},     width};
-  const double room = linear ? smaller(kFarLocation, 1e306 / link.factor)
-                             : smaller(kFarLog, 700 - abs(log(abs(link.factor))));
-  if (territory.open[0]) territory.lower = -room;
-  if (territory.open[1]) territory.upper = room;
+  const double reach = linear ? smaller(kFarLocation, 1e306 / link.factor) : kFarLog;
+  const double representable = linear ? kInfinity : 707;
+  const double log_unit = log(abs(link.factor));
+  if (territory.open[0])
+    territory.lower = larger(smaller(centre, 0) - reach, -representable - log_unit);
+  if (territory.open[1])
+    territory.upper = smaller(larger(centre, 0) + reach, representable - log_unit);
   // Priors are often centred on round numbers, which may be far from the data.
   for (const double round : {0.0, 1.0}) {
     const double place = link.from_user(round);
     if (place > territory.lower && place < territory.upper) territory.landmarks.push_back(place);
+  }
+  for (int power = -4; power <= 5; ++power) {
+    for (int digits = 10; digits < 100; ++digits) {
+      for (const int sign : {-1, 1})
+        territory.probes.push_back(link.from_user(sign * digits * std::pow(10, power)));
+    }
   }
   return territory;
 }
@@ -69,9 +78,14 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
   Posterior posterior{link, tabulate_density(log_joint, territory)};
   if (posterior.table.log_mass == -kInfinity) {
     throw bad_input(
-        "`prior` is zero wherever the likelihood is not.\nGive a log density that allows "
+        "`prior` was zero at every value tried.\nGive a log density that allows "
         "values of `" +
         model.name(0) + "` that could have produced the data.");
+  }
+  if (std::isnan(posterior.table.log_mass)) {
+    throw bad_input(
+        "the posterior is improper, or too sharp to integrate, at a pole of `prior`.\nUse a prior "
+        "that is bounded inside the parameter's range.");
   }
   if (!std::isfinite(posterior.table.log_mass)) {
     throw bad_input("the posterior is improper: with this `prior`, the data do not confine `" +
@@ -82,8 +96,9 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
   Link whole = link;
   whole.lowest = -kInfinity;
   whole.highest = kInfinity;
-  const double log_prior_mass =
-      tabulate_density(log_prior, territory_of(whole, territory.landmarks.front(), 1)).log_mass;
+  Territory everywhere = territory_of(whole, territory.landmarks.front(), 1);
+  everywhere.probes.push_back(posterior.table.quantile(0.5));
+  const double log_prior_mass = tabulate_density(log_prior, everywhere).log_mass;
   if (std::isfinite(log_prior_mass)) {
     posterior.log_evidence =
         top.value + model.constant() + posterior.table.log_mass - log_prior_mass;

@@ -50,7 +50,13 @@ class Tethered : public Objective {
 std::optional<Evaluation> settle(const Objective& objective, const std::vector<Spring>& springs,
                                  const Evaluation& start) {
   const Solution rest = maximise(Tethered(objective, springs, start), start.point, kAlongThePath);
-  if (rest.stop != Stop::converged && rest.stop != Stop::flat) return std::nullopt;
+  if (rest.stop == Stop::infeasible) return std::nullopt;
+  if (rest.stop != Stop::converged && rest.stop != Stop::flat) {
+    // In a huge sample, rounding can stop the solver when it is as near as the value needs.
+    const double decrement = LocalModel(rest.at, objective.box()).decrement;
+    if (!(decrement < 1e-4 || (decrement < 0.01 && decrement * decrement < rest.at.noise)))
+      return std::nullopt;
+  }
   Evaluation exact = objective.at(rest.at.point);
   if (!exact.finite()) return std::nullopt;
   return exact;
@@ -83,19 +89,24 @@ class Walk {
         resolution_(resolution) {}
 
   double distance_to_goal(double far) {
+    // The last rise in the statistic, over what it still lacks, while the distance was multiplying.
+    double progress = kInfinity;
     for (int i = 0; i < 200; ++i) {
       const double stiffness = kStiffness / (width_ * width_);
       std::optional<Station> next = step(stiffness);
-      if (!next) return levelled_off_ > 0 && !outside_ ? kInfinity : kNaN;
+      if (!next) return progress < 1e-2 && !outside_ ? kInfinity : kNaN;
       if (next->statistic < goal_ && !outside_) {
         const double advance = next->distance - inside_.distance;
         // The target is at the end of its range: pulling harder no longer moves it.
-        if (i > 0 && next->tension > inside_.tension && advance <= 1e-11 * next->distance) {
+        if (i > 0 && advance <= 1e-11 * next->distance &&
+            next->anchor(stiffness) > 2 * next->distance) {
           return next->distance;
         }
-        const bool level = abs(next->statistic - inside_.statistic) < 1e-7 * next->statistic;
-        levelled_off_ = level && advance > inside_.distance / 2 ? levelled_off_ + 1 : 0;
-        if (levelled_off_ >= 2 || next->distance > far) return kInfinity;
+        if (advance > inside_.distance / 2) {
+          progress = abs(next->statistic - inside_.statistic) /
+                     smaller(next->statistic, goal_ - next->statistic);
+        }
+        if (progress < 1e-4 || next->distance > far) return kInfinity;
       }
       record(std::move(*next));
       if (const std::optional<double> answer = conclusion()) return *answer;
@@ -116,7 +127,7 @@ class Walk {
   }
 
   double next_anchor(double stiffness) const {
-    if (latest_.tension == 0 && !outside_) return goal_ * width_ * (1 + 1 / kStiffness);
+    if (!started_) return goal_ * width_ * (1 + 1 / kStiffness);
     const double from = latest_.anchor(stiffness);
     const double secant = from + (goal_ - latest_.statistic) * (from - before_.anchor(stiffness)) /
                                      (latest_.statistic - before_.statistic);
@@ -127,6 +138,8 @@ class Walk {
   }
 
   void record(Station next) {
+    started_ = true;
+    near_misses_ = abs(next.statistic - goal_) < 1e-4 * goal_ ? near_misses_ + 1 : 0;
     const bool slow = abs(next.statistic - goal_) > abs(latest_.statistic - goal_) / 2;
     slow_steps_ = slow && slow_steps_ < 2 ? slow_steps_ + 1 : 0;
     // The spring keeps pace with the profile's own scale, which may change by orders of magnitude.
@@ -151,11 +164,13 @@ class Walk {
         (latest_.distance - before_.distance) / (latest_.statistic - before_.statistic);
     // The secant's error is about the product of the last two misses.
     const double error = abs(miss * (goal_ - before_.statistic));
-    if (miss == 0) return latest_.distance;
+    // Only rounding in the statistic can keep the walk this near its goal for so long.
+    if (miss == 0 || near_misses_ > 6) return latest_.distance;
     if (abs(miss) < 1e-5 * goal_ && error < 1e-11 * goal_ * goal_ && std::isfinite(slope)) {
       return latest_.distance + miss * slope;
     }
     if (!outside_) return std::nullopt;
+    if (abs(miss) * width_ < resolution_) return latest_.distance;
     const double gap = outside_->distance - inside_.distance;
     if (gap > 1e-11 * outside_->distance + resolution_) return std::nullopt;
     const double share = (goal_ - inside_.statistic) / (outside_->statistic - inside_.statistic);
@@ -170,8 +185,9 @@ class Walk {
   double width_;
   double goal_;
   double resolution_;
-  int levelled_off_ = 0;
+  bool started_ = false;
   int slow_steps_ = 0;
+  int near_misses_ = 0;
 };
 
 }  // namespace
@@ -224,7 +240,7 @@ double Profile::limit(const Smooth& target, double direction, double goal,
     if (std::isnan(size)) return std::nullopt;
     return Station{std::move(*at), distance, stiffness * (anchor - distance), size};
   };
-  Walk walk(visit, maximum_, width, goal, 2 * kEpsilon * abs(centre.value));
+  Walk walk(visit, maximum_, width, goal, centre.noise / 2);
   return centre.value + direction * walk.distance_to_goal(far);
 }
 

@@ -56,3 +56,16 @@ test_that("the plot shows the posterior beside its Normal limit", {
   expect_digits(lines[[1]]$y, dbeta(lines[[1]]$x, 31, 31), 8)
   expect_digits(lines[[2]]$y, dnorm(lines[[2]]$x, 0.5, sqrt(0.25 / 60)), 10)
 })
+
+test_that("vague, distant and singular priors give the right answer or a refusal", {
+  vague <- bayes_posterior(
+    fit_mle(c(0, 0), "pois"), function(l) dgamma(l, 0.001, 0.001, log = TRUE)
+  )
+  expect_digits(vague$sd, sqrt(0.001) / 2.001, 7)
+  distant <- function(mean) dunif(mean, 50, 51, log = TRUE)
+  post <- bayes_posterior(fit_mle(3, "norm", fixed = list(sd = 1)), distant)
+  expect_digits(post$log_evidence, pnorm(-47, log.p = TRUE), 10)
+  pole <- function(theta) -log(abs(theta - 0.35))
+  expect_bad_input(bayes_posterior(bernoulli_mle(30, 100), pole), "improper")
+  expect_digits(bayes_posterior(fit_mle(3e-300, "exp"))$mean, 2 / 3e-300, 8)
+})

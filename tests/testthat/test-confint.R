@@ -66,7 +66,7 @@ test_that("the uniform's interval is exact by default", {
   set.seed(1)
   covered <- replicate(2000, confint(fit_mle(runif(4), "unif"), "max", 0.8)[2] >= 1)
   expect_lt(abs(mean(covered) - 0.8), 0.03)
-  expect_bad_input(confint(fit_mle(1:3, "unif"), method = "score"), "exact")
+  expect_bad_input(confint(fit_mle(1:3, "unif"), method = "score"), "support")
 })
 
 test_that("bad arguments are refused", {
@@ -75,4 +75,17 @@ test_that("bad arguments are refused", {
   expect_bad_input(confint(fit, "p"), "`theta`")
   expect_bad_input(confint(fit, method = "wilson"), "score")
   expect_identical(dimnames(confint(fit)), list("theta", c("2.5 %", "97.5 %")))
+})
+
+test_that("low levels, tiny samples and huge weights all have their interval", {
+  expect_digits(confint(bernoulli_mle(0, 10), level = 0.001)[2], -expm1(-qchisq(0.001, 1) / 20), 8)
+  # As a shape goes to 0 its score statistic tends to n, which is below the cut-off.
+  for (family in c("gamma", "beta")) {
+    expect_identical(confint(fit_mle(c(0.2, 0.4, 0.7), family), 1, method = "score")[1], 0)
+  }
+  set.seed(1)
+  for (weight in rep(c(1e12, 1e20), 20)) {
+    fit <- fit_mle(runif(3) * sample(c(1, 1e-13), 1), "beta", weights = rep(weight, 3))
+    expect_digits(confint(fit), confint(fit, method = "wald"), 11)
+  }
 })

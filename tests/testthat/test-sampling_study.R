@@ -30,6 +30,7 @@ test_that("the uniform's error shrinks as 1/n, and it has no bound", {
 
 test_that("a study that cannot run is refused", {
   expect_bad_input(sampling_study("norm", c(mean = 0)), "`sd`")
+  expect_bad_input(sampling_study("gamma", c(shape = 0.001, rate = 1)), "edge")
   expect_bad_input(sampling_study("exp", c(rate = -1)), "above 0")
   expect_bad_input(sampling_study("norm", c(mean = 0, sd = 1), n = 1, replicates = 10), "no sample")
 })

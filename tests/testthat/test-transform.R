@@ -48,3 +48,23 @@ test_that("an edge maps to an edge, and nonsense is refused", {
   expect_bad_input(transform(bernoulli_mle(1, 8), a = c(theta, 1)), "one number")
   expect_bad_input(confint(transform(fit_mle(c(-1, 2), "norm"), log(mean))), "not defined")
 })
+
+test_that("units and nearness to an edge cost a transform no digits", {
+  plain <- confint(transform(fit_mle(precip, "gamma"), shape / rate))
+  for (unit in c(1e-200, 1e200)) {
+    expect_digits(
+      confint(transform(fit_mle(precip * unit, "gamma"), shape / rate)), plain * unit, 8
+    )
+  }
+  expect_digits(std_errors(transform(bernoulli_mle(1e12 - 1, 1e12), logit(theta))), 1, 3)
+  far <- fit_mle(1e9 + c(-1, 1), "norm")
+  expect_digits(std_errors(transform(far, mean - 1e9)), sqrt(1 / 2), 10)
+})
+
+test_that("a ratio whose denominator may be zero has an infinite limit", {
+  expect_identical(confint(transform(fit_mle(c(-1, 0.5, 2, 0), "norm"), sd / mean))[2], Inf)
+})
+
+test_that("a printout gives the reason for a missing interval", {
+  expect_output(print(transform(fit_mle(1:3, "unif"), max - min)), "no exact interval")
+})
