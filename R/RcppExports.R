@@ -5,16 +5,20 @@ core_check_values <- function(specification) {
     invisible(.Call(`_fisherlik_core_check_values`, specification))
 }
 
-core_density <- function(specification, origin, x) {
-    .Call(`_fisherlik_core_density`, specification, origin, x)
+core_density <- function(specification, x, window) {
+    .Call(`_fisherlik_core_density`, specification, x, window)
 }
 
-core_bulk <- function(specification, origin) {
-    .Call(`_fisherlik_core_bulk`, specification, origin)
+core_cdf <- function(specification, x, window) {
+    .Call(`_fisherlik_core_cdf`, specification, x, window)
 }
 
-core_draw <- function(specification, count) {
-    .Call(`_fisherlik_core_draw`, specification, count)
+core_quantile <- function(specification, probabilities, window) {
+    .Call(`_fisherlik_core_quantile`, specification, probabilities, window)
+}
+
+core_draw <- function(specification, count, window) {
+    .Call(`_fisherlik_core_draw`, specification, count, window)
 }
 
 core_families <- function() {
@@ -27,6 +31,10 @@ core_summarise <- function(specification, data) {
 
 core_merge <- function(specification, summaries) {
     .Call(`_fisherlik_core_merge`, specification, summaries)
+}
+
+core_fit_summary <- function(specification, summary) {
+    .Call(`_fisherlik_core_fit_summary`, specification, summary)
 }
 
 core_fit <- function(specification, data) {
@@ -59,6 +67,14 @@ core_function_error <- function(fit, quantity, uses) {
 
 core_function_limits <- function(fit, quantity, uses, level, method) {
     .Call(`_fisherlik_core_function_limits`, fit, quantity, uses, level, method)
+}
+
+core_quantile_error <- function(fit, probability) {
+    .Call(`_fisherlik_core_quantile_error`, fit, probability)
+}
+
+core_quantile_limits <- function(fit, probability, level, method) {
+    .Call(`_fisherlik_core_quantile_limits`, fit, probability, level, method)
 }
 
 core_bernoulli_likelihood <- function(theta, s, n, logged) {

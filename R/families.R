@@ -8,14 +8,50 @@
 #' | `"binom"` | `prob`, with `size` in `fixed` | 0 to `size` | Clopper-Pearson |
 #' | `"pois"` | `lambda` | 0, 1, 2, ... | Garwood |
 #' | `"geom"` | `prob` | 0, 1, 2, ... | negative binomial tails |
+#' | `"nbinom"` | `size`, `mu` | 0, 1, 2, ... | |
+#' | `"zipois"` | `lambda`, `zero_prob` | 0, 1, 2, ... | |
 #' | `"norm"` | `mean`, `sd` | any | t and chi-squared |
 #' | `"lnorm"` | `meanlog`, `sdlog` | above 0 | t and chi-squared |
 #' | `"exp"` | `rate` | 0 or more | chi-squared |
 #' | `"gamma"` | `shape`, `rate` | above 0 | for `rate`, with `shape` fixed |
 #' | `"beta"` | `shape1`, `shape2` | between 0 and 1 | |
+#' | `"weibull"` | `shape`, `scale` | above 0 | |
+#' | `"logis"`, `"cauchy"` | `location`, `scale` | any | |
+#' | `"laplace"`, `"gumbel"` | `location`, `scale` | any | |
+#' | `"t"` | `location`, `scale`, `df` | any | |
+#' | `"gev"` | `location`, `scale`, `shape` | any | |
+#' | `"gpd"` | `scale`, `shape` | 0 or more | |
 #' | `"unif"` | `min`, `max` | any | from the extremes |
 #'
-#' The estimate of `sd` divides by n, not by n - 1. Counts can be as large as 2^53.
+#' The estimate of `sd` divides by n, not by n - 1. Counts can be as large as 2^53. Exact
+#' intervals need data that are neither censored nor truncated.
+#'
+#' `"zipois"` is 0 with probability `zero_prob`, and otherwise Poisson. With
+#' \eqn{z = (x - location) / scale}, the density of `"laplace"` is proportional to \eqn{e^{-|z|}},
+#' and `"gumbel"` has \eqn{F = \exp(-e^{-z})}. `"gev"` has
+#' \eqn{F = \exp(-(1 + shape \, z)^{-1/shape})}, and `"gpd"`, for excesses over a threshold, has
+#' \eqn{1 - F = (1 + shape \, x / scale)^{-1/shape}}. A positive `shape` means a heavy tail.
+#'
+#' @section Limits on the boundary:
+#' `"nbinom"` is the Poisson at `size = Inf`, `"t"` is the Normal at `df = Inf`, and `"zipois"` is
+#' the Poisson at `zero_prob = 0`. A fit returns the limit itself when that is best.
+#'
+#' @section Several maxima:
+#' The likelihoods of `"cauchy"`, `"t"`, `"gev"` and `"gpd"` can have several peaks, and the fit is
+#' the highest regular one. The last three are also unbounded in a degenerate corner: as the mass
+#' piles up on one observation, or for a `shape` below -1. That corner is never the fit, and data
+#' with no other peak have no maximum. A profile interval is the stretch around the fitted peak.
+#'
+#' @section Fits that are not regular:
+#' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, and
+#' there the level of their profile intervals is only nominal. `"laplace"` has none for its
+#' location, which is the median, or for either parameter if the data are censored or truncated.
+#'
+#' @references Coles, S. (2001) *An Introduction to Statistical Modeling of Extreme Values*.
+#'   Springer.
+#'
+#'   Smith, R. L. (1985) Maximum likelihood estimation in a class of nonregular cases.
+#'   *Biometrika* 72, 67--90.
 #'
 #' @name families
 #' @seealso [fit_mle()]
@@ -98,5 +134,10 @@ is_discrete <- function(family) family$support %in% c("counts", "binary", "succe
 
 # What the core needs to know of one member of a fit's family.
 member_of <- function(fit, values = coef(fit)) {
-  list(family = fit$family, fixed = c(values, fit$fixed))
+  list(family = fit$family, fixed = c(values, fit$fixed), origin = fit$frame[1])
 }
+
+everywhere <- c(-Inf, Inf)
+
+# The range within which a fit's data could be seen.
+window_of <- function(fit) c(fit$data$truncation, everywhere)[1:2]

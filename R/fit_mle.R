@@ -4,13 +4,23 @@
 #' [fisherlik-package] for the outcomes. No start values are needed, and the data's units, origin
 #' and order change the fit only as the mathematics says.
 #'
+#' @section Censoring and truncation:
+#' A `Surv` may be censored on the right, on the left or in intervals. An interval is open on the
+#' left, so a count that is right-censored at 4 is 5 or more. `Surv(entry, exit, event)` gives late
+#' entry: each row was seen only because it lasted past its entry. The parameters are always those
+#' of the whole distribution, before truncation.
+#'
 #' @param x The data: a numeric, integer or logical vector, a `ts`, a one-column matrix or data
-#'   frame, a factor with two levels (the second is a success), or the result of
-#'   [sufficient_stats()].
+#'   frame, a factor with two levels (the second is a success), a [survival::Surv()] object, or
+#'   the result of [sufficient_stats()].
 #' @param family String: one of the [families].
 #' @param weights Numeric vector of frequencies, one for each value, or `NULL`. They need not be
 #'   whole, and may add up to 1e30. A row of weight 0 is ignored.
 #' @param fixed Named list of parameters to hold at given values, or `NULL`.
+#' @param truncation Two numbers, `c(lower, upper)`, or `NULL`: only values with
+#'   `lower < x <= upper` could have been seen. Either may be infinite.
+#' @param start Named list of values, or `NULL`. It is never needed, and is tried as well as the
+#'   package's own starts.
 #' @param na.rm Logical: leave out rows whose value or weight is missing?
 #' @param ... Not used.
 #' @return A `fisherlik_fit`: a plain list that survives [saveRDS()]. Read it with the functions in
@@ -21,6 +31,10 @@
 #' fit_mle(precip, "gamma")
 #' fit_mle(0:4, "pois", weights = c(109, 65, 22, 3, 1))
 #' fit_mle(c(0.8, 3.1, 2.2, 4.6, 1.9), "unif", fixed = list(min = 0))
+#' fit_mle(c(1, 1, 2, 1, 4, 3), "pois", truncation = c(0, Inf))
+#' if (requireNamespace("survival")) {
+#'   with(survival::lung, fit_mle(survival::Surv(time, status), "weibull"))
+#' }
 #' try(fit_mle(c(2, 2, 2), "norm"))
 #' @export
 fit_mle <- function(x, ...) {
@@ -30,14 +44,16 @@ fit_mle <- function(x, ...) {
 
 #' @rdname fit_mle
 #' @export
-fit_mle.default <- function(x, family, weights = NULL, fixed = NULL,
-                            na.rm = FALSE, ...) { # nolint: object_name_linter.
+fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation = NULL,
+                            start = NULL, na.rm = FALSE, ...) { # nolint: object_name_linter.
   check_dots_empty(...)
   family <- check_family(if (!missing(family)) family)
-  core_fit(
-    list(family = family$name, fixed = check_fixed(fixed, family)),
-    as_observations(x, family, weights, na.rm)
-  )
+  specification <- list(family = family$name, fixed = check_fixed(fixed, family))
+  if (!is.null(start)) {
+    specification$start <- check_values(start, "start", family$parameters)
+    core_check_values(list(family = family$name, fixed = specification$start))
+  }
+  core_fit(specification, as_observations(x, family, weights, na.rm, truncation))
 }
 
 #' @rdname fit_mle
@@ -54,7 +70,7 @@ fit_mle.fisherlik_stats <- function(x, family = x$family, fixed = NULL, ...) {
   }
   fixed <- c(as.list(fixed), x$fixed)
   fixed <- fixed[!duplicated(paste(names(fixed), fixed))]
-  core_fit(list(family = x$family, fixed = check_fixed(fixed, family), summary = x$summary), NULL)
+  core_fit_summary(list(family = x$family, fixed = check_fixed(fixed, family)), x$summary)
 }
 
 #' Fit a proportion from its counts

@@ -1,19 +1,47 @@
 # Takes data as users hold them. The values themselves are checked by the core, as it reads them.
-as_observations <- function(x, family, weights, drop_missing) {
+as_observations <- function(x, family, weights, drop_missing, truncation = NULL) {
   if (!is.double(x) || !is.null(attributes(x))) x <- as_values(x, "x", family)
   if (!is.null(weights)) {
     weights <- as_values(weights, "weights")
-    if (length(weights) != length(x)) {
+    if (length(weights) != NROW(x)) {
       bad_input(
-        "`weights` has ", length(weights), " values, but `x` has ", length(x),
+        "`weights` has ", length(weights), " values, but `x` has ", NROW(x),
         ".\nGive one weight for each value."
       )
     }
   }
-  list(x = x, weights = weights, na.rm = check_flag(drop_missing, "na.rm"))
+  list(
+    x = x, weights = weights, na.rm = check_flag(drop_missing, "na.rm"),
+    truncation = if (!is.null(truncation)) check_truncation(truncation)
+  )
+}
+
+check_truncation <- function(truncation) {
+  if (!is.numeric(truncation) || length(truncation) != 2 || !isTRUE(diff(c(truncation)) > 0)) {
+    bad_input(
+      "`truncation` must be two increasing numbers, c(lower, upper), not ",
+      if (is.numeric(truncation)) deparse1(utils::head(truncation)) else described(truncation),
+      ".\nUse -Inf or Inf for a side with no limit."
+    )
+  }
+  if (any(is.finite(truncation))) as.double(truncation)
+}
+
+check_surv <- function(x) {
+  columns <- c(right = 2L, left = 2L, interval = 3L, counting = 3L)[as.character(attr(x, "type"))]
+  if (!typeof(x) %in% c("double", "integer") || !identical(unname(columns), ncol(x))) {
+    bad_input(
+      "`x` is a Surv of type ", described(attr(x, "type")), ", which has no single distribution.\n",
+      "Give the event as a logical, like Surv(time, status == \"dead\")."
+    )
+  }
+  x
 }
 
 as_values <- function(x, name, family = NULL) {
+  if (inherits(x, "Surv") && !is.null(family)) {
+    return(check_surv(x))
+  }
   if (is.table(x) && !is.null(family)) {
     bad_input(
       "`x` is a table of frequencies.\n",
@@ -57,15 +85,4 @@ as_outcomes <- function(x, name, family) {
     )
   }
   as.integer(x) - 1L
-}
-
-# The rows that a fit used, for pictures. NULL if it was made from sufficient statistics.
-rows_of <- function(fit) {
-  if (is.null(fit$data)) {
-    return(NULL)
-  }
-  x <- as.double(fit$data$x)
-  weights <- if (is.null(fit$data$weights)) rep(1, length(x)) else as.double(fit$data$weights)
-  used <- which(!is.na(x) & weights > 0)
-  list(x = x[used], weights = weights[used])
 }

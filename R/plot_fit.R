@@ -3,13 +3,21 @@
 #' * `"likelihood"` stacks the likelihood over the log-likelihood, with the estimate, the interval
 #'   and the Normal approximation.
 #' * `"density"` draws the fitted density or probabilities over a histogram of the data.
+#' * `"cdf"` draws the fitted distribution function over that of the data.
+#' * `"qq"` and `"pp"` plot the data's quantiles and probabilities against the fitted ones. A good
+#'   fit lies along the diagonal.
+#' * `"diagnostics"` draws those four on one page.
+#'
+#' Censored data are represented by their Kaplan-Meier estimate, or Turnbull's for left and interval
+#' censoring. For truncated data the fitted law is truncated too.
 #'
 #' @param x A fit from [fit_mle()].
-#' @param y What to compare it with: another fit, or a list of fits, whose names label them. For
-#'   `"density"`, also parameter values: a named vector, a list of those, or a data frame with a
-#'   candidate in each row.
-#' @param which String: the picture. By default `"likelihood"` for one estimated parameter, and
-#'   `"density"` otherwise.
+#' @param y What to compare it with: another fit, or a list of fits, whose names label them. Except
+#'   for `"likelihood"`, also parameter values: a named vector, a list of those, or a data frame
+#'   with a candidate in each row.
+#' @param which String: the picture. By default `"likelihood"` for one estimated parameter or if
+#'   `parm` is given, `"density"` if there is a `y` or the fit holds no data, and otherwise
+#'   `"diagnostics"`.
 #' @param parm String or number: the parameter whose likelihood is drawn.
 #' @param level Number between 0 and 1: the level of the shaded interval.
 #' @param ... Graphical arguments, such as `main`, `xlim` and `col`, and `breaks` for the histogram.
@@ -18,17 +26,21 @@
 #' plot(bernoulli_mle(830, 921))
 #' plot(bernoulli_mle(830, 921), bernoulli_mle(8300, 9210))
 #' fit <- fit_mle(precip, "gamma")
+#' plot(fit)
 #' plot(fit, list(fit_mle(precip, "norm"), c(shape = 2, rate = 0.1)))
 #' @export
 plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95, ...) {
   check_fit(x, "x")
   if (is.null(which)) {
-    which <- if (length(x$coefficients) == 1 || !missing(parm)) "likelihood" else "density"
+    which <- if (is.null(y) && !is.null(x$data)) "diagnostics" else "density"
+    if (length(x$coefficients) == 1 || !missing(parm)) which <- "likelihood"
   }
-  switch(check_choice(which, "which", c("likelihood", "density")),
-    likelihood = plot_likelihood(x, y, parm, level, ...),
-    density = plot_density(x, y, ...)
-  )
+  which <- check_choice(which, "which", c("likelihood", "diagnostics", names(panels)))
+  if (which == "likelihood") {
+    plot_likelihood(x, y, parm, level, ...)
+  } else {
+    plot_data(x, y, which, ...)
+  }
   invisible(x)
 }
 

@@ -12,7 +12,8 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
   method <- default_method(object)
   structure(
     list(
-      title = fit_title(object), fixed = object$fixed, status = object$status,
+      title = fit_title(object), data_note = data_note(object), fixed = object$fixed,
+      status = object$status,
       coefficients = estimate_table(object, level, method), level = level, method = method,
       correlation = with_parameter_names(object$correlation, object), loglik = logLik(object)
     ),
@@ -28,6 +29,22 @@ print.fisherlik_summary <- function(x, ...) {
 
 fit_title <- function(fit) {
   paste(family_table()[[fit$family]]$title, "fit to", counted(fit$nobs, "observation"))
+}
+
+data_note <- function(fit) {
+  x <- fit$data$x
+  notes <- NULL
+  if (inherits(x, "Surv")) {
+    rows <- rows_of(fit)
+    notes <- c(
+      paste(format_count(sum(rows$weights[unclass(rows$x)[, ncol(x)] != 1])), "censored"),
+      if (attr(x, "type") == "counting") "with late entry"
+    )
+  }
+  if (!is.null(fit$data$truncation)) {
+    notes <- c(notes, sprintf("truncated to (%.7g, %.7g]", window_of(fit)[1], window_of(fit)[2]))
+  }
+  if (length(notes)) paste0("(", toString(notes), ")")
 }
 
 # A printout shows NA for an interval that cannot be had, and the reason under the table.
@@ -50,7 +67,8 @@ estimate_headings <- function(level, method) {
 }
 
 print_fit <- function(x, brief) {
-  cat(x$title, if (length(x$fixed)) paste0(", with ", format_values(x$fixed, 7)), "\n\n", sep = "")
+  cat(x$title, if (length(x$fixed)) paste0(", with ", format_values(x$fixed, 7)), "\n", sep = "")
+  writeLines(c(x$data_note, ""))
   if (nrow(x$coefficients)) {
     print_estimates(x$coefficients, estimate_headings(x$level, x$method))
     cat("\n")

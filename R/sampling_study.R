@@ -93,7 +93,9 @@ samples_of <- function(n, design) {
   }
   member <- member_of(design, design$truth)
   list(
-    fit = function(i) fit_mle.default(core_draw(member, n), design$family, fixed = design$fixed),
+    fit = function(i) fit_mle.default(
+      core_draw(member, n, everywhere), design$family, fixed = design$fixed
+    ),
     weights = rep(1, design$replicates)
   )
 }

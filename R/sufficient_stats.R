@@ -22,6 +22,12 @@ sufficient_stats <- function(x, family, weights = NULL, fixed = NULL,
                              na.rm = FALSE) { # nolint: object_name_linter.
   check_given(missing(x), "x", "the data to summarise")
   family <- check_family(if (!missing(family)) family)
+  if (family$reduction == "none" || inherits(x, "Surv")) {
+    bad_input(
+      if (inherits(x, "Surv")) "censored `x`" else paste("the", family$name, "`family`"),
+      " has no sufficient statistics shorter than the data.\nGive the data to fit_mle()."
+    )
+  }
   stats <- list(format = saved_format, family = family$name, fixed = check_fixed(fixed, family))
   stats$summary <- core_summarise(stats, as_observations(x, family, weights, na.rm))
   structure(stats, class = "fisherlik_stats")
@@ -55,18 +61,13 @@ c.fisherlik_stats <- function(...) {
 #' @export
 print.fisherlik_stats <- function(x, ...) {
   family <- family_table()[[x$family]]
-  summary <- summary_fields(x)
+  fields <- c("n", "origin", "offset", "spread", "total", "min", "max")
+  summary <- stats::setNames(as.list(x$summary), fields)
   cat(
     family$title, " sufficient statistics of ", counted(summary$n, "observation"), "\n\n", sep = ""
   )
   print(familiar_statistics(family, summary))
   invisible(x)
-}
-
-summary_fields <- function(object) {
-  stats::setNames(
-    as.list(object$summary), c("n", "origin", "offset", "spread", "total", "min", "max")
-  )
 }
 
 # The textbook's statistics, from the centred ones that are stored.

@@ -46,6 +46,9 @@ quantity_function <- function(quantity, fit) {
   parameters <- names(fit$coefficients)[quantity$uses]
   function(values) {
     names(values) <- parameters
+    if (!is.null(quantity$probability)) {
+      return(core_quantile(member_of(fit, values), quantity$probability, everywhere))
+    }
     value <- eval(quantity$expression, as.list(values), quantity$scope)
     if (!is.numeric(value) || length(value) != 1) {
       stop("it gives ", described(value), ", not one number", call. = FALSE)
@@ -74,13 +77,23 @@ quantity_estimate <- function(quantity, fit) {
   value
 }
 
-new_transform <- function(fit, quantities) {
-  estimates <- vapply(quantities, quantity_estimate, 0, fit = fit)
-  errors <- do.call(rbind, lapply(quantities, function(quantity) {
+# The delta method's error, as a combination of independent standard Normal variables. The last
+# entry is NA if the method does not apply.
+quantity_error <- function(quantity, fit) {
+  smooth <- !anyNA(fit$std_error[quantity$uses])
+  if (is.null(quantity$probability)) {
     value_at <- nan_on_error(quantity_function(quantity, fit))
     error <- suppressWarnings(core_function_error(fit, value_at, quantity$uses))
-    c(error, if (anyNA(fit$std_error[quantity$uses])) NA else 0)
-  }))
+  } else {
+    smooth <- smooth && !is_discrete(family_table()[[fit$family]])
+    error <- if (smooth) core_quantile_error(fit, quantity$probability)
+  }
+  c(error, if (smooth) 0 else NA)
+}
+
+new_transform <- function(fit, quantities) {
+  estimates <- vapply(quantities, quantity_estimate, 0, fit = fit)
+  errors <- do.call(rbind, lapply(quantities, quantity_error, fit = fit))
   sizes <- pmax(apply(abs(errors), 1, max), .Machine$double.xmin)
   std_error <- unname(sizes * sqrt(rowSums((errors / sizes)^2)))
   structure(
@@ -137,7 +150,11 @@ quantity_limits <- function(quantity, fit, level, method) {
     return(image_of(along, limits, estimates[[1]], quantity$label))
   }
   if (method == "exact" || has_moving_support(fit)) no_exact_interval(fit, quantity$label)
-  limits <- suppressWarnings(core_function_limits(fit, value_at, quantity$uses, level, method))
+  limits <- if (is.null(quantity$probability)) {
+    suppressWarnings(core_function_limits(fit, value_at, quantity$uses, level, method))
+  } else {
+    core_quantile_limits(fit, quantity$probability, level, method)
+  }
   check_found(t(limits), quantity$label, method)
 }
 

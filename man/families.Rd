@@ -13,16 +13,59 @@ Names and parameters are those of R's \verb{d*} functions, where R has one.
    \code{"binom"} \tab \code{prob}, with \code{size} in \code{fixed} \tab 0 to \code{size} \tab Clopper-Pearson \cr
    \code{"pois"} \tab \code{lambda} \tab 0, 1, 2, ... \tab Garwood \cr
    \code{"geom"} \tab \code{prob} \tab 0, 1, 2, ... \tab negative binomial tails \cr
+   \code{"nbinom"} \tab \code{size}, \code{mu} \tab 0, 1, 2, ... \tab  \cr
+   \code{"zipois"} \tab \code{lambda}, \code{zero_prob} \tab 0, 1, 2, ... \tab  \cr
    \code{"norm"} \tab \code{mean}, \code{sd} \tab any \tab t and chi-squared \cr
    \code{"lnorm"} \tab \code{meanlog}, \code{sdlog} \tab above 0 \tab t and chi-squared \cr
    \code{"exp"} \tab \code{rate} \tab 0 or more \tab chi-squared \cr
    \code{"gamma"} \tab \code{shape}, \code{rate} \tab above 0 \tab for \code{rate}, with \code{shape} fixed \cr
    \code{"beta"} \tab \code{shape1}, \code{shape2} \tab between 0 and 1 \tab  \cr
+   \code{"weibull"} \tab \code{shape}, \code{scale} \tab above 0 \tab  \cr
+   \code{"logis"}, \code{"cauchy"} \tab \code{location}, \code{scale} \tab any \tab  \cr
+   \code{"laplace"}, \code{"gumbel"} \tab \code{location}, \code{scale} \tab any \tab  \cr
+   \code{"t"} \tab \code{location}, \code{scale}, \code{df} \tab any \tab  \cr
+   \code{"gev"} \tab \code{location}, \code{scale}, \code{shape} \tab any \tab  \cr
+   \code{"gpd"} \tab \code{scale}, \code{shape} \tab 0 or more \tab  \cr
    \code{"unif"} \tab \code{min}, \code{max} \tab any \tab from the extremes \cr
 }
 
 
-The estimate of \code{sd} divides by n, not by n - 1. Counts can be as large as 2^53.
+The estimate of \code{sd} divides by n, not by n - 1. Counts can be as large as 2^53. Exact
+intervals need data that are neither censored nor truncated.
+
+\code{"zipois"} is 0 with probability \code{zero_prob}, and otherwise Poisson. With
+\eqn{z = (x - location) / scale}, the density of \code{"laplace"} is proportional to \eqn{e^{-|z|}},
+and \code{"gumbel"} has \eqn{F = \exp(-e^{-z})}. \code{"gev"} has
+\eqn{F = \exp(-(1 + shape \, z)^{-1/shape})}, and \code{"gpd"}, for excesses over a threshold, has
+\eqn{1 - F = (1 + shape \, x / scale)^{-1/shape}}. A positive \code{shape} means a heavy tail.
+}
+\section{Limits on the boundary}{
+
+\code{"nbinom"} is the Poisson at \code{size = Inf}, \code{"t"} is the Normal at \code{df = Inf}, and \code{"zipois"} is
+the Poisson at \code{zero_prob = 0}. A fit returns the limit itself when that is best.
+}
+
+\section{Several maxima}{
+
+The likelihoods of \code{"cauchy"}, \code{"t"}, \code{"gev"} and \code{"gpd"} can have several peaks, and the fit is
+the highest regular one. The last three are also unbounded in a degenerate corner: as the mass
+piles up on one observation, or for a \code{shape} below -1. That corner is never the fit, and data
+with no other peak have no maximum. A profile interval is the stretch around the fitted peak.
+}
+
+\section{Fits that are not regular}{
+
+\code{"unif"} has no standard errors, nor have \code{"gev"} and \code{"gpd"} when \code{shape} is -1/2 or less, and
+there the level of their profile intervals is only nominal. \code{"laplace"} has none for its
+location, which is the median, or for either parameter if the data are censored or truncated.
+}
+
+\references{
+Coles, S. (2001) \emph{An Introduction to Statistical Modeling of Extreme Values}.
+Springer.
+
+Smith, R. L. (1985) Maximum likelihood estimation in a class of nonregular cases.
+\emph{Biometrika} 72, 67--90.
 }
 \seealso{
 \code{\link[=fit_mle]{fit_mle()}}

@@ -8,14 +8,23 @@
 \usage{
 fit_mle(x, ...)
 
-\method{fit_mle}{default}(x, family, weights = NULL, fixed = NULL, na.rm = FALSE, ...)
+\method{fit_mle}{default}(
+  x,
+  family,
+  weights = NULL,
+  fixed = NULL,
+  truncation = NULL,
+  start = NULL,
+  na.rm = FALSE,
+  ...
+)
 
 \method{fit_mle}{fisherlik_stats}(x, family = x$family, fixed = NULL, ...)
 }
 \arguments{
 \item{x}{The data: a numeric, integer or logical vector, a \code{ts}, a one-column matrix or data
-frame, a factor with two levels (the second is a success), or the result of
-\code{\link[=sufficient_stats]{sufficient_stats()}}.}
+frame, a factor with two levels (the second is a success), a \code{\link[survival:Surv]{survival::Surv()}} object, or
+the result of \code{\link[=sufficient_stats]{sufficient_stats()}}.}
 
 \item{...}{Not used.}
 
@@ -25,6 +34,12 @@ frame, a factor with two levels (the second is a success), or the result of
 whole, and may add up to 1e30. A row of weight 0 is ignored.}
 
 \item{fixed}{Named list of parameters to hold at given values, or \code{NULL}.}
+
+\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values with
+\verb{lower < x <= upper} could have been seen. Either may be infinite.}
+
+\item{start}{Named list of values, or \code{NULL}. It is never needed, and is tried as well as the
+package's own starts.}
 
 \item{na.rm}{Logical: leave out rows whose value or weight is missing?}
 }
@@ -38,10 +53,22 @@ Returns a checked maximum, or stops with the reason that there is none: see
 \link{fisherlik-package} for the outcomes. No start values are needed, and the data's units, origin
 and order change the fit only as the mathematics says.
 }
+\section{Censoring and truncation}{
+
+A \code{Surv} may be censored on the right, on the left or in intervals. An interval is open on the
+left, so a count that is right-censored at 4 is 5 or more. \code{Surv(entry, exit, event)} gives late
+entry: each row was seen only because it lasted past its entry. The parameters are always those
+of the whole distribution, before truncation.
+}
+
 \examples{
 fit_mle(precip, "gamma")
 fit_mle(0:4, "pois", weights = c(109, 65, 22, 3, 1))
 fit_mle(c(0.8, 3.1, 2.2, 4.6, 1.9), "unif", fixed = list(min = 0))
+fit_mle(c(1, 1, 2, 1, 4, 3), "pois", truncation = c(0, Inf))
+if (requireNamespace("survival")) {
+  with(survival::lung, fit_mle(survival::Surv(time, status), "weibull"))
+}
 try(fit_mle(c(2, 2, 2), "norm"))
 }
 \references{

@@ -9,12 +9,13 @@
 \arguments{
 \item{x}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
-\item{y}{What to compare it with: another fit, or a list of fits, whose names label them. For
-\code{"density"}, also parameter values: a named vector, a list of those, or a data frame with a
-candidate in each row.}
+\item{y}{What to compare it with: another fit, or a list of fits, whose names label them. Except
+for \code{"likelihood"}, also parameter values: a named vector, a list of those, or a data frame
+with a candidate in each row.}
 
-\item{which}{String: the picture. By default \code{"likelihood"} for one estimated parameter, and
-\code{"density"} otherwise.}
+\item{which}{String: the picture. By default \code{"likelihood"} for one estimated parameter or if
+\code{parm} is given, \code{"density"} if there is a \code{y} or the fit holds no data, and otherwise
+\code{"diagnostics"}.}
 
 \item{parm}{String or number: the parameter whose likelihood is drawn.}
 
@@ -30,11 +31,20 @@ candidate in each row.}
 \item \code{"likelihood"} stacks the likelihood over the log-likelihood, with the estimate, the interval
 and the Normal approximation.
 \item \code{"density"} draws the fitted density or probabilities over a histogram of the data.
+\item \code{"cdf"} draws the fitted distribution function over that of the data.
+\item \code{"qq"} and \code{"pp"} plot the data's quantiles and probabilities against the fitted ones. A good
+fit lies along the diagonal.
+\item \code{"diagnostics"} draws those four on one page.
 }
+}
+\details{
+Censored data are represented by their Kaplan-Meier estimate, or Turnbull's for left and interval
+censoring. For truncated data the fitted law is truncated too.
 }
 \examples{
 plot(bernoulli_mle(830, 921))
 plot(bernoulli_mle(830, 921), bernoulli_mle(8300, 9210))
 fit <- fit_mle(precip, "gamma")
+plot(fit)
 plot(fit, list(fit_mle(precip, "norm"), c(shape = 2, rate = 0.1)))
 }

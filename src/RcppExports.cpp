@@ -21,37 +21,51 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_density
-SEXP core_density(SEXP specification, double origin, SEXP x);
-RcppExport SEXP _fisherlik_core_density(SEXP specificationSEXP, SEXP originSEXP, SEXP xSEXP) {
+SEXP core_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window);
+RcppExport SEXP _fisherlik_core_density(SEXP specificationSEXP, SEXP xSEXP, SEXP windowSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
-    Rcpp::traits::input_parameter< double >::type origin(originSEXP);
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_density(specification, origin, x));
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_density(specification, x, window));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_bulk
-SEXP core_bulk(SEXP specification, double origin);
-RcppExport SEXP _fisherlik_core_bulk(SEXP specificationSEXP, SEXP originSEXP) {
+// core_cdf
+SEXP core_cdf(SEXP specification, SEXP x, const Rcpp::NumericVector& window);
+RcppExport SEXP _fisherlik_core_cdf(SEXP specificationSEXP, SEXP xSEXP, SEXP windowSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
-    Rcpp::traits::input_parameter< double >::type origin(originSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_bulk(specification, origin));
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cdf(specification, x, window));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_quantile
+SEXP core_quantile(SEXP specification, SEXP probabilities, const Rcpp::NumericVector& window);
+RcppExport SEXP _fisherlik_core_quantile(SEXP specificationSEXP, SEXP probabilitiesSEXP, SEXP windowSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type probabilities(probabilitiesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_quantile(specification, probabilities, window));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_draw
-SEXP core_draw(SEXP specification, double count);
-RcppExport SEXP _fisherlik_core_draw(SEXP specificationSEXP, SEXP countSEXP) {
+SEXP core_draw(SEXP specification, double count, const Rcpp::NumericVector& window);
+RcppExport SEXP _fisherlik_core_draw(SEXP specificationSEXP, SEXP countSEXP, SEXP windowSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::RNGScope rcpp_rngScope_gen;
     Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
     Rcpp::traits::input_parameter< double >::type count(countSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_draw(specification, count));
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_draw(specification, count, window));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -83,6 +97,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
     Rcpp::traits::input_parameter< SEXP >::type summaries(summariesSEXP);
     rcpp_result_gen = Rcpp::wrap(core_merge(specification, summaries));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fit_summary
+SEXP core_fit_summary(SEXP specification, SEXP summary);
+RcppExport SEXP _fisherlik_core_fit_summary(SEXP specificationSEXP, SEXP summarySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type summary(summarySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_summary(specification, summary));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -182,6 +207,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_quantile_error
+SEXP core_quantile_error(SEXP fit, double probability);
+RcppExport SEXP _fisherlik_core_quantile_error(SEXP fitSEXP, SEXP probabilitySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_quantile_error(fit, probability));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_quantile_limits
+SEXP core_quantile_limits(SEXP fit, double probability, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_quantile_limits(SEXP fitSEXP, SEXP probabilitySEXP, SEXP levelSEXP, SEXP methodSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_quantile_limits(fit, probability, level, method));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_bernoulli_likelihood
 SEXP core_bernoulli_likelihood(const Rcpp::NumericVector& theta, const Rcpp::NumericVector& s, const Rcpp::NumericVector& n, bool logged);
 RcppExport SEXP _fisherlik_core_bernoulli_likelihood(SEXP thetaSEXP, SEXP sSEXP, SEXP nSEXP, SEXP loggedSEXP) {
@@ -274,11 +323,13 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_check_values", (DL_FUNC) &_fisherlik_core_check_values, 1},
     {"_fisherlik_core_density", (DL_FUNC) &_fisherlik_core_density, 3},
-    {"_fisherlik_core_bulk", (DL_FUNC) &_fisherlik_core_bulk, 2},
-    {"_fisherlik_core_draw", (DL_FUNC) &_fisherlik_core_draw, 2},
+    {"_fisherlik_core_cdf", (DL_FUNC) &_fisherlik_core_cdf, 3},
+    {"_fisherlik_core_quantile", (DL_FUNC) &_fisherlik_core_quantile, 3},
+    {"_fisherlik_core_draw", (DL_FUNC) &_fisherlik_core_draw, 3},
     {"_fisherlik_core_families", (DL_FUNC) &_fisherlik_core_families, 0},
     {"_fisherlik_core_summarise", (DL_FUNC) &_fisherlik_core_summarise, 2},
     {"_fisherlik_core_merge", (DL_FUNC) &_fisherlik_core_merge, 2},
+    {"_fisherlik_core_fit_summary", (DL_FUNC) &_fisherlik_core_fit_summary, 2},
     {"_fisherlik_core_fit", (DL_FUNC) &_fisherlik_core_fit, 2},
     {"_fisherlik_core_information", (DL_FUNC) &_fisherlik_core_information, 3},
     {"_fisherlik_core_ranges", (DL_FUNC) &_fisherlik_core_ranges, 1},
@@ -287,6 +338,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_relative_loglik", (DL_FUNC) &_fisherlik_core_relative_loglik, 3},
     {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 3},
     {"_fisherlik_core_function_limits", (DL_FUNC) &_fisherlik_core_function_limits, 5},
+    {"_fisherlik_core_quantile_error", (DL_FUNC) &_fisherlik_core_quantile_error, 2},
+    {"_fisherlik_core_quantile_limits", (DL_FUNC) &_fisherlik_core_quantile_limits, 4},
     {"_fisherlik_core_bernoulli_likelihood", (DL_FUNC) &_fisherlik_core_bernoulli_likelihood, 4},
     {"_fisherlik_core_logit", (DL_FUNC) &_fisherlik_core_logit, 1},
     {"_fisherlik_core_anti_logit", (DL_FUNC) &_fisherlik_core_anti_logit, 1},

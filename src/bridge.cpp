@@ -1,5 +1,6 @@
 #include "bridge.h"
 
+#include "likelihood/sample_evidence.h"
 #include "likelihood/summary.h"
 #include "math/threads.h"
 
@@ -17,6 +18,14 @@ Column column_from(SEXP values) {
     default:
       return {};
   }
+}
+
+Censoring censoring_of(SEXP x) {
+  if (Rf_inherits(x, "Surv") == 0) return Censoring::none;
+  const auto type = Rcpp::as<std::string>(Rf_getAttrib(x, Rf_install("type")));
+  if (type == "right") return Censoring::right;
+  if (type == "left") return Censoring::left;
+  return type == "interval" ? Censoring::interval : Censoring::counting;
 }
 
 }  // namespace
@@ -108,10 +117,10 @@ const Family& family_of(SEXP specification) {
   return find_family(Rcpp::as<std::string>(field(specification, "family")));
 }
 
-Known known_of(SEXP specification) {
+Known known_of(SEXP specification, const char* values) {
   const Family& family = family_of(specification);
   Known known;
-  SEXP fixed = field(specification, "fixed");
+  SEXP fixed = field(specification, values);
   SEXP names = Rf_getAttrib(fixed, R_NamesSymbol);
   for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
     const std::string name = CHAR(STRING_ELT(names, i));
@@ -126,13 +135,25 @@ Known known_of(SEXP specification) {
 Observations observations_of(SEXP specification, SEXP data) {
   const Family& family = family_of(specification);
   SEXP x = field(data, "x");
-  return {family.name,
-          family.support,
-          known_of(specification).trials,
-          column_from(x),
-          column_from(field(data, "weights")),
-          static_cast<std::size_t>(Rf_xlength(x)),
-          Rf_asLogical(field(data, "na.rm")) == 1};
+  const Censoring censoring = censoring_of(x);
+  Observations observations{
+      family.name,
+      family.support,
+      known_of(specification).trials,
+      column_from(x),
+      column_from(field(data, "weights")),
+      static_cast<std::size_t>(censoring == Censoring::none ? Rf_xlength(x) : Rf_nrows(x)),
+      Rf_asLogical(field(data, "na.rm")) == 1,
+      censoring};
+  SEXP truncation = field(data, "truncation");
+  if (Rf_length(truncation) == 2)
+    observations.truncation = {REAL(truncation)[0], REAL(truncation)[1]};
+  return observations;
+}
+
+std::shared_ptr<const Sample> sample_of(SEXP specification, SEXP data) {
+  const bool closed_tails = family_of(specification).kernels().log_cdfs != nullptr;
+  return std::make_shared<Sample>(sample_from(observations_of(specification, data), closed_tails));
 }
 
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
@@ -141,9 +162,14 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
   const Vector place = vector_from(field(fit, "frame"));
   if (place.size() != 2) throw bad_input("the fit is damaged.\nFit the model again.");
   const Frame frame{family.axis(), place[0], place[1], known.trials};
-  return std::make_unique<FamilyModel>(
-      family, known,
-      std::make_shared<SummaryEvidence>(family, summary_from(field(fit, "summary")), frame));
+  std::shared_ptr<const Evidence> evidence;
+  if (Rf_isNull(field(fit, "summary"))) {
+    evidence = std::make_shared<SampleEvidence>(family, sample_of(fit, field(fit, "data")), frame);
+  } else {
+    evidence =
+        std::make_shared<SummaryEvidence>(family, summary_from(field(fit, "summary")), frame);
+  }
+  return std::make_unique<FamilyModel>(family, known, evidence);
 }
 
 std::unique_ptr<Model> model_of(SEXP fit) {

@@ -4,8 +4,8 @@
 #include <Rcpp/Lightest>
 
 #include "likelihood/family_model.h"
-#include "likelihood/observations.h"
 #include "likelihood/refusal.h"
+#include "likelihood/sample.h"
 
 namespace fisherlik {
 
@@ -51,8 +51,10 @@ Summary summary_from(SEXP reals);
 
 // A specification is a list with `family` and `fixed`. A fit is one, and so is a summary.
 const Family& family_of(SEXP specification);
-Known known_of(SEXP specification);
+Known known_of(SEXP specification, const char* values = "fixed");
 Observations observations_of(SEXP specification, SEXP data);
+
+std::shared_ptr<const Sample> sample_of(SEXP specification, SEXP data);
 
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit);
 std::unique_ptr<Model> model_of(SEXP fit);

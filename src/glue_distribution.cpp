@@ -1,24 +1,30 @@
-// A family at given parameter values. The specification fixes all of them.
+// A family at given parameter values. The specification fixes all of them, and gives an `origin`
+// in the support, near the values that will be asked about.
 #include "bridge.h"
+#include "families/member.h"
 #include "math/threads.h"
 
 using namespace fisherlik;
 
 namespace {
 
-// The distribution in a frame whose zero is at `origin`, a value in the support.
-struct Member {
-  const Family& family;
-  Known known;
-  Frame frame;
-  std::unique_ptr<Distribution> law;
+Member member_from(SEXP specification) {
+  return {family_of(specification), known_of(specification),
+          Rf_asReal(field(specification, "origin"))};
+}
 
-  Member(SEXP specification, double origin)
-      : family(family_of(specification)), known(known_of(specification)) {
-    frame = family.frame_for(known.fixed, origin, known.trials);
-    law = family.distribution(family.law_of(known.fixed, frame), frame);
-  }
-};
+template <class Function>
+SEXP for_each_value(SEXP specification, SEXP values, Function function) {
+  return refusing_in_r([&] {
+    const Member member = member_from(specification);
+    Vector results = vector_from(values);
+    for_each_block(results.size(), results.size() + 1, [&](std::size_t i) {
+      double& value = results[static_cast<Index>(i)];
+      value = function(member, value);
+    });
+    return to_r(results);
+  });
+}
 
 }  // namespace
 
@@ -27,40 +33,37 @@ void core_check_values(SEXP specification) {
   refusing_in_r([&] { check_known(family_of(specification), known_of(specification)); });
 }
 
+// The next three are for the law within `window`, a lower and an upper end.
 // [[Rcpp::export(rng = false)]]
-SEXP core_density(SEXP specification, double origin, SEXP x) {
-  return refusing_in_r([&] {
-    const Member member(specification, origin);
-    const Bulk bulk = member.law->bulk();
-    return to_r(Vector(vector_from(x).unaryExpr([&](double value) {
-      const double y = standardise(member.frame, value);
-      if (!std::isfinite(y) || y < bulk.lowest || y > bulk.highest) return 0.0;
-      return exp(member.law->log_density(y).value + log_jacobian(member.frame, value));
-    })));
+SEXP core_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window) {
+  return for_each_value(specification, x, [&](const Member& member, double value) {
+    return member.density(value, {window[0], window[1]});
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_bulk(SEXP specification, double origin) {
-  return refusing_in_r([&] {
-    const Member member(specification, origin);
-    const Bulk bulk = member.law->bulk();
-    const std::array ends{
-        restore(member.frame, larger(bulk.lowest, bulk.centre - 4 * bulk.width)),
-        restore(member.frame, smaller(bulk.highest, bulk.centre + 4 * bulk.width))};
-    return to_r(ends.data(), ends.size());
+SEXP core_cdf(SEXP specification, SEXP x, const Rcpp::NumericVector& window) {
+  return for_each_value(specification, x, [&](const Member& member, double value) {
+    return member.cdf(value, {window[0], window[1]});
   });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_quantile(SEXP specification, SEXP probabilities, const Rcpp::NumericVector& window) {
+  return for_each_value(specification, probabilities,
+                        [&](const Member& member, double probability) {
+                          return member.quantile(probability, {window[0], window[1]});
+                        });
 }
 
 // [[Rcpp::export]]
-SEXP core_draw(SEXP specification, double count) {
+SEXP core_draw(SEXP specification, double count, const Rcpp::NumericVector& window) {
   return refusing_in_r([&] {
-    const Family& family = family_of(specification);
-    const Known known = known_of(specification);
+    const Member member = member_from(specification);
     Rcpp::NumericVector draws(static_cast<R_xlen_t>(count));
     for (R_xlen_t i = 0; i < draws.size(); ++i) {
-      if (i % 65536 == 65535) check_interrupt();
-      draws[i] = family.draw(known.fixed, known.trials);
+      if (i % 256 == 255) check_interrupt();
+      draws[i] = member.draw({window[0], window[1]});
     }
     return draws;
   });

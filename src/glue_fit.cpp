@@ -18,6 +18,28 @@ Rcpp::CharacterVector parameter_names(const Family& family, const Known& known) 
   return Rcpp::wrap(names);
 }
 
+Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, double n, SEXP summary,
+                     SEXP data) {
+  constexpr std::array statuses{"interior", "boundary", "nonregular"};
+  const Family& family = family_of(specification);
+  const auto& [fit, frame] = found;
+  Rcpp::NumericVector estimate = to_r(fit.estimate);
+  estimate.names() = parameter_names(family, known_of(specification));
+  Record record(13);
+  record.add("format", kFormat)
+      .add("family", family.name)
+      .add("fixed", field(specification, "fixed"));
+  record.add("status", statuses.at(static_cast<std::size_t>(fit.status)));
+  record.add("coefficients", estimate).add("std_error", to_r(fit.std_error));
+  record.add("correlation", to_r(fit.correlation)).add("loglik", fit.log_likelihood);
+  record.add("nobs", n).add("point", to_r(fit.point));
+  record.add("frame", to_r(std::array{frame.origin, frame.unit}.data(), 2));
+  record.add("summary", summary).add("data", data);
+  Rcpp::List result = record.list();
+  result.attr("class") = "fisherlik_fit";
+  return result;
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -55,32 +77,30 @@ SEXP core_merge(SEXP specification, SEXP summaries) {
   });
 }
 
-// Takes `data`, or a specification that holds a summary.
+// [[Rcpp::export(rng = false)]]
+SEXP core_fit_summary(SEXP specification, SEXP summary) {
+  return refusing_in_r([&] {
+    const Summary stats = summary_from(summary);
+    const FamilyFit found = fit_summary(family_of(specification), known_of(specification), stats);
+    return fit_for_r(specification, found, stats.n, summary, R_NilValue);
+  });
+}
+
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit(SEXP specification, SEXP data) {
   return refusing_in_r([&] {
     const Family& family = family_of(specification);
     const Known known = known_of(specification);
-    const Summary summary = Rf_isNull(data)
-                                ? summary_from(field(specification, "summary"))
-                                : summarise(family, observations_of(specification, data));
-    const auto [fit, frame] = fit_summary(family, known, summary);
-
-    constexpr std::array statuses{"interior", "boundary", "nonregular"};
-    Rcpp::NumericVector estimate = to_r(fit.estimate);
-    estimate.names() = parameter_names(family, known);
-    Record record(13);
-    record.add("format", kFormat)
-        .add("family", family.name)
-        .add("fixed", field(specification, "fixed"));
-    record.add("status", statuses.at(static_cast<std::size_t>(fit.status)));
-    record.add("coefficients", estimate).add("std_error", to_r(fit.std_error));
-    record.add("correlation", to_r(fit.correlation)).add("loglik", fit.log_likelihood);
-    record.add("nobs", summary.n).add("point", to_r(fit.point));
-    record.add("frame", to_r(std::array{frame.origin, frame.unit}.data(), 2));
-    record.add("summary", to_r(summary)).add("data", data);
-    Rcpp::List result = record.list();
-    result.attr("class") = "fisherlik_fit";
-    return result;
+    const Observations observations = observations_of(specification, data);
+    const bool complete =
+        observations.censoring == Censoring::none && Rf_isNull(field(data, "truncation"));
+    if (complete && family.reduction != ReductionKind::none) {
+      const Summary stats = summarise(family, observations);
+      return fit_for_r(specification, fit_summary(family, known, stats), stats.n, to_r(stats),
+                       data);
+    }
+    const auto sample = sample_of(specification, data);
+    const FamilyFit found = fit_sample(family, known, sample, known_of(specification, "start"));
+    return fit_for_r(specification, found, sample->n, R_NilValue, data);
   });
 }

@@ -3,6 +3,7 @@
 #include "solve/fit.h"
 #include "solve/intervals.h"
 #include "solve/parameter_function.h"
+#include "solve/quantiles.h"
 
 using namespace fisherlik;
 
@@ -84,12 +85,12 @@ SEXP core_limits(SEXP fit, SEXP parameters, double level, const std::string& met
 SEXP core_exact_limits(SEXP fit, SEXP parameters, double level) {
   return refusing_in_r([&] {
     const auto model = family_model_of(fit);
-    const Summary summary = summary_from(field(fit, "summary"));
+    SEXP summary = field(fit, "summary");
     const std::vector<Index> wanted = indices_from(parameters);
     Matrix limits = Matrix::Constant(static_cast<Index>(wanted.size()), 2, kNaN);
-    for (Index k = 0; k < limits.rows(); ++k) {
+    for (Index k = 0; k < limits.rows() && !Rf_isNull(summary); ++k) {
       const std::optional<Interval> found = model->family().exact_interval(
-          {summary, model->known(), model->place(wanted[k]), (1 - level) / 2});
+          {summary_from(summary), model->known(), model->place(wanted[k]), (1 - level) / 2});
       if (found) limits.row(k) << found->lower, found->upper;
     }
     return to_r(limits);
@@ -131,5 +132,28 @@ SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
       return target.unit() * profile.limit(target, direction, goal_for(level), statistic, 1e100);
     };
     return to_r(std::array{limit(-1), limit(1)}.data(), 2);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_quantile_error(SEXP fit, double probability) {
+  return refusing_in_r([&] {
+    const auto model = family_model_of(fit);
+    const Evaluation maximum = model->at(maximum_of(fit));
+    const QuantileTarget target(*model, probability);
+    const Evaluation quantile = target.at(maximum.point);
+    return to_r(
+        Vector(error_of(*model, maximum, quantile.gradient) * target.slope(quantile.value)));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_quantile_limits(SEXP fit, double probability, double level, const std::string& method) {
+  return refusing_in_r([&] {
+    const auto model = family_model_of(fit);
+    Profile profile(*model, maximum_of(fit));
+    const Profile::Statistic statistic = statistic_for(kind_from(method), *model, profile);
+    return to_r(quantile_limits(*model, profile, probability, goal_for(level), statistic).data(),
+                2);
   });
 }

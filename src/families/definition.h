@@ -1,7 +1,9 @@
 // What a family's header is written with. docs/architecture.md lists what it must provide.
 #pragma once
 
+#include "families/pilot.h"
 #include "likelihood/reductions.h"
+#include "math/limits.h"
 #include "math/rmath.h"
 
 namespace fisherlik {
@@ -37,12 +39,16 @@ constexpr Axis axis_of(Support support) {
 // A parameter's role decides its range, its link, and how it changes with the data's units.
 enum class Role {
   location,     // a place on the axis
+  cusp,         // a location at which the density has a kink
   lower_end,    // a location that cannot be above any observation
   upper_end,    // a location that cannot be below any observation
   scale,        // positive, in the data's units; its coordinate is its log
   rate,         // the inverse of a scale
   positive,     // with no units; its coordinate is its log
   probability,  // its coordinate is its logit
+  share,        // a probability that can be 0; it is its own coordinate
+  reciprocal,   // positive, and can be infinite; its coordinate is its inverse
+  tail_index,   // above -1; it is its own coordinate, and the model is regular above -1/2
 };
 
 struct Parameter {
@@ -77,11 +83,37 @@ struct ExactQuestion {
   double tail;
 };
 
+// At -1 the density no longer vanishes at the end of the support, and the solver needs it to.
+inline constexpr double kLeastTailIndex = -0.999;
+inline constexpr std::array kTailIndexLadder{kLeastTailIndex,
+                                             -0.95,
+                                             -0.85,
+                                             -0.7,
+                                             -0.5,
+                                             -0.25,
+                                             0.0,
+                                             0.3,
+                                             0.7,
+                                             1.3,
+                                             2.2,
+                                             3.5,
+                                             6.0,
+                                             12.0,
+                                             30.0};
+
 // Defaults, which a family replaces by declaring the same name.
 struct Definition {
   using Reduction = NoReduction;
   // Whether estimate() is the maximum itself, or only a start.
   static constexpr bool kClosedForm = false;
+
+  // Whether the law has log_cdf() and log_survival(). If not, its density is integrated.
+  static constexpr bool kHasTails = false;
+
+  // Where the likelihood can have several peaks: at clusters of the data, or along the last
+  // parameter, whose coordinate is then tried at each rung of this ladder.
+  static constexpr bool kPeaksAtClusters = false;
+  static constexpr std::array<double, 0> kLadder{};
 
   // Between the parameters' link coordinates and the coordinates that the law takes.
   static Terms to_law(const Terms& links, const Frame&) { return links; }

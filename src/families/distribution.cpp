@@ -1,6 +1,7 @@
 #include "families/distribution.h"
 
 #include "math/quadrature.h"
+#include "math/roots.h"
 
 namespace fisherlik {
 namespace {
@@ -111,11 +112,107 @@ Term total_over(const Distribution& distribution, const Span& span, Summand summ
          integrator.integrate(span.anchor, 1, span.above);
 }
 
+// The highest log density in the span. Counts may have a second peak at their lowest value.
+Term top_of(const Distribution& distribution, const Span& span) {
+  const Term at_anchor = distribution.log_density(span.anchor);
+  if (!distribution.discrete() || span.below == 0) return at_anchor;
+  const Term at_end = distribution.log_density(span.anchor - span.below);
+  return at_end.value > at_anchor.value ? at_end : at_anchor;
+}
+
+Term log_total(const Distribution& distribution, const Span& span) {
+  if (span.below + span.above < 0) return Term(-kInfinity);
+  const Term top = top_of(distribution, span);
+  if (!std::isfinite(top.value)) return Term(-kInfinity);
+  return top + log(total_over(distribution, span,
+                              [&](const Term& log_density) { return exp(log_density - top); }));
+}
+
+Term log_complement(const Term& log_share) {
+  if (log_share.value == -kInfinity) return {};
+  return log_share.value < -kLogTwo ? log1p(-exp(log_share)) : log(-expm1(log_share));
+}
+
 }  // namespace
+
+Term log_tail(const Distribution& distribution, double y, Tail tail) {
+  const Bulk bulk = distribution.bulk();
+  const bool none_below = distribution.discrete() ? y < bulk.lowest : y <= bulk.lowest;
+  if (none_below || y >= bulk.highest)
+    return Term(none_below == (tail == Tail::lower) ? -kInfinity : 0);
+  if (distribution.discrete()) y = std::floor(y);
+  if (const std::optional<Term> closed = distribution.closed_log_tail(y, tail)) return *closed;
+
+  const auto integrated = [&](Tail side) {
+    return log_total(distribution,
+                     span_of(distribution, side == Tail::lower ? Interval{-kInfinity, y}
+                                                               : Interval{y, kInfinity}));
+  };
+  const Tail outer = y < bulk.centre ? Tail::lower : Tail::upper;
+  const Term log_outer = integrated(outer);
+  if (log_outer.value < -0.1) return tail == outer ? log_outer : log_complement(log_outer);
+  const Term log_inner = integrated(outer == Tail::lower ? Tail::upper : Tail::lower);
+  return tail == outer ? log_complement(log_inner) : log_inner;
+}
+
+Term log_probability(const Distribution& distribution, const Interval& range, double width) {
+  const Bulk bulk = distribution.bulk();
+  const bool from_lowest =
+      distribution.discrete() ? range.lower < bulk.lowest : range.lower <= bulk.lowest;
+  if (from_lowest) return log_tail(distribution, range.upper, Tail::lower);
+  if (range.upper >= bulk.highest) return log_tail(distribution, range.lower, Tail::upper);
+
+  const bool high = range.lower >= bulk.centre;
+  const Tail tail = high ? Tail::upper : Tail::lower;
+  if (const std::optional<Term> wider =
+          distribution.closed_log_tail(high ? range.lower : range.upper, tail)) {
+    const Term excess = log_tail(distribution, high ? range.upper : range.lower, tail) - *wider;
+    // Two tails that nearly agree would cancel, so a narrow interval is integrated.
+    if (!(excess.value > -1e-3)) return *wider + log_complement(excess);
+  }
+  Span span = span_of(distribution, range);
+  if (!distribution.discrete()) {
+    span.below = high ? 0 : width - smaller(span.above, width);
+    span.above = width - span.below;
+  }
+  return log_total(distribution, span);
+}
+
+double quantile_of(const Distribution& distribution, double log_size, Tail tail) {
+  const Bulk bulk = distribution.bulk();
+  const bool discrete = distribution.discrete();
+  // A count's tail that equals the target up to rounding has reached it.
+  const double slack = discrete ? 64 * kEpsilon * larger(abs(log_size), 1) : 0;
+  const auto excess = [&](double y) {
+    return (log_tail(distribution, y, tail).value - log_size) * (tail == Tail::lower ? 1 : -1) +
+           slack;
+  };
+  const double root = find_root(excess, bulk.centre, bulk.width, discrete ? 0.5 : 0);
+  return std::clamp(discrete ? std::floor(root) : root, bulk.lowest, bulk.highest);
+}
+
+// The derivatives keep the log tail G(y, law) constant.
+Term quantile_term(const Distribution& distribution, double probability) {
+  const Tail tail = probability < 0.5 ? Tail::lower : Tail::upper;
+  const double y =
+      quantile_of(distribution, tail == Tail::lower ? log(probability) : log1p(-probability), tail);
+  const Term log_size = log_tail(distribution, y, tail);
+  const Term slope =
+      exp(distribution.log_density(y) - log_size) * (tail == Tail::lower ? 1.0 : -1.0);
+  const double step = 1e-5 / abs(slope.value);
+  const double density_slope =
+      (distribution.log_density(y + step).value - distribution.log_density(y - step).value) /
+      (2 * step);
+  const double bend = slope.value * (density_slope - slope.value);
+  Term shift = with_value(log_size, 0) * (-1 / slope.value);
+  shift = (with_value(log_size, 0) + with_value(slope, 0) * shift + shift * shift * (bend / 2)) *
+          (-1 / slope.value);
+  return with_value(shift, y);
+}
 
 Term score_variance(const Distribution& distribution, const Interval& range) {
   const Span span = span_of(distribution, range);
-  const Term top = distribution.log_density(span.anchor);
+  const Term top = top_of(distribution, span);
   const auto moments = [&](const Term& log_density) {
     Term score = log_density - top;
     const double density = exp(score.value);

@@ -12,6 +12,7 @@ struct Exponential : Definition {
   static constexpr std::array kParameters{Parameter{"rate", Role::rate}};
   using Reduction = Moments<Axis::linear>;
   static constexpr bool kClosedForm = true;
+  static constexpr bool kHasTails = true;
 
   template <class T>
   struct Law {
@@ -21,6 +22,8 @@ struct Exponential : Definition {
     Law(const T* law, const Frame&) : log_rate(law[0]), rate(exp(law[0])) {}
 
     T log_density(const Plain<T>& y) const { return log_rate - rate * y; }
+    T log_cdf(const Plain<T>& y) const { return log_some_event(log_rate + log(y)); }
+    T log_survival(const Plain<T>& y) const { return -rate * y; }
     T spread_cost(double) const { return {}; }
 
     Bulk bulk() const { return {0, 1 / rate.value, 0}; }

@@ -4,9 +4,11 @@
 
 namespace fisherlik {
 
-bool Family::has(Role role) const {
-  return std::any_of(parameters.begin(), parameters.end(),
-                     [role](const Parameter& parameter) { return parameter.role == role; });
+int Family::find(Role role) const {
+  for (int j = 0; j < size(); ++j) {
+    if (parameters[j].role == role) return j;
+  }
+  return -1;
 }
 
 Link Family::link(int parameter, const Frame& frame) const {
@@ -22,6 +24,12 @@ Link Family::link(int parameter, const Frame& frame) const {
       return {Shape::log};
     case Role::probability:
       return {Shape::logit};
+    case Role::share:
+      return {Shape::identity, 0, 1, 0, 1};
+    case Role::reciprocal:
+      return {Shape::reciprocal, 0, 1, 0};
+    case Role::tail_index:
+      return {Shape::identity, 0, 1, -1};
     default:
       return {Shape::identity, logged ? log(frame.origin) : frame.origin, frame.unit};
   }
@@ -37,6 +45,7 @@ Frame Family::frame_for(const Values& values, double origin, double trials) cons
     if (parameters[j].role == Role::rate) size = 1 / values[j];
     if (parameters[j].role == Role::upper_end) size = values[j] - values[0];
   }
+  if (!(size > 0 && size < kInfinity)) size = origin == 0 ? 1 : abs(origin);
   return {on, on == Axis::scaled ? 0 : origin, power_of_two_near(size)};
 }
 

@@ -19,13 +19,16 @@ class Family {
   Support support = Support::real;
   ReductionKind reduction = ReductionKind::none;
   bool closed_form = false;
+  bool peaks_at_clusters = false;
+  std::vector<double> ladder;
   std::vector<Parameter> parameters;
 
   virtual ~Family() = default;
 
   int size() const { return static_cast<int>(parameters.size()); }
   Axis axis() const { return axis_of(support); }
-  bool has(Role role) const;
+  // The place of the first parameter with this role, or -1.
+  int find(Role role) const;
   Link link(int parameter, const Frame& frame) const;
   // A frame that suits these parameter values, with its zero at `origin` where the axis allows.
   Frame frame_for(const Values& values, double origin, double trials) const;
@@ -37,6 +40,8 @@ class Family {
   virtual std::unique_ptr<Distribution> distribution(const Values& law,
                                                      const Frame& frame) const = 0;
   virtual double draw(const Values& values, double trials) const = 0;
+
+  virtual Values start(const Pilot& data, const Known& known) const = 0;
 
   // These need a reduction.
   virtual Values estimate(const Summary& summary, const Known& known) const = 0;

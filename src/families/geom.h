@@ -12,6 +12,7 @@ struct Geometric : Definition {
   static constexpr std::array kParameters{Parameter{"prob", Role::probability}};
   using Reduction = CountTotal;
   static constexpr bool kClosedForm = true;
+  static constexpr bool kHasTails = true;
 
   template <class T>
   struct Law {
@@ -22,6 +23,10 @@ struct Geometric : Definition {
         : log_success(log_sigmoid(law[0])), log_failure(log_sigmoid(-law[0])) {}
 
     T log_density(const Plain<T>& failures) const { return log_success + log_failure * failures; }
+    T log_cdf(const Plain<T>& failures) const {
+      return log_some_event(log(-log_survival(failures)));
+    }
+    T log_survival(const Plain<T>& failures) const { return log_failure * (failures + 1.0); }
 
     Bulk bulk() const { return {0, exp(-log_success.value), 0}; }
   };

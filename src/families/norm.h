@@ -10,6 +10,31 @@ struct StandardNormal {
   static T log_density(const T& z) {
     return z * z * -0.5 - kLogRootTwoPi;
   }
+
+  template <class T>
+  static T log_survival(const T& z) {
+    const auto near = [&] {
+      const auto tail = each_lane(z.value, [](double at) {
+        const double beyond = std::erfc(abs(at) * sqrt(0.5)) / 2;
+        return at > 0 ? log(beyond) : log1p(-beyond);
+      });
+      const auto hazard = exp(log_density(z.value) - tail);
+      return chain(z, tail, -hazard, hazard * (z.value - hazard));
+    };
+    // Far out, the hazard less z is Laplace's continued fraction.
+    const auto far = [&] {
+      Plain<T> excess = 0.0;
+      for (int k = 24; k > 0; --k) excess = static_cast<double>(k) / (z.value + excess);
+      const auto hazard = z.value + excess;
+      return chain(z, log_density(z.value) - log(hazard), -hazard, -hazard * excess);
+    };
+    return branch(z.value > 6.0, far, near);
+  }
+
+  template <class T>
+  static T log_cdf(const T& z) {
+    return log_survival(-z);
+  }
 };
 
 struct Normal : Definition {
@@ -20,10 +45,11 @@ struct Normal : Definition {
                                           Parameter{"sd", Role::scale}};
   using Reduction = Moments<Axis::linear>;
   static constexpr bool kClosedForm = true;
+  static constexpr bool kHasTails = true;
 
   template <class T>
   struct Law : LocationScale<StandardNormal, T> {
-    using LocationScale<StandardNormal, T>::LocationScale;
+    Law(const T* law, const Frame& frame) : LocationScale<StandardNormal, T>(law, frame) {}
 
     T spread_cost(double deviation) const {
       const T ratio = this->inverse_scale * deviation;

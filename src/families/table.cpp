@@ -3,6 +3,7 @@
 
 #include "families/family.h"
 #include "likelihood/kernels.h"
+#include "likelihood/summary.h"
 
 namespace fisherlik {
 namespace {
@@ -15,6 +16,12 @@ class DistributionOf final : public Distribution {
   bool discrete() const override { return axis_of(F::kSupport) == Axis::count; }
   Bulk bulk() const override { return law_.bulk(); }
   Term log_density(double y) const override { return law_.log_density(y); }
+
+  std::optional<Term> closed_log_tail([[maybe_unused]] double y,
+                                      [[maybe_unused]] Tail tail) const override {
+    if constexpr (F::kHasTails) return tail == Tail::lower ? law_.log_cdf(y) : law_.log_survival(y);
+    return std::nullopt;
+  }
 
   Term spread_cost([[maybe_unused]] double spread) const {
     if constexpr (F::Reduction::kKind == ReductionKind::centred) return law_.spread_cost(spread);
@@ -38,6 +45,8 @@ class FamilyOf final : public Family {
     support = F::kSupport;
     reduction = F::Reduction::kKind;
     closed_form = F::kClosedForm;
+    peaks_at_clusters = F::kPeaksAtClusters;
+    ladder.assign(F::kLadder.begin(), F::kLadder.end());
     parameters.assign(F::kParameters.begin(), F::kParameters.end());
     portable_kernels_ = kernels_of<F, double>();
     vector_kernels_ = vector_kernels(place);
@@ -58,8 +67,15 @@ class FamilyOf final : public Family {
     return F::draw(values, trials);
   }
 
-  Values estimate(const Summary& summary, const Known& known) const override {
-    return F::estimate(summary, known);
+  Values start(const Pilot& data, const Known& known) const override {
+    if constexpr (F::Reduction::kKind == ReductionKind::none) return F::start(data, known);
+    return estimate(summarise(*this, data, known.trials), known);
+  }
+
+  Values estimate([[maybe_unused]] const Summary& summary,
+                  [[maybe_unused]] const Known& known) const override {
+    if constexpr (F::Reduction::kKind != ReductionKind::none) return F::estimate(summary, known);
+    return {kNaN, kNaN, kNaN};
   }
 
   Term mean_log_density(const Values& law, const Frame& frame, double centre,

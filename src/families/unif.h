@@ -13,6 +13,7 @@ struct Uniform : Definition {
                                           Parameter{"max", Role::upper_end}};
   using Reduction = Extremes;
   static constexpr bool kClosedForm = true;
+  static constexpr bool kHasTails = true;
 
   template <class T>
   struct Law {
@@ -25,6 +26,14 @@ struct Uniform : Definition {
     T log_density(const Plain<T>& y) const {
       return select(y >= min.value && y <= max.value, log_height, T(-kInfinity));
     }
+
+    T log_share(const T& length) const {
+      const T inside = select(length.value > 0.0, log(length) + log_height, T(-kInfinity));
+      return select(inside.value < 0.0, inside, T());
+    }
+
+    T log_cdf(const Plain<T>& y) const { return log_share(y - min); }
+    T log_survival(const Plain<T>& y) const { return log_share(max - y); }
 
     Bulk bulk() const {
       return {(min.value + max.value) / 2, max.value - min.value, min.value, max.value};

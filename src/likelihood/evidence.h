@@ -18,6 +18,8 @@ class Evidence {
   virtual double size() const = 0;
   // The values that a law's support must cover.
   virtual Interval extremes() const = 0;
+  // Whether nothing is censored or truncated.
+  virtual bool complete() const { return true; }
 
   virtual Total log_likelihood(const Values& law) const = 0;
   // The part of the log-likelihood that log_likelihood() leaves out.

@@ -26,7 +26,7 @@ std::string range_of(const Link& link) {
   if (link.shape == Link::Shape::reciprocal) return "above 0";
   if (link.shape == Link::Shape::log) return "finite and above 0";
   if (link.highest < kInfinity) return "at least " + shown(link.lowest) + " and below 1";
-  return "finite";
+  return link.lowest > -kInfinity ? "finite and above " + shown(link.lowest) : "finite";
 }
 
 }  // namespace
@@ -36,7 +36,10 @@ void check_known(const Family& family, const Known& known) {
     if (!known.is_fixed(j)) continue;
     const Link link = family.link(j, {Axis::linear, 0, 1, 1});
     const double coordinate = link.from_user(known.fixed[j]);
-    if (std::isfinite(coordinate) && link.allows(coordinate) && coordinate != link.highest)
+    const bool open_end =
+        coordinate == link.highest || (link.lowest < 0 && coordinate == link.lowest);
+    if (std::isfinite(coordinate) && link.allows(coordinate) && !open_end &&
+        known.fixed[j] != -kInfinity)
       continue;
     throw bad_input("`" + std::string(family.parameters[j].name) + "` must be " + range_of(link) +
                     ", not " + shown(known.fixed[j]) + ".\nGive a value in that range.");
@@ -52,6 +55,7 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
     const Role role = family.parameters[j].role;
     if (role == Role::lower_end) link.highest = standardise(frame, evidence_->extremes().lower);
     if (role == Role::upper_end) link.lowest = standardise(frame, evidence_->extremes().upper);
+    link.limited_by_data = role == Role::lower_end || role == Role::upper_end;
     if (known.is_fixed(j)) {
       fixed_links_[j] = Term(link.from_user(known.fixed[j]));
     } else {
@@ -61,6 +65,7 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
   box_ = Box(static_cast<Index>(free_.size()));
   for (Index k = 0; k < size(); ++k) {
     box_.lower[k] = links_[free_[k]].lowest;
+    if (role(k) == Role::tail_index) box_.lower[k] = kLeastTailIndex;
     box_.upper[k] = links_[free_[k]].highest;
   }
 }
@@ -74,8 +79,6 @@ Terms FamilyModel::variables(const Vector& point) const {
 Terms FamilyModel::law_terms(const Vector& point) const {
   return all_free() ? variables(point) : family_.to_law(variables(point), evidence_->frame());
 }
-
-Values FamilyModel::law_at(const Vector& point) const { return values_of(law_terms(point)); }
 
 Evaluation FamilyModel::to_evaluation(const Term& term, const Vector& point) const {
   Evaluation result{point, term.value, Vector(size()), Matrix(size(), size())};
@@ -91,6 +94,21 @@ Evaluation FamilyModel::at(const Vector& point) const {
   const Total total = evidence_->log_likelihood(values_of(law));
   Evaluation result = to_evaluation(all_free() ? total.sum : compose(total.sum, law), point);
   result.noise = 16 * kEpsilon * (total.magnitude + smaller(evidence_->size(), 1));
+  return result;
+}
+
+bool FamilyModel::kinked(Index coordinate) const {
+  return role(coordinate) == Role::cusp ||
+         (link(coordinate).limited_by_data && !evidence_->complete());
+}
+
+Evaluation FamilyModel::function_of_law(
+    const Vector& point, const std::function<Term(const Distribution&)>& function) const {
+  const Terms law = law_terms(point);
+  Evaluation result = to_evaluation(
+      compose(function(*family_.distribution(values_of(law), evidence_->frame())), law), point);
+  result.noise =
+      64 * kEpsilon * (abs(result.value) + result.gradient.cwiseAbs().dot(point.cwiseAbs()));
   return result;
 }
 
@@ -117,12 +135,6 @@ Matrix FamilyModel::expected_information(const Vector& point) const {
   const Terms law = law_terms(point);
   return to_evaluation(compose(evidence_->expected_information(values_of(law)), law), point)
       .hessian;
-}
-
-Values FamilyModel::all_parameters(const Vector& free) const {
-  Values values = known_.fixed;
-  for (Index k = 0; k < size(); ++k) values[free_[k]] = free[k];
-  return values;
 }
 
 }  // namespace fisherlik

@@ -1,6 +1,7 @@
 // A built-in family, some of whose parameters may be fixed, and the evidence about the rest.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "likelihood/evidence.h"
@@ -16,6 +17,7 @@ class FamilyModel : public Model {
 
   Evaluation at(const Vector& point) const override;
   const Box& box() const override { return box_; }
+  bool kinked(Index coordinate) const override;
   std::string name(Index parameter) const override;
   Link link(Index parameter) const override { return links_[free_[parameter]]; }
   Evaluation link_coordinate(Index parameter, const Vector& point) const override;
@@ -30,9 +32,9 @@ class FamilyModel : public Model {
   const Evidence& evidence() const { return *evidence_; }
   // The place in the family's list of a free parameter.
   int place(Index parameter) const { return free_[parameter]; }
-  Values law_at(const Vector& point) const;
-  // Every parameter of the family, given the free ones.
-  Values all_parameters(const Vector& free) const;
+  Role role(Index parameter) const { return family_.parameters[free_[parameter]].role; }
+  Evaluation function_of_law(const Vector& point,
+                             const std::function<Term(const Distribution&)>& function) const;
 
  private:
   bool all_free() const { return free_.size() == family_.parameters.size(); }

@@ -21,6 +21,8 @@ struct Rows {
   const double* x = nullptr;
   const double* weights = nullptr;
   std::size_t size = 0;
+
+  double weight(std::size_t i) const { return weights != nullptr ? weights[i] : 1; }
 };
 
 // Sufficient statistics, centred so that they keep their digits and merge without cancellation.
@@ -34,7 +36,22 @@ struct Summary {
   double max = 0;
 };
 
+// A weighted sum of log-likelihood terms, with its derivatives in the law's coordinates.
+struct TermSum {
+  double value = 0;
+  double gradient[3] = {};
+  double hessian[6] = {};
+  double magnitude = 0;
+};
+
+using SumKernel = TermSum (*)(const Rows& rows, const Frame& frame, const double* law);
+
 struct Kernels {
+  SumKernel log_densities = nullptr;
+  // Null for a family whose tails have no closed form.
+  SumKernel log_cdfs = nullptr;
+  SumKernel log_survivals = nullptr;
+
   // One pass over unweighted values, valid or not. False if the careful path must decide.
   bool (*quick_summary)(const double* x, std::size_t size, Summary& summary) = nullptr;
   // With offsets and spreads, each row is itself the summary of a group.

@@ -1,7 +1,7 @@
 // The loops over rows, written once for any number of lanes.
 #pragma once
 
-#include "likelihood/reductions.h"
+#include "families/definition.h"
 
 namespace fisherlik {
 
@@ -62,10 +62,62 @@ Summary careful_summary(const Rows& rows, const double* offsets, const double* s
   return {n, frame.origin, centre * unit, Reduction::kSpreadIsDeviation ? sqrt(gap) * unit : gap};
 }
 
+enum class Piece { density, cdf, survival };
+
+// The log Jacobian of the axis, less the part that depends on the frame alone.
+template <Axis kAxis, class V>
+inline V varying_log_jacobian(const V& x, const V& y) {
+  if constexpr (kAxis == Axis::log) return -y;
+  if constexpr (kAxis == Axis::logit) return -log(x) - log1p(-x);
+  return 0.0;
+}
+
+template <class Law, class T, int kSize>
+[[gnu::noinline]] Law law_at(const double* coordinates, const Frame& frame) {
+  T variables[kSize];
+  for (int j = 0; j < kSize; ++j) variables[j] = T::variable(coordinates[j], j);
+  return Law(variables, frame);
+}
+
+template <class F, class V, Piece kPiece>
+[[gnu::flatten]] TermSum sum_terms(const Rows& rows, const Frame& given_frame,
+                                   const double* coordinates) {
+  constexpr int size = F::kParameters.size();
+  constexpr Axis axis = axis_of(F::kSupport);
+  using T = Jet<V, size>;
+  const Frame frame = given_frame;
+  const auto law = law_at<typename F::template Law<T>, T, size>(coordinates, frame);
+  T total;
+  V magnitude = 0.0;
+  for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
+    const V x = load_values<V>(rows, rows.x, i);
+    const V y = standardise<axis>(frame, x);
+    T term;
+    if constexpr (kPiece == Piece::density)
+      term = law.log_density(y) + varying_log_jacobian<axis>(x, y);
+    if constexpr (kPiece == Piece::cdf) term = law.log_cdf(y);
+    if constexpr (kPiece == Piece::survival) term = law.log_survival(y);
+    term = term * load_weights<V>(rows, i);
+    total += term;
+    magnitude += abs(term.value);
+  }
+  TermSum sum;
+  sum.value = sum_lanes(total.value);
+  for (int j = 0; j < size; ++j) sum.gradient[j] = sum_lanes(total.gradient[j]);
+  for (int j = 0; j < T::kPairs; ++j) sum.hessian[j] = sum_lanes(total.hessian[j]);
+  sum.magnitude = sum_lanes(magnitude);
+  return sum;
+}
+
 template <class F, class V>
 constexpr Kernels kernels_of() {
   using Reduction = typename F::Reduction;
   Kernels kernels;
+  kernels.log_densities = sum_terms<F, V, Piece::density>;
+  if constexpr (F::kHasTails) {
+    kernels.log_cdfs = sum_terms<F, V, Piece::cdf>;
+    kernels.log_survivals = sum_terms<F, V, Piece::survival>;
+  }
   if constexpr (Reduction::kKind == ReductionKind::centred) {
     kernels.quick_summary = Reduction::template quick<V>;
     kernels.careful_summary = careful_summary<Reduction, V>;

@@ -14,6 +14,7 @@ struct Link {
   // The coordinate's range.
   double lowest = -kInfinity;
   double highest = kInfinity;
+  bool limited_by_data = false;
 
   double to_user(double coordinate) const {
     switch (shape) {

@@ -2,6 +2,14 @@
 
 namespace fisherlik {
 
+Box Objective::smooth_box(const Vector& point) const {
+  Box smooth = box();
+  for (Index i = 0; i < point.size(); ++i) {
+    if (kinked(i)) smooth.lower[i] = smooth.upper[i] = point[i];
+  }
+  return smooth;
+}
+
 double rise(const Evaluation& from, const Evaluation& to) {
   const double direct = to.value - from.value;
   const double noise = from.noise + to.noise;

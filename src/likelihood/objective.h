@@ -37,6 +37,31 @@ class Smooth {
 class Objective : public Smooth {
  public:
   virtual const Box& box() const = 0;
+  // Whether the slope along this coordinate can jump.
+  virtual bool kinked(Index) const { return false; }
+
+  // The box with each kinked coordinate held where it is.
+  Box smooth_box(const Vector& point) const;
+};
+
+// The same objective within other bounds.
+class Boxed : public Objective {
+ public:
+  explicit Boxed(const Objective& objective) : objective_(objective), box_(objective.box()) {}
+
+  Boxed& confine(Index i, double lower, double upper) {
+    box_.lower[i] = lower;
+    box_.upper[i] = upper;
+    return *this;
+  }
+
+  Evaluation at(const Vector& point) const override { return objective_.at(point); }
+  const Box& box() const override { return box_; }
+  bool kinked(Index i) const override { return objective_.kinked(i); }
+
+ private:
+  const Objective& objective_;
+  Box box_;
 };
 
 // to.value - from.value, in deviance form. In a large sample the two values share most of their

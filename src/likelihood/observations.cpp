@@ -1,141 +1,114 @@
 #include "likelihood/observations.h"
 
-#include "likelihood/refusal.h"
-
 namespace fisherlik {
 namespace {
 
-constexpr double kLargestCount = 0x1p53;
-constexpr double kLargestSample = 1e30;
+constexpr double kLargest = std::numeric_limits<double>::max();
+constexpr double kLeast = std::numeric_limits<double>::denorm_min();
 
-bool is_count(double x, double most) {
-  return x >= 0 && x <= most && x == static_cast<double>(static_cast<std::int64_t>(x));
-}
-
-bool in_support(Support support, double trials, double x) {
+// The least and greatest exact values that the family allows.
+Interval exact_range(Support support, double trials) {
   switch (support) {
     case Support::real:
-      return std::isfinite(x);
+      return {-kLargest, kLargest};
     case Support::nonnegative:
-      return x >= 0 && x < kInfinity;
+      return {0, kLargest};
     case Support::positive:
-      return x > 0 && x < kInfinity;
+      return {kLeast, kLargest};
     case Support::unit_interval:
-      return x > 0 && x < 1;
+      return {kLeast, 1 - kEpsilon / 2};
     case Support::counts:
-      return is_count(x, kLargestCount);
+      return {0, 0x1p53};
     default:
-      return is_count(x, trials);
+      return {0, trials};
   }
 }
 
-struct Requirement {
-  std::string need;
-  std::string remedy;
-};
+bool is_whole(double x) { return x == static_cast<double>(static_cast<std::int64_t>(x)); }
 
-Requirement requirement(const Observations& data, double x) {
-  if (std::isinf(x))
-    return {"finite values", "Remove such values, or find out where they come from."};
-  switch (data.support) {
-    case Support::nonnegative:
-      return {"values of 0 or more", "For data of either sign, use a family such as \"norm\"."};
-    case Support::positive:
-      return {
-          "values above 0",
-          x == 0 ? "If zeros mean \"below the detection limit\", mark them as censored with Surv()."
-                 : "For data of either sign, use a family such as \"norm\"."};
-    case Support::unit_interval:
-      return {"values strictly between 0 and 1",
-              "Divide percentages by 100, and rescale so that no value lies on either end."};
-    case Support::binary:
-      return {"values of 0 or 1", "Recode the outcomes, or use \"binom\" for counts of successes."};
-    case Support::successes:
-      return {"whole numbers from 0 to size = " + shown(data.trials),
-              "Give counts of successes, and check `fixed = list(size = )`."};
-    default:
-      return {"whole numbers from 0 to 2^53",
-              "For measurements rather than counts, use a family such as \"gamma\" or \"norm\"."};
+bool all_within(const double* x, std::size_t size, const Interval& range, bool whole) {
+  for (std::size_t i = 0; i < size; ++i) {
+    if (!(x[i] >= range.lower && x[i] <= range.upper) || (whole && !is_whole(x[i]))) return false;
   }
-}
-
-enum class Verdict { keep, skip, bad_weight, missing, outside };
-
-inline Verdict judge(const Observations& data, double x, double weight) {
-  if (weight > 0 && weight < kInfinity && in_support(data.support, data.trials, x)) {
-    return Verdict::keep;
-  }
-  if (weight < 0 || weight == kInfinity) return Verdict::bad_weight;
-  if (weight == 0) return Verdict::skip;
-  if (std::isnan(x) || std::isnan(weight))
-    return data.drop_missing ? Verdict::skip : Verdict::missing;
-  return Verdict::outside;
-}
-
-Verdict judge(const Observations& data, std::size_t i) {
-  return judge(data, data.x[i], data.weights.present() ? data.weights[i] : 1);
+  return true;
 }
 
 }  // namespace
 
+Interval Observations::within_support(Interval range) const {
+  if (support == Support::real) return range;
+  if (discrete()) range = {std::floor(range.lower), std::floor(range.upper)};
+  const double below = discrete() ? -1 : 0;
+  const bool bounded = support == Support::unit_interval || support == Support::binary ||
+                       support == Support::successes;
+  const double top = bounded ? trials : kInfinity;
+  if (range.upper <= below || range.lower >= top) return {kInfinity, -kInfinity};
+  return {range.lower <= below ? -kInfinity : range.lower,
+          range.upper >= top ? kInfinity : range.upper};
+}
+
+Event Observations::event(std::size_t row) const {
+  const double first = x[row];
+  const double weight = weights.present() ? weights[row] : 1;
+  if (censoring == Censoring::none) return {first, first, -kInfinity, weight};
+  const bool wide = censoring == Censoring::interval || censoring == Censoring::counting;
+  const double second = x[size + row];
+  const double status = wide ? x[2 * size + row] : second;
+  if (std::isnan(status)) return {kNaN, kNaN, -kInfinity, weight};
+  if (censoring == Censoring::counting)
+    return {second, status == 0 ? kInfinity : second, first, weight};
+  if (status == 1) return {first, first, -kInfinity, weight};
+  if (censoring == Censoring::left || status == 2) return {-kInfinity, first, -kInfinity, weight};
+  return {first, status == 0 ? kInfinity : second, -kInfinity, weight};
+}
+
+Verdict Observations::judge(const Event& event) const {
+  if (event.weight < 0 || event.weight == kInfinity) return Verdict::bad_weight;
+  if (event.weight == 0) return Verdict::skip;
+  if (std::isnan(event.lower) || std::isnan(event.upper) || std::isnan(event.entry) ||
+      std::isnan(event.weight)) {
+    return drop_missing ? Verdict::skip : Verdict::missing;
+  }
+  if (event.exact()) {
+    const double value = event.lower;
+    if (!all_within(&value, 1, exact_range(support, trials), discrete())) return Verdict::outside;
+    return value > truncation.lower && value <= truncation.upper ? Verdict::keep : Verdict::unseen;
+  }
+  const Interval possible = within_support({event.lower, event.upper});
+  if (!(possible.lower < possible.upper)) return Verdict::impossible;
+  const Interval seen = within_support(
+      {larger(event.lower, truncation.lower), smaller(event.upper, truncation.upper)});
+  return seen.lower < seen.upper ? Verdict::keep : Verdict::unseen;
+}
+
 std::optional<Rows> Observations::read(std::size_t block, RowBuffer& buffer) const {
   const std::size_t first = block * kBlockRows;
-  const std::size_t last = std::min(size, first + kBlockRows);
-  const bool weighted = weights.present();
-  buffer.x.resize(last - first);
-  buffer.weights.resize(weighted ? last - first : 0);
-  std::size_t kept = 0;
-  for (std::size_t i = first; i < last; ++i) {
-    const double value = x[i];
-    const double weight = weighted ? weights[i] : 1;
-    const Verdict verdict = judge(*this, value, weight);
-    if (verdict == Verdict::skip) continue;
-    if (verdict != Verdict::keep) return std::nullopt;
-    buffer.x[kept] = value;
-    if (weighted) buffer.weights[kept] = weight;
-    ++kept;
+  const std::size_t count = std::min(size - first, kBlockRows);
+  const auto as_reals = [&](const Column& column, std::vector<double>& copy) -> const double* {
+    if (!column.present()) return nullptr;
+    if (column.reals() != nullptr) return column.reals() + first;
+    copy.resize(count);
+    for (std::size_t i = 0; i < count; ++i) copy[i] = column[first + i];
+    return copy.data();
+  };
+  const Rows raw{as_reals(x, buffer.x), as_reals(weights, buffer.weights), count};
+  Interval allowed = exact_range(support, trials);
+  allowed = {larger(allowed.lower, std::nextafter(truncation.lower, kInfinity)),
+             smaller(allowed.upper, truncation.upper)};
+  if (all_within(raw.x, count, allowed, discrete() && x.reals() != nullptr) &&
+      (raw.weights == nullptr || all_within(raw.weights, count, {kLeast, kLargest}, false))) {
+    return raw;
   }
-  Rows rows = buffer.rows();
-  rows.size = kept;
-  return rows;
-}
 
-void Observations::refuse_first_bad_row() const {
-  std::size_t row = 0;
-  while (judge(*this, row) == Verdict::keep || judge(*this, row) == Verdict::skip) ++row;
-  const Verdict verdict = judge(*this, row);
-  double alike = 0;
-  for (std::size_t i = row; i < size; ++i) alike += judge(*this, i) == verdict ? 1 : 0;
-
-  const bool blame_weight =
-      verdict == Verdict::bad_weight || (verdict == Verdict::missing && !std::isnan(x[row]));
-  const std::string culprit = std::string(blame_weight ? "weights[" : "x[") +
-                              std::to_string(row + 1) + "] is " +
-                              shown(blame_weight ? weights[row] : x[row]) +
-                              (alike > 1 ? " (" + shown(alike) + " such values).\n" : ".\n");
-  if (verdict == Verdict::missing) {
-    throw bad_input(culprit + "Use na.rm = TRUE to leave out missing values.");
+  buffer.x.clear();
+  buffer.weights.clear();
+  for (std::size_t i = first; i < first + count; ++i) {
+    const Event row = event(i);
+    const Verdict verdict = judge(row);
+    if (verdict == Verdict::keep) buffer.add(row.lower, row.weight);
+    if (verdict != Verdict::keep && verdict != Verdict::skip) return std::nullopt;
   }
-  if (verdict == Verdict::bad_weight) {
-    throw bad_input("`weights` must be finite and not negative, but " + culprit +
-                    "A weight is the number of times that its value was seen.");
-  }
-  const Requirement needed = requirement(*this, x[row]);
-  throw bad_input("the " + std::string(family_name) + " family needs " + needed.need + ", but " +
-                  culprit + needed.remedy);
-}
-
-void check_sample_size(double n, const Observations& observations) {
-  if (n <= 0) {
-    throw bad_input(observations.size == 0
-                        ? "`x` is empty.\nGive at least one observation."
-                        : "`x` has no observations once missing values and zero `weights` are left "
-                          "out.\nGive at least one observation.");
-  }
-  if (!(n <= kLargestSample && n >= 1 / kLargestSample)) {
-    throw bad_input("`weights` must add up to between 1e-30 and 1e30, not " + shown(n) +
-                    ".\nA weight is the number of times that its value was seen.");
-  }
+  return buffer.rows();
 }
 
 Rows tabulate(const Rows& rows, RowBuffer& buffer) {
@@ -148,15 +121,13 @@ Rows tabulate(const Rows& rows, RowBuffer& buffer) {
   if (rows.size == 0 || most - least > 4 * static_cast<double>(rows.size)) return rows;
   std::vector<double> tally(static_cast<std::size_t>(most - least) + 1);
   for (std::size_t i = 0; i < rows.size; ++i) {
-    tally[static_cast<std::int64_t>(rows.x[i] - least)] +=
-        rows.weights != nullptr ? rows.weights[i] : 1;
+    tally[static_cast<std::int64_t>(rows.x[i] - least)] += rows.weight(i);
   }
   buffer.x.clear();
   buffer.weights.clear();
   for (std::size_t k = 0; k < tally.size(); ++k) {
     if (tally[k] == 0) continue;
-    buffer.x.push_back(least + static_cast<double>(k));
-    buffer.weights.push_back(tally[k]);
+    buffer.add(least + static_cast<double>(k), tally[k]);
   }
   return buffer.rows();
 }

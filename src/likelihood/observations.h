@@ -1,4 +1,4 @@
-// The user's vector where it lies, read in blocks that are checked and cleaned on the way.
+// The user's data where they lie, read in blocks that are checked and cleaned on the way.
 #pragma once
 
 #include <optional>
@@ -28,13 +28,37 @@ class Column {
   const int* integers_ = nullptr;
 };
 
-// Rows that own their memory.
+// Rows that own their memory. Weights are kept only once one of them is not 1.
 struct RowBuffer {
   std::vector<double> x;
   std::vector<double> weights;
 
+  void add(double value, double weight) {
+    if (weight != 1 || !weights.empty()) {
+      weights.resize(x.size(), 1);
+      weights.push_back(weight);
+    }
+    x.push_back(value);
+  }
+
   Rows rows() const { return {x.data(), weights.empty() ? nullptr : weights.data(), x.size()}; }
 };
+
+// The types of a Surv object, whose columns follow one another in `x`.
+enum class Censoring { none, right, left, interval, counting };
+
+// A value that lies in (lower, upper], or is exact if they are equal. It was seen only because it
+// is above `entry`.
+struct Event {
+  double lower;
+  double upper;
+  double entry;
+  double weight;
+
+  bool exact() const { return lower == upper; }
+};
+
+enum class Verdict { keep, skip, bad_weight, missing, outside, impossible, unseen };
 
 struct Observations {
   static constexpr std::size_t kBlockRows = 15360;
@@ -46,10 +70,21 @@ struct Observations {
   Column weights;
   std::size_t size = 0;
   bool drop_missing = false;
+  Censoring censoring = Censoring::none;
+  Interval truncation{-kInfinity, kInfinity};
 
   std::size_t blocks() const { return (size + kBlockRows - 1) / kBlockRows; }
+  bool discrete() const { return axis_of(support) == Axis::count; }
 
-  // The block less its missing values and rows of no weight, or none if a row is not valid.
+  // The part of (lower, upper] that the family allows, with an end that excludes nothing moved to
+  // infinity. Its ends are out of order if no part is allowed.
+  Interval within_support(Interval range) const;
+
+  Event event(std::size_t row) const;
+  Verdict judge(const Event& event) const;
+
+  // A block of uncensored data, less its missing values and rows of no weight, or none if a row is
+  // not valid. It is copied to `buffer` only if it cannot be used where it lies.
   std::optional<Rows> read(std::size_t block, RowBuffer& buffer) const;
 
   // Throws the message for the first row that is not valid.

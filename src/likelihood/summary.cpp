@@ -61,16 +61,11 @@ Summary merge_centred(const Family& family, const std::vector<Summary>& parts) {
   std::vector<double> offsets;
   std::vector<double> spreads;
   for (const Summary& part : parts) {
-    centres.x.push_back(part.origin);
-    centres.weights.push_back(part.n);
+    centres.add(part.origin, part.n);
     offsets.push_back(part.offset);
     spreads.push_back(part.spread);
   }
   return family.kernels().careful_summary(centres.rows(), offsets.data(), spreads.data());
-}
-
-double weight_of(const Rows& rows, std::size_t i) {
-  return rows.weights != nullptr ? rows.weights[i] : 1;
 }
 
 Summary summarise_counts(const Family& family, const Rows& rows, double trials) {
@@ -78,7 +73,7 @@ Summary summarise_counts(const Family& family, const Rows& rows, double trials) 
   const Rows table = tabulate(rows, buffer);
   std::vector<Summary> values(table.size);
   for (std::size_t i = 0; i < table.size; ++i) {
-    values[i] = {weight_of(table, i), table.x[i], 0, 0, weight_of(table, i) * table.x[i]};
+    values[i] = {table.weight(i), table.x[i], 0, 0, table.weight(i) * table.x[i]};
   }
   return merge_counts(family, values, trials);
 }
@@ -86,7 +81,7 @@ Summary summarise_counts(const Family& family, const Rows& rows, double trials) 
 Summary summarise_extremes(const Rows& rows) {
   const auto [least, most] = std::minmax_element(rows.x, rows.x + rows.size);
   Summary summary{0, *least, 0, 0, 0, *least, *most};
-  for (std::size_t i = 0; i < rows.size; ++i) summary.n += weight_of(rows, i);
+  for (std::size_t i = 0; i < rows.size; ++i) summary.n += rows.weight(i);
   return summary;
 }
 
@@ -97,6 +92,15 @@ bool summarise_quickly(const Family& family, const Kernels& kernels, const Rows&
   const bool valid = family.support != Support::nonnegative || summary.min >= 0;
   summary.min = 0;
   return valid;
+}
+
+Summary summarise_rows(const Family& family, const Kernels& kernels, const Rows& rows,
+                       double trials) {
+  if (family.reduction == ReductionKind::total) return summarise_counts(family, rows, trials);
+  if (family.reduction == ReductionKind::extremes) return summarise_extremes(rows);
+  Summary summary;
+  if (summarise_quickly(family, kernels, rows, summary)) return summary;
+  return kernels.careful_summary(rows, nullptr, nullptr);
 }
 
 // None if the block holds a row that is not valid.
@@ -113,10 +117,7 @@ std::optional<Summary> summarise_block(const Family& family, const Kernels& kern
   const std::optional<Rows> rows = data.read(block, buffer);
   if (!rows) return std::nullopt;
   if (rows->size == 0) return Summary{};
-  if (family.reduction == ReductionKind::total) return summarise_counts(family, *rows, data.trials);
-  if (family.reduction == ReductionKind::extremes) return summarise_extremes(*rows);
-  if (summarise_quickly(family, kernels, *rows, summary)) return summary;
-  return kernels.careful_summary(*rows, nullptr, nullptr);
+  return summarise_rows(family, kernels, *rows, data.trials);
 }
 
 }  // namespace
@@ -136,6 +137,12 @@ Summary summarise(const Family& family, const Observations& observations) {
   }
   check_sample_size(n, observations);
   return merge(family, parts, observations.trials);
+}
+
+Summary summarise(const Family& family, const Pilot& pilot, double trials) {
+  RowBuffer buffer;
+  for (const Pilot::Row& row : pilot.rows()) buffer.add(row.x, row.weight);
+  return summarise_rows(family, family.kernels(), buffer.rows(), trials);
 }
 
 Summary merge(const Family& family, const std::vector<Summary>& parts, double trials) {

@@ -7,6 +7,7 @@
 namespace fisherlik {
 
 Summary summarise(const Family& family, const Observations& observations);
+Summary summarise(const Family& family, const Pilot& pilot, double trials);
 Summary merge(const Family& family, const std::vector<Summary>& parts, double trials);
 
 // Costs the same for any number of observations.

@@ -55,6 +55,11 @@ inline double min_lane(double x) { return x; }
 inline double max_lane(double x) { return x; }
 inline double value_of(double x) { return x; }
 
+template <class Function>
+inline double each_lane(double x, Function function) {
+  return function(x);
+}
+
 // The two halves of a positive normal number: x = mantissa(x) * 2^exponent(x).
 inline double mantissa(double x) {
   std::uint64_t bits = 0;

@@ -28,7 +28,7 @@ Vector error_in(const LocalModel& local, const Vector& gradient) {
 }  // namespace
 
 Vector error_of(const Model& model, const Evaluation& maximum, const Vector& gradient) {
-  return error_in(LocalModel(maximum, model.box()), gradient);
+  return error_in(LocalModel(maximum, model.smooth_box(maximum.point)), gradient);
 }
 
 void Fit::withdraw_std_error(Index parameter) {
@@ -40,7 +40,7 @@ void Fit::withdraw_std_error(Index parameter) {
 Fit describe_maximum(const Model& model, const Evaluation& maximum) {
   const Index size = model.size();
   const Linearised links = link_coordinates(model, maximum.point);
-  const LocalModel local(maximum, model.box());
+  const LocalModel local(maximum, model.smooth_box(maximum.point));
   Fit fit{Status::interior, maximum.point, maximum.value + model.constant(),
           Vector(size),     Vector(size),  Matrix(size, size)};
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "likelihood/family_model.h"
+#include "likelihood/sample.h"
 #include "solve/fit.h"
 
 namespace fisherlik {
@@ -12,5 +13,9 @@ struct FamilyFit {
 };
 
 FamilyFit fit_summary(const Family& family, const Known& known, const Summary& summary);
+
+// `hint` holds any start values from the user, which are tried as well as our own.
+FamilyFit fit_sample(const Family& family, const Known& known,
+                     const std::shared_ptr<const Sample>& sample, const Known& hint);
 
 }  // namespace fisherlik

@@ -1,6 +1,7 @@
 #include "solve/intervals.h"
 
 #include "math/threads.h"
+#include "solve/trust_region.h"
 
 namespace fisherlik {
 namespace {
@@ -83,8 +84,10 @@ Vector profiled_drops(const Model& model, Profile& profile, const std::vector<In
 Profile::Statistic statistic_for(IntervalKind kind, const Model& model, const Profile& profile) {
   if (kind == IntervalKind::profile) return profile.likelihood_root();
   return [&model](const Evaluation& at) {
-    const std::optional<Matrix> root = whitener(model.expected_information(at.point));
-    return root ? transpose_times(*root, at.gradient).norm() : kNaN;
+    Evaluation expected = at;
+    expected.hessian = -model.expected_information(at.point);
+    const double decrement = LocalModel(expected, model.box()).decrement;
+    return std::isfinite(decrement) ? decrement : kNaN;
   };
 }
 
@@ -102,7 +105,8 @@ std::array<double, 2> parameter_limits(const Model& model, Profile& profile, Ind
     if (estimate == end) continue;
     const double found =
         profile.limit(target, direction, goal, statistic, logged ? kEndOfLogScale : 1e100);
-    const double bound = direction < 0 ? link.lowest : link.highest;
+    const double bound =
+        direction < 0 ? model.box().lower[parameter] : model.box().upper[parameter];
     if (!(direction * (found - bound) >
           -4 * kEpsilon * abs(target.at(profile.maximum().point).value))) {
       limit = std::isinf(found) ? end : link.to_user(found);

@@ -1,6 +1,7 @@
 #include "solve/newton.h"
 
 #include "math/threads.h"
+#include "solve/kinks.h"
 #include "solve/trust_region.h"
 
 namespace fisherlik {
@@ -62,9 +63,7 @@ bool stretch(const Objective& objective, const Evaluation& from, Evaluation& bes
   return stretched;
 }
 
-}  // namespace
-
-Solution maximise(const Objective& objective, const Vector& start, const Effort& effort) {
+Solution climb(const Objective& objective, const Vector& start, const Effort& effort) {
   const Box& box = objective.box();
   Evaluation here = objective.at(box.clamp(start));
   if (!here.finite()) return {here, Stop::infeasible};
@@ -108,6 +107,17 @@ Solution maximise(const Objective& objective, const Vector& start, const Effort&
     region.recentre(here, model);
   }
   return {here, Stop::out_of_steps};
+}
+
+}  // namespace
+
+Solution maximise(const Objective& objective, const Vector& start, const Effort& effort) {
+  const Box& box = objective.box();
+  for (Index i = 0; i < start.size(); ++i) {
+    if (objective.kinked(i) && box.lower[i] < box.upper[i])
+      return maximise_across_kinks(objective, start, i, effort);
+  }
+  return climb(objective, start, effort);
 }
 
 }  // namespace fisherlik

@@ -49,14 +49,18 @@ Territory territory_of(const Link& link, double centre, double width) {
 }  // namespace
 
 Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior& prior) {
-  const Link link = model.link(0);
+  // A parameter that can be infinite is integrated over its log.
+  const bool inverted = model.link(0).shape == Shape::reciprocal;
+  const Link link = inverted ? Link{Shape::log} : model.link(0);
   const Evaluation top = model.at(maximum);
-  const auto point = [&](double at) { return model.point_at(Vector::Constant(1, at)); };
+  const auto point = [&](double at) {
+    return model.point_at(Vector::Constant(1, inverted ? exp(-at) : at));
+  };
   const auto from_prior = [&](double at) { return prior(link.to_user(at)) + log_slope(link, at); };
   const auto log_prior = [&](double at) {
     if (!prior) {
       const double information = model.expected_information(point(at))(0, 0);
-      return information > 0 ? log(information) / 2 : -kInfinity;
+      return information > 0 ? log(information) / 2 - (inverted ? at : 0) : -kInfinity;
     }
     if (link.shape != Shape::logit || at <= kFarLogit) return from_prior(at);
     // Its last stretch is continued as a power of the distance from 1, between exact values.
@@ -72,9 +76,13 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
     return drop > -kInfinity ? drop + log_prior(at) : drop;
   };
 
-  const double width = 1 / (abs(top.gradient[0]) + sqrt(abs(top.hessian(0, 0))));
-  const Territory territory =
-      territory_of(link, model.link_coordinate(0, maximum).value, smaller(width, 1));
+  double centre = model.link_coordinate(0, maximum).value;
+  double width = 1 / (abs(top.gradient[0]) + sqrt(abs(top.hessian(0, 0))));
+  if (inverted) {
+    centre = -log(larger(centre, width));
+    width *= exp(centre);
+  }
+  const Territory territory = territory_of(link, centre, smaller(width, 1));
   Posterior posterior{link, tabulate_density(log_joint, territory)};
   if (posterior.table.log_mass == -kInfinity) {
     throw bad_input(
@@ -94,8 +102,7 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
 
   // The prior's own mass is over the whole range, which data do not limit.
   Link whole = link;
-  whole.lowest = -kInfinity;
-  whole.highest = kInfinity;
+  if (link.limited_by_data) whole = {link.shape, link.offset, link.factor};
   Territory everywhere = territory_of(whole, territory.landmarks.front(), 1);
   everywhere.probes.push_back(posterior.table.quantile(0.5));
   const double log_prior_mass = tabulate_density(log_prior, everywhere).log_mass;

@@ -21,6 +21,7 @@ class Tethered : public Objective {
       : objective_(objective), springs_(springs), start_(start) {}
 
   const Box& box() const override { return objective_.box(); }
+  bool kinked(Index i) const override { return objective_.kinked(i); }
 
   Evaluation at(const Vector& point) const override {
     Evaluation total = point == start_.point ? start_ : objective_.at(point);
@@ -201,7 +202,7 @@ Profile::Statistic Profile::likelihood_root() const {
 
 // About how far the target moves for a drop of a half: its standard error, where it has one.
 double Profile::width_of(const Evaluation& target) const {
-  const LocalModel model(maximum_, objective_.box());
+  const LocalModel model(maximum_, objective_.smooth_box(maximum_.point));
   const Vector slopes = model.restrict(target.gradient);
   double width = model.whitener ? transpose_times(*model.whitener, slopes).norm() : 0;
   for (Index i = 0; i < target.gradient.size(); ++i) {

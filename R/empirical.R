@@ -1,0 +1,73 @@
+# The data's own distribution, with no family assumed.
+
+# The rows that a fit used.
+rows_of <- function(fit) {
+  x <- fit$data$x
+  censored <- inherits(x, "Surv")
+  weights <- if (is.null(fit$data$weights)) rep(1, NROW(x)) else as.double(fit$data$weights)
+  used <- which(weights > 0 & stats::complete.cases(unclass(x)))
+  if (censored) {
+    x <- structure(unclass(x)[used, , drop = FALSE], type = attr(x, "type"), class = "Surv")
+  }
+  list(x = if (censored) x else as.double(x)[used], weights = weights[used])
+}
+
+# Sorted values `x` with their `mass`, which adds up to less than 1 if the rest lies beyond
+# `followed_to`. It is conditional on lying in `window`.
+empirical_of <- function(fit) {
+  rows <- rows_of(fit)
+  result <- list(window = window_of(fit), rows = length(rows$weights))
+  if (inherits(rows$x, "Surv")) {
+    return(utils::modifyList(result, censored_estimate(rows, result$window)))
+  }
+  ranks <- order(rows$x)
+  last <- c(diff(rows$x[ranks]) > 0, TRUE)
+  below <- cumsum(rows$weights[ranks])[last] / sum(rows$weights)
+  c(result, list(x = rows$x[ranks][last], mass = diff(c(0, below)), estimator = "data"))
+}
+
+empirical_quantile <- function(empirical, probs) {
+  below <- cumsum(empirical$mass) / sum(empirical$mass)
+  empirical$x[pmin(findInterval(probs, below) + 1, length(below))]
+}
+
+censored_estimate <- function(rows, window) {
+  if (!requireNamespace("survival", quietly = TRUE)) {
+    bad_input("plots of censored `x` need the survival package.\nInstall it.")
+  }
+  type <- attr(rows$x, "type")
+  by_turnbull <- type %in% c("left", "interval")
+  if (by_turnbull) rows <- coarsened(rows)
+  if (type == "counting") window[1] <- max(window[1], min(unclass(rows$x)[, 1]))
+  curve <- survival::survfit(
+    rows$x ~ 1,
+    weights = rows$weights, se.fit = FALSE, timefix = FALSE, robust = FALSE
+  )
+  mass <- -diff(c(1, curve$surv))
+  kept <- mass > 1e-9
+  if (!any(kept)) bad_input("`x` has no event to draw.\nUse which = \"likelihood\".")
+  list(
+    x = curve$time[kept], mass = mass[kept], window = window,
+    estimator = if (by_turnbull) "Turnbull" else "Kaplan-Meier",
+    followed_to = if (sum(mass) < 1 - 1e-6) max(curve$time)
+  )
+}
+
+# Turnbull's estimate is slow, so ends move out to the nearest of 200 values and rows are merged.
+coarsened <- function(rows) {
+  columns <- unclass(rows$x)
+  status <- columns[, ncol(columns)]
+  if (attr(rows$x, "type") == "left") status <- 2 - status
+  lower <- ifelse(status == 2, -Inf, columns[, 1])
+  upper <- ifelse(status == 0, Inf, ifelse(status == 3, columns[, 2], columns[, 1]))
+  grid <- sort(unique(c(lower, upper)))
+  grid <- grid[unique(round(seq(1, length(grid), length.out = 200)))]
+  high <- findInterval(upper, grid, left.open = TRUE) + 1
+  low <- ifelse(lower == upper, high, findInterval(lower, grid))
+  weights <- rowsum(rows$weights, low * 1000 + high)
+  cells <- as.numeric(rownames(weights))
+  ends <- lapply(list(cells %/% 1000, cells %% 1000), function(i) {
+    ifelse(is.finite(grid[i]), grid[i], NA)
+  })
+  list(x = survival::Surv(ends[[1]], ends[[2]], type = "interval2"), weights = c(weights))
+}

@@ -1,0 +1,29 @@
+#' Quantiles of a fitted distribution
+#'
+#' Estimates quantiles with profile intervals. The level that is exceeded once in `m` periods is the
+#' quantile at `1 - 1 / m` of the distribution of each period's maximum, and the B10 life is the
+#' quantile at 0.1. They are quantiles of the whole distribution, before any truncation.
+#'
+#' The quantile of a count is a whole number and has no standard error. Its interval runs from the
+#' least to the greatest quantile of the distributions that the data do not reject.
+#'
+#' @param x A fit from [fit_mle()].
+#' @param probs Numeric vector of probabilities, between 0 and 1.
+#' @param ... Not used.
+#' @return A `fisherlik_transform`, as from [transform()][transform.fisherlik_fit], with `coef()`,
+#'   `vcov()` and `confint()` methods.
+#' @references Coles, S. (2001) *An Introduction to Statistical Modeling of Extreme Values*,
+#'   section 3.3. Springer.
+#' @examples
+#' floods <- quantile(fit_mle(Nile, "gev"), 1 - 1 / c(10, 100))
+#' floods
+#' confint(floods, level = 0.9)
+#' @export
+quantile.fisherlik_fit <- function(x, probs = c(0.25, 0.5, 0.75), ...) {
+  check_dots_empty(...)
+  check_fit(x, "x")
+  quantities <- lapply(check_probs(probs), function(probability) {
+    list(label = format_percent(probability), probability = probability, uses = seq_along(coef(x)))
+  })
+  new_transform(x, stats::setNames(quantities, vapply(quantities, `[[`, "", "label")))
+}

@@ -1,0 +1,43 @@
+// Laplace distribution. Its likelihood has a kink at each observation.
+#pragma once
+
+#include "families/location_scale.h"
+
+namespace fisherlik {
+
+struct StandardLaplace {
+  template <class T>
+  static T log_density(const T& z) {
+    return select(z.value > 0.0, -z, z) - kLogTwo;
+  }
+
+  template <class T>
+  static T log_survival(const T& z) {
+    return branch(
+        z.value > 0.0, [&] { return -z - kLogTwo; }, [&] { return log1p(exp(z) * -0.5); });
+  }
+
+  template <class T>
+  static T log_cdf(const T& z) {
+    return log_survival(-z);
+  }
+};
+
+struct Laplace : LocationScaleFamily<StandardLaplace> {
+  static constexpr const char* kName = "laplace";
+  static constexpr const char* kTitle = "Laplace";
+  static constexpr std::array kParameters{Parameter{"location", Role::cusp},
+                                          Parameter{"scale", Role::scale}};
+
+  static Values start(const Pilot& data, const Known& known) {
+    const double location = known.value_or(0, data.quantile(0.5));
+    return {location, data.mean_distance(location)};
+  }
+
+  static double draw(const Values& values, double) {
+    const double size = draw_exponential();
+    return values[0] + values[1] * (draw_uniform() < 0.5 ? -size : size);
+  }
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,52 @@
+#include "families/member.h"
+
+namespace fisherlik {
+
+Member::Member(const Family& family, const Known& values, double origin)
+    : family_(family),
+      values_(values),
+      frame_(family.frame_for(values.fixed, std::isnan(origin) ? 0.5 : origin, values.trials)),
+      law_(family.distribution(family.law_of(values.fixed, frame_), frame_)) {}
+
+double Member::log_mass(const Interval& range) const {
+  Interval ends{standardise(frame_, range.lower), standardise(frame_, range.upper)};
+  if (law_->discrete()) ends = {std::floor(ends.lower), std::floor(ends.upper)};
+  return ends.lower < ends.upper ? log_probability(*law_, ends, ends.upper - ends.lower).value
+                                 : -kInfinity;
+}
+
+double Member::density(double x, const Interval& window) const {
+  const double y = standardise(frame_, x);
+  const Bulk bulk = law_->bulk();
+  if (!std::isfinite(y) || y < bulk.lowest || y > bulk.highest || x <= window.lower ||
+      x > window.upper)
+    return 0;
+  const double log_density = law_->log_density(y).value;
+  return std::isnan(log_density) ? 0
+                                 : exp(log_density + log_jacobian(frame_, x) - log_mass(window));
+}
+
+double Member::cdf(double x, const Interval& window) const {
+  return smaller(exp(log_mass({window.lower, smaller(x, window.upper)}) - log_mass(window)), 1);
+}
+
+// Works from the end whose tail is smaller there.
+double Member::quantile(double probability, const Interval& window) const {
+  const auto log_sum = [](double a, double b) { return a == -kInfinity ? b : a + softplus(b - a); };
+  const double inside = log_mass(window);
+  const double below = log_sum(log_mass({-kInfinity, window.lower}), inside + log(probability));
+  const double above = log_sum(log_mass({window.upper, kInfinity}), inside + log1p(-probability));
+  return restore(frame_, below <= above ? quantile_of(*law_, below, Tail::lower)
+                                        : quantile_of(*law_, above, Tail::upper));
+}
+
+// Rejection is quick unless the window is improbable, and inversion is exact when it is.
+double Member::draw(const Interval& window) const {
+  for (int attempt = 0; attempt < 30; ++attempt) {
+    const double x = family_.draw(values_.fixed, values_.trials);
+    if (x > window.lower && x <= window.upper) return x;
+  }
+  return quantile(draw_uniform(), window);
+}
+
+}  // namespace fisherlik

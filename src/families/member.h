@@ -1,0 +1,28 @@
+// One member of a family, in the data's units, seen through a window (lower, upper].
+#pragma once
+
+#include "families/family.h"
+
+namespace fisherlik {
+
+class Member {
+ public:
+  // `values` fixes every parameter. Digits are best kept near `origin`, which may be NaN.
+  Member(const Family& family, const Known& values, double origin);
+
+  double density(double x, const Interval& window) const;
+  double cdf(double x, const Interval& window) const;
+  double quantile(double probability, const Interval& window) const;
+  // Uses R's random stream.
+  double draw(const Interval& window) const;
+
+ private:
+  double log_mass(const Interval& range) const;
+
+  const Family& family_;
+  Known values_;
+  Frame frame_;
+  std::unique_ptr<Distribution> law_;
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,264 @@
+#include "likelihood/sample.h"
+
+#include <tuple>
+
+#include "math/threads.h"
+
+namespace fisherlik {
+namespace {
+
+constexpr std::size_t kBlockRows = Observations::kBlockRows;
+
+void merge_brackets(std::vector<Bracket>& brackets) {
+  const auto ends = [](const Bracket& bracket) { return std::tie(bracket.lower, bracket.upper); };
+  std::sort(brackets.begin(), brackets.end(),
+            [&](const Bracket& a, const Bracket& b) { return ends(a) < ends(b); });
+  std::size_t kept = 0;
+  for (const Bracket& bracket : brackets) {
+    if (kept > 0 && ends(brackets[kept - 1]) == ends(bracket)) {
+      brackets[kept - 1].weight += bracket.weight;
+    } else {
+      brackets[kept++] = bracket;
+    }
+  }
+  brackets.resize(kept);
+}
+
+void merge_rows(RowBuffer& buffer) {
+  const Rows rows = buffer.rows();
+  std::vector<Bracket> brackets(rows.size);
+  for (std::size_t i = 0; i < rows.size; ++i) brackets[i] = {rows.x[i], 0, rows.weight(i)};
+  merge_brackets(brackets);
+  buffer = {};
+  for (const Bracket& bracket : brackets) buffer.add(bracket.lower, bracket.weight);
+}
+
+void widen(Interval& extremes, double lower, double upper) {
+  extremes = {smaller(upper, extremes.lower), larger(lower, extremes.upper)};
+}
+
+struct BlockFacts {
+  bool valid = false;
+  double n = 0;
+  Interval extremes{kInfinity, -kInfinity};
+  std::optional<RowBuffer> table;
+};
+
+BlockFacts facts_of(const Observations& data, std::size_t block) {
+  BlockFacts facts;
+  RowBuffer buffer;
+  std::optional<Rows> rows = data.read(block, buffer);
+  if (!rows) return facts;
+  facts.valid = true;
+  if (data.discrete()) {
+    RowBuffer table;
+    const Rows counted = tabulate(*rows, table);
+    if (counted.x != rows->x || rows->size == 0)
+      rows = facts.table.emplace(std::move(table)).rows();
+  }
+  // Two chains, because one would wait on each comparison.
+  Interval even = facts.extremes;
+  Interval odd = facts.extremes;
+  for (std::size_t i = 0; i < rows->size; i += 2) {
+    widen(even, rows->x[i], rows->x[i]);
+    const double next = rows->x[std::min(i + 1, rows->size - 1)];
+    widen(odd, next, next);
+  }
+  facts.extremes = even;
+  widen(facts.extremes, odd.upper, odd.lower);
+  facts.n = rows->weights == nullptr ? static_cast<double>(rows->size) : 0;
+  for (std::size_t i = 0; rows->weights != nullptr && i < rows->size; ++i)
+    facts.n += rows->weights[i];
+  return facts;
+}
+
+void take_uncensored(Sample& sample, const Observations& data) {
+  std::vector<BlockFacts> blocks(data.blocks());
+  for_each_block(blocks.size(), 4,
+                 [&](std::size_t block) { blocks[block] = facts_of(data, block); });
+  std::size_t table_rows = 0;
+  for (const BlockFacts& block : blocks) {
+    if (!block.valid) data.refuse_first_bad_row();
+    sample.n += block.n;
+    widen(sample.extremes, block.extremes.upper, block.extremes.lower);
+    table_rows += block.table ? block.table->x.size() : data.size + kBlockRows;
+  }
+  sample.exact_n = sample.n;
+  if (!data.discrete() || table_rows > std::max(data.size / 16, kBlockRows)) {
+    sample.in_place = data;
+    return;
+  }
+  for (const BlockFacts& block : blocks) {
+    const Rows rows = block.table->rows();
+    for (std::size_t i = 0; i < rows.size; ++i) sample.held.add(rows.x[i], rows.weight(i));
+  }
+  merge_rows(sample.held);
+}
+
+void take_censored(Sample& sample, const Observations& data) {
+  // Memory that is reserved but never written costs nothing, and growing would copy.
+  for (RowBuffer* buffer :
+       {&sample.held, &sample.censored.above, &sample.censored.up_to, &sample.conditions.above}) {
+    buffer->x.reserve(data.size);
+  }
+  for (std::size_t i = 0; i < data.size; ++i) {
+    if (i % kBlockRows == kBlockRows - 1) check_interrupt();
+    const Event event = data.event(i);
+    const Verdict verdict = data.judge(event);
+    if (verdict == Verdict::skip) continue;
+    if (verdict != Verdict::keep) data.refuse_first_bad_row();
+    sample.n += event.weight;
+    const Interval seen{larger(event.entry, data.truncation.lower), data.truncation.upper};
+    if (data.censoring == Censoring::counting)
+      sample.conditions.add(data.within_support(seen), event.weight);
+    if (event.exact()) {
+      sample.held.add(event.lower, event.weight);
+      sample.exact_n += event.weight;
+      widen(sample.extremes, event.lower, event.upper);
+      continue;
+    }
+    const Interval range =
+        data.within_support({larger(event.lower, seen.lower), smaller(event.upper, seen.upper)});
+    sample.censored.add(range, event.weight);
+    widen(sample.extremes, range.lower, range.upper);
+  }
+  if (data.discrete()) merge_rows(sample.held);
+}
+
+// Calls take(row, factor) for about `share` of the rows. Steps are uneven, so that data which
+// repeat with a period are not all read at one phase of it.
+template <class Take>
+void for_some(std::size_t size, double share, Take take) {
+  const auto count = std::min(
+      size, std::max<std::size_t>(64, static_cast<std::size_t>(share * static_cast<double>(size))));
+  const double stride = static_cast<double>(size) / static_cast<double>(count);
+  double phase = 0;
+  for (std::size_t k = 0; k < count; ++k) {
+    phase += phase < 0.381966 ? 0.618034 : -0.381966;
+    take(count == size ? k
+                       : std::min(size - 1, static_cast<std::size_t>(
+                                                (static_cast<double>(k) + phase) * stride)),
+         stride);
+  }
+}
+
+RowBuffer thinned_rows(const RowBuffer& buffer, double share) {
+  RowBuffer few;
+  const Rows rows = buffer.rows();
+  for_some(rows.size, share,
+           [&](std::size_t i, double factor) { few.add(rows.x[i], rows.weight(i) * factor); });
+  return few;
+}
+
+Ranges thinned_ranges(const Ranges& ranges, double share) {
+  Ranges few{thinned_rows(ranges.above, share), thinned_rows(ranges.up_to, share), {}};
+  for_some(ranges.between.size(), share, [&](std::size_t i, double factor) {
+    few.between.push_back(ranges.between[i]);
+    few.between.back().weight *= factor;
+  });
+  return few;
+}
+
+}  // namespace
+
+void Ranges::add(const Interval& range, double weight) {
+  if (range.upper == kInfinity) {
+    if (range.lower > -kInfinity) above.add(range.lower, weight);
+  } else if (range.lower == -kInfinity) {
+    up_to.add(range.upper, weight);
+  } else {
+    between.push_back({range.lower, range.upper, weight});
+  }
+}
+
+void Ranges::merge_repeats(bool tails_too) {
+  merge_brackets(between);
+  if (!tails_too) return;
+  merge_rows(above);
+  merge_rows(up_to);
+}
+
+std::size_t Sample::exact_blocks() const { return block_count(exact_rows(), kBlockRows); }
+
+Rows Sample::exact_block(std::size_t block, RowBuffer& buffer) const {
+  if (in_place) return in_place->read(block, buffer).value_or(Rows{});
+  const Rows all = held.rows();
+  const std::size_t first = block * kBlockRows;
+  return {all.x + first, all.weights != nullptr ? all.weights + first : nullptr,
+          std::min(kBlockRows, all.size - first)};
+}
+
+Sample sample_from(const Observations& observations, bool closed_tails) {
+  Sample sample;
+  if (observations.censoring == Censoring::none) {
+    take_uncensored(sample, observations);
+  } else {
+    take_censored(sample, observations);
+  }
+  check_sample_size(sample.n, observations);
+  if (sample.conditions.size() == 0) {
+    sample.window = observations.within_support(observations.truncation);
+    sample.conditions.add(*sample.window, sample.n);
+  }
+  sample.censored.merge_repeats(!closed_tails);
+  sample.conditions.merge_repeats(!closed_tails);
+  return sample;
+}
+
+Sample thinned(const Sample& sample, std::size_t rows) {
+  const double share = static_cast<double>(rows) / static_cast<double>(sample.rows());
+  Sample few{std::nullopt,
+             thinned_rows(sample.held, share),
+             thinned_ranges(sample.censored, share),
+             thinned_ranges(sample.conditions, share),
+             sample.n,
+             sample.exact_n,
+             sample.extremes,
+             sample.window};
+  if (sample.in_place) {
+    for_some(sample.in_place->size, share, [&](std::size_t i, double factor) {
+      const Event event = sample.in_place->event(i);
+      if (event.weight > 0 && !std::isnan(event.lower))
+        few.held.add(event.lower, event.weight * factor);
+    });
+  }
+  if (share < 1 && sample.exact_n == sample.n) {
+    const double weight = sample.n / static_cast<double>(sample.rows());
+    few.held.add(sample.extremes.lower, weight);
+    few.held.add(sample.extremes.upper, weight);
+  }
+  return few;
+}
+
+Pilot pilot_of(const Sample& sample, Support support, std::size_t rows) {
+  const Sample few = thinned(sample, rows);
+  const Axis axis = axis_of(support);
+  std::vector<Pilot::Row> values;
+  const auto add = [&](const RowBuffer& buffer, auto representative) {
+    const Rows some = buffer.rows();
+    for (std::size_t i = 0; i < some.size; ++i)
+      values.push_back({representative(some.x[i]), some.weight(i)});
+  };
+  const auto above = [&](double lower) { return axis == Axis::count ? lower + 1 : lower; };
+  const auto up_to = [&](double upper) {
+    return axis == Axis::linear ? upper
+                                : (axis == Axis::count ? std::floor(upper / 2) : upper * 0.7);
+  };
+  add(few.held, [](double x) { return x; });
+  add(few.censored.above, above);
+  add(few.censored.up_to, up_to);
+  for (const Bracket& bracket : few.censored.between) {
+    const double middle = axis == Axis::log ? sqrt(bracket.lower) * sqrt(bracket.upper)
+                                            : bracket.lower / 2 + bracket.upper / 2;
+    values.push_back({axis == Axis::count ? std::ceil(middle) : middle, bracket.weight});
+  }
+  // A start must make room for the extremes, whether or not they were among the few.
+  const double trace = 1e-3 * sample.n / static_cast<double>(sample.rows() + 1);
+  if (few.rows() < sample.rows() && sample.extremes.lower < sample.extremes.upper) {
+    values.push_back({sample.extremes.lower, trace});
+    values.push_back({sample.extremes.upper, trace});
+  }
+  return Pilot(std::move(values));
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,33 @@
+// The likelihood of data that have no sufficient statistics: one pass over them for each value.
+#pragma once
+
+#include "likelihood/evidence.h"
+#include "likelihood/sample.h"
+
+namespace fisherlik {
+
+class SampleEvidence : public Evidence {
+ public:
+  SampleEvidence(const Family& family, std::shared_ptr<const Sample> sample, const Frame& frame)
+      : family_(family), kernels_(family.kernels()), sample_(std::move(sample)), frame_(frame) {}
+
+  const Frame& frame() const override { return frame_; }
+  double size() const override { return sample_->n; }
+  Interval extremes() const override { return sample_->extremes; }
+  bool complete() const override { return sample_->complete(); }
+  Total log_likelihood(const Values& law) const override;
+  double constant() const override;
+  Term expected_information(const Values& law) const override;
+
+ private:
+  Total sum_exact(const Values& law) const;
+  Total sum_ranges(const Ranges& ranges, const Values& law) const;
+  Total sum_tails(const Rows& rows, Tail tail, const Values& law) const;
+
+  const Family& family_;
+  const Kernels& kernels_;
+  std::shared_ptr<const Sample> sample_;
+  Frame frame_;
+};
+
+}  // namespace fisherlik

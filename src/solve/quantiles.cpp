@@ -1,0 +1,87 @@
+#include "solve/quantiles.h"
+
+namespace fisherlik {
+namespace {
+
+// The log odds of a count being at most a given one.
+class TailOdds : public Smooth {
+ public:
+  TailOdds(const FamilyModel& model, double count) : model_(model), count_(count) {}
+
+  Evaluation at(const Vector& point) const override {
+    return model_.function_of_law(point, [this](const Distribution& law) {
+      return log_tail(law, count_, Tail::lower) - log_tail(law, count_, Tail::upper);
+    });
+  }
+
+ private:
+  const FamilyModel& model_;
+  double count_;
+};
+
+// The last count, going in `direction` from the estimate, that is the quantile of an allowed law.
+double count_limit(const FamilyModel& model, Profile& profile, double probability, double direction,
+                   double goal, const Profile::Statistic& statistic) {
+  const double estimate =
+      model
+          .function_of_law(profile.maximum().point,
+                           [&](const Distribution& law) {
+                             return Term(quantile_of(law, log(probability), Tail::lower));
+                           })
+          .value;
+  bool lost = false;
+  const auto allowed = [&](double distance) {
+    const double count = direction < 0 ? estimate - distance : estimate + distance - 1;
+    if (count < 0) return false;
+    const double odds = profile.limit(TailOdds(model, count), -direction, goal, statistic, 700);
+    lost = lost || std::isnan(odds);
+    return direction < 0 ? odds >= logit(probability) : odds < logit(probability);
+  };
+  double near = 0;
+  double far = 1;
+  for (; allowed(far); far *= 2) {
+    if (far > 0x1p53) return kInfinity;
+    near = far;
+  }
+  while (far - near > 1) {
+    const double middle = std::floor(near / 2 + far / 2);
+    (allowed(middle) ? near : far) = middle;
+  }
+  return lost ? kNaN : estimate + direction * near;
+}
+
+}  // namespace
+
+Evaluation QuantileTarget::at(const Vector& point) const {
+  return model_.function_of_law(point, [this](const Distribution& law) {
+    const Term y = quantile_term(law, probability_);
+    const double slope = 1 / std::hypot(1, y.value);
+    return chain(y * slope, std::asinh(y.value), 1.0, -y.value * slope);
+  });
+}
+
+double QuantileTarget::to_user(double value) const {
+  return restore(model_.evidence().frame(), std::sinh(value));
+}
+
+double QuantileTarget::slope(double value) const {
+  return std::cosh(value) * exp(-log_jacobian(model_.evidence().frame(), to_user(value)));
+}
+
+std::array<double, 2> quantile_limits(const FamilyModel& model, Profile& profile,
+                                      double probability, double goal,
+                                      const Profile::Statistic& statistic) {
+  const Axis axis = model.family().axis();
+  const QuantileTarget target(model, probability);
+  const auto limit = [&](double direction) {
+    if (axis == Axis::count)
+      return count_limit(model, profile, probability, direction, goal, statistic);
+    const double found =
+        target.to_user(profile.limit(target, direction, goal, statistic,
+                                     axis == Axis::linear || axis == Axis::scaled ? 200 : 10));
+    return axis == Axis::scaled ? larger(0, found) : found;
+  };
+  return {limit(-1), limit(1)};
+}
+
+}  // namespace fisherlik
