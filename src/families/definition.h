@@ -110,6 +110,9 @@ struct Definition {
   // Whether the law has log_cdf() and log_survival(). If not, its density is integrated.
   static constexpr bool kHasTails = false;
 
+  // Whether the law has zero_mass(), for a second peak whose log has derivatives too large to undo.
+  static constexpr bool kSpikeAtZero = false;
+
   // Where the likelihood can have several peaks: at clusters of the data, or along the last
   // parameter, whose coordinate is then tried at each rung of this ladder.
   static constexpr bool kPeaksAtClusters = false;

@@ -26,10 +26,11 @@ class Integrator {
     };
     double step = smaller(distribution_.bulk().width, length);
     for (int i = 0; i < 400 && !(fall(step) > -3); ++i) step /= 4;
+    step = larger(kSmallestNormal, step);
     while (4 * step < smaller(length, 1e150) && fall(4 * step) > -1) step *= 4;
 
     // Distances grow exponentially, which tames a tail that falls only as a power.
-    const double whole = log1p(smaller(length, 1e150) / step);
+    const double whole = smaller(log1p(smaller(length, 1e150) / step), 700);
     double end = 1;
     while (end < whole && fall(step * expm1(end)) + end > kNegligibleLog) end *= 1.5;
     const auto integrand = [&](double t) {
@@ -120,12 +121,22 @@ Term top_of(const Distribution& distribution, const Span& span) {
   return at_end.value > at_anchor.value ? at_end : at_anchor;
 }
 
-Term log_total(const Distribution& distribution, const Span& span) {
-  if (span.below + span.above < 0) return Term(-kInfinity);
-  const Term top = top_of(distribution, span);
-  if (!std::isfinite(top.value)) return Term(-kInfinity);
+Term log_total_of_one_peak(const Distribution& distribution, const Span& span) {
+  const Term top = distribution.log_density(span.anchor);
+  if (!(span.below + span.above >= 0) || !std::isfinite(top.value)) return Term(-kInfinity);
   return top + log(total_over(distribution, span,
                               [&](const Term& log_density) { return exp(log_density - top); }));
+}
+
+Term log_total(const Distribution& distribution, const Span& span) {
+  const std::optional<Term> spike = distribution.spike_at_zero();
+  const double last = span.anchor + span.above;
+  if (!spike || span.anchor != span.below || last <= 0)
+    return log_total_of_one_peak(distribution, span);
+  const double anchor = larger(span.anchor, 1);
+  const Term rest = log_total_of_one_peak(distribution, {anchor, anchor - 1, last - anchor});
+  const double size = larger(rest.value, larger(log(spike->value), -300));
+  return log(*spike * exp(-size) + exp(rest - size)) + size;
 }
 
 Term log_complement(const Term& log_share) {

@@ -14,6 +14,7 @@ class Distribution {
   virtual Term log_density(double y) const = 0;
   // For a value strictly inside the axis's own range. None if there is no closed form.
   virtual std::optional<Term> closed_log_tail(double y, Tail tail) const = 0;
+  virtual std::optional<Term> spike_at_zero() const = 0;
 };
 
 // log P(Y <= y) or log P(Y > y).

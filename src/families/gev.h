@@ -15,40 +15,61 @@ struct GeneralisedExtremeValue : Definition {
   static constexpr bool kHasTails = true;
   static constexpr std::array kLadder = kTailIndexLadder;
 
+  // Takes the Gumbel variable at the frame's origin, the log of the local scale there, and the
+  // shape. In the usual parameters the end of the support is a curved wall, which slows the solver.
   template <class T>
-  struct Law : Reduced<T> {
+  struct Law {
+    T at_origin;
+    T log_scale;
+    T inverse_scale;
     T shape;
     ScaledLog<T> scaled_log;
 
-    Law(const T* law, const Frame& frame)
-        : Reduced<T>(law, frame), shape(law[2]), scaled_log(law[2]) {}
+    Law(const T* law, const Frame&)
+        : at_origin(law[0]),
+          log_scale(law[1]),
+          inverse_scale(exp(-law[1])),
+          shape(law[2]),
+          scaled_log(law[2]) {}
+
+    auto inside(const Plain<T>& y) const { return shape.value * (inverse_scale.value * y) > -1.0; }
 
     T log_density(const Plain<T>& y) const {
-      const T gumbel = scaled_log(this->reduced(y));
-      return StandardGumbel::log_density(gumbel) - shape * gumbel - this->log_scale;
+      const T step = scaled_log(inverse_scale * y);
+      return StandardGumbel::log_density(at_origin + step) - shape * step - log_scale;
     }
 
     T log_cdf(const Plain<T>& y) const {
-      const T z = this->reduced(y);
       return branch(
-          shape.value * z.value > -1.0, [&] { return StandardGumbel::log_cdf(scaled_log(z)); },
-          [&] { return select(z.value > 0.0, T(), T(-kInfinity)); });
+          inside(y),
+          [&] { return StandardGumbel::log_cdf(at_origin + scaled_log(inverse_scale * y)); },
+          [&] { return select(y > 0.0, T(), T(-kInfinity)); });
     }
 
     T log_survival(const Plain<T>& y) const {
-      const T z = this->reduced(y);
       return branch(
-          shape.value * z.value > -1.0, [&] { return StandardGumbel::log_survival(scaled_log(z)); },
-          [&] { return select(z.value > 0.0, T(-kInfinity), T()); });
+          inside(y),
+          [&] { return StandardGumbel::log_survival(at_origin + scaled_log(inverse_scale * y)); },
+          [&] { return select(y > 0.0, T(-kInfinity), T()); });
     }
 
     Bulk bulk() const {
-      Bulk bulk = Reduced<T>::bulk();
-      if (shape.value != 0)
-        (shape.value > 0 ? bulk.lowest : bulk.highest) = bulk.centre - bulk.width / shape.value;
+      const double scale = 1 / inverse_scale.value;
+      Bulk bulk{scale * scaled_expm1(shape.value, -at_origin.value),
+                scale * exp(-shape.value * at_origin.value)};
+      if (shape.value != 0) (shape.value > 0 ? bulk.lowest : bulk.highest) = -scale / shape.value;
       return bulk;
     }
   };
+
+  static Terms to_law(const Terms& links, const Frame&) {
+    const Term at_origin = ScaledLog<Term>(links[2])(-links[0] * exp(-links[1]));
+    return {at_origin, links[1] + links[2] * at_origin, links[2]};
+  }
+
+  static Terms to_links(const Terms& law, const Frame&) {
+    return {exp(law[1]) * scaled_expm1(law[2], -law[0]), law[1] - law[2] * law[0], law[2]};
+  }
 
   static double standard_quantile(double probability, double shape) {
     return scaled_expm1(shape, -log(-log(probability)));

@@ -5,7 +5,11 @@ namespace fisherlik {
 Member::Member(const Family& family, const Known& values, double origin)
     : family_(family),
       values_(values),
-      frame_(family.frame_for(values.fixed, std::isnan(origin) ? 0.5 : origin, values.trials)),
+      frame_(family.frame_for(values.fixed,
+                              family.axis() == Axis::linear ? values.fixed[0]
+                              : std::isnan(origin)          ? 0.5
+                                                            : origin,
+                              values.trials)),
       law_(family.distribution(family.law_of(values.fixed, frame_), frame_)) {}
 
 double Member::log_mass(const Interval& range) const {

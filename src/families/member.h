@@ -7,7 +7,8 @@ namespace fisherlik {
 
 class Member {
  public:
-  // `values` fixes every parameter. Digits are best kept near `origin`, which may be NaN.
+  // `values` fixes every parameter. On a log or logit axis, digits are best kept near `origin`,
+  // which may be NaN.
   Member(const Family& family, const Known& values, double origin);
 
   double density(double x, const Interval& window) const;

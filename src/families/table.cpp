@@ -23,6 +23,11 @@ class DistributionOf final : public Distribution {
     return std::nullopt;
   }
 
+  std::optional<Term> spike_at_zero() const override {
+    if constexpr (F::kSpikeAtZero) return law_.zero_mass();
+    return std::nullopt;
+  }
+
   Term spread_cost([[maybe_unused]] double spread) const {
     if constexpr (F::Reduction::kKind == ReductionKind::centred) return law_.spread_cost(spread);
     return {};

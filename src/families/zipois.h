@@ -11,6 +11,7 @@ struct ZeroInflatedPoisson : Definition {
   static constexpr Support kSupport = Support::counts;
   static constexpr std::array kParameters{Parameter{"lambda", Role::positive},
                                           Parameter{"zero_prob", Role::share}};
+  static constexpr bool kSpikeAtZero = true;
 
   template <class T>
   struct Law : Poisson::Law<T> {
@@ -20,11 +21,12 @@ struct ZeroInflatedPoisson : Definition {
     Law(const T* law, const Frame& frame)
         : Poisson::Law<T>(law, frame), zero_prob(law[1]), log_rest(log1p(-law[1])) {}
 
+    T zero_mass() const { return zero_prob + (1.0 - zero_prob) * exp(-this->mean); }
+
     T log_zero() const {
       const T loss = (1.0 - zero_prob) * expm1(-this->mean);
       return branch(
-          loss.value > -0.5, [&] { return log1p(loss); },
-          [&] { return log(zero_prob + (1.0 - zero_prob) * exp(-this->mean)); });
+          loss.value > -0.5, [&] { return log1p(loss); }, [&] { return log(zero_mass()); });
     }
 
     T log_density(const Plain<T>& count) const {
@@ -39,7 +41,7 @@ struct ZeroInflatedPoisson : Definition {
     const double mean = positive > 0 ? data.mean() / positive : 1;
     const double lambda = larger(mean * -expm1(1 - mean), 0.1);
     return {lambda,
-            std::clamp(1 - positive / -expm1(-lambda), (1 - positive) / 10, 1 - positive / 2)};
+            std::clamp(1 - positive / -expm1(-lambda), (1.1 - positive) / 10, 1 - positive / 2)};
   }
 
   static double draw(const Values& values, double) {

@@ -57,6 +57,7 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
     if (role == Role::upper_end) link.lowest = standardise(frame, evidence_->extremes().upper);
     link.limited_by_data = role == Role::lower_end || role == Role::upper_end;
     if (known.is_fixed(j)) {
+      in_law_coordinates_ = in_law_coordinates_ && role == Role::tail_index;
       fixed_links_[j] = Term(link.from_user(known.fixed[j]));
     } else {
       free_.push_back(j);
@@ -77,7 +78,8 @@ Terms FamilyModel::variables(const Vector& point) const {
 }
 
 Terms FamilyModel::law_terms(const Vector& point) const {
-  return all_free() ? variables(point) : family_.to_law(variables(point), evidence_->frame());
+  return in_law_coordinates_ ? variables(point)
+                             : family_.to_law(variables(point), evidence_->frame());
 }
 
 Evaluation FamilyModel::to_evaluation(const Term& term, const Vector& point) const {
@@ -92,7 +94,8 @@ Evaluation FamilyModel::to_evaluation(const Term& term, const Vector& point) con
 Evaluation FamilyModel::at(const Vector& point) const {
   const Terms law = law_terms(point);
   const Total total = evidence_->log_likelihood(values_of(law));
-  Evaluation result = to_evaluation(all_free() ? total.sum : compose(total.sum, law), point);
+  Evaluation result =
+      to_evaluation(in_law_coordinates_ ? total.sum : compose(total.sum, law), point);
   result.noise = 16 * kEpsilon * (total.magnitude + smaller(evidence_->size(), 1));
   return result;
 }
@@ -117,8 +120,8 @@ std::string FamilyModel::name(Index parameter) const {
 }
 
 Evaluation FamilyModel::link_coordinate(Index parameter, const Vector& point) const {
-  const Terms links =
-      all_free() ? family_.to_links(variables(point), evidence_->frame()) : variables(point);
+  const Terms links = in_law_coordinates_ ? family_.to_links(variables(point), evidence_->frame())
+                                          : variables(point);
   Evaluation result = to_evaluation(links[free_[parameter]], point);
   result.noise =
       2 * kEpsilon * (abs(result.value) + result.gradient.cwiseAbs().dot(point.cwiseAbs()));
@@ -126,7 +129,7 @@ Evaluation FamilyModel::link_coordinate(Index parameter, const Vector& point) co
 }
 
 Vector FamilyModel::point_at(const Vector& link_coordinates) const {
-  if (!all_free()) return link_coordinates;
+  if (!in_law_coordinates_) return link_coordinates;
   const Values law = values_of(family_.to_law(variables(link_coordinates), evidence_->frame()));
   return Eigen::Map<const Vector>(law.data(), size());
 }

@@ -9,8 +9,8 @@
 
 namespace fisherlik {
 
-// With nothing fixed a point is the law's own coordinates, which each family chooses to be nearly
-// uncorrelated. Otherwise it is the link coordinates of the free parameters.
+// A point is the law's own coordinates, which each family chooses to suit the solver, unless a
+// fixed parameter is not one of those. It is then the link coordinates of the free parameters.
 class FamilyModel : public Model {
  public:
   FamilyModel(const Family& family, const Known& known, std::shared_ptr<const Evidence> evidence);
@@ -37,7 +37,6 @@ class FamilyModel : public Model {
                              const std::function<Term(const Distribution&)>& function) const;
 
  private:
-  bool all_free() const { return free_.size() == family_.parameters.size(); }
   Terms variables(const Vector& point) const;
   Terms law_terms(const Vector& point) const;
   Evaluation to_evaluation(const Term& term, const Vector& point) const;
@@ -47,6 +46,7 @@ class FamilyModel : public Model {
   std::shared_ptr<const Evidence> evidence_;
   std::vector<int> free_;
   std::array<Link, kMostParameters> links_;
+  bool in_law_coordinates_ = true;
   Terms fixed_links_;
   Box box_;
 };

@@ -84,6 +84,7 @@ void take_uncensored(Sample& sample, const Observations& data) {
     table_rows += block.table ? block.table->x.size() : data.size + kBlockRows;
   }
   sample.exact_n = sample.n;
+  sample.least_entry = data.truncation.lower;
   if (!data.discrete() || table_rows > std::max(data.size / 16, kBlockRows)) {
     sample.in_place = data;
     return;
@@ -111,6 +112,7 @@ void take_censored(Sample& sample, const Observations& data) {
     const Interval seen{larger(event.entry, data.truncation.lower), data.truncation.upper};
     if (data.censoring == Censoring::counting)
       sample.conditions.add(data.within_support(seen), event.weight);
+    sample.least_entry = smaller(sample.least_entry, seen.lower);
     if (event.exact()) {
       sample.held.add(event.lower, event.weight);
       sample.exact_n += event.weight;

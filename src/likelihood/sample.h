@@ -38,6 +38,8 @@ struct Sample {
   Interval extremes{kInfinity, -kInfinity};
   // The range that could be seen, if it is the same for every row.
   std::optional<Interval> window;
+  // No value at or below this could have been seen in any row.
+  double least_entry = kInfinity;
 
   std::size_t exact_rows() const { return in_place ? in_place->size : held.x.size(); }
   std::size_t rows() const { return exact_rows() + censored.size() + conditions.size(); }

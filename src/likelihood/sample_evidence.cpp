@@ -104,6 +104,8 @@ Total SampleEvidence::log_likelihood(const Values& law) const {
   if (sample_->complete()) return total;
   add(total, sum_ranges(sample_->censored, law));
   const Total seen = sum_ranges(sample_->conditions, law);
+  // Under a law that makes being seen so unlikely, the difference would be all rounding.
+  if (seen.magnitude > 1e11 * sample_->n) return {Term(-kInfinity)};
   add(total, {-seen.sum, seen.magnitude});
   return total;
 }

@@ -51,7 +51,11 @@ class ScaledLog {
 };
 
 // (exp(a x) - 1) / a, which undoes ScaledLog.
-inline double scaled_expm1(double a, double x) { return a * x == 0 ? x : expm1(a * x) / a; }
+template <class T>
+inline T scaled_expm1(const T& a, const T& x) {
+  const T u = a * x;
+  return abs(value_of(u)) < 0.3 ? x + x * u * polynomial(u, kExpRemainder) : expm1(u) / a;
+}
 
 // stirling_error(1 / r), which is 0 at r = 0.
 template <class V, int N>

@@ -76,7 +76,7 @@ std::optional<Evaluation> peak_from_few(const FamilyModel& model, const Sample& 
 
 // With no peak in sight, follows each coordinate uphill until it turns or is shown not to.
 Fit fit_along_ridges(const FamilyModel& model, const Vector& start) {
-  const Solution attempt = maximise(model, start, {1e-10, 100});
+  const Solution attempt = maximise(model, start);
   if (attempt.stop == Stop::infeasible) throw too_extreme();
   std::optional<Ridge> endless;
   for (Index k = model.size() - 1; k >= 0; --k) {
@@ -95,6 +95,11 @@ Fit fit_along_ridges(const FamilyModel& model, const Vector& start) {
     if (no_peak && (!endless || rise(endless->last, ridge.last) > 1e-6 * abs(ridge.last.value)))
       endless = ridge;
   }
+  const Index last = model.size() - 1;
+  if (!endless && model.role(last) == Role::tail_index &&
+      attempt.at.point[last] < kTailIndexLadder[1]) {
+    throw no_peak_on_ladder(model, -1);
+  }
   if (!endless) throw not_settled(model.family());
   if (endless->end == Ridge::End::rises_for_ever) {
     if (auto fit = fit_at_limit(model, endless->last.point[0] > endless->first.point[0] ? 1 : -1))
@@ -105,6 +110,11 @@ Fit fit_along_ridges(const FamilyModel& model, const Vector& start) {
 
 Fit search(const FamilyModel& model, const Sample& sample, const Pilot& pilot,
            std::vector<Vector> starts) {
+  // Nothing beats a limit at which the data are certain.
+  for (const double direction : {-1.0, 1.0}) {
+    const std::optional<Fit> limit = fit_at_limit(model, direction);
+    if (limit && limit->log_likelihood == 0) return *limit;
+  }
   const bool rough_likelihood = may_peak_at_each_value(model);
   if (sample.rows() > 2 * kSearchRows && !rough_likelihood) {
     if (const auto peak = peak_from_few(model, sample, pilot, starts))

@@ -103,14 +103,12 @@ std::array<double, 2> parameter_limits(const Model& model, Profile& profile, Ind
     double& limit = limits[(direction < 0) == link.increasing() ? 0 : 1];
     limit = end;
     if (estimate == end) continue;
-    const double found =
-        profile.limit(target, direction, goal, statistic, logged ? kEndOfLogScale : 1e100);
     const double bound =
         direction < 0 ? model.box().lower[parameter] : model.box().upper[parameter];
-    if (!(direction * (found - bound) >
-          -4 * kEpsilon * abs(target.at(profile.maximum().point).value))) {
-      limit = std::isinf(found) ? end : link.to_user(found);
-    }
+    const double room = abs(bound - target.at(profile.maximum().point).value);
+    const double found = profile.limit(target, direction, goal, statistic,
+                                       smaller(room, logged ? kEndOfLogScale : 1e100));
+    if (!std::isinf(found)) limit = link.to_user(found);
   }
   // The estimate may be a closed form, which the link would round differently.
   return {smaller(estimate, limits[0]), larger(estimate, limits[1])};

@@ -35,6 +35,7 @@ Solution maximise_across_kinks(const Objective& objective, const Vector& start, 
   const double left = crossing(level, guess, 0.01);
   const double right = exacting ? crossing(-level, left, effort.tolerance * 1e-3) : left;
   Solution best = held_at(left / 2 + right / 2);
+  if (best.at.value < first.at.value - 10 * first.at.noise) return first;
   if (best.stop == Stop::converged && larger(guess - left, right - guess) > far)
     best.stop = Stop::flat;
   return best;

@@ -93,6 +93,8 @@ Solution climb(const Objective& objective, const Vector& start, const Effort& ef
     const bool too_small_to_judge = abs(predicted) < here.noise && abs(actual) < here.noise;
     double quality = predicted > 0 ? actual / predicted : -1;
     if (too_small_to_judge && (full_newton || predicted > 0)) quality = 1;
+    // A gain within the rounding of a much noisier place is no gain.
+    if (trial.noise > 100 * here.noise && actual < trial.noise) quality = -1;
     region.update(model, proposal.step, quality);
     if (!(quality > 1e-4)) continue;
 

@@ -1,5 +1,7 @@
 #include "solve/no_maximum.h"
 
+#include <set>
+
 namespace fisherlik {
 namespace {
 
@@ -30,6 +32,26 @@ bool can_collapse(const Family& family, const Known& known) {
 // Whether they can move all of it past any point.
 bool can_escape(const Family& family, const Known& known) {
   return family.size() == 1 ? !known.is_fixed(0) : !known.is_fixed(0) && !known.is_fixed(1);
+}
+
+std::size_t free_count(const Family& family, const Known& known) {
+  return std::count_if(known.fixed.begin(), known.fixed.begin() + family.size(),
+                       [](double x) { return std::isnan(x); });
+}
+
+// How many different ends these ranges have, counted no further than any family needs.
+std::size_t cut_points(const Ranges& ranges) {
+  std::set<double> ends;
+  const auto note = [&](double end) {
+    if (ends.size() < kMostParameters) ends.insert(end);
+  };
+  std::for_each(ranges.above.x.begin(), ranges.above.x.end(), note);
+  std::for_each(ranges.up_to.x.begin(), ranges.up_to.x.end(), note);
+  for (const Bracket& bracket : ranges.between) {
+    note(bracket.lower);
+    note(bracket.upper);
+  }
+  return ends.size();
 }
 
 }  // namespace
@@ -90,10 +112,22 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
                      "that point.\nCollect more exact values, or " +
                      by_fixing(family, known));
   }
+  if (sample.exact_n == 0 && cut_points(sample.censored) < free_count(family, known)) {
+    throw no_maximum(
+        "the censoring splits `x` into too few classes, so the parameters cannot be "
+        "identified.\nCollect finer data, or " +
+        by_fixing(family, known));
+  }
+  if (const int j = family.find(Role::share);
+      j >= 0 && !known.is_fixed(j) && sample.least_entry >= 0) {
+    throw no_maximum("no zero could have been seen, so " + quoted(family.parameters[j].name) +
+                     " cannot be identified.\nUse the pois family with the same `truncation`.");
+  }
   if (counts && family.size() > 1 && can_escape(family, known) && extremes.upper <= 0 &&
-      extremes.lower == 0 && sample.censored.above.x.empty() && sample.censored.between.empty()) {
-    throw no_maximum("no value of `x` is above 0, so " + quoted(family.parameters[0].name) +
-                     " and " + quoted(family.parameters[1].name) +
+      sample.censored.above.x.empty() && sample.censored.between.empty()) {
+    throw no_maximum("no value of `x` is known to be above 0, so " +
+                     quoted(family.parameters[0].name) + " and " +
+                     quoted(family.parameters[1].name) +
                      " cannot be identified.\nUse the pois family, or " + by_fixing(family, known));
   }
 }
@@ -101,10 +135,9 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
 Refusal no_peak_on_ladder(const FamilyModel& model, int rising_toward) {
   const Index last = model.size() - 1;
   const std::string name = quoted(model.name(last));
-  const std::string trend = rising_toward < 0 ? "falls to -1, below which it is unbounded"
-                            : model.link(last).increasing()
-                                ? "grows and the mass piles up on one value"
-                                : "falls and the mass piles up on one value";
+  const std::string trend = rising_toward < 0               ? "falls to -1"
+                            : model.link(last).increasing() ? "grows"
+                                                            : "falls toward 0";
   return no_maximum("the likelihood has no regular peak: it keeps rising as " + name + " " + trend +
                     ".\nCollect more data, use another family, or give " + name + " in `fixed`.");
 }

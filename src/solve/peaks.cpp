@@ -67,17 +67,25 @@ Vector made_feasible(const FamilyModel& model, Vector point) {
 bool is_regular(const FamilyModel& model, const Solution& solution) {
   if (solution.stop != Stop::converged) return false;
   const Evaluation& at = solution.at;
+  if (model.size() == 1 && at.value == 0 && model.role(0) == Role::share) return true;  // certainty
+  // Without the coordinates that a bound or a kink holds firmly, no direction may be level.
+  Matrix information = -at.hessian;
   for (Index k = 0; k < model.size(); ++k) {
     const bool on_bound =
         at.point[k] <= model.box().lower[k] || at.point[k] >= model.box().upper[k];
-    const bool level = abs(at.gradient[k]) + abs(at.hessian(k, k)) < 1e3 * at.noise;
-    if (on_bound && (model.role(k) == Role::tail_index || (level && !model.kinked(k))))
-      return false;
+    if (on_bound && model.role(k) == Role::tail_index) return false;
     // A peak as narrow as the rounding in its place is a spike on one observation.
     const double sharpness = sqrt(abs(at.hessian(k, k)) / model.evidence().size());
     if (model.role(k) == Role::location && sharpness * abs(at.point[k]) > 1e13) return false;
+    if (model.kinked(k) || (on_bound && abs(at.gradient[k]) > 1e3 * at.noise)) {
+      information.row(k).setZero();
+      information.col(k).setZero();
+      information(k, k) = 1 + at.noise * 1e3;
+    }
+    information(k, k) =
+        information(k, k) * (1 - 1e-12) - (model.role(k) == Role::location ? 0 : 30 * at.noise);
   }
-  return true;
+  return whitener(information).has_value();
 }
 
 Ladder find_peaks(const FamilyModel& model, const Pilot& pilot, const std::vector<Vector>& starts) {
@@ -91,8 +99,10 @@ Ladder find_peaks(const FamilyModel& model, const Pilot& pilot, const std::vecto
       start[last] = rung;
       return start;
     };
+    const double hopeless_drop =
+        pilot.size() * larger(0.05, 15 / static_cast<double>(pilot.rows().size()));
     found = climb_ladder(model, last, model.family().ladder, start_at,
-                         model.role(last) == Role::reciprocal);
+                         model.role(last) == Role::reciprocal, hopeless_drop);
   }
   const auto climb = [&](const Vector& start, int most_steps) {
     Solution solution = maximise(model, start, {1e-10, most_steps});
@@ -100,7 +110,7 @@ Ladder find_peaks(const FamilyModel& model, const Pilot& pilot, const std::vecto
       solution = maximise(model, made_feasible(model, start), {1e-10, most_steps});
     if (solution.stop == Stop::converged) found.peaks.push_back(std::move(solution.at));
   };
-  for (const Vector& start : starts) climb(start, 200);
+  for (const Vector& start : starts) climb(start, 400);
   if (may_peak_at_clusters(model)) {
     for (const Vector& start : cluster_starts(model, pilot)) climb(start, 50);
   }
@@ -122,8 +132,9 @@ Ladder find_peaks(const FamilyModel& model, const Pilot& pilot, const std::vecto
 }
 
 bool may_peak_at_each_value(const FamilyModel& model) {
-  return model.family().peaks_at_clusters && !model.known().is_fixed(0) &&
-         model.known().is_fixed(1);
+  if (model.known().is_fixed(0)) return false;
+  if (model.role(0) == Role::cusp) return !model.evidence().complete();
+  return model.family().peaks_at_clusters && model.known().is_fixed(1);
 }
 
 // Tries the location at every value of a small sample. In a large one it tries evenly spaced ranks,
@@ -146,7 +157,9 @@ std::vector<Vector> best_values_as_starts(const FamilyModel& model, const Pilot&
     for (std::size_t i = first; i < std::min(last, places.size()); i += stride) {
       if (tried[i]) continue;
       tried[i] = true;
-      const double value = model.at(start_at(i)).value;
+      const Vector start = start_at(i);
+      const double value =
+          maximise(Boxed(model).confine(0, start[0], start[0]), start, {1e-3, 20}).at.value;
       if (std::isfinite(value)) heights.emplace_back(value, i);
     }
     std::sort(heights.rbegin(), heights.rend());

@@ -18,7 +18,7 @@ Vector made_feasible(const FamilyModel& model, Vector point);
 // Climbs from each start, and from any others that the family calls for. Highest first.
 Ladder find_peaks(const FamilyModel& model, const Pilot& pilot, const std::vector<Vector>& starts);
 
-// With the scale fixed, heavy tails can give the likelihood a peak at every observation.
+// Heavy tails with a fixed scale, or a cusp under truncation, can put a peak at every observation.
 bool may_peak_at_each_value(const FamilyModel& model);
 std::vector<Vector> best_values_as_starts(const FamilyModel& model, const Pilot& values,
                                           const Vector& point);

@@ -1,9 +1,11 @@
 #include "solve/ridges.h"
 
+#include <map>
+
 namespace fisherlik {
 namespace {
 
-constexpr Effort kRough{1e-5, 80};
+constexpr Effort kRough{1e-6, 700};
 
 Solution held_at(const Objective& objective, Index coordinate, double value, const Vector& start,
                  const Effort& effort) {
@@ -13,7 +15,7 @@ Solution held_at(const Objective& objective, Index coordinate, double value, con
 std::optional<Evaluation> peak_between(const Objective& objective, Index coordinate, double lower,
                                        double upper, const Vector& start) {
   Solution found =
-      maximise(Boxed(objective).confine(coordinate, lower, upper), start, {1e-12, 150});
+      maximise(Boxed(objective).confine(coordinate, lower, upper), start, {1e-12, 3000});
   const double place = found.at.point[coordinate];
   if (found.stop != Stop::converged || place <= lower || place >= upper) return std::nullopt;
   return std::move(found.at);
@@ -25,11 +27,16 @@ class LadderClimb {
               const std::function<Vector(double)>& start_at)
       : objective_(objective), coordinate_(coordinate), start_at_(start_at) {}
 
-  std::optional<Evaluation> rung(double value, const std::optional<Evaluation>& neighbour) const {
+  std::optional<Evaluation> rung(double value, const std::optional<Evaluation>& neighbour) {
     Solution held = held_at(objective_, coordinate_, value, start_at_(value), kRough);
     if (held.stop != Stop::converged && neighbour)
       held = held_at(objective_, coordinate_, value, neighbour->point, kRough);
     if (held.stop != Stop::converged) return std::nullopt;
+    // Against the end of the support, rounding in the point swamps the slope.
+    const double doubt =
+        kEpsilon * held.at.hessian.col(coordinate_).cwiseAbs().dot(held.at.point.cwiseAbs());
+    if (doubt > 1e-3 * abs(slope(held.at)) + 1e6 * held.at.noise) return std::nullopt;
+    slopes_[value] = slope(held.at);
     return std::move(held.at);
   }
 
@@ -44,7 +51,6 @@ class LadderClimb {
         peaks.push_back(std::move(*peak));
         return;
       }
-      if (depth == kDeepest) lost = true;
     } else if (low && high ? !may_turn(*low, *high) : !(rises || falls)) {
       return;
     }
@@ -57,8 +63,27 @@ class LadderClimb {
 
   double slope(const Evaluation& at) const { return at.gradient[coordinate_]; }
 
+  // The end toward which the profile was still rising, either beyond these far rungs or ever more
+  // steeply where it could no longer be followed. 0 if neither, or if a peak must lie somewhere
+  // between.
+  int rising_toward(double lowest, double highest) const {
+    bool has_risen = false;
+    for (const auto& [value, slope_there] : slopes_) {
+      if (has_risen && slope_there < 0) return 0;
+      has_risen = has_risen || slope_there > 0;
+    }
+    if (slopes_.size() < 2) return 0;
+    const auto endless = [](auto end, double far_rung) {
+      return end->first / far_rung >= 1 || abs(end->second) > abs(std::next(end)->second);
+    };
+    const bool down = slopes_.begin()->second < 0;
+    const bool up = slopes_.rbegin()->second > 0;
+    if ((down && !endless(slopes_.begin(), lowest)) || (up && !endless(slopes_.rbegin(), highest)))
+      return 0;
+    return down ? -1 : 1;
+  }
+
   std::vector<Evaluation> peaks;
-  bool lost = false;
 
  private:
   static constexpr int kDeepest = 5;
@@ -79,26 +104,37 @@ class LadderClimb {
   const Objective& objective_;
   Index coordinate_;
   const std::function<Vector(double)>& start_at_;
+  std::map<double, double> slopes_;
 };
 
 }  // namespace
 
 Ladder climb_ladder(const Objective& objective, Index coordinate, const std::vector<double>& rungs,
-                    const std::function<Vector(double)>& start_at, bool first_may_be_peak) {
+                    const std::function<Vector(double)>& start_at, bool first_may_be_peak,
+                    double hopeless_drop) {
   LadderClimb climb(objective, coordinate, start_at);
-  std::optional<Evaluation> below;
-  int rising_toward = 0;
-  int failures = 0;
-  for (std::size_t k = 0; k < rungs.size() && failures < 2; ++k) {
-    std::optional<Evaluation> here = climb.rung(rungs[k], below);
-    if (k > 0) climb.search(rungs[k - 1], below, rungs[k], here, 0);
-    if (here && rising_toward == 0) rising_toward = climb.slope(*here) > 0 ? 1 : -1;
-    if (here && k == 0 && first_may_be_peak && rising_toward < 0) climb.peaks.push_back(*here);
-    failures = here || rising_toward == 0 ? 0 : failures + 1;
-    below = std::move(here);
+  const auto zero = std::find(rungs.begin(), rungs.end(), 0.0) - rungs.begin();
+  const std::optional<Evaluation> middle = climb.rung(0, std::nullopt);
+  if (middle && zero == 0 && first_may_be_peak && climb.slope(*middle) <= 0)
+    climb.peaks.push_back(*middle);
+  double best = middle ? middle->value : -kInfinity;
+  for (const int direction : {1, -1}) {
+    std::optional<Evaluation> inner = middle;
+    int failures = 0;
+    for (auto k = zero + direction; k >= 0 && k < static_cast<Index>(rungs.size()) && failures < 2;
+         k += direction) {
+      std::optional<Evaluation> outer = climb.rung(rungs[k], inner);
+      if (direction > 0) climb.search(rungs[k - 1], inner, rungs[k], outer, 0);
+      if (direction < 0) climb.search(rungs[k], outer, rungs[k + 1], inner, 0);
+      if (outer) best = larger(best, outer->value);
+      if (outer && direction * climb.slope(*outer) < 0 && outer->value < best - hopeless_drop)
+        break;
+      failures = outer || abs(rungs[k]) < 2 ? 0 : failures + 1;
+      inner = std::move(outer);
+    }
   }
-  const bool none = climb.peaks.empty() && !climb.lost;
-  return {std::move(climb.peaks), none ? rising_toward : 0};
+  const int rising_toward = climb.peaks.empty() ? climb.rising_toward(rungs[1], 2.9) : 0;
+  return {std::move(climb.peaks), rising_toward};
 }
 
 Ridge follow_ridge(const Objective& objective, const Vector& start, Index coordinate,
@@ -116,9 +152,13 @@ Ridge follow_ridge(const Objective& objective, const Vector& start, Index coordi
   int shrinking_gains = 0;
   for (int step = 0; step < most_steps; ++step) {
     const double from = ridge.last.point[coordinate];
-    const double to = std::clamp(next(from, direction, step), objective.box().lower[coordinate],
-                                 objective.box().upper[coordinate]);
-    const Solution held = held_at(objective, coordinate, to, ridge.last.point, {});
+    double to = std::clamp(next(from, direction, step), objective.box().lower[coordinate],
+                           objective.box().upper[coordinate]);
+    Solution held = held_at(objective, coordinate, to, ridge.last.point, {});
+    for (int retreat = 0; retreat < 8 && held.stop == Stop::infeasible; ++retreat) {
+      to = from / 2 + to / 2;
+      held = held_at(objective, coordinate, to, ridge.last.point, {});
+    }
     // Far out, rounding defeats the solver. By then the gains have been dying away geometrically.
     if (!usable(held) || to == from) {
       if (shrinking_gains >= 4 && last_gain < 1e-4 * rise(ridge.first, ridge.last)) break;

@@ -11,15 +11,16 @@ namespace fisherlik {
 
 struct Ladder {
   std::vector<Evaluation> peaks;
-  // Set if the profile was followed from the lowest rung and has no peak: 1 if it was still rising
-  // where it ended, and -1 if it is highest at that lowest rung.
+  // Set if the profile was shown to have no peak: 1 or -1, for the end toward which it rises.
   int rising_toward = 0;
 };
 
-// The peaks of the profile along `coordinate`, between its ascending `rungs`. A profile that falls
-// from the first rung has a peak there only if `first_may_be_peak`.
+// The peaks of the profile along `coordinate`, between its ascending `rungs`, looked for outward
+// from the one at 0 until the profile has fallen by `hopeless_drop`. A profile that falls from the
+// first rung has a peak there only if `first_may_be_peak`.
 Ladder climb_ladder(const Objective& objective, Index coordinate, const std::vector<double>& rungs,
-                    const std::function<Vector(double)>& start_at, bool first_may_be_peak);
+                    const std::function<Vector(double)>& start_at, bool first_may_be_peak,
+                    double hopeless_drop);
 
 struct Ridge {
   enum class End { lost, peak, rises_for_ever, level };

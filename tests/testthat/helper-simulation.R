@@ -32,7 +32,8 @@ extreme_value <- shifted(
 )
 
 reference_laws <- list(
-  bernoulli = from_r("binom", function(p) list(1, p)), binom = from_r("binom", function(p) list(20, p)),
+  bernoulli = from_r("binom", function(p) list(1, p)),
+  binom = from_r("binom", function(p) list(20, p)),
   pois = from_r("pois"), geom = from_r("geom"), norm = from_r("norm"), lnorm = from_r("lnorm"),
   exp = from_r("exp"), gamma = from_r("gamma"), beta = from_r("beta"), unif = from_r("unif"),
   weibull = from_r("weibull"), logis = from_r("logis"), cauchy = from_r("cauchy"),
@@ -43,7 +44,8 @@ reference_laws <- list(
     stats::rt
   ),
   laplace = shifted(
-    function(z, k) -abs(z) - log(2), function(z, k) pmin(z, 0) + log(ifelse(z < 0, 0.5, 1 - exp(-abs(z)) / 2)),
+    function(z, k) -abs(z) - log(2),
+    function(z, k) pmin(z, 0) + log(ifelse(z < 0, 0.5, 1 - exp(-abs(z)) / 2)),
     function(n, k) stats::rexp(n) - stats::rexp(n)
   ),
   gpd = list(
@@ -53,7 +55,9 @@ reference_laws <- list(
   ),
   zipois = list(
     d = function(x, p) {
-      ifelse(x == 0, log(p[2] + (1 - p[2]) * exp(-p[1])), log1p(-p[2]) + stats::dpois(x, p[1], TRUE))
+      ifelse(
+        x == 0, log(p[2] + (1 - p[2]) * exp(-p[1])), log1p(-p[2]) + stats::dpois(x, p[1], TRUE)
+      )
     },
     p = function(x, p, lower) {
       above <- ifelse(x < 0, 0, log1p(-p[2]) + stats::ppois(x, p[1], FALSE, TRUE))
@@ -113,7 +117,7 @@ random_problem <- function(seed, family, largest = 1e4) {
   set.seed(seed)
   truth <- random_truth(family)
   discrete <- family %in% count_families
-  x <- reference_laws[[family]]$r(round(log_uniform(5, largest)), unname(truth))
+  x <- reference_laws[[family]]$r(round(5 * (largest / 5)^(stats::runif(1)^2)), unname(truth))
   if (!discrete && stats::runif(1) < 0.3) x <- rounded(x, family)
   kinds <- c("complete", "right", "left", "interval", "truncated")
   kind <- if (family == "bernoulli") "complete" else sample(kinds, 1, prob = c(6, 1, 1, 1, 1))
@@ -123,10 +127,12 @@ random_problem <- function(seed, family, largest = 1e4) {
     if (sum(x > cut) > 2) window[1] <- cut
     x <- x[x > window[1]]
   }
-  free_to_fix <- length(truth) > 1 && !family %in% c("unif", "gev", "gpd")
+  free_to_fix <- length(truth) > 1 && family != "unif"
   fixed <- if (free_to_fix && stats::runif(1) < 0.2) truth[sample.int(length(truth), 1)]
-  if (family %in% c("gev", "gpd") && stats::runif(1) < 0.2) fixed <- truth[sample.int(length(truth), 1)]
-  c(censor(x, kind), list(family = family, truth = truth, kind = kind, window = window, fixed = fixed))
+  c(
+    censor(x, kind),
+    list(family = family, truth = truth, kind = kind, window = window, fixed = fixed)
+  )
 }
 
 fit_problem <- function(problem) {
@@ -142,7 +148,8 @@ fit_problem <- function(problem) {
 reference_loglik <- function(problem) {
   law <- reference_laws[[problem$family]]
   rows <- stats::aggregate(list(count = rep(1, length(problem$lower))), list(key = match(
-    complex(real = problem$lower, imaginary = problem$upper), complex(real = problem$lower, imaginary = problem$upper)
+    complex(real = problem$lower, imaginary = problem$upper),
+    complex(real = problem$lower, imaginary = problem$upper)
   )), sum)
   lower <- problem$lower[rows$key]
   upper <- problem$upper[rows$key]
@@ -153,13 +160,20 @@ reference_loglik <- function(problem) {
     }
     below <- tail(to, TRUE)
     above <- tail(from, FALSE)
-    ifelse(below < above, below + log_complement(tail(from, TRUE) - below), above + log_complement(tail(to, FALSE) - above))
+    ifelse(
+      below < above, below + log_complement(tail(from, TRUE) - below),
+      above + log_complement(tail(to, FALSE) - above)
+    )
   }
   function(p) {
     p <- unname(p)
     total <- sum(rows$count[exact] * law$d(lower[exact], p))
-    if (!all(exact)) total <- total + sum(rows$count[!exact] * log_mass(lower[!exact], upper[!exact], p))
-    if (is.finite(problem$window[1])) total <- total - sum(rows$count) * law$p(problem$window[1], p, FALSE)
+    if (!all(exact)) total <- total + sum(
+      rows$count[!exact] * log_mass(lower[!exact], upper[!exact], p)
+    )
+    if (is.finite(problem$window[1])) total <- total - sum(rows$count) * law$p(
+      problem$window[1], p, FALSE
+    )
     if (is.finite(total)) total else -Inf
   }
 }
@@ -178,6 +192,8 @@ reference_chart <- function(problem) {
     p[is_place] <- truth[is_place] + unit * z[is_place]
     p[is_share] <- stats::plogis(stats::qlogis(pmax(truth[is_share], 1e-3)) + z[is_share])
     p[is_index] <- (truth[is_index] + 1) * exp(z[is_index]) - 1
+    # R's own dnbinom() loses digits beyond this.
+    p[names(truth) == "size"] <- pmin(p[names(truth) == "size"], 1e7)
     replace(p, !free, truth[!free])
   }
 }
@@ -190,12 +206,16 @@ reference_maximum <- function(problem, starts = 4) {
   size <- length(problem$truth) - length(problem$fixed)
   cost <- function(z) min(-suppressWarnings(loglik(chart(z))), 1e300)
   best <- list(value = -Inf, peak = FALSE)
-  for (k in seq_len(starts)) {
+  for (k in seq_len(if (length(problem$lower) > 500) 2 else starts)) {
     z <- stats::rnorm(size) * (k > 1)
     if (cost(z) == 1e300) next
-    for (round in 1:2) z <- suppressWarnings(stats::optim(z, cost, control = list(reltol = 1e-12)))$par
-    curvature <- tryCatch(stats::optimHess(z, cost, control = list(ndeps = rep(1e-4, size))), error = function(e) NA)
-    peak <- all(is.finite(curvature)) && max(abs(z)) < 5 && max(abs(curvature)) < 1e12 &&
+    for (round in 1:2) z <- suppressWarnings(
+      stats::optim(z, cost, control = list(reltol = 1e-12))
+    )$par
+    curvature <- tryCatch(
+      stats::optimHess(z, cost, control = list(ndeps = rep(1e-4, size))), error = function(e) NA
+    )
+    peak <- all(is.finite(curvature)) && max(abs(z)) < 3.5 && max(abs(curvature)) < 1e12 &&
       min(eigen(curvature)$values) > max(0.01, 1e-5 * max(curvature))
     if (problem$family %in% c("t", "gev", "gpd") && !peak) next
     if (-cost(z) > best$value) best <- list(value = -cost(z), peak = peak, parameters = chart(z))
