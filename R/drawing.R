@@ -62,7 +62,7 @@ draw_key <- function(position, pens) {
 
 # The top corner further from where the curves are highest.
 roomier_corner <- function(peak) {
-  if (isTRUE(graphics::grconvertX(peak, "user", "npc") > 0.52)) "topleft" else "topright"
+  if (isTRUE(peak > graphics::grconvertX(0.52, "npc", "user"))) "topleft" else "topright"
 }
 
 # Returns the settings to put back. Setting mfrow resets cex and mex, so those come after it.

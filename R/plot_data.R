@@ -48,6 +48,7 @@ values_across <- function(scene, xlim) {
 draw_density_panel <- function(scene, ...) {
   at <- values_across(scene, list(...)$xlim)
   bars <- if (length(scene$x)) histogram_of(scene, range(at))
+  if (!scene$discrete) at <- values_across(scene, c(list(...)$xlim, range(at, bars$edges))[1:2])
   densities <- lapply(scene$members, core_density, x = at, window = scene$window)
   # A density that is infinite at an end must not flatten the rest.
   tallest <- vapply(densities, stats::quantile, 0, probs = if (scene$discrete) 1 else 0.99)

@@ -5,7 +5,9 @@ install_checkout()
 library(fisherlik)
 source("bench/measure.R")
 
-titles <- c(sufficient = "Families with sufficient statistics")
+titles <- c(
+  sufficient = "Families with sufficient statistics", families = "Families that need every row"
+)
 chosen <- commandArgs(trailingOnly = TRUE)
 sections <- lapply(if (length(chosen)) chosen else names(titles), function(part) {
   source(file.path("bench", paste0(part, ".R")), local = new.env())

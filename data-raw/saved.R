@@ -3,6 +3,8 @@ library(fisherlik)
 saved <- list(
   stats = sufficient_stats(datasets::precip, "gamma"),
   gamma = fit_mle(datasets::precip, "gamma"),
+  censored = fit_mle(survival::Surv(c(2, 3, 7), c(1, 0, 1)), "exp"),
+  gev = fit_mle(datasets::precip, "gev"),
   edge = bernoulli_mle(0, 20)
 )
 dir.create("tests/testthat/saved", showWarnings = FALSE)

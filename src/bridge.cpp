@@ -164,7 +164,8 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
   const Frame frame{family.axis(), place[0], place[1], known.trials};
   std::shared_ptr<const Evidence> evidence;
   if (Rf_isNull(field(fit, "summary"))) {
-    evidence = std::make_shared<SampleEvidence>(family, sample_of(fit, field(fit, "data")), frame);
+    evidence =
+        std::make_shared<SampleEvidence>(family, known, sample_of(fit, field(fit, "data")), frame);
   } else {
     evidence =
         std::make_shared<SummaryEvidence>(family, summary_from(field(fit, "summary")), frame);

@@ -48,6 +48,8 @@ using SumKernel = TermSum (*)(const Rows& rows, const Frame& frame, const double
 
 struct Kernels {
   SumKernel log_densities = nullptr;
+  // Half the work, for when the third coordinate is fixed.
+  SumKernel log_densities_of_two = nullptr;
   // Null for a family whose tails have no closed form.
   SumKernel log_cdfs = nullptr;
   SumKernel log_survivals = nullptr;

@@ -74,32 +74,44 @@ inline V varying_log_jacobian(const V& x, const V& y) {
 
 template <class Law, class T, int kSize>
 [[gnu::noinline]] Law law_at(const double* coordinates, const Frame& frame) {
-  T variables[kSize];
-  for (int j = 0; j < kSize; ++j) variables[j] = T::variable(coordinates[j], j);
+  T variables[kMostParameters];
+  for (int j = 0; j < kMostParameters; ++j) {
+    variables[j] = j < kSize ? T::variable(coordinates[j], j) : T(coordinates[j]);
+  }
   return Law(variables, frame);
 }
 
-template <class F, class V, Piece kPiece>
+// Derivatives are in the first `size` coordinates.
+template <class F, class V, Piece kPiece, int size = F::kParameters.size()>
 [[gnu::flatten]] TermSum sum_terms(const Rows& rows, const Frame& given_frame,
                                    const double* coordinates) {
-  constexpr int size = F::kParameters.size();
   constexpr Axis axis = axis_of(F::kSupport);
   using T = Jet<V, size>;
   const Frame frame = given_frame;
   const auto law = law_at<typename F::template Law<T>, T, size>(coordinates, frame);
   T total;
   V magnitude = 0.0;
-  for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
-    const V x = load_values<V>(rows, rows.x, i);
-    const V y = standardise<axis>(frame, x);
-    T term;
-    if constexpr (kPiece == Piece::density)
-      term = law.log_density(y) + varying_log_jacobian<axis>(x, y);
-    if constexpr (kPiece == Piece::cdf) term = law.log_cdf(y);
-    if constexpr (kPiece == Piece::survival) term = law.log_survival(y);
-    term = term * load_weights<V>(rows, i);
-    total += term;
-    magnitude += abs(term.value);
+  // Two short loops overlap their rows better than one long one does.
+  constexpr std::size_t batch = 32;
+  V ys[batch];
+  for (std::size_t first = 0; first < rows.size; first += batch * kWidth<V>) {
+    const std::size_t count = std::min(batch, (rows.size - first + kWidth<V> - 1) / kWidth<V>);
+    for (std::size_t k = 0; k < count; ++k) {
+      ys[k] = standardise<axis>(frame, load_values<V>(rows, rows.x, first + k * kWidth<V>));
+    }
+    for (std::size_t k = 0; k < count; ++k) {
+      const std::size_t i = first + k * kWidth<V>;
+      T term;
+      if constexpr (kPiece == Piece::density) {
+        term = law.log_density(ys[k]) +
+               varying_log_jacobian<axis>(load_values<V>(rows, rows.x, i), ys[k]);
+      }
+      if constexpr (kPiece == Piece::cdf) term = law.log_cdf(ys[k]);
+      if constexpr (kPiece == Piece::survival) term = law.log_survival(ys[k]);
+      term = term * load_weights<V>(rows, i);
+      total += term;
+      magnitude += abs(term.value);
+    }
   }
   TermSum sum;
   sum.value = sum_lanes(total.value);
@@ -114,6 +126,8 @@ constexpr Kernels kernels_of() {
   using Reduction = typename F::Reduction;
   Kernels kernels;
   kernels.log_densities = sum_terms<F, V, Piece::density>;
+  if constexpr (F::kParameters.size() > 2)
+    kernels.log_densities_of_two = sum_terms<F, V, Piece::density, 2>;
   if constexpr (F::kHasTails) {
     kernels.log_cdfs = sum_terms<F, V, Piece::cdf>;
     kernels.log_survivals = sum_terms<F, V, Piece::survival>;

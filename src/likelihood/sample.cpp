@@ -39,6 +39,7 @@ void widen(Interval& extremes, double lower, double upper) {
 
 struct BlockFacts {
   bool valid = false;
+  bool untouched = false;
   double n = 0;
   Interval extremes{kInfinity, -kInfinity};
   std::optional<RowBuffer> table;
@@ -50,6 +51,7 @@ BlockFacts facts_of(const Observations& data, std::size_t block) {
   std::optional<Rows> rows = data.read(block, buffer);
   if (!rows) return facts;
   facts.valid = true;
+  facts.untouched = rows->size > 0 && buffer.x.empty() && buffer.weights.empty();
   if (data.discrete()) {
     RowBuffer table;
     const Rows counted = tabulate(*rows, table);
@@ -87,6 +89,8 @@ void take_uncensored(Sample& sample, const Observations& data) {
   sample.least_entry = data.truncation.lower;
   if (!data.discrete() || table_rows > std::max(data.size / 16, kBlockRows)) {
     sample.in_place = data;
+    sample.needs_cleaning = !std::all_of(blocks.begin(), blocks.end(),
+                                         [](const BlockFacts& block) { return block.untouched; });
     return;
   }
   for (const BlockFacts& block : blocks) {
@@ -94,6 +98,38 @@ void take_uncensored(Sample& sample, const Observations& data) {
     for (std::size_t i = 0; i < rows.size; ++i) sample.held.add(rows.x[i], rows.weight(i));
   }
   merge_rows(sample.held);
+}
+
+// The commonest censored data, split with no branch on the status. False if any row is unusual.
+bool take_right_censored(Sample& sample, const Observations& data) {
+  const bool plain = data.censoring == Censoring::right && !data.weights.present() &&
+                     !data.discrete() && data.support != Support::unit_interval &&
+                     data.x.reals() != nullptr && data.truncation.lower == -kInfinity &&
+                     data.truncation.upper == kInfinity;
+  if (!plain) return false;
+  const double* time = data.x.reals();
+  const double* status = time + data.size;
+  const double floor = data.support == Support::real ? -kInfinity : 0;
+  std::size_t events = 0;
+  for (std::size_t i = 0; i < data.size; ++i) {
+    if (!(time[i] > floor && time[i] < kInfinity) || status[i] * (status[i] - 1) != 0) return false;
+    events += static_cast<std::size_t>(static_cast<int>(status[i]));
+  }
+  sample.held.x.resize(events);
+  sample.censored.above.x.resize(data.size - events);
+  std::array<double*, 2> next{sample.censored.above.x.data(), sample.held.x.data()};
+  double latest = -kInfinity;
+  for (std::size_t i = 0; i < data.size; ++i) {
+    *next[static_cast<int>(status[i])]++ = time[i];
+    latest = larger(time[i], latest);
+  }
+  for (const double event : sample.held.x)
+    sample.extremes.lower = smaller(event, sample.extremes.lower);
+  sample.extremes.upper = latest;
+  sample.n = static_cast<double>(data.size);
+  sample.exact_n = static_cast<double>(events);
+  sample.least_entry = -kInfinity;
+  return true;
 }
 
 void take_censored(Sample& sample, const Observations& data) {
@@ -183,8 +219,9 @@ void Ranges::merge_repeats(bool tails_too) {
 std::size_t Sample::exact_blocks() const { return block_count(exact_rows(), kBlockRows); }
 
 Rows Sample::exact_block(std::size_t block, RowBuffer& buffer) const {
-  if (in_place) return in_place->read(block, buffer).value_or(Rows{});
-  const Rows all = held.rows();
+  if (in_place && needs_cleaning) return in_place->read(block, buffer).value_or(Rows{});
+  const Rows all =
+      in_place ? Rows{in_place->x.reals(), in_place->weights.reals(), in_place->size} : held.rows();
   const std::size_t first = block * kBlockRows;
   return {all.x + first, all.weights != nullptr ? all.weights + first : nullptr,
           std::min(kBlockRows, all.size - first)};
@@ -194,7 +231,7 @@ Sample sample_from(const Observations& observations, bool closed_tails) {
   Sample sample;
   if (observations.censoring == Censoring::none) {
     take_uncensored(sample, observations);
-  } else {
+  } else if (!take_right_censored(sample, observations)) {
     take_censored(sample, observations);
   }
   check_sample_size(sample.n, observations);

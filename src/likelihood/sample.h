@@ -40,6 +40,7 @@ struct Sample {
   std::optional<Interval> window;
   // No value at or below this could have been seen in any row.
   double least_entry = kInfinity;
+  bool needs_cleaning = false;  // the values in place, each time they are read
 
   std::size_t exact_rows() const { return in_place ? in_place->size : held.x.size(); }
   std::size_t rows() const { return exact_rows() + censored.size() + conditions.size(); }

@@ -62,7 +62,7 @@ Total SampleEvidence::sum_exact(const Values& law) const {
     const Rows rows = sample_->exact_block(block, buffer);
     Total total;
     for (std::size_t first = 0; first < rows.size; first += kRunRows) {
-      add(total, run(kernels_.log_densities, rows, first, frame_, law));
+      add(total, run(log_densities_, rows, first, frame_, law));
     }
     return total;
   });

@@ -8,8 +8,13 @@ namespace fisherlik {
 
 class SampleEvidence : public Evidence {
  public:
-  SampleEvidence(const Family& family, std::shared_ptr<const Sample> sample, const Frame& frame)
-      : family_(family), kernels_(family.kernels()), sample_(std::move(sample)), frame_(frame) {}
+  SampleEvidence(const Family& family, const Known& known, std::shared_ptr<const Sample> sample,
+                 const Frame& frame)
+      : family_(family),
+        kernels_(family.kernels()),
+        log_densities_(known.is_fixed(2) ? kernels_.log_densities_of_two : kernels_.log_densities),
+        sample_(std::move(sample)),
+        frame_(frame) {}
 
   const Frame& frame() const override { return frame_; }
   double size() const override { return sample_->n; }
@@ -26,6 +31,7 @@ class SampleEvidence : public Evidence {
 
   const Family& family_;
   const Kernels& kernels_;
+  SumKernel log_densities_;
   std::shared_ptr<const Sample> sample_;
   Frame frame_;
 };

@@ -170,10 +170,13 @@ inline Jet<V, N> select(const Condition& mask, const Jet<V, N>& yes, const Jet<V
 // `mask ? yes() : no()` for each lane. A side that no lane takes is not computed.
 template <class Condition, class Yes, class No>
 inline auto branch(const Condition& mask, Yes yes, No no) {
-  decltype(yes()) result{};
-  if (any(mask)) result = yes();
-  if (!all(mask)) result = select(mask, result, no());
-  return result;
+  const bool some = any(mask);
+  const bool every = all(mask);
+  using Result = decltype(yes());
+  const Result first = some ? yes() : Result();
+  if (every) return first;
+  const Result second = no();
+  return some ? select(mask, first, second) : second;
 }
 
 template <class V, int N>

@@ -13,8 +13,10 @@ class ScaledLog {
 
   T operator()(const T& x) const {
     const T u = a_ * x;
+    // The derivatives in a lose about 1 / a^2 rounding errors in the textbook form.
     return branch(
-        abs(u.value) < kSmall, [&] { return x - x * gap(u); }, [&] { return log1p(u) * inverse_; });
+        abs(u.value) < kSmall && abs(a_.value) < kSmall / 2, [&] { return x - x * gap(u); },
+        [&] { return log1p(u) * inverse_; });
   }
 
   // x less that, given an accurate log(1 + a x).

@@ -63,8 +63,9 @@ std::optional<Evaluation> peak_from_few(const FamilyModel& model, const Sample& 
                                         const Pilot& pilot, const std::vector<Vector>& starts) {
   const Family& family = model.family();
   const auto few = std::make_shared<Sample>(thinned(sample, kSearchRows));
-  const FamilyModel rough(family, model.known(),
-                          std::make_shared<SampleEvidence>(family, few, model.evidence().frame()));
+  const FamilyModel rough(
+      family, model.known(),
+      std::make_shared<SampleEvidence>(family, model.known(), few, model.evidence().frame()));
   std::optional<Evaluation> best;
   for (const Evaluation& peak : find_peaks(rough, pilot, starts).peaks) {
     Solution solution = maximise(model, peak.point, {1e-7, 50});
@@ -205,7 +206,8 @@ FamilyFit fit_sample(const Family& family, const Known& known,
   const Pilot pilot = pilot_of(*sample, family.support, kPilotRows);
   const Values start = with_fixed(family.start(pilot, known), known);
   const Frame frame = family.frame_for(start, pilot.quantile(0.5), known.trials);
-  const FamilyModel model(family, known, std::make_shared<SampleEvidence>(family, sample, frame));
+  const FamilyModel model(family, known,
+                          std::make_shared<SampleEvidence>(family, known, sample, frame));
 
   std::vector<Vector> starts{point_for(model, start)};
   if (hint.is_fixed(0) || hint.is_fixed(1) || hint.is_fixed(2))

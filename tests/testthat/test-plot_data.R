@@ -1,0 +1,23 @@
+test_that("the Q-Q and P-P plots pair the data with the fitted law", {
+  fit <- fit_mle(c(3, 1, 8, 4), "exp")
+  qq <- drawn_lines(plot(fit, which = "qq"))[[1]]
+  expect_digits(c(qq$x, qq$y), c(qexp(1:4 / 4 - 1 / 8, 0.25), 1, 3, 4, 8), 12)
+  expect_digits(drawn_lines(plot(fit, which = "pp"))[[1]]$x, pexp(c(1, 3, 4, 8), 0.25), 12)
+  expect_length(drawn(plot(fit_mle(precip, "gev")))$C_plot_new, 4)
+})
+
+test_that("censored data are drawn by Kaplan-Meier or Turnbull", {
+  skip_if_not_installed("survival")
+  fit <- fit_mle(survival::Surv(1:4, c(1, 0, 1, 1)), "weibull")
+  expect_digits(drawn_lines(plot(fit, which = "cdf"))[[1]]$y, c(0, 1 / 4, 5 / 8, 1), 12)
+  bins <- survival::Surv(c(0, 1, 2), c(1, 2, 3), type = "interval2")
+  fit <- fit_mle(bins, "norm", weights = c(2, 5, 1))
+  expect_digits(drawn_lines(plot(fit, which = "cdf"))[[1]]$y, c(0, 2, 7, 8) / 8, 4)
+})
+
+test_that("a truncated fit is drawn truncated", {
+  curve <- drawn_lines(
+    plot(fit_mle(c(11, 12, 16), "exp", truncation = c(10, Inf)), which = "cdf")
+  )[[2]]
+  expect_digits(curve$y, pexp(curve$x - 10, 1 / 3), 9)
+})
