@@ -109,3 +109,35 @@ core_posterior_density <- function(stored, values) {
     .Call(`_fisherlik_core_posterior_density`, stored, values)
 }
 
+core_tape <- function(parameters) {
+    .Call(`_fisherlik_core_tape`, parameters)
+}
+
+core_tape_add <- function(handle, name, size, arguments, data, family) {
+    .Call(`_fisherlik_core_tape_add`, handle, name, size, arguments, data, family)
+}
+
+core_tape_guard <- function(handle, slot) {
+    .Call(`_fisherlik_core_tape_guard`, handle, slot)
+}
+
+core_tape_finish <- function(handle, slot) {
+    invisible(.Call(`_fisherlik_core_tape_finish`, handle, slot))
+}
+
+core_tape_release <- function(handle) {
+    invisible(.Call(`_fisherlik_core_tape_release`, handle))
+}
+
+core_tape_terms <- function(handle, parameters) {
+    .Call(`_fisherlik_core_tape_terms`, handle, parameters)
+}
+
+core_fit_user <- function(specification, starts) {
+    .Call(`_fisherlik_core_fit_user`, specification, starts)
+}
+
+core_scores <- function(fit) {
+    .Call(`_fisherlik_core_scores`, fit)
+}
+

@@ -49,7 +49,9 @@ confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile"
 
 interval_methods <- c("profile", "wald", "score", "exact")
 
-has_moving_support <- function(fit) family_table()[[fit$family]]$reduction == "extremes"
+has_moving_support <- function(fit) {
+  !is.null(fit$family) && family_table()[[fit$family]]$reduction == "extremes"
+}
 
 default_method <- function(fit) if (has_moving_support(fit)) "exact" else "profile"
 
@@ -73,14 +75,14 @@ clip_limits <- function(limits, ranges) {
 }
 
 exact_limits <- function(fit, parm, level) {
-  limits <- core_exact_limits(fit, parm, level)
+  limits <- if (is.null(fit$family)) cbind(parm * NA) else core_exact_limits(fit, parm, level)
   if (anyNA(limits)) no_exact_interval(fit, names(fit$coefficients)[parm][is.na(limits[, 1])][1])
   limits
 }
 
 no_exact_interval <- function(fit, name) {
   bad_input(
-    "no exact interval is known for `", name, "` in this ", fit$family, " fit",
+    "no exact interval is known for `", name, "` in this fit",
     if (has_moving_support(fit)) {
       ", and no other `method` holds when the support moves.\nLook at likelihood_curve()."
     } else {

@@ -39,8 +39,9 @@
 #' @section Several maxima:
 #' The likelihoods of `"cauchy"`, `"t"`, `"gev"` and `"gpd"` can have several peaks, and the fit is
 #' the highest regular one. The last three are also unbounded in a degenerate corner: as the mass
-#' piles up on one observation, or for a `shape` below -1. That corner is never the fit, and data
-#' with no other peak have no maximum. A profile interval is the stretch around the fitted peak.
+#' piles up on one observation, or for a `shape` below -1. So is `"cauchy"` with late entry. That
+#' corner is never the fit, and data with no other peak have no maximum. A profile interval is the
+#' stretch around the fitted peak.
 #'
 #' @section Fits that are not regular:
 #' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, and
@@ -128,6 +129,17 @@ check_fixed <- function(fixed, family) {
   }
   check_whole(fixed[["size"]], "fixed$size", 1, 2^53)
   fixed
+}
+
+# A fit's entry in the table, for work that needs a distribution.
+family_of <- function(fit, name = "fit") {
+  if (is.null(check_fit(fit, name)$family)) {
+    bad_input(
+      "`", name, "` is the fit of a log-likelihood function, which gives no distribution for the ",
+      "data.\nUse its likelihood instead, through confint(), transform() or likelihood_curve()."
+    )
+  }
+  family_table()[[fit$family]]
 }
 
 is_discrete <- function(family) family$support %in% c("counts", "binary", "successes")

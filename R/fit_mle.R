@@ -12,7 +12,7 @@
 #'
 #' @param x The data: a numeric, integer or logical vector, a `ts`, a one-column matrix or data
 #'   frame, a factor with two levels (the second is a success), a [survival::Surv()] object, or
-#'   the result of [sufficient_stats()].
+#'   the result of [sufficient_stats()]. For a log-likelihood function, see [fit_mle.function()].
 #' @param family String: one of the [families].
 #' @param weights Numeric vector of frequencies, one for each value, or `NULL`. They need not be
 #'   whole, and may add up to 1e30. A row of weight 0 is ignored.

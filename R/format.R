@@ -44,7 +44,12 @@ print_table <- function(text) {
 }
 
 format_values <- function(values, digits = 4) {
-  toString(paste(names(values), "=", vapply(values, format, "", digits = digits)))
+  toString(
+    paste(
+      names(values), "=",
+      vapply(values, function(value) toString(format(value, digits = digits), 40), "")
+    )
+  )
 }
 
 counted <- function(n, noun) paste0(format_count(n), " ", noun, if (n != 1) "s")

@@ -118,7 +118,10 @@ curves_to_compare <- function(curve, others) {
     likelihood_curve(check_fit(other, "y"), names(curve)[1])
   })
   curves <- c(list(curve), others)
-  labels <- vapply(curves, function(one) paste("n =", format_count(attr(one, "peak")$nobs)), "")
+  sizes <- vapply(curves, function(one) attr(one, "peak")$nobs, 0)
+  labels <- if (anyNA(sizes)) paste("fit", seq_along(sizes)) else paste(
+    "n =", vapply(sizes, format_count, "")
+  )
   stats::setNames(curves, names_or(curves, labels))
 }
 

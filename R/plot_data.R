@@ -1,6 +1,7 @@
 # Pictures of fitted distributions beside the data.
 
 plot_data <- function(fit, others, which, ..., breaks = NULL) {
+  family_of(fit, "x")
   if (is.null(fit$data) && which != "density") {
     bad_input(
       "`x` was made from sufficient statistics, so it holds no data to compare.\n",
@@ -156,7 +157,7 @@ candidates_for <- function(fit, others) {
 
 candidate_for <- function(other, fit) {
   if (inherits(other, "fisherlik_fit")) {
-    family <- family_table()[[other$family]]
+    family <- family_of(other, "y")
     if (is_discrete(family) != is_discrete(family_table()[[fit$family]])) {
       bad_input("`y` mixes a density with a probability mass.\nCompare families of one kind.")
     }

@@ -15,9 +15,9 @@
 #' @param y What to compare it with: another fit, or a list of fits, whose names label them. Except
 #'   for `"likelihood"`, also parameter values: a named vector, a list of those, or a data frame
 #'   with a candidate in each row.
-#' @param which String: the picture. By default `"likelihood"` for one estimated parameter or if
-#'   `parm` is given, `"density"` if there is a `y` or the fit holds no data, and otherwise
-#'   `"diagnostics"`.
+#' @param which String: the picture. By default `"likelihood"` for a function's fit, for one
+#'   estimated parameter or if `parm` is given, `"density"` if there is a `y` or the fit holds no
+#'   data, and otherwise `"diagnostics"`.
 #' @param parm String or number: the parameter whose likelihood is drawn.
 #' @param level Number between 0 and 1: the level of the shaded interval.
 #' @param ... Graphical arguments, such as `main`, `xlim` and `col`, and `breaks` for the histogram.
@@ -33,7 +33,7 @@ plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95
   check_fit(x, "x")
   if (is.null(which)) {
     which <- if (is.null(y) && !is.null(x$data)) "diagnostics" else "density"
-    if (length(x$coefficients) == 1 || !missing(parm)) which <- "likelihood"
+    if (length(x$coefficients) == 1 || is.null(x$family) || !missing(parm)) which <- "likelihood"
   }
   which <- check_choice(which, "which", c("likelihood", "diagnostics", names(panels)))
   if (which == "likelihood") {

@@ -15,7 +15,9 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
       title = fit_title(object), data_note = data_note(object), fixed = object$fixed,
       status = object$status,
       coefficients = estimate_table(object, level, method), level = level, method = method,
-      correlation = with_parameter_names(object$correlation, object), loglik = logLik(object)
+      correlation = with_parameter_names(object$correlation, object), loglik = logLik(object),
+      maxima = object$maxima,
+      derivatives = derivatives_note(object$likelihood)
     ),
     class = "fisherlik_summary"
   )
@@ -28,7 +30,22 @@ print.fisherlik_summary <- function(x, ...) {
 }
 
 fit_title <- function(fit) {
-  paste(family_table()[[fit$family]]$title, "fit to", counted(fit$nobs, "observation"))
+  title <- if (is.null(fit$family)) "Log-likelihood" else family_table()[[fit$family]]$title
+  paste(
+    c(title, "fit", if (!is.na(fit$nobs)) c("to", counted(fit$nobs, "observation"))), collapse = " "
+  )
+}
+
+derivatives_note <- function(likelihood) {
+  if (is.null(likelihood)) {
+    NULL
+  } else if (is.null(likelihood$untraced)) {
+    "Derivatives are exact, from a record of the function."
+  } else {
+    paste0(
+      "Derivatives are finite differences. The function was not traced: ", likelihood$untraced, "."
+    )
+  }
 }
 
 data_note <- function(fit) {
@@ -78,6 +95,11 @@ print_fit <- function(x, brief) {
   )
   cat(toString(paste(names(criteria), sprintf("%.2f", criteria))), "\n", sep = "")
   if (!brief || x$status != "interior") writeLines(strwrap(status_note(x)))
+  if (!brief) writeLines(strwrap(x$derivatives))
+  if (NROW(x$maxima) > 1) {
+    cat("\nThe search found ", nrow(x$maxima), " distinct maxima:\n", sep = "")
+    print(utils::head(x$maxima, 10), digits = 5)
+  }
   if (!brief && sum(!is.na(diag(x$correlation))) > 1) {
     cat("\nCorrelation of the estimates:\n")
     print(round(x$correlation, 3))

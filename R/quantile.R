@@ -21,7 +21,7 @@
 #' @export
 quantile.fisherlik_fit <- function(x, probs = c(0.25, 0.5, 0.75), ...) {
   check_dots_empty(...)
-  check_fit(x, "x")
+  family_of(x, "x")
   quantities <- lapply(check_probs(probs), function(probability) {
     list(label = format_percent(probability), probability = probability, uses = seq_along(coef(x)))
   })

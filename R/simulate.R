@@ -18,7 +18,7 @@
 #' @export
 simulate.fisherlik_fit <- function(object, nsim = 1, seed = NULL, n = NULL, ...) {
   check_dots_empty(...)
-  check_fit(object, "object")
+  family_of(object, "object")
   nsim <- check_whole(nsim, "nsim", 1, 1e7)
   n <- check_whole(if (is.null(n)) max(1, round(object$nobs)) else n, "n", 1, floor(1e9 / nsim))
   with_seed(seed, function() {

@@ -32,12 +32,15 @@ transform.fisherlik_fit <- function(`_data`, ...) { # nolint: object_name_linter
 # The expression's other variables are copied, so that changing them later does not change it.
 new_quantity <- function(expression, label, fit, caller) {
   parameters <- names(fit$coefficients)
-  others <- setdiff(all.vars(expression), c(parameters, names(fit$fixed)))
+  vectors <- fit$likelihood$positions
+  vectors <- vectors[names(vectors) %in% setdiff(all.vars(expression), parameters)]
+  others <- setdiff(all.vars(expression), c(parameters, names(vectors), names(fit$fixed)))
   others <- others[vapply(others, exists, NA, envir = caller)]
   known <- c(mget(others, caller, inherits = TRUE), as.list(fit$fixed))
   list(
     label = label, expression = expression, scope = list2env(known, parent = caller),
-    uses = which(parameters %in% all.vars(expression))
+    uses = sort(union(which(parameters %in% all.vars(expression)), unlist(vectors))),
+    vectors = vectors
   )
 }
 
@@ -49,7 +52,10 @@ quantity_function <- function(quantity, fit) {
     if (!is.null(quantity$probability)) {
       return(core_quantile(member_of(fit, values), quantity$probability, everywhere))
     }
-    value <- eval(quantity$expression, as.list(values), quantity$scope)
+    vectors <- lapply(
+      quantity$vectors, function(at) replace(at, TRUE, values[match(at, quantity$uses)])
+    )
+    value <- eval(quantity$expression, c(as.list(values), vectors), quantity$scope)
     if (!is.numeric(value) || length(value) != 1) {
       stop("it gives ", described(value), ", not one number", call. = FALSE)
     }

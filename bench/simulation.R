@@ -4,15 +4,18 @@ library(fisherlik)
 source("tests/testthat/helper-simulation.R")
 
 arguments <- commandArgs(trailingOnly = TRUE)
-families <- if (length(arguments) > 1) arguments[-1] else names(reference_laws)
-cases <- expand.grid(
-  seed = seq_len(as.integer(c(arguments, 1000)[1])), family = families, stringsAsFactors = FALSE
-)
-verdicts <- unlist(parallel::mclapply(seq_len(nrow(cases)), function(i) {
-  verdict_on(random_problem(cases$seed[i], cases$family[i]))
-}))
-
-faults <- !verdicts %in% c("fit", "no maximum")
-print(table(cases$family, ifelse(faults, "fault", verdicts)))
-writeLines(paste(cases$family, cases$seed, sub("\n.*", "", verdicts))[faults])
-quit(status = as.integer(any(faults)))
+seeds <- seq_len(as.integer(c(arguments, 1000)[1]))
+faults <- 0
+for (family in if (length(arguments) > 1) arguments[-1] else names(reference_laws)) {
+  verdicts <- unlist(parallel::mclapply(seeds, function(seed) {
+    verdict_on(random_problem(seed, family))
+  }))
+  faulty <- !verdicts %in% c("fit", "no maximum")
+  cat(sprintf(
+    "%s: %d fits, %d with no maximum, %d faults\n",
+    family, sum(verdicts == "fit"), sum(verdicts == "no maximum"), sum(faulty)
+  ))
+  writeLines(sprintf("  seed %d: %s", seeds[faulty], sub("\n.*", "", verdicts[faulty])))
+  faults <- faults + sum(faulty)
+}
+quit(status = as.integer(faults > 0))

@@ -13,9 +13,9 @@
 for \code{"likelihood"}, also parameter values: a named vector, a list of those, or a data frame
 with a candidate in each row.}
 
-\item{which}{String: the picture. By default \code{"likelihood"} for one estimated parameter or if
-\code{parm} is given, \code{"density"} if there is a \code{y} or the fit holds no data, and otherwise
-\code{"diagnostics"}.}
+\item{which}{String: the picture. By default \code{"likelihood"} for a function's fit, for one
+estimated parameter or if \code{parm} is given, \code{"density"} if there is a \code{y} or the fit holds no
+data, and otherwise \code{"diagnostics"}.}
 
 \item{parm}{String or number: the parameter whose likelihood is drawn.}
 

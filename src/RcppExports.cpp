@@ -319,6 +319,93 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_tape
+SEXP core_tape(SEXP parameters);
+RcppExport SEXP _fisherlik_core_tape(SEXP parametersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape(parameters));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tape_add
+double core_tape_add(SEXP handle, const std::string& name, double size, const Rcpp::NumericVector& arguments, SEXP data, SEXP family);
+RcppExport SEXP _fisherlik_core_tape_add(SEXP handleSEXP, SEXP nameSEXP, SEXP sizeSEXP, SEXP argumentsSEXP, SEXP dataSEXP, SEXP familySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type arguments(argumentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type family(familySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape_add(handle, name, size, arguments, data, family));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tape_guard
+SEXP core_tape_guard(SEXP handle, double slot);
+RcppExport SEXP _fisherlik_core_tape_guard(SEXP handleSEXP, SEXP slotSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< double >::type slot(slotSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape_guard(handle, slot));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tape_finish
+void core_tape_finish(SEXP handle, double slot);
+RcppExport SEXP _fisherlik_core_tape_finish(SEXP handleSEXP, SEXP slotSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< double >::type slot(slotSEXP);
+    core_tape_finish(handle, slot);
+    return R_NilValue;
+END_RCPP
+}
+// core_tape_release
+void core_tape_release(SEXP handle);
+RcppExport SEXP _fisherlik_core_tape_release(SEXP handleSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    core_tape_release(handle);
+    return R_NilValue;
+END_RCPP
+}
+// core_tape_terms
+SEXP core_tape_terms(SEXP handle, SEXP parameters);
+RcppExport SEXP _fisherlik_core_tape_terms(SEXP handleSEXP, SEXP parametersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape_terms(handle, parameters));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fit_user
+SEXP core_fit_user(SEXP specification, int starts);
+RcppExport SEXP _fisherlik_core_fit_user(SEXP specificationSEXP, SEXP startsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< int >::type starts(startsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_user(specification, starts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_scores
+SEXP core_scores(SEXP fit);
+RcppExport SEXP _fisherlik_core_scores(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_scores(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_check_values", (DL_FUNC) &_fisherlik_core_check_values, 1},
@@ -348,6 +435,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_posterior_probability", (DL_FUNC) &_fisherlik_core_posterior_probability, 3},
     {"_fisherlik_core_posterior_quantile", (DL_FUNC) &_fisherlik_core_posterior_quantile, 2},
     {"_fisherlik_core_posterior_density", (DL_FUNC) &_fisherlik_core_posterior_density, 2},
+    {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 1},
+    {"_fisherlik_core_tape_add", (DL_FUNC) &_fisherlik_core_tape_add, 6},
+    {"_fisherlik_core_tape_guard", (DL_FUNC) &_fisherlik_core_tape_guard, 2},
+    {"_fisherlik_core_tape_finish", (DL_FUNC) &_fisherlik_core_tape_finish, 2},
+    {"_fisherlik_core_tape_release", (DL_FUNC) &_fisherlik_core_tape_release, 1},
+    {"_fisherlik_core_tape_terms", (DL_FUNC) &_fisherlik_core_tape_terms, 2},
+    {"_fisherlik_core_fit_user", (DL_FUNC) &_fisherlik_core_fit_user, 2},
+    {"_fisherlik_core_scores", (DL_FUNC) &_fisherlik_core_scores, 1},
     {NULL, NULL, 0}
 };
 

@@ -1,5 +1,6 @@
 #include "bridge.h"
 
+#include "bridge_user.h"
 #include "likelihood/sample_evidence.h"
 #include "likelihood/summary.h"
 #include "math/threads.h"
@@ -108,6 +109,15 @@ Summary summary_from(SEXP reals) {
   return {values[0], values[1], values[2], values[3], values[4], values[5], values[6]};
 }
 
+void add_fit(Record& record, const Fit& fit, const Rcpp::NumericVector& estimate) {
+  constexpr double format = 1;
+  constexpr std::array statuses{"interior", "boundary", "nonregular"};
+  record.add("format", format).add("status", statuses.at(static_cast<std::size_t>(fit.status)));
+  record.add("coefficients", estimate).add("std_error", to_r(fit.std_error));
+  record.add("correlation", to_r(fit.correlation)).add("loglik", fit.log_likelihood);
+  record.add("point", to_r(fit.point));
+}
+
 Vector vector_from(SEXP reals) {
   const Rcpp::NumericVector values(reals);
   return Eigen::Map<const Vector>(values.begin(), values.size());
@@ -174,7 +184,12 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
 }
 
 std::unique_ptr<Model> model_of(SEXP fit) {
-  std::unique_ptr<Model> model = family_model_of(fit);
+  std::unique_ptr<Model> model;
+  if (Rf_isNull(field(fit, "likelihood"))) {
+    model = family_model_of(fit);
+  } else {
+    model = user_model_of(fit);
+  }
   if (maximum_of(fit).size() != model->size())
     throw bad_input("the fit is damaged.\nFit the model again.");
   return model;

@@ -6,6 +6,7 @@
 #include "likelihood/family_model.h"
 #include "likelihood/refusal.h"
 #include "likelihood/sample.h"
+#include "solve/fit.h"
 
 namespace fisherlik {
 
@@ -48,6 +49,10 @@ Rcpp::NumericVector to_r(const Matrix& values);
 Rcpp::NumericVector to_r(const Summary& summary);
 Vector vector_from(SEXP reals);
 Summary summary_from(SEXP reals);
+
+// Adds the fields that every kind of fit has.
+inline constexpr R_xlen_t kFitFields = 7;
+void add_fit(Record& record, const Fit& fit, const Rcpp::NumericVector& estimate);
 
 // A specification is a list with `family` and `fixed`. A fit is one, and so is a summary.
 const Family& family_of(SEXP specification);

@@ -8,8 +8,6 @@ using namespace fisherlik;
 
 namespace {
 
-constexpr double kFormat = 1;
-
 Rcpp::CharacterVector parameter_names(const Family& family, const Known& known) {
   std::vector<std::string> names;
   for (int j = 0; j < family.size(); ++j) {
@@ -20,19 +18,13 @@ Rcpp::CharacterVector parameter_names(const Family& family, const Known& known) 
 
 Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, double n, SEXP summary,
                      SEXP data) {
-  constexpr std::array statuses{"interior", "boundary", "nonregular"};
   const Family& family = family_of(specification);
   const auto& [fit, frame] = found;
   Rcpp::NumericVector estimate = to_r(fit.estimate);
   estimate.names() = parameter_names(family, known_of(specification));
-  Record record(13);
-  record.add("format", kFormat)
-      .add("family", family.name)
-      .add("fixed", field(specification, "fixed"));
-  record.add("status", statuses.at(static_cast<std::size_t>(fit.status)));
-  record.add("coefficients", estimate).add("std_error", to_r(fit.std_error));
-  record.add("correlation", to_r(fit.correlation)).add("loglik", fit.log_likelihood);
-  record.add("nobs", n).add("point", to_r(fit.point));
+  Record record(kFitFields + 6);
+  add_fit(record, fit, estimate);
+  record.add("family", family.name).add("fixed", field(specification, "fixed")).add("nobs", n);
   record.add("frame", to_r(std::array{frame.origin, frame.unit}.data(), 2));
   record.add("summary", summary).add("data", data);
   Rcpp::List result = record.list();

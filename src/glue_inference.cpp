@@ -29,6 +29,20 @@ ParameterFunction target_from(const Model& model, const Vector& maximum, SEXP qu
           }};
 }
 
+// A family's higher places are the degenerate corners that its fit leaves out on purpose.
+void check_not_outdone(SEXP fit, const Model& model, const Profile& profile) {
+  if (!profile.higher() || Rf_isNull(field(fit, "likelihood"))) return;
+  std::string values;
+  for (Index j = 0; j < model.size(); ++j) {
+    values += (j > 0 ? ", " : "") + model.name(j) + " = " +
+              shown(model.link(j).to_user(profile.higher()->point[j]));
+  }
+  throw no_convergence(
+      "the profile found a higher maximum than the fit's: the log-likelihood reaches " +
+      shown(profile.higher()->value) + " at " + values +
+      ".\nFit again with that as `start`, or with `starts`.");
+}
+
 }  // namespace
 
 // At the maximum, or at the parameter values `at`.
@@ -76,6 +90,7 @@ SEXP core_limits(SEXP fit, SEXP parameters, double level, const std::string& met
                                           goal_for(level), kind_from(method));
       limits.row(k) << found[0], found[1];
     }
+    check_not_outdone(fit, *model, profile);
     return to_r(limits);
   });
 }
@@ -131,7 +146,9 @@ SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
     const auto limit = [&](double direction) {
       return target.unit() * profile.limit(target, direction, goal_for(level), statistic, 1e100);
     };
-    return to_r(std::array{limit(-1), limit(1)}.data(), 2);
+    const std::array limits{limit(-1), limit(1)};
+    check_not_outdone(fit, *model, profile);
+    return to_r(limits.data(), limits.size());
   });
 }
 

@@ -17,8 +17,9 @@ Posterior posterior_from(SEXP stored) {
 
 // Values outside the parameter's range go to the end that they are beyond.
 double coordinate_of(const Link& link, double value) {
-  if (value <= link.to_user(-kInfinity)) return -kInfinity;
-  return value >= link.to_user(kInfinity) ? kInfinity : link.from_user(value);
+  const double way = link.increasing() ? 1 : -1;
+  if (way * value <= way * link.to_user(-kInfinity)) return -kInfinity;
+  return way * value >= way * link.to_user(kInfinity) ? kInfinity : link.from_user(value);
 }
 
 }  // namespace
@@ -40,7 +41,7 @@ SEXP core_posterior(SEXP fit, SEXP prior) {
     const DensityTable& table = posterior.table;
     const double median = link.to_user(table.quantile(0.5));
     const double spread = link.to_user(table.quantile(0.9)) - link.to_user(table.quantile(0.1));
-    const double scale = spread > 0 ? spread : link.factor;
+    const double scale = abs(spread != 0 ? spread : link.factor);
     const auto reduced = [&](double at) { return (link.to_user(at) - median) / scale; };
     const double shift = table.expectation(reduced);
     const double variance =
@@ -62,15 +63,17 @@ SEXP core_posterior(SEXP fit, SEXP prior) {
 // [[Rcpp::export(rng = false)]]
 double core_posterior_probability(SEXP stored, double lower, double upper) {
   const Posterior posterior = posterior_from(stored);
-  return posterior.table.probability(coordinate_of(posterior.link, lower),
-                                     coordinate_of(posterior.link, upper));
+  const double from = coordinate_of(posterior.link, lower);
+  const double to = coordinate_of(posterior.link, upper);
+  return posterior.table.probability(smaller(from, to), larger(from, to));
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_posterior_quantile(SEXP stored, SEXP probabilities) {
   const Posterior posterior = posterior_from(stored);
   return to_r(Vector(vector_from(probabilities).unaryExpr([&](double probability) {
-    return posterior.link.to_user(posterior.table.quantile(probability));
+    return posterior.link.to_user(
+        posterior.table.quantile(posterior.link.increasing() ? probability : 1 - probability));
   })));
 }
 
@@ -79,6 +82,6 @@ SEXP core_posterior_density(SEXP stored, SEXP values) {
   const Posterior posterior = posterior_from(stored);
   return to_r(Vector(vector_from(values).unaryExpr([&](double value) {
     const double at = coordinate_of(posterior.link, value);
-    return exp(posterior.table.log_density(at)) / posterior.link.slope(at);
+    return exp(posterior.table.log_density(at)) / abs(posterior.link.slope(at));
   })));
 }

@@ -19,6 +19,8 @@ struct Interval {
   double upper;
 };
 
+enum class Piece { density, cdf, survival };
+
 enum class Support { real, nonnegative, positive, unit_interval, counts, binary, successes };
 
 constexpr Axis axis_of(Support support) {

@@ -198,8 +198,13 @@ double quantile_of(const Distribution& distribution, double log_size, Tail tail)
     return (log_tail(distribution, y, tail).value - log_size) * (tail == Tail::lower ? 1 : -1) +
            slack;
   };
-  const double root = find_root(excess, bulk.centre, bulk.width, discrete ? 0.5 : 0);
-  return std::clamp(discrete ? std::floor(root) : root, bulk.lowest, bulk.highest);
+  if (discrete)
+    return std::clamp(std::floor(find_root(excess, bulk.centre, bulk.width, 0.5)), bulk.lowest,
+                      bulk.highest);
+  // On this scale even the heaviest tail is crossed in a few steps.
+  const auto place = [&](double t) { return bulk.centre + bulk.width * std::sinh(t); };
+  return std::clamp(place(find_root([&](double t) { return excess(place(t)); }, 0, 1, 0)),
+                    bulk.lowest, bulk.highest);
 }
 
 // The derivatives keep the log tail G(y, law) constant.

@@ -4,6 +4,21 @@
 
 namespace fisherlik {
 
+Term compose(const Term& outer, const Terms& inner) {
+  Term result(outer.value);
+  for (int a = 0; a < kMostParameters; ++a) {
+    const Term change = with_value(inner[a], 0);
+    Term slope(outer.gradient[a]);
+    for (int b = 0; b < kMostParameters; ++b) {
+      slope += with_value(inner[b], 0) * (outer.curvature(a, b) / 2);
+    }
+    result += slope * change;
+  }
+  return with_value(result, outer.value);
+}
+
+Values values_of(const Terms& terms) { return {terms[0].value, terms[1].value, terms[2].value}; }
+
 int Family::find(Role role) const {
   for (int j = 0; j < size(); ++j) {
     if (parameters[j].role == role) return j;
@@ -56,8 +71,7 @@ Values Family::law_of(const Values& values, const Frame& frame) const {
     // A probability of 0 or 1, or a mean of 0, is as near as makes no difference.
     links[j] = Term(std::isinf(coordinate) ? std::copysign(200, coordinate) : coordinate);
   }
-  const Terms law = to_law(links, frame);
-  return {law[0].value, law[1].value, law[2].value};
+  return values_of(to_law(links, frame));
 }
 
 const Kernels& Family::kernels() const {

@@ -12,6 +12,10 @@ namespace fisherlik {
 // The host says whether the AVX2 kernels may be used. Main thread only.
 bool vector_kernels_wanted();
 
+// outer(inner(z)), where `outer` carries its derivatives in the values of `inner`.
+Term compose(const Term& outer, const Terms& inner);
+Values values_of(const Terms& terms);
+
 class Family {
  public:
   const char* name = "";

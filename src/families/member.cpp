@@ -53,4 +53,27 @@ double Member::draw(const Interval& window) const {
   return quantile(draw_uniform(), window);
 }
 
+Term log_term(const Family& family, const Values& values, double trials, double x, Piece piece) {
+  const bool inside = x > 0 && x < (family.axis() == Axis::logit ? 1 : kInfinity);
+  const Frame frame =
+      family.frame_for(values, inside || family.axis() == Axis::linear ? x : 0.5, trials);
+  Terms links;
+  for (int j = 0; j < family.size(); ++j) {
+    const Link link = family.link(j, frame);
+    const double coordinate = link.from_user(values[j]);
+    if (!std::isfinite(coordinate) || !link.allows(coordinate)) return Term(kNaN);
+    const double slope = 1 / link.slope(coordinate);
+    links[j] = chain(Term::variable(values[j], j), coordinate, slope,
+                     slope == 0 ? 0 : -link.bend(coordinate) * slope * slope);
+  }
+  const Terms law = family.to_law(links, frame);
+  const auto member = family.distribution(values_of(law), frame);
+  const double y = standardise(frame, x);
+  if (piece != Piece::density)
+    return compose(log_tail(*member, y, piece == Piece::cdf ? Tail::lower : Tail::upper), law);
+  if (!std::isfinite(y) || (member->discrete() && (y < 0 || y != std::floor(y))))
+    return Term(-kInfinity);
+  return compose(member->log_density(y), law) + log_jacobian(frame, x);
+}
+
 }  // namespace fisherlik

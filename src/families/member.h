@@ -26,4 +26,8 @@ class Member {
   std::unique_ptr<Distribution> law_;
 };
 
+// A log density or log tail at x, with its derivatives in the parameters themselves. NaN if they
+// are out of range.
+Term log_term(const Family& family, const Values& values, double trials, double x, Piece piece);
+
 }  // namespace fisherlik

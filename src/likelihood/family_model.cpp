@@ -5,22 +5,6 @@
 namespace fisherlik {
 namespace {
 
-// outer(inner(z)), where `outer` carries its derivatives in the values of `inner`.
-Term compose(const Term& outer, const Terms& inner) {
-  Term result(outer.value);
-  for (int a = 0; a < kMostParameters; ++a) {
-    const Term change = with_value(inner[a], 0);
-    Term slope(outer.gradient[a]);
-    for (int b = 0; b < kMostParameters; ++b) {
-      slope += with_value(inner[b], 0) * (outer.curvature(a, b) / 2);
-    }
-    result += slope * change;
-  }
-  return with_value(result, outer.value);
-}
-
-Values values_of(const Terms& terms) { return {terms[0].value, terms[1].value, terms[2].value}; }
-
 std::string range_of(const Link& link) {
   if (link.shape == Link::Shape::logit) return "strictly between 0 and 1";
   if (link.shape == Link::Shape::reciprocal) return "above 0";

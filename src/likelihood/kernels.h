@@ -62,8 +62,6 @@ Summary careful_summary(const Rows& rows, const double* offsets, const double* s
   return {n, frame.origin, centre * unit, Reduction::kSpreadIsDeviation ? sqrt(gap) * unit : gap};
 }
 
-enum class Piece { density, cdf, survival };
-
 // The log Jacobian of the axis, less the part that depends on the frame alone.
 template <Axis kAxis, class V>
 inline V varying_log_jacobian(const V& x, const V& y) {

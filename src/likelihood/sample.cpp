@@ -291,8 +291,13 @@ Pilot pilot_of(const Sample& sample, Support support, std::size_t rows) {
                                             : bracket.lower / 2 + bracket.upper / 2;
     values.push_back({axis == Axis::count ? std::ceil(middle) : middle, bracket.weight});
   }
+  // A few failures beside a multitude of survivors still set the scale.
+  double lightest = kInfinity;
+  for (const Pilot::Row& row : values) lightest = smaller(row.weight, lightest);
+  for (Pilot::Row& row : values)
+    row.weight = sample.censored.size() > 0 ? smaller(row.weight, 1e3 * lightest) : row.weight;
   // A start must make room for the extremes, whether or not they were among the few.
-  const double trace = 1e-3 * sample.n / static_cast<double>(sample.rows() + 1);
+  const double trace = lightest * 1e-3;
   if (few.rows() < sample.rows() && sample.extremes.lower < sample.extremes.upper) {
     values.push_back({sample.extremes.lower, trace});
     values.push_back({sample.extremes.upper, trace});

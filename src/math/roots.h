@@ -12,7 +12,7 @@ double narrow_root(Function function, double low, double at_low, double high, do
                    double tolerance) {
   int last_side = 0;
   double checkpoint = high - low;
-  for (int step = 1; high - low > tolerance; ++step) {
+  for (int step = 1; high - low > larger(tolerance, kEpsilon * abs(high)); ++step) {
     double x = low + (high - low) * (at_low / (at_low - at_high));
     if (step % 4 == 0) {
       if (high - low > checkpoint / 4) x = kNaN;

@@ -31,7 +31,7 @@ Differenced::Differenced(Function function, const Box& box, const Vector& centre
       if (rounding > least_error || (trial.first == 0 && halving > 0)) break;
       // Steps far too long for the function differ from each other by much of their size.
       if (trial.error + rounding < least_error &&
-          trial.error <= 1e-3 * abs(trial.first) + 10 * rounding) {
+          trial.error <= 1e-3 * (abs(trial.first) + abs(trial.second) * step) + 10 * rounding) {
         least_error = trial.error + rounding;
         steps_[i] = step;
       }
@@ -65,6 +65,20 @@ Differenced::Slope Differenced::slope(const Vector& point, double value, Index i
   }
   const Extrapolated gradient(first);
   return {gradient.value, Extrapolated(second).value, gradient.error};
+}
+
+Matrix Differenced::jacobian(const std::function<Vector(const Vector&)>& values,
+                             const Vector& point) const {
+  Matrix slopes(values(point).size(), point.size());
+  for (Index j = 0; j < point.size(); ++j) {
+    const auto across = [&](double step) -> Vector {
+      const Vector high = box_.clamp(point + step * Vector::Unit(point.size(), j));
+      const Vector low = box_.clamp(point - step * Vector::Unit(point.size(), j));
+      return (values(high) - values(low)) / (high[j] - low[j]);
+    };
+    slopes.col(j) = (4 * across(steps_[j] / 16) - across(steps_[j] / 8)) / 3;
+  }
+  return slopes;
 }
 
 Evaluation Differenced::at(const Vector& point) const {

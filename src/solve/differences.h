@@ -15,6 +15,8 @@ class Differenced : public Smooth {
   Differenced(Function function, const Box& box, const Vector& centre, const Vector& longest_steps);
 
   Evaluation at(const Vector& point) const override;
+  // The derivatives of each of several values, such as the terms of the function, in a row.
+  Matrix jacobian(const std::function<Vector(const Vector&)>& values, const Vector& point) const;
 
  private:
   struct Slope {

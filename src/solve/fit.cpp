@@ -38,9 +38,13 @@ void Fit::withdraw_std_error(Index parameter) {
 }
 
 Fit describe_maximum(const Model& model, const Evaluation& maximum) {
+  return describe_maximum(model, maximum, model.smooth_box(maximum.point));
+}
+
+Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& box) {
   const Index size = model.size();
   const Linearised links = link_coordinates(model, maximum.point);
-  const LocalModel local(maximum, model.smooth_box(maximum.point));
+  const LocalModel local(maximum, box);
   Fit fit{Status::interior, maximum.point, maximum.value + model.constant(),
           Vector(size),     Vector(size),  Matrix(size, size)};
 

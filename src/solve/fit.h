@@ -22,6 +22,7 @@ struct Fit {
 
 // A parameter on a bound makes the status `boundary`, and the others' errors conditional on it.
 Fit describe_maximum(const Model& model, const Evaluation& maximum);
+Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& box);
 
 // The error of a function with this gradient, as a combination of independent standard Normal
 // variables: the delta method.

@@ -69,7 +69,7 @@ Solution climb(const Objective& objective, const Vector& start, const Effort& ef
   if (!here.finite()) return {here, Stop::infeasible};
 
   LocalModel model(here, box);
-  TrustRegion region;
+  TrustRegion region(effort.first_step);
   region.recentre(here, model);
   std::optional<Previous> previous;
   int idle_steps = 0;

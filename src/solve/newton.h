@@ -23,6 +23,8 @@ struct Effort {
   // less than this fraction. The estimate is then right to about the square of it.
   double tolerance = 1e-12;
   int most_steps = 500;
+  // The longest first step, as a share of the bold one that the curvature suggests.
+  double first_step = 1;
 };
 
 Solution maximise(const Objective& objective, const Vector& start, const Effort& effort = {});

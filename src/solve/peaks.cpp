@@ -35,6 +35,14 @@ std::vector<Vector> cluster_starts(const FamilyModel& model, const Pilot& pilot)
   return starts;
 }
 
+// How far a coordinate must move to change the law appreciably.
+double natural_step(const FamilyModel& model, const Vector& point, Index k) {
+  if (model.role(k) == Role::reciprocal) return larger(point[k], 1);
+  const bool has_scale =
+      model.role(k) == Role::location && k + 1 < model.size() && model.place(k + 1) == 1;
+  return has_scale ? larger(exp(point[k + 1]), 1) : 1;
+}
+
 }  // namespace
 
 Vector point_for(const FamilyModel& model, const Values& values) {
@@ -82,8 +90,9 @@ bool is_regular(const FamilyModel& model, const Solution& solution) {
       information.col(k).setZero();
       information(k, k) = 1 + at.noise * 1e3;
     }
+    const double rounding = smaller(30 * at.noise, 1e-8 * model.evidence().size());
     information(k, k) =
-        information(k, k) * (1 - 1e-12) - (model.role(k) == Role::location ? 0 : 30 * at.noise);
+        information(k, k) * (1 - 1e-12) - rounding / std::pow(natural_step(model, at.point, k), 2);
   }
   return whitener(information).has_value();
 }
@@ -100,7 +109,7 @@ Ladder find_peaks(const FamilyModel& model, const Pilot& pilot, const std::vecto
       return start;
     };
     const double hopeless_drop =
-        pilot.size() * larger(0.05, 15 / static_cast<double>(pilot.rows().size()));
+        model.evidence().size() * larger(0.05, 15 / static_cast<double>(pilot.rows().size()));
     found = climb_ladder(model, last, model.family().ladder, start_at,
                          model.role(last) == Role::reciprocal, hopeless_drop);
   }

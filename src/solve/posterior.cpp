@@ -73,7 +73,8 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
   const auto log_joint = [&](double at) {
     const Evaluation here = model.at(point(at));
     const double drop = here.finite() ? rise(top, here) : -kInfinity;
-    return drop > -kInfinity ? drop + log_prior(at) : drop;
+    // Jeffreys's prior is dear, and too gentle to matter this far down.
+    return drop > (prior ? -kInfinity : -2000) ? drop + log_prior(at) : -kInfinity;
   };
 
   double centre = model.link_coordinate(0, maximum).value;
@@ -99,6 +100,9 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
     throw bad_input("the posterior is improper: with this `prior`, the data do not confine `" +
                     model.name(0) + "`.\nUse a prior that integrates to 1, or more data.");
   }
+
+  // Jeffreys's prior for a location, a scale or a mean is improper.
+  if (!prior && std::isinf(link.to_user(link.highest)) && !inverted) return posterior;
 
   // The prior's own mass is over the whole range, which data do not limit.
   Link whole = link;

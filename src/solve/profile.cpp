@@ -7,6 +7,8 @@ namespace fisherlik {
 namespace {
 
 constexpr Effort kAlongThePath{1e-5, 200};
+// Each search that does not settle has used all its steps, so these are what can take long.
+constexpr int kMostUnsettled = 14;
 
 struct Spring {
   const Smooth* target;
@@ -106,9 +108,12 @@ double Profile::limit(const Smooth& target, double direction, double goal,
   if (!centre.finite()) return kNaN;
   const double width = width_of(centre);
   if (width == 0) return centre.value;
+  int unsettled = 0;
   const auto visit = [&](const Evaluation& from, double anchor,
                          double stiffness) -> std::optional<Station> {
+    if (unsettled > kMostUnsettled) return std::nullopt;
     Rest rest = settle(objective_, {{&target, centre.value + direction * anchor, stiffness}}, from);
+    unsettled += rest.settled ? 0 : 1;
     if (!rest.at.finite()) return std::nullopt;
     note(rest.at);
     const double drop = -rise(maximum_, rest.at);

@@ -39,8 +39,8 @@ double count_limit(const FamilyModel& model, Profile& profile, double probabilit
   };
   double near = 0;
   double far = 1;
-  for (; allowed(far); far *= 2) {
-    if (far > 0x1p53) return kInfinity;
+  for (; allowed(far); far *= 4) {
+    if (far > 1e5 * (estimate + 1)) return kInfinity;
     near = far;
   }
   while (far - near > 1) {

@@ -78,8 +78,8 @@ void TrustRegion::recentre(const Evaluation& here, const LocalModel& model) {
   }
   if (!first) return;
   const Vector scale = model.restrict(scale_);
-  radius_ = model.whitener ? 2 * model.newton_step.cwiseProduct(scale).norm()
-                           : larger(model.gradient.cwiseQuotient(scale).norm(), 1e-2);
+  radius_ *= model.whitener ? 2 * model.newton_step.cwiseProduct(scale).norm()
+                            : larger(model.gradient.cwiseQuotient(scale).norm(), 1e-2);
 }
 
 TrustRegion::Proposal TrustRegion::propose(const LocalModel& model) const {

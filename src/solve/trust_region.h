@@ -30,6 +30,8 @@ class TrustRegion {
     bool is_newton;
   };
 
+  explicit TrustRegion(double first_step) : radius_(first_step) {}
+
   // Lengths are measured against the curvature, so that no parameter's units matter.
   void recentre(const Evaluation& here, const LocalModel& model);
   Proposal propose(const LocalModel& model) const;
@@ -38,7 +40,7 @@ class TrustRegion {
 
  private:
   Vector scale_;
-  double radius_ = kNaN;
+  double radius_;
 };
 
 }  // namespace fisherlik

@@ -147,33 +147,31 @@ fit_problem <- function(problem) {
 
 reference_loglik <- function(problem) {
   law <- reference_laws[[problem$family]]
-  rows <- stats::aggregate(list(count = rep(1, length(problem$lower))), list(key = match(
-    complex(real = problem$lower, imaginary = problem$upper),
-    complex(real = problem$lower, imaginary = problem$upper)
-  )), sum)
-  lower <- problem$lower[rows$key]
-  upper <- problem$upper[rows$key]
+  keys <- complex(real = problem$lower, imaginary = problem$upper)
+  counts <- tabulate(match(keys, unique(keys)))
+  lower <- Re(unique(keys))
+  upper <- Im(unique(keys))
   exact <- lower == upper
+  above <- !exact & upper == Inf
+  below <- !exact & lower == -Inf
+  within <- !(exact | above | below)
   log_mass <- function(from, to, p) {
-    tail <- function(at, lower) {
-      ifelse(is.finite(at), law$p(ifelse(is.finite(at), at, 0), p, lower), log((at > 0) == lower))
-    }
-    below <- tail(to, TRUE)
-    above <- tail(from, FALSE)
+    under <- law$p(to, p, TRUE)
+    over <- law$p(from, p, FALSE)
     ifelse(
-      below < above, below + log_complement(tail(from, TRUE) - below),
-      above + log_complement(tail(to, FALSE) - above)
+      under < over, under + log_complement(law$p(from, p, TRUE) - under),
+      over + log_complement(law$p(to, p, FALSE) - over)
     )
   }
   function(p) {
     p <- unname(p)
-    total <- sum(rows$count[exact] * law$d(lower[exact], p))
-    if (!all(exact)) total <- total + sum(
-      rows$count[!exact] * log_mass(lower[!exact], upper[!exact], p)
+    total <- sum(counts[exact] * law$d(lower[exact], p))
+    if (any(above)) total <- total + sum(counts[above] * law$p(lower[above], p, FALSE))
+    if (any(below)) total <- total + sum(counts[below] * law$p(upper[below], p, TRUE))
+    if (any(within)) total <- total + sum(
+      counts[within] * log_mass(lower[within], upper[within], p)
     )
-    if (is.finite(problem$window[1])) total <- total - sum(rows$count) * law$p(
-      problem$window[1], p, FALSE
-    )
+    if (problem$window[1] > -Inf) total <- total - sum(counts) * law$p(problem$window[1], p, FALSE)
     if (is.finite(total)) total else -Inf
   }
 }
@@ -209,8 +207,9 @@ reference_maximum <- function(problem, starts = 4) {
   for (k in seq_len(if (length(problem$lower) > 500) 2 else starts)) {
     z <- stats::rnorm(size) * (k > 1)
     if (cost(z) == 1e300) next
-    for (round in 1:2) z <- suppressWarnings(
-      stats::optim(z, cost, control = list(reltol = 1e-12))
+    if (size == 1) z <- stats::optimize(cost, z + c(-4, 4), tol = 1e-8)$minimum
+    if (size > 1) z <- suppressWarnings(
+      stats::optim(z, cost, control = list(reltol = 1e-11))
     )$par
     curvature <- tryCatch(
       stats::optimHess(z, cost, control = list(ndeps = rep(1e-4, size))), error = function(e) NA

@@ -114,3 +114,13 @@ test_that("bad censoring and truncation are refused", {
   )
   expect_bad_input(sufficient_stats(1:3, "weibull"), "no sufficient")
 })
+
+test_that("a plateau is not taken for a peak", {
+  exits <- round(qweibull(ppoints(20), 1.5, 10), 2)
+  expect_no_mle(fit_mle(survival::Surv(0.9 * exits, exits, rep(1:0, 10)), "logis"), "-Inf")
+})
+
+test_that("two failures among a trillion survivors still set the scale", {
+  fit <- fit_mle(survival::Surv(1:3, c(1, 1, 0)), "laplace", weights = c(1, 1, 1e12))
+  expect_digits(coef(fit), c(3 + 1.5 * log((1e12 + 2) / 4), 1.5), 8)
+})

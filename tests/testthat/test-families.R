@@ -119,3 +119,11 @@ test_that("a start is accepted, and checked", {
   )
   expect_bad_input(fit_mle(precip, "weibull", start = c(shape = -1)), "above 0")
 })
+
+test_that("huge counts and rare ones have their maximum", {
+  expect_digits(coef(fit_mle(c(0, 0, 1, 3, 1e15), "zipois")), c((1e15 + 4) / 3, 0.4), 8)
+  fit <- fit_mle(0:2, "nbinom", weights = c(1e9, 1, 1))
+  expect_true_maximum(fit, function(p) {
+    (1e9 + 2) * p[1] * log(p[1] / sum(p)) + 3 * log(p[2] / sum(p)) + log(p[1]^2 * (p[1] + 1) / 2)
+  })
+})

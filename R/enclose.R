@@ -1,0 +1,94 @@
+# Copies of the user's function that look names up somewhere else. The original is never changed.
+
+# Each stand-in, by name, with the function that it stands in for.
+stand_in_table <- local({
+  table <- NULL
+  function() {
+    if (is.null(table)) {
+      written <- c(continuous_stand_ins, discrete_stand_ins, lecture_stand_ins)
+      from_stats <- setdiff(names(written), names(lecture_stand_ins))
+      originals <- c(
+        mget(from_stats, asNamespace("stats")), mget(names(lecture_stand_ins), topenv())
+      )
+      stand_ins <- c(Map(stand_in, originals, written[names(originals)]), base_stand_ins())
+      originals <- c(originals, mget(setdiff(names(stand_ins), names(originals)), baseenv()))
+      table <<- list(stand_ins = stand_ins, originals = originals[names(stand_ins)])
+    }
+    table
+  }
+})
+
+# The stand-in for a package's function, which may be known by another name, or else the function.
+traceable <- function(f, name, search = TRUE) {
+  table <- stand_in_table()
+  for (known in if (search) c(name, names(table$originals)) else name) {
+    if (identical(f, table$originals[[known]])) {
+      return(table$stand_ins[[known]])
+    }
+  }
+  f
+}
+
+is_users_own <- function(f) {
+  is.function(f) && !is.primitive(f) && !isNamespace(environment(f)) && !isS4(f)
+}
+
+# The environment, short of any package's, in which a name is bound.
+users_binding <- function(name, where) {
+  while (!isNamespace(where) && !identical(where, emptyenv()) && !identical(where, baseenv())) {
+    if (exists(name, where, inherits = FALSE)) {
+      return(where)
+    }
+    if (identical(where, globalenv())) break
+    where <- parent.env(where)
+  }
+  NULL
+}
+
+# A copy of `f`, and of its helpers, with their own copies of the variables that they name. So `<<-`
+# reaches none of the user's, and a fit does not change when those do. With `tracing`, the functions
+# that they name are replaced by stand-ins. `extra` holds further variables.
+enclosed <- function(f, tracing, extra = list(), done = new.env()) {
+  if (!is_users_own(f)) {
+    return(if (tracing && is.function(f)) traceable(f, "") else f)
+  }
+  for (pair in done$pairs) {
+    if (identical(pair$original, f)) {
+      return(pair$copy)
+    }
+  }
+  home <- environment(f)
+  scope <- list2env(extra, parent = home)
+  copy <- `environment<-`(f, scope)
+  done$pairs <- c(done$pairs, list(list(original = f, copy = copy)))
+  named <- c(all.names(body(f)), unlist(lapply(formals(f), all.names)))
+  if (tracing) named <- c(named, "[<-", "[[<-", "names<-", "dim<-")
+  for (name in setdiff(named, c(names(extra), "", "..."))) {
+    bind_copy(name, home, scope, tracing, done, is_argument = name %in% names(formals(f)))
+  }
+  if (tracing) {
+    scope$`::` <- function(pkg, name) {
+      name <- as.character(substitute(name))
+      traceable(getExportedValue(as.character(substitute(pkg)), name), name, search = FALSE)
+    }
+  }
+  copy
+}
+
+bind_copy <- function(name, home, scope, tracing, done, is_argument) {
+  owner <- if (!is_argument) users_binding(name, home)
+  if (!is.null(owner)) {
+    # A name may be bound to an argument that was never given.
+    value <- tryCatch(list(get(name, owner)), error = function(e) NULL)
+    if (length(value)) assign(name, enclosed(value[[1]], tracing, done = done), scope)
+    if (length(value) && is.function(value[[1]])) {
+      return(invisible())
+    }
+  }
+  if (tracing && name %in% names(stand_in_table()$originals)) {
+    # A variable called `c` or `t` does not hide the function, so the stand-in goes behind it.
+    behind <- new.env(parent = parent.env(scope))
+    assign(name, traceable(get0(name, home, mode = "function"), name, search = FALSE), behind)
+    parent.env(scope) <- behind
+  }
+}

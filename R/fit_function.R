@@ -1,0 +1,227 @@
+#' Fit a log-likelihood that you wrote
+#'
+#' Maximises a plain R function, and returns the same kind of fit as a built-in family does. The
+#' function is recorded once and replayed in C++ with exact derivatives. No compiler is needed.
+#'
+#' @section What is traced:
+#' * Arithmetic and comparisons; the Math group except `digamma()`, `trigamma()` and `signif()`;
+#'   `lbeta()`, `lchoose()`, `sum()`, `mean()`, `prod()`, `min()`, `max()`, `pmin()`, `pmax()`,
+#'   `ifelse()`, `rowSums()` and `%*%`.
+#' * Indexing and assignment, `c()`, `rep()`, `cbind()` and `matrix()`.
+#' * R's `d*` and `p*` functions for the [families], and the five functions around [logit()] and
+#'   [bernoulli.likelihood()].
+#' * Your own helpers, loops, `sapply()` and branches. When a comparison changes its answer the
+#'   function is recorded again.
+#'
+#' The log of a density, of a product of densities or of a mixture does not underflow.
+#'
+#' Anything else, or a record of over 300,000 operations or 8 GB, falls back to extrapolated finite
+#' differences, which are slower. So does a record that disagrees with a plain call at the start or
+#' at the answer. `summary()` says which was used, and why.
+#'
+#' @section The search:
+#' The fit is the maximum reached from `start`. If that leads nowhere, a few points around it are
+#' tried before the cause is reported. With `starts`, the fit is the highest maximum found, and its
+#' element `maxima` lists them all. No random numbers are used. If a profile later meets a higher
+#' value, [confint()][confint.fisherlik_fit] stops and says where.
+#'
+#' The fit keeps its own copy of the variables that the function names, so it does not change when
+#' they do, and `<<-` in the function does not reach them.
+#'
+#' @param x A function that returns the log-likelihood, not its negative: one term for each
+#'   observation, or their sum. Its arguments are the parameters, which may be vectors, and any
+#'   entries of `data`.
+#' @param start Named list of numeric start values, up to 1,000 in all. Or a numeric vector, for a
+#'   function whose first argument is all the parameters, as with [optim()].
+#' @param data Named list or data frame, or `NULL`. The function sees its entries by name.
+#' @param lower,upper Named vectors or lists of bounds, or `NULL`. A name is a parameter, or one
+#'   element such as `beta2`.
+#' @param fixed Named list of arguments to hold at given values, or `NULL`.
+#' @param starts Whole number up to 10,000: how many starts to try.
+#' @param ... Not used.
+#' @return A `fisherlik_fit`, as from [fit_mle()]. Its `nobs()` is the number of terms, or `NA` if
+#'   the function returns their sum. What needs a distribution, such as `simulate()`, is refused.
+#' @references Griewank, A. and Walther, A. (2008) *Evaluating Derivatives*, second edition. SIAM.
+#' @examples
+#' fit_mle(function(mu, sigma) dnorm(precip, mu, sigma, log = TRUE),
+#'   start = list(mu = 20, sigma = 5), lower = c(sigma = 0)
+#' )
+#' logistic <- function(beta, am, wt) dbinom(am, 1, plogis(beta[1] + beta[2] * wt), log = TRUE)
+#' fit <- fit_mle(logistic, start = list(beta = c(0, 0)), data = mtcars)
+#' transform(fit, even_odds = -beta[1] / beta[2])
+#' @export
+fit_mle.function <- function(x, start, data = NULL, lower = NULL, upper = NULL, fixed = NULL,
+                             starts = 1, ...) {
+  check_dots_empty(...)
+  check_given(missing(start), "start", "a value for each parameter, like start = list(mu = 0)")
+  starts <- check_whole(starts, "starts", 1, 1e4)
+  likelihood <- new_likelihood(x, start, check_named(data, "data"), check_named(fixed, "fixed"))
+  likelihood$bounds <- check_bounds(lower, upper, likelihood)
+  likelihood <- examined(likelihood)
+
+  found <- if (is.null(likelihood$untraced)) core_fit_user(list(likelihood = likelihood), starts)
+  if (!is.null(found) && !terms_agree(
+    found$terms, user_callbacks(likelihood)$terms(found$terms_at)
+  )) {
+    likelihood$untraced <- "its record disagreed with a plain call at the answer"
+  }
+  if (!is.null(likelihood$untraced)) found <- core_fit_user(list(likelihood = likelihood), starts)
+
+  names(found$coefficients) <- names(likelihood$start)
+  found$maxima <- stats::setNames(as.data.frame(found$maxima), c(names(likelihood$start), "loglik"))
+  found$nobs <- if (length(found$terms) > 1) as.double(length(found$terms)) else NA_real_
+  found[c("terms", "terms_at")] <- NULL
+  structure(
+    c(found, list(fixed = as.list(fixed), likelihood = likelihood)), class = "fisherlik_fit"
+  )
+}
+
+check_named <- function(values, name) {
+  labels <- names(values)
+  listable <- is.list(values) || is.numeric(values)
+  named <- !is.null(labels) && all(nzchar(labels)) && !anyDuplicated(labels)
+  if (length(values) && !(listable && named)) {
+    bad_input(
+      "`", name, "` must be a list whose entries have different names, not ", described(values),
+      ".\nWrite it like list(a = 1, b = 2)."
+    )
+  }
+  as.list(values)
+}
+
+new_likelihood <- function(f, start, data, fixed) {
+  arguments <- names(formals(args(f)))
+  as_one_vector <- is.numeric(start) && length(arguments) && !any(names(start) %in% arguments)
+  own_names <- if (as_one_vector && all(nzchar(names(start)))) names(start)
+  if (as_one_vector) start <- stats::setNames(list(start), arguments[1])
+  start <- check_named(start, "start")
+  if (!"..." %in% arguments) {
+    check_value_names(names(start), "start", arguments)
+    check_value_names(names(fixed), "fixed", arguments)
+  }
+  start <- start[!names(start) %in% names(fixed)]
+  values <- check_start(start)
+  names(values) <- make.unique(or_else(own_names, names(values)))
+
+  ends <- cumsum(lengths(start))
+  positions <- Map(function(value, end) {
+    structure(end - length(value) + seq_along(value), names = names(value), dim = dim(value))
+  }, start, ends)
+  data <- data[!names(data) %in% c(names(start), names(fixed))]
+  passed <- names(data) %in% arguments
+  list(
+    f = enclosed(f, tracing = FALSE, extra = data[!passed]), start = values, positions = positions,
+    given = lapply(c(fixed, data[passed]), enclosed, tracing = FALSE)
+  )
+}
+
+check_start <- function(start) {
+  for (name in names(start)) {
+    if (!is.numeric(start[[name]]) || length(start[[name]]) == 0 || !all(
+      is.finite(start[[name]])
+    )) {
+      bad_input("`start$", name, "` must be finite numbers, not ", described(start[[name]]), ".")
+    }
+  }
+  if (!sum(lengths(start)) %in% 1:1000) {
+    bad_input("`start` has ", sum(lengths(start)), " values to estimate.\nGive from 1 to 1,000.")
+  }
+  vapply(unlist(lapply(start, c)), as.double, 0)
+}
+
+check_bounds <- function(lower, upper, likelihood) {
+  start <- likelihood$start
+  places <- c(likelihood$positions, as.list(stats::setNames(seq_along(start), names(start))))
+  side <- function(given, name, bound) {
+    bound <- rep(bound, length(start))
+    if (is.numeric(given) && is.null(names(given)) && length(given) %in% c(1, length(start))) {
+      given <- stats::setNames(rep_len(given, length(start)), names(start))
+    }
+    given <- check_named(given, name)
+    check_value_names(names(given), name, unique(c(names(places), names(likelihood$given))))
+    for (label in intersect(names(given), names(places))) {
+      value <- given[[label]]
+      if (!is.numeric(value) || anyNA(value) || !length(value) %in% c(1, length(places[[label]]))) {
+        bad_input("`", name, "` must give `", label, "` a number, not ", described(value), ".")
+      }
+      bound[places[[label]]] <- value
+    }
+    bound
+  }
+  bounds <- cbind(side(lower, "lower", -Inf), side(upper, "upper", Inf))
+  bad <- which(start < bounds[, 1] | start > bounds[, 2] | bounds[, 1] >= bounds[, 2])[1]
+  if (!is.na(bad)) {
+    bad_input(
+      "`start` puts `", names(start)[bad], "` at ", start[bad], ", but `lower` and `upper` are ",
+      bounds[bad, 1], " and ", bounds[bad, 2], ".\nStart between them, or use `fixed`."
+    )
+  }
+  bounds
+}
+
+# Finds out whether the function can be traced, is finite at the start, and is finite at its bounds.
+examined <- function(likelihood) {
+  start <- likelihood$start
+  plain <- tryCatch(plain_terms(likelihood, start), error = function(e) {
+    bad_input(
+      "`x` failed at `start`: ", conditionMessage(e),
+      "\nCheck its arguments against `start` and `data`."
+    )
+  })
+  if (!is.numeric(plain) || length(plain) == 0) {
+    bad_input(
+      "`x` returned ", described(plain), ".\nIt must return the log-likelihood, as numbers."
+    )
+  }
+  plain_at <- user_callbacks(likelihood)$terms
+  tape <- record_tape(likelihood, start)
+  if (is.character(tape)) {
+    likelihood$untraced <- tape
+  } else {
+    on.exit(core_tape_release(tape))
+    taped <- core_tape_terms(tape, start)
+    if (!terms_agree(taped, plain)) likelihood$untraced <- "its record disagreed with a plain call"
+  }
+  traced <- is.null(likelihood$untraced)
+  if (!traced && !identical(plain_at(start), as.double(plain))) {
+    bad_input("`x` gave two different values at `start`.\nDraw any random numbers outside it.")
+  }
+  check_finite_start(if (traced) taped else plain)
+
+  finite_at <- function(bound, j) {
+    values <- replace(start, j, bound)
+    is.finite(bound) && (bound == start[j] || all(is.finite(plain_at(values))))
+  }
+  likelihood$reachable <- matrix(mapply(finite_at, likelihood$bounds, seq_along(start)), ncol = 2)
+  likelihood
+}
+
+check_finite_start <- function(terms) {
+  bad <- which(!is.finite(terms))
+  if (length(bad)) {
+    bad_input(
+      "the log-likelihood is not finite at `start`: ",
+      if (length(terms) > 1) paste("term", bad[1]) else "it", " is ", terms[bad[1]],
+      if (length(bad) > 1) paste0(" (", length(bad), " such terms)"),
+      ".\nChoose a `start` at which all the data are possible, and check them for NA."
+    )
+  }
+}
+
+#' Each observation's score
+#'
+#' The derivatives of each term of a log-likelihood function, at the estimates. At an interior
+#' maximum each column adds up to zero. A large row marks an observation with much influence.
+#'
+#' @param fit A fit of a [function][fit_mle.function] that returns one term for each observation.
+#' @return A matrix with a row for each term and a column for each estimated parameter.
+#' @examples
+#' fit <- fit_mle(function(rate) dexp(rivers, rate, log = TRUE), list(rate = 1), lower = 0)
+#' head(observation_scores(fit))
+#' @export
+observation_scores <- function(fit) {
+  if (is.null(check_fit(fit)$likelihood) || is.na(fit$nobs)) {
+    bad_input("`fit` has no separate terms.\nFit a function that returns one for each observation.")
+  }
+  `colnames<-`(core_scores(fit), names(coef(fit)))
+}

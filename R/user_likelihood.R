@@ -1,0 +1,64 @@
+# A user's log-likelihood as the core needs it: a function of one vector of estimated values, which
+# can be called or recorded.
+
+# The function's arguments at these values, which may be traced.
+arguments_at <- function(likelihood, values) {
+  parameters <- lapply(likelihood$positions, function(positions) {
+    if (is_traced(values)) {
+      return(new_traced(positions - 1L))
+    }
+    positions[] <- values[positions]
+    positions
+  })
+  c(parameters, likelihood$given)
+}
+
+# Names and not values go in the call, so that a message or a traceback stays short.
+call_with <- function(f, arguments) {
+  call <- as.call(c(quote(.loglik), lapply(stats::setNames(nm = names(arguments)), as.name)))
+  suppressWarnings(eval(call, c(arguments, .loglik = f), baseenv()))
+}
+
+plain_terms <- function(likelihood, values) {
+  call_with(likelihood$f, arguments_at(likelihood, values))
+}
+
+# A finished tape, or the reason why there is none.
+record_tape <- function(likelihood, values) {
+  outer <- recording$tape
+  tape <- recording$tape <- core_tape(values)
+  on.exit(recording$tape <- outer)
+  tryCatch(
+    {
+      likelihood$given <- lapply(likelihood$given, enclosed, tracing = TRUE)
+      arguments <- arguments_at(likelihood, new_traced(seq_along(values) - 1L))
+      core_tape_finish(tape, node_of(call_with(enclosed(likelihood$f, tracing = TRUE), arguments)))
+      tape
+    },
+    error = function(e) {
+      core_tape_release(tape)
+      conditionMessage(e)
+    }
+  )
+}
+
+# Away from the start, an error in the function only means that the values are impossible.
+user_callbacks <- function(likelihood) {
+  list(
+    terms = function(values) tryCatch(
+      as.double(plain_terms(likelihood, values)), error = function(e) NaN
+    ),
+    record = if (is.null(likelihood$untraced)) function(values) record_tape(likelihood, values)
+  )
+}
+
+# The tape may be finite where the plain call has underflowed, and more accurate just short of that.
+terms_agree <- function(taped, plain) {
+  if (length(taped) != length(plain) || !is.numeric(plain)) {
+    return(FALSE)
+  }
+  plain <- c(plain)
+  close <- abs(taped - plain) <= 1e-7 * (abs(plain) + 1)
+  underflowed <- taped < -700 & (plain < -700 | is.na(plain)) | (taped < -30 & plain == -Inf)
+  all(close | underflowed | taped == plain | (!is.finite(taped) & !is.finite(plain))) %in% TRUE
+}

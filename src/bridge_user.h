@@ -1,0 +1,14 @@
+// The core's view of a log-likelihood written in R.
+#pragma once
+
+#include "bridge.h"
+#include "likelihood/user_model.h"
+
+namespace fisherlik {
+
+using TapeHandle = Rcpp::XPtr<std::shared_ptr<Tape>>;
+
+// From a fit, or from the part of one that exists before the search.
+std::unique_ptr<UserModel> user_model_of(SEXP fit);
+
+}  // namespace fisherlik

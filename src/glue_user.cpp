@@ -1,0 +1,69 @@
+// Fitting a log-likelihood written in R.
+#include "bridge_user.h"
+#include "solve/fit_user.h"
+
+using namespace fisherlik;
+
+std::unique_ptr<UserModel> fisherlik::user_model_of(SEXP fit) {
+  const Rcpp::Function make_callbacks("user_callbacks",
+                                      Rcpp::Environment::namespace_env("fisherlik"));
+  const Rcpp::List callbacks = make_callbacks(field(fit, "likelihood"));
+  UserFunction function;
+  function.terms = [call = Rcpp::Function(field(callbacks, "terms"))](const Vector& values) {
+    return vector_from(call(to_r(values)));
+  };
+  if (!Rf_isNull(field(callbacks, "record"))) {
+    function.record = [call = Rcpp::Function(field(callbacks, "record"))](
+                          const Vector& values) -> std::shared_ptr<Tape> {
+      const Rcpp::RObject handle = call(to_r(values));
+      return TYPEOF(handle) == EXTPTRSXP ? std::move(*TapeHandle(handle)) : nullptr;
+    };
+  }
+  SEXP likelihood = field(fit, "likelihood");
+  const Rcpp::NumericVector start(field(likelihood, "start"));
+  const Rcpp::NumericMatrix bounds(field(likelihood, "bounds"));
+  const Rcpp::LogicalMatrix reachable(field(likelihood, "reachable"));
+  std::vector<Link> links;
+  links.reserve(start.size());
+  for (int j = 0; j < start.size(); ++j) {
+    links.push_back(link_between(bounds(j, 0), reachable(j, 0) != 0, bounds(j, 1),
+                                 reachable(j, 1) != 0, start[j]));
+  }
+  return std::make_unique<UserModel>(function, Rcpp::as<std::vector<std::string>>(start.names()),
+                                     links);
+}
+
+// The terms on a finished tape, at these parameters. NULL if a guard flips there.
+// [[Rcpp::export(rng = false)]]
+SEXP core_tape_terms(SEXP handle, SEXP parameters) {
+  return refusing_in_r([&]() -> SEXP {
+    Tape& tape = **TapeHandle(handle);
+    const Vector values = vector_from(parameters);
+    if (!tape.replay(values, Vector::Ones(values.size()))) return R_NilValue;
+    return to_r(tape.terms().data(), tape.terms().size());
+  });
+}
+
+// The highest maximum, the estimates and heights of all that were found, and the tape's own terms.
+// [[Rcpp::export(rng = false)]]
+SEXP core_fit_user(SEXP specification, int starts) {
+  return refusing_in_r([&] {
+    const auto model = user_model_of(specification);
+    Vector start = vector_from(field(field(specification, "likelihood"), "start"));
+    for (Index j = 0; j < start.size(); ++j) start[j] = model->link(j).from_user(start[j]);
+    const std::vector<Fit> fits = fit_user(*model, start, starts);
+    Matrix maxima(fits.size(), start.size() + 1);
+    for (Index k = 0; k < maxima.rows(); ++k)
+      maxima.row(k) << fits[k].estimate.transpose(), fits[k].log_likelihood;
+    const Vector terms = model->terms(fits.front().point);
+    Record record(kFitFields + 3);
+    add_fit(record, fits.front(), to_r(fits.front().estimate));
+    record.add("maxima", to_r(maxima)).add("terms", to_r(terms));
+    return record.add("terms_at", to_r(model->parameters_at(fits.front().point))).list();
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_scores(SEXP fit) {
+  return refusing_in_r([&] { return to_r(user_model_of(fit)->scores(maximum_of(fit))); });
+}

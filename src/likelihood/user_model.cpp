@@ -1,0 +1,108 @@
+#include "likelihood/user_model.h"
+
+#include "likelihood/frame.h"
+#include "likelihood/refusal.h"
+
+namespace fisherlik {
+
+Link link_between(double lower, bool lower_reachable, double upper, bool upper_reachable,
+                  double start) {
+  const bool open_below = std::isfinite(lower) && !lower_reachable;
+  const bool open_above = std::isfinite(upper) && !upper_reachable;
+  if (open_below && open_above) return {Link::Shape::logit, lower, upper - lower};
+  if (open_below || open_above) {
+    const double end = open_below ? lower : upper;
+    Link link{Link::Shape::log, end, std::copysign(power_of_two_near(start - end), start - end)};
+    link.highest = link.from_user(open_below ? upper : lower);
+    return link;
+  }
+  const double unit = start == 0 ? 1 : power_of_two_near(start);
+  return {Link::Shape::identity, 0, unit, lower / unit, upper / unit};
+}
+
+UserModel::UserModel(UserFunction function, std::vector<std::string> names, std::vector<Link> links)
+    : function_(std::move(function)),
+      names_(std::move(names)),
+      links_(std::move(links)),
+      box_(static_cast<Index>(links_.size())) {
+  for (Index j = 0; j < size(); ++j) {
+    box_.lower[j] = links_[j].lowest;
+    box_.upper[j] = links_[j].highest;
+  }
+}
+
+Vector UserModel::parameters_at(const Vector& point) const {
+  Vector parameters(size());
+  for (Index j = 0; j < size(); ++j) parameters[j] = links_[j].to_user(point[j]);
+  return parameters;
+}
+
+bool UserModel::move_tape(const Vector& point) const {
+  if (!function_.record) return false;
+  const Vector parameters = parameters_at(point);
+  Vector slopes(size());
+  for (Index j = 0; j < size(); ++j) slopes[j] = links_[j].slope(point[j]);
+  if (tape_ && tape_->replay(parameters, slopes)) return true;
+  std::shared_ptr<Tape> fresh = function_.record(parameters);
+  if (!fresh) return false;
+  tape_ = std::move(fresh);
+  tape_->replay(parameters, slopes);
+  return true;
+}
+
+Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {
+  if (!parameters_at(point).allFinite()) return {point};
+  traced_ = move_tape(point);
+  if (traced_) {
+    Evaluation result = tape_->differentiate(losses_only);
+    result.point = point;
+    for (Index j = 0; j < size() && !losses_only; ++j)
+      result.hessian(j, j) += result.gradient[j] * links_[j].bend(point[j]);
+    result.noise += kEpsilon * (4 * abs(result.value) + 1);
+    return result;
+  }
+  const Vector here = function_.terms(parameters_at(point));
+  if (!here.allFinite()) return {point, here.sum()};
+  if (!differenced_) {
+    const auto total = [this](const Vector& at) {
+      return function_.terms(parameters_at(at)).sum();
+    };
+    differenced_.emplace(total, box_, point, point.cwiseAbs().cwiseMax(1) / 4);
+  }
+  Evaluation result = differenced_->at(point);
+  result.noise = 64 * kEpsilon * (here.cwiseAbs().sum() + 1);
+  return result;
+}
+
+Vector UserModel::terms(const Vector& point) const {
+  if (!move_tape(point)) return function_.terms(parameters_at(point));
+  return Eigen::Map<const Vector>(tape_->terms().data(), static_cast<Index>(tape_->terms().size()));
+}
+
+Matrix UserModel::scores(const Vector& point) const {
+  Matrix scores;
+  if (move_tape(point)) {
+    scores = tape_->scores();
+  } else {
+    static_cast<void>(at(point));
+    scores = differenced_->jacobian(
+        [this](const Vector& at) { return function_.terms(parameters_at(at)); }, point);
+  }
+  for (Index j = 0; j < size(); ++j) scores.col(j) /= links_[j].slope(point[j]);
+  return scores;
+}
+
+Evaluation UserModel::link_coordinate(Index parameter, const Vector& point) const {
+  return {point, point[parameter], Vector::Unit(size(), parameter), Matrix::Zero(size(), size()),
+          4 * kEpsilon * abs(point[parameter])};
+}
+
+Matrix UserModel::expected_information(const Vector&) const {
+  throw bad_input(
+      "the expected information needs the distribution of the data, which a log-likelihood "
+      "function "
+      "does not give.\nUse the observed information, profile intervals, or a prior other than "
+      "Jeffreys's.");
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,62 @@
+// A log-likelihood that the user wrote, differentiated by tape where it can be traced.
+#pragma once
+
+#include <memory>
+
+#include "likelihood/model.h"
+#include "solve/differences.h"
+#include "tape/tape.h"
+
+namespace fisherlik {
+
+// Both take the user's parameters. `record` is empty, or gives null, if tracing fails.
+struct UserFunction {
+  std::function<Vector(const Vector&)> terms;
+  std::function<std::shared_ptr<Tape>(const Vector&)> record;
+};
+
+// A point is the parameters' link coordinates.
+class UserModel : public Model {
+ public:
+  UserModel(UserFunction function, std::vector<std::string> names, std::vector<Link> links);
+
+  Evaluation at(const Vector& point) const override { return evaluate(point, false); }
+  const Box& box() const override { return box_; }
+  std::string name(Index parameter) const override { return names_[parameter]; }
+  Link link(Index parameter) const override { return links_[parameter]; }
+  Evaluation link_coordinate(Index parameter, const Vector& point) const override;
+  Vector point_at(const Vector& link_coordinates) const override { return link_coordinates; }
+  double constant() const override { return 0; }
+  Matrix expected_information(const Vector& point) const override;
+
+  // With `losses_only`, a tape gives the Gauss-Newton matrix in place of the Hessian.
+  Evaluation evaluate(const Vector& point, bool losses_only) const;
+  bool has_losses() const { return tape_ && tape_->has_losses(); }
+  // Whether the last evaluation came from the tape.
+  bool traced() const { return traced_; }
+  // Chooses the steps for differences afresh at the next evaluation.
+  void forget_steps() const { differenced_.reset(); }
+
+  Vector parameters_at(const Vector& point) const;
+  Vector terms(const Vector& point) const;
+  // Each term's derivatives in the user's parameters, in a row.
+  Matrix scores(const Vector& point) const;
+
+ private:
+  bool move_tape(const Vector& point) const;
+
+  UserFunction function_;
+  std::vector<std::string> names_;
+  std::vector<Link> links_;
+  Box box_;
+  mutable std::shared_ptr<Tape> tape_;
+  mutable std::optional<Differenced> differenced_;
+  mutable bool traced_ = false;
+};
+
+// A bound at which the likelihood is finite may hold the estimate, and stays a bound. One at which
+// it is not is moved to infinity by a log or a logit.
+Link link_between(double lower, bool lower_reachable, double upper, bool upper_reachable,
+                  double start);
+
+}  // namespace fisherlik

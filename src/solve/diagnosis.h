@@ -1,0 +1,22 @@
+// Why a search of a user's log-likelihood ended with no maximum.
+#pragma once
+
+#include "likelihood/refusal.h"
+#include "likelihood/user_model.h"
+#include "solve/newton.h"
+
+namespace fisherlik {
+
+// Whether the information is positive definite by more than the error in its derivatives.
+bool is_identified(const UserModel& model, const Evaluation& at);
+
+// The direction of least curvature, about as long as the point.
+Vector level_direction(const UserModel& model, const Evaluation& at);
+
+// Whether the search has gone to the end of a parameter's range and is still climbing steeply.
+bool has_run_away(const UserModel& model, const Evaluation& at);
+
+Refusal not_differentiable(const UserModel& model, const Vector& start);
+Refusal diagnose(const UserModel& model, const Vector& start, const Solution& failure);
+
+}  // namespace fisherlik

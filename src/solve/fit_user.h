@@ -1,0 +1,12 @@
+// Fitting a log-likelihood that the user wrote: the search, and the diagnosis when it fails.
+#pragma once
+
+#include "likelihood/user_model.h"
+#include "solve/fit.h"
+
+namespace fisherlik {
+
+// The distinct maxima reached from `start` and from `starts - 1` points around it, highest first.
+std::vector<Fit> fit_user(const UserModel& model, const Vector& start, int starts);
+
+}  // namespace fisherlik

@@ -1,0 +1,246 @@
+#include "tape/operations.h"
+
+#include <map>
+
+#include "families/cauchy.h"
+#include "families/gumbel.h"
+#include "families/logis.h"
+#include "families/member.h"
+#include "families/norm.h"
+
+namespace fisherlik {
+namespace {
+
+using One = Jet<double, 1>;
+
+// Hand-written, because a jet would let a NaN in a constant's derivative spoil the others.
+struct Two {
+  double value;
+  double a = 0;
+  double b = 0;
+  double aa = 0;
+  double ab = 0;
+  double bb = 0;
+};
+
+inline void put(double* place, std::size_t row, double value) {
+  if (place != nullptr) place[row] = value;
+}
+
+template <One (*kFunction)(const One&)>
+[[gnu::flatten]] void unary(const Run& given, std::size_t first_row, std::size_t last_row) {
+  const Run run = given;
+  for (std::size_t i = first_row; i < last_row; ++i) {
+    const One result = kFunction(One::variable(run.arguments[0][i], 0));
+    run.value[i] = result.value;
+    put(run.first[0], i, result.gradient[0]);
+    put(run.second[0], i, result.hessian[0]);
+  }
+}
+
+template <Two (*kFunction)(double, double, double)>
+void binary(const Run& given, std::size_t first_row, std::size_t last_row) {
+  const Run run = given;
+  for (std::size_t i = first_row; i < last_row; ++i) {
+    const Two result = kFunction(run.arguments[0][i], run.arguments[1][i], run.data[i]);
+    run.value[i] = result.value;
+    put(run.first[0], i, result.a);
+    put(run.first[1], i, result.b);
+    put(run.second[0], i, result.aa);
+    put(run.second[1], i, result.ab);
+    put(run.second[2], i, result.bb);
+  }
+}
+
+template <Piece kPiece>
+void of_family(const Run& run, std::size_t first_row, std::size_t last_row) {
+  for (std::size_t i = first_row; i < last_row; ++i) {
+    Values values{};
+    for (int j = 0; j < run.family->size(); ++j) values[j] = run.arguments[j][i];
+    const Term term = log_term(*run.family, values, run.trials, run.data[i], kPiece);
+    run.value[i] = term.value;
+    for (int j = 0; j < kMostParameters; ++j) put(run.first[j], i, term.gradient[j]);
+    for (int j = 0; j < Term::kPairs; ++j) put(run.second[j], i, term.hessian[j]);
+  }
+}
+
+One known(double value, double first, double second) {
+  return chain(One::variable(0, 0), value, first, second);
+}
+
+One magnitude(const One& x) { return x.value < 0 ? -x : x; }
+One exponential(const One& x) { return exp(x); }
+One exponential_less_one(const One& x) { return expm1(x); }
+One logarithm(const One& x) { return log(x); }
+One logarithm_of_one_plus(const One& x) { return log1p(x); }
+One root(const One& x) {
+  return known(sqrt(x.value), 0.5 / sqrt(x.value), -0.25 / (x.value * sqrt(x.value)));
+}
+One sine(const One& x) { return known(std::sin(x.value), std::cos(x.value), -std::sin(x.value)); }
+One cosine(const One& x) {
+  return known(std::cos(x.value), -std::sin(x.value), -std::cos(x.value));
+}
+One hyperbolic_sine(const One& x) {
+  return known(std::sinh(x.value), std::cosh(x.value), std::sinh(x.value));
+}
+One hyperbolic_cosine(const One& x) {
+  return known(std::cosh(x.value), std::sinh(x.value), std::cosh(x.value));
+}
+One round_down(const One& x) { return One(std::floor(x.value)); }
+One round_even(const One& x) { return One(std::nearbyint(x.value)); }
+One sign(const One& x) { return One(x.value == 0 ? 0 : std::copysign(1, x.value)); }
+
+One hyperbolic_tangent(const One& x) {
+  const double slope = std::pow(std::cosh(x.value), -2);
+  return known(std::tanh(x.value), slope, -2 * std::tanh(x.value) * slope);
+}
+
+// A function whose slope is (one + sign x^2)^-power.
+One inverse_trigonometric(double value, double x, double one, double sign, double power) {
+  const double base = one + sign * x * x;
+  const double slope = std::pow(base, -power);
+  return known(value, slope, -2 * power * sign * x * slope / base);
+}
+
+One arc_sine(const One& x) {
+  return inverse_trigonometric(std::asin(x.value), x.value, 1, -1, 0.5);
+}
+One arc_cosine(const One& x) { return with_value(-arc_sine(x), std::acos(x.value)); }
+One arc_tangent(const One& x) {
+  return inverse_trigonometric(std::atan(x.value), x.value, 1, 1, 1);
+}
+One area_sine(const One& x) {
+  return inverse_trigonometric(std::asinh(x.value), x.value, 1, 1, 0.5);
+}
+One area_cosine(const One& x) {
+  return inverse_trigonometric(std::acosh(x.value), x.value, -1, 1, 0.5);
+}
+One area_tangent(const One& x) {
+  return inverse_trigonometric(std::atanh(x.value), x.value, 1, -1, 1);
+}
+
+One log_gamma(const One& x) {
+  if (x.value > 0)
+    return x.value == kInfinity ? x : (x - 0.5) * log(x) - x + kLogRootTwoPi + stirling_error(x);
+  const One mirror = 1.0 - x;
+  const One wave =
+      chain(x * kPi, std::sin(kPi * x.value), std::cos(kPi * x.value), -std::sin(kPi * x.value));
+  return log(kPi) - log(magnitude(wave)) -
+         ((mirror - 0.5) * log(mirror) - mirror + kLogRootTwoPi + stirling_error(mirror));
+}
+
+Two add(double a, double b, double) { return {a + b, 1, 1}; }
+Two subtract(double a, double b, double) { return {a - b, 1, -1}; }
+Two multiply(double a, double b, double) { return {a * b, b, a, 0, 1}; }
+Two choose(double a, double b, double first) { return first != 0 ? Two{a, 1, 0} : Two{b, 0, 1}; }
+Two least(double a, double b, double) { return choose(a, b, a <= b || std::isnan(a) ? 1 : 0); }
+Two greatest(double a, double b, double) { return choose(a, b, a >= b || std::isnan(a) ? 1 : 0); }
+
+Two divide(double a, double b, double) {
+  const double inverse = 1 / b;
+  const double ratio = a / b;
+  return {ratio, inverse, -ratio * inverse, 0, -inverse * inverse, 2 * ratio * inverse * inverse};
+}
+
+// A count times a log, where a count of 0 gives 0 whatever the log is.
+Two weigh(double count, double log_value, double) {
+  return count == 0 ? Two{0, log_value, 0, 0, 1} : multiply(count, log_value, 0);
+}
+
+Two power_of_constant(double a, double b, double) {
+  if (b == 2) return {a * a, 2 * a, 0, 2};
+  const double value = std::pow(a, b);
+  if (std::isnormal(value)) return {value, b * value / a, 0, b * (b - 1) * (value / a) / a};
+  return {value, b == 0 ? 0 : b * std::pow(a, b - 1), 0,
+          b == 0 || b == 1 ? 0 : b * (b - 1) * std::pow(a, b - 2)};
+}
+
+Two power(double a, double b, double) {
+  Two result = power_of_constant(a, b, 0);
+  if (a == 0 && b > 0) return result;
+  const double log_base = log(a);
+  result.b = result.value * log_base;
+  result.bb = result.b * log_base;
+  result.ab = result.value / a * (1 + b * log_base);
+  return result;
+}
+
+// a exp(b), where a may be 0 and b huge.
+Two times_exp(double a, double b, double) {
+  const double e = exp(smaller(300, b));
+  return {a * e, e, a * e, 0, e, a * e};
+}
+
+// About the log of the size of a exp(b). Any finite value would do, so it saves taking a log.
+Two rough_log(double a, double b, double) {
+  return {larger(-1e300, a == 0 ? -1e300 : b + kLogTwo * exponent(abs(a)))};
+}
+
+Two less(double a, double b, double) { return {a < b ? 1.0 : 0.0}; }
+Two at_most(double a, double b, double) { return {a <= b ? 1.0 : 0.0}; }
+Two equal(double a, double b, double) { return {a == b ? 1.0 : 0.0}; }
+
+template <One (*kFunction)(const One&)>
+constexpr Operation kCurve{unary<kFunction>, 1, 1};
+
+template <One (*kFunction)(const One&)>
+constexpr Operation kLoss{unary<kFunction>, 1, 1, true};
+
+}  // namespace
+
+const Operation* find_operation(const std::string& name) {
+  static const std::map<std::string, Operation> table{
+      {"+", {binary<add>, 2, 0}},
+      {"-", {binary<subtract>, 2, 0}},
+      {"*", {binary<multiply>, 2, 0b010}},
+      {"/", {binary<divide>, 2, 0b110}},
+      {"^", {binary<power>, 2, 0b111}},
+      {"power_of_constant", {binary<power_of_constant>, 2, 0b001}},
+      {"weigh", {binary<weigh>, 2, 0b010}},
+      {"times_exp", {binary<times_exp>, 2, 0b110}},
+      {"choose", {binary<choose>, 2, 0}},
+      {"pmin", {binary<least>, 2, 0}},
+      {"pmax", {binary<greatest>, 2, 0}},
+      {"rough_log", {binary<rough_log>, 2, 0, false, true}},
+      {"<", {binary<less>, 2, 0, false, true}},
+      {"<=", {binary<at_most>, 2, 0, false, true}},
+      {"==", {binary<equal>, 2, 0, false, true}},
+      {"floor", {unary<round_down>, 1, 0, false, true}},
+      {"round", {unary<round_even>, 1, 0, false, true}},
+      {"sign", {unary<sign>, 1, 0, false, true}},
+      {"abs", {unary<magnitude>, 1, 0}},
+      {"exp", kCurve<exponential>},
+      {"expm1", kCurve<exponential_less_one>},
+      {"log", kCurve<logarithm>},
+      {"log1p", kCurve<logarithm_of_one_plus>},
+      {"sqrt", kCurve<root>},
+      {"sin", kCurve<sine>},
+      {"cos", kCurve<cosine>},
+      {"sinh", kCurve<hyperbolic_sine>},
+      {"cosh", kCurve<hyperbolic_cosine>},
+      {"tanh", kCurve<hyperbolic_tangent>},
+      {"asin", kCurve<arc_sine>},
+      {"acos", kCurve<arc_cosine>},
+      {"atan", kCurve<arc_tangent>},
+      {"asinh", kCurve<area_sine>},
+      {"acosh", kCurve<area_cosine>},
+      {"atanh", kCurve<area_tangent>},
+      {"lgamma", kCurve<log_gamma>},
+      {"norm_density", kLoss<StandardNormal::log_density<One>>},
+      {"norm_survival", kCurve<StandardNormal::log_survival<One>>},
+      {"logis_density", kLoss<StandardLogistic::log_density<One>>},
+      {"logis_survival", kCurve<StandardLogistic::log_survival<One>>},
+      {"cauchy_density", kCurve<StandardCauchy::log_density<One>>},
+      {"cauchy_survival", kCurve<StandardCauchy::log_survival<One>>},
+      {"gumbel_density", kCurve<StandardGumbel::log_density<One>>},
+      {"gumbel_cdf", kCurve<StandardGumbel::log_cdf<One>>},
+      {"gumbel_survival", kCurve<StandardGumbel::log_survival<One>>},
+      {"family_density", {of_family<Piece::density>, 0, 0b111111}},
+      {"family_cdf", {of_family<Piece::cdf>, 0, 0b111111}},
+      {"family_survival", {of_family<Piece::survival>, 0, 0b111111}},
+  };
+  const auto found = table.find(name);
+  return found == table.end() ? nullptr : &found->second;
+}
+
+}  // namespace fisherlik

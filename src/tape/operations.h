@@ -1,0 +1,42 @@
+// The element-by-element operations that a tape can hold.
+#pragma once
+
+#include <string>
+
+#include "families/family.h"
+
+namespace fisherlik {
+
+// An argument's values: one for each row, or one for all.
+struct Operand {
+  const double* values = nullptr;
+  std::size_t stride = 0;
+
+  double operator[](std::size_t row) const { return values[row * stride]; }
+};
+
+// Where one operation reads and writes. Derivatives that nobody needs have no place.
+struct Run {
+  std::array<Operand, 3> arguments;
+  Operand data;
+  double* value = nullptr;
+  std::array<double*, 3> first{};
+  std::array<double*, 6> second{};  // by pair_index()
+  const Family* family = nullptr;
+  double trials = 1;
+};
+
+struct Operation {
+  void (*apply)(const Run& run, std::size_t first_row, std::size_t last_row);
+  int arity;        // 0 for as many as the family has parameters
+  unsigned curved;  // a bit for each pair of arguments whose second derivative can be other than 0
+  // Whether this is a concave loss, whose own curvature makes a Gauss-Newton matrix.
+  bool loss = false;
+  // Whether the result jumps, so that no derivative flows through it.
+  bool stepwise = false;
+};
+
+// Null if there is none of this name.
+const Operation* find_operation(const std::string& name);
+
+}  // namespace fisherlik
