@@ -33,18 +33,6 @@ is_users_own <- function(f) {
   is.function(f) && !is.primitive(f) && !isNamespace(environment(f)) && !isS4(f)
 }
 
-# The environment, short of any package's, in which a name is bound.
-users_binding <- function(name, where) {
-  while (!isNamespace(where) && !identical(where, emptyenv()) && !identical(where, baseenv())) {
-    if (exists(name, where, inherits = FALSE)) {
-      return(where)
-    }
-    if (identical(where, globalenv())) break
-    where <- parent.env(where)
-  }
-  NULL
-}
-
 # A copy of `f`, and of its helpers, with their own copies of the variables that they name. So `<<-`
 # reaches none of the user's, and a fit does not change when those do. With `tracing`, the functions
 # that they name are replaced by stand-ins. `extra` holds further variables.
@@ -63,10 +51,14 @@ enclosed <- function(f, tracing, extra = list(), done = new.env()) {
   done$pairs <- c(done$pairs, list(list(original = f, copy = copy)))
   named <- c(all.names(body(f)), unlist(lapply(formals(f), all.names)))
   if (tracing) named <- c(named, "[<-", "[[<-", "names<-", "dim<-")
-  for (name in setdiff(named, c(names(extra), "", "..."))) {
-    bind_copy(name, home, scope, tracing, done, is_argument = name %in% names(formals(f)))
-  }
+  copy_variables(
+    setdiff(named, c(names(extra), names(formals(f)), "", "...")), home, scope, tracing, done
+  )
   if (tracing) {
+    # A variable called `c` or `t` does not hide the function, so stand-ins go behind the variables.
+    known <- stats::setNames(nm = intersect(named, names(stand_in_table()$originals)))
+    stand_ins <- lapply(known, function(name) traceable(get0(name, home, "function"), name, FALSE))
+    parent.env(scope) <- list2env(Filter(is.function, stand_ins), parent = home)
     scope$`::` <- function(pkg, name) {
       name <- as.character(substitute(name))
       traceable(getExportedValue(as.character(substitute(pkg)), name), name, search = FALSE)
@@ -75,20 +67,16 @@ enclosed <- function(f, tracing, extra = list(), done = new.env()) {
   copy
 }
 
-bind_copy <- function(name, home, scope, tracing, done, is_argument) {
-  owner <- if (!is_argument) users_binding(name, home)
-  if (!is.null(owner)) {
-    # A name may be bound to an argument that was never given.
-    value <- tryCatch(list(get(name, owner)), error = function(e) NULL)
-    if (length(value)) assign(name, enclosed(value[[1]], tracing, done = done), scope)
-    if (length(value) && is.function(value[[1]])) {
-      return(invisible())
+# Copies the variables that are bound in the user's own environments, short of any package's.
+copy_variables <- function(names, where, scope, tracing, done) {
+  while (!isNamespace(where) && !identical(where, emptyenv()) && !identical(where, baseenv())) {
+    here <- names %in% names(where)
+    for (name in names[here]) {
+      # A name may be bound to an argument that was never given.
+      value <- tryCatch(list(get(name, where)), error = function(e) NULL)
+      if (length(value)) assign(name, enclosed(value[[1]], tracing, done = done), scope)
     }
-  }
-  if (tracing && name %in% names(stand_in_table()$originals)) {
-    # A variable called `c` or `t` does not hide the function, so the stand-in goes behind it.
-    behind <- new.env(parent = parent.env(scope))
-    assign(name, traceable(get0(name, home, mode = "function"), name, search = FALSE), behind)
-    parent.env(scope) <- behind
+    names <- names[!here]
+    where <- if (identical(where, globalenv())) emptyenv() else parent.env(where)
   }
 }

@@ -57,13 +57,15 @@ fit_mle.function <- function(x, start, data = NULL, lower = NULL, upper = NULL, 
   starts <- check_whole(starts, "starts", 1, 1e4)
   likelihood <- new_likelihood(x, start, check_named(data, "data"), check_named(fixed, "fixed"))
   likelihood$bounds <- check_bounds(lower, upper, likelihood)
-  likelihood <- examined(likelihood)
+  tape <- record_tape(likelihood, likelihood$start)
+  on.exit(if (!is.character(tape)) core_tape_release(tape))
+  likelihood <- examined(likelihood, tape)
 
-  found <- if (is.null(likelihood$untraced)) core_fit_user(list(likelihood = likelihood), starts)
-  if (!is.null(found) && !terms_agree(
-    found$terms, user_callbacks(likelihood)$terms(found$terms_at)
-  )) {
-    likelihood$untraced <- "its record disagreed with a plain call at the answer"
+  if (is.null(likelihood$untraced)) {
+    found <- core_fit_user(list(likelihood = likelihood, tape = tape), starts)
+    if (!terms_agree(found$terms, terms_or_nan(likelihood, found$terms_at))) {
+      likelihood$untraced <- "its record disagreed with a plain call at the answer"
+    }
   }
   if (!is.null(likelihood$untraced)) found <- core_fit_user(list(likelihood = likelihood), starts)
 
@@ -160,7 +162,7 @@ check_bounds <- function(lower, upper, likelihood) {
 }
 
 # Finds out whether the function can be traced, is finite at the start, and is finite at its bounds.
-examined <- function(likelihood) {
+examined <- function(likelihood, tape) {
   start <- likelihood$start
   plain <- tryCatch(plain_terms(likelihood, start), error = function(e) {
     bad_input(
@@ -173,24 +175,21 @@ examined <- function(likelihood) {
       "`x` returned ", described(plain), ".\nIt must return the log-likelihood, as numbers."
     )
   }
-  plain_at <- user_callbacks(likelihood)$terms
-  tape <- record_tape(likelihood, start)
   if (is.character(tape)) {
     likelihood$untraced <- tape
   } else {
-    on.exit(core_tape_release(tape))
     taped <- core_tape_terms(tape, start)
     if (!terms_agree(taped, plain)) likelihood$untraced <- "its record disagreed with a plain call"
   }
   traced <- is.null(likelihood$untraced)
-  if (!traced && !identical(plain_at(start), as.double(plain))) {
+  if (!traced && !identical(terms_or_nan(likelihood, start), as.double(plain))) {
     bad_input("`x` gave two different values at `start`.\nDraw any random numbers outside it.")
   }
   check_finite_start(if (traced) taped else plain)
 
   finite_at <- function(bound, j) {
     values <- replace(start, j, bound)
-    is.finite(bound) && (bound == start[j] || all(is.finite(plain_at(values))))
+    is.finite(bound) && (bound == start[j] || all(is.finite(terms_or_nan(likelihood, values))))
   }
   likelihood$reachable <- matrix(mapply(finite_at, likelihood$bounds, seq_along(start)), ncol = 2)
   likelihood

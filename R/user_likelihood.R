@@ -43,12 +43,19 @@ record_tape <- function(likelihood, values) {
 }
 
 # Away from the start, an error in the function only means that the values are impossible.
-user_callbacks <- function(likelihood) {
+terms_or_nan <- function(likelihood, values) {
+  tryCatch(as.double(plain_terms(likelihood, values)), error = function(e) NaN)
+}
+
+# The core takes over each tape that it is given. `first_tape` was recorded at the start.
+user_callbacks <- function(likelihood, first_tape = NULL) {
+  record <- function(values) {
+    on.exit(first_tape <<- NULL)
+    or_else(first_tape, record_tape(likelihood, values))
+  }
   list(
-    terms = function(values) tryCatch(
-      as.double(plain_terms(likelihood, values)), error = function(e) NaN
-    ),
-    record = if (is.null(likelihood$untraced)) function(values) record_tape(likelihood, values)
+    terms = function(values) terms_or_nan(likelihood, values),
+    record = if (is.null(likelihood$untraced)) record
   )
 }
 

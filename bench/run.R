@@ -6,7 +6,8 @@ library(fisherlik)
 source("bench/measure.R")
 
 titles <- c(
-  sufficient = "Families with sufficient statistics", families = "Families that need every row"
+  sufficient = "Families with sufficient statistics", families = "Families that need every row",
+  functions = "Log-likelihoods written in R"
 )
 chosen <- commandArgs(trailingOnly = TRUE)
 sections <- lapply(if (length(chosen)) chosen else names(titles), function(part) {
@@ -15,7 +16,7 @@ sections <- lapply(if (length(chosen)) chosen else names(titles), function(part)
 })
 
 if (length(chosen) == 0) {
-  peers <- intersect(c("Rfast", "fitdistrplus", "bbmle", "survival"), loadedNamespaces())
+  peers <- c("Rfast", "fitdistrplus", "bbmle", "maxLik", "survival", "TMB")
   versions <- vapply(peers, function(peer) paste(peer, packageVersion(peer)), "")
   processor <- sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE))
   machine <- paste0(

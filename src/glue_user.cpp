@@ -7,7 +7,7 @@ using namespace fisherlik;
 std::unique_ptr<UserModel> fisherlik::user_model_of(SEXP fit) {
   const Rcpp::Function make_callbacks("user_callbacks",
                                       Rcpp::Environment::namespace_env("fisherlik"));
-  const Rcpp::List callbacks = make_callbacks(field(fit, "likelihood"));
+  const Rcpp::List callbacks = make_callbacks(field(fit, "likelihood"), field(fit, "tape"));
   UserFunction function;
   function.terms = [call = Rcpp::Function(field(callbacks, "terms"))](const Vector& values) {
     return vector_from(call(to_r(values)));

@@ -37,8 +37,10 @@ class Integrator {
       const double distance = step * expm1(t);
       return term_at(start + direction * distance) * (distance + step);
     };
+    // No more accuracy is asked for than rounding leaves in the density.
+    const double tolerance = 1e-9 + 100 * kEpsilon * (abs(top) + abs(start) / step);
     Term total;
-    for (const auto& panel : adaptive_panels(integrand, {0, smaller(end, whole)}, 1e-9, 60)) {
+    for (const auto& panel : adaptive_panels(integrand, {0, smaller(end, whole)}, tolerance, 40)) {
       total += panel.integral;
     }
     return total;

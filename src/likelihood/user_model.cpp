@@ -50,6 +50,11 @@ bool UserModel::move_tape(const Vector& point) const {
   return true;
 }
 
+Evaluation UserModel::at(const Vector& point) const {
+  if (!last_ || last_->point != point) last_ = evaluate(point, false);
+  return *last_;
+}
+
 Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {
   if (!parameters_at(point).allFinite()) return {point};
   traced_ = move_tape(point);
@@ -84,7 +89,7 @@ Matrix UserModel::scores(const Vector& point) const {
   if (move_tape(point)) {
     scores = tape_->scores();
   } else {
-    static_cast<void>(at(point));
+    static_cast<void>(evaluate(point, false));
     scores = differenced_->jacobian(
         [this](const Vector& at) { return function_.terms(parameters_at(at)); }, point);
   }

@@ -20,7 +20,7 @@ class UserModel : public Model {
  public:
   UserModel(UserFunction function, std::vector<std::string> names, std::vector<Link> links);
 
-  Evaluation at(const Vector& point) const override { return evaluate(point, false); }
+  Evaluation at(const Vector& point) const override;
   const Box& box() const override { return box_; }
   std::string name(Index parameter) const override { return names_[parameter]; }
   Link link(Index parameter) const override { return links_[parameter]; }
@@ -31,11 +31,14 @@ class UserModel : public Model {
 
   // With `losses_only`, a tape gives the Gauss-Newton matrix in place of the Hessian.
   Evaluation evaluate(const Vector& point, bool losses_only) const;
-  bool has_losses() const { return tape_ && tape_->has_losses(); }
+  std::size_t longest_loss() const { return tape_ ? tape_->longest_loss() : 0; }
   // Whether the last evaluation came from the tape.
   bool traced() const { return traced_; }
   // Chooses the steps for differences afresh at the next evaluation.
-  void forget_steps() const { differenced_.reset(); }
+  void forget_steps() const {
+    if (differenced_) last_.reset();
+    differenced_.reset();
+  }
 
   Vector parameters_at(const Vector& point) const;
   Vector terms(const Vector& point) const;
@@ -51,6 +54,7 @@ class UserModel : public Model {
   Box box_;
   mutable std::shared_ptr<Tape> tape_;
   mutable std::optional<Differenced> differenced_;
+  mutable std::optional<Evaluation> last_;
   mutable bool traced_ = false;
 };
 

@@ -20,14 +20,35 @@ void over_rows(std::size_t size, Work work) {
 
 Operand operand(const double* values, std::size_t size) { return {values, size == 1 ? 0U : 1U}; }
 
-// A row that does not count, such as the side that ifelse() left, may hold NaN.
-inline double counted(double weight, double value) { return weight == 0 ? 0 : weight * value; }
+// Eight running sums, so that no addition waits for the one before.
+template <class Term>
+double sum_of(std::size_t size, Term term) {
+  std::array<double, 8> sums{};
+  std::size_t i = 0;
+  for (; i + 8 <= size; i += 8) {
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < 8; ++k) sums[k] += term(i + k);
+  }
+  for (; i < size; ++i) sums[0] += term(i);
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
+
+// weight * value for these rows. A row of no weight, such as the side that ifelse() left, may hold
+// NaN, and still gives 0. Returns the sum.
+double weighted(const double* weights, const Operand& values, std::size_t first, std::size_t rows,
+                double* to) {
+  with_reader(values, [&](auto value) {
+#pragma omp simd
+    for (std::size_t i = 0; i < rows; ++i) to[i] = weights[first + i] * value(first + i);
+  });
+  const double total = sum_of(rows, [to](std::size_t i) { return to[i]; });
+  if (!std::isnan(total)) return total;
+  for (std::size_t i = 0; i < rows; ++i) to[i] = weights[first + i] == 0 ? 0 : to[i];
+  return sum_of(rows, [to](std::size_t i) { return to[i]; });
+}
 
 double dot(const double* a, const double* b, std::size_t size) {
-  double total = 0;
-#pragma omp simd reduction(+ : total)
-  for (std::size_t i = 0; i < size; ++i) total += a[i] * b[i];
-  return total;
+  return sum_of(size, [=](std::size_t i) { return a[i] * b[i]; });
 }
 
 void add_multiple(double* to, const double* from, double factor, std::size_t size) {
@@ -37,7 +58,7 @@ void add_multiple(double* to, const double* from, double factor, std::size_t siz
 
 // In blocks, to keep the rounding error small.
 double total_of(const double* values, std::size_t size) {
-  if (size <= 64) return std::accumulate(values, values + size, 0.0);
+  if (size <= 512) return sum_of(size, [values](std::size_t i) { return values[i]; });
   return total_of(values, size / 2) + total_of(values + size / 2, size - size / 2);
 }
 
@@ -59,17 +80,22 @@ void apply_linear(const Node& node, const double* from, double* to) {
 // Non-finite entries become 0: if they matter, the adjoint will not be finite either.
 void chain_slopes(const Node& node, int parameter, double* to, std::size_t first,
                   std::size_t last) {
-  std::fill(to + first, to + last, 0.0);
+  bool started = false;
   for (std::size_t a = 0; a < node.arguments.size(); ++a) {
-    const double* inner = node.arguments[a]->slope_in(parameter);
-    if (inner == nullptr) continue;
-    const double* outer = node.first[a].data();
-    if (node.arguments[a]->size == 1) {
-      add_multiple(to + first, outer + first, *inner, last - first);
-      continue;
-    }
+    const double* column = node.arguments[a]->slope_in(parameter);
+    if (column == nullptr) continue;
+    with_reader(node.partial(a), [&](auto outer) {
+      with_reader(operand(column, node.arguments[a]->size), [&](auto inner) {
+        if (started) {
 #pragma omp simd
-    for (std::size_t i = first; i < last; ++i) to[i] += outer[i] * inner[i];
+          for (std::size_t i = first; i < last; ++i) to[i] += outer(i) * inner(i);
+        } else {
+#pragma omp simd
+          for (std::size_t i = first; i < last; ++i) to[i] = outer(i) * inner(i);
+        }
+      });
+    });
+    started = true;
   }
   if (std::isfinite(dot(to + first, to + first, last - first))) return;
   std::replace_if(
@@ -82,8 +108,7 @@ void add_outer(const Node& a, const Node& b, bool same_argument, const double* w
   std::array<double, kBlockRows> scaled;
   for (std::size_t i = 0; i < a.depends_on.size(); ++i) {
     const Operand left = operand(a.slopes.data() + i * a.size + (a.size == 1 ? 0 : first), a.size);
-    for (std::size_t row = 0; row < rows; ++row) scaled[row] = weights[row] * left[row];
-    const double total = b.size == 1 ? total_of(scaled.data(), rows) : 0;
+    const double total = weighted(weights, left, 0, rows, scaled.data());
     for (std::size_t j = 0; j < (same_argument ? i + 1 : b.depends_on.size()); ++j) {
       const double* right = b.slopes.data() + j * b.size;
       const double entry = b.size == 1 ? total * *right : dot(scaled.data(), right + first, rows);
@@ -99,6 +124,20 @@ bool Node::curved_in(int a, int b) const {
   return kind == Kind::elementwise && active() &&
          ((operation->curved >> pair_index(a, b)) & 1U) != 0 && arguments[a]->active() &&
          arguments[b]->active();
+}
+
+Operand Node::partial(std::size_t a) const {
+  static constexpr std::array<double, 2> signs{1, -1};
+  if (operation->partials == Partials::stored) return {first[a].data(), 1};
+  if (operation->partials == Partials::times)
+    return operand(arguments[1 - a]->value.data(), arguments[1 - a]->size);
+  return {&signs[operation->partials == Partials::minus ? a : 0], 0};
+}
+
+Operand Node::bend(int a, int b) const {
+  static constexpr double one = 1;
+  return operation->partials == Partials::times ? Operand{&one, 0}
+                                                : Operand{second[pair_index(a, b)].data(), 1};
 }
 
 const double* Node::slope_in(int parameter) const {
@@ -128,6 +167,7 @@ void Node::compute_values() {
           trials};
   for (int a = 0; a < static_cast<int>(arguments.size()); ++a) {
     run.arguments[a] = operand(arguments[a]->value.data(), arguments[a]->size);
+    if (operation->partials != Partials::stored) continue;
     if (active() && arguments[a]->active()) run.first[a] = place(first[a]);
     for (int b = 0; b <= a; ++b) {
       if (curved_in(a, b)) run.second[pair_index(a, b)] = place(second[pair_index(a, b)]);
@@ -177,22 +217,19 @@ double Node::pass_back() {
   std::vector<double> totals(block_count(size, kBlockRows) * shares);
   over_rows(size, [&](std::size_t block, std::size_t first_row, std::size_t last_row) {
     double* total = totals.data() + block * shares;
-    double rounding = 0;
-    for (std::size_t i = first_row; i < last_row; ++i)
-      rounding += abs(counted(adjoint[i], value[i]));
-    total[0] = rounding;
+    const std::size_t rows = last_row - first_row;
+    std::array<double, kBlockRows> scaled;
+    weighted(adjoint.data(), {value.data(), 1}, first_row, rows, scaled.data());
+    total[0] = sum_of(rows, [&](std::size_t i) { return abs(scaled[i]); });
     for (std::size_t k = 0; kind == Kind::product && k + 1 < shares; ++k) {
       total[k + 1] =
           dot(data.data() + k * size + first_row, adjoint.data() + first_row, last_row - first_row);
     }
     for (std::size_t a = 0; kind == Kind::elementwise && a < arguments.size(); ++a) {
       if (!arguments[a]->active()) continue;
-      double shared = 0;
-      double* to = arguments[a]->size == 1 ? &shared : arguments[a]->adjoint.data();
-      const std::size_t stride = arguments[a]->size == 1 ? 0 : 1;
-      for (std::size_t i = first_row; i < last_row; ++i)
-        to[i * stride] += counted(adjoint[i], first[a][i]);
-      total[a + 1] = shared;
+      total[a + 1] = weighted(adjoint.data(), partial(a), first_row, rows, scaled.data());
+      if (arguments[a]->size > 1)
+        add_multiple(arguments[a]->adjoint.data() + first_row, scaled.data(), 1, rows);
     }
   });
   for (std::size_t i = shares; i < totals.size(); ++i) totals[i % shares] += totals[i];
@@ -210,15 +247,14 @@ void Node::add_curvature(Matrix& hessian) const {
     for (int a = 0; a < static_cast<int>(arguments.size()); ++a) {
       for (int b = 0; b <= a; ++b) {
         if (!curved_in(a, b)) continue;
-        const std::vector<double>& bend = second[pair_index(a, b)];
-        for (std::size_t i = first_row; i < last_row; ++i)
-          weights[i - first_row] = counted(adjoint[i], bend[i]);
+        weighted(adjoint.data(), bend(a, b), first_row, last_row - first_row, weights.data());
         add_outer(*arguments[a], *arguments[b], a == b, weights.data(), first_row,
                   last_row - first_row, total);
       }
     }
   };
-  if (std::all_of(second.begin(), second.end(), [](const auto& bend) { return bend.empty(); }))
+  if (kind != Kind::elementwise || operation->curved == 0 ||
+      (operation->partials == Partials::times && !curved_in(1, 0)))
     return;
   if (size <= kBlockRows) return add_block(0, size, hessian);
   // A fixed number of parts, however many rows, bounds the memory.

@@ -37,6 +37,9 @@ struct Node {
 
   bool active() const { return !depends_on.empty(); }
   bool curved_in(int a, int b) const;
+  // The derivative in an argument, and the second derivative in two.
+  Operand partial(std::size_t a) const;
+  Operand bend(int a, int b) const;
   // The column of `slopes` for this parameter, or null if it does not depend on it.
   const double* slope_in(int parameter) const;
 

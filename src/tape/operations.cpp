@@ -1,5 +1,6 @@
 #include "tape/operations.h"
 
+#include <functional>
 #include <map>
 
 #include "families/cauchy.h"
@@ -50,6 +51,17 @@ void binary(const Run& given, std::size_t first_row, std::size_t last_row) {
     put(run.second[1], i, result.ab);
     put(run.second[2], i, result.bb);
   }
+}
+
+template <class Function>
+void plain(const Run& run, std::size_t first_row, std::size_t last_row) {
+  double* value = run.value;
+  with_reader(run.arguments[0], [&](auto a) {
+    with_reader(run.arguments[1], [&](auto b) {
+#pragma omp simd
+      for (std::size_t i = first_row; i < last_row; ++i) value[i] = Function()(a(i), b(i));
+    });
+  });
 }
 
 template <Piece kPiece>
@@ -129,9 +141,6 @@ One log_gamma(const One& x) {
          ((mirror - 0.5) * log(mirror) - mirror + kLogRootTwoPi + stirling_error(mirror));
 }
 
-Two add(double a, double b, double) { return {a + b, 1, 1}; }
-Two subtract(double a, double b, double) { return {a - b, 1, -1}; }
-Two multiply(double a, double b, double) { return {a * b, b, a, 0, 1}; }
 Two choose(double a, double b, double first) { return first != 0 ? Two{a, 1, 0} : Two{b, 0, 1}; }
 Two least(double a, double b, double) { return choose(a, b, a <= b || std::isnan(a) ? 1 : 0); }
 Two greatest(double a, double b, double) { return choose(a, b, a >= b || std::isnan(a) ? 1 : 0); }
@@ -144,7 +153,7 @@ Two divide(double a, double b, double) {
 
 // A count times a log, where a count of 0 gives 0 whatever the log is.
 Two weigh(double count, double log_value, double) {
-  return count == 0 ? Two{0, log_value, 0, 0, 1} : multiply(count, log_value, 0);
+  return {count == 0 ? 0 : count * log_value, log_value, count, 0, 1};
 }
 
 Two power_of_constant(double a, double b, double) {
@@ -181,34 +190,34 @@ Two at_most(double a, double b, double) { return {a <= b ? 1.0 : 0.0}; }
 Two equal(double a, double b, double) { return {a == b ? 1.0 : 0.0}; }
 
 template <One (*kFunction)(const One&)>
-constexpr Operation kCurve{unary<kFunction>, 1, 1};
+constexpr Operation kCurve{unary<kFunction>, 1};
 
 template <One (*kFunction)(const One&)>
-constexpr Operation kLoss{unary<kFunction>, 1, 1, true};
+constexpr Operation kLoss{unary<kFunction>, 1, true};
 
 }  // namespace
 
 const Operation* find_operation(const std::string& name) {
   static const std::map<std::string, Operation> table{
-      {"+", {binary<add>, 2, 0}},
-      {"-", {binary<subtract>, 2, 0}},
-      {"*", {binary<multiply>, 2, 0b010}},
-      {"/", {binary<divide>, 2, 0b110}},
-      {"^", {binary<power>, 2, 0b111}},
-      {"power_of_constant", {binary<power_of_constant>, 2, 0b001}},
-      {"weigh", {binary<weigh>, 2, 0b010}},
-      {"times_exp", {binary<times_exp>, 2, 0b110}},
-      {"choose", {binary<choose>, 2, 0}},
-      {"pmin", {binary<least>, 2, 0}},
-      {"pmax", {binary<greatest>, 2, 0}},
-      {"rough_log", {binary<rough_log>, 2, 0, false, true}},
-      {"<", {binary<less>, 2, 0, false, true}},
-      {"<=", {binary<at_most>, 2, 0, false, true}},
-      {"==", {binary<equal>, 2, 0, false, true}},
-      {"floor", {unary<round_down>, 1, 0, false, true}},
-      {"round", {unary<round_even>, 1, 0, false, true}},
-      {"sign", {unary<sign>, 1, 0, false, true}},
-      {"abs", {unary<magnitude>, 1, 0}},
+      {"+", {plain<std::plus<>>, 0, false, false, Partials::plus}},
+      {"-", {plain<std::minus<>>, 0, false, false, Partials::minus}},
+      {"*", {plain<std::multiplies<>>, 0b010, false, false, Partials::times}},
+      {"/", {binary<divide>, 0b110}},
+      {"^", {binary<power>, 0b111}},
+      {"power_of_constant", {binary<power_of_constant>, 0b001}},
+      {"weigh", {binary<weigh>, 0b010}},
+      {"times_exp", {binary<times_exp>, 0b110}},
+      {"choose", {binary<choose>, 0}},
+      {"pmin", {binary<least>, 0}},
+      {"pmax", {binary<greatest>, 0}},
+      {"rough_log", {binary<rough_log>, 0, false, true}},
+      {"<", {binary<less>, 0, false, true}},
+      {"<=", {binary<at_most>, 0, false, true}},
+      {"==", {binary<equal>, 0, false, true}},
+      {"floor", {unary<round_down>, 0, false, true}},
+      {"round", {unary<round_even>, 0, false, true}},
+      {"sign", {unary<sign>, 0, false, true}},
+      {"abs", {unary<magnitude>, 0}},
       {"exp", kCurve<exponential>},
       {"expm1", kCurve<exponential_less_one>},
       {"log", kCurve<logarithm>},
@@ -235,9 +244,9 @@ const Operation* find_operation(const std::string& name) {
       {"gumbel_density", kCurve<StandardGumbel::log_density<One>>},
       {"gumbel_cdf", kCurve<StandardGumbel::log_cdf<One>>},
       {"gumbel_survival", kCurve<StandardGumbel::log_survival<One>>},
-      {"family_density", {of_family<Piece::density>, 0, 0b111111}},
-      {"family_cdf", {of_family<Piece::cdf>, 0, 0b111111}},
-      {"family_survival", {of_family<Piece::survival>, 0, 0b111111}},
+      {"family_density", {of_family<Piece::density>, 0b111111}},
+      {"family_cdf", {of_family<Piece::cdf>, 0b111111}},
+      {"family_survival", {of_family<Piece::survival>, 0b111111}},
   };
   const auto found = table.find(name);
   return found == table.end() ? nullptr : &found->second;

@@ -15,6 +15,16 @@ struct Operand {
   double operator[](std::size_t row) const { return values[row * stride]; }
 };
 
+// Gives `work` a way to read the operand's rows, of a type that a loop can be vectorised for.
+template <class Work>
+inline void with_reader(const Operand& operand, Work work) {
+  if (operand.stride == 0) {
+    work([value = *operand.values](std::size_t) { return value; });
+  } else {
+    work([values = operand.values](std::size_t row) { return values[row]; });
+  }
+}
+
 // Where one operation reads and writes. Derivatives that nobody needs have no place.
 struct Run {
   std::array<Operand, 3> arguments;
@@ -26,14 +36,17 @@ struct Run {
   double trials = 1;
 };
 
+// The derivatives of a sum, a difference or a product are at hand, and need not be stored.
+enum class Partials { stored, plus, minus, times };
+
 struct Operation {
   void (*apply)(const Run& run, std::size_t first_row, std::size_t last_row);
-  int arity;        // 0 for as many as the family has parameters
   unsigned curved;  // a bit for each pair of arguments whose second derivative can be other than 0
   // Whether this is a concave loss, whose own curvature makes a Gauss-Newton matrix.
   bool loss = false;
   // Whether the result jumps, so that no derivative flows through it.
   bool stepwise = false;
+  Partials partials = Partials::stored;
 };
 
 // Null if there is none of this name.

@@ -84,22 +84,28 @@ void Tape::mark_needs() {
 }
 
 bool Tape::replay(const Vector& parameters, const Vector& slopes) {
+  bool moved = !replayed_;
+  replayed_ = true;
   for (Index j = 0; j < parameters_; ++j) {
+    moved = moved || nodes_[j].value[0] != parameters[j];
     nodes_[j].value[0] = parameters[j];
     nodes_[j].slopes[0] = slopes[j];
   }
   for (Node& node : nodes_) {
-    if (node.live) node.compute_values();
+    if (node.live && moved) node.compute_values();
   }
   check_interrupt();
   return std::all_of(guards_.begin(), guards_.end(),
                      [](const auto& guard) { return guard.first->value == guard.second; });
 }
 
-bool Tape::has_losses() const {
-  return std::any_of(nodes_.begin(), nodes_.end(), [](const Node& node) {
-    return node.live && node.active() && node.operation != nullptr && node.operation->loss;
-  });
+std::size_t Tape::longest_loss() const {
+  std::size_t rows = 0;
+  for (const Node& node : nodes_) {
+    if (node.live && node.active() && node.operation != nullptr && node.operation->loss)
+      rows = std::max(rows, node.size);
+  }
+  return rows;
 }
 
 Evaluation Tape::differentiate(bool losses_only) {

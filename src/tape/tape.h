@@ -32,7 +32,8 @@ class Tape {
   const std::vector<double>& terms() const { return result_->value; }
   // The sum of the terms. With `losses_only`, the Hessian is the Gauss-Newton one.
   Evaluation differentiate(bool losses_only);
-  bool has_losses() const;
+  // The rows of the longest loss, or 0 if there is none.
+  std::size_t longest_loss() const;
   // Each term's gradient, in a row.
   Matrix scores();
 
@@ -47,6 +48,7 @@ class Tape {
   std::size_t slots_ = 0;
   std::size_t computed_ = 0;
   double bytes_ = 0;
+  bool replayed_ = false;
 };
 
 }  // namespace fisherlik

@@ -1,0 +1,131 @@
+# Each function is added to a concave one, so that the sum has a maximum near the start. The fit
+# must be traced, and must agree with R's own arithmetic, differenced here.
+expect_traced <- function(f) {
+  loglik <- function(a, b) c(f(a, b), -2000 * ((a - 0.6)^2 + sum((b - c(1.3, 2.1))^2)))
+  fit <- fit_mle(loglik, list(a = 0.6, b = c(1.3, 2.1)))
+  expect_null(fit$likelihood$untraced, label = deparse1(body(f)))
+  total <- function(p) sum(loglik(p[1], p[2:3]))
+  at <- unname(coef(fit))
+  slope <- sapply(
+    1:3, function(j) (total(at + 1e-6 * (1:3 == j)) - total(at - 1e-6 * (1:3 == j))) / 2e-6
+  )
+  expect_digits(logLik(fit), total(at), 11, floor = 1)
+  expect_lt(max(abs(slope)), 1e-6)
+  expect_lt(
+    max(abs(information(fit) + optimHess(at, total, control = list(ndeps = rep(1e-4, 3))))), 1e-4
+  )
+}
+
+y <- c(0.4, 1.7, 2.5, 0.9)
+k <- c(0, 3, 1, 2)
+
+test_that("arithmetic and the Math group have the right derivatives", {
+  inside_one <- c(
+    "abs", "sqrt", "exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "sinpi",
+    "cospi", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh", "lgamma", "gamma",
+    "cumsum", "cumprod", "cummax", "cummin", "floor", "ceiling", "round", "trunc", "sign"
+  )
+  for (name in inside_one) expect_traced(eval(bquote(function(a, b) .(as.name(name))(a * b / 3))))
+  expect_traced(function(a, b) acosh(b) + gamma(-a) + lgamma(-b) / 9 + log(b, a))
+  expect_traced(function(a, b) -a^b + (y - b)^2 / b + 2^a + c(0, 1)^b + b %% 1 + b %/% 1)
+  expect_traced(function(a, b) lbeta(a, b) + lchoose(b + 3, k) + beta(b, 2))
+})
+
+test_that("summaries, selections and rearrangements are traced", {
+  expect_traced(function(a, b) sum(1, a * y, b)^2 / 9 + mean(b * y) * prod(b, a) + prod(a - y))
+  expect_traced(function(a, b) pmin(y, b)^2 + pmax(a * b, y, 1) + max(b) * min(a, y))
+  expect_traced(
+    function(a, b) ifelse(y > 1, suppressWarnings(log(y - a)), a * b) + ifelse(y > b, a, b)^2
+  )
+  expect_traced(function(a, b) rep(b, each = 2)[-1] * c(1, a, rev(b))[k + 1][1:3] + diff(b)^2)
+  expect_traced(function(a, b) {
+    m <- matrix(0, 2, 2)
+    m[1, ] <- b
+    m[[4]] <- a
+    names(b) <- c("first", "second")
+    c(rowSums(m %*% t(m)), cbind(1, y) %*% b * b["first"], crossprod(b), colMeans(m)^2)
+  })
+  expect_traced(
+    function(a, b) sapply(b, function(one) one^2 * a) + vapply(1:2, function(i) b[[i]]^3, 0)
+  )
+})
+
+test_that("every density and tail is traced", {
+  calls <- alist(
+    norm(y * a, b[1], b[2]), lnorm(y, a, b), exp(y, b), gamma(y * a, b[1], b[2]),
+    gamma(y, b[1], scale = a), beta(y / 3, a, b), weibull(y, b, a * 3), logis(y, a, b),
+    cauchy(y, a, b), t(y - a, b), unif(y, -a, b + 2), binom(k, 5, a), pois(k, a * b), geom(k, a),
+    nbinom(k, b[1], a), nbinom(k, size = b, mu = a)
+  )
+  for (call in calls) {
+    named <- function(prefix, ...) {
+      as.call(c(as.name(paste0(prefix, call[[1]])), as.list(call)[-1], ...))
+    }
+    terms <- bquote(
+      c(
+        .(named("d")), .(named("d", log = TRUE)), .(named("p")),
+        .(named("p", lower.tail = FALSE, log.p = TRUE))
+      )
+    )
+    expect_traced(eval(bquote(function(a, b) .(terms))))
+  }
+  expect_traced(function(a, b) {
+    c(bernoulli.likelihood(a, 1, 3), logit(a) * anti.logit(b), standard.logistic.pdf(b))
+  })
+  expect_traced(function(a, b) {
+    stats::dnorm(b) * base::sum(1, a)
+  })
+})
+
+test_that("logs of products and mixtures do not underflow", {
+  x <- as.numeric(precip) * 1e3
+  normal <- c(mean(x), sqrt(mean((x - mean(x))^2)))
+  forms <- list(
+    function(m, s) log(dnorm(x, m, s)), function(m, s) log(prod(dnorm(x, m, s))),
+    function(m, s) log(0.3 * dnorm(x, m, s) + 0.7 * dnorm(x, m, s)),
+    function(m, s) log(rowSums(cbind(dnorm(x, m, s), dnorm(x, m, s)) / 2)),
+    function(m, s) {
+      likelihood <- 1
+      for (one in x) likelihood <- likelihood * dnorm(one, m, s)
+      log(likelihood)
+    }
+  )
+  for (form in forms) {
+    expect_digits(coef(fit_mle(form, list(m = 0, s = 1), lower = c(s = 0))), normal, 9)
+  }
+})
+
+test_that("a branch is recorded again when it flips", {
+  huber <- function(m) {
+    -sapply(precip - m, function(r) if (abs(r) < 5) r^2 / 2 else 5 * abs(r) - 12.5)
+  }
+  fit <- fit_mle(huber, list(m = 0))
+  expect_null(fit$likelihood$untraced)
+  expect_digits(
+    coef(fit), uniroot(function(m) sum(pmin(pmax(precip - m, -5), 5)), c(0, 99), tol = 1e-13)$root,
+    10
+  )
+})
+
+test_that("the user's variables and functions are left alone, and theirs take priority", {
+  calls <- 0
+  dnorm <- function(x, m) -abs(x - m)^4
+  loglik <- function(m) {
+    calls <<- calls + 1
+    dnorm(c(0, 1, 5), m)
+  }
+  fit <- fit_mle(loglik, list(m = 0))
+  expect_identical(calls, 0)
+  expect_identical(environment(loglik), environment())
+  expect_digits(sum((c(0, 1, 5) - coef(fit))^3), 0, 9, floor = 1)
+})
+
+test_that("code that cannot be traced, or is traced wrongly, is differenced", {
+  opaque <- function(m) -(besselJ(m, 0) - 0.5)^2
+  sly <- function(m) if (is.double(m)) -(m - 2)^2 else -m^2
+  fit <- fit_mle(opaque, list(m = 1))
+  expect_digits(besselJ(coef(fit), 0), 0.5, 9)
+  expect_digits(information(fit), 2 * besselJ(coef(fit), 1)^2, 6)
+  expect_output(print(summary(fit)), "finite differences")
+  expect_digits(coef(fit_mle(sly, list(m = 1))), 2, 9)
+})
