@@ -5,6 +5,10 @@ saved <- list(
   gamma = fit_mle(datasets::precip, "gamma"),
   censored = fit_mle(survival::Surv(c(2, 3, 7), c(1, 0, 1)), "exp"),
   gev = fit_mle(datasets::precip, "gev"),
+  written = fit_mle(
+    function(rate, x) stats::dexp(x, rate, log = TRUE), list(rate = 1), list(x = c(5, 7)),
+    lower = 0
+  ),
   edge = bernoulli_mle(0, 20)
 )
 dir.create("tests/testthat/saved", showWarnings = FALSE)

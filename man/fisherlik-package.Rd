@@ -6,7 +6,7 @@
 \alias{fisherlik-package}
 \title{fisherlik: Likelihood Inference Without Start Values or False Convergence}
 \description{
-Fits distributions by maximum likelihood, in any units and at any sample size, with censoring and truncation, and returns either a checked maximum or the reason that there is none. Gives information, profile, Wald, score and exact intervals, functions of the parameters, sufficient statistics that merge, posterior distributions, sampling studies, and plots of each.
+Fits distributions by maximum likelihood, in any units and at any sample size, with censoring and truncation, and returns either a checked maximum or the reason that there is none. Also fits log-likelihoods written in plain R, with exact derivatives. Gives information, profile, Wald, score and exact intervals, functions of the parameters, sufficient statistics that merge, posterior distributions, sampling studies, and plots of each.
 }
 \section{The five outcomes}{
 

@@ -97,9 +97,11 @@ Fit fit_along_ridges(const FamilyModel& model, const Vector& start) {
       endless = ridge;
   }
   const Index last = model.size() - 1;
-  if (!endless && model.role(last) == Role::tail_index &&
-      attempt.at.point[last] < kTailIndexLadder[1]) {
-    throw no_peak_on_ladder(model, -1);
+  if (!endless && model.role(last) == Role::tail_index) {
+    // The ladder found no peak, and the climb has ended in one of the two degenerate corners.
+    const double shape = attempt.at.point[last];
+    if (shape < kTailIndexLadder[1] || shape > 3)
+      throw no_peak_on_ladder(model, shape < 0 ? -1 : 1);
   }
   if (!endless) throw not_settled(model.family());
   if (endless->end == Ridge::End::rises_for_ever) {

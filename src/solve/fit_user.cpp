@@ -124,7 +124,9 @@ std::optional<Fit> fit_on_open_bounds(const UserModel& model, const Solution& fa
     if (!faded || abs(at.point[j]) < 10 || !std::isfinite(link.to_user(at.point[j] * kInfinity)))
       continue;
     ends.push_back(j);
-    held.confine(j, at.point[j], at.point[j]);
+    const Vector further = at.point + std::copysign(8, at.point[j]) * Vector::Unit(model.size(), j);
+    const double stand_in = model.at(further).finite() ? further[j] : at.point[j];
+    held.confine(j, stand_in, stand_in);
   }
   if (ends.empty()) return std::nullopt;
   const Solution rest = maximise(held, at.point, effort_for(model));

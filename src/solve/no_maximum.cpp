@@ -31,7 +31,8 @@ bool can_collapse(const Family& family, const Known& known) {
 
 // Whether they can move all of it past any point.
 bool can_escape(const Family& family, const Known& known) {
-  return family.size() == 1 ? !known.is_fixed(0) : !known.is_fixed(0) && !known.is_fixed(1);
+  if (family.size() == 1 || family.parameters[0].role == Role::location) return !known.is_fixed(0);
+  return !known.is_fixed(0) && !known.is_fixed(1);
 }
 
 std::size_t free_count(const Family& family, const Known& known) {

@@ -3,6 +3,25 @@
 namespace fisherlik {
 namespace {
 
+// With integrated tails, a profile that wanders along a ridge could take minutes. Past this many
+// evaluations, far more than a sound limit needs, the target gives out and the path counts as lost.
+class Rationed : public Smooth {
+ public:
+  Rationed(const Smooth& target, int& left) : target_(target), left_(left) {}
+  Evaluation at(const Vector& point) const override {
+    return left_-- > 0 ? target_.at(point) : Evaluation{point, kNaN};
+  }
+
+ private:
+  const Smooth& target_;
+  int& left_;
+};
+
+int ration_for(const Family& family) {
+  if (family.kernels().log_cdfs != nullptr) return std::numeric_limits<int>::max();
+  return family.axis() == Axis::count ? 8000 : 800;
+}
+
 // The log odds of a count being at most a given one.
 class TailOdds : public Smooth {
  public:
@@ -30,17 +49,19 @@ double count_limit(const FamilyModel& model, Profile& profile, double probabilit
                            })
           .value;
   bool lost = false;
+  int ration = ration_for(model.family());
   const auto allowed = [&](double distance) {
     const double count = direction < 0 ? estimate - distance : estimate + distance - 1;
     if (count < 0) return false;
-    const double odds = profile.limit(TailOdds(model, count), -direction, goal, statistic, 700);
-    lost = lost || std::isnan(odds);
+    const double odds =
+        profile.limit(Rationed(TailOdds(model, count), ration), -direction, goal, statistic, 700);
+    lost = lost || std::isnan(odds) || ration < 0;
     return direction < 0 ? odds >= logit(probability) : odds < logit(probability);
   };
   double near = 0;
   double far = 1;
   for (; allowed(far); far *= 4) {
-    if (far > 1e5 * (estimate + 1)) return kInfinity;
+    if (far > 1e5 * (estimate + 1)) return lost ? kNaN : kInfinity;
     near = far;
   }
   while (far - near > 1) {
@@ -76,9 +97,11 @@ std::array<double, 2> quantile_limits(const FamilyModel& model, Profile& profile
   const auto limit = [&](double direction) {
     if (axis == Axis::count)
       return count_limit(model, profile, probability, direction, goal, statistic);
+    int ration = ration_for(model.family());
     const double found =
-        target.to_user(profile.limit(target, direction, goal, statistic,
+        target.to_user(profile.limit(Rationed(target, ration), direction, goal, statistic,
                                      axis == Axis::linear || axis == Axis::scaled ? 200 : 10));
+    if (ration < 0) return kNaN;
     return axis == Axis::scaled ? larger(0, found) : found;
   };
   return {limit(-1), limit(1)};

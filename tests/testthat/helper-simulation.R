@@ -214,7 +214,12 @@ reference_maximum <- function(problem, starts = 4) {
     curvature <- tryCatch(
       stats::optimHess(z, cost, control = list(ndeps = rep(1e-4, size))), error = function(e) NA
     )
-    peak <- all(is.finite(curvature)) && max(abs(z)) < 3.5 && max(abs(curvature)) < 1e12 &&
+    nearby <- vapply(
+      c(1, -1) %x% seq_len(size), function(j) cost(z + 1e-3 * sign(j) * (seq_len(size) == abs(j))),
+      0
+    )
+    peak <- all(nearby >= cost(z) & nearby < 1e300) && all(is.finite(curvature)) &&
+      max(abs(z)) < 3.5 && max(abs(curvature)) < 1e12 &&
       min(eigen(curvature)$values) > max(0.01, 1e-5 * max(curvature))
     if (problem$family %in% c("t", "gev", "gpd") && !peak) next
     if (-cost(z) > best$value) best <- list(value = -cost(z), peak = peak, parameters = chart(z))

@@ -6,6 +6,7 @@ test_that("objects saved in format 1 still open whole", {
   expect_digits(confint(fit_mle(saved$stats), "shape"), limits, 8)
   by_rate <- function(rate) 2 * log(rate) - 12 * rate
   expect_digits(confint(saved$censored), profile_limits(by_rate, 1 / 6, c(1e-3, 9)), 8)
+  expect_digits(confint(saved$written), confint(saved$censored), 8)
   expect_digits(confint(saved$gev), confint(fit_mle(precip, "gev")), 8)
   expect_digits(confint(saved$edge), c(0, -expm1(-qchisq(0.95, 1) / 40)), 9)
 })

@@ -129,3 +129,8 @@ test_that("code that cannot be traced, or is traced wrongly, is differenced", {
   expect_output(print(summary(fit)), "finite differences")
   expect_digits(coef(fit_mle(sly, list(m = 1))), 2, 9)
 })
+
+test_that("a record past its limit is refused before any memory is taken", {
+  tape <- core_tape(0)
+  expect_bad_input(for (i in 1:3) core_tape_add(tape, "exp", 1e8, 0, NULL, NULL), "limit")
+})
