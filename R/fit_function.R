@@ -50,8 +50,8 @@
 #' fit <- fit_mle(logistic, start = list(beta = c(0, 0)), data = mtcars)
 #' transform(fit, even_odds = -beta[1] / beta[2])
 #' @export
-fit_mle.function <- function(x, start, data = NULL, lower = NULL, upper = NULL, fixed = NULL,
-                             starts = 1, ...) {
+fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter.
+                             lower = NULL, upper = NULL, fixed = NULL, starts = 1, ...) {
   check_dots_empty(...)
   check_given(missing(start), "start", "a value for each parameter, like start = list(mu = 0)")
   starts <- check_whole(starts, "starts", 1, 1e4)

@@ -76,6 +76,7 @@ histogram_of <- function(scene, ends) {
   if (!is.numeric(breaks) || !all(is.finite(breaks)) || length(breaks) == 0) {
     bad_input("`breaks` must be a number of bars, or their edges, not ", described(breaks), ".")
   }
+  breaks <- as.double(breaks)
   edges <- if (length(breaks) > 1) {
     sort(unique(breaks))
   } else if (!scene$discrete) {

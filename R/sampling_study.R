@@ -72,7 +72,7 @@ sampling_study <- function(x = "bernoulli", truth = c(theta = 0.9), n = c(10, 40
 }
 
 check_truth <- function(truth, free) {
-  if (is.null(names(truth)) && length(truth) == 1 && length(free) == 1) names(truth) <- free
+  if (is_number(truth) && is.null(names(truth)) && length(free) == 1) names(truth) <- free
   truth <- check_values(truth, "truth", free)
   if (length(free) == 0 || length(truth) < length(free)) {
     bad_input(
@@ -93,9 +93,9 @@ samples_of <- function(n, design) {
   }
   member <- member_of(design, design$truth)
   list(
-    fit = function(i) fit_mle.default(
-      core_draw(member, n, everywhere), design$family, fixed = design$fixed
-    ),
+    fit = function(i) {
+      fit_mle.default(core_draw(member, n, everywhere), design$family, fixed = design$fixed)
+    },
     weights = rep(1, design$replicates)
   )
 }

@@ -76,21 +76,21 @@ nbinom_mean <- function(size, prob, mu) if (missing(mu)) size * (1 - prob) / pro
 
 continuous_stand_ins <- list(
   dnorm = function(x, mean = 0, sd = 1, log = FALSE) standard_density("norm", x, mean, sd, log),
-  dlogis = function(x, location = 0, scale = 1, log = FALSE) standard_density(
-    "logis", x, location, scale, log
-  ),
-  dcauchy = function(x, location = 0, scale = 1, log = FALSE) standard_density(
-    "cauchy", x, location, scale, log
-  ),
+  dlogis = function(x, location = 0, scale = 1, log = FALSE) {
+    standard_density("logis", x, location, scale, log)
+  },
+  dcauchy = function(x, location = 0, scale = 1, log = FALSE) {
+    standard_density("cauchy", x, location, scale, log)
+  },
   dlnorm = function(x, meanlog = 0, sdlog = 1, log = FALSE) {
     logged <- suppressWarnings(base::log(x))
     density_from(
       within_support(x > 0, standard_density("norm", logged, meanlog, sdlog, TRUE) - logged), log
     )
   },
-  dexp = function(x, rate = 1, log = FALSE) density_from(
-    within_support(x >= 0, base::log(rate) - rate * x), log
-  ),
+  dexp = function(x, rate = 1, log = FALSE) {
+    density_from(within_support(x >= 0, base::log(rate) - rate * x), log)
+  },
   dweibull = function(x, shape, scale = 1, log = FALSE) {
     logged <- base::log(x)
     standard <- operate("gumbel_density", (base::log(scale) - logged) * shape)
@@ -126,9 +126,9 @@ continuous_stand_ins <- list(
   plnorm = function(q, meanlog = 0, sdlog = 1, lower.tail = TRUE, log.p = FALSE) {
     symmetric_tail("norm", reduced(log_from_zero(q), meanlog, sdlog), lower.tail, log.p)
   },
-  pexp = function(q, rate = 1, lower.tail = TRUE, log.p = FALSE) gumbel_tail(
-    -log(rate) - log_from_zero(q), lower.tail, log.p
-  ),
+  pexp = function(q, rate = 1, lower.tail = TRUE, log.p = FALSE) {
+    gumbel_tail(-log(rate) - log_from_zero(q), lower.tail, log.p)
+  },
   pweibull = function(q, shape, scale = 1, lower.tail = TRUE, log.p = FALSE) {
     gumbel_tail((log(scale) - log_from_zero(q)) * exp_plain(log(shape)), lower.tail, log.p)
   },
@@ -160,9 +160,9 @@ discrete_stand_ins <- list(
     if (!identical(size, 1)) log_mass <- log_mass + lchoose(size, x)
     density_from(within_support(is_count(x) & x <= size, log_mass), log)
   },
-  dgeom = function(x, prob, log = FALSE) density_from(
-    within_support(is_count(x), log_sequence(prob, 1, x)), log
-  ),
+  dgeom = function(x, prob, log = FALSE) {
+    density_from(within_support(is_count(x), log_sequence(prob, 1, x)), log)
+  },
   dpois = function(x, lambda, log = FALSE) {
     log_mass <- operate("weigh", x, base::log(lambda)) - lambda - lfactorial(x)
     valid <- if (has_exponent(lambda) && is.null(part(lambda, "factor"))) TRUE else lambda >= 0
@@ -174,12 +174,12 @@ discrete_stand_ins <- list(
   pbinom = function(q, size, prob, lower.tail = TRUE, log.p = FALSE) {
     family_tail("binom", q, prob, size = size, lower.tail = lower.tail, log.p = log.p)
   },
-  pgeom = function(q, prob, lower.tail = TRUE, log.p = FALSE) family_tail(
-    "geom", q, prob, lower.tail = lower.tail, log.p = log.p
-  ),
-  ppois = function(q, lambda, lower.tail = TRUE, log.p = FALSE) family_tail(
-    "pois", q, lambda, lower.tail = lower.tail, log.p = log.p
-  ),
+  pgeom = function(q, prob, lower.tail = TRUE, log.p = FALSE) {
+    family_tail("geom", q, prob, lower.tail = lower.tail, log.p = log.p)
+  },
+  ppois = function(q, lambda, lower.tail = TRUE, log.p = FALSE) {
+    family_tail("pois", q, lambda, lower.tail = lower.tail, log.p = log.p)
+  },
   pnbinom = function(q, size, prob, mu, lower.tail = TRUE, log.p = FALSE) {
     family_tail(
       "nbinom", q, size, nbinom_mean(size, prob, mu), lower.tail = lower.tail, log.p = log.p

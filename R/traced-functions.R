@@ -98,9 +98,9 @@ base_stand_ins <- function() {
       )
       if (isTRUE(simplify) && length(results)) simplified(results) else results
     },
-    vapply = function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) simplified(
-      lapply(X, match.fun(FUN), ...)
-    ),
+    vapply = function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
+      simplified(lapply(X, match.fun(FUN), ...))
+    },
     mapply = function(FUN, ..., SIMPLIFY = TRUE) {
       results <- mapply(match.fun(FUN), ..., SIMPLIFY = FALSE)
       if (SIMPLIFY) simplified(results) else results

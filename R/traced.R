@@ -103,9 +103,9 @@ rearrange <- function(move, values) {
     forms <- lapply(values, exponential_form)
     filled <- function(field, blank) {
       Map(
-        function(form, value) spread_over(
-          if (is.null(form[[field]])) blank else form[[field]], value
-        ),
+        function(form, value) {
+          spread_over(or_else(form[[field]], blank), value)
+        },
         forms, values
       )
     }

@@ -52,10 +52,4 @@ struct Sample {
 // Throws if a row is not valid. The observations' memory must outlive the sample.
 Sample sample_from(const Observations& observations, bool closed_tails);
 
-// About this many rows, spread evenly and weighted to stand for all, with the extremes among them.
-Sample thinned(const Sample& sample, std::size_t rows);
-
-// One representative value for each of about this many rows.
-Pilot pilot_of(const Sample& sample, Support support, std::size_t rows);
-
 }  // namespace fisherlik

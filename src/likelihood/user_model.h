@@ -31,7 +31,9 @@ class UserModel : public Model {
 
   // With `losses_only`, a tape gives the Gauss-Newton matrix in place of the Hessian.
   Evaluation evaluate(const Vector& point, bool losses_only) const;
-  std::size_t longest_loss() const { return tape_ ? tape_->longest_loss() : 0; }
+  bool has_losses() const { return tape_ && tape_->has_losses(); }
+  // Whether an evaluation is so quick that thousands of them would not be noticed.
+  bool cheap() const { return traced_ && tape_->slots() < 200000; }
   // Whether the last evaluation came from the tape.
   bool traced() const { return traced_; }
   // Chooses the steps for differences afresh at the next evaluation.

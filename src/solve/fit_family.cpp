@@ -2,6 +2,7 @@
 
 #include "likelihood/sample_evidence.h"
 #include "likelihood/summary.h"
+#include "likelihood/thinning.h"
 #include "solve/no_maximum.h"
 #include "solve/peaks.h"
 

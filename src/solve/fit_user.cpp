@@ -9,7 +9,7 @@ namespace {
 constexpr int kRescueStarts = 6;
 
 Effort effort_for(const UserModel& model) {
-  return model.traced() ? Effort{1e-9, 2000} : Effort{1e-8, 150};
+  return model.cheap() ? Effort{1e-12, 2000} : Effort{1e-8, model.traced() ? 500 : 150};
 }
 
 class GaussNewton : public Objective {
@@ -62,9 +62,9 @@ class Search {
     if (!first.finite()) return;
     const Effort effort = effort_for(model_);
     const bool rough = !LocalModel(first, model_.box()).whitener;
-    const bool cheap = model_.longest_loss() <= kCheapTerms;
+    const bool cheap = model_.cheap();
     const bool settled = note(climb(model_, start, effort));
-    if (model_.longest_loss() > 0 && (!settled || (rough && cheap))) {
+    if (model_.has_losses() && (!settled || (rough && cheap))) {
       Effort cautious = effort;
       cautious.tolerance = 1e-3;
       cautious.most_steps *= cheap ? 10 : 1;
@@ -89,8 +89,6 @@ class Search {
   std::optional<Solution> failure;  // the highest
 
  private:
-  static constexpr std::size_t kCheapTerms = 10000;
-
   bool note(Solution found) {
     if (found.stop == Stop::infeasible) return false;
     if (found.stop == Stop::converged && !is_identified(model_, found.at)) found.stop = Stop::flat;

@@ -6,7 +6,7 @@ namespace fisherlik {
 
 Solution maximise_across_kinks(const Objective& objective, const Vector& start, Index coordinate,
                                const Effort& effort) {
-  constexpr double far = 1e12;
+  constexpr double far = 1e7;
   const double lower = objective.box().lower[coordinate];
   const double upper = objective.box().upper[coordinate];
   Vector warm = start;
@@ -30,9 +30,10 @@ Solution maximise_across_kinks(const Objective& objective, const Vector& start, 
     };
     return std::clamp(find_root(fall, from, step, effort.tolerance * 1e-4), lower, upper);
   };
+  // A tiny first step keeps a start that is already on a peak from stepping over it.
   const bool exacting = effort.tolerance < 1e-6;
   const double level = exacting ? 4 * first.at.noise : 0;
-  const double left = crossing(level, guess, 0.01);
+  const double left = crossing(level, guess, exacting ? 1e-8 : 0.01);
   const double right = exacting ? crossing(-level, left, effort.tolerance * 1e-3) : left;
   Solution best = held_at(left / 2 + right / 2);
   if (best.at.value < first.at.value - 10 * first.at.noise) return first;

@@ -99,13 +99,10 @@ bool Tape::replay(const Vector& parameters, const Vector& slopes) {
                      [](const auto& guard) { return guard.first->value == guard.second; });
 }
 
-std::size_t Tape::longest_loss() const {
-  std::size_t rows = 0;
-  for (const Node& node : nodes_) {
-    if (node.live && node.active() && node.operation != nullptr && node.operation->loss)
-      rows = std::max(rows, node.size);
-  }
-  return rows;
+bool Tape::has_losses() const {
+  return std::any_of(nodes_.begin(), nodes_.end(), [](const Node& node) {
+    return node.live && node.active() && node.operation != nullptr && node.operation->loss;
+  });
 }
 
 Evaluation Tape::differentiate(bool losses_only) {

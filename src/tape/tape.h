@@ -32,8 +32,8 @@ class Tape {
   const std::vector<double>& terms() const { return result_->value; }
   // The sum of the terms. With `losses_only`, the Hessian is the Gauss-Newton one.
   Evaluation differentiate(bool losses_only);
-  // The rows of the longest loss, or 0 if there is none.
-  std::size_t longest_loss() const;
+  bool has_losses() const;
+  std::size_t slots() const { return slots_; }
   // Each term's gradient, in a row.
   Matrix scores();
 

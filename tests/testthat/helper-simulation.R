@@ -196,6 +196,16 @@ reference_chart <- function(problem) {
   }
 }
 
+is_strict_minimum <- function(cost, z) {
+  steps <- cbind(diag(length(z)), -diag(length(z))) * 1e-3
+  nearby <- apply(steps, 2, function(step) cost(z + step))
+  if (!all(nearby >= cost(z) & nearby < 1e300, abs(z) < 3.5)) {
+    return(FALSE)
+  }
+  curvature <- stats::optimHess(z, cost, control = list(ndeps = rep(1e-4, length(z))))
+  max(abs(curvature)) < 1e12 && min(eigen(curvature)$values) > max(0.01, 1e-5 * max(curvature))
+}
+
 # The best end of several searches, leaving out the corners in which t, gev and gpd are unbounded.
 # `peak` says whether it is a strict maximum at moderate values.
 reference_maximum <- function(problem, starts = 4) {
@@ -211,16 +221,7 @@ reference_maximum <- function(problem, starts = 4) {
     if (size > 1) z <- suppressWarnings(
       stats::optim(z, cost, control = list(reltol = 1e-11))
     )$par
-    curvature <- tryCatch(
-      stats::optimHess(z, cost, control = list(ndeps = rep(1e-4, size))), error = function(e) NA
-    )
-    nearby <- vapply(
-      c(1, -1) %x% seq_len(size), function(j) cost(z + 1e-3 * sign(j) * (seq_len(size) == abs(j))),
-      0
-    )
-    peak <- all(nearby >= cost(z) & nearby < 1e300) && all(is.finite(curvature)) &&
-      max(abs(z)) < 3.5 && max(abs(curvature)) < 1e12 &&
-      min(eigen(curvature)$values) > max(0.01, 1e-5 * max(curvature))
+    peak <- is_strict_minimum(cost, z)
     if (problem$family %in% c("t", "gev", "gpd") && !peak) next
     if (-cost(z) > best$value) best <- list(value = -cost(z), peak = peak, parameters = chart(z))
   }

@@ -124,3 +124,11 @@ test_that("two failures among a trillion survivors still set the scale", {
   fit <- fit_mle(survival::Surv(1:3, c(1, 1, 0)), "laplace", weights = c(1, 1, 1e12))
   expect_digits(coef(fit), c(3 + 1.5 * log((1e12 + 2) / 4), 1.5), 8)
 })
+
+test_that("a truncated Laplace peaks at an observation, not on the plateau below them", {
+  x <- qexp(ppoints(200))^1.1
+  fit <- fit_mle(x, "laplace", truncation = c(0, Inf))
+  loglik <- function(m, s) -sum(abs(x - m) / s + log(2 * s) + log1p(-exp(-m / s) / 2))
+  heights <- sapply(x[1:20], function(m) best_of(function(s) loglik(m, s), c(0.1, 5)))
+  expect_digits(c(coef(fit)[1], logLik(fit)), c(x[which.max(heights)], max(heights)), 10)
+})
