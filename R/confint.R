@@ -33,7 +33,7 @@ confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile"
   check_dots_empty(...)
   check_format(object, "object")
   names <- names(object$coefficients)
-  parm <- if (missing(parm)) seq_along(names) else check_parm(parm, names)
+  parm <- if (missing(parm)) seq_along(names) else check_parm(with_elements(parm, object), names)
   level <- check_level(level)
   method <- check_choice(method, "method", interval_methods)
   if (method == "profile") method <- default_method(object)
@@ -45,6 +45,17 @@ confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile"
     )
   )
   label_limits(limits, names[parm], level)
+}
+
+# The name of a vector parameter stands for all its elements.
+with_elements <- function(parm, fit) {
+  positions <- fit$likelihood$positions
+  if (!is.character(parm) || !any(parm %in% names(positions))) {
+    return(parm)
+  }
+  unlist(lapply(parm, function(name) {
+    if (name %in% names(positions)) names(fit$coefficients)[positions[[name]]] else name
+  }))
 }
 
 interval_methods <- c("profile", "wald", "score", "exact")

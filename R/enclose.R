@@ -11,7 +11,8 @@ stand_in_table <- local({
         mget(from_stats, asNamespace("stats")), mget(names(lecture_stand_ins), topenv())
       )
       stand_ins <- c(Map(stand_in, originals, written[names(originals)]), base_stand_ins())
-      originals <- c(originals, mget(setdiff(names(stand_ins), names(originals)), baseenv()))
+      others <- setdiff(names(stand_ins), names(originals))
+      originals <- c(originals, mget(others, asNamespace("stats"), inherits = TRUE))
       table <<- list(stand_ins = stand_ins, originals = originals[names(stand_ins)])
     }
     table
@@ -33,24 +34,57 @@ is_users_own <- function(f) {
   is.function(f) && !is.primitive(f) && !isNamespace(environment(f)) && !isS4(f)
 }
 
-# A copy of `f`, and of its helpers, with their own copies of the variables that they name. So `<<-`
-# reaches none of the user's, and a fit does not change when those do. With `tracing`, the functions
-# that they name are replaced by stand-ins. `extra` holds further variables.
-enclosed <- function(f, tracing, extra = list(), done = new.env()) {
-  if (!is_users_own(f)) {
-    return(if (tracing && is.function(f)) traceable(f, "") else f)
-  }
-  for (pair in done$pairs) {
-    if (identical(pair$original, f)) {
-      return(pair$copy)
+is_users_store <- function(x) {
+  is.environment(x) && is.null(attributes(x)) && environmentName(x) == ""
+}
+
+# A copy of one of the user's values, in which each function has its own copies of the variables
+# that it names. So nothing that it assigns reaches the user's, and a fit does not change when those
+# do. With `tracing`, the functions that it names are replaced by stand-ins.
+enclosed <- function(value, tracing, done = new.env()) {
+  if (is_users_own(value) || is_users_store(value)) {
+    for (pair in done$pairs) {
+      if (identical(pair$original, value)) {
+        return(pair$copy)
+      }
     }
+    (if (is.function(value)) enclosed_function else enclosed_store)(value, tracing, done)
+  } else if (is.function(value) && tracing) {
+    traceable(value, "")
+  } else if (is.list(value) && !is.object(value) && length(value) <= 1000) {
+    replace(value, seq_along(value), lapply(value, enclosed, tracing = tracing, done = done))
+  } else {
+    value
   }
+}
+
+enclosed_store <- function(store, tracing, done) {
+  copy <- new.env(parent = parent.env(store))
+  done$pairs <- c(done$pairs, list(list(original = store, copy = copy)))
+  copy_variables(setdiff(names(store), "..."), store, copy, tracing, done)
+  copy
+}
+
+# The names that code assigns to with `<<-`.
+assigned_outside <- function(code) {
+  if (!is.call(code)) {
+    return(NULL)
+  }
+  own <- if (identical(code[[1]], quote(`<<-`)) && is.name(code[[2]])) as.character(code[[2]])
+  c(own, unlist(lapply(Filter(is.call, as.list(code)), assigned_outside)))
+}
+
+# `extra` holds further variables for the function to see.
+enclosed_function <- function(f, tracing, done, extra = list()) {
   home <- environment(f)
   scope <- list2env(extra, parent = home)
   copy <- `environment<-`(f, scope)
   done$pairs <- c(done$pairs, list(list(original = f, copy = copy)))
   named <- c(all.names(body(f)), unlist(lapply(formals(f), all.names)))
-  if (tracing) named <- c(named, "[<-", "[[<-", "names<-", "dim<-")
+  for (name in if ("<<-" %in% named) assigned_outside(body(f))) {
+    if (!exists(name, scope)) assign(name, NULL, scope)
+  }
+  if (tracing) named <- c(named, "[<-", "[[<-", "names<-", "dim<-", "colnames<-")
   copy_variables(
     setdiff(named, c(names(extra), names(formals(f)), "", "...")), home, scope, tracing, done
   )

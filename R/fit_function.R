@@ -6,12 +6,12 @@
 #' @section What is traced:
 #' * Arithmetic and comparisons; the Math group except `digamma()`, `trigamma()` and `signif()`;
 #'   `lbeta()`, `lchoose()`, `sum()`, `mean()`, `prod()`, `min()`, `max()`, `pmin()`, `pmax()`,
-#'   `ifelse()`, `rowSums()` and `%*%`.
+#'   `ifelse()`, `rowSums()`, `outer()` and `%*%`.
 #' * Indexing and assignment, `c()`, `rep()`, `cbind()` and `matrix()`.
 #' * R's `d*` and `p*` functions for the [families], and the five functions around [logit()] and
 #'   [bernoulli.likelihood()].
-#' * Your own helpers, loops, `sapply()` and branches. When a comparison changes its answer the
-#'   function is recorded again.
+#' * Your own helpers, loops, `sapply()`, `apply()` and branches. When a comparison changes its
+#'   answer the function is recorded again.
 #'
 #' The log of a density, of a product of densities or of a mixture does not underflow.
 #'
@@ -25,6 +25,9 @@
 #' element `maxima` lists them all. No random numbers are used. If a profile later meets a higher
 #' value, [confint()][confint.fisherlik_fit] stops and says where.
 #'
+#' A peak on a kink in one parameter, as a median or a change point is, gives the status
+#' `"nonregular"` and no standard errors.
+#'
 #' The fit keeps its own copy of the variables that the function names, so it does not change when
 #' they do, and `<<-` in the function does not reach them.
 #'
@@ -33,7 +36,8 @@
 #'   entries of `data`.
 #' @param start Named list of numeric start values, up to 1,000 in all. Or a numeric vector, for a
 #'   function whose first argument is all the parameters, as with [optim()].
-#' @param data Named list or data frame, or `NULL`. The function sees its entries by name.
+#' @param data Named list or data frame, or `NULL`. The function sees its entries by name, and
+#'   all of it if it has an argument `data`. Give extra arguments here, not in `...`.
 #' @param lower,upper Named vectors or lists of bounds, or `NULL`. A name is a parameter, or one
 #'   element such as `beta2`.
 #' @param fixed Named list of arguments to hold at given values, or `NULL`.
@@ -55,7 +59,7 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
   check_dots_empty(...)
   check_given(missing(start), "start", "a value for each parameter, like start = list(mu = 0)")
   starts <- check_whole(starts, "starts", 1, 1e4)
-  likelihood <- new_likelihood(x, start, check_named(data, "data"), check_named(fixed, "fixed"))
+  likelihood <- new_likelihood(x, start, data, check_named(fixed, "fixed"))
   likelihood$bounds <- check_bounds(lower, upper, likelihood)
   tape <- record_tape(likelihood, likelihood$start)
   on.exit(if (!is.character(tape)) core_tape_release(tape))
@@ -93,7 +97,12 @@ check_named <- function(values, name) {
 
 new_likelihood <- function(f, start, data, fixed) {
   arguments <- names(formals(args(f)))
-  as_one_vector <- is.numeric(start) && length(arguments) && !any(names(start) %in% arguments)
+  whole <- if ("data" %in% arguments) list(data = data)
+  data <- check_named(data, "data")
+  data <- c(data, whole[!names(whole) %in% names(data)])
+  unfilled <- setdiff(arguments, c(names(data), "..."))
+  as_one_vector <- is.numeric(start) && length(arguments) &&
+    (!any(names(start) %in% arguments) || (length(unfilled) == 1 && length(start) > 1))
   own_names <- if (as_one_vector && all(nzchar(names(start)))) names(start)
   if (as_one_vector) start <- stats::setNames(list(start), arguments[1])
   start <- check_named(start, "start")
@@ -110,9 +119,11 @@ new_likelihood <- function(f, start, data, fixed) {
     structure(end - length(value) + seq_along(value), names = names(value), dim = dim(value))
   }, start, ends)
   data <- data[!names(data) %in% c(names(start), names(fixed))]
-  passed <- names(data) %in% arguments
+  passed <- names(data) %in% arguments | "..." %in% arguments
+  free_variables <- data[!names(data) %in% arguments]
+  if (is_users_own(f)) f <- enclosed_function(f, FALSE, new.env(), free_variables)
   list(
-    f = enclosed(f, tracing = FALSE, extra = data[!passed]), start = values, positions = positions,
+    f = f, start = values, positions = positions,
     given = lapply(c(fixed, data[passed]), enclosed, tracing = FALSE)
   )
 }

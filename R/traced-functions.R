@@ -4,7 +4,17 @@
 # Calls `traced` if any argument is traced, and the original otherwise.
 stand_in <- function(original, traced) {
   force(original)
-  function(...) if (any_traced(list(...))) traced(...) else original(...)
+  function(...) {
+    values <- list(...)
+    if (!any_traced(values)) {
+      return(original(...))
+    }
+    # R cannot choose between a time series' arithmetic and ours.
+    series <- vapply(values, inherits, NA, "ts")
+    values[series] <- lapply(values[series], `attr<-`, "tsp", NULL)
+    values[series] <- lapply(values[series], unclass)
+    do.call(traced, values, quote = TRUE)
+  }
 }
 
 moving_first <- function(original) {
@@ -61,6 +71,13 @@ simplified <- function(results) {
 }
 
 # nolint start: object_name_linter.
+traced_outer <- function(X, Y, FUN = "*", ...) {
+  cells <- match.fun(FUN)(X[rep(seq_along(X), length(Y))], Y[rep(
+    seq_along(Y), each = length(X)
+  )], ...)
+  moving_first(matrix)(cells, length(X))
+}
+
 base_stand_ins <- function() {
   transposed <- moving_first(t)
   stand_ins <- list(
@@ -69,7 +86,17 @@ base_stand_ins <- function() {
     sum = summarising(sum, traced_sum), prod = summarising(prod, traced_prod),
     max = summarising(max, function(x) fold(x, pmax_of)),
     min = summarising(min, function(x) fold(x, pmin_of)),
-    mean = stand_in(mean, function(x) traced_sum(x) / length(x)),
+    mean = stand_in(mean, function(x, na.rm = FALSE) {
+      if (na.rm) x <- x[x == x]
+      traced_sum(x) / length(x)
+    }),
+    append = stand_in(append, function(x, values) traced_c(x, values)),
+    replace = function(x, list, values) assigning(`[<-`)(x, list, value = values),
+    setNames = moving_first(stats::setNames), outer = stand_in(outer, traced_outer),
+    apply = stand_in(apply, function(X, MARGIN, FUN, ...) {
+      slices <- lapply(seq_len(dim(X)[[MARGIN]]), function(i) if (MARGIN == 1) X[i, ] else X[, i])
+      simplified(lapply(slices, FUN, ...))
+    }),
     diff = stand_in(
       diff, function(x) if (is.null(dim(x))) x[-1] - x[-length(x)] else untraceable("diff()")
     ),
@@ -108,8 +135,9 @@ base_stand_ins <- function() {
   )
   movers <- c(
     "rep", "rep_len", "rev", "matrix", "array", "drop", "unname", "as.vector", "as.numeric",
-    "as.double", "as.matrix", "names<-", "dim<-"
+    "as.double", "as.matrix", "names<-", "dim<-", "colnames<-"
   )
-  c(stand_ins, lapply(mget(movers, baseenv()), moving_first))
+  operators <- lapply(mget(c("+", "-", "*", "/"), baseenv()), function(f) stand_in(f, f))
+  c(stand_ins, operators, lapply(mget(movers, baseenv()), moving_first))
 }
 # nolint end

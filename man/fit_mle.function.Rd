@@ -23,7 +23,8 @@ entries of \code{data}.}
 \item{start}{Named list of numeric start values, up to 1,000 in all. Or a numeric vector, for a
 function whose first argument is all the parameters, as with \code{\link[=optim]{optim()}}.}
 
-\item{data}{Named list or data frame, or \code{NULL}. The function sees its entries by name.}
+\item{data}{Named list or data frame, or \code{NULL}. The function sees its entries by name, and
+all of it if it has an argument \code{data}. Give extra arguments here, not in \code{...}.}
 
 \item{lower, upper}{Named vectors or lists of bounds, or \code{NULL}. A name is a parameter, or one
 element such as \code{beta2}.}
@@ -47,12 +48,12 @@ function is recorded once and replayed in C++ with exact derivatives. No compile
 \itemize{
 \item Arithmetic and comparisons; the Math group except \code{digamma()}, \code{trigamma()} and \code{signif()};
 \code{lbeta()}, \code{lchoose()}, \code{sum()}, \code{mean()}, \code{prod()}, \code{min()}, \code{max()}, \code{pmin()}, \code{pmax()},
-\code{ifelse()}, \code{rowSums()} and \code{\%*\%}.
+\code{ifelse()}, \code{rowSums()}, \code{outer()} and \code{\%*\%}.
 \item Indexing and assignment, \code{c()}, \code{rep()}, \code{cbind()} and \code{matrix()}.
 \item R's \verb{d*} and \verb{p*} functions for the \link{families}, and the five functions around \code{\link[=logit]{logit()}} and
 \code{\link[=bernoulli.likelihood]{bernoulli.likelihood()}}.
-\item Your own helpers, loops, \code{sapply()} and branches. When a comparison changes its answer the
-function is recorded again.
+\item Your own helpers, loops, \code{sapply()}, \code{apply()} and branches. When a comparison changes its
+answer the function is recorded again.
 }
 
 The log of a density, of a product of densities or of a mixture does not underflow.
@@ -68,6 +69,9 @@ The fit is the maximum reached from \code{start}. If that leads nowhere, a few p
 tried before the cause is reported. With \code{starts}, the fit is the highest maximum found, and its
 element \code{maxima} lists them all. No random numbers are used. If a profile later meets a higher
 value, \link[=confint.fisherlik_fit]{confint()} stops and says where.
+
+A peak on a kink in one parameter, as a median or a change point is, gives the status
+\code{"nonregular"} and no standard errors.
 
 The fit keeps its own copy of the variables that the function names, so it does not change when
 they do, and \verb{<<-} in the function does not reach them.

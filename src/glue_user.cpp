@@ -4,6 +4,24 @@
 
 using namespace fisherlik;
 
+namespace {
+
+void restore_fitted(UserModel& model, SEXP fit) {
+  model.set_kink(Rf_asInteger(field(fit, "kink")) - 1);
+  const Vector point = maximum_of(fit);
+  const double stored = Rf_asReal(field(fit, "loglik"));
+  const Evaluation now = point.size() == model.size() ? model.at(point) : Evaluation{};
+  if (!now.finite() || abs(now.value - stored) > 1e-7 * (1 + abs(stored)) + 100 * now.noise) {
+    throw bad_input(
+        "the function no longer gives the fit's log-likelihood, so something that it reads has "
+        "changed "
+        "or gone.\nFit it again, and pass what it needs in `data`.");
+  }
+  if (!model.traced()) model.forget_steps(&now.hessian);
+}
+
+}  // namespace
+
 std::unique_ptr<UserModel> fisherlik::user_model_of(SEXP fit) {
   const Rcpp::Function make_callbacks("user_callbacks",
                                       Rcpp::Environment::namespace_env("fisherlik"));
@@ -29,8 +47,10 @@ std::unique_ptr<UserModel> fisherlik::user_model_of(SEXP fit) {
     links.push_back(link_between(bounds(j, 0), reachable(j, 0) != 0, bounds(j, 1),
                                  reachable(j, 1) != 0, start[j]));
   }
-  return std::make_unique<UserModel>(function, Rcpp::as<std::vector<std::string>>(start.names()),
-                                     links);
+  auto model = std::make_unique<UserModel>(
+      function, Rcpp::as<std::vector<std::string>>(start.names()), links);
+  if (!Rf_isNull(field(fit, "point"))) restore_fitted(*model, fit);
+  return model;
 }
 
 // The terms on a finished tape, at these parameters. NULL if a guard flips there.
@@ -56,9 +76,13 @@ SEXP core_fit_user(SEXP specification, int starts) {
     for (Index k = 0; k < maxima.rows(); ++k)
       maxima.row(k) << fits[k].estimate.transpose(), fits[k].log_likelihood;
     const Vector terms = model->terms(fits.front().point);
-    Record record(kFitFields + 3);
+    Index kink = model->size();
+    while (kink > 0 && !model->kinked(kink - 1)) --kink;
+    Record record(kFitFields + 4);
     add_fit(record, fits.front(), to_r(fits.front().estimate));
-    record.add("maxima", to_r(maxima)).add("terms", to_r(terms));
+    record.add("kink", static_cast<double>(kink))
+        .add("maxima", to_r(maxima))
+        .add("terms", to_r(terms));
     return record.add("terms_at", to_r(model->parameters_at(fits.front().point))).list();
   });
 }

@@ -66,15 +66,46 @@ Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {
     result.noise += kEpsilon * (4 * abs(result.value) + 1);
     return result;
   }
+  return by_differences(point);
+}
+
+void UserModel::forget_steps(const Matrix* hessian) const {
+  if (differenced_) last_.reset();
+  differenced_.reset();
+  axes_.reset();
+  // Along other axes, a step could cross a bound.
+  if (hessian == nullptr || !(box_.lower.array().isInf() && box_.upper.array().isInf()).all())
+    return;
+  const Vector scale = hessian->diagonal().cwiseAbs().cwiseSqrt().cwiseInverse();
+  if (!scale.allFinite() || !hessian->allFinite()) return;
+  const Spectrum axes = spectrum(scale.asDiagonal() * *hessian * scale.asDiagonal());
+  const Vector lengths = axes.values.cwiseAbs().cwiseMax(1e-8).cwiseSqrt().cwiseInverse();
+  axes_ = scale.asDiagonal() * axes.vectors * lengths.asDiagonal();
+}
+
+Evaluation UserModel::by_differences(const Vector& point) const {
   const Vector here = function_.terms(parameters_at(point));
   if (!here.allFinite()) return {point, here.sum()};
   if (!differenced_) {
+    centre_ = point;
     const auto total = [this](const Vector& at) {
-      return function_.terms(parameters_at(at)).sum();
+      return function_.terms(parameters_at(axes_ ? centre_ + times(*axes_, at) : at)).sum();
     };
-    differenced_.emplace(total, box_, point, point.cwiseAbs().cwiseMax(1) / 4);
+    if (axes_) {
+      differenced_.emplace(total, box_, Vector::Zero(size()), Vector::Ones(size()));
+    } else {
+      differenced_.emplace(total, box_, point, point.cwiseAbs().cwiseMax(1) / 4);
+    }
   }
-  Evaluation result = differenced_->at(point);
+  Evaluation result;
+  if (axes_) {
+    const Matrix back = inverse(*axes_);
+    result = differenced_->at(times(back, point - centre_));
+    result = {point, result.value, transpose_times(back, result.gradient),
+              congruent(result.hessian, back)};
+  } else {
+    result = differenced_->at(point);
+  }
   result.noise = 64 * kEpsilon * (here.cwiseAbs().sum() + 1);
   return result;
 }
@@ -89,7 +120,8 @@ Matrix UserModel::scores(const Vector& point) const {
   if (move_tape(point)) {
     scores = tape_->scores();
   } else {
-    static_cast<void>(evaluate(point, false));
+    forget_steps();
+    static_cast<void>(by_differences(point));
     scores = differenced_->jacobian(
         [this](const Vector& at) { return function_.terms(parameters_at(at)); }, point);
   }

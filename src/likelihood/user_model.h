@@ -36,11 +36,13 @@ class UserModel : public Model {
   bool cheap() const { return traced_ && tape_->slots() < 200000; }
   // Whether the last evaluation came from the tape.
   bool traced() const { return traced_; }
-  // Chooses the steps for differences afresh at the next evaluation.
-  void forget_steps() const {
-    if (differenced_) last_.reset();
-    differenced_.reset();
-  }
+  // Chooses the steps for differences afresh at the next evaluation. Given the Hessian nearby, they
+  // go along its principal axes, where differences keep their digits however collinear the model.
+  void forget_steps(const Matrix* hessian = nullptr) const;
+  bool steps_follow_axes() const { return axes_.has_value(); }
+
+  bool kinked(Index coordinate) const override { return coordinate == kink_; }
+  void set_kink(Index coordinate) { kink_ = coordinate; }
 
   Vector parameters_at(const Vector& point) const;
   Vector terms(const Vector& point) const;
@@ -49,6 +51,7 @@ class UserModel : public Model {
 
  private:
   bool move_tape(const Vector& point) const;
+  Evaluation by_differences(const Vector& point) const;
 
   UserFunction function_;
   std::vector<std::string> names_;
@@ -56,6 +59,9 @@ class UserModel : public Model {
   Box box_;
   mutable std::shared_ptr<Tape> tape_;
   mutable std::optional<Differenced> differenced_;
+  mutable std::optional<Matrix> axes_;
+  mutable Vector centre_;
+  Index kink_ = -1;
   mutable std::optional<Evaluation> last_;
   mutable bool traced_ = false;
 };

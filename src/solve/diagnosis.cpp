@@ -49,7 +49,9 @@ struct Curvature {
   }
 };
 
-double least_curvature(const UserModel& model) { return model.traced() ? 1e-13 : 1e-7; }
+double least_curvature(const UserModel& model) {
+  return model.traced() ? 1e-13 : model.steps_follow_axes() ? 1e-10 : 1e-7;
+}
 
 template <class Describe>
 std::string listed(const UserModel& model, Describe describe) {
@@ -96,7 +98,7 @@ Refusal level(const UserModel& model, const Vector& start, const Evaluation& at)
   });
   if (!trends.empty()) {
     return no_maximum("the log-likelihood keeps rising toward a limit as " + trends +
-                      ".\nThe data may not confine them, as with separation. Simplify the model, "
+                      ".\nThe data may not confine them, as with separation. Give `lower` and `upper`, simplify the model, "
                       "or try another `start`.");
   }
   const std::string names = listed(
@@ -148,11 +150,11 @@ Refusal diagnose(const UserModel& model, const Vector& start, const Solution& fa
   const bool no_slope = (failure.at.gradient.cwiseAbs().array() <
                          1e-3 * (failure.at.hessian.diagonal().cwiseAbs().array().sqrt() + 1e-3))
                             .all();
-  if (failure.stop == Stop::flat && (no_slope || !is_identified(model, failure.at)))
-    return level(model, start, failure.at);
+  if (failure.stop == Stop::flat && no_slope) return level(model, start, failure.at);
   if (failure.stop == Stop::out_of_steps) {
     return no_convergence(
-        "the search ran out of steps.\nTry a better `start`, or several with `starts`.");
+        "the search ran out of steps.\nTry a better `start`, or several with `starts`. A kink or a "
+        "jump can also cause this.");
   }
   return no_convergence(
       "the search stopped where the slope is not zero but no step helps: a kink, a jump, or the "

@@ -7,6 +7,7 @@ namespace fisherlik {
 namespace {
 
 constexpr int kRescueStarts = 6;
+constexpr Index kMostForKinks = 10;
 
 Effort effort_for(const UserModel& model) {
   return model.cheap() ? Effort{1e-12, 2000} : Effort{1e-8, model.traced() ? 500 : 150};
@@ -32,7 +33,7 @@ Solution climb(const UserModel& model, const Vector& start, Effort effort) {
   Solution found = maximise(model, start, effort);
   if (model.traced() || found.stop == Stop::infeasible || has_run_away(model, found.at))
     return found;
-  model.forget_steps();
+  model.forget_steps(&found.at.hessian);
   const Solution again = maximise(model, found.at.point, effort);
   return again.stop == Stop::infeasible ? found : again;
 }
@@ -138,9 +139,36 @@ std::optional<Fit> fit_on_open_bounds(const UserModel& model, const Solution& fa
   return fit;
 }
 
+// The peak may be a kink in one parameter, as a median or a change point is. The function must fall
+// steeply but finitely on both sides: at the edge of its domain a profile's usual cut-off is wrong.
+std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure) {
+  if (!model.traced() || has_run_away(model, failure.at) || model.size() > kMostForKinks)
+    return std::nullopt;
+  for (Index j = 0; j < model.size(); ++j) {
+    model.set_kink(j);
+    const Solution found = maximise(model, failure.at.point, {1e-12, 30});
+    if (found.stop != Stop::converged || found.at.value < failure.at.value - 10 * failure.at.noise)
+      continue;
+    const double step = 1e-7 * larger(abs(found.at.point[j]), 1);
+    const auto falls = [&](double side) {
+      const Evaluation beside =
+          model.at(found.at.point + side * step * Vector::Unit(model.size(), j));
+      const double smooth_slope = 100 * step * abs(found.at.hessian(j, j)) + 1e6 * found.at.noise;
+      return beside.finite() && side * beside.gradient[j] < -smooth_slope;
+    };
+    if (!falls(-1) || !falls(1)) continue;
+    Fit fit = describe_maximum(model, found.at);
+    fit.status = Status::nonregular;
+    for (Index k = 0; k < model.size(); ++k) fit.withdraw_std_error(k);
+    return fit;
+  }
+  model.set_kink(-1);
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::vector<Fit> fit_user(const UserModel& model, const Vector& start, int starts) {
+std::vector<Fit> fit_user(UserModel& model, const Vector& start, int starts) {
   Search search(model);
   search.from(start);
   search.nudge();
@@ -163,6 +191,7 @@ std::vector<Fit> fit_user(const UserModel& model, const Vector& start, int start
   if (peaks.empty() || outdone) {
     if (!search.failure) throw not_differentiable(model, start);
     if (const auto fit = fit_on_open_bounds(model, *search.failure)) return {*fit};
+    if (const auto fit = fit_on_kink(model, *search.failure)) return {*fit};
     throw diagnose(model, start, first_failure ? *first_failure : *search.failure);
   }
   std::vector<Fit> fits;

@@ -7,6 +7,7 @@
 namespace fisherlik {
 
 // The distinct maxima reached from `start` and from `starts - 1` points around it, highest first.
-std::vector<Fit> fit_user(const UserModel& model, const Vector& start, int starts);
+// If the maximum is on a kink, the model is left marked with it.
+std::vector<Fit> fit_user(UserModel& model, const Vector& start, int starts);
 
 }  // namespace fisherlik

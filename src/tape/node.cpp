@@ -33,8 +33,8 @@ double sum_of(std::size_t size, Term term) {
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
-// weight * value for these rows. A row of no weight, such as the side that ifelse() left, may hold
-// NaN, and still gives 0. Returns the sum.
+// weight * value for these rows. A zero gives 0 whatever it multiplies: the side that ifelse() left
+// may hold NaN, and the root of a zero in the data has an infinite slope. Returns the sum.
 double weighted(const double* weights, const Operand& values, std::size_t first, std::size_t rows,
                 double* to) {
   with_reader(values, [&](auto value) {
@@ -43,7 +43,8 @@ double weighted(const double* weights, const Operand& values, std::size_t first,
   });
   const double total = sum_of(rows, [to](std::size_t i) { return to[i]; });
   if (!std::isnan(total)) return total;
-  for (std::size_t i = 0; i < rows; ++i) to[i] = weights[first + i] == 0 ? 0 : to[i];
+  for (std::size_t i = 0; i < rows; ++i)
+    to[i] = weights[first + i] == 0 || values[first + i] == 0 ? 0 : to[i];
   return sum_of(rows, [to](std::size_t i) { return to[i]; });
 }
 
@@ -147,6 +148,8 @@ const double* Node::slope_in(int parameter) const {
              : slopes.data() + (found - depends_on.begin()) * size;
 }
 
+double Node::total() const { return total_of(value.data(), size); }
+
 void Node::compute_values() {
   if (kind == Kind::constant || kind == Kind::parameter) return;
   value.resize(size);
@@ -198,6 +201,13 @@ void Node::compute_slopes() {
   }
 }
 
+void Node::reset_adjoint(double to) {
+  adjoint.resize(size);
+  over_rows(size, [&](std::size_t, std::size_t first_row, std::size_t last_row) {
+    std::fill(adjoint.data() + first_row, adjoint.data() + last_row, to);
+  });
+}
+
 double Node::pass_back() {
   if (kind == Kind::gather) {
     for (std::size_t i = 0; i < size; ++i) {
@@ -206,7 +216,9 @@ double Node::pass_back() {
     return 0;
   }
   if (kind == Kind::sum) {
-    for (double& entry : arguments[0]->adjoint) entry += adjoint[0];
+    over_rows(arguments[0]->size, [&](std::size_t, std::size_t first_row, std::size_t last_row) {
+      for (std::size_t i = first_row; i < last_row; ++i) arguments[0]->adjoint[i] += adjoint[0];
+    });
   }
   double later = 0;
   for (std::size_t i = size; kind == Kind::cumsum && i-- > 0;)

@@ -43,8 +43,10 @@ struct Node {
   // The column of `slopes` for this parameter, or null if it does not depend on it.
   const double* slope_in(int parameter) const;
 
+  double total() const;
   void compute_values();
   void compute_slopes();
+  void reset_adjoint(double to);
   // Passes the adjoint to the arguments, and returns what this node's rounding does to the result.
   double pass_back();
   // Adds this node's own curvature to the lower triangle of `hessian`.

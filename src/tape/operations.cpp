@@ -33,9 +33,11 @@ template <One (*kFunction)(const One&)>
   const Run run = given;
   for (std::size_t i = first_row; i < last_row; ++i) {
     const One result = kFunction(One::variable(run.arguments[0][i], 0));
+    // An infinite argument, such as the end of an open interval, stays so as the parameters move.
+    const bool stuck = std::isinf(run.arguments[0][i]);
     run.value[i] = result.value;
-    put(run.first[0], i, result.gradient[0]);
-    put(run.second[0], i, result.hessian[0]);
+    put(run.first[0], i, stuck ? 0 : result.gradient[0]);
+    put(run.second[0], i, stuck ? 0 : result.hessian[0]);
   }
 }
 

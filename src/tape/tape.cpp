@@ -107,14 +107,12 @@ bool Tape::has_losses() const {
 
 Evaluation Tape::differentiate(bool losses_only) {
   Evaluation result{Vector(), 0, Vector::Zero(parameters_), Matrix::Zero(parameters_, parameters_)};
-  long double total = 0;
-  for (const double term : terms()) total += term;
-  result.value = static_cast<double>(total);
+  result.value = result_->total();
   if (!std::isfinite(result.value) || !result_->active()) return result;
 
   for (Node& node : nodes_) {
     if (node.live && node.needs_slopes) node.compute_slopes();
-    if (node.live && node.active()) node.adjoint.assign(node.size, &node == result_ ? 1 : 0);
+    if (node.live && node.active()) node.reset_adjoint(&node == result_ ? 1 : 0);
   }
   for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
     if (!node->live || !node->active()) continue;

@@ -120,3 +120,20 @@ test_that("bad input is refused with its cause", {
   expect_bad_input(fit_mle(function(a) "no", list(a = 1)), "numbers")
   expect_bad_input(fit_mle(function(a) -(a - runif(1))^2, list(a = 1)), "two different values")
 })
+
+test_that("a kink is a peak that is not regular, and an edge is pointed out", {
+  laplace <- function(m, s) -abs(rivers - m) / s - log(2 * s)
+  fit <- fit_mle(laplace, list(m = 400, s = 100), lower = c(s = 0))
+  expect_identical(mle_status(fit), "nonregular")
+  expect_digits(coef(fit), c(median(rivers), mean(abs(rivers - median(rivers)))), 10)
+  profile <- function(m) -length(rivers) * log(mean(abs(rivers - m)))
+  expect_digits(confint(fit, "m"), profile_limits(profile, 425, c(100, 900)), 7)
+  uniform <- function(top) dunif(precip, 0, top, log = TRUE)
+  expect_error(fit_mle(uniform, list(top = 100)), "edge", class = "fisherlik_no_convergence")
+})
+
+test_that("data reach a function whole or through its dots", {
+  expect_digits(coef(fit_mle(function(m, data) -(data$speed - m)^2, list(m = 0), cars)), 15.4, 12)
+  fit <- fit_mle(function(b, ...) -(list(...)$x - b)^2, list(b = c(0, 0)), list(x = 2:3))
+  expect_digits(rowMeans(confint(fit, "b")), 2:3, 9)
+})

@@ -134,3 +134,48 @@ test_that("a record past its limit is refused before any memory is taken", {
   tape <- core_tape(0)
   expect_bad_input(for (i in 1:3) core_tape_add(tape, "exp", 1e8, 0, NULL, NULL), "limit")
 })
+
+test_that("infinite ends, zeros under a root, and time series are traced", {
+  expect_traced(function(a, b) log(diff(pnorm(c(-Inf, 0, 1, Inf), a, b[1]))))
+  expect_traced(function(a, b) c(sqrt(a * k), (k / b[1])^a))
+  expect_traced(function(a, b) c(dnorm(ts(y), a, b[1], log = TRUE), (ts(y) - a)^2))
+  expect_traced(
+    function(a, b) apply(outer(y, b), 1, prod) * mean(append(replace(y, 2, a), b), na.rm = TRUE)
+  )
+})
+
+test_that("helpers in lists, environments and new globals stay as they were", {
+  store <- list2env(list(x = c(1, 3), seen = NULL))
+  parts <- list(term = function(m) dnorm(store$x, m, log = TRUE))
+  fit <- fit_mle(function(m) {
+    store$seen <- c(store$seen, m)
+    never_defined <<- m
+    parts$term(m)
+  }, list(m = 0))
+  expect_null(c(store$seen, fit$likelihood$untraced, get0("never_defined")))
+  store$x <- 100
+  expect_digits(confint(fit), qnorm(c(0.025, 0.975), 2, sqrt(0.5)), 9)
+})
+
+test_that("a function that has changed since the fit is refused", {
+  withr::local_options(centre = 1)
+  fit <- fit_mle(function(m) dnorm(getOption("centre") + 0:1, m, log = TRUE), list(m = 0))
+  for (changed in list(5, NULL)) {
+    withr::local_options(centre = changed)
+    expect_bad_input(confint(fit), "no longer")
+    expect_bad_input(observation_scores(fit), "no longer")
+  }
+})
+
+test_that("differences cope with collinear columns, and still see a true ridge", {
+  opaque <- function(value) vapply(as.numeric(stats::filter(value, 1)), identity, 0)
+  reference <- lm(Employed ~ Year + GNP, longley)
+  line <- function(b) dnorm(Employed, opaque(b[1] + b[2] * Year + b[3] * GNP), log = TRUE)
+  fit <- fit_mle(line, list(b = c(0, 0, 0)), longley)
+  expect_type(fit$likelihood$untraced, "character")
+  expect_digits(c(coef(fit), vcov(fit)), c(coef(reference), summary(reference)$cov.unscaled), 6)
+  for (join in c(`+`, `*`)) {
+    ridge <- function(a, b) dnorm(y, opaque(join(a, b)), log = TRUE)
+    expect_no_mle(fit_mle(ridge, list(a = 1, b = 2)), "identified")
+  }
+})
