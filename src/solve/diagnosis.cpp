@@ -98,7 +98,8 @@ Refusal level(const UserModel& model, const Vector& start, const Evaluation& at)
   });
   if (!trends.empty()) {
     return no_maximum("the log-likelihood keeps rising toward a limit as " + trends +
-                      ".\nThe data may not confine them, as with separation. Give `lower` and `upper`, simplify the model, "
+                      ".\nThe data may not confine them, as with separation. Give `lower` and "
+                      "`upper`, simplify the model, "
                       "or try another `start`.");
   }
   const std::string names = listed(

@@ -76,26 +76,35 @@ std::optional<Evaluation> peak_from_few(const FamilyModel& model, const Sample& 
   return best;
 }
 
+Ridge ridge_along(const FamilyModel& model, const Vector& from_point, Index k) {
+  const Link::Shape shape = model.link(k).shape;
+  return follow_ridge(model, from_point, k, [&](double from, double direction, int step) {
+    if (shape == Link::Shape::reciprocal) return direction > 0 ? 3 * from + 0.1 : from / 3;
+    if (model.role(k) == Role::share) return from + ((direction > 0 ? 1 : 0) - from) / 2;
+    return from + direction *
+                      (shape == Link::Shape::identity ? std::ldexp(0.25, step) : 0.5 + step / 16.0);
+  });
+}
+
 // With no peak in sight, follows each coordinate uphill until it turns or is shown not to.
 Fit fit_along_ridges(const FamilyModel& model, const Vector& start) {
   const Solution attempt = maximise(model, start);
   if (attempt.stop == Stop::infeasible) throw too_extreme();
   std::optional<Ridge> endless;
   for (Index k = model.size() - 1; k >= 0; --k) {
-    const Link::Shape shape = model.link(k).shape;
-    const auto next = [&](double from, double direction, int step) {
-      if (shape == Link::Shape::reciprocal) return direction > 0 ? 3 * from + 0.1 : from / 3;
-      if (model.role(k) == Role::share) return from + ((direction > 0 ? 1 : 0) - from) / 2;
-      return from + direction * (shape == Link::Shape::identity ? std::ldexp(0.25, step)
-                                                                : 0.5 + step / 16.0);
-    };
-    const Ridge ridge = follow_ridge(model, start, k, next);
+    const Ridge ridge = ridge_along(model, start, k);
     if (ridge.end == Ridge::End::peak && is_regular(model, {ridge.last, Stop::converged})) {
       return describe_maximum(model, ridge.last);
     }
     const bool no_peak = ridge.end == Ridge::End::rises_for_ever || ridge.end == Ridge::End::level;
     if (no_peak && (!endless || rise(endless->last, ridge.last) > 1e-6 * abs(ridge.last.value)))
       endless = ridge;
+  }
+  // The climb itself may have reached a plateau that those walks lost on the way.
+  for (Index k = 0; k < model.size() && !endless && attempt.stop != Stop::out_of_steps; ++k) {
+    const Ridge ridge = ridge_along(model, attempt.at.point, k);
+    if (ridge.end == Ridge::End::level)
+      endless = {Ridge::End::rises_for_ever, model.at(start), attempt.at};
   }
   const Index last = model.size() - 1;
   if (!endless && model.role(last) == Role::tail_index) {

@@ -221,7 +221,9 @@ reference_maximum <- function(problem, starts = 4) {
     if (size > 1) z <- suppressWarnings(
       stats::optim(z, cost, control = list(reltol = 1e-11))
     )$par
-    peak <- is_strict_minimum(cost, z)
+    # Next to a shape of -1, optim() stalls on the crease where the support ends at a censored
+    # value.
+    peak <- is_strict_minimum(cost, z) && !isTRUE(chart(z)["shape"] < -0.98)
     if (problem$family %in% c("t", "gev", "gpd") && !peak) next
     if (-cost(z) > best$value) best <- list(value = -cost(z), peak = peak, parameters = chart(z))
   }
@@ -239,6 +241,10 @@ verdict_on <- function(problem) {
     return(if (reference$peak) paste("missed a peak:", conditionMessage(fit)) else "no maximum")
   }
   estimate <- c(coef(fit), problem$fixed)[names(problem$truth)]
+  # Under truncation, a count's likelihood at 0 is a limit that R's functions cannot take.
+  if (problem$family %in% c("pois", "binom") && problem$window[1] > -Inf) {
+    estimate <- pmax(estimate, 1e-14)
+  }
   ours <- suppressWarnings(reference_loglik(problem)(estimate))
   slack <- 1e-6 + 1e-8 * abs(fit$loglik)
   if (!(abs(ours - fit$loglik) < slack)) {
