@@ -91,20 +91,23 @@ Fit fit_along_ridges(const FamilyModel& model, const Vector& start) {
   const Solution attempt = maximise(model, start);
   if (attempt.stop == Stop::infeasible) throw too_extreme();
   std::optional<Ridge> endless;
+  std::optional<Evaluation> furthest;
   for (Index k = model.size() - 1; k >= 0; --k) {
     const Ridge ridge = ridge_along(model, start, k);
     if (ridge.end == Ridge::End::peak && is_regular(model, {ridge.last, Stop::converged})) {
       return describe_maximum(model, ridge.last);
     }
+    const bool walked = ridge.last.point != ridge.first.point;
+    if (walked && (!furthest || ridge.last.value > furthest->value)) furthest = ridge.last;
     const bool no_peak = ridge.end == Ridge::End::rises_for_ever || ridge.end == Ridge::End::level;
     if (no_peak && (!endless || rise(endless->last, ridge.last) > 1e-6 * abs(ridge.last.value)))
       endless = ridge;
   }
-  // The climb itself may have reached a plateau that those walks lost on the way.
-  for (Index k = 0; k < model.size() && !endless && attempt.stop != Stop::out_of_steps; ++k) {
-    const Ridge ridge = ridge_along(model, attempt.at.point, k);
+  // A walk that turned, but could not settle on its peak, may have been crossing a plateau.
+  for (Index k = 0; k < model.size() && !endless && furthest; ++k) {
+    const Ridge ridge = ridge_along(model, furthest->point, k);
     if (ridge.end == Ridge::End::level)
-      endless = {Ridge::End::rises_for_ever, model.at(start), attempt.at};
+      endless = {Ridge::End::rises_for_ever, model.at(start), ridge.last};
   }
   const Index last = model.size() - 1;
   if (!endless && model.role(last) == Role::tail_index) {

@@ -81,22 +81,17 @@ void apply_linear(const Node& node, const double* from, double* to) {
 // Non-finite entries become 0: if they matter, the adjoint will not be finite either.
 void chain_slopes(const Node& node, int parameter, double* to, std::size_t first,
                   std::size_t last) {
-  bool started = false;
+  double kept = 0;  // of what is there, which the last replay left finite
   for (std::size_t a = 0; a < node.arguments.size(); ++a) {
     const double* column = node.arguments[a]->slope_in(parameter);
     if (column == nullptr) continue;
     with_reader(node.partial(a), [&](auto outer) {
       with_reader(operand(column, node.arguments[a]->size), [&](auto inner) {
-        if (started) {
 #pragma omp simd
-          for (std::size_t i = first; i < last; ++i) to[i] += outer(i) * inner(i);
-        } else {
-#pragma omp simd
-          for (std::size_t i = first; i < last; ++i) to[i] = outer(i) * inner(i);
-        }
+        for (std::size_t i = first; i < last; ++i) to[i] = kept * to[i] + outer(i) * inner(i);
       });
     });
-    started = true;
+    kept = 1;
   }
   if (std::isfinite(dot(to + first, to + first, last - first))) return;
   std::replace_if(
