@@ -6,7 +6,8 @@ templates <- c(
     vector<Type> eta = X * p;
     return -sum(dbinom_robust(y, Type(1), eta, true));",
   mixture = "DATA_VECTOR(y); PARAMETER_VECTOR(p);
-    vector<Type> f = p[0] * dnorm(y, p[1], p[3]) + (1 - p[0]) * dnorm(y, p[2], p[4]);
+    Type w = invlogit(p[0]);
+    vector<Type> f = w * dnorm(y, p[1], exp(p[3])) + (1 - w) * dnorm(y, p[2], exp(p[4]));
     return -sum(log(f));",
   weibull = "DATA_VECTOR(y); DATA_VECTOR(event); PARAMETER_VECTOR(p);
     vector<Type> z = p[0] * (log(y) - log(p[1]));
@@ -34,9 +35,10 @@ problems_of_size <- function(n) {
     ),
     mixture = list(
       loglik = function(p) {
-        sum(log(p[1] * dnorm(blend, p[2], p[4]) + (1 - p[1]) * dnorm(blend, p[3], p[5])))
+        w <- plogis(p[1])
+        sum(log(w * dnorm(blend, p[2], exp(p[4])) + (1 - w) * dnorm(blend, p[3], exp(p[5]))))
       },
-      start = c(0.5, -1, 5, 1, 1), data = list(y = blend)
+      start = c(0, -1, 5, 0, 0), data = list(y = blend)
     ),
     weibull = list(
       loglik = function(p) {
