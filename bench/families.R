@@ -36,8 +36,8 @@ for (family in names(cases)) {
   }
   x <- case[[1]](1e7)
   remark(sprintf(
-    "%s: n = 1e7 takes %.1f times as long as 1e6 (target: at most 12), and adds %s to %s of data.",
-    family, seconds(ours) / took, megabytes(extra_memory(ours)), megabytes(object.size(x))
+    "%s: n = 1e7 takes %.1f times as long as 1e6 (target: at most 12).",
+    family, seconds(ours) / took
   ))
 }
 
@@ -58,7 +58,7 @@ for (family in c("weibull", "lnorm")) {
   )
   y <- draw(1e7)
   remark(sprintf(
-    "censored %s: n = 1e7 takes %.1f times as long as 1e6, and adds %s to %s of data.",
-    family, seconds(ours) / took, megabytes(extra_memory(ours)), megabytes(object.size(y))
+    "censored %s: n = 1e7 takes %.1f times as long as 1e6.",
+    family, seconds(ours) / took
   ))
 }

@@ -84,7 +84,7 @@ compare <- function(problem, name, size, targets) {
     ahead <- problem$loglik(coef(ours())) - problem$loglik(found)
     record(paste(name, "n =", size), peer, took, slow, targets[[peer]], ahead)
   }
-  c(took, extra_memory(ours))
+  took
 }
 
 invisible(parallel::mclapply(names(templates), compile_template))
@@ -95,7 +95,7 @@ for (name in names(templates)) {
   compare(problems$small[[name]], name, "100", c(optim = 1 / 3))
   huge <- compare(problems$huge[[name]], name, "1e6", NULL)
   remark(sprintf(
-    "%s: n = 1e6 takes %.1f times as long as 1e5, and adds %s against %s.",
-    name, huge[1] / large[1], megabytes(huge[2]), megabytes(large[2])
+    "%s: n = 1e6 takes %.1f times as long as 1e5.",
+    name, huge / large
   ))
 }

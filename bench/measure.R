@@ -58,17 +58,3 @@ lead <- function(density, x, ours, theirs) {
   at <- function(values) do.call(density, c(list(x), unname(as.list(values)), log = TRUE))
   sum(at(ours) - at(theirs))
 }
-
-# The most memory, in bytes, that the process gains while `run` works. Linux only.
-extra_memory <- function(run) {
-  resident <- function(field) {
-    1024 * as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE)))
-  }
-  gc()
-  writeLines("5", "/proc/self/clear_refs")
-  before <- resident("^VmRSS")
-  run()
-  max(0, resident("^VmHWM") - before)
-}
-
-megabytes <- function(bytes) sprintf("%.1f MB", bytes / 1e6)

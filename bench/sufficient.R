@@ -15,9 +15,6 @@ for (family in names(makers)) {
   x <- makers[[family]](1e7)
   target <- if (family == "lnorm") 1 / 2 else 1 / 0.75
   record(paste(family, "n = 1e7"), "`sum(x)`", whole_fit(x, family), function() sum(x), target)
-  remark(
-    family, " at n = 1e7 (80 MB of data) adds ", megabytes(extra_memory(whole_fit(x, family))), "."
-  )
 }
 
 for (family in names(makers)) {
