@@ -21,6 +21,10 @@ core_draw <- function(specification, count, window) {
     .Call(`_fisherlik_core_draw`, specification, count, window)
 }
 
+core_residuals <- function(specification, data, shares) {
+    .Call(`_fisherlik_core_residuals`, specification, data, shares)
+}
+
 core_families <- function() {
     .Call(`_fisherlik_core_families`)
 }
@@ -43,6 +47,14 @@ core_fit <- function(specification, data) {
 
 core_information <- function(fit, expected, at) {
     .Call(`_fisherlik_core_information`, fit, expected, at)
+}
+
+core_expected_covariance <- function(fit) {
+    .Call(`_fisherlik_core_expected_covariance`, fit)
+}
+
+core_scores <- function(fit, influence) {
+    .Call(`_fisherlik_core_scores`, fit, influence)
 }
 
 core_ranges <- function(fit) {
@@ -109,6 +121,22 @@ core_posterior_density <- function(stored, values) {
     .Call(`_fisherlik_core_posterior_density`, stored, values)
 }
 
+core_fit_regression <- function(specification, rows) {
+    .Call(`_fisherlik_core_fit_regression`, specification, rows)
+}
+
+core_predict <- function(fit, rows, what, probability, level) {
+    .Call(`_fisherlik_core_predict`, fit, rows, what, probability, level)
+}
+
+core_prediction_limits <- function(fit, rows, what, probability, level) {
+    .Call(`_fisherlik_core_prediction_limits`, fit, rows, what, probability, level)
+}
+
+core_leverages <- function(fit) {
+    .Call(`_fisherlik_core_leverages`, fit)
+}
+
 core_tape <- function(parameters) {
     .Call(`_fisherlik_core_tape`, parameters)
 }
@@ -135,9 +163,5 @@ core_tape_terms <- function(handle, parameters) {
 
 core_fit_user <- function(specification, starts) {
     .Call(`_fisherlik_core_fit_user`, specification, starts)
-}
-
-core_scores <- function(fit) {
-    .Call(`_fisherlik_core_scores`, fit)
 }
 

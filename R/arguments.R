@@ -2,6 +2,8 @@
 
 is_number <- function(value) is.numeric(value) && length(value) == 1 && !is.na(value)
 
+or_else <- function(x, blank) if (is.null(x)) blank else x
+
 check_given <- function(absent, name, example) {
   if (absent) bad_input("`", name, "` is missing.\nGive ", example, ".")
 }

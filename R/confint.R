@@ -32,19 +32,31 @@
 confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile", ...) {
   check_dots_empty(...)
   check_format(object, "object")
-  names <- names(object$coefficients)
+  names <- names(coef(object))
   parm <- if (missing(parm)) seq_along(names) else check_parm(with_elements(parm, object), names)
   level <- check_level(level)
   method <- check_choice(method, "method", interval_methods)
-  if (method == "profile") method <- default_method(object)
-  limits <- switch(method,
-    wald = clip_limits(wald_limits(object, parm, level), core_ranges(object)[parm, , drop = FALSE]),
-    exact = exact_limits(object, parm, level),
+  places <- with_aliased(seq_along(object$coefficients), object)[parm]
+  limits <- matrix(NA_real_, length(parm), 2)
+  limits[!is.na(places), ] <- limits_of(object, places[!is.na(places)], level, method)
+  label_limits(limits, names[parm], level)
+}
+
+# `parm` counts only the coefficients that were estimated.
+limits_of <- function(fit, parm, level, method) {
+  if (method == "profile") method <- default_method(fit)
+  switch(method,
+    wald = clip_limits(wald_limits(fit, parm, level), ranges_of(fit)[parm, , drop = FALSE]),
+    exact = exact_limits(fit, parm, level),
     check_found(
-      core_limits(check_regular(object, method), parm, level, method), names[parm], method
+      core_limits(check_regular(fit, method), parm, level, method), names(fit$coefficients)[parm],
+      method
     )
   )
-  label_limits(limits, names[parm], level)
+}
+
+ranges_of <- function(fit) {
+  if (is_regression(fit)) outer(fit$point * 0, everywhere, `+`) else core_ranges(fit)
 }
 
 # The name of a vector parameter stands for all its elements.
@@ -86,7 +98,7 @@ clip_limits <- function(limits, ranges) {
 }
 
 exact_limits <- function(fit, parm, level) {
-  limits <- if (is.null(fit$family)) cbind(parm * NA) else core_exact_limits(fit, parm, level)
+  limits <- if (is.null(fit$summary)) cbind(parm * NA) else core_exact_limits(fit, parm, level)
   if (anyNA(limits)) no_exact_interval(fit, names(fit$coefficients)[parm][is.na(limits[, 1])][1])
   limits
 }

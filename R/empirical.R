@@ -2,9 +2,10 @@
 
 # The rows that a fit used.
 rows_of <- function(fit) {
-  x <- fit$data$x
+  data <- observations_in(fit)
+  x <- data$x
   censored <- inherits(x, "Surv")
-  weights <- if (is.null(fit$data$weights)) rep(1, NROW(x)) else as.double(fit$data$weights)
+  weights <- as.double(or_else(data$weights, rep(1, NROW(x))))
   used <- which(weights > 0 & stats::complete.cases(unclass(x)))
   if (censored) {
     x <- structure(unclass(x)[used, , drop = FALSE], type = attr(x, "type"), class = "Surv")

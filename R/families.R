@@ -142,6 +142,8 @@ family_of <- function(fit, name = "fit") {
   family_table()[[fit$family]]
 }
 
+is_regression <- function(fit) inherits(fit, "fisherlik_regression")
+
 is_discrete <- function(family) family$support %in% c("counts", "binary", "successes")
 
 # What the core needs to know of one member of a fit's family.
@@ -152,4 +154,4 @@ member_of <- function(fit, values = coef(fit)) {
 everywhere <- c(-Inf, Inf)
 
 # The range within which a fit's data could be seen.
-window_of <- function(fit) c(fit$data$truncation, everywhere)[1:2]
+window_of <- function(fit) c(fit$data$truncation, fit$truncation, everywhere)[1:2]

@@ -4,11 +4,15 @@
 #' information, with `NA` for a parameter that the usual theory does not cover. `nobs()` is the sum
 #' of the weights. [AIC()] and [BIC()] work through `logLik()`.
 #'
+#' A printout has profile intervals, or Wald intervals if those would take more than a moment.
+#'
 #' In extreme units a variance can overflow though the standard error does not. `print()`,
 #' `summary()` and Wald intervals use the standard errors themselves.
 #'
 #' @param object,x A fit from [fit_mle()].
-#' @param type String: invert the `"observed"` or the `"expected"` information.
+#' @param type String: invert the `"observed"` or the `"expected"` information, or take the
+#'   `"sandwich"` estimate, which holds even if the family is wrong.
+#' @param complete Logical: give `NA` for a regression's aliased coefficients, or leave them out?
 #' @param level Number between 0 and 1: the level of the intervals shown.
 #' @param ... Not used.
 #' @return `summary()` returns a list whose `coefficients` is a matrix of estimates, standard errors
@@ -24,21 +28,35 @@ NULL
 
 #' @rdname fit-methods
 #' @export
-coef.fisherlik_fit <- function(object, ...) object$coefficients
+coef.fisherlik_fit <- function(object, complete = TRUE, ...) {
+  if (complete) with_aliased(object$coefficients, object) else object$coefficients
+}
 
 #' @rdname fit-methods
 #' @export
-vcov.fisherlik_fit <- function(object, type = "observed", ...) {
-  if (check_choice(type, "type", c("observed", "expected")) == "observed") {
-    return(covariance_of(object))
-  }
-  invert_information(information(object, "expected"))
+vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) {
+  covariance <- switch(check_choice(type, "type", c("observed", "expected", "sandwich")),
+    observed = covariance_of(object),
+    expected = expected_covariance(object),
+    sandwich = sandwich_covariance(object)
+  )
+  if (complete) with_aliased(covariance, object, square = TRUE) else covariance
 }
 
 #' @rdname fit-methods
 #' @export
 logLik.fisherlik_fit <- function(object, ...) {
   structure(object$loglik, df = length(object$point), nobs = object$nobs, class = "logLik")
+}
+
+#' @rdname fit-methods
+#' @param fit A fit from [fit_mle()].
+#' @param scale Not used.
+#' @param k Number: the penalty for each parameter.
+#' @importFrom stats extractAIC
+#' @export
+extractAIC.fisherlik_fit <- function(fit, scale = 0, k = 2, ...) {
+  c(length(fit$point), k * length(fit$point) - 2 * fit$loglik)
 }
 
 #' @rdname fit-methods
@@ -94,6 +112,11 @@ with_parameter_names <- function(square, object) {
 
 covariance_of <- function(object) {
   with_parameter_names(object$correlation * outer(object$std_error, object$std_error), object)
+}
+
+expected_covariance <- function(fit) {
+  unknown <- with_parameter_names(0 * fit$correlation, fit)
+  if (all(is.na(unknown))) unknown else unknown + core_expected_covariance(fit)
 }
 
 # Scaling first keeps parameters of very different sizes from looking collinear.

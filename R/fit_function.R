@@ -218,20 +218,3 @@ check_finite_start <- function(terms) {
   }
 }
 
-#' Each observation's score
-#'
-#' The derivatives of each term of a log-likelihood function, at the estimates. At an interior
-#' maximum each column adds up to zero. A large row marks an observation with much influence.
-#'
-#' @param fit A fit of a [function][fit_mle.function] that returns one term for each observation.
-#' @return A matrix with a row for each term and a column for each estimated parameter.
-#' @examples
-#' fit <- fit_mle(function(rate) dexp(rivers, rate, log = TRUE), list(rate = 1), lower = 0)
-#' head(observation_scores(fit))
-#' @export
-observation_scores <- function(fit) {
-  if (is.null(check_fit(fit)$likelihood) || is.na(fit$nobs)) {
-    bad_input("`fit` has no separate terms.\nFit a function that returns one for each observation.")
-  }
-  `colnames<-`(core_scores(fit), names(coef(fit)))
-}

@@ -12,7 +12,8 @@
 #'
 #' @param x The data: a numeric, integer or logical vector, a `ts`, a one-column matrix or data
 #'   frame, a factor with two levels (the second is a success), a [survival::Surv()] object, or
-#'   the result of [sufficient_stats()]. For a log-likelihood function, see [fit_mle.function()].
+#'   the result of [sufficient_stats()]. See also [fit_mle.formula()] for a regression, and
+#'   [fit_mle.function()] for a log-likelihood of your own.
 #' @param family String: one of the [families].
 #' @param weights Numeric vector of frequencies, one for each value, or `NULL`. They need not be
 #'   whole, and may add up to 1e30. A row of weight 0 is ignored.
@@ -38,8 +39,10 @@
 #' try(fit_mle(c(2, 2, 2), "norm"))
 #' @export
 fit_mle <- function(x, ...) {
-  check_given(missing(x), "x", "the data to fit")
-  UseMethod("fit_mle")
+  if (!missing(x)) UseMethod("fit_mle")
+  # As update() writes the call.
+  check_given(!"formula" %in% ...names(), "x", "the data to fit")
+  UseMethod("fit_mle", ~1)
 }
 
 #' @rdname fit_mle

@@ -26,14 +26,15 @@ format_to <- function(values, uncertainty) {
   }, "")
 }
 
-# `table` has the columns estimate, standard error, lower limit and upper limit.
-print_estimates <- function(table, headings) {
+# `table` has the columns estimate, standard error, lower limit and upper limit. The dots are
+# further columns of text.
+print_estimates <- function(table, headings, ...) {
   rows <- vapply(seq_len(nrow(table)), function(i) {
-    row <- table[i, ]
+    row <- table[i, 1:4]
     text <- format_to(row, if (is.finite(row[2])) row[2] else (row[4] - row[3]) / 4)
-    c(text[1:2], paste(text[3], "to", text[4]))
+    c(text[1:2], if (all(is.na(row[3:4]))) "NA" else paste(text[3], "to", text[4]))
   }, character(3))
-  print_table(matrix(t(rows), ncol = 3, dimnames = list(rownames(table), headings)))
+  print_table(cbind(matrix(t(rows), ncol = 3, dimnames = list(rownames(table), headings)), ...))
   for (reason in unique(attr(table, "reasons"))) writeLines(c("", strwrap(paste("NA:", reason))))
 }
 

@@ -24,7 +24,7 @@
 likelihood_curve <- function(fit, parm = 1, at = NULL, level = 0.95) {
   check_fit(fit)
   j <- check_parm(parm, names(fit$coefficients), several = FALSE)
-  table <- estimate_table(fit, level, default_method(fit))[j, ]
+  table <- estimate_table(fit, level, default_method(fit), j)[1, ]
   at <- if (is.null(at)) values_around_peak(fit, j, 401) else check_axis(at, "at")
   axes <- stats::setNames(list(at), names(fit$coefficients)[j])
   structure(

@@ -27,11 +27,12 @@ check_truncation <- function(truncation) {
   if (any(is.finite(truncation))) as.double(truncation)
 }
 
-check_surv <- function(x) {
+check_surv <- function(x, name) {
   columns <- c(right = 2L, left = 2L, interval = 3L, counting = 3L)[as.character(attr(x, "type"))]
   if (!typeof(x) %in% c("double", "integer") || !identical(unname(columns), ncol(x))) {
     bad_input(
-      "`x` is a Surv of type ", described(attr(x, "type")), ", which has no single distribution.\n",
+      "`", name, "` is a Surv of type ", described(attr(x, "type")),
+      ", which has no single distribution.\n",
       "Give the event as a logical, like Surv(time, status == \"dead\")."
     )
   }
@@ -40,7 +41,7 @@ check_surv <- function(x) {
 
 as_values <- function(x, name, family = NULL) {
   if (inherits(x, "Surv") && !is.null(family)) {
-    return(check_surv(x))
+    return(check_surv(x, name))
   }
   if (is.table(x) && !is.null(family)) {
     bad_input(
@@ -80,8 +81,8 @@ as_outcomes <- function(x, name, family) {
   }
   if (nlevels(x) != 2) {
     bad_input(
-      "`x` must be a factor with two levels, but it has ", nlevels(x),
-      ".\nSet them with factor(x, levels = c(failure, success))."
+      "`", name, "` must be a factor with two levels, but it has ", nlevels(x),
+      ".\nSet them with factor(", name, ", levels = c(failure, success))."
     )
   }
   as.integer(x) - 1L

@@ -159,6 +159,7 @@ candidates_for <- function(fit, others) {
 candidate_for <- function(other, fit) {
   if (inherits(other, "fisherlik_fit")) {
     family <- family_of(other, "y")
+    if (is_regression(other)) bad_input("`y` is a regression, which has no one curve.\nPlot it alone.")
     if (is_discrete(family) != is_discrete(family_table()[[fit$family]])) {
       bad_input("`y` mixes a density with a probability mass.\nCompare families of one kind.")
     }

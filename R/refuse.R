@@ -10,15 +10,21 @@ bad_input <- function(...) refuse("bad_input", ...)
 
 # Only the name: the arguments of a do.call() can be megabytes long.
 user_call <- function() {
-  package <- topenv(environment(user_call))
-  for (frame in seq_len(sys.nframe())) {
-    if (identical(environment(sys.function(frame)), package)) {
-      name <- sys.call(frame)[[1]]
-      if (is.function(name)) break
-      return(call(sub("[.]fisherlik_.*$", "", deparse1(name))))
-    }
-  }
-  NULL
+  name <- sys.call(user_frame())[[1]]
+  if (!is.function(name)) call(sub("[.]fisherlik_.*$", "", deparse1(name)))
+}
+
+# The number of the outermost frame that runs one of the package's functions.
+user_frame <- function() {
+  package <- topenv(environment(user_frame))
+  Position(function(n) identical(environment(sys.function(n)), package), seq_len(sys.nframe()))
+}
+
+# Errors from R's own functions become ours, with what was being done and what to do about it.
+blaming <- function(code, what, remedy) {
+  withCallingHandlers(code, error = function(e) {
+    if (!inherits(e, "fisherlik_error")) bad_input(what, ": ", conditionMessage(e), "\n", remedy)
+  })
 }
 
 # A short description of a value, for a message.

@@ -1,7 +1,8 @@
 #' Simulate from a fit
 #'
 #' Draws new samples from the fitted distribution, within the fit's `truncation`. Nothing is
-#' censored, and nothing enters late.
+#' censored, and nothing enters late. A regression gives one draw for each row that was fitted,
+#' whatever its weight.
 #'
 #' @param object A fit from [fit_mle()].
 #' @param nsim Whole number: how many samples.
@@ -20,21 +21,54 @@ simulate.fisherlik_fit <- function(object, nsim = 1, seed = NULL, n = NULL, ...)
   check_dots_empty(...)
   family_of(object, "object")
   nsim <- check_whole(nsim, "nsim", 1, 1e7)
-  n <- check_whole(if (is.null(n)) max(1, round(object$nobs)) else n, "n", 1, floor(1e9 / nsim))
+    if (is_regression(object) && !is.null(n)) {
+    bad_input("`n` cannot be set for a regression, which draws once for each row.\nUse `nsim`.")
+  }
+  n <- or_else(n, or_else(nrow(object$model), max(1, round(object$nobs))))
+  n <- check_whole(n, "n", 1, floor(1e9 / nsim))
+  members <- members_of(object)
+  draw <- function() as_response(core_draw(members, n, window_of(object)), object)
   with_seed(seed, function() {
-    samples <- replicate(nsim, core_draw(member_of(object), n, window_of(object)), FALSE)
-    list2DF(stats::setNames(samples, paste0("sim_", seq_len(nsim))))
+    structure(
+      replicate(nsim, draw(), FALSE),
+      names = paste0("sim_", seq_len(nsim)), class = "data.frame",
+      row.names = or_else(attr(object$model, "row.names"), .set_row_names(n))
+    )
   })
+}
+
+# Draws take the form of a regression's response, as those of a glm() do.
+as_response <- function(draws, fit) {
+  y <- fit$model[[1]]
+  if (is.factor(y)) {
+    factor(levels(y)[draws + 1], levels(y))
+  } else if (NCOL(y) == 2 && !inherits(y, "Surv")) {
+    `colnames<-`(cbind(draws, rowSums(y) - draws), colnames(y))
+  } else {
+    draws
+  }
 }
 
 # Seeds the stream, and records the seed, as the methods of simulate() in stats do.
 with_seed <- function(seed, draw) {
-  if (!exists(".Random.seed", globalenv(), inherits = FALSE)) stats::runif(1)
-  before <- globalenv()$.Random.seed
   if (is.null(seed)) {
+    if (is.null(globalenv()$.Random.seed)) stats::runif(1)
+    before <- globalenv()$.Random.seed
     return(structure(draw(), seed = before))
   }
-  set.seed(check_whole(seed, "seed", -.Machine$integer.max, .Machine$integer.max))
-  on.exit(assign(".Random.seed", before, globalenv()))
-  structure(draw(), seed = structure(seed, kind = as.list(RNGkind())))
+  leaving_stream({
+    set.seed(check_whole(seed, "seed", -.Machine$integer.max, .Machine$integer.max))
+    structure(draw(), seed = structure(seed, kind = as.list(RNGkind())))
+  })
+}
+
+# Runs code that draws, and puts the random stream back as it was.
+leaving_stream <- function(code) {
+  before <- globalenv()$.Random.seed
+  on.exit(if (!is.null(before)) {
+    assign(".Random.seed", before, globalenv())
+  } else if (!is.null(globalenv()$.Random.seed)) {
+    rm(".Random.seed", envir = globalenv())
+  })
+  code
 }

@@ -24,8 +24,6 @@ combine <- function(name, a, b, neutral) {
   }
 }
 
-or_else <- function(x, blank) if (is.null(x)) blank else x
-
 # The size of the largest term comes out of a sum, so that what is left cannot underflow.
 rough_log <- function(form) operate("rough_log", or_else(form$factor, 1), or_else(form$exponent, 0))
 

@@ -152,7 +152,7 @@ quantity_limits <- function(quantity, fit, level, method) {
   }
   if (length(quantity$uses) == 1) {
     along <- function(value) suppressWarnings(value_at(value))
-    limits <- confint(fit, quantity$uses, level, method)
+    limits <- limits_of(fit, quantity$uses, level, method)
     return(image_of(along, limits, estimates[[1]], quantity$label))
   }
   if (method == "exact" || has_moving_support(fit)) no_exact_interval(fit, quantity$label)

@@ -5,16 +5,19 @@
 \alias{coef.fisherlik_fit}
 \alias{vcov.fisherlik_fit}
 \alias{logLik.fisherlik_fit}
+\alias{extractAIC.fisherlik_fit}
 \alias{nobs.fisherlik_fit}
 \alias{print.fisherlik_fit}
 \alias{summary.fisherlik_fit}
 \title{Read a fit}
 \usage{
-\method{coef}{fisherlik_fit}(object, ...)
+\method{coef}{fisherlik_fit}(object, complete = TRUE, ...)
 
-\method{vcov}{fisherlik_fit}(object, type = "observed", ...)
+\method{vcov}{fisherlik_fit}(object, type = "observed", complete = TRUE, ...)
 
 \method{logLik}{fisherlik_fit}(object, ...)
+
+\method{extractAIC}{fisherlik_fit}(fit, scale = 0, k = 2, ...)
 
 \method{nobs}{fisherlik_fit}(object, ...)
 
@@ -25,9 +28,18 @@
 \arguments{
 \item{object, x}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
+\item{complete}{Logical: give \code{NA} for a regression's aliased coefficients, or leave them out?}
+
 \item{...}{Not used.}
 
-\item{type}{String: invert the \code{"observed"} or the \code{"expected"} information.}
+\item{type}{String: invert the \code{"observed"} or the \code{"expected"} information, or take the
+\code{"sandwich"} estimate, which holds even if the family is wrong.}
+
+\item{fit}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
+
+\item{scale}{Not used.}
+
+\item{k}{Number: the penalty for each parameter.}
 
 \item{level}{Number between 0 and 1: the level of the intervals shown.}
 }
@@ -41,6 +53,8 @@ information, with \code{NA} for a parameter that the usual theory does not cover
 of the weights. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work through \code{logLik()}.
 }
 \details{
+A printout has profile intervals, or Wald intervals if those would take more than a moment.
+
 In extreme units a variance can overflow though the standard error does not. \code{print()},
 \code{summary()} and Wald intervals use the standard errors themselves.
 }

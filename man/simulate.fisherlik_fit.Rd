@@ -25,7 +25,8 @@ describes.
 }
 \description{
 Draws new samples from the fitted distribution, within the fit's \code{truncation}. Nothing is
-censored, and nothing enters late.
+censored, and nothing enters late. A regression gives one draw for each row that was fitted,
+whatever its weight.
 }
 \examples{
 simulate(fit_mle(precip, "weibull"), nsim = 2, seed = 1, n = 5)

@@ -69,6 +69,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_residuals
+SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& shares);
+RcppExport SEXP _fisherlik_core_residuals(SEXP specificationSEXP, SEXP dataSEXP, SEXP sharesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type shares(sharesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_residuals(specification, data, shares));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_families
 SEXP core_families();
 RcppExport SEXP _fisherlik_core_families() {
@@ -131,6 +143,27 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type expected(expectedSEXP);
     Rcpp::traits::input_parameter< SEXP >::type at(atSEXP);
     rcpp_result_gen = Rcpp::wrap(core_information(fit, expected, at));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_expected_covariance
+SEXP core_expected_covariance(SEXP fit);
+RcppExport SEXP _fisherlik_core_expected_covariance(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_expected_covariance(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_scores
+SEXP core_scores(SEXP fit, bool influence);
+RcppExport SEXP _fisherlik_core_scores(SEXP fitSEXP, SEXP influenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< bool >::type influence(influenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_scores(fit, influence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -319,6 +352,55 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_fit_regression
+SEXP core_fit_regression(SEXP specification, SEXP rows);
+RcppExport SEXP _fisherlik_core_fit_regression(SEXP specificationSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_regression(specification, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_predict
+SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
+RcppExport SEXP _fisherlik_core_predict(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
+    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_predict(fit, rows, what, probability, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_prediction_limits
+SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
+RcppExport SEXP _fisherlik_core_prediction_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
+    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_prediction_limits(fit, rows, what, probability, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_leverages
+SEXP core_leverages(SEXP fit);
+RcppExport SEXP _fisherlik_core_leverages(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_leverages(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_tape
 SEXP core_tape(SEXP parameters);
 RcppExport SEXP _fisherlik_core_tape(SEXP parametersSEXP) {
@@ -396,16 +478,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_scores
-SEXP core_scores(SEXP fit);
-RcppExport SEXP _fisherlik_core_scores(SEXP fitSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_scores(fit));
-    return rcpp_result_gen;
-END_RCPP
-}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_check_values", (DL_FUNC) &_fisherlik_core_check_values, 1},
@@ -413,12 +485,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_cdf", (DL_FUNC) &_fisherlik_core_cdf, 3},
     {"_fisherlik_core_quantile", (DL_FUNC) &_fisherlik_core_quantile, 3},
     {"_fisherlik_core_draw", (DL_FUNC) &_fisherlik_core_draw, 3},
+    {"_fisherlik_core_residuals", (DL_FUNC) &_fisherlik_core_residuals, 3},
     {"_fisherlik_core_families", (DL_FUNC) &_fisherlik_core_families, 0},
     {"_fisherlik_core_summarise", (DL_FUNC) &_fisherlik_core_summarise, 2},
     {"_fisherlik_core_merge", (DL_FUNC) &_fisherlik_core_merge, 2},
     {"_fisherlik_core_fit_summary", (DL_FUNC) &_fisherlik_core_fit_summary, 2},
     {"_fisherlik_core_fit", (DL_FUNC) &_fisherlik_core_fit, 2},
     {"_fisherlik_core_information", (DL_FUNC) &_fisherlik_core_information, 3},
+    {"_fisherlik_core_expected_covariance", (DL_FUNC) &_fisherlik_core_expected_covariance, 1},
+    {"_fisherlik_core_scores", (DL_FUNC) &_fisherlik_core_scores, 2},
     {"_fisherlik_core_ranges", (DL_FUNC) &_fisherlik_core_ranges, 1},
     {"_fisherlik_core_limits", (DL_FUNC) &_fisherlik_core_limits, 4},
     {"_fisherlik_core_exact_limits", (DL_FUNC) &_fisherlik_core_exact_limits, 3},
@@ -435,6 +510,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_posterior_probability", (DL_FUNC) &_fisherlik_core_posterior_probability, 3},
     {"_fisherlik_core_posterior_quantile", (DL_FUNC) &_fisherlik_core_posterior_quantile, 2},
     {"_fisherlik_core_posterior_density", (DL_FUNC) &_fisherlik_core_posterior_density, 2},
+    {"_fisherlik_core_fit_regression", (DL_FUNC) &_fisherlik_core_fit_regression, 2},
+    {"_fisherlik_core_predict", (DL_FUNC) &_fisherlik_core_predict, 5},
+    {"_fisherlik_core_prediction_limits", (DL_FUNC) &_fisherlik_core_prediction_limits, 5},
+    {"_fisherlik_core_leverages", (DL_FUNC) &_fisherlik_core_leverages, 1},
     {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 1},
     {"_fisherlik_core_tape_add", (DL_FUNC) &_fisherlik_core_tape_add, 6},
     {"_fisherlik_core_tape_guard", (DL_FUNC) &_fisherlik_core_tape_guard, 2},
@@ -442,7 +521,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_tape_release", (DL_FUNC) &_fisherlik_core_tape_release, 1},
     {"_fisherlik_core_tape_terms", (DL_FUNC) &_fisherlik_core_tape_terms, 2},
     {"_fisherlik_core_fit_user", (DL_FUNC) &_fisherlik_core_fit_user, 2},
-    {"_fisherlik_core_scores", (DL_FUNC) &_fisherlik_core_scores, 1},
     {NULL, NULL, 0}
 };
 

@@ -1,5 +1,6 @@
 #include "bridge.h"
 
+#include "bridge_regression.h"
 #include "bridge_user.h"
 #include "likelihood/sample_evidence.h"
 #include "likelihood/summary.h"
@@ -7,6 +8,16 @@
 
 namespace fisherlik {
 namespace {
+
+Censoring censoring_of(SEXP x) {
+  if (Rf_inherits(x, "Surv") == 0) return Censoring::none;
+  const auto type = Rcpp::as<std::string>(Rf_getAttrib(x, Rf_install("type")));
+  if (type == "right") return Censoring::right;
+  if (type == "left") return Censoring::left;
+  return type == "interval" ? Censoring::interval : Censoring::counting;
+}
+
+}  // namespace
 
 Column column_from(SEXP values) {
   switch (TYPEOF(values)) {
@@ -21,16 +32,6 @@ Column column_from(SEXP values) {
   }
 }
 
-Censoring censoring_of(SEXP x) {
-  if (Rf_inherits(x, "Surv") == 0) return Censoring::none;
-  const auto type = Rcpp::as<std::string>(Rf_getAttrib(x, Rf_install("type")));
-  if (type == "right") return Censoring::right;
-  if (type == "left") return Censoring::left;
-  return type == "interval" ? Censoring::interval : Censoring::counting;
-}
-
-}  // namespace
-
 int requested_threads() {
   SEXP option = Rf_GetOption1(Rf_install("fisherlik.threads"));
   if (Rf_isNull(option)) return 2;
@@ -43,9 +44,11 @@ int requested_threads() {
 }
 
 bool vector_kernels_wanted() {
+  static bool wanted = true;
+  if (inside_thread()) return wanted;
   static SEXP name = Rf_install("fisherlik.avx2");
   SEXP option = Rf_GetOption1(name);
-  return !Rf_isLogical(option) || Rf_asLogical(option) != 0;
+  return wanted = !Rf_isLogical(option) || Rf_asLogical(option) != 0;
 }
 
 void host_check_interrupt() {
@@ -55,9 +58,16 @@ void host_check_interrupt() {
   });
 }
 
+Rcpp::Function in_r(const char* name) {
+  return {name, Rcpp::Environment::namespace_env("fisherlik")};
+}
+
+void host_show_progress(const char* label, double done, double total, bool first) {
+  in_r("show_progress")(label, done, total, first);
+}
+
 void raise_in_r(const Refusal& refusal) {
-  const Rcpp::Function refuse("refuse", Rcpp::Environment::namespace_env("fisherlik"));
-  refuse(refusal.kind(), refusal.what());
+  in_r("refuse")(refusal.kind(), refusal.what());
   throw refusal;
 }
 
@@ -102,6 +112,11 @@ Rcpp::NumericVector to_r(const Summary& summary) {
   return to_r(values.data(), values.size());
 }
 
+Matrix matrix_from(SEXP reals) {
+  const Rcpp::NumericMatrix values(reals);
+  return Eigen::Map<const Matrix>(values.begin(), values.nrow(), values.ncol());
+}
+
 Summary summary_from(SEXP reals) {
   const Vector values = vector_from(reals);
   if (values.size() != 7)
@@ -136,7 +151,8 @@ Known known_of(SEXP specification, const char* values) {
     const std::string name = CHAR(STRING_ELT(names, i));
     if (family.support == Support::successes && name == "size") known.trials = REAL(fixed)[i];
     for (int j = 0; j < family.size(); ++j) {
-      if (name == family.parameters[j].name) known.fixed[j] = REAL(fixed)[i];
+      if (name == family.parameters[j].name || name == family.coordinate_names[j])
+        known.fixed[j] = REAL(fixed)[i];
     }
   }
   return known;
@@ -158,6 +174,9 @@ Observations observations_of(SEXP specification, SEXP data) {
   SEXP truncation = field(data, "truncation");
   if (Rf_length(truncation) == 2)
     observations.truncation = {REAL(truncation)[0], REAL(truncation)[1]};
+  if (SEXP name = field(data, "name"); Rf_isString(name) != 0)
+    observations.name = CHAR(STRING_ELT(name, 0));
+  observations.row_numbers = column_from(field(data, "row_numbers"));
   return observations;
 }
 
@@ -166,12 +185,18 @@ std::shared_ptr<const Sample> sample_of(SEXP specification, SEXP data) {
   return std::make_shared<Sample>(sample_from(observations_of(specification, data), closed_tails));
 }
 
+Refusal damaged_fit() { return bad_input("the fit is damaged.\nFit the model again."); }
+
+Frame frame_of(SEXP fit) {
+  const Vector place = vector_from(field(fit, "frame"));
+  if (place.size() != 2) throw damaged_fit();
+  return {family_of(fit).axis(), place[0], place[1], known_of(fit).trials};
+}
+
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
   const Family& family = family_of(fit);
   const Known known = known_of(fit);
-  const Vector place = vector_from(field(fit, "frame"));
-  if (place.size() != 2) throw bad_input("the fit is damaged.\nFit the model again.");
-  const Frame frame{family.axis(), place[0], place[1], known.trials};
+  const Frame frame = frame_of(fit);
   std::shared_ptr<const Evidence> evidence;
   if (Rf_isNull(field(fit, "summary"))) {
     evidence =
@@ -180,18 +205,21 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
     evidence =
         std::make_shared<SummaryEvidence>(family, summary_from(field(fit, "summary")), frame);
   }
-  return std::make_unique<FamilyModel>(family, known, evidence);
+  std::optional<Observations> rows;
+  if (!Rf_isNull(field(fit, "data"))) rows = observations_of(fit, field(fit, "data"));
+  return std::make_unique<FamilyModel>(family, known, evidence, rows);
 }
 
 std::unique_ptr<Model> model_of(SEXP fit) {
   std::unique_ptr<Model> model;
-  if (Rf_isNull(field(fit, "likelihood"))) {
+  if (!Rf_isNull(field(fit, "bases"))) {
+    model = regression_model_of(fit);
+  } else if (Rf_isNull(field(fit, "likelihood"))) {
     model = family_model_of(fit);
   } else {
     model = user_model_of(fit);
   }
-  if (maximum_of(fit).size() != model->size())
-    throw bad_input("the fit is damaged.\nFit the model again.");
+  if (maximum_of(fit).size() != model->size()) throw damaged_fit();
   return model;
 }
 

@@ -10,6 +10,9 @@
 
 namespace fisherlik {
 
+// One of the package's own R functions.
+Rcpp::Function in_r(const char* name);
+
 [[noreturn]] void raise_in_r(const Refusal& refusal);
 
 // Runs core code, and turns a refusal into a classed R error.
@@ -48,6 +51,8 @@ Rcpp::NumericVector to_r(const Vector& values);
 Rcpp::NumericVector to_r(const Matrix& values);
 Rcpp::NumericVector to_r(const Summary& summary);
 Vector vector_from(SEXP reals);
+Matrix matrix_from(SEXP reals);
+Column column_from(SEXP values);
 Summary summary_from(SEXP reals);
 
 // Adds the fields that every kind of fit has.
@@ -61,6 +66,8 @@ Observations observations_of(SEXP specification, SEXP data);
 
 std::shared_ptr<const Sample> sample_of(SEXP specification, SEXP data);
 
+Refusal damaged_fit();
+Frame frame_of(SEXP fit);
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit);
 std::unique_ptr<Model> model_of(SEXP fit);
 Vector maximum_of(SEXP fit);

@@ -8,19 +8,40 @@ using namespace fisherlik;
 
 namespace {
 
-Member member_from(SEXP specification) {
-  return {family_of(specification), known_of(specification),
-          Rf_asReal(field(specification, "origin"))};
-}
+// With `rows`, a matrix with a column for each parameter and then the trials, each row has its own.
+class Members {
+ public:
+  explicit Members(SEXP specification)
+      : family_(family_of(specification)),
+        rows_(field(specification, "rows")),
+        origin_(Rf_asReal(field(specification, "origin"))) {
+    if (Rf_isNull(rows_) != 0) member_.emplace(family_, known_of(specification), origin_);
+  }
+
+  const Member& at(R_xlen_t i) {
+    if (Rf_isNull(rows_) != 0) return *member_;
+    const R_xlen_t count = Rf_nrows(rows_);
+    const double* row = REAL_RO(rows_) + i % count;
+    Known known{row[family_.size() * count]};
+    for (int j = 0; j < family_.size(); ++j) known.fixed[j] = row[j * count];
+    return member_.emplace(family_, known, origin_);
+  }
+
+ private:
+  const Family& family_;
+  SEXP rows_;
+  double origin_;
+  std::optional<Member> member_;
+};
 
 template <class Function>
 SEXP for_each_value(SEXP specification, SEXP values, Function function) {
   return refusing_in_r([&] {
-    const Member member = member_from(specification);
+    Members members(specification);
     Vector results = vector_from(values);
     for_each_block(results.size(), results.size() + 1, [&](std::size_t i) {
       double& value = results[static_cast<Index>(i)];
-      value = function(member, value);
+      if (!std::isnan(value)) value = function(members.at(static_cast<R_xlen_t>(i)), value);
     });
     return to_r(results);
   });
@@ -59,12 +80,39 @@ SEXP core_quantile(SEXP specification, SEXP probabilities, const Rcpp::NumericVe
 // [[Rcpp::export]]
 SEXP core_draw(SEXP specification, double count, const Rcpp::NumericVector& window) {
   return refusing_in_r([&] {
-    const Member member = member_from(specification);
+    Members members(specification);
     Rcpp::NumericVector draws(static_cast<R_xlen_t>(count));
+    Progress progress("Drawing", draws.size());
     for (R_xlen_t i = 0; i < draws.size(); ++i) {
-      if (i % 256 == 255) check_interrupt();
-      draws[i] = member.draw({window[0], window[1]});
+      if (i % 256 == 255) progress.reach(i);
+      draws[i] = members.at(i).draw({window[0], window[1]});
     }
     return draws;
+  });
+}
+
+// Quantile residuals. A count or a censored value goes `shares` of the way through its probability.
+// [[Rcpp::export(rng = false)]]
+SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& shares) {
+  return refusing_in_r([&] {
+    Members members(specification);
+    Observations observations = observations_of(specification, data);
+    if (observations.support == Support::successes) observations.trials = 0x1p53;
+    Vector residuals = Vector::Constant(static_cast<Index>(observations.size), kNaN);
+    Progress progress("Finding residuals", observations.size);
+    for (Index i = 0; i < residuals.size(); ++i) {
+      if (i % 256 == 255) progress.reach(i);
+      Event event = observations.event(i);
+      event.weight = 1;
+      if (observations.judge(event) != Verdict::keep) continue;
+      const Interval range =
+          event.exact() ? Interval{event.lower - (observations.discrete() ? 1 : 0), event.lower}
+                        : observations.range_of(event);
+      const Interval tails =
+          members.at(i).log_tails_within(range, shares[i], observations.window_of(event));
+      residuals[i] = tails.lower < tails.upper ? normal_quantile_of_log(tails.lower, Tail::lower)
+                                               : normal_quantile_of_log(tails.upper, Tail::upper);
+    }
+    return to_r(residuals);
   });
 }

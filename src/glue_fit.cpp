@@ -2,6 +2,7 @@
 #include "bridge.h"
 #include "likelihood/summary.h"
 #include "math/threads.h"
+#include "regression/predictors.h"
 #include "solve/fit_family.h"
 
 using namespace fisherlik;
@@ -14,6 +15,14 @@ Rcpp::CharacterVector parameter_names(const Family& family, const Known& known) 
     if (!known.is_fixed(j)) names.emplace_back(family.parameters[j].name);
   }
   return Rcpp::wrap(names);
+}
+
+const char* link_name(const Family& family, int place) {
+  const Role role = family.parameters[place].role;
+  if (role == Role::location || role == Role::cusp || role == Role::tail_index) return "identity";
+  const bool share = role == Role::probability || role == Role::share ||
+                     (place == family.main && family.axis() == Axis::logit);
+  return share ? "logit" : "log";
 }
 
 Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, double n, SEXP summary,
@@ -41,11 +50,19 @@ SEXP core_families() {
   constexpr std::array reductions{"none", "total", "extremes", "centred"};
   Record table(static_cast<R_xlen_t>(all_families().size()));
   for (const auto& family : all_families()) {
-    Record entry(5);
+    Record entry(8);
     entry.add("name", family->name).add("title", family->title);
     entry.add("parameters", parameter_names(*family, {}));
     entry.add("support", supports.at(static_cast<std::size_t>(family->support)));
     entry.add("reduction", reductions.at(static_cast<std::size_t>(family->reduction)));
+    std::vector<std::string> predictors;
+    std::vector<std::string> links;
+    for (const int place : family->main >= 0 ? predictor_places(*family) : std::vector<int>{}) {
+      predictors.push_back(family->coordinate_names[place]);
+      links.emplace_back(link_name(*family, place));
+    }
+    entry.add("predictors", Rcpp::wrap(predictors)).add("links", Rcpp::wrap(links));
+    entry.add("mean_is_main", Rf_ScalarLogical(family->linked_mean({}) ? 0 : 1));
     table.add(family->name, entry.list());
   }
   return table.list();

@@ -1,5 +1,6 @@
 // What is read from a fit's likelihood: information, intervals, curves and functions.
 #include "bridge.h"
+#include "math/threads.h"
 #include "solve/fit.h"
 #include "solve/intervals.h"
 #include "solve/parameter_function.h"
@@ -57,8 +58,36 @@ SEXP core_information(SEXP fit, bool expected, SEXP at) {
       point = model->point_at(point);
     }
     const Matrix information =
-        expected ? model->expected_information(point) : -model->at(point).hessian;
+        expected ? model->expected_information(point) : -model->curvature_at(point).hessian;
     return to_r(information_for_user(*model, point, information));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_expected_covariance(SEXP fit) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    Evaluation maximum = model->at(maximum_of(fit));
+    maximum.hessian = -model->expected_information(maximum.point);
+    const Fit described = describe_maximum(*model, maximum);
+    return to_r(Matrix(described.std_error.asDiagonal() * described.correlation *
+                       described.std_error.asDiagonal()));
+  });
+}
+
+// Each observation's weight, and its score or its influence on the estimates.
+// [[Rcpp::export(rng = false)]]
+SEXP core_scores(SEXP fit, bool influence) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    const Vector point = maximum_of(fit);
+    const Contributions each = model->contributions(point);
+    const Matrix map =
+        influence ? influence_map(*model, model->curvature_at(point)) : score_map(*model, point);
+    return Record(2)
+        .add("values", to_r(product(each.scores, map)))
+        .add("weights", to_r(each.weights))
+        .list();
   });
 }
 
@@ -85,7 +114,9 @@ SEXP core_limits(SEXP fit, SEXP parameters, double level, const std::string& met
     const std::vector<Index> wanted = indices_from(parameters);
     Profile profile(*model, maximum_of(fit));
     Matrix limits(wanted.size(), 2);
+    Progress progress("Profiling", wanted.size());
     for (Index k = 0; k < limits.rows(); ++k) {
+      progress.reach(k);
       const auto found = parameter_limits(*model, profile, wanted[k], estimate[wanted[k]],
                                           goal_for(level), kind_from(method));
       limits.row(k) << found[0], found[1];
@@ -128,7 +159,7 @@ SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values) {
 SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses) {
   return refusing_in_r([&] {
     const auto model = model_of(fit);
-    const Evaluation maximum = model->at(maximum_of(fit));
+    const Evaluation maximum = model->curvature_at(maximum_of(fit));
     const ParameterFunction target = target_from(*model, maximum.point, quantity, uses);
     return to_r(
         Vector(error_of(*model, maximum, target.at(maximum.point).gradient) * target.unit()));

@@ -23,9 +23,7 @@ void restore_fitted(UserModel& model, SEXP fit) {
 }  // namespace
 
 std::unique_ptr<UserModel> fisherlik::user_model_of(SEXP fit) {
-  const Rcpp::Function make_callbacks("user_callbacks",
-                                      Rcpp::Environment::namespace_env("fisherlik"));
-  const Rcpp::List callbacks = make_callbacks(field(fit, "likelihood"), field(fit, "tape"));
+  const Rcpp::List callbacks = in_r("user_callbacks")(field(fit, "likelihood"), field(fit, "tape"));
   UserFunction function;
   function.terms = [call = Rcpp::Function(field(callbacks, "terms"))](const Vector& values) {
     return vector_from(call(to_r(values)));
@@ -85,9 +83,4 @@ SEXP core_fit_user(SEXP specification, int starts) {
         .add("terms", to_r(terms));
     return record.add("terms_at", to_r(model->parameters_at(fits.front().point))).list();
   });
-}
-
-// [[Rcpp::export(rng = false)]]
-SEXP core_scores(SEXP fit) {
-  return refusing_in_r([&] { return to_r(user_model_of(fit)->scores(maximum_of(fit))); });
 }

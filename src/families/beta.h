@@ -11,6 +11,7 @@ struct Beta : Definition {
   static constexpr Support kSupport = Support::unit_interval;
   static constexpr std::array kParameters{Parameter{"shape1", Role::positive},
                                           Parameter{"shape2", Role::positive}};
+  static constexpr std::array<const char*, kMostParameters> kCoordinateNames{"mean", "precision"};
   using Reduction = MeanLogsOfShares;
 
   // Takes the mean's place on the axis and the log of the precision, shape1 + shape2: the shapes
@@ -61,6 +62,10 @@ struct Beta : Definition {
     if (known.is_fixed(1)) return {given(known.fixed[1], log_odds), known.fixed[1]};
     const double precision = 0.5 / expm1(data.spread);
     return {0.5 + precision * sigmoid(log_odds), 0.5 + precision * sigmoid(-log_odds)};
+  }
+
+  static double plain_tail(double x, const Values& values, double, Tail tail) {
+    return beta_tail(x, values[0], values[1], tail);
   }
 
   static double draw(const Values& values, double) {

@@ -51,6 +51,10 @@ struct Binomial : Definition {
                     beta_quantile(question.tail, data.total + 1, failures, Tail::upper)};
   }
 
+  static double plain_tail(double x, const Values& values, double trials, Tail tail) {
+    return binomial_tail(x, trials, values[0], tail);
+  }
+
   static double draw(const Values& values, double trials) {
     return draw_binomial(trials, values[0]);
   }

@@ -38,6 +38,8 @@ struct Cauchy : LocationScaleFamily<StandardCauchy> {
     return {median, std::hypot(data.half_spread(), known.value_or(0, median) - median)};
   }
 
+  static std::optional<Term> linked_mean(const Terms&) { return Term(kNaN); }
+
   static double draw(const Values& values, double) {
     return values[0] + values[1] * std::tan(kPi * (draw_uniform() - 0.5));
   }

@@ -112,6 +112,9 @@ struct Definition {
   // Whether the law has log_cdf() and log_survival(). If not, its density is integrated.
   static constexpr bool kHasTails = false;
 
+  // A tail in the data's units, with no derivatives, where R has one and the law does not.
+  static double plain_tail(double, const Values&, double, Tail) { return kNaN; }
+
   // Whether the law has zero_mass(), for a second peak whose log has derivatives too large to undo.
   static constexpr bool kSpikeAtZero = false;
 
@@ -123,6 +126,23 @@ struct Definition {
   // Between the parameters' link coordinates and the coordinates that the law takes.
   static Terms to_law(const Terms& links, const Frame&) { return links; }
   static Terms to_links(const Terms& law, const Frame&) { return law; }
+
+  // In a regression each row has its own coordinates, which are the law's. The main predictor sets
+  // this one, with this sign. A coordinate that is not a parameter's has a name here.
+  static constexpr int kMain = 0;
+  static constexpr double kMainSign = 1;
+  static constexpr std::array<const char*, kMostParameters> kCoordinateNames{};
+
+  // Where the law's do not suit, a row has the link coordinates, and this turns them into those of
+  // a law that is then shifted along the axis by the result.
+  static constexpr bool kRowsHaveLinks = false;
+  template <class T>
+  static Plain<T> law_of_row(T*) {
+    return 0.0;
+  }
+
+  // A row's mean on the scale of the main predictor, unless it is that predictor.
+  static std::optional<Term> linked_mean(const Terms&) { return std::nullopt; }
 
   static std::optional<Interval> exact_interval(const ExactQuestion&) { return std::nullopt; }
 };

@@ -19,6 +19,10 @@ Term compose(const Term& outer, const Terms& inner) {
 
 Values values_of(const Terms& terms) { return {terms[0].value, terms[1].value, terms[2].value}; }
 
+Terms variables_at(const Values& values) {
+  return {Term::variable(values[0], 0), Term::variable(values[1], 1), Term::variable(values[2], 2)};
+}
+
 int Family::find(Role role) const {
   for (int j = 0; j < size(); ++j) {
     if (parameters[j].role == role) return j;

@@ -9,12 +9,13 @@
 
 namespace fisherlik {
 
-// The host says whether the AVX2 kernels may be used. Main thread only.
+// The host says whether the AVX2 kernels may be used. A thread gets the last answer.
 bool vector_kernels_wanted();
 
 // outer(inner(z)), where `outer` carries its derivatives in the values of `inner`.
 Term compose(const Term& outer, const Terms& inner);
 Values values_of(const Terms& terms);
+Terms variables_at(const Values& values);
 
 class Family {
  public:
@@ -26,6 +27,11 @@ class Family {
   bool peaks_at_clusters = false;
   std::vector<double> ladder;
   std::vector<Parameter> parameters;
+  // For regression: see definition.h.
+  int main = 0;
+  double main_sign = 1;
+  bool rows_have_links = false;
+  std::vector<std::string> coordinate_names;
 
   virtual ~Family() = default;
 
@@ -37,12 +43,19 @@ class Family {
   // A frame that suits these parameter values, with its zero at `origin` where the axis allows.
   Frame frame_for(const Values& values, double origin, double trials) const;
   Values law_of(const Values& values, const Frame& frame) const;
+  std::unique_ptr<Distribution> distribution(const Values& law, const Frame& frame) const {
+    return distribution_at(variables_at(law), frame);
+  }
   const Kernels& kernels() const;
 
   virtual Terms to_law(const Terms& links, const Frame& frame) const = 0;
   virtual Terms to_links(const Terms& law, const Frame& frame) const = 0;
-  virtual std::unique_ptr<Distribution> distribution(const Values& law,
-                                                     const Frame& frame) const = 0;
+  // Its derivatives are in whatever those of `law` are in.
+  virtual std::unique_ptr<Distribution> distribution_at(const Terms& law,
+                                                        const Frame& frame) const = 0;
+  virtual double law_of_row(Terms& row) const = 0;
+  virtual std::optional<Term> linked_mean(const Terms& row) const = 0;
+  virtual double plain_tail(double x, const Values& values, double trials, Tail tail) const = 0;
   virtual double draw(const Values& values, double trials) const = 0;
 
   virtual Values start(const Pilot& data, const Known& known) const = 0;

@@ -11,6 +11,8 @@ struct Gamma : Definition {
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"shape", Role::positive},
                                           Parameter{"rate", Role::rate}};
+  static constexpr int kMain = 1;
+  static constexpr std::array<const char*, kMostParameters> kCoordinateNames{nullptr, "mean"};
   using Reduction = MeanAndMeanLog;
 
   // Takes the logs of the shape and the mean: shape and rate are collinear when the spread is
@@ -54,6 +56,10 @@ struct Gamma : Definition {
     const double rate = estimate(question.summary, question.known)[1];
     return Interval{rate * (gamma_quantile(question.tail, shape, Tail::lower) / shape),
                     rate * (gamma_quantile(question.tail, shape, Tail::upper) / shape)};
+  }
+
+  static double plain_tail(double x, const Values& values, double, Tail tail) {
+    return gamma_tail(x * values[1], values[0], tail);
   }
 
   static double draw(const Values& values, double) { return draw_gamma(values[0]) / values[1]; }

@@ -42,6 +42,8 @@ struct Geometric : Definition {
                     beta_quantile(question.tail, data.n, data.total, Tail::upper)};
   }
 
+  static std::optional<Term> linked_mean(const Terms& row) { return -row[0]; }
+
   static double draw(const Values& values, double) {
     return std::floor(draw_exponential() / -log1p(-values[0]));
   }

@@ -12,6 +12,7 @@ struct GeneralisedExtremeValue : Definition {
   static constexpr std::array kParameters{Parameter{"location", Role::location},
                                           Parameter{"scale", Role::scale},
                                           Parameter{"shape", Role::tail_index}};
+  static constexpr bool kRowsHaveLinks = true;
   static constexpr bool kHasTails = true;
   static constexpr std::array kLadder = kTailIndexLadder;
 
@@ -69,6 +70,28 @@ struct GeneralisedExtremeValue : Definition {
 
   static Terms to_links(const Terms& law, const Frame&) {
     return {exp(law[1]) * scaled_expm1(law[2], -law[0]), law[1] - law[2] * law[0], law[2]};
+  }
+
+  // to_law() with the origin at the row's own location, which is always inside the support.
+  template <class T>
+  static Plain<T> law_of_row(T* row) {
+    const Plain<T> location = row[0].value;
+    const T z = (location - row[0]) * exp(-row[1]);
+    row[0] = z - row[2] * z * z * 0.5;
+    row[1] += row[2] * row[0];
+    return location;
+  }
+
+  static std::optional<Term> linked_mean(const Terms& row) {
+    // log(gamma(1 - shape)) / shape, whose coefficients are zeta(k) / k.
+    constexpr std::array<double, 8> series{
+        kEulerGamma,        0.8224670334241132, 0.4006856343865314, 0.2705808084277845,
+        0.2073855510286740, 0.1695571769974082, 0.1440498967688461, 0.1255096695247430};
+    const Term& shape = row[2];
+    if (shape.value >= 1) return Term(kInfinity);
+    const Term ratio =
+        abs(shape.value) < 0.02 ? polynomial(shape, series) : log_gamma(1.0 - shape) / shape;
+    return row[0] + exp(row[1]) * scaled_expm1(shape, ratio);
   }
 
   static double standard_quantile(double probability, double shape) {

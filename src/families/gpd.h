@@ -56,6 +56,10 @@ struct GeneralisedPareto : Definition {
     return {shape < 0 ? larger(by_median, by_max) : by_median, shape};
   }
 
+  static std::optional<Term> linked_mean(const Terms& row) {
+    return row[1].value < 1 ? row[0] - log1p(-row[1]) : Term(kInfinity);
+  }
+
   static double draw(const Values& values, double) {
     return values[0] * scaled_expm1(values[1], draw_exponential());
   }

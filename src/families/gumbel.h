@@ -36,6 +36,10 @@ struct Gumbel : LocationScaleFamily<StandardGumbel> {
     return {data.min() - scale * log(mean), scale};
   }
 
+  static std::optional<Term> linked_mean(const Terms& row) {
+    return row[0] + exp(row[1]) * kEulerGamma;
+  }
+
   static double draw(const Values& values, double) {
     return values[0] - values[1] * log(draw_exponential());
   }

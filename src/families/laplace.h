@@ -29,6 +29,24 @@ struct Laplace : LocationScaleFamily<StandardLaplace> {
   static constexpr std::array kParameters{Parameter{"location", Role::cusp},
                                           Parameter{"scale", Role::scale}};
 
+  template <class T>
+  struct Law : LocationScale<StandardLaplace, T> {
+    double softness;
+
+    Law(const T* law, const Frame& frame)
+        : LocationScale<StandardLaplace, T>(law, frame), softness(frame.softness) {}
+
+    // The rounded |z| is the logarithmic barrier of an interior-point method.
+    T log_density(const Plain<T>& y) const {
+      if (softness == 0) return LocationScale<StandardLaplace, T>::log_density(y);
+      const T z = this->reduced(y);
+      const Plain<T> root = sqrt(z.value * z.value + softness * softness);
+      const Plain<T> wider = root + softness;
+      return -chain(z, root - softness * log(wider), z.value / wider, softness / (root * wider)) -
+             kLogTwo - this->log_scale;
+    }
+  };
+
   static Values start(const Pilot& data, const Known& known) {
     const double location = known.value_or(0, data.quantile(0.5));
     return {location, data.mean_distance(location)};

@@ -27,6 +27,10 @@ struct LogNormal : Normal {
     return Normal::exact_interval(question);
   }
 
+  static std::optional<Term> linked_mean(const Terms& row) {
+    return row[0] + exp(row[1] * 2.0) * 0.5;
+  }
+
   static double draw(const Values& values, double) { return exp(Normal::draw(values, 1)); }
 };
 

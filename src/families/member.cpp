@@ -1,6 +1,13 @@
 #include "families/member.h"
 
 namespace fisherlik {
+namespace {
+
+double log_sum(double a, double b) {
+  return a == -kInfinity ? b : larger(a, b) + log1p(exp(-abs(b - a)));
+}
+
+}  // namespace
 
 Member::Member(const Family& family, const Known& values, double origin)
     : family_(family),
@@ -13,6 +20,22 @@ Member::Member(const Family& family, const Known& values, double origin)
       law_(family.distribution(family.law_of(values.fixed, frame_), frame_)) {}
 
 double Member::log_mass(const Interval& range) const {
+  if (range.lower == -kInfinity && range.upper == kInfinity) return 0;
+  if (range.lower < range.upper) {
+    const Tail tail =
+        range.upper == kInfinity || standardise(frame_, range.lower) > law_->bulk().centre
+            ? Tail::upper
+            : Tail::lower;
+    const auto plain = [&](double x) {
+      return std::isinf(x) ? 0
+                           : family_.plain_tail(law_->discrete() ? std::floor(x) : x, values_.fixed,
+                                                values_.trials, tail);
+    };
+    // Tails that underflow or cancel need the integral.
+    const double lower = plain(range.lower);
+    const double mass = abs(plain(range.upper) - lower);
+    if (mass > 1e-280 && mass > 1e-4 * lower) return log(mass);
+  }
   Interval ends{standardise(frame_, range.lower), standardise(frame_, range.upper)};
   if (law_->discrete()) ends = {std::floor(ends.lower), std::floor(ends.upper)};
   return ends.lower < ends.upper ? log_probability(*law_, ends, ends.upper - ends.lower).value
@@ -34,9 +57,16 @@ double Member::cdf(double x, const Interval& window) const {
   return smaller(exp(log_mass({window.lower, smaller(x, window.upper)}) - log_mass(window)), 1);
 }
 
+Interval Member::log_tails_within(const Interval& range, double share,
+                                  const Interval& window) const {
+  const double whole = log_mass(window);
+  const double inside = log_mass(range);
+  return {log_sum(log_mass({window.lower, range.lower}), inside + log(share)) - whole,
+          log_sum(log_mass({range.upper, window.upper}), inside + log1p(-share)) - whole};
+}
+
 // Works from the end whose tail is smaller there.
 double Member::quantile(double probability, const Interval& window) const {
-  const auto log_sum = [](double a, double b) { return a == -kInfinity ? b : a + softplus(b - a); };
   const double inside = log_mass(window);
   const double below = log_sum(log_mass({-kInfinity, window.lower}), inside + log(probability));
   const double above = log_sum(log_mass({window.upper, kInfinity}), inside + log1p(-probability));

@@ -1,4 +1,5 @@
-// One member of a family, in the data's units, seen through a window (lower, upper].
+// One member of a family, in the data's units, seen through a window (lower, upper]. Main thread
+// only.
 #pragma once
 
 #include "families/family.h"
@@ -16,10 +17,12 @@ class Member {
   double quantile(double probability, const Interval& window) const;
   // Uses R's random stream.
   double draw(const Interval& window) const;
+  double log_mass(const Interval& range) const;
+  // The logs of the probabilities, within the window, below and above the place that is `share` of
+  // the way through the probability of `range`.
+  Interval log_tails_within(const Interval& range, double share, const Interval& window) const;
 
  private:
-  double log_mass(const Interval& range) const;
-
   const Family& family_;
   Known values_;
   Frame frame_;

@@ -11,6 +11,7 @@ struct NegativeBinomial : Definition {
   static constexpr Support kSupport = Support::counts;
   static constexpr std::array kParameters{Parameter{"size", Role::reciprocal},
                                           Parameter{"mu", Role::positive}};
+  static constexpr int kMain = 1;
 
   template <class T>
   struct Law {
@@ -57,6 +58,10 @@ struct NegativeBinomial : Definition {
     const double mean = known.value_or(1, data.mean());
     const double excess = data.mean_of([mean](double x) { return (x - mean) * (x - mean) - x; });
     return {excess > 0 ? mean * mean / excess : kInfinity, mean};
+  }
+
+  static double plain_tail(double x, const Values& values, double, Tail tail) {
+    return negative_binomial_tail(x, values[0], values[1], tail);
   }
 
   static double draw(const Values& values, double) {

@@ -36,6 +36,10 @@ struct Poisson : Definition {
                     gamma_quantile(question.tail, data.total + 1, Tail::upper) / data.n};
   }
 
+  static double plain_tail(double x, const Values& values, double, Tail tail) {
+    return poisson_tail(x, values[0], tail);
+  }
+
   static double draw(const Values& values, double) { return draw_poisson(values[0]); }
 };
 

@@ -44,6 +44,14 @@ struct StudentT : Definition {
     return {location, std::hypot(data.half_spread(), location - median) / quartile, df};
   }
 
+  static std::optional<Term> linked_mean(const Terms& row) {
+    return row[2].value < 1 ? row[0] : Term(kNaN);
+  }
+
+  static double plain_tail(double x, const Values& values, double, Tail tail) {
+    return student_tail((x - values[0]) / values[1], values[2], tail);
+  }
+
   static double draw(const Values& values, double) {
     const double z = draw_normal();
     const double half = values[2] / 2;

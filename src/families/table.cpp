@@ -11,7 +11,7 @@ namespace {
 template <class F>
 class DistributionOf final : public Distribution {
  public:
-  DistributionOf(const Values& law, const Frame& frame) : law_(variables(law).data(), frame) {}
+  DistributionOf(const Terms& law, const Frame& frame) : law_(law.data(), frame) {}
 
   bool discrete() const override { return axis_of(F::kSupport) == Axis::count; }
   Bulk bulk() const override { return law_.bulk(); }
@@ -34,10 +34,6 @@ class DistributionOf final : public Distribution {
   }
 
  private:
-  static Terms variables(const Values& law) {
-    return {Term::variable(law[0], 0), Term::variable(law[1], 1), Term::variable(law[2], 2)};
-  }
-
   typename F::template Law<Term> law_;
 };
 
@@ -53,6 +49,13 @@ class FamilyOf final : public Family {
     peaks_at_clusters = F::kPeaksAtClusters;
     ladder.assign(F::kLadder.begin(), F::kLadder.end());
     parameters.assign(F::kParameters.begin(), F::kParameters.end());
+    main = F::kMain;
+    main_sign = F::kMainSign;
+    rows_have_links = F::kRowsHaveLinks;
+    for (int j = 0; j < size(); ++j) {
+      coordinate_names.emplace_back(F::kCoordinateNames[j] != nullptr ? F::kCoordinateNames[j]
+                                                                      : parameters[j].name);
+    }
     portable_kernels_ = kernels_of<F, double>();
     vector_kernels_ = vector_kernels(place);
   }
@@ -64,8 +67,16 @@ class FamilyOf final : public Family {
     return F::to_links(law, frame);
   }
 
-  std::unique_ptr<Distribution> distribution(const Values& law, const Frame& frame) const override {
+  std::unique_ptr<Distribution> distribution_at(const Terms& law,
+                                                const Frame& frame) const override {
     return std::make_unique<DistributionOf<F>>(law, frame);
+  }
+
+  double law_of_row(Terms& row) const override { return F::law_of_row(row.data()); }
+  std::optional<Term> linked_mean(const Terms& row) const override { return F::linked_mean(row); }
+
+  double plain_tail(double x, const Values& values, double trials, Tail tail) const override {
+    return F::plain_tail(x, values, trials, tail);
   }
 
   double draw(const Values& values, double trials) const override {
@@ -85,7 +96,7 @@ class FamilyOf final : public Family {
 
   Term mean_log_density(const Values& law, const Frame& frame, double centre,
                         double spread) const override {
-    const DistributionOf<F> member(law, frame);
+    const DistributionOf<F> member(variables_at(law), frame);
     return member.log_density(centre) - member.spread_cost(spread / frame.unit);
   }
 

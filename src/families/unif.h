@@ -11,6 +11,7 @@ struct Uniform : Definition {
   static constexpr Support kSupport = Support::real;
   static constexpr std::array kParameters{Parameter{"min", Role::lower_end},
                                           Parameter{"max", Role::upper_end}};
+  static constexpr int kMain = -1;
   using Reduction = Extremes;
   static constexpr bool kClosedForm = true;
   static constexpr bool kHasTails = true;

@@ -11,6 +11,7 @@ struct Weibull : Definition {
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"shape", Role::positive},
                                           Parameter{"scale", Role::scale}};
+  static constexpr int kMain = 1;
   static constexpr bool kHasTails = true;
 
   template <class T>
@@ -38,6 +39,10 @@ struct Weibull : Definition {
     const Values gumbel = Gumbel::start(data.transformed(mirror),
                                         {1, {mirror(known.fixed[1]), 1 / known.fixed[0], kNaN}});
     return {1 / gumbel[1], median * exp(-gumbel[0])};
+  }
+
+  static std::optional<Term> linked_mean(const Terms& row) {
+    return row[1] + log_gamma(1.0 + exp(-row[0]));
   }
 
   static double draw(const Values& values, double) {

@@ -44,6 +44,13 @@ struct ZeroInflatedPoisson : Definition {
             std::clamp(1 - positive / -expm1(-lambda), (1.1 - positive) / 10, 1 - positive / 2)};
   }
 
+  static std::optional<Term> linked_mean(const Terms& row) { return row[0] + log1p(-row[1]); }
+
+  static double plain_tail(double x, const Values& values, double, Tail tail) {
+    return (1 - values[1]) * poisson_tail(x, values[0], tail) +
+           ((x >= 0) == (tail == Tail::lower) ? values[1] : 0);
+  }
+
   static double draw(const Values& values, double) {
     return draw_uniform() < values[1] ? 0 : draw_poisson(values[0]);
   }

@@ -45,6 +45,10 @@ std::string shown(const Event& event) {
 
 }  // namespace
 
+std::string Observations::row_label(std::size_t row) const {
+  return "[" + shown(row_numbers.present() ? row_numbers[row] : static_cast<double>(row + 1)) + "]";
+}
+
 void Observations::refuse_first_bad_row() const {
   std::size_t row = 0;
   while (judge(event(row)) == Verdict::keep || judge(event(row)) == Verdict::skip) ++row;
@@ -54,8 +58,7 @@ void Observations::refuse_first_bad_row() const {
   for (std::size_t i = row; i < size; ++i) alike += judge(event(i)) == verdict ? 1 : 0;
 
   const bool blame_weight = verdict == Verdict::bad_weight || std::isnan(bad.weight);
-  const std::string culprit = std::string(blame_weight ? "weights[" : "x[") +
-                              std::to_string(row + 1) + "] is " +
+  const std::string culprit = (blame_weight ? "weights" : name) + row_label(row) + " is " +
                               (blame_weight ? shown(bad.weight) : shown(bad)) +
                               (alike > 1 ? " (" + shown(alike) + " such values).\n" : ".\n");
   if (verdict == Verdict::missing)

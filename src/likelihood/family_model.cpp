@@ -1,6 +1,8 @@
 #include "likelihood/family_model.h"
 
 #include "likelihood/refusal.h"
+#include "likelihood/row_law.h"
+#include "math/threads.h"
 
 namespace fisherlik {
 namespace {
@@ -15,7 +17,7 @@ std::string range_of(const Link& link) {
 
 }  // namespace
 
-void check_known(const Family& family, const Known& known) {
+void check_known(const Family& family, const Known& known, bool in_regression) {
   for (int j = 0; j < family.size(); ++j) {
     if (!known.is_fixed(j)) continue;
     const Link link = family.link(j, {Axis::linear, 0, 1, 1});
@@ -25,14 +27,16 @@ void check_known(const Family& family, const Known& known) {
     if (std::isfinite(coordinate) && link.allows(coordinate) && !open_end &&
         known.fixed[j] != -kInfinity)
       continue;
-    throw bad_input("`" + std::string(family.parameters[j].name) + "` must be " + range_of(link) +
-                    ", not " + shown(known.fixed[j]) + ".\nGive a value in that range.");
+    throw bad_input("`" + (in_regression ? family.coordinate_names[j] : family.parameters[j].name) +
+                    "` must be " + range_of(link) + ", not " + shown(known.fixed[j]) +
+                    ".\nGive a value in that range.");
   }
 }
 
 FamilyModel::FamilyModel(const Family& family, const Known& known,
-                         std::shared_ptr<const Evidence> evidence)
-    : family_(family), known_(known), evidence_(std::move(evidence)) {
+                         std::shared_ptr<const Evidence> evidence,
+                         const std::optional<Observations>& rows)
+    : family_(family), known_(known), evidence_(std::move(evidence)), rows_(rows) {
   const Frame& frame = evidence_->frame();
   for (int j = 0; j < family.size(); ++j) {
     Link& link = links_[j] = family.link(j, frame);
@@ -116,6 +120,28 @@ Vector FamilyModel::point_at(const Vector& link_coordinates) const {
   if (!in_law_coordinates_) return link_coordinates;
   const Values law = values_of(family_.to_law(variables(link_coordinates), evidence_->frame()));
   return Eigen::Map<const Vector>(law.data(), size());
+}
+
+Contributions FamilyModel::contributions(const Vector& point) const {
+  if (!rows_) {
+    throw bad_input(
+        "this needs each observation, and the fit holds only sums of them.\nFit the data "
+        "themselves, in memory.");
+  }
+  const Frame& frame = evidence_->frame();
+  const RowLaw law(family_.distribution_at(law_terms(point), frame), frame);
+  const auto count = static_cast<Index>(rows_->size);
+  Contributions each{Vector::Zero(count), Matrix::Zero(count, size()), Vector::Zero(count)};
+  for (Index i = 0; i < count; ++i) {
+    if (i % 256 == 255) check_interrupt();
+    const Event event = rows_->event(i);
+    if (rows_->judge(event) != Verdict::keep) continue;
+    const Term term = law.log_likelihood(*rows_, event);
+    each.values[i] = term.value;
+    each.weights[i] = event.weight;
+    for (Index k = 0; k < size(); ++k) each.scores(i, k) = term.gradient[k];
+  }
+  return each;
 }
 
 Matrix FamilyModel::expected_information(const Vector& point) const {

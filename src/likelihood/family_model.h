@@ -6,6 +6,7 @@
 
 #include "likelihood/evidence.h"
 #include "likelihood/model.h"
+#include "likelihood/observations.h"
 
 namespace fisherlik {
 
@@ -13,7 +14,9 @@ namespace fisherlik {
 // fixed parameter is not one of those. It is then the link coordinates of the free parameters.
 class FamilyModel : public Model {
  public:
-  FamilyModel(const Family& family, const Known& known, std::shared_ptr<const Evidence> evidence);
+  // `rows` are the data behind the evidence, if they are at hand.
+  FamilyModel(const Family& family, const Known& known, std::shared_ptr<const Evidence> evidence,
+              const std::optional<Observations>& rows = std::nullopt);
 
   Evaluation at(const Vector& point) const override;
   const Box& box() const override { return box_; }
@@ -25,6 +28,7 @@ class FamilyModel : public Model {
   double constant() const override { return evidence_->constant(); }
   Matrix expected_information(const Vector& point) const override;
 
+  Contributions contributions(const Vector& point) const override;
   bool thread_safe() const override { return true; }
 
   const Family& family() const { return family_; }
@@ -44,6 +48,7 @@ class FamilyModel : public Model {
   const Family& family_;
   Known known_;
   std::shared_ptr<const Evidence> evidence_;
+  std::optional<Observations> rows_;
   std::vector<int> free_;
   std::array<Link, kMostParameters> links_;
   bool in_law_coordinates_ = true;
@@ -52,6 +57,6 @@ class FamilyModel : public Model {
 };
 
 // Throws if a fixed value is outside its parameter's range.
-void check_known(const Family& family, const Known& known);
+void check_known(const Family& family, const Known& known, bool in_regression = false);
 
 }  // namespace fisherlik

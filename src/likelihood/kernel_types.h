@@ -13,7 +13,8 @@ struct Frame {
   Axis axis = Axis::count;
   double origin = 0;
   double unit = 1;
-  double trials = 1;  // of a binomial count
+  double trials = 1;    // of a binomial count
+  double softness = 0;  // how far a cusp in the density is rounded off, in scales
 };
 
 // Valid observations with positive weights. No weights means one each.
@@ -46,6 +47,51 @@ struct TermSum {
 
 using SumKernel = TermSum (*)(const Rows& rows, const Frame& frame, const double* law);
 
+// A regression works through its rows in strips, in which each row has a law of its own.
+inline constexpr std::size_t kStripRows = 128;
+
+// Places past `size` hold harmless values.
+struct StripRows {
+  double coordinates[3][kStripRows];
+  double x[kStripRows];
+  double trials[kStripRows];
+  std::size_t size;
+};
+
+// Each row's term: the value, then the gradient, then the Hessian's lower triangle by rows.
+struct StripTerms {
+  static constexpr int kGradient = 1;
+  static constexpr int kHessian = 4;
+  static constexpr int kParts = 10;
+
+  double parts[kParts][kStripRows];
+};
+
+using StripKernel = void (*)(const StripRows& rows, const Frame& frame, StripTerms& terms);
+
+// Columns of kStripRows values each, whose starts are `stride` apart.
+struct StripColumns {
+  const double* first;
+  std::size_t count;
+  std::size_t stride = kStripRows;
+
+  const double* operator[](std::size_t j) const { return first + j * stride; }
+};
+
+struct StripAlgebra {
+  using Combine = void (*)(const StripColumns& columns, const double* coefficients, double* out);
+
+  Combine combine = nullptr;
+  // In twice the precision, for sums that cancel.
+  Combine combine_exactly = nullptr;
+  // Adds a' diag(weights) b to a matrix stored by columns. With `lower`, entries above the
+  // diagonal may be left out.
+  void (*add_products)(const StripColumns& a, const double* weights, const StripColumns& b,
+                       bool lower, double* out, std::size_t out_stride) = nullptr;
+  // Adds a' values.
+  void (*add_sums)(const StripColumns& a, const double* values, double* out) = nullptr;
+};
+
 struct Kernels {
   SumKernel log_densities = nullptr;
   // Half the work, for when the third coordinate is fixed.
@@ -53,6 +99,10 @@ struct Kernels {
   // Null for a family whose tails have no closed form.
   SumKernel log_cdfs = nullptr;
   SumKernel log_survivals = nullptr;
+
+  StripKernel strip_densities = nullptr;
+  StripKernel strip_survivals = nullptr;
+  StripAlgebra algebra;
 
   // One pass over unweighted values, valid or not. False if the careful path must decide.
   bool (*quick_summary)(const double* x, std::size_t size, Summary& summary) = nullptr;

@@ -1,7 +1,7 @@
 // The loops over rows, written once for any number of lanes.
 #pragma once
 
-#include "families/definition.h"
+#include "likelihood/strip_kernels.h"
 
 namespace fisherlik {
 
@@ -129,6 +129,11 @@ constexpr Kernels kernels_of() {
   if constexpr (F::kHasTails) {
     kernels.log_cdfs = sum_terms<F, V, Piece::cdf>;
     kernels.log_survivals = sum_terms<F, V, Piece::survival>;
+  }
+  if constexpr (F::kMain >= 0) {
+    kernels.strip_densities = strip_terms<F, V, Piece::density>;
+    if constexpr (F::kHasTails) kernels.strip_survivals = strip_terms<F, V, Piece::survival>;
+    kernels.algebra = {combine<V>, combine_exactly<V>, add_products<V>, add_sums<V>};
   }
   if constexpr (Reduction::kKind == ReductionKind::centred) {
     kernels.quick_summary = Reduction::template quick<V>;

@@ -6,7 +6,7 @@
 namespace fisherlik {
 
 struct Link {
-  enum class Shape { identity, log, logit, reciprocal };
+  enum class Shape { identity, log, logit, reciprocal, minus_log, log_odds };
 
   Shape shape = Shape::identity;
   double offset = 0;
@@ -26,6 +26,10 @@ struct Link {
                              : factor / abs(factor) * exp(log(abs(factor)) + coordinate));
       case Shape::logit:
         return offset + factor * sigmoid(coordinate);
+      case Shape::minus_log:
+        return -log(coordinate);
+      case Shape::log_odds:
+        return logit(coordinate);
       default:
         return 1 / coordinate;
     }
@@ -40,6 +44,10 @@ struct Link {
         return log_ratio(factor > 0 ? value - offset : offset - value, abs(factor));
       case Shape::logit:
         return logit((value - offset) / factor);
+      case Shape::minus_log:
+        return exp(-value);
+      case Shape::log_odds:
+        return sigmoid(value);
       default:
         return 1 / value;
     }
@@ -53,6 +61,10 @@ struct Link {
         return factor * exp(coordinate);
       case Shape::logit:
         return factor * sigmoid(coordinate) * sigmoid(-coordinate);
+      case Shape::minus_log:
+        return -1 / coordinate;
+      case Shape::log_odds:
+        return 1 / (coordinate * (1 - coordinate));
       default:
         return -1 / (coordinate * coordinate);
     }
@@ -67,12 +79,18 @@ struct Link {
         return 1;
       case Shape::logit:
         return -std::tanh(coordinate / 2);
+      case Shape::minus_log:
+        return -1 / coordinate;
+      case Shape::log_odds:
+        return (2 * coordinate - 1) / (coordinate * (1 - coordinate));
       default:
         return -2 / coordinate;
     }
   }
 
-  bool increasing() const { return shape != Shape::reciprocal && factor > 0; }
+  bool increasing() const {
+    return shape != Shape::reciprocal && shape != Shape::minus_log && factor > 0;
+  }
   bool allows(double coordinate) const { return coordinate >= lowest && coordinate <= highest; }
 };
 

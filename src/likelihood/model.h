@@ -9,6 +9,13 @@
 
 namespace fisherlik {
 
+// What each observation adds to the log-likelihood, before its weight, up to a constant.
+struct Contributions {
+  Vector values;
+  Matrix scores;  // a row for each observation, and a column for each coordinate of the point
+  Vector weights;
+};
+
 // A point is in whatever coordinates suit the solver. Each parameter is a link applied to a smooth
 // function of the point, its "link coordinate".
 class Model : public Objective {
@@ -22,7 +29,11 @@ class Model : public Objective {
 
   // What the objective leaves out of the log-likelihood, because no parameter affects it.
   virtual double constant() const = 0;
+  // The evaluation whose Hessian is minus the observed information.
+  virtual Evaluation curvature_at(const Vector& point) const { return at(point); }
   virtual Matrix expected_information(const Vector& point) const = 0;
+
+  virtual Contributions contributions(const Vector& point) const = 0;
 
   // Whether at() may be called from several threads at once.
   virtual bool thread_safe() const { return false; }

@@ -34,11 +34,18 @@ class Smooth {
   virtual Evaluation at(const Vector& point) const = 0;
 };
 
+inline constexpr double kLeastSoftness = 1e-10;
+
 class Objective : public Smooth {
  public:
   virtual const Box& box() const = 0;
   // Whether the slope along this coordinate can jump.
   virtual bool kinked(Index) const { return false; }
+
+  // Whether the slope can jump along creases that follow no coordinate. If so, at() rounds them off
+  // by kLeastSoftness, and softened() by any amount.
+  virtual bool creased() const { return false; }
+  virtual Evaluation softened(const Vector& point, double) const { return at(point); }
 
   // The box with each kinked coordinate held where it is.
   Box smooth_box(const Vector& point) const;
@@ -58,6 +65,10 @@ class Boxed : public Objective {
   Evaluation at(const Vector& point) const override { return objective_.at(point); }
   const Box& box() const override { return box_; }
   bool kinked(Index i) const override { return objective_.kinked(i); }
+  bool creased() const override { return objective_.creased(); }
+  Evaluation softened(const Vector& point, double softness) const override {
+    return objective_.softened(point, softness);
+  }
 
  private:
   const Objective& objective_;

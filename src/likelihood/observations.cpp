@@ -81,6 +81,15 @@ Verdict Observations::judge(const Event& event) const {
   return seen.lower < seen.upper ? Verdict::keep : Verdict::unseen;
 }
 
+Interval Observations::window_of(const Event& event) const {
+  return within_support({larger(event.entry, truncation.lower), truncation.upper});
+}
+
+Interval Observations::range_of(const Event& event) const {
+  return within_support({larger(event.lower, larger(event.entry, truncation.lower)),
+                         smaller(event.upper, truncation.upper)});
+}
+
 std::optional<Rows> Observations::read(std::size_t block, RowBuffer& buffer) const {
   const std::size_t first = block * kBlockRows;
   const std::size_t count = std::min(size - first, kBlockRows);

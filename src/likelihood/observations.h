@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "families/definition.h"
@@ -72,6 +73,9 @@ struct Observations {
   bool drop_missing = false;
   Censoring censoring = Censoring::none;
   Interval truncation{-kInfinity, kInfinity};
+  // What messages call the data, and each row's number if that is not its place.
+  const char* name = "x";
+  Column row_numbers;
 
   std::size_t blocks() const { return (size + kBlockRows - 1) / kBlockRows; }
   bool discrete() const { return axis_of(support) == Axis::count; }
@@ -82,6 +86,10 @@ struct Observations {
 
   Event event(std::size_t row) const;
   Verdict judge(const Event& event) const;
+  // The range within which this row could be seen, and the part of it that a censored value is in.
+  Interval window_of(const Event& event) const;
+  Interval range_of(const Event& event) const;
+  std::string row_label(std::size_t row) const;
 
   // A block of uncensored data, less its missing values and rows of no weight, or none if a row is
   // not valid. It is copied to `buffer` only if it cannot be used where it lies.

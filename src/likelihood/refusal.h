@@ -26,6 +26,19 @@ inline Refusal no_maximum(const std::string& cause) {
 
 inline Refusal no_convergence(const std::string& message) { return {"no_convergence", message}; }
 
+inline Refusal no_expected_information() {
+  return bad_input(
+      "the expected information depends on how censoring and entry came about, which the data do "
+      "not say.\n"
+      "Use the observed information, profile intervals, or a prior other than Jeffreys's.");
+}
+
+inline std::string quoted(const std::string& name) { return "`" + name + "`"; }
+
+inline void append(std::string& list, const char* joint, const std::string& item) {
+  list += (list.empty() ? "" : joint) + item;
+}
+
 // A number as R would show it in a message.
 inline std::string shown(double x) {
   if (std::isnan(x)) return "NA";

@@ -145,18 +145,16 @@ void take_censored(Sample& sample, const Observations& data) {
     if (verdict == Verdict::skip) continue;
     if (verdict != Verdict::keep) data.refuse_first_bad_row();
     sample.n += event.weight;
-    const Interval seen{larger(event.entry, data.truncation.lower), data.truncation.upper};
     if (data.censoring == Censoring::counting)
-      sample.conditions.add(data.within_support(seen), event.weight);
-    sample.least_entry = smaller(sample.least_entry, seen.lower);
+      sample.conditions.add(data.window_of(event), event.weight);
+    sample.least_entry = smaller(sample.least_entry, larger(event.entry, data.truncation.lower));
     if (event.exact()) {
       sample.held.add(event.lower, event.weight);
       sample.exact_n += event.weight;
       widen(sample.extremes, event.lower, event.upper);
       continue;
     }
-    const Interval range =
-        data.within_support({larger(event.lower, seen.lower), smaller(event.upper, seen.upper)});
+    const Interval range = data.range_of(event);
     sample.censored.add(range, event.weight);
     widen(sample.extremes, range.lower, range.upper);
   }

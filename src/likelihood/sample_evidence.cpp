@@ -1,6 +1,7 @@
 #include "likelihood/sample_evidence.h"
 
 #include "likelihood/refusal.h"
+#include "likelihood/row_law.h"
 #include "math/threads.h"
 
 namespace fisherlik {
@@ -85,13 +86,11 @@ Total SampleEvidence::sum_ranges(const Ranges& ranges, const Values& law) const 
   Total total = sum_tails(ranges.above.rows(), Tail::upper, law);
   add(total, sum_tails(ranges.up_to.rows(), Tail::lower, law));
   if (ranges.between.empty()) return total;
-  const auto member = family_.distribution(law, frame_);
+  const RowLaw member(family_.distribution(law, frame_), frame_);
   add(total, sum_rows(ranges.between.size(), [&](std::size_t i) {
         const Bracket& bracket = ranges.between[i];
-        const Interval range{standardise(frame_, bracket.lower),
-                             standardise(frame_, bracket.upper)};
-        const double width = standardise({frame_.axis, bracket.lower, frame_.unit}, bracket.upper);
-        Total term = weighted(log_probability(*member, range, width), bracket.weight);
+        Total term =
+            weighted(member.log_probability_of({bracket.lower, bracket.upper}), bracket.weight);
         term.magnitude += 30 * bracket.weight;
         return term;
       }));
@@ -116,10 +115,7 @@ double SampleEvidence::constant() const {
 
 Term SampleEvidence::expected_information(const Values& law) const {
   if (sample_->censored.size() > 0 || !sample_->window) {
-    throw bad_input(
-        "the expected information depends on how censoring and entry came about, which `x` does "
-        "not "
-        "say.\nUse the observed information, profile intervals, or a prior other than Jeffreys's.");
+    throw no_expected_information();
   }
   const Interval range{standardise(frame_, sample_->window->lower),
                        standardise(frame_, sample_->window->upper)};

@@ -115,7 +115,7 @@ Vector UserModel::terms(const Vector& point) const {
   return Eigen::Map<const Vector>(tape_->terms().data(), static_cast<Index>(tape_->terms().size()));
 }
 
-Matrix UserModel::scores(const Vector& point) const {
+Contributions UserModel::contributions(const Vector& point) const {
   Matrix scores;
   if (move_tape(point)) {
     scores = tape_->scores();
@@ -125,8 +125,12 @@ Matrix UserModel::scores(const Vector& point) const {
     scores = differenced_->jacobian(
         [this](const Vector& at) { return function_.terms(parameters_at(at)); }, point);
   }
-  for (Index j = 0; j < size(); ++j) scores.col(j) /= links_[j].slope(point[j]);
-  return scores;
+  if (scores.rows() < 2) {
+    throw bad_input(
+        "this needs each observation's term, and the function returns their sum.\nFit a function "
+        "that returns one for each observation.");
+  }
+  return {terms(point), scores, Vector::Ones(scores.rows())};
 }
 
 Evaluation UserModel::link_coordinate(Index parameter, const Vector& point) const {

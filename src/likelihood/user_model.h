@@ -28,6 +28,7 @@ class UserModel : public Model {
   Vector point_at(const Vector& link_coordinates) const override { return link_coordinates; }
   double constant() const override { return 0; }
   Matrix expected_information(const Vector& point) const override;
+  Contributions contributions(const Vector& point) const override;
 
   // With `losses_only`, a tape gives the Gauss-Newton matrix in place of the Hessian.
   Evaluation evaluate(const Vector& point, bool losses_only) const;
@@ -46,8 +47,6 @@ class UserModel : public Model {
 
   Vector parameters_at(const Vector& point) const;
   Vector terms(const Vector& point) const;
-  // Each term's derivatives in the user's parameters, in a row.
-  Matrix scores(const Vector& point) const;
 
  private:
   bool move_tape(const Vector& point) const;

@@ -44,6 +44,7 @@ inline Lanes smaller(Lanes a, Lanes b) { return _mm256_min_pd(a.raw, b.raw); }
 inline Lanes larger(Lanes a, Lanes b) { return _mm256_max_pd(a.raw, b.raw); }
 
 inline Lanes abs(Lanes x) { return _mm256_andnot_pd(_mm256_set1_pd(-0.0), x.raw); }
+inline Lanes fma(Lanes a, Lanes b, Lanes c) { return _mm256_fmadd_pd(a.raw, b.raw, c.raw); }
 inline Lanes sqrt(Lanes x) { return _mm256_sqrt_pd(x.raw); }
 inline Lanes value_of(Lanes x) { return x; }
 inline double sum_lanes(Lanes x) { return (x.raw[0] + x.raw[1]) + (x.raw[2] + x.raw[3]); }

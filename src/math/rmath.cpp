@@ -48,6 +48,27 @@ double beta_quantile(double probability, double shape1, double shape2, Tail tail
       invert(tail_at, probability, tail, log(shape1 / shape2), sqrt(1 / shape1 + 1 / shape2)));
 }
 
+double normal_quantile_of_log(double log_probability, Tail tail) {
+  return qnorm(log_probability, 0, 1, is_lower(tail), 1);
+}
+
+double gamma_tail(double x, double shape, Tail tail) {
+  return pgamma(x, shape, 1, is_lower(tail), 0);
+}
+double beta_tail(double x, double shape1, double shape2, Tail tail) {
+  return pbeta(x, shape1, shape2, is_lower(tail), 0);
+}
+double student_tail(double x, double df, Tail tail) { return pt(x, df, is_lower(tail), 0); }
+double poisson_tail(double count, double mean, Tail tail) {
+  return ppois(count, mean, is_lower(tail), 0);
+}
+double binomial_tail(double count, double trials, double probability, Tail tail) {
+  return pbinom(count, trials, probability, is_lower(tail), 0);
+}
+double negative_binomial_tail(double count, double size, double mean, Tail tail) {
+  return pnbinom_mu(count, size, mean, is_lower(tail), 0);
+}
+
 // One of R's uniforms has 32 bits, which would put ties in a large sample.
 double draw_uniform() {
   const double leading = std::floor(unif_rand() * 0x1p20);

@@ -12,6 +12,15 @@ double student_quantile(double probability, double df, Tail tail);
 double gamma_quantile(double probability, double shape, Tail tail);
 double beta_quantile(double probability, double shape1, double shape2, Tail tail);
 
+double normal_quantile_of_log(double log_probability, Tail tail);
+
+double gamma_tail(double x, double shape, Tail tail);
+double beta_tail(double x, double shape1, double shape2, Tail tail);
+double student_tail(double x, double df, Tail tail);
+double poisson_tail(double count, double mean, Tail tail);
+double binomial_tail(double count, double trials, double probability, Tail tail);
+double negative_binomial_tail(double count, double size, double mean, Tail tail);
+
 double draw_uniform();
 double draw_normal();
 double draw_exponential();

@@ -17,6 +17,7 @@ inline constexpr double kEulerGamma = 0.57721566490153286061;
 using std::abs;
 using std::exp;
 using std::expm1;
+using std::fma;
 using std::log;
 using std::log1p;
 using std::sqrt;

@@ -80,6 +80,11 @@ inline Jet<V, N> stirling_error(const Jet<V, N>& a) {
   return through(a, stirling_error_of_one<Jet<V, 1>>);
 }
 
+template <class T>
+inline T log_gamma(const T& a) {
+  return (a - 0.5) * log(a) - a + kLogRootTwoPi + stirling_error(a);
+}
+
 // The log Poisson probability of a count at a mean equal to it.
 template <class V>
 inline V log_poisson_peak(const V& count) {

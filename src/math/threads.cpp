@@ -19,8 +19,6 @@ constexpr std::size_t kBlocksBetweenChecks = 256;
 // OpenMP's threads do not survive a fork, and a child that waits for them hangs.
 const auto kLoadingProcess = getpid();
 
-bool inside_thread() { return omp_in_parallel() != 0; }
-
 int usable_threads() {
   if (inside_thread() || getpid() != kLoadingProcess) return 1;
   return std::min(requested_threads(), omp_get_thread_limit());
@@ -40,11 +38,17 @@ void run_shared(std::size_t first, std::size_t last, int threads,
   }
   if (failure) std::rethrow_exception(failure);
 }
-#else
-bool inside_thread() { return false; }
 #endif
 
 }  // namespace
+
+bool inside_thread() {
+#ifdef _OPENMP
+  return omp_in_parallel() != 0;
+#else
+  return false;
+#endif
+}
 
 void check_interrupt() {
   using Clock = std::chrono::steady_clock;
@@ -54,6 +58,14 @@ void check_interrupt() {
   if (now - last < std::chrono::milliseconds(50)) return;
   last = now;
   host_check_interrupt();
+}
+
+void Progress::reach(std::size_t done) {
+  check_interrupt();
+  if (inside_thread() || Clock::now() < next_) return;
+  next_ = Clock::now() + std::chrono::milliseconds(200);
+  host_show_progress(label_, static_cast<double>(done), static_cast<double>(total_), !shown_);
+  shown_ = true;
 }
 
 void for_each_block(std::size_t count, [[maybe_unused]] std::size_t least_shared,

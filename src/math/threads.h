@@ -1,14 +1,18 @@
 // Work over fixed blocks, so that no result depends on the number of threads.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 
 namespace fisherlik {
 
-// The host defines these two. The core calls them from the main thread only.
+// The host defines these. The core calls them from the main thread only.
 int requested_threads();
 void host_check_interrupt();
+void host_show_progress(const char* label, double done, double total, bool first);
+
+bool inside_thread();
 
 // Lets the user stop long work. Cheap enough for any loop, and does nothing inside a thread.
 void check_interrupt();
@@ -17,6 +21,21 @@ void check_interrupt();
 // An exception stops the work and reaches the caller.
 void for_each_block(std::size_t count, std::size_t least_shared,
                     const std::function<void(std::size_t)>& work);
+
+// Shows how far long work has come, once it has turned out to be long, and lets the user stop it.
+class Progress {
+ public:
+  Progress(const char* label, std::size_t total) : label_(label), total_(total) {}
+  void reach(std::size_t done);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const char* label_;
+  std::size_t total_;
+  Clock::time_point next_ = Clock::now() + std::chrono::seconds(1);
+  bool shown_ = false;
+};
 
 inline std::size_t block_count(std::size_t rows, std::size_t block_rows) {
   return (rows + block_rows - 1) / block_rows;

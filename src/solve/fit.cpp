@@ -68,13 +68,27 @@ Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& b
   return fit;
 }
 
-Matrix information_for_user(const Model& model, const Vector& point, const Matrix& information) {
+Matrix score_map(const Model& model, const Vector& point) {
   const Linearised links = link_coordinates(model, point);
-  Vector steepness(model.size());
-  for (Index j = 0; j < model.size(); ++j)
-    steepness[j] = 1 / model.link(j).slope(links.coordinates[j]);
-  return steepness.asDiagonal() * congruent(information, inverse(links.jacobian)) *
-         steepness.asDiagonal();
+  Matrix map = inverse(links.jacobian);
+  for (Index j = 0; j < model.size(); ++j) map.col(j) /= model.link(j).slope(links.coordinates[j]);
+  return map;
+}
+
+Matrix influence_map(const Model& model, const Evaluation& maximum) {
+  const Linearised links = link_coordinates(model, maximum.point);
+  const LocalModel local(maximum, model.smooth_box(maximum.point));
+  Matrix map = Matrix::Constant(model.size(), model.size(), kNaN);
+  for (Index j = 0; local.whitener && j < model.size(); ++j) {
+    const Vector step = times(*local.whitener, error_in(local, links.jacobian.row(j)));
+    map.col(j) =
+        local.moved(Vector::Zero(model.size()), step) * model.link(j).slope(links.coordinates[j]);
+  }
+  return map;
+}
+
+Matrix information_for_user(const Model& model, const Vector& point, const Matrix& information) {
+  return congruent(information, score_map(model, point));
 }
 
 }  // namespace fisherlik

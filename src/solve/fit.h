@@ -28,6 +28,11 @@ Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& b
 // variables: the delta method.
 Vector error_of(const Model& model, const Evaluation& maximum, const Vector& gradient);
 
+// A row of scores in the point, times these, gives those in the user's parameters, or the change in
+// the estimates that one more such observation would make.
+Matrix score_map(const Model& model, const Vector& point);
+Matrix influence_map(const Model& model, const Evaluation& maximum);
+
 // Information about the point, restated for the user's parameters.
 Matrix information_for_user(const Model& model, const Vector& point, const Matrix& information);
 

@@ -3,6 +3,40 @@
 #include "math/roots.h"
 
 namespace fisherlik {
+namespace {
+
+class Softened : public Objective {
+ public:
+  Softened(const Objective& objective, double softness)
+      : objective_(objective), softness_(softness) {}
+  const Box& box() const override { return objective_.box(); }
+  Evaluation at(const Vector& point) const override {
+    return objective_.softened(point, softness_);
+  }
+
+ private:
+  const Objective& objective_;
+  double softness_;
+};
+
+}  // namespace
+
+Solution maximise_along_creases(const Objective& objective, const Vector& start,
+                                const Effort& effort) {
+  Solution last = maximise(Softened(objective, 0.1), start, {1e-2, effort.most_steps});
+  if (last.stop != Stop::converged) return last;
+  Vector before = last.at.point;
+  for (int power = 2; power <= 10; ++power) {
+    const Softened stage(objective, power < 10 ? std::pow(10, -power) : kLeastSoftness);
+    // The path is nearly straight in the softness.
+    const Vector guess = last.at.point + (last.at.point - before) / 10;
+    before = last.at.point;
+    last = maximise(stage, guess, {power < 10 ? 1e-2 : effort.tolerance, effort.most_steps});
+    if (last.stop == Stop::infeasible || last.stop == Stop::out_of_steps) return last;
+  }
+  // Where the top is level, rounding ends the last stages, and any point on it will do.
+  return {last.at, Stop::converged};
+}
 
 Solution maximise_across_kinks(const Objective& objective, const Vector& start, Index coordinate,
                                const Effort& effort) {

@@ -10,4 +10,8 @@ namespace fisherlik {
 Solution maximise_across_kinks(const Objective& objective, const Vector& start, Index coordinate,
                                const Effort& effort);
 
+// Follows the maximum as the creases are rounded off less and less.
+Solution maximise_along_creases(const Objective& objective, const Vector& start,
+                                const Effort& effort);
+
 }  // namespace fisherlik

@@ -114,6 +114,7 @@ Solution climb(const Objective& objective, const Vector& start, const Effort& ef
 }  // namespace
 
 Solution maximise(const Objective& objective, const Vector& start, const Effort& effort) {
+  if (objective.creased()) return maximise_along_creases(objective, start, effort);
   const Box& box = objective.box();
   for (Index i = 0; i < start.size(); ++i) {
     if (objective.kinked(i) && box.lower[i] < box.upper[i])

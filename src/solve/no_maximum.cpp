@@ -5,12 +5,6 @@
 namespace fisherlik {
 namespace {
 
-std::string quoted(const std::string& name) { return "`" + name + "`"; }
-
-void append(std::string& list, const char* joint, const std::string& item) {
-  list += (list.empty() ? "" : joint) + item;
-}
-
 std::string any_free(const Family& family, const Known& known) {
   std::string names;
   for (int j = 0; j < family.size(); ++j) {

@@ -24,8 +24,17 @@ class Tethered : public Objective {
   const Box& box() const override { return objective_.box(); }
   bool kinked(Index i) const override { return objective_.kinked(i); }
 
+  bool creased() const override { return objective_.creased(); }
+
   Evaluation at(const Vector& point) const override {
-    Evaluation total = point == start_.point ? start_ : objective_.at(point);
+    return tethered(point == start_.point ? start_ : objective_.at(point), point);
+  }
+  Evaluation softened(const Vector& point, double softness) const override {
+    return tethered(objective_.softened(point, softness), point);
+  }
+
+ private:
+  Evaluation tethered(Evaluation total, const Vector& point) const {
     if (!total.finite()) return total;
     for (const Spring& spring : springs_) {
       const Evaluation target = spring.target->at(point);
@@ -42,7 +51,6 @@ class Tethered : public Objective {
     return total;
   }
 
- private:
   const Objective& objective_;
   const std::vector<Spring>& springs_;
   const Evaluation& start_;
@@ -81,7 +89,9 @@ Profile::Statistic Profile::likelihood_root() const {
 
 // About how far the target moves for a drop of a half: its standard error, where it has one.
 double Profile::width_of(const Evaluation& target) const {
-  const LocalModel model(maximum_, objective_.smooth_box(maximum_.point));
+  // On a crease the curvature says nothing of the width.
+  const LocalModel model(objective_.creased() ? objective_.softened(maximum_.point, 0.1) : maximum_,
+                         objective_.smooth_box(maximum_.point));
   const Vector slopes = model.restrict(target.gradient);
   double width = model.whitener ? transpose_times(*model.whitener, slopes).norm() : 0;
   for (Index i = 0; i < target.gradient.size(); ++i) {

@@ -1,0 +1,187 @@
+#' Likelihood-ratio tests of nested fits
+#'
+#' With several fits, each is tested against the one before. With one regression, the terms of its
+#' main formula are added in order, and `drop1()` leaves each out in turn. Both keep the same rows and
+#' the other predictors.
+#'
+#' A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or norm
+#' in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the larger,
+#' as the Poisson and the Normal are, the statistic is an even mixture of chi-squared variables with
+#' `Df` and `Df - 1` degrees of freedom, and the p-value allows for that.
+#'
+#' @param object A fit from [fit_mle()].
+#' @param ... In `anova()`, further fits to the same data.
+#' @param test String: `"Chisq"` or `"LRT"`, which mean the same, or `"none"`.
+#' @param scope Formula or character vector: the terms to leave out. By default, all that can be.
+#' @param k Number: the penalty for each parameter in the AIC.
+#' @return An `anova` table, with the p-value in `Pr(>Chi)`.
+#' @references Self, S. G. and Liang, K.-Y. (1987) Asymptotic properties of maximum likelihood
+#'   estimators and likelihood ratio tests under nonstandard conditions. *Journal of the American
+#'   Statistical Association* 82, 605--610.
+#' @examples
+#' poisson <- fit_mle(breaks ~ wool + tension, "pois", warpbreaks)
+#' anova(poisson, update(poisson, family = "nbinom"))
+#' drop1(poisson)
+#' @importFrom stats anova
+#' @export
+anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
+  fits <- lapply(list(object, ...), check_unpenalised, name = "...")
+  if (length(fits) == 1) {
+    return(anova_table(terms_in_order(object), test, "Terms added in order"))
+  }
+  steps <- Map(compare_fits, fits[-length(fits)], fits[-1], seq_along(fits)[-1])
+  table <- ratio_table(
+    vapply(fits, function(fit) fit$loglik, 0), lengths(lapply(fits, `[[`, "point")),
+    c(FALSE, unlist(steps))
+  )
+  anova_table(table, test, c(
+    paste0("Model ", seq_along(fits), ": ", vapply(fits, model_label, "")),
+    if (any(unlist(steps))) "The p-value allows for a null on the boundary."
+  ))
+}
+
+check_unpenalised <- function(fit, name) {
+  if (isTRUE(check_fit(fit, name)$firth)) {
+    bad_input(
+      "models with different terms have different `penalty`, so they cannot be compared.\n",
+      "Use confint() or test_parameter(), which keep the full model's."
+    )
+  }
+  fit
+}
+
+model_label <- function(fit) {
+  parts <- or_else(formula_lines(fit), toString(names(fit$coefficients)))
+  paste(c(fit$family, parts[nzchar(parts)], if (length(fit$fixed)) format_values(fit$fixed)), collapse = "; ")
+}
+
+ratio_p_value <- function(statistic, df, on_edge = FALSE) {
+  beyond <- function(df) stats::pchisq(statistic, df, lower.tail = FALSE)
+  ifelse(df == 0, NA, ifelse(on_edge & statistic > 0, (beyond(df) + beyond(pmax(df - 1, 0))) / 2, beyond(df)))
+}
+
+# Each row is tested against the one before.
+ratio_table <- function(logliks, sizes, on_edge = FALSE) {
+  df <- c(NA, diff(sizes))
+  statistic <- pmax(2 * c(NA, diff(logliks)) * sign(df), 0)
+  statistic[which(statistic < 1e-12 * abs(logliks))] <- 0
+  data.frame(
+    Parameters = sizes, logLik = logliks, Df = df, LRT = statistic,
+    "Pr(>Chi)" = ratio_p_value(statistic, abs(df), on_edge), check.names = FALSE
+  )
+}
+
+anova_table <- function(table, test, notes) {
+  if (check_choice(test, "test", c("chisq", "lrt", "none")) == "none") {
+    table[c("LRT", "Pr(>Chi)")] <- NULL
+  }
+  structure(table, class = c("anova", "data.frame"), heading = c("Likelihood-ratio tests\n", notes, ""))
+}
+
+# The larger family, and the value of its parameter that gives the smaller.
+nestings <- list(
+  exp = list(gamma = c(shape = 1), weibull = c(shape = 1), gpd = c(shape = 0)),
+  gumbel = list(gev = c(shape = 0)), cauchy = list(t = c(df = 1)), norm = list(t = c(df = Inf)),
+  geom = list(nbinom = c(size = 1)), bernoulli = list(binom = numeric()),
+  binom = list(bernoulli = numeric()),
+  pois = list(nbinom = c(size = Inf), zipois = c(zero_prob = 0))
+)
+
+# Checks that one fit lies within the other, and says whether it lies on its edge.
+compare_fits <- function(first, second, place) {
+  complain <- function(cause, remedy) bad_input("fits ", place - 1, " and ", place, cause, ".\n", remedy)
+  pair <- list(first, second)[order(c(length(first$point), length(second$point)))]
+  small <- pair[[1]]
+  large <- pair[[2]]
+  if (!same_observations(small, large)) {
+    complain(" are not of the same data", "Fit both to the same rows: NA can leave out different ones.")
+  }
+  known <- !is.null(small$family) && !is.null(large$family)
+  held <- if (known && small$family != large$family) nestings[[small$family]][[large$family]] else numeric()
+  if (is.null(held) || small$loglik > large$loglik + 1e-7 + 1e-11 * abs(large$loglik)) {
+    if (is.null(held) || length(small$point) < length(large$point)) {
+      complain(" are not nested", "Compare them by AIC().")
+    }
+  }
+  held <- c(held, unlist(small$fixed))
+  held <- held[!names(held) %in% names(large$fixed)]
+  edge <- names(held)[is_edge(large, held)]
+  if (length(edge) > 1 || length(large$predictors[[c(edge, "")[1]]]$names) > 1) {
+    complain(
+      paste(" differ in several parameters at the edge of", backticked(edge)),
+      "No chi-squared law holds there, so test one at a time, or compare them by AIC()."
+    )
+  }
+  length(edge) == 1
+}
+
+# Whether each value is an end of its parameter's range that the parameter can reach.
+is_edge <- function(fit, values) {
+  names <- names(values)
+  if (is.null(fit$family)) {
+    places <- match(names, names(fit$coefficients))
+    bounds <- fit$likelihood$bounds[places, , drop = FALSE]
+    return(rowSums(bounds == values & fit$likelihood$reachable[places, , drop = FALSE]) %in% 1:2)
+  }
+  (names %in% c("size", "df") & values == Inf) | (names == "zero_prob" & values == 0)
+}
+
+same_observations <- function(a, b) {
+  values <- lapply(list(a, b), function(fit) {
+    if (!is.null(fit$data) || !is.null(fit$model)) {
+      rows <- rows_of(fit)
+      totals <- colSums(as.matrix(unclass(rows$x)) * rows$weights)
+      c(totals, window_of(fit))
+    }
+  })
+  !isTRUE(abs(a$nobs / b$nobs - 1) > 1e-12) &&
+    (any(lengths(values) == 0) || isTRUE(all.equal(unname(values[[1]]), unname(values[[2]]), 1e-12)))
+}
+
+# The log-likelihood and size of each model that keeps only some of the main formula's terms.
+fits_with_terms <- function(fit, kept_terms) {
+  rows <- regression_rows(fit)
+  main <- rows$formulas[[1]]
+  assign <- attr(main$x, "assign")
+  vapply(cli::cli_progress_along(kept_terms, "Fitting"), function(i) {
+    columns <- assign %in% c(0, kept_terms[[i]])
+    found <- fit
+    if (!all(columns)) {
+      rows$formulas[[1]][c("x", "names")] <- list(main$x[, columns, drop = FALSE], main$names[columns])
+      found <- core_fit_regression(fit, rows)
+    }
+    c(found$loglik, length(found$point))
+  }, c(loglik = 0, size = 0))
+}
+
+terms_in_order <- function(fit) {
+  if (!is_regression(fit)) {
+    bad_input("`object` has no terms to test.\nGive a second fit to compare it with.")
+  }
+  labels <- attr(fit$terms, "term.labels")
+  found <- fits_with_terms(fit, lapply(c(0, seq_along(labels)), seq_len))
+  `row.names<-`(ratio_table(found["loglik", ], found["size", ]), c("NULL", labels))
+}
+
+#' @rdname anova.fisherlik_fit
+#' @importFrom stats drop1
+#' @export
+drop1.fisherlik_regression <- function(object, scope, test = "Chisq", k = 2, ...) {
+  check_unpenalised(object, "object")
+  labels <- attr(object$terms, "term.labels")
+  if (missing(scope)) scope <- stats::drop.scope(object)
+  if (inherits(scope, "formula")) {
+    scope <- attr(stats::terms(stats::update.formula(object, scope)), "term.labels")
+  }
+  if (!is.character(scope) || !all(scope %in% labels)) {
+    bad_input("`scope` must name terms of the main formula.\nChoose from ", backticked(labels), ".")
+  }
+  found <- fits_with_terms(object, lapply(c("", scope), function(term) which(labels != term)))
+  df <- c(NA, found["size", 1] - found["size", -1])
+  statistic <- c(NA, pmax(2 * (found["loglik", 1] - found["loglik", -1]), 0))
+  table <- data.frame(
+    Df = df, AIC = k * found["size", ] - 2 * found["loglik", ], LRT = statistic,
+    "Pr(>Chi)" = as.double(ratio_p_value(statistic, df)), row.names = c("<none>", scope), check.names = FALSE
+  )
+  anova_table(table, test, paste("Each term left out of", model_label(object)))
+}

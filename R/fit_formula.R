@@ -1,0 +1,162 @@
+#' Fit a regression on any parameter of a family
+#'
+#' The formula gives the main predictor. Every other parameter has a predictor too: `~ 1`, unless
+#' `parameters` gives one. A positive parameter has a log link, and a probability a logit link.
+#'
+#' | family | main predictor | other predictors |
+#' |---|---|---|
+#' | bernoulli, binom, geom | logit `theta` or `prob` | |
+#' | pois; zipois | log `lambda` | none; `zero_prob` |
+#' | nbinom | log `mu` | `size` |
+#' | norm; lnorm | `mean`; `meanlog` | `sd`; `sdlog` |
+#' | exp; gamma | log of the mean | none; `shape` |
+#' | beta | logit of the mean | `precision`, which is `shape1 + shape2` |
+#' | weibull, gpd | log `scale` | `shape` |
+#' | logis, cauchy, laplace, gumbel | `location` | `scale` |
+#' | t; gev | `location` | `scale` and `df`; `scale` and `shape` |
+#'
+#' The main coefficients come first, named as [glm()] names them, and the others are named like
+#' `sd:(Intercept)`. A column that the earlier ones reproduce, to about 13 digits, is aliased and has
+#' the coefficient `NA`. A model can have up to 2,000 columns.
+#'
+#' @section When there is no maximum:
+#' If some coefficients separate the successes from the failures, or single out rows that are all
+#' zero or all censored, the error `fisherlik_no_mle` names them. A linear programme decides this from
+#' the pattern of the data, so a steep fit that is finite is returned. Rows that overlap by less than
+#' about 1e-11 of a column's range count as tied. The same error is raised if the formula fits the
+#' data exactly.
+#'
+#' A `size`, `df` or `zero_prob` with no terms of its own can be on the boundary, where its
+#' coefficient is infinite. For `"cauchy"` and `"t"` the fit is the highest peak found from several
+#' robust starts. `"laplace"` is median regression, and is not regular: its location's coefficients
+#' have profile intervals but no standard errors.
+#'
+#' @section Firth's penalty:
+#' `penalty = "firth"` adds half the log determinant of the information, which keeps every estimate
+#' of a logistic regression finite. Profile intervals and likelihood-ratio tests of a coefficient use
+#' the penalised likelihood. [logLik()] and [vcov()] are the plain ones at the penalised estimates.
+#' It takes up to 200 columns.
+#'
+#' @param formula A formula, read as [glm()] reads it. Its response is as `x` is in [fit_mle()], or
+#'   `cbind(successes, failures)` for `"binom"`.
+#' @param family String: one of the [families], but not `"unif"`.
+#' @param data Data frame, list or environment that holds the variables.
+#' @param parameters Named list of one-sided formulas for the other parameters, or `NULL`.
+#' @param weights Numeric vector of frequencies, looked for in `data`.
+#' @param subset Logical or numeric vector: the rows to use, looked for in `data`.
+#' @param na.action Function that deals with rows that have `NA`. By default they are left out.
+#' @param offset Numeric vector that is added to the main predictor, looked for in `data`.
+#' @param fixed Named list that holds other parameters at given values, on their own scale, or `NULL`.
+#' @param penalty String: `"none"`, or `"firth"` for `"bernoulli"` and `"binom"`.
+#' @param contrasts Named list for [model.matrix()], or `NULL`.
+#' @inheritParams fit_mle
+#' @return A `fisherlik_fit` that is also a `fisherlik_regression`. See [fit-methods],
+#'   [predict()][predict.fisherlik_regression], [anova()][anova.fisherlik_fit],
+#'   [residuals()][residuals.fisherlik_fit] and [ecosystem].
+#' @references Albert, A. and Anderson, J. A. (1984) On the existence of maximum likelihood estimates
+#'   in logistic regression models. *Biometrika* 71, 1--10.
+#'
+#'   Firth, D. (1993) Bias reduction of maximum likelihood estimates. *Biometrika* 80, 27--38.
+#' @examples
+#' fit_mle(breaks ~ wool + tension, "nbinom", warpbreaks)
+#' fit_mle(dist ~ speed, "norm", cars, parameters = list(sd = ~speed))
+#' try(fit_mle(am ~ gear, "bernoulli", mtcars))
+#' fit_mle(am ~ gear, "bernoulli", mtcars, penalty = "firth")
+#' @export
+fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, subset,
+                            na.action, # nolint: object_name_linter.
+                            offset, fixed = NULL, truncation = NULL, penalty = "none",
+                            contrasts = NULL, ...) {
+  check_dots_empty(...)
+  call <- match.call()
+  call[[1]] <- quote(fisherlik::fit_mle)
+  fit <- regression_design(if (!missing(family)) family, parameters, fixed, truncation, penalty)
+  if (missing(data)) data <- NULL
+  reading <- list(
+    formulas = formulas_for(fit, formula, parameters), contrasts = contrasts,
+    extras = as.list(call)[intersect(c("weights", "subset", "offset"), names(call))],
+    on_missing = if (missing(na.action)) getOption("na.action", "na.omit") else na.action
+  )
+  fit <- with_model_frame(c(fit, list(call = call)), reading, data)
+  rows <- regression_rows(fit)
+  rows$data$row_numbers <- row_numbers(fit$model, data)
+  fitted_regression(fit, rows)
+}
+
+regression_design <- function(family, parameters, fixed, truncation, penalty) {
+  family <- check_family(family)
+  if (length(family$predictors) == 0) {
+    bad_input(
+      "the ", family$name, " `family` has no regression, because its support moves with its ",
+      "parameters.\nUse another family, or fit each group by itself."
+    )
+  }
+  firth <- check_choice(penalty, "penalty", c("none", "firth")) == "firth"
+  if (firth && !family$support %in% c("binary", "successes")) {
+    bad_input(
+      "`penalty` \"firth\" is for the bernoulli and binom families, not ", family$name,
+      ".\nLeave it out."
+    )
+  }
+  fixable <- c(family$predictors[-1], if (family$support == "successes") "size")
+  if (length(fixed) && (length(fixable) == 0 || family$predictors[1] %in% names(fixed))) {
+    bad_input("`fixed` cannot hold the main predictor.\nUse offset() in the formula.")
+  }
+  fixed <- check_values(fixed, "fixed", fixable)
+  if ("size" %in% names(fixed) && family$support == "successes") {
+    check_whole(fixed[["size"]], "fixed$size", 1, 2^53)
+  }
+  list(
+    family = family$name, fixed = fixed, firth = firth,
+    truncation = if (!is.null(truncation)) check_truncation(truncation)
+  )
+}
+
+# A formula for each predictor, the main one first.
+formulas_for <- function(fit, formula, parameters) {
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    bad_input("`formula` has no response.\nWrite it like y ~ x.")
+  }
+  names <- family_table()[[fit$family]]$predictors
+  free <- setdiff(names[-1], names(fit$fixed))
+  if (length(parameters)) check_parameter_formulas(parameters, free, fit$family)
+  others <- lapply(stats::setNames(nm = names[-1]), function(name) {
+    or_else(parameters[[name]], stats::as.formula(call("~", as.double(name %in% free)), baseenv()))
+  })
+  c(stats::setNames(list(formula), names[1]), others)
+}
+
+check_parameter_formulas <- function(parameters, free, family) {
+  if (length(free) == 0) {
+    bad_input(
+      "`parameters` is given, but this ", family, " model has no other free parameter.\n",
+      "Leave it out, and put every term in the main formula."
+    )
+  }
+  one_sided <- function(entry) inherits(entry, "formula") && length(entry) == 2
+  if (!is.list(parameters) || is.null(names(parameters)) || !all(vapply(parameters, one_sided, NA))) {
+    bad_input(
+      "`parameters` must be a named list of one-sided formulas.\nWrite it like list(", free[1],
+      " = ~ group)."
+    )
+  }
+  check_value_names(names(parameters), "parameters", free)
+}
+
+# Completes the fit from the core's answer for these rows.
+fitted_regression <- function(fit, rows, found = core_fit_regression(fit, rows)) {
+  names <- unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE)
+  aliased <- unlist(lapply(found$bases, function(basis) rowSums(basis$matrix != 0) == 0))
+  names(found$coefficients) <- names[!aliased]
+  fit$predictors <- Map(function(predictor, formula) {
+    list(
+      terms = predictor$terms, names = formula$names, assign = attr(formula$x, "assign"),
+      contrasts = attr(formula$x, "contrasts")
+    )
+  }, fit$predictors, rows$formulas)
+  fit$contrasts <- fit$predictors[[1]]$contrasts
+  structure(
+    c(found, fit, list(aliased = stats::setNames(aliased, names))),
+    class = c("fisherlik_regression", "fisherlik_fit")
+  )
+}

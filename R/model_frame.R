@@ -1,0 +1,210 @@
+# From formulas and data to one model frame, and from a frame to the rows that the core reads.
+
+most_columns <- c(plain = 2000, firth = 200)
+
+# Adds `model`, `terms`, `predictors`, `xlevels` and `na.action` to a fit that is being made.
+with_model_frame <- function(fit, reading, data) {
+  all_terms <- terms_of(reading$formulas, data)
+  frame <- read_frame(joint_formula(all_terms), reading, data)
+  if (nrow(frame) == 0) {
+    bad_input("`data` has no rows once `subset` and `na.action` are applied.\nGive some to fit.")
+  }
+  with_predictors(fit, all_terms, with_used_levels(frame), reading$contrasts)
+}
+
+terms_of <- function(formulas, data) {
+  if (!is.null(data) && !is.list(data) && !is.environment(data)) {
+    bad_input("`data` must be a data frame, not ", described(data), ".\nUse as.data.frame().")
+  }
+  main <- formulas[[1]]
+  blaming(
+    lapply(formulas, function(formula) {
+      # With the response beside it, a dot leaves the response out.
+      both <- main
+      both[[3]] <- formula[[length(formula)]]
+      if ("|" %in% all.names(both[[3]], max.names = 1)) {
+        stop("a formula has one part, with no `|`; give other parameters in `parameters`")
+      }
+      terms <- stats::terms(both, data = if (is.list(data)) data)
+      if (length(formula) == 3) terms else stats::delete.response(terms)
+    }),
+    "`formula` or `parameters` cannot be read", "Write them as for glm()."
+  )
+}
+
+variables_of <- function(terms) as.list(attr(terms, "variables"))[-1]
+
+# A formula that names every variable once, so that all predictors lose the same rows.
+joint_formula <- function(all_terms) {
+  joint <- stats::formula(all_terms[[1]])
+  for (variable in unlist(lapply(all_terms[-1], variables_of))) {
+    joint[[3]] <- call("+", joint[[3]], variable)
+  }
+  joint
+}
+
+read_frame <- function(formula, reading, data) {
+  # na.omit() copies every column even when it omits nothing.
+  on_missing <- function(frame) {
+    if (anyNA(frame, TRUE) && !is.null(reading$on_missing)) match.fun(reading$on_missing)(frame) else frame
+  }
+  call <- as.call(c(
+    quote(stats::model.frame), quote(formula), data = quote(data), reading$extras,
+    na.action = quote(on_missing)
+  ))
+  blaming(
+    eval(call), "the model's variables cannot be read",
+    "Check `formula`, `data`, `weights`, `subset` and `na.action`."
+  )
+}
+
+# Text becomes a factor, and a factor loses the levels that no row has. Two outcomes stay two.
+with_used_levels <- function(frame) {
+  for (j in seq_along(frame)) {
+    column <- frame[[j]]
+    if (is.character(column) && j > 1 && !startsWith(names(frame)[j], "(")) {
+      frame[[j]] <- factor(column)
+    } else if (inherits(column, "integer64")) {
+      frame[[j]] <- as.double(column)
+    } else if (is.factor(column) && (j > 1 || nlevels(column) > 2)) {
+      if (any(tabulate(column, nlevels(column)) == 0)) frame[[j]] <- droplevels(column)
+    }
+  }
+  frame
+}
+
+with_predictors <- function(fit, all_terms, frame, contrasts) {
+  joint <- attr(frame, "terms")
+  all_terms <- lapply(all_terms, function(terms) {
+    places <- places_in(joint, terms)
+    structure(
+      terms,
+      predvars = attr(joint, "predvars")[c(1, 1 + places)],
+      dataClasses = attr(joint, "dataClasses")[places]
+    )
+  })
+  check_columns_fit(all_terms, frame, most_columns[[1 + fit$firth]])
+  if (length(contrasts) && !(is.list(contrasts) && all(names(contrasts) %in% names(frame)))) {
+    bad_input("`contrasts` must be a list named for factors of the model.\nSee model.matrix().")
+  }
+  fit$predictors <- lapply(all_terms, function(terms) {
+    own <- contrasts[names(contrasts) %in% names(attr(terms, "dataClasses"))]
+    list(terms = terms, contrasts = if (length(own)) own)
+  })
+  c(fit, list(
+    terms = all_terms[[1]], model = frame, xlevels = stats::.getXlevels(joint, frame),
+    na.action = attr(frame, "na.action")
+  ))
+}
+
+# Where a predictor's variables are among a frame's.
+places_in <- function(joint, terms) {
+  match(vapply(variables_of(terms), deparse1, ""), vapply(variables_of(joint), deparse1, ""))
+}
+
+# A column of identifiers would ask for a matrix that no memory holds, so this comes first.
+check_columns_fit <- function(all_terms, frame, most) {
+  counts <- unlist(lapply(unname(all_terms), function(terms) {
+    uses <- attr(terms, "factors")
+    columns <- frame[places_in(attr(frame, "terms"), terms)]
+    sizes <- vapply(columns, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
+    factors <- vapply(columns, is.factor, NA)
+    if (length(uses)) {
+      lone <- names(columns)[factors & sizes < 2 & rowSums(uses) > 0]
+      if (length(lone)) {
+        bad_input("the factor `", lone[1], "` has only one level in the rows used.\nLeave it out.")
+      }
+      apply(uses, 2, function(use) prod((sizes - (factors & use == 1))[use > 0]))
+    }
+  }))
+  if (sum(counts) >= most) {
+    bad_input(
+      "the formulas ask for over ", format_count(sum(counts)), " columns, and the limit is ",
+      format_count(most), ".\nThe largest term is `", names(which.max(counts)),
+      "`: if it holds numbers as text, convert it."
+    )
+  }
+}
+
+# Each row's place in `data`, for messages, if some were left out.
+row_numbers <- function(frame, data) {
+  rows <- attr(frame, "row.names")
+  if (is.data.frame(data)) {
+    if (nrow(data) != nrow(frame)) match(rows, attr(data, "row.names"))
+  } else if (is.integer(rows)) {
+    rows
+  }
+}
+
+# What the core reads. It calls this too, whenever it needs a fit's likelihood.
+regression_rows <- function(fit, frame = fit$model) {
+  c(response_rows(fit, frame), predictor_rows(fit, frame))
+}
+
+response_rows <- function(fit, frame) {
+  family <- family_table()[[fit$family]]
+  name <- names(frame)[1]
+  if (any(vapply(frame[c(1, which(names(frame) == "(weights)"))], anyNA, NA))) {
+    bad_input("`", name, "` or `weights` is NA in a row that `na.action` kept.\nUse na.omit.")
+  }
+  counts <- if (family$support %in% c("binary", "successes")) trial_counts(frame[[1]], name, fit)
+  weights <- frame[["(weights)"]]
+  data <- list(
+    x = as_values(or_else(counts$successes, frame[[1]]), name, family), name = name,
+    weights = if (!is.null(weights)) as_values(weights, "weights"), na.rm = FALSE,
+    truncation = fit$truncation
+  )
+  list(data = data, trials = counts$trials)
+}
+
+# Successes and trials, if the response is cbind(successes, failures).
+trial_counts <- function(y, name, fit) {
+  if (inherits(y, "Surv") || NCOL(y) != 2) {
+    return(NULL)
+  }
+  if (fit$family != "binom" || length(fit$fixed)) {
+    bad_input(
+      "`", name, "` counts successes and failures.\nUse the binom family, with no `fixed` size."
+    )
+  }
+  bad <- if (is.numeric(y) || is.logical(y)) which(!(y >= 0 & y <= 2^52 & y == floor(y))) else 1
+  if (length(bad)) {
+    bad_input(
+      "`", name, "` must hold whole numbers of 0 or more, but has ", y[bad[1]], " in row ",
+      (bad[1] - 1) %% nrow(y) + 1, " of those used.\nGive the successes, then the failures."
+    )
+  }
+  list(successes = as.double(y[, 1]), trials = as.double(y[, 1]) + y[, 2])
+}
+
+# The matrices and offsets for a frame. A predictor that is not `needed` has zeros.
+predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
+  formulas <- Map(function(predictor, name, main) {
+    terms <- stats::delete.response(predictor$terms)
+    intercept <- attr(terms, "intercept") == 1
+    if (!name %in% needed) {
+      x <- matrix(0, nrow(frame), length(predictor$names))
+      return(list(x = x, intercept = intercept, names = predictor$names))
+    }
+    x <- blaming(
+      stats::model.matrix(terms, frame, predictor$contrasts), "the model matrix cannot be made",
+      "Check the variables' types, and `contrasts`."
+    )
+    offsets <- c(
+      frame[places_in(attr(frame, "terms"), terms)[attr(terms, "offset")]],
+      if (main) frame[names(frame) == "(offset)"]
+    )
+    list(
+      x = x, intercept = intercept, offset = total_offset(offsets, nrow(frame)),
+      names = paste0(if (!main) paste0(name, ":") else "", colnames(x), recycle0 = TRUE)
+    )
+  }, fit$predictors, names(fit$predictors), seq_along(fit$predictors) == 1)
+  list(formulas = formulas)
+}
+
+total_offset <- function(offsets, rows) {
+  if (!all(vapply(offsets, function(x) is.numeric(x) && length(x) == rows, NA))) {
+    bad_input("an `offset` must be one number for each row.\nCheck its type and its length.")
+  }
+  if (length(offsets)) as.double(Reduce(`+`, offsets))
+}

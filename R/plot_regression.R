@@ -1,0 +1,100 @@
+#' Check a regression by eye
+#'
+#' The panels show the [quantile residuals][residuals.fisherlik_fit], which are standard Normal under
+#' the model in every family.
+#'
+#' * `"residuals"`: against the main predictor. A bend in the smooth line means a missing term.
+#' * `"qq"`: against Normal quantiles. A bend means the wrong family.
+#' * `"spread"`: their size against the main predictor. A slope calls for `parameters`.
+#' * `"influence"`: how far each row moves the estimates, as Cook's distance.
+#'
+#' Above 5,000 rows, evenly spaced ones and the most extreme are drawn.
+#'
+#' @param x A fit from [fit_mle.formula()].
+#' @param y For `"likelihood"`, fits to compare it with.
+#' @param which String: a panel, `"diagnostics"` for all four, or `"likelihood"` for the profile of
+#'   the coefficient `parm`.
+#' @inheritParams plot.fisherlik_fit
+#' @return `x`, invisibly.
+#' @examples
+#' plot(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks))
+#' @export
+plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95, ...) {
+  which <- or_else(which, if (missing(parm) && is.null(y)) "diagnostics" else "likelihood")
+  which <- check_choice(which, "which", c("likelihood", "diagnostics", names(regression_panels)))
+  if (which == "likelihood") {
+    return(plot.fisherlik_fit(x, y, which, parm, level, ...))
+  }
+  fit <- x
+  fit$na.action <- NULL
+  residuals <- quantile_residuals(fit)
+  used <- which(is.finite(residuals) & or_else(stats::weights(fit), 1) > 0)
+  scene <- list(
+    fit = fit, used = used, residuals = residuals[used], link = predict(fit)[used],
+    link_name = paste("fitted", sub(" ~ .*", "", formula_lines(fit)[1]))
+  )
+  if (which == "diagnostics") {
+    which <- names(regression_panels)
+    before <- split_page(2, 2)
+    on.exit(graphics::par(before))
+  }
+  for (panel in regression_panels[which]) panel(scene, ...)
+  invisible(x)
+}
+
+# Draws the points, or a selection that keeps the extremes, and returns which.
+draw_cloud <- function(x, y, defaults, ...) {
+  pen <- open_panel(c(list(xlim = range(x), ylim = range(y, defaults$ylim)), defaults[names(defaults) != "ylim"]), ...)
+  even <- unique(round(seq(1, length(x), length.out = min(length(x), 5000))))
+  shown <- union(even, utils::head(order(-abs(y)), 50))
+  graphics::points(
+    x[shown], y[shown],
+    pch = c(pen$pch, if (length(x) > 1000) 20 else 1)[1],
+    col = grDevices::adjustcolor(pen$col, if (length(x) > 1000) 0.3 else 1)
+  )
+  even
+}
+
+draw_trend <- function(x, y, level) {
+  do.call(graphics::abline, c(h = level, reference_pen))
+  smooth <- stats::lowess(x, y, iter = 0)
+  draw_lines(smooth$x, smooth$y, list(col = inks[["red"]], lwd = 2))
+}
+
+draw_residual_panel <- function(scene, ...) {
+  even <- draw_cloud(scene$link, scene$residuals, list(
+    xlab = scene$link_name, ylab = "quantile residual", main = "Residuals"
+  ), ...)
+  draw_trend(scene$link[even], scene$residuals[even], 0)
+}
+
+draw_normal_panel <- function(scene, ...) {
+  draw_cloud(stats::qnorm(stats::ppoints(length(scene$used))), sort(scene$residuals), list(
+    xlab = "Normal quantile", ylab = "quantile residual", main = "Q-Q"
+  ), ...)
+  do.call(graphics::abline, c(a = 0, b = 1, reference_pen))
+}
+
+draw_spread_panel <- function(scene, ...) {
+  even <- draw_cloud(scene$link, abs(scene$residuals), list(
+    ylim = 0, xlab = scene$link_name, ylab = "size of residual", main = "Spread"
+  ), ...)
+  draw_trend(scene$link[even], abs(scene$residuals)[even], sqrt(2 / pi))
+}
+
+draw_influence_panel <- function(scene, ...) {
+  covered <- !is.na(scene$fit$std_error)
+  terms <- core_scores(scene$fit, FALSE)$values * core_scores(scene$fit, TRUE)$values
+  distance <- rowSums(terms[scene$used, covered, drop = FALSE]) / max(sum(covered), 1)
+  draw_cloud(scene$used, distance, list(
+    ylim = c(0, 1.1 * max(distance)), xlab = "row", ylab = "Cook's distance", main = "Influence"
+  ), ...)
+  top <- utils::head(order(-distance), 3)
+  labels <- row.names(scene$fit$model)[scene$used[top]]
+  graphics::text(scene$used[top], distance[top], labels, pos = 3, cex = 0.75, xpd = NA)
+}
+
+regression_panels <- list(
+  residuals = draw_residual_panel, qq = draw_normal_panel, spread = draw_spread_panel,
+  influence = draw_influence_panel
+)

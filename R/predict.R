@@ -1,0 +1,211 @@
+#' Predict from a regression
+#'
+#' A confidence interval is for the prediction itself. Wald's is made on the link's scale, so it stays
+#' in range. A profile interval is more accurate in a small sample, and costs about as much for each
+#' row as one coefficient's does. A prediction interval is the middle of the fitted distribution, and
+#' takes the estimates as known.
+#'
+#' Means and quantiles are those of the whole distribution, before any truncation. A mean that does
+#' not exist, such as the Cauchy's, is `NA`. So is a prediction that depends on an aliased coefficient.
+#'
+#' @param object A fit from [fit_mle.formula()].
+#' @param newdata Data frame, or `NULL` for the rows that were fitted.
+#' @param type String: `"link"` for the main predictor, `"response"` for the mean (for `"binom"`, the
+#'   probability), `"quantile"`, or the name of a parameter.
+#' @param probs Numeric vector of probabilities, for `type = "quantile"`.
+#' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
+#' @param level Number between 0 and 1.
+#' @param method String: `"wald"` or `"profile"`, for a confidence interval.
+#' @param se.fit Logical: give standard errors too?
+#' @param ... Not used.
+#' @return A vector, or a matrix with a column for each of several `probs`. With an `interval`, a
+#'   matrix with the columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that and `se.fit`.
+#' @examples
+#' fit <- fit_mle(dist ~ speed, "gamma", cars)
+#' new <- data.frame(speed = c(10, 20))
+#' predict(fit, new, type = "response", interval = "confidence")
+#' predict(fit, new, type = "quantile", probs = c(0.5, 0.95))
+#' @importFrom stats predict
+#' @export
+predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", probs = 0.5,
+                                         interval = "none", level = 0.95, method = "wald",
+                                         se.fit = FALSE, ...) { # nolint: object_name_linter.
+  if (!identical(...names(), "na.action")) check_dots_empty(...)
+  family <- family_of(object, "object")
+  question <- list(
+    type = check_choice(type, "type", unique(c(prediction_types, family$predictors, family$parameters))),
+    interval = check_choice(interval, "interval", c("none", "confidence", "prediction")),
+    method = check_choice(method, "method", c("wald", "profile")), level = check_level(level),
+    errors = check_flag(se.fit, "se.fit")
+  )
+  probs <- if (question$type == "quantile") check_probs(probs) else NA
+  check_question(question, probs, family)
+  rows <- rows_to_predict(object, newdata, question)
+  tables <- lapply(probs, prediction_table, fit = object, rows = rows, question = question)
+  padded <- function(values) stats::napredict(if (is.null(newdata)) object$na.action, values)
+  column <- function(j) {
+    values <- do.call(cbind, lapply(tables, function(table) table[, j]))
+    dimnames(values) <- list(rows$labels, vapply(probs, format_percent, ""))
+    padded(if (length(probs) == 1) stats::setNames(values[, 1], rows$labels) else values)
+  }
+  result <- column(1)
+  if (question$interval != "none") result <- cbind(fit = result, lwr = column(3), upr = column(4))
+  if (se.fit) list(fit = result, se.fit = column(2)) else result
+}
+
+prediction_types <- c("link", "response", "quantile")
+
+check_question <- function(question, probs, family) {
+  if (question$interval != "none" && length(probs) > 1) {
+    bad_input("an `interval` is for one of `probs` at a time.\nCall predict() for each.")
+  }
+  if (question$interval == "prediction" && !question$type %in% c("response", "quantile")) {
+    bad_input("a prediction `interval` is for a new response.\nUse type = \"response\".")
+  }
+  uncertain <- question$errors || question$interval == "confidence"
+  if (uncertain && question$type == "quantile" && is_discrete(family)) {
+    bad_input(
+      "a quantile of counts moves in steps, so it has no `se.fit` or confidence `interval`.\n",
+      "Ask for those of type = \"response\"."
+    )
+  }
+}
+
+needed_predictors <- function(family, question) {
+  type <- question$type
+  own <- type == "link" || (type == "response" && family$mean_is_main)
+  if (own && question$interval != "prediction") {
+    family$predictors[1]
+  } else if (type %in% family$predictors) {
+    type
+  } else {
+    family$predictors
+  }
+}
+
+rows_to_predict <- function(fit, newdata, question) {
+  needed <- needed_predictors(family_table()[[fit$family]], question)
+  frame <- if (is.null(newdata)) fit$model else new_frame(fit, newdata, needed)
+  rows <- predictor_rows(fit, frame, needed)
+  counts <- question$type == "quantile" || question$interval == "prediction"
+  c(rows, list(
+    labels = row.names(frame), sizes = if (counts) trials_of(fit, newdata) else 1,
+    unknown = if (!is.null(newdata)) rests_on_aliases(fit, rows, needed),
+    smooth = !anyNA(fit$std_error[names(fit$coefficients) %in% rows$formulas[[1]]$names])
+  ))
+}
+
+new_frame <- function(fit, newdata, needed) {
+  if (!is.list(newdata)) {
+    bad_input("`newdata` must be a data frame, not ", described(newdata), ".\nUse data.frame().")
+  }
+  joint <- attr(fit$model, "terms")
+  places <- unlist(lapply(fit$predictors[needed], function(one) places_in(joint, one$terms)))
+  places <- setdiff(places, 1)
+  formula <- Reduce(function(a, b) call("+", a, b), variables_of(joint)[places], 1)
+  terms <- stats::terms(stats::as.formula(call("~", formula), environment(joint)))
+  attr(terms, "predvars") <- attr(joint, "predvars")[c(1, 1 + places)]
+  newdata[] <- lapply(newdata, function(x) if (inherits(x, "integer64")) as.double(x) else x)
+  levels <- fit$xlevels[names(fit$xlevels) %in% names(fit$model)[places]]
+  blaming(
+    {
+      frame <- eval(as.call(c(
+        quote(stats::model.frame), quote(terms), quote(newdata), na.action = stats::na.pass,
+        offset = if (names(fit$predictors)[1] %in% needed) fit$call$offset
+      )))
+      for (name in names(levels)) frame[[name]] <- in_levels(frame[[name]], levels[[name]], name)
+      numbers <- setdiff(names(fit$model)[places], names(levels))
+      given <- numbers[!vapply(frame[numbers], function(x) all(is.na(x)), NA)]
+      stats::.checkMFClasses(attr(joint, "dataClasses")[given], frame)
+      for (name in setdiff(numbers, given)) mode(frame[[name]]) <- mode(fit$model[[name]])
+      if (is.data.frame(newdata) && nrow(frame) != nrow(newdata)) stop("it lacks the variables")
+      frame
+    },
+    "`newdata` does not suit the model", "Give each of its variables, as in the data."
+  )
+}
+
+in_levels <- function(values, levels, name) {
+  result <- factor(values, levels)
+  new <- which(is.na(result) & !is.na(values))
+  if (length(new)) stop("`", name, "` has the new level \"", values[new[1]], "\"")
+  result
+}
+
+# The binomial trials of each row: as fixed, or from the response's own variables.
+trials_of <- function(fit, newdata) {
+  y <- fit$model[[1]]
+  if (fit$family != "binom" || inherits(y, "Surv") || NCOL(y) != 2) {
+    return(if (fit$family == "binom") c(fit$fixed, 1)[[1]] else 1)
+  }
+  if (!is.null(newdata)) {
+    y <- blaming(
+      eval(fit$terms[[2]], newdata, baseenv()), "`newdata` must give each row's number of trials",
+      "Include the response's variables."
+    )
+  }
+  rowSums(y)
+}
+
+# Each column is a change of a predictor's coefficients that changes no fitted row.
+null_directions <- function(fit, name) {
+  x <- stats::model.matrix(fit, name)
+  if (!is.null(stats::weights(fit))) x <- x[fit$model[["(weights)"]] > 0, , drop = FALSE]
+  aliased <- fit$aliased[fit$predictors[[name]]$names]
+  directions <- diag(length(aliased))[, aliased, drop = FALSE]
+  kept <- qr(x[, !aliased, drop = FALSE], tol = 1e-15)
+  directions[!aliased, ] <- -qr.coef(kept, x[, aliased, drop = FALSE])
+  structure(directions, sizes = apply(abs(x), 2, max))
+}
+
+rests_on_aliases <- function(fit, rows, needed) {
+  unknown <- FALSE
+  for (name in needed) {
+    x <- rows$formulas[[name]]$x
+    if (!any(fit$aliased[rows$formulas[[name]]$names])) next
+    directions <- null_directions(fit, name)
+    sizes <- (abs(x) + rep(attr(directions, "sizes"), each = nrow(x))) %*% abs(directions)
+    unknown <- unknown | rowSums(abs(x %*% directions) > 1e-9 * sizes) > 0
+  }
+  which(unknown)
+}
+
+# The estimate, its standard error and its limits, as far as they were asked for.
+prediction_table <- function(probability, fit, rows, question) {
+  type <- question$type
+  uncertain <- question$errors || question$interval == "confidence"
+  table <- core_predict(fit, rows, type, probability, if (uncertain) question$level else NA)
+  if (question$interval == "prediction") {
+    tail <- function(side) core_predict(fit, rows, "quantile", (1 + side * question$level) / 2, NA)
+    # The mean of a binomial is given as a probability, so its limits are shares too.
+    unit <- if (type == "response") rows$sizes else 1
+    table <- cbind(table[, 1], table[, min(2, ncol(table))], tail(-1) / unit, tail(1) / unit)
+  }
+  if (uncertain && !rows$smooth) table[, if (question$interval == "prediction") 2 else 2:4] <- NA
+  if (question$interval == "confidence" && question$method == "profile") {
+    table[, 3:4] <- core_prediction_limits(fit, rows, type, probability, question$level)
+    known <- is.finite(table[, 1])
+    check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), "profile")
+  }
+  table[rows$unknown, ] <- NA
+  table
+}
+
+#' @rdname predict.fisherlik_regression
+#' @importFrom stats fitted
+#' @export
+fitted.fisherlik_regression <- function(object, ...) predict(object, type = "response")
+
+# What the core needs to know of each fitted row's own member of the family.
+members_of <- function(fit) {
+  if (!is_regression(fit)) {
+    return(member_of(fit))
+  }
+  rows <- c(predictor_rows(fit, fit$model), sizes = 1)
+  values <- lapply(family_table()[[fit$family]]$parameters, function(name) {
+    core_predict(fit, rows, name, NA, NA)
+  })
+  list(
+    family = fit$family, origin = fit$frame[1], rows = do.call(cbind, c(values, list(trials_of(fit, NULL))))
+  )
+}

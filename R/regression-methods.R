@@ -1,0 +1,59 @@
+#' The parts of a regression
+#'
+#' These, with [update()], [step()], [terms()] and [model.frame()], work as they do on a [glm()].
+#'
+#' @param object,x,model A fit from [fit_mle.formula()].
+#' @param parameter String: whose model matrix. By default the main predictor's.
+#' @param ... Not used.
+#' @return What their generics return. `hatvalues()` uses the observed information, which is what
+#'   `glm()` uses for the bernoulli, binom and pois families.
+#' @examples
+#' fit <- fit_mle(dist ~ poly(speed, 2), "norm", cars, parameters = list(sd = ~speed))
+#' head(model.matrix(fit, "sd"))
+#' update(fit, . ~ speed)
+#' @name regression-methods
+#' @importFrom stats model.matrix
+#' @export
+model.matrix.fisherlik_regression <- function(object, parameter = NULL, ...) {
+  name <- check_predictor(parameter, object)
+  predictor_rows(object, object$model, name)$formulas[[name]]$x
+}
+
+check_predictor <- function(parameter, fit) {
+  names <- names(fit$predictors)
+  if (is.null(parameter)) names[1] else check_choice(parameter, "parameter", names)
+}
+
+#' @rdname regression-methods
+#' @importFrom stats formula
+#' @export
+formula.fisherlik_regression <- function(x, ...) stats::formula(x$terms)
+
+#' @rdname regression-methods
+#' @importFrom stats weights
+#' @export
+weights.fisherlik_regression <- function(object, ...) {
+  weights <- object$model[["(weights)"]]
+  if (!is.null(weights)) stats::napredict(object$na.action, weights)
+}
+
+#' @rdname regression-methods
+#' @importFrom stats hatvalues
+#' @export
+hatvalues.fisherlik_regression <- function(model, ...) {
+  stats::naresid(model$na.action, stats::setNames(core_leverages(model), row.names(model$model)))
+}
+
+# Puts NA in the places of aliased coefficients: in a vector, or in a matrix's rows or both sides.
+with_aliased <- function(values, fit, square = FALSE) {
+  if (!any(fit$aliased)) {
+    return(values)
+  }
+  places <- ifelse(fit$aliased, NA, cumsum(!fit$aliased))
+  if (!is.matrix(values)) {
+    return(stats::setNames(values[places], names(places)))
+  }
+  values <- values[places, if (square) places else TRUE, drop = FALSE]
+  dimnames(values)[seq_len(1 + square)] <- list(names(places))
+  values
+}

@@ -1,0 +1,17 @@
+// The core's view of a regression's rows, as regression_rows() gives them in R.
+#pragma once
+
+#include "bridge.h"
+#include "regression/regression_model.h"
+
+namespace fisherlik {
+
+std::vector<Formula> formulas_of(SEXP rows);
+Response response_of(SEXP specification, SEXP rows);
+// A fit's predictors for these rows, which need no response.
+Predictors predictors_of(SEXP fit, SEXP rows);
+
+// The model keeps its rows alive.
+std::unique_ptr<RegressionModel> regression_model_of(SEXP fit);
+
+}  // namespace fisherlik

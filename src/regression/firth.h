@@ -1,0 +1,11 @@
+// Firth's penalty for a logistic regression: half the log determinant of the information.
+#pragma once
+
+#include "regression/regression_model.h"
+
+namespace fisherlik {
+
+// Adds the penalty, with its exact derivatives, to an evaluation of the log-likelihood.
+Evaluation with_firth_penalty(const RegressionModel& model, Evaluation plain);
+
+}  // namespace fisherlik

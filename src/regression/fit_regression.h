@@ -1,0 +1,28 @@
+// Fitting a regression: the basis, the search, and the verdict.
+#pragma once
+
+#include "regression/regression_model.h"
+#include "solve/fit.h"
+
+namespace fisherlik {
+
+struct RegressionFit {
+  // Its bases are those in which the point is given.
+  RegressionModel model;
+  Fit fit;
+};
+
+// Throws if a column or an offset is not finite, and otherwise gives each column's largest size.
+Vector check_finite(const Formula& formula, const Observations& data);
+
+RegressionModel regression_of(const Family& family, const Known& known,
+                              const std::vector<Formula>& formulas, const Response& response,
+                              bool firth);
+
+// `hint` is a point near which the maximum may be. It is tried first.
+RegressionFit fit_regression(const RegressionModel& model, const Vector* hint = nullptr);
+
+// A maximum as the user will read it, with no standard error that the theory does not support.
+Fit describe_regression(const RegressionModel& model, const Evaluation& maximum);
+
+}  // namespace fisherlik

@@ -1,0 +1,182 @@
+#include "regression/regression_model.h"
+
+#include "regression/firth.h"
+
+namespace fisherlik {
+namespace {
+
+struct Sums {
+  double value = 0;
+  double noise = 0;
+  Vector gradient;
+  Matrix hessian;  // its lower triangle
+
+  Sums& operator+=(const Sums& other) {
+    value += other.value;
+    noise += other.noise;
+    gradient += other.gradient;
+    hessian += other.hessian;
+    return *this;
+  }
+};
+
+// Four chains, because one would wait on each addition.
+template <class Function>
+double strip_total(const double* values, Function function) {
+  std::array<double, 4> sums{};
+  for (std::size_t i = 0; i < kStripRows; i += sums.size()) {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += function(values[i + k]);
+  }
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+void add_strip(Sums& sums, const Predictors& predictors, const Workspace& work,
+               const StripTerms& terms) {
+  const auto size_of = [](double x) { return abs(x); };
+  const std::vector<Predictor>& all = predictors.all();
+  sums.value += strip_total(terms.parts[0], [](double x) { return x; });
+  sums.noise += 16 * kEpsilon * strip_total(terms.parts[0], size_of);
+  for (std::size_t a = 0; a < all.size(); ++a) {
+    if (all[a].width() == 0) continue;
+    const double* slopes = terms.parts[StripTerms::kGradient + all[a].place];
+    sums.noise += 4 * kEpsilon * work.level_sizes[a] * strip_total(slopes, size_of);
+    predictors.algebra().add_sums(work.columns[a], slopes, &sums.gradient[all[a].first]);
+    for (std::size_t b = 0; b <= a; ++b) {
+      if (all[b].width() == 0) continue;
+      const int pair =
+          pair_index(std::max(all[a].place, all[b].place), std::min(all[a].place, all[b].place));
+      predictors.algebra().add_products(
+          work.columns[a], terms.parts[StripTerms::kHessian + pair], work.columns[b], a == b,
+          &sums.hessian(all[a].first, all[b].first), predictors.size());
+    }
+  }
+}
+
+}  // namespace
+
+RegressionModel::RegressionModel(Predictors predictors, const Response& response, bool firth)
+    : predictors_(std::move(predictors)),
+      response_(response),
+      kernels_(&family().kernels()),
+      strips_{predictors_.rows()},
+      firth_(firth),
+      jacobian_(Matrix::Zero(predictors_.size(), predictors_.size())),
+      box_(predictors_.size()) {
+  for (const Predictor& predictor : predictors_.all()) add_coefficients(predictor);
+}
+
+void RegressionModel::add_coefficients(const Predictor& predictor) {
+  const Matrix& basis = predictor.columns.basis().matrix;
+  for (Index j = 0; j < basis.rows(); ++j) {
+    const double largest = basis.cols() > 0 ? basis.row(j).cwiseAbs().maxCoeff() : 0;
+    if (largest == 0) continue;
+    const auto k = static_cast<Index>(links_.size());
+    const double length = largest * (basis.row(j) / largest).norm();
+    jacobian_.row(k).segment(predictor.first, predictor.width()) =
+        basis.row(j) / std::copysign(length, predictor.unit);
+    Link link{Link::Shape::identity, j == 0 && predictor.formula.intercept ? predictor.origin : 0,
+              length * abs(predictor.unit)};
+    if (predictor.lone) {
+      if (predictor.role == Role::reciprocal) link = {Link::Shape::minus_log, 0, 1, 0};
+      if (predictor.role == Role::share) link = {Link::Shape::log_odds, 0, 1, 0, 1};
+      if (predictor.role == Role::tail_index) link.lowest = -1;
+      box_.lower[k] = predictor.role == Role::tail_index ? kLeastTailIndex : link.lowest;
+      box_.upper[k] = link.highest;
+    }
+    links_.push_back(link);
+    names_.push_back(predictor.formula.names.at(j));
+  }
+}
+
+bool RegressionModel::creased() const { return predictors_.main().role == Role::cusp; }
+
+RegressionModel RegressionModel::thinned(std::size_t rows) const {
+  RegressionModel few = *this;
+  few.strips_ = strips_.thinned_to(rows);
+  return few;
+}
+
+Evaluation RegressionModel::sum(const Vector& point,
+                                const std::function<void(Workspace&, StripTerms&)>& fill) const {
+  Sums sums = sum_over_strips(strips_, size() * size(), [&](std::size_t first, std::size_t last) {
+    Sums part{0, 0, Vector::Zero(size()), Matrix::Zero(size(), size())};
+    Workspace work;
+    StripTerms terms{};
+    for (std::size_t k = first; k < last; ++k) {
+      predictors_.place(point, strips_.index(k), work);
+      fill(work, terms);
+      for (std::size_t i = 0; response_.data().weights.present() && i < work.rows.size; ++i) {
+        const double weight = response_.weight(work.first_row + i);
+        for (auto& values : terms.parts) values[i] *= weight;
+      }
+      add_strip(part, predictors_, work, terms);
+    }
+    return part;
+  });
+  // A continuous log density can be small only because its terms have cancelled.
+  const double n = response_.size() / static_cast<double>(strips_.stride);
+  sums.noise += 16 * kEpsilon * (response_.data().discrete() ? smaller(n, 1) : n);
+  return {point, sums.value, std::move(sums.gradient), sums.hessian.selfadjointView<Eigen::Lower>(),
+          sums.noise};
+}
+
+Evaluation RegressionModel::log_likelihood(const Vector& point, double softness) const {
+  return sum(point, [&](Workspace& work, StripTerms& terms) {
+    response_.observe(predictors_, *kernels_, softness, work, terms);
+  });
+}
+
+Evaluation RegressionModel::softened(const Vector& point, double softness) const {
+  Evaluation result = log_likelihood(point, softness);
+  return firth_ ? with_firth_penalty(*this, std::move(result)) : result;
+}
+
+Matrix RegressionModel::expected_information(const Vector& point) const {
+  // Under a canonical link the observed information does not depend on the data.
+  const bool canonical = family().size() == 1 && family().reduction == ReductionKind::total &&
+                         !family().linked_mean({});
+  if (canonical && !response_.censored()) return -log_likelihood(point, 0).hessian;
+  return -sum(point, [&](Workspace& work, StripTerms& terms) {
+            response_.expect(predictors_, work, terms);
+          }).hessian;
+}
+
+void RegressionModel::for_each_strip(
+    const Vector& point,
+    const std::function<void(const Workspace&, const StripTerms&)>& visit) const {
+  Workspace work;
+  StripTerms terms{};
+  for (std::size_t k = 0; k < strips_.count(); ++k) {
+    check_interrupt();
+    predictors_.place(point, strips_.index(k), work);
+    response_.observe(predictors_, *kernels_, 0, work, terms);
+    visit(work, terms);
+  }
+}
+
+Contributions RegressionModel::contributions(const Vector& point) const {
+  const auto rows = static_cast<Index>(predictors_.rows());
+  Contributions each{Vector(rows), Matrix(rows, size()), Vector(rows)};
+  for_each_strip(point, [&](const Workspace& work, const StripTerms& terms) {
+    for (std::size_t i = 0; i < work.rows.size; ++i) {
+      const auto row = static_cast<Index>(work.first_row + i);
+      each.values[row] = terms.parts[0][i];
+      each.scores.row(row) = predictors_.gradient_of(term_at(terms, i), work, i);
+      each.weights[row] = response_.weight(row);
+    }
+  });
+  return each;
+}
+
+Evaluation RegressionModel::link_coordinate(Index parameter, const Vector& point) const {
+  const Vector gradient = jacobian_.row(parameter);
+  return {point, gradient.dot(point), gradient, Matrix::Zero(size(), size()),
+          2 * kEpsilon * gradient.cwiseAbs().dot(point.cwiseAbs())};
+}
+
+Vector RegressionModel::point_at(const Vector& link_coordinates) const {
+  return times(inverse(jacobian_), link_coordinates);
+}
+
+}  // namespace fisherlik

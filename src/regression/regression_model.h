@@ -1,0 +1,65 @@
+// A family whose parameters follow linear predictors.
+#pragma once
+
+#include "likelihood/model.h"
+#include "regression/response.h"
+
+namespace fisherlik {
+
+// A point holds each predictor's coefficients in its orthonormal basis.
+class RegressionModel : public Model {
+ public:
+  // With `firth`, the objective has Firth's penalty.
+  RegressionModel(Predictors predictors, const Response& response, bool firth);
+
+  Evaluation at(const Vector& point) const override {
+    return softened(point, creased() ? kLeastSoftness : 0);
+  }
+  bool creased() const override;
+  Evaluation softened(const Vector& point, double softness) const override;
+  const Box& box() const override { return box_; }
+  std::string name(Index parameter) const override { return names_[parameter]; }
+  Link link(Index parameter) const override { return links_[parameter]; }
+  Evaluation link_coordinate(Index parameter, const Vector& point) const override;
+  Vector point_at(const Vector& link_coordinates) const override;
+  double constant() const override { return response_.log_jacobians(predictors_.frame()); }
+  Evaluation curvature_at(const Vector& point) const override {
+    return log_likelihood(point, creased() ? kLeastSoftness : 0);
+  }
+  Matrix expected_information(const Vector& point) const override;
+  Contributions contributions(const Vector& point) const override;
+  bool thread_safe() const override { return true; }
+
+  const Family& family() const { return predictors_.family(); }
+  const Predictors& predictors() const { return predictors_; }
+  const Response& response() const { return response_; }
+  const Strips& strips() const { return strips_; }
+  bool firth() const { return firth_; }
+  // Each link coordinate's gradient, in a row of unit length.
+  const Matrix& jacobian() const { return jacobian_; }
+
+  // The same model for about this many of the rows.
+  RegressionModel thinned(std::size_t rows) const;
+  // With no penalty.
+  Evaluation log_likelihood(const Vector& point, double softness) const;
+  // Calls visit(workspace, terms) for each strip, in order.
+  void for_each_strip(const Vector& point,
+                      const std::function<void(const Workspace&, const StripTerms&)>& visit) const;
+
+ private:
+  void add_coefficients(const Predictor& predictor);
+  Evaluation sum(const Vector& point,
+                 const std::function<void(Workspace&, StripTerms&)>& fill) const;
+
+  Predictors predictors_;
+  Response response_;
+  const Kernels* kernels_;
+  Strips strips_;
+  bool firth_;
+  std::vector<std::string> names_;
+  std::vector<Link> links_;
+  Matrix jacobian_;
+  Box box_;
+};
+
+}  // namespace fisherlik

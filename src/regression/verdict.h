@@ -1,0 +1,20 @@
+// Whether a regression's search ended on a true peak, and if not, why there is none.
+#pragma once
+
+#include "likelihood/refusal.h"
+#include "regression/regression_model.h"
+#include "solve/newton.h"
+
+namespace fisherlik {
+
+// The least and greatest of the rows' coordinates at this place.
+Interval range_of(const RegressionModel& model, const Vector& point, int place);
+
+// For data that are not separated.
+bool is_regular(const RegressionModel& model, const Solution& solution);
+
+// `rising_toward` is what a ladder along the last coordinate found.
+Refusal diagnose(const RegressionModel& model, const Vector& start, const Solution& failure,
+                 int rising_toward);
+
+}  // namespace fisherlik
