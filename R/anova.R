@@ -21,7 +21,7 @@
 #' @examples
 #' poisson <- fit_mle(breaks ~ wool + tension, "pois", warpbreaks)
 #' anova(poisson, update(poisson, family = "nbinom"))
-#' drop1(poisson)
+#' drop1(poisson, test = "Chisq")
 #' @importFrom stats anova
 #' @export
 anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
@@ -166,7 +166,7 @@ terms_in_order <- function(fit) {
 #' @rdname anova.fisherlik_fit
 #' @importFrom stats drop1
 #' @export
-drop1.fisherlik_regression <- function(object, scope, test = "Chisq", k = 2, ...) {
+drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, ...) {
   check_unpenalised(object, "object")
   labels <- attr(object$terms, "term.labels")
   if (missing(scope)) scope <- stats::drop.scope(object)

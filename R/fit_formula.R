@@ -28,7 +28,8 @@
 #'
 #' A `size`, `df` or `zero_prob` with no terms of its own can be on the boundary, where its
 #' coefficient is infinite. For `"cauchy"` and `"t"` the fit is the highest peak found from several
-#' robust starts. `"laplace"` is median regression, and is not regular: its location's coefficients
+#' robust starts. As for the [families], a degenerate corner is never the fit: nor is a `zero_prob`
+#' that jumps from 0 to 1 between two rows. `"laplace"` is median regression, and is not regular: its location's coefficients
 #' have profile intervals but no standard errors.
 #'
 #' @section Firth's penalty:

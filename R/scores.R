@@ -11,7 +11,13 @@
 #' @export
 observation_scores <- function(fit) {
   each <- core_scores(check_fit(fit), FALSE)
-  structure(each$values * each$weights, dimnames = list(row.names(fit$model), names(fit$coefficients)))
+  scores <- each$values * each$weights
+  if (is_regression(fit)) {
+    # Tools that divide by the model matrix need its zeros to be exact.
+    x <- do.call(cbind, lapply(predictor_rows(fit, fit$model)$formulas, `[[`, "x"))
+    scores[x[, !fit$aliased] == 0] <- 0
+  }
+  structure(scores, dimnames = list(row.names(fit$model), names(fit$coefficients)))
 }
 
 # Weights are frequencies, so each one counts once and is not squared.

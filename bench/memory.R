@@ -34,6 +34,11 @@ rows <- c(
   sapply(c("norm", "lnorm", "gamma", "beta", "weibull", "t"), by_family, quote(rbeta(1e7, 2, 5))),
   by_family("nbinom", quote(rnbinom(1e7, 3, mu = 8))),
   by_family("weibull", quote(survival::Surv(rexp(1e7), runif(1e7) < 0.7)), "censored "),
+  row(
+    "logistic regression, n = 1e6, whose model matrix is 160 MB",
+    quote(data.frame(y = rbinom(1e6, 1, 0.4), matrix(rnorm(19e6), 1e6))),
+    quote(fit_mle(y ~ ., "bernoulli", x))
+  ),
   row("written logistic density, n = 1e5", quote(rlogis(1e5)), written),
   row("written logistic density, n = 1e6", quote(rlogis(1e6)), written)
 )

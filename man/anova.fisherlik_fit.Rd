@@ -7,7 +7,7 @@
 \usage{
 \method{anova}{fisherlik_fit}(object, ..., test = "Chisq")
 
-\method{drop1}{fisherlik_regression}(object, scope, test = "Chisq", k = 2, ...)
+\method{drop1}{fisherlik_regression}(object, scope, test = "none", k = 2, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
@@ -37,7 +37,7 @@ as the Poisson and the Normal are, the statistic is an even mixture of chi-squar
 \examples{
 poisson <- fit_mle(breaks ~ wool + tension, "pois", warpbreaks)
 anova(poisson, update(poisson, family = "nbinom"))
-drop1(poisson)
+drop1(poisson, test = "Chisq")
 }
 \references{
 Self, S. G. and Liang, K.-Y. (1987) Asymptotic properties of maximum likelihood

@@ -87,7 +87,8 @@ data exactly.
 
 A \code{size}, \code{df} or \code{zero_prob} with no terms of its own can be on the boundary, where its
 coefficient is infinite. For \code{"cauchy"} and \code{"t"} the fit is the highest peak found from several
-robust starts. \code{"laplace"} is median regression, and is not regular: its location's coefficients
+robust starts. As for the \link{families}, a degenerate corner is never the fit: nor is a \code{zero_prob}
+that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and is not regular: its location's coefficients
 have profile intervals but no standard errors.
 }
 

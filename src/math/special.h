@@ -97,10 +97,11 @@ inline V log_poisson_peak(const V& count) {
 template <class T>
 inline T poisson_drop(const Plain<T>& count, const T& mean, const T& log_mean) {
   const auto from_ratio = [&] {
-    const auto change = (mean.value - count) / count;
+    const auto some = select(count > 0.0, count, Plain<T>(1.0));
+    const auto change = (mean.value - some) / some;
     const auto log_ratio = branch(
         abs(change) < 0.5, [&] { return log1p(change); },
-        [&] { return log_mean.value - log(count); });
+        [&] { return log_mean.value - log(some); });
     return chain(log_mean, count * exp_remainder(log_ratio), mean.value - count, mean.value);
   };
   return branch(count > 0.0, from_ratio, [&] { return mean; });

@@ -99,9 +99,13 @@ void Columns::fill(std::size_t index, double* out, std::vector<double>& padded) 
       std::copy_n(source[j], rows, &padded[j * kStripRows]);
     source = {padded.data(), x_.columns};
   }
+  const bool ahead = (index + 2) * kStripRows <= x_.rows;
   const StripAlgebra::Combine combine =
       basis_.cancels ? algebra_.combine_exactly : algebra_.combine;
   for (Index k = 0; k < width(); ++k) {
+    // The processor cannot follow this many streams by itself.
+    for (std::size_t i = 0; ahead && i < kStripRows; i += 8)
+      __builtin_prefetch(source[k] + kStripRows + i, 0, 2);
     const double* coefficients = basis_.matrix.col(k).data();
     std::size_t first = 0;
     while (first < lengths_[k] && coefficients[first] == 0) ++first;

@@ -50,14 +50,19 @@ Search search(const RegressionModel& model, const Effort& effort) {
   };
   consider(found.first);
   for (std::size_t k = 1; k < points.size(); ++k)
-    consider(climb(model, points[k], {effort.tolerance, 80}));
+    consider(climb(model, points[k], {effort.tolerance, 80, 0.5}));
   const Predictor& last = model.predictors().all().back();
   if (!model.family().ladder.empty() && last.lone) {
     const double rows =
         static_cast<double>(model.strips().rows) / static_cast<double>(model.strips().stride);
     const double n = model.response().size() / static_cast<double>(model.strips().stride);
+    // With so few degrees of freedom, a line through as many rows as it has columns always wins.
+    std::vector<double> rungs = model.family().ladder;
+    const double most = rows / static_cast<double>(model.predictors().main().width() + 1) / 2;
+    while (last.role == Role::reciprocal && rungs.size() > 5 && rungs.back() > most)
+      rungs.pop_back();
     const Ladder ladder = climb_ladder(
-        model, last.first, model.family().ladder, [&](double rung) { return starts.at_rung(rung); },
+        model, last.first, rungs, [&](double rung) { return starts.at_rung(rung); },
         last.role == Role::reciprocal, n * larger(0.02, 15 / rows));
     for (const Evaluation& peak : ladder.peaks) consider(maximise(model, peak.point, effort));
     found.rising_toward = ladder.rising_toward;
@@ -81,12 +86,12 @@ std::optional<Evaluation> peak_from_few(const RegressionModel& model) {
 }
 
 // When some rows say far more than others, columns that are orthonormal are nearly collinear in the
-// information. This makes them orthonormal there instead, and restates the point.
+// information. This makes them orthonormal there instead. `back` takes a new point to an old one.
 std::optional<RegressionModel> rebalanced(const RegressionModel& model, const Evaluation& at,
-                                          Vector& point) {
+                                          Matrix& back) {
   std::vector<Basis> bases;
   bool changed = false;
-  point = at.point;
+  back = Matrix::Identity(model.size(), model.size());
   for (const Predictor& predictor : model.predictors().all()) {
     bases.push_back(predictor.columns.basis());
     const Index width = predictor.width();
@@ -98,8 +103,7 @@ std::optional<RegressionModel> rebalanced(const RegressionModel& model, const Ev
       continue;
     const Matrix change = *whitening / (*whitening)(0, 0);
     bases.back() = {product(bases.back().matrix, change), true};
-    point.segment(predictor.first, width) =
-        times(inverse(change), point.segment(predictor.first, width));
+    back.block(predictor.first, predictor.first, width, width) = change;
     changed = true;
   }
   if (!changed) return std::nullopt;
@@ -109,14 +113,17 @@ std::optional<RegressionModel> rebalanced(const RegressionModel& model, const Ev
 // Climbs again in better bases for as long as they are called for. None if no peak is there.
 std::optional<RegressionFit> finished(const RegressionModel& model, Solution solution) {
   RegressionModel current = model;
+  std::optional<Matrix> to_orthonormal;
   for (int round = 0; round < 4; ++round) {
-    Vector point;
-    std::optional<RegressionModel> better = rebalanced(current, solution.at, point);
+    Matrix back;
+    std::optional<RegressionModel> better = rebalanced(current, solution.at, back);
     if (!better) break;
     current = std::move(*better);
-    solution = maximise(current, point, {1e-12, 100});
+    to_orthonormal = to_orthonormal ? product(*to_orthonormal, back) : back;
+    solution = maximise(current, times(inverse(back), solution.at.point), {1e-12, 100});
   }
-  if (!is_regular(current, solution)) return std::nullopt;
+  if (!is_regular(current, solution, to_orthonormal ? &*to_orthonormal : nullptr))
+    return std::nullopt;
   Fit fit = describe_regression(current, solution.at);
   return RegressionFit{std::move(current), std::move(fit)};
 }

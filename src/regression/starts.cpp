@@ -229,7 +229,9 @@ std::vector<Vector> Starts::through_few_rows() const {
 std::vector<Vector> Starts::all() const {
   const Known& known = model_.predictors().known();
   std::vector<Vector> starts{complete(main_, known)};
-  if (model_.family().peaks_at_clusters && main_.size() > 0 && main_.size() <= 30) {
+  const bool bumpy =
+      model_.family().peaks_at_clusters || (model_.creased() && model_.response().truncated());
+  if (bumpy && main_.size() > 0 && main_.size() <= 30) {
     Known heavy = known;
     if (model_.family().size() > 2) heavy.fixed[2] = known.value_or(2, 1);
     for (const Vector& line : through_few_rows()) starts.push_back(complete(line, heavy));

@@ -113,7 +113,8 @@ Interval range_of(const RegressionModel& model, const Vector& point, int place) 
   return range;
 }
 
-bool is_regular(const RegressionModel& model, const Solution& solution) {
+bool is_regular(const RegressionModel& model, const Solution& solution,
+                const Matrix* to_orthonormal) {
   if (solution.stop != Stop::converged) return false;
   const Evaluation& at = solution.at;
   if (has_proven_peak(model)) return true;
@@ -126,7 +127,18 @@ bool is_regular(const RegressionModel& model, const Solution& solution) {
   // Without the coordinates that a bound holds, no direction may be level.
   const LocalModel local(at, model.box());
   const double rounding = smaller(30 * at.noise, 1e-8 * model.response().size());
-  return local.whitener && local.whitener->squaredNorm() * rounding < 1;
+  if (!local.whitener) return false;
+  Matrix errors = Matrix::Zero(model.size(), local.whitener->cols());
+  for (Index k = 0; k < errors.cols(); ++k) errors.row(local.free[k]) = local.whitener->row(k);
+  if (to_orthonormal != nullptr) errors = product(*to_orthonormal, errors);
+  if (errors.squaredNorm() * rounding < 1) return true;
+  // A location is only as well known as its widest rows allow.
+  const Predictor* spread = spread_of(model);
+  if (spread == nullptr || spread->role != Role::scale || model.response().truncated())
+    return false;
+  errors.topRows(model.predictors().main().width()) /=
+      larger(exp(range_of(model, at.point, spread->place).upper), 1);
+  return errors.squaredNorm() * rounding < 1;
 }
 
 Refusal diagnose(const RegressionModel& model, const Vector& start, const Solution& failure,

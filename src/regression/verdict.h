@@ -10,8 +10,10 @@ namespace fisherlik {
 // The least and greatest of the rows' coordinates at this place.
 Interval range_of(const RegressionModel& model, const Vector& point, int place);
 
-// For data that are not separated.
-bool is_regular(const RegressionModel& model, const Solution& solution);
+// For data that are not separated. If the bases are no longer orthonormal, `to_orthonormal` takes a
+// point to the ones that were.
+bool is_regular(const RegressionModel& model, const Solution& solution,
+                const Matrix* to_orthonormal = nullptr);
 
 // `rising_toward` is what a ladder along the last coordinate found.
 Refusal diagnose(const RegressionModel& model, const Vector& start, const Solution& failure,

@@ -23,10 +23,13 @@ class Softened : public Objective {
 
 Solution maximise_along_creases(const Objective& objective, const Vector& start,
                                 const Effort& effort) {
-  Solution last = maximise(Softened(objective, 0.1), start, {1e-2, effort.most_steps});
+  // A cautious search keeps the creases that tell one peak from the next.
+  const int first = effort.first_step < 1 ? 3 : 1;
+  Solution last =
+      maximise(Softened(objective, std::pow(10, -first)), start, {1e-2, effort.most_steps});
   if (last.stop != Stop::converged) return last;
   Vector before = last.at.point;
-  for (int power = 2; power <= 10; ++power) {
+  for (int power = first + 1; power <= 10; ++power) {
     const Softened stage(objective, power < 10 ? std::pow(10, -power) : kLeastSoftness);
     // The path is nearly straight in the softness.
     const Vector guess = last.at.point + (last.at.point - before) / 10;

@@ -14,11 +14,15 @@ from_r <- function(name, arrange = as.list) {
 
 log_complement <- function(log_p) ifelse(log_p > -0.7, log(-expm1(log_p)), log1p(-exp(log_p)))
 
+third <- function(p) c(p, NA)[[3]]
+
 shifted <- function(d, log_cdf, r, log_survival = function(z, k) log_cdf(-z, k)) {
   list(
-    d = function(x, p) d((x - p[1]) / p[2], p[3]) - log(p[2]),
-    p = function(x, p, lower) (if (lower) log_cdf else log_survival)((x - p[1]) / p[2], p[3]),
-    r = function(n, p) p[1] + p[2] * r(n, p[3])
+    d = function(x, p) d((x - p[[1]]) / p[[2]], third(p)) - log(p[[2]]),
+    p = function(x, p, lower) {
+      (if (lower) log_cdf else log_survival)((x - p[[1]]) / p[[2]], third(p))
+    },
+    r = function(n, p) p[[1]] + p[[2]] * r(n, third(p))
   )
 }
 
@@ -32,12 +36,12 @@ extreme_value <- shifted(
 )
 
 reference_laws <- list(
-  bernoulli = from_r("binom", function(p) list(1, p)),
-  binom = from_r("binom", function(p) list(20, p)),
+  bernoulli = from_r("binom", function(p) list(1, p[[1]])),
+  binom = from_r("binom", function(p) list(20, p[[1]])),
   pois = from_r("pois"), geom = from_r("geom"), norm = from_r("norm"), lnorm = from_r("lnorm"),
   exp = from_r("exp"), gamma = from_r("gamma"), beta = from_r("beta"), unif = from_r("unif"),
   weibull = from_r("weibull"), logis = from_r("logis"), cauchy = from_r("cauchy"),
-  nbinom = from_r("nbinom", function(p) list(size = p[1], mu = p[2])),
+  nbinom = from_r("nbinom", function(p) list(size = p[[1]], mu = p[[2]])),
   gumbel = extreme_value, gev = extreme_value,
   t = shifted(
     function(z, df) stats::dt(z, df, log = TRUE), function(z, df) stats::pt(z, df, log.p = TRUE),
@@ -49,21 +53,23 @@ reference_laws <- list(
     function(n, k) stats::rexp(n) - stats::rexp(n)
   ),
   gpd = list(
-    d = function(x, p) -log(p[1]) - (1 + p[2]) * box_cox(x / p[1], p[2]),
-    p = function(x, p, lower) (if (lower) log_complement else c)(-box_cox(pmax(x, 0) / p[1], p[2])),
-    r = function(n, p) p[1] * from_box_cox(stats::rexp(n), p[2])
+    d = function(x, p) -log(p[[1]]) - (1 + p[[2]]) * box_cox(x / p[[1]], p[[2]]),
+    p = function(x, p, lower) {
+      (if (lower) log_complement else c)(-box_cox(pmax(x, 0) / p[[1]], p[[2]]))
+    },
+    r = function(n, p) p[[1]] * from_box_cox(stats::rexp(n), p[[2]])
   ),
   zipois = list(
     d = function(x, p) {
       ifelse(
-        x == 0, log(p[2] + (1 - p[2]) * exp(-p[1])), log1p(-p[2]) + stats::dpois(x, p[1], TRUE)
+        x == 0, log(p[[2]] + (1 - p[[2]]) * exp(-p[[1]])), log1p(-p[[2]]) + stats::dpois(x, p[[1]], TRUE)
       )
     },
     p = function(x, p, lower) {
-      above <- ifelse(x < 0, 0, log1p(-p[2]) + stats::ppois(x, p[1], FALSE, TRUE))
+      above <- ifelse(x < 0, 0, log1p(-p[[2]]) + stats::ppois(x, p[[1]], FALSE, TRUE))
       if (lower) log_complement(above) else above
     },
-    r = function(n, p) stats::rpois(n, p[1]) * (stats::runif(n) > p[2])
+    r = function(n, p) stats::rpois(n, p[[1]]) * (stats::runif(n) > p[[2]])
   )
 )
 
