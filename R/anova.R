@@ -98,12 +98,11 @@ compare_fits <- function(first, second, place) {
   }
   known <- !is.null(small$family) && !is.null(large$family)
   held <- if (known && small$family != large$family) nestings[[small$family]][[large$family]] else numeric()
-  if (is.null(held) || small$loglik > large$loglik + 1e-7 + 1e-11 * abs(large$loglik)) {
-    if (is.null(held) || length(small$point) < length(large$point)) {
-      complain(" are not nested", "Compare them by AIC().")
-    }
+    better <- small$loglik > large$loglik + 1e-7 + 1e-11 * abs(large$loglik)
+  if (is.null(held) || (length(small$point) < length(large$point) && (better || !spans(large, small)))) {
+    complain(" are not nested", "Compare them by AIC().")
   }
-  held <- c(held, unlist(small$fixed))
+held <- c(held, unlist(small$fixed))
   held <- held[!names(held) %in% names(large$fixed)]
   edge <- names(held)[is_edge(large, held)]
   if (length(edge) > 1 || length(large$predictors[[c(edge, "")[1]]]$names) > 1) {
@@ -113,6 +112,24 @@ compare_fits <- function(first, second, place) {
     )
   }
   length(edge) == 1
+}
+
+# Whether one regression's columns and offset can reproduce another's main predictor.
+spans <- function(large, small) {
+  if (!is_regression(large) || !is_regression(small) || !identical(nrow(large$model), nrow(small$model))) {
+    return(TRUE)
+  }
+  some <- unique(round(seq(1, nrow(large$model), length.out = 3000)))
+  main <- lapply(list(large, small), function(fit) {
+    predictor_rows(fit, fit$model[some, , drop = FALSE])$formulas[[1]]
+  })
+  # Rows in another order say nothing.
+  if (!identical(c(unclass(large$model[[1]])), c(unclass(small$model[[1]])))) {
+    return(TRUE)
+  }
+  wanted <- cbind(main[[2]]$x, or_else(main[[2]]$offset, 0) - or_else(main[[1]]$offset, 0))
+  rest <- qr.resid(qr(main[[1]]$x, tol = 1e-13), wanted)
+  all(apply(abs(rest), 2, max) <= 1e-6 * apply(abs(wanted), 2, max))
 }
 
 # Whether each value is an end of its parameter's range that the parameter can reach.

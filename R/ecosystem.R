@@ -4,13 +4,13 @@
 #'
 #' | package | what works |
 #' |---|---|
-#' | sandwich | `sandwich()`, `vcovCL()`, `vcovHAC()`, and `vcovHC()` for one predictor |
+#' | sandwich | `sandwich()`, `vcovCL()`, `vcovHAC()`, and `vcovHC()` for a regression |
 #' | lmtest | `coeftest()`, `coefci()`, `lrtest()`, `waldtest()` |
 #' | car | `linearHypothesis()`, `deltaMethod()` |
 #' | broom, generics | `tidy()`, `glance()`, and `augment()` for a regression |
 #' | emmeans | `emmeans()` for a regression; `parameter = "sd"` picks another predictor |
 #'
-#' sandwich leaves out parameters that have no standard error. It treats each weighted row as one
+#' sandwich and car leave out parameters that have no standard error. sandwich treats each weighted row as one
 #' unit, as it does for a [glm()], whereas `vcov(type = "sandwich")` treats a weight as that many
 #' independent rows.
 #'
@@ -47,6 +47,48 @@ bread.fisherlik_fit <- function(x, ...) {
   covered <- !is.na(x$std_error)
   rows <- if (is.null(x$family)) x$nobs else NROW(observations_in(x)$x)
   covariance_of(x)[covered, covered, drop = FALSE] * rows
+}
+
+# sandwich's own method divides the scores by the model matrix, so it can serve only one predictor.
+#' @exportS3Method sandwich::vcovHC
+vcovHC.fisherlik_regression <- function(x, type = "HC3", ...) {
+  if (identical(names(x$aliased), x$predictors[[1]]$names)) {
+    return(NextMethod())
+  }
+  x$na.action <- NULL
+  scores <- estfun.fisherlik_fit(x)
+  inflation <- switch(check_choice(type, "type", c("hc", "hc0", "hc1", "hc2", "hc3")),
+    hc1 = 1 / (1 - mean(hatvalues(x))),
+    hc2 = 1 / (1 - hatvalues(x)),
+    hc3 = 1 / (1 - hatvalues(x))^2,
+    1
+  )
+  crossprod(sqrt(inflation) * scores %*% bread.fisherlik_fit(x) / nrow(scores))
+}
+
+# One parameter on the boundary would make every product with the covariance NA.
+without_boundary <- function(fit) {
+  covered <- !is.na(fit$std_error)
+  fit$aliased <- NULL
+  fit$coefficients <- fit$coefficients[covered]
+  fit$std_error <- fit$std_error[covered]
+  fit$correlation <- fit$correlation[covered, covered, drop = FALSE]
+  fit
+}
+
+#' @exportS3Method car::linearHypothesis
+linearHypothesis.fisherlik_fit <- function(model, hypothesis.matrix, ...) {
+  if (is.character(hypothesis.matrix)) model <- without_boundary(model)
+  utils::getS3method("linearHypothesis", "default", envir = asNamespace("car"))(
+    model, hypothesis.matrix, ...
+  )
+}
+
+#' @exportS3Method car::deltaMethod
+deltaMethod.fisherlik_fit <- function(object, g., vcov. = vcov, ..., envir = parent.frame()) {
+  object <- without_boundary(object)
+  if (is.function(vcov.)) vcov. <- vcov.(object)
+  car::deltaMethod(coef(object), g., vcov. = vcov., ..., envir = envir)
 }
 
 #' @rdname ecosystem

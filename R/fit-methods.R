@@ -56,6 +56,7 @@ logLik.fisherlik_fit <- function(object, ...) {
 #' @importFrom stats extractAIC
 #' @export
 extractAIC.fisherlik_fit <- function(fit, scale = 0, k = 2, ...) {
+  check_unpenalised(fit, "fit")
   c(length(fit$point), k * length(fit$point) - 2 * fit$loglik)
 }
 

@@ -39,7 +39,7 @@
 #' It takes up to 200 columns.
 #'
 #' @param formula A formula, read as [glm()] reads it. Its response is as `x` is in [fit_mle()], or
-#'   `cbind(successes, failures)` for `"binom"`.
+#'   for `"binom"`, `cbind(successes, failures)` or proportions with the trials as `weights`.
 #' @param family String: one of the [families], but not `"unif"`.
 #' @param data Data frame, list or environment that holds the variables.
 #' @param parameters Named list of one-sided formulas for the other parameters, or `NULL`.

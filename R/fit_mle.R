@@ -39,10 +39,10 @@
 #' try(fit_mle(c(2, 2, 2), "norm"))
 #' @export
 fit_mle <- function(x, ...) {
-  if (!missing(x)) UseMethod("fit_mle")
-  # As update() writes the call.
-  check_given(!"formula" %in% ...names(), "x", "the data to fit")
-  UseMethod("fit_mle", ~1)
+  # As update() writes the call, and as a pipe of the data does.
+  if (any(...names() == "formula")) UseMethod("fit_mle", ~1)
+  check_given(missing(x), "x", "the data to fit")
+  UseMethod("fit_mle")
 }
 
 #' @rdname fit_mle
@@ -57,6 +57,14 @@ fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation 
     core_check_values(list(family = family$name, fixed = specification$start))
   }
   core_fit(specification, as_observations(x, family, weights, na.rm, truncation))
+}
+
+#' @export
+fit_mle.character <- function(x, ...) {
+  if (length(x) == 1 && grepl("~", x, fixed = TRUE)) {
+    bad_input("`x` is a formula written as a string.\nPass it through as.formula().")
+  }
+  NextMethod()
 }
 
 #' @rdname fit_mle

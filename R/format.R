@@ -17,7 +17,7 @@ format_to <- function(values, uncertainty) {
       return(format(value))
     }
     first_place <- floor(log10(abs(value)))
-    digits <- min(max(first_place - last_place, 1), 15)
+    digits <- min(max(first_place - last_place, 0), 15)
     if (first_place < -4 || first_place > 14 || last_place > 3) {
       sprintf("%.*e", digits, value)
     } else {

@@ -9,6 +9,7 @@ with_model_frame <- function(fit, reading, data) {
   if (nrow(frame) == 0) {
     bad_input("`data` has no rows once `subset` and `na.action` are applied.\nGive some to fit.")
   }
+  if (fit$family == "binom") frame <- with_counts(frame)
   with_predictors(fit, all_terms, with_used_levels(frame), reading$contrasts)
 }
 
@@ -22,14 +23,47 @@ terms_of <- function(formulas, data) {
       # With the response beside it, a dot leaves the response out.
       both <- main
       both[[3]] <- formula[[length(formula)]]
-      if ("|" %in% all.names(both[[3]], max.names = 1)) {
-        stop("a formula has one part, with no `|`; give other parameters in `parameters`")
-      }
-      terms <- stats::terms(both, data = if (is.list(data)) data)
-      if (length(formula) == 3) terms else stats::delete.response(terms)
+            terms <- check_terms(stats::terms(both, data = if (is.list(data)) data))
+if (length(formula) == 3) terms else stats::delete.response(terms)
     }),
     "`formula` or `parameters` cannot be read", "Write them as for glm()."
   )
+}
+
+# Terms that mean something special to other packages, and would be mere columns here.
+special_terms <- c(
+  "|" = "Give other parameters their formulas in `parameters`. There are no random effects.",
+  strata = "Give each stratum its own spread in `parameters`, like list(shape = ~ group).",
+  cluster = "Leave it out, and use sandwich::vcovCL() on the fit.",
+  pspline = "Use splines::ns().", frailty = "There are no random effects.",
+  ridge = "Give the variables themselves.", tt = "Use Surv(start, stop, event)."
+)
+
+check_terms <- function(terms) {
+  variables <- variables_of(terms)
+  for (variable in Filter(is.call, variables[-1])) {
+    remedy <- special_terms[sub("^survival::", "", deparse1(variable[[1]]))]
+    if (!is.na(remedy)) {
+      bad_input("the term `", deparse1(variable), "` has no meaning in a `formula` here.\n", remedy)
+    }
+  }
+  if (length(attr(terms, "factors")) && any(attr(terms, "factors")[1, ] > 0)) {
+    bad_input("the response `", deparse1(variables[[1]]), "` is also a predictor.\nLeave it out there.")
+  }
+  terms
+}
+
+# glm() takes a binomial response as proportions, with the trials as weights.
+with_counts <- function(frame) {
+  y <- frame[[1]]
+  trials <- frame[["(weights)"]]
+  if (is.null(trials) || !is.numeric(y) || NCOL(y) > 1 || !isTRUE(any(y > 0 & y < 1))) {
+    return(frame)
+  }
+  successes <- ifelse(abs(y * trials - round(y * trials)) < 1e-6, round(y * trials), y * trials)
+  frame[[1]] <- cbind(successes, failures = trials - successes)
+  frame[["(weights)"]] <- NULL
+  frame
 }
 
 variables_of <- function(terms) as.list(attr(terms, "variables"))[-1]

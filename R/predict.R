@@ -140,8 +140,9 @@ trials_of <- function(fit, newdata) {
   }
   if (!is.null(newdata)) {
     y <- blaming(
-      eval(fit$terms[[2]], newdata, baseenv()), "`newdata` must give each row's number of trials",
-      "Include the response's variables."
+      eval(fit$terms[[2]], newdata, baseenv())[, 1:2, drop = FALSE],
+      "`newdata` must give each row's number of trials",
+      "Fit cbind(successes, failures), and include both in `newdata`."
     )
   }
   rowSums(y)

@@ -61,7 +61,7 @@ These work once their package is loaded. fisherlik does not need any of them.
 \details{
 \tabular{ll}{
    package \tab what works \cr
-   sandwich \tab \code{sandwich()}, \code{vcovCL()}, \code{vcovHAC()}, and \code{vcovHC()} for one predictor \cr
+   sandwich \tab \code{sandwich()}, \code{vcovCL()}, \code{vcovHAC()}, and \code{vcovHC()} for a regression \cr
    lmtest \tab \code{coeftest()}, \code{coefci()}, \code{lrtest()}, \code{waldtest()} \cr
    car \tab \code{linearHypothesis()}, \code{deltaMethod()} \cr
    broom, generics \tab \code{tidy()}, \code{glance()}, and \code{augment()} for a regression \cr
@@ -69,7 +69,7 @@ These work once their package is loaded. fisherlik does not need any of them.
 }
 
 
-sandwich leaves out parameters that have no standard error. It treats each weighted row as one
+sandwich and car leave out parameters that have no standard error. sandwich treats each weighted row as one
 unit, as it does for a \code{\link[=glm]{glm()}}, whereas \code{vcov(type = "sandwich")} treats a weight as that many
 independent rows.
 }

@@ -22,7 +22,7 @@
 }
 \arguments{
 \item{formula}{A formula, read as \code{\link[=glm]{glm()}} reads it. Its response is as \code{x} is in \code{\link[=fit_mle]{fit_mle()}}, or
-\code{cbind(successes, failures)} for \code{"binom"}.}
+for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the trials as \code{weights}.}
 
 \item{family}{String: one of the \link{families}, but not \code{"unif"}.}
 

@@ -19,11 +19,6 @@ struct Search {
   int rising_toward = 0;
 };
 
-// Heavy tails and shapes can give a likelihood several peaks.
-bool has_one_peak(const RegressionModel& model) {
-  return !model.family().peaks_at_clusters && model.family().ladder.empty();
-}
-
 // The other predictors wait for the main one, whose first residuals would send them astray.
 Solution climb(const RegressionModel& model, const Vector& start, const Effort& effort) {
   Vector point = made_feasible(model, start);
@@ -193,17 +188,23 @@ Fit describe_regression(const RegressionModel& model, const Evaluation& maximum)
   return fit;
 }
 
-RegressionFit fit_regression(const RegressionModel& model, const Vector* hint) {
+RegressionFit fit_regression(const RegressionModel& model) {
   if (!model.firth()) check_separation(model);
-  if (hint != nullptr && has_one_peak(model)) {
-    if (auto found = finished(model, maximise(model, *hint, {1e-9, 50}))) return std::move(*found);
-  }
-  if (const std::optional<Evaluation> peak = peak_from_few(model)) {
+  const std::vector<Vector> loose = unanchored_directions(model);
+  if (const auto peak = loose.empty() ? peak_from_few(model) : std::nullopt) {
     if (auto found = finished(model, {*peak, Stop::converged})) return std::move(*found);
   }
   const Search found = search(model, {1e-10, 400});
-  const Solution best =
+  Solution best =
       found.peaks.empty() ? found.first : Solution{found.peaks.front(), Stop::converged};
+  for (const Vector& direction : loose) {
+    for (const double distance : {-5.0, -2.5, 2.5, 5.0}) {
+      Solution far = maximise(model, best.at.point + distance * direction, {1e-10, 200});
+      if (!far.at.finite() || !(rise(best.at, far.at) > 1e-6)) continue;
+      if (!is_regular(model, far)) throw unlimited(model, direction, false);
+      best = std::move(far);
+    }
+  }
   if (auto fit = finished(model, best)) return std::move(*fit);
   throw diagnose(model, found.start, found.first, found.rising_toward);
 }

@@ -19,8 +19,7 @@ RegressionModel regression_of(const Family& family, const Known& known,
                               const std::vector<Formula>& formulas, const Response& response,
                               bool firth);
 
-// `hint` is a point near which the maximum may be. It is tried first.
-RegressionFit fit_regression(const RegressionModel& model, const Vector* hint = nullptr);
+RegressionFit fit_regression(const RegressionModel& model);
 
 // A maximum as the user will read it, with no standard error that the theory does not support.
 Fit describe_regression(const RegressionModel& model, const Evaluation& maximum);

@@ -2,6 +2,7 @@
 
 #include "likelihood/refusal.h"
 #include "math/cone.h"
+#include "regression/verdict.h"
 
 namespace fisherlik {
 namespace {
@@ -50,17 +51,20 @@ class Separation {
   bool ruled_out_by_few() const {
     const Strips few = model_.strips().thinned_to(2000 + 50 * width());
     if (few.stride == 1) return false;
-    Matrix products = Matrix::Zero(width(), width());
-    const auto add_products = [&](const StripColumns& z, const Freedoms& freedoms) {
-      Column counted;
-      for (std::size_t i = 0; i < kStripRows; ++i)
-        counted[i] = freedoms[i] == Freedom::either ? 0 : 1;
-      model_.predictors().algebra().add_products(z, counted.data(), z, false, products.data(),
-                                                 width());
-    };
-    for_each(few, 0, few.count(), add_products);
+    Matrix products = products_of(few, [](Freedom freedom) { return freedom != Freedom::either; });
     products.diagonal().array() -= 1e-8 * products.trace();
     return whitener(products) && !direction(few, {});
+  }
+
+  Matrix products_of(const Strips& strips, bool (*counts)(Freedom)) const {
+    Matrix products = Matrix::Zero(width(), width());
+    for_each(strips, 0, strips.count(), [&](const StripColumns& z, const Freedoms& freedoms) {
+      Column counted;
+      for (std::size_t i = 0; i < kStripRows; ++i) counted[i] = counts(freedoms[i]) ? 1 : 0;
+      model_.predictors().algebra().add_products(z, counted.data(), z, false, products.data(),
+                                                 width());
+    });
+    return products;
   }
 
   // The coefficients that move, in sets each of which is as small as it can be.
@@ -232,6 +236,26 @@ Refusal separated(const RegressionModel& model, const Predictor& predictor,
 }
 
 }  // namespace
+
+std::vector<Vector> unanchored_directions(const RegressionModel& model) {
+  std::vector<Vector> directions;
+  for (const Predictor& predictor : model.predictors().all()) {
+    const bool applies = predictor.place != model.family().main && predictor.role != Role::share;
+    if (!applies || predictor.width() < 2 || !model.response().censored()) continue;
+    const Spectrum axes =
+        spectrum(Separation(model, predictor).products_of(model.strips(), [](Freedom freedom) {
+          return freedom == Freedom::none;
+        }));
+    for (Index k = 0; k < predictor.width() && axes.values[k] < 1e-11 * axes.values.maxCoeff();
+         ++k) {
+      Vector direction = Vector::Zero(model.size());
+      direction.segment(predictor.first, predictor.width()) = axes.vectors.col(k);
+      const Interval moves = range_of(model, direction, predictor.place);
+      directions.emplace_back(direction / larger(moves.upper - moves.lower, 1));
+    }
+  }
+  return directions;
+}
 
 void check_separation(const RegressionModel& model) {
   const Response& response = model.response();

@@ -8,4 +8,8 @@ namespace fisherlik {
 // Throws if some change of one predictor's coefficients harms no row and helps some.
 void check_separation(const RegressionModel& model);
 
+// Changes of the other predictors' coefficients that move only rows censored on one side. The data
+// may set them no limit, even where the likelihood has a peak. Each moves some row by about 1.
+std::vector<Vector> unanchored_directions(const RegressionModel& model);
+
 }  // namespace fisherlik

@@ -95,14 +95,17 @@ std::optional<Refusal> along_ridge(const RegressionModel& model, const Vector& f
       });
   if (ridge.end != Ridge::End::level && ridge.end != Ridge::End::rises_for_ever)
     return std::nullopt;
-  const std::string names = names_along(model, ridge.last.point - ridge.first.point);
-  return no_maximum("the data set no limit to " + names + ": the likelihood " +
-                    (ridge.end == Ridge::End::level ? "is level" : "keeps rising") +
-                    " along a path that goes to infinity.\n"
-                    "Simplify the formulas, merge small groups, or give a parameter in `fixed`.");
+  return unlimited(model, ridge.last.point - ridge.first.point, ridge.end == Ridge::End::level);
 }
 
 }  // namespace
+
+Refusal unlimited(const RegressionModel& model, const Vector& direction, bool level) {
+  return no_maximum("the data set no limit to " + names_along(model, direction) +
+                    ": the likelihood " + (level ? "is level" : "keeps rising") +
+                    " along a path that goes to infinity.\nSimplify the formulas, merge small "
+                    "groups, or give a parameter in `fixed`.");
+}
 
 Interval range_of(const RegressionModel& model, const Vector& point, int place) {
   Interval range{kInfinity, -kInfinity};

@@ -15,6 +15,8 @@ Interval range_of(const RegressionModel& model, const Vector& point, int place);
 bool is_regular(const RegressionModel& model, const Solution& solution,
                 const Matrix* to_orthonormal = nullptr);
 
+Refusal unlimited(const RegressionModel& model, const Vector& direction, bool level);
+
 // `rising_toward` is what a ladder along the last coordinate found.
 Refusal diagnose(const RegressionModel& model, const Vector& start, const Solution& failure,
                  int rising_toward);

@@ -32,5 +32,7 @@ test_that("a null on the boundary has a mixture of chi-squared laws", {
 test_that("fits that cannot be compared are refused", {
   expect_bad_input(anova(fit_mle(rivers, "exp"), fit_mle(rivers, "lnorm")), "not nested")
   expect_bad_input(anova(fit_mle(rivers, "exp"), fit_mle(rivers + 1, "gamma")), "same data")
+  small <- fit_mle(mpg ~ wt, "norm", mtcars)
+  expect_bad_input(anova(small, update(small, . ~ . + qsec + offset(hp / -30))), "not nested")
   expect_bad_input(anova(fit_mle(rivers, "exp")), "second fit")
 })

@@ -76,3 +76,15 @@ test_that("emmeans averages any predictor", {
   gappy <- fit_mle(breaks ~ wool * tension, "pois", warpbreaks[1:45, ])
   expect_identical(is.na(suppressMessages(means(gappy))[[2]]), c(FALSE, FALSE, TRUE))
 })
+
+test_that("other parameters, even on the boundary, do not get in the way", {
+  skip_if_not_installed("sandwich")
+  skip_if_not_installed("car")
+  for (type in c("HC1", "HC3")) {
+    robust <- sandwich::vcovHC(fit_mle(dist ~ speed, "norm", cars), type = type)
+    expect_equal(robust[1:2, 1:2], sandwich::vcovHC(lm(dist ~ speed, cars), type = type))
+  }
+  edge <- fit_mle(carb ~ wt, "nbinom", mtcars)
+  expect_digits(car::linearHypothesis(edge, "wt = 0")$Chisq[2], coef(edge)[2]^2 / vcov(edge)[2, 2], 10)
+  expect_digits(car::deltaMethod(edge, "2 * wt")$SE, 2 * edge$std_error[2], 10)
+})

@@ -224,3 +224,25 @@ test_that("bad input names its cause, and its row in the data", {
   expect_bad_input(fit_mle(dist ~ speed, "norm", data, subset = speed > 99), "no rows")
   expect_bad_input(fit_mle(cbind(speed, -dist) ~ 1, "binom", cars), "whole numbers")
 })
+
+test_that("terms that would silently mean something else are refused", {
+  expect_bad_input(fit_mle(mpg ~ wt + mpg, "norm", mtcars), "also a predictor")
+  expect_bad_input(fit_mle(mpg ~ wt, "norm", mtcars, list(sd = ~mpg)), "also a predictor")
+  expect_bad_input(fit_mle(mpg ~ wt + (1 | cyl), "norm", mtcars), "random effects")
+  expect_bad_input(fit_mle(mpg ~ wt + survival::cluster(cyl), "norm", mtcars), "vcovCL")
+  expect_bad_input(fit_mle("mpg ~ wt", "norm", mtcars), "as.formula")
+})
+
+test_that("the forms that glm() takes give its fit", {
+  shares <- fit_mle(ncases / (ncases + ncontrols) ~ agegp, "binom", esoph, weights = ncases + ncontrols)
+  expect_equal(logLik(shares), logLik(glm(cbind(ncases, ncontrols) ~ agegp, binomial, esoph)))
+  piped <- cars |> fit_mle(formula = dist ~ speed, family = "norm")
+  expect_digits(coef(piped)[1:2], coef(lm(dist ~ speed, cars)), 11)
+})
+
+test_that("a group that is all censored sets no limit to its own shape", {
+  set.seed(14)
+  data <- data.frame(x = rnorm(60), g = gl(2, 1, 60))
+  data$t <- rweibull(60, 2, exp(data$x / 2))
+  expect_no_mle(fit_mle(survival::Surv(t, g == 1) ~ x, "weibull", data, list(shape = ~g)), "shape:g2")
+})
