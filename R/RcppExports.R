@@ -65,6 +65,10 @@ core_limits <- function(fit, parameters, level, method) {
     .Call(`_fisherlik_core_limits`, fit, parameters, level, method)
 }
 
+core_test <- function(fit, parameters, values, method, expected) {
+    .Call(`_fisherlik_core_test`, fit, parameters, values, method, expected)
+}
+
 core_exact_limits <- function(fit, parameters, level) {
     .Call(`_fisherlik_core_exact_limits`, fit, parameters, level)
 }
@@ -109,6 +113,10 @@ core_posterior <- function(fit, prior) {
     .Call(`_fisherlik_core_posterior`, fit, prior)
 }
 
+core_posterior_sample <- function(fit, prior, count, whole) {
+    .Call(`_fisherlik_core_posterior_sample`, fit, prior, count, whole)
+}
+
 core_posterior_probability <- function(stored, lower, upper) {
     .Call(`_fisherlik_core_posterior_probability`, stored, lower, upper)
 }
@@ -129,12 +137,28 @@ core_predict <- function(fit, rows, what, probability, level) {
     .Call(`_fisherlik_core_predict`, fit, rows, what, probability, level)
 }
 
-core_prediction_limits <- function(fit, rows, what, probability, level) {
-    .Call(`_fisherlik_core_prediction_limits`, fit, rows, what, probability, level)
+core_prediction_limits <- function(fit, rows, what, probability, level, method) {
+    .Call(`_fisherlik_core_prediction_limits`, fit, rows, what, probability, level, method)
 }
 
 core_leverages <- function(fit) {
     .Call(`_fisherlik_core_leverages`, fit)
+}
+
+core_refit_family <- function(fit, samples) {
+    .Call(`_fisherlik_core_refit_family`, fit, samples)
+}
+
+core_refit_regression <- function(fit, rows, samples, by_row) {
+    .Call(`_fisherlik_core_refit_regression`, fit, rows, samples, by_row)
+}
+
+core_multinomial <- function(weights, total, count) {
+    .Call(`_fisherlik_core_multinomial`, weights, total, count)
+}
+
+core_distances <- function(scores, weights) {
+    .Call(`_fisherlik_core_distances`, scores, weights)
 }
 
 core_tape <- function(parameters) {

@@ -41,6 +41,17 @@ check_level <- function(level) {
   as.double(level)
 }
 
+check_probs <- function(probs) {
+  bad <- if (is.numeric(probs)) which(is.na(probs) | probs <= 0 | probs >= 1)
+  if (!is.numeric(probs) || length(probs) == 0 || length(bad)) {
+    bad_input(
+      "`probs` must be numbers between 0 and 1, not ",
+      described(if (length(bad)) probs[bad[1]] else probs), "."
+    )
+  }
+  as.double(probs)
+}
+
 check_choice <- function(value, name, choices, several = FALSE) {
   if (is.character(value) && (length(value) == 1 || (several && length(value) > 0))) {
     found <- match(tolower(value), choices)

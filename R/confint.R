@@ -8,6 +8,14 @@
 #'   proportion it is Wilson's interval.
 #' * `"exact"` comes from the exact distribution of the sufficient statistics, for the [families]
 #'   that have one.
+#' * `"rstar"` inverts the modified likelihood root r*. Use it in small samples, where it keeps each
+#'   tail's error near its nominal size. It needs an interior maximum.
+#' * `"bootstrap"` is the BCa interval of [bootstrap_mle()].
+#'
+#' r* has its exact form in exponential and location-scale families. Other continuous data use the
+#' tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no continuity
+#' correction. Censored data and log-likelihood functions use Skovgaard's with the sample's own
+#' covariances, so a function must return one term for each independent observation.
 #'
 #' For `"unif"` the likelihood ratio is not chi-squared with one degree of freedom. Its exact
 #' interval is the profile interval at the right cut-off, so both methods give that.
@@ -15,11 +23,17 @@
 #' @param object A fit from [fit_mle()].
 #' @param parm Character or numeric vector: the parameters, by name or position. All by default.
 #' @param level Number between 0 and 1.
-#' @param method String: `"profile"`, `"wald"`, `"score"` or `"exact"`.
-#' @param ... Not used.
+#' @param method String: `"profile"`, `"wald"`, `"score"`, `"exact"`, `"rstar"` or `"bootstrap"`.
+#' @param ... For `"bootstrap"`: `replicates`, `type` and `cluster`.
 #' @return A matrix with a row for each parameter and columns for the lower and upper limits. A
 #'   limit that the data do not set is the end of the parameter's range.
 #' @references Pawitan, Y. (2001) *In All Likelihood*. Oxford University Press.
+#'
+#'   Brazzale, A. R., Davison, A. C. and Reid, N. (2007) *Applied Asymptotics*. Cambridge University
+#'   Press.
+#'
+#'   Skovgaard, I. M. (1996) An explicit large-deviation approximation to one-parameter tests.
+#'   *Bernoulli* 2, 145--165.
 #'
 #'   Newcombe, R. G. (1998) Two-sided confidence intervals for the single proportion.
 #'   *Statistics in Medicine* 17, 857--872.
@@ -28,28 +42,45 @@
 #' confint(fit)
 #' confint(fit, level = 0.999, method = "wald")
 #' confint(fit_mle(precip, "norm"), "sd", method = "exact")
+#' confint(fit_mle(precip[1:10], "gamma"), method = "rstar")
 #' @export
 confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile", ...) {
-  check_dots_empty(...)
   check_format(object, "object")
-  names <- names(coef(object))
-  parm <- if (missing(parm)) seq_along(names) else check_parm(with_elements(parm, object), names)
-  level <- check_level(level)
   method <- check_choice(method, "method", interval_methods)
-  places <- with_aliased(seq_along(object$coefficients), object)[parm]
+  check_bootstrap_dots(method, ...)
+  labelled_limits(object, if (!missing(parm)) parm, level, function(places, level) {
+    limits_of(object, places, level, method, ...)
+  })
+}
+
+check_bootstrap_dots <- function(method, ...) {
+  if (...length() == 0) {
+    return(invisible())
+  }
+  given <- list(...)
+  if (method == "bootstrap") given[c("replicates", "type", "cluster")] <- NULL
+  do.call(check_dots_empty, given)
+}
+
+# `find` takes places among the coefficients that were estimated. An aliased one has no limits.
+labelled_limits <- function(fit, parm, level, find) {
+  names <- names(coef(fit))
+  parm <- if (is.null(parm)) seq_along(names) else check_parm(with_elements(parm, fit), names)
+  level <- check_level(level)
+  places <- with_aliased(seq_along(fit$coefficients), fit)[parm]
   limits <- matrix(NA_real_, length(parm), 2)
-  limits[!is.na(places), ] <- limits_of(object, places[!is.na(places)], level, method)
+  limits[!is.na(places), ] <- find(places[!is.na(places)], level)
   label_limits(limits, names[parm], level)
 }
 
-# `parm` counts only the coefficients that were estimated.
-limits_of <- function(fit, parm, level, method) {
+limits_of <- function(fit, places, level, method, ...) {
   if (method == "profile") method <- default_method(fit)
   switch(method,
-    wald = clip_limits(wald_limits(fit, parm, level), ranges_of(fit)[parm, , drop = FALSE]),
-    exact = exact_limits(fit, parm, level),
+    wald = clip_limits(wald_limits(fit, places, level), ranges_of(fit)[places, , drop = FALSE]),
+    exact = exact_limits(fit, places, level),
+    bootstrap = bootstrap_limits(bootstrap_mle(check_method(fit, method), ...), places, level, "bca"),
     check_found(
-      core_limits(check_regular(fit, method), parm, level, method), names(fit$coefficients)[parm],
+      core_limits(check_method(fit, method), places, level, method), names(fit$coefficients)[places],
       method
     )
   )
@@ -70,7 +101,7 @@ with_elements <- function(parm, fit) {
   }))
 }
 
-interval_methods <- c("profile", "wald", "score", "exact")
+interval_methods <- c("profile", "wald", "score", "exact", "rstar", "bootstrap")
 
 has_moving_support <- function(fit) {
   !is.null(fit$family) && family_table()[[fit$family]]$reduction == "extremes"
@@ -78,13 +109,16 @@ has_moving_support <- function(fit) {
 
 default_method <- function(fit) if (has_moving_support(fit)) "exact" else "profile"
 
-check_regular <- function(fit, method) {
-  if (has_moving_support(fit)) {
-    bad_input(
-      "`method` \"", method, "\" rests on theory that fails when the support depends on the ",
-      "parameters.\nUse the default method."
-    )
+# Refuses a method whose theory does not cover this fit.
+check_method <- function(fit, method) {
+  cause <- if (has_moving_support(fit)) {
+    "the support depends on the parameters.\nUse the exact interval, which is the default."
+  } else if (method == "rstar" && fit$status != "interior") {
+    paste0("the fit's status is \"", fit$status, "\".\nUse the profile likelihood.")
+  } else if (method %in% c("rstar", "score") && isTRUE(fit$firth)) {
+    "the likelihood has a `penalty`.\nUse the profile likelihood."
   }
+  if (!is.null(cause)) bad_input("`method` \"", method, "\" rests on theory that fails when ", cause)
   fit
 }
 

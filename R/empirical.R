@@ -7,10 +7,7 @@ rows_of <- function(fit) {
   censored <- inherits(x, "Surv")
   weights <- as.double(or_else(data$weights, rep(1, NROW(x))))
   used <- which(weights > 0 & stats::complete.cases(unclass(x)))
-  if (censored) {
-    x <- structure(unclass(x)[used, , drop = FALSE], type = attr(x, "type"), class = "Surv")
-  }
-  list(x = if (censored) x else as.double(x)[used], weights = weights[used])
+  list(x = if (censored) surv_rows(x, used) else as.double(x)[used], weights = weights[used])
 }
 
 # Sorted values `x` with their `mass`, which adds up to less than 1 if the rest lies beyond

@@ -1,6 +1,6 @@
 # Pictures of fitted distributions beside the data.
 
-plot_data <- function(fit, others, which, ..., breaks = NULL) {
+plot_data <- function(fit, others, which, level, ..., breaks = NULL) {
   family_of(fit, "x")
   if (is.null(fit$data) && which != "density") {
     bad_input(
@@ -11,7 +11,7 @@ plot_data <- function(fit, others, which, ..., breaks = NULL) {
   members <- c(list(member_of(fit)), candidates_for(fit, others))
   names(members)[1] <- if (which == "density") paste("fit:", format_values(coef(fit), 3)) else "fit"
   scene <- c(if (!is.null(fit$data)) empirical_of(fit) else list(window = everywhere), list(
-    members = members, discrete = is_discrete(family_table()[[fit$family]]), breaks = breaks,
+    fit = fit, level = check_level(level), members = members, discrete = is_discrete(family_table()[[fit$family]]), breaks = breaks,
     title = if (which != "diagnostics") fit_title(fit)
   ))
   if (which == "diagnostics") {
@@ -116,11 +116,12 @@ spread_of <- function(size, most) {
   sort(unique(c(half, size + 1 - half)))
 }
 
-draw_against_diagonal <- function(scene, fitted, observed, what, title, ...) {
+draw_against_diagonal <- function(scene, fitted, observed, what, title, band, ...) {
   ends <- range(fitted[[1]], observed, finite = TRUE)
   pens <- open_scene(scene, list(
     xlim = ends, ylim = ends, xlab = paste("fitted", what), ylab = paste("observed", what)
   ), title, ...)
+  if (!is.null(band)) draw_band(fitted[[1]], band)
   do.call(graphics::abline, c(a = 0, b = 1, reference_pen))
   pens <- lapply(seq_along(pens), function(i) {
     list(col = pens[[i]]$col, pch = c(pens[[i]]$pch, i)[1], type = "p", lwd = 1, lty = 0)
@@ -133,14 +134,18 @@ draw_qq_panel <- function(scene, ...) {
   shown <- spread_of(length(scene$x), 800)
   middles <- pmin(cumsum(scene$mass) - scene$mass / 2, 1 - 1e-15)[shown]
   fitted <- lapply(scene$members, core_quantile, probabilities = middles, window = scene$window)
-  draw_against_diagonal(scene, fitted, scene$x[shown], "quantile", "Q-Q", ...)
+  band <- if (scene$estimator == "data") {
+    places <- stats::pnorm(score_envelope(scene$fit, middles, scene$level))
+    matrix(core_quantile(scene$members[[1]], pmin(pmax(places, 1e-300), 1 - 1e-15), scene$window), ncol = 2)
+  }
+  draw_against_diagonal(scene, fitted, scene$x[shown], "quantile", "Q-Q", band, ...)
 }
 
 draw_pp_panel <- function(scene, ...) {
   shown <- spread_of(length(scene$x), 800)
   observed <- (cumsum(scene$mass) - if (scene$discrete) 0 else scene$mass / 2)[shown]
   fitted <- lapply(scene$members, core_cdf, x = scene$x[shown], window = scene$window)
-  draw_against_diagonal(scene, fitted, observed, "probability", "P-P", ...)
+  draw_against_diagonal(scene, fitted, observed, "probability", "P-P", NULL, ...)
 }
 
 panels <- list(

@@ -8,6 +8,10 @@
 #'   fit lies along the diagonal.
 #' * `"diagnostics"` draws those four on one page.
 #'
+#' The Q-Q plot's band holds each point with probability `level` if the family is right. It comes from
+#' refits to new samples, with a seed of its own. Above 2,000 values it takes the estimates as known,
+#' which makes it somewhat wide. Censored data have none.
+#'
 #' Censored data are represented by their Kaplan-Meier estimate, or Turnbull's for left and interval
 #' censoring. For truncated data the fitted law is truncated too.
 #'
@@ -19,7 +23,7 @@
 #'   estimated parameter or if `parm` is given, `"density"` if there is a `y` or the fit holds no
 #'   data, and otherwise `"diagnostics"`.
 #' @param parm String or number: the parameter whose likelihood is drawn.
-#' @param level Number between 0 and 1: the level of the shaded interval.
+#' @param level Number between 0 and 1: the level of the shaded interval or band.
 #' @param ... Graphical arguments, such as `main`, `xlim` and `col`, and `breaks` for the histogram.
 #' @return `x`, invisibly.
 #' @examples
@@ -39,7 +43,7 @@ plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95
   if (which == "likelihood") {
     plot_likelihood(x, y, parm, level, ...)
   } else {
-    plot_data(x, y, which, ...)
+    plot_data(x, y, which, level, ...)
   }
   invisible(x)
 }

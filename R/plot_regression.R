@@ -4,7 +4,7 @@
 #' the model in every family.
 #'
 #' * `"residuals"`: against the main predictor. A bend in the smooth line means a missing term.
-#' * `"qq"`: against Normal quantiles. A bend means the wrong family.
+#' * `"qq"`: against Normal quantiles. Many points outside the band mean the wrong family.
 #' * `"spread"`: their size against the main predictor. A slope calls for `parameters`.
 #' * `"influence"`: how far each row moves the estimates, as Cook's distance.
 #'
@@ -30,7 +30,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   residuals <- quantile_residuals(fit)
   used <- which(is.finite(residuals) & or_else(stats::weights(fit), 1) > 0)
   scene <- list(
-    fit = fit, used = used, residuals = residuals[used], link = predict(fit)[used],
+    fit = fit, level = check_level(level), used = used, residuals = residuals[used], link = predict(fit)[used],
     link_name = paste("fitted", sub(" ~ .*", "", formula_lines(fit)[1]))
   )
   if (which == "diagnostics") {
@@ -69,8 +69,18 @@ draw_residual_panel <- function(scene, ...) {
 }
 
 draw_normal_panel <- function(scene, ...) {
-  draw_cloud(stats::qnorm(stats::ppoints(length(scene$used))), sort(scene$residuals), list(
-    xlab = "Normal quantile", ylab = "quantile residual", main = "Q-Q"
+  count <- length(scene$used)
+  places <- (seq_len(count) - 0.5) / count
+  shown <- spread_of(count, 800)
+  # The plot has one point for each row, whatever its weight.
+  fit <- scene$fit
+  fit$model <- fit$model[scene$used, , drop = FALSE]
+  fit$model[["(weights)"]] <- NULL
+  fit$nobs <- count
+  band <- score_envelope(fit, places[shown], scene$level)
+  draw_cloud(stats::qnorm(places), sort(scene$residuals), list(
+    xlab = "Normal quantile", ylab = "quantile residual", main = "Q-Q",
+    panel.first = bquote(.(draw_band)(.(stats::qnorm(places[shown])), .(band)))
   ), ...)
   do.call(graphics::abline, c(a = 0, b = 1, reference_pen))
 }

@@ -15,7 +15,7 @@
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`.
 #' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level Number between 0 and 1.
-#' @param method String: `"wald"` or `"profile"`, for a confidence interval.
+#' @param method String: `"wald"`, `"profile"` or `"rstar"`, for a confidence interval.
 #' @param se.fit Logical: give standard errors too?
 #' @param ... Not used.
 #' @return A vector, or a matrix with a column for each of several `probs`. With an `interval`, a
@@ -35,7 +35,7 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   question <- list(
     type = check_choice(type, "type", unique(c(prediction_types, family$predictors, family$parameters))),
     interval = check_choice(interval, "interval", c("none", "confidence", "prediction")),
-    method = check_choice(method, "method", c("wald", "profile")), level = check_level(level),
+    method = check_choice(method, "method", c("wald", "profile", "rstar")), level = check_level(level),
     errors = check_flag(se.fit, "se.fit")
   )
   probs <- if (question$type == "quantile") check_probs(probs) else NA
@@ -183,10 +183,11 @@ prediction_table <- function(probability, fit, rows, question) {
     table <- cbind(table[, 1], table[, min(2, ncol(table))], tail(-1) / unit, tail(1) / unit)
   }
   if (uncertain && !rows$smooth) table[, if (question$interval == "prediction") 2 else 2:4] <- NA
-  if (question$interval == "confidence" && question$method == "profile") {
-    table[, 3:4] <- core_prediction_limits(fit, rows, type, probability, question$level)
+  if (question$interval == "confidence" && question$method != "wald") {
+    check_method(fit, question$method)
+    table[, 3:4] <- core_prediction_limits(fit, rows, type, probability, question$level, question$method)
     known <- is.finite(table[, 1])
-    check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), "profile")
+    check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), question$method)
   }
   table[rows$unknown, ] <- NA
   table

@@ -76,7 +76,7 @@ derivatives_note <- function(likelihood) {
 }
 
 data_note <- function(fit) {
-  x <- or_else(fit$data$x, fit$model[[1]])
+  x <- response_in(fit)
   notes <- NULL
   if (inherits(x, "Surv")) {
     rows <- rows_of(fit)

@@ -45,7 +45,12 @@ print_study_of <- function(study, name) {
   )
   cells <- with_error(100 * coverage$coverage, 100 * coverage$coverage_se)
   methods <- unique(coverage$method)
-  print_table(cbind(sizes, matrix(cells, nrow(rows), byrow = TRUE, dimnames = list(NULL, methods))))
+  by_method <- function(cells) {
+    print_table(cbind(sizes, matrix(cells, nrow(rows), byrow = TRUE, dimnames = list(NULL, methods))))
+  }
+  by_method(cells)
+  cat("\nIntervals below / above the truth, in percent\n")
+  by_method(sprintf("%.1f / %.1f", 100 * coverage$below, 100 * coverage$above))
 }
 
 #' @rdname sampling_study

@@ -7,14 +7,16 @@
 #' biased estimate can fall below it, and `"unif"` has no bound: its error shrinks as 1/n, which
 #' shows as a `rate` near -1 where a regular model has -1/2.
 #'
-#' @param x String: one of the [families]. In `print()` and `plot()`, the study.
+#' @param x String: one of the [families]. Or a fit of a family, whose estimates are then the truth: its
+#'   truncation and right censoring are imitated, and a regression's rows are recycled. In `print()` and `plot()`, the study.
 #' @param truth Named list or vector: the true value of each parameter that is estimated.
-#' @param n Numeric vector of sample sizes, each up to 1e7.
+#' @param n Numeric vector of sample sizes, each up to 1e7. For a fit, by default its own.
 #' @param replicates Whole number from 10 to 1e7: the samples of each size.
 #' @param level Number between 0 and 1: the level of the intervals.
 #' @param methods Character vector of methods of [confint()][confint.fisherlik_fit]. By default,
-#'   all that the family has.
+#'   all that the model has but `"rstar"` and `"bootstrap"`.
 #' @param fixed Named list of parameters that are known, or `NULL`.
+#' @inheritParams bootstrap_mle
 #' @param parm String or number: the parameter to plot.
 #' @param ... In `plot()`, graphical arguments for every panel.
 #' @return A `fisherlik_study`: a list of
@@ -24,7 +26,8 @@
 #'   the largest gap between the distribution function of the estimates and that of a Normal with
 #'   their mean and variance. `no_fit` counts the samples that had no fit, which the other columns
 #'   leave out.
-#' * `coverage`: a data frame with the share of fitted samples whose interval holds the truth. An
+#' * `coverage`: a data frame with the share of fitted samples whose interval holds the truth, and
+#'   the shares whose interval lies wholly `below` and `above` it. An
 #'   interval that does not exist, such as Wald's with no successes, counts as a miss.
 #' * `rate`: the slope of log `rmse` on log `n`, for each parameter.
 #'
@@ -41,22 +44,20 @@
 #' sampling_study("unif", c(max = 5), fixed = list(min = 0), replicates = 200)
 #' @export
 sampling_study <- function(x = "bernoulli", truth = c(theta = 0.9), n = c(10, 40, 160, 640),
-                           replicates = 2000, level = 0.95, methods = NULL, fixed = NULL) {
-  family <- check_family(x, "x")
-  if (missing(truth) && family$name != "bernoulli") truth <- NULL
-  fixed <- check_fixed(fixed, family)
+                           replicates = 2000, level = 0.95, methods = NULL, fixed = NULL,
+                           cluster = NULL) {
+  if (missing(truth) && !identical(x, "bernoulli")) truth <- NULL
+  source <- if (inherits(x, "fisherlik_fit")) fit_as_truth(x, truth, fixed) else family_as_truth(x, truth, fixed)
+  if (missing(n) && inherits(x, "fisherlik_fit")) n <- max(1, round(x$nobs))
   design <- list(
-    family = family$name, fixed = fixed, level = check_level(level),
-    truth = check_truth(truth, setdiff(family$parameters, names(fixed))),
-    replicates = check_whole(replicates, "replicates", 10, 1e7), exact = family$name == "bernoulli"
+    family = source$family, fixed = source$fixed, level = check_level(level),
+    truth = source$coefficients, replicates = check_whole(replicates, "replicates", 10, 1e7),
+    exact = source$family == "bernoulli" && !is_regression(source),
+    methods = if (!is.null(methods)) check_choice(methods, "methods", interval_methods, TRUE)
   )
-  core_check_values(member_of(design, design$truth))
   n <- sort(unique(check_whole(n, "n", 1, 1e7, several = TRUE)))
-  if (!is.null(methods)) design$methods <- check_choice(methods, "methods", interval_methods, TRUE)
-
-  progress <- cli::cli_progress_bar("Fitting samples", total = length(n) * design$replicates)
-  runs <- lapply(n, run_samples, design = design, progress = progress)
-  estimates <- do.call(rbind, lapply(runs, describe_estimates, design = design))
+  runs <- lapply(n, run_samples, source, design, cluster)
+estimates <- do.call(rbind, lapply(runs, describe_estimates, design = design))
   coverage <- do.call(rbind, lapply(runs, describe_coverage, design = design))
   by_parameter <- function(table) {
     `rownames<-`(table[order(match(table$parameter, names(design$truth))), ], NULL)
@@ -71,6 +72,29 @@ sampling_study <- function(x = "bernoulli", truth = c(theta = 0.9), n = c(10, 40
   )
 }
 
+# The part of a fit that new samples are drawn from.
+family_as_truth <- function(family, truth, fixed) {
+  family <- check_family(family, "x")
+  fixed <- check_fixed(fixed, family)
+  source <- list(
+    format = saved_format, family = family$name, fixed = fixed,
+    coefficients = check_truth(truth, setdiff(family$parameters, names(fixed)))
+  )
+  core_check_values(member_of(source, source$coefficients))
+  structure(source, class = "fisherlik_fit")
+}
+
+fit_as_truth <- function(fit, truth, fixed) {
+  family_of(fit, "x")
+  if (length(c(truth, fixed))) {
+    bad_input("`x` is a fit, so it sets `truth` and `fixed` itself.\nLeave them out.")
+  }
+  if (!all(is.finite(fit$coefficients))) {
+    bad_input("`x` has an infinite estimate, from which no error can be measured.\nStudy the simpler family.")
+  }
+  fit
+}
+
 check_truth <- function(truth, free) {
   if (is_number(truth) && is.null(names(truth)) && length(free) == 1) names(truth) <- free
   truth <- check_values(truth, "truth", free)
@@ -83,81 +107,84 @@ check_truth <- function(truth, free) {
   truth
 }
 
-# The samples of one size: how to fit the i-th, and each one's weight.
-samples_of <- function(n, design) {
+# The methods that need no resampling and that the model has, judged from one of its fits.
+methods_for <- function(fit, design) {
+  if (!is.null(design$methods) || has_moving_support(fit)) {
+    return(or_else(design$methods, "exact"))
+  }
+  has_exact <- !is.null(fit$summary) && !anyNA(core_exact_limits(fit, seq_along(design$truth), design$level))
+  has_score <- !inherits(response_in(fit), "Surv") && !isTRUE(fit$firth)
+  c("profile", "wald", if (has_score) "score", if (has_exact) "exact")
+}
+
+# For each parameter: -1 if the interval lies below the truth, 1 if above, 0 if it holds it, and NA
+# if this sample has no such interval.
+side_of_truth <- function(method, fit, design) {
+  none <- function(e) cbind(design$truth * NA, NA)
+  limits <- if (method == "rstar" && fit$status != "interior") {
+    none()
+  } else {
+    tryCatch(
+      suppressWarnings(limits_of(fit, seq_along(design$truth), design$level, method)),
+      fisherlik_no_convergence = none, fisherlik_no_mle = none
+    )
+  }
+  (limits[, 1] > design$truth) - (limits[, 2] < design$truth)
+}
+
+# The estimates and the sides of the intervals, for each of the samples that `fit_sample` fits.
+examine_samples <- function(count, fit_sample, design) {
+  example <- NULL
+  rows <- lapply(seq_len(count), function(i) {
+    fit <- tryCatch(fit_sample(i), fisherlik_error = identity)
+    if (inherits(fit, "fisherlik_bad_input")) {
+      bad_input("draws at this `truth` round to the edge of their range.\nUse less extreme values.")
+    }
+    if (inherits(fit, "error")) {
+      return(conditionMessage(fit))
+    }
+    if (is.null(example)) example <<- list(methods = methods_for(fit, design), bound = cramer_rao(fit, design$truth))
+    c(fit$coefficients, vapply(example$methods, side_of_truth, design$truth, fit, design))
+  })
+  list(rows = rows, example = example)
+}
+
+sample_examiner <- function(sampler, design) {
+  force(list(sampler, design))
+  function(count) {
+    samples <- sampler$draw(count)
+    examine_samples(count, function(i) refitted(holding(sampler$fit, samples, i)), design)
+  }
+}
+
+run_samples <- function(n, source, design, cluster) {
   if (design$exact) {
     theta <- design$truth[[1]]
     reach <- 10 * sqrt(n * theta * (1 - theta)) + 40
     s <- max(0, floor(n * theta - reach)):min(n, ceiling(n * theta + reach))
-    return(list(fit = function(i) bernoulli_mle(s[i], n), weights = stats::dbinom(s, n, theta)))
+    weights <- stats::dbinom(s, n, theta)
+    batches <- list(examine_samples(length(s), function(i) bernoulli_mle(s[i], n), design))
+  } else {
+    weights <- rep(1, design$replicates)
+    work <- sample_examiner(sampler_of(source, "parametric", n), design)
+    size <- min(1e6 / n, if ("bootstrap" %in% design$methods) 10 else 100)
+    batches <- in_batches(design$replicates, size, work, paste("Fitting samples of", format_count(n)), cluster)
   }
-  member <- member_of(design, design$truth)
-  list(
-    fit = function(i) {
-      fit_mle.default(core_draw(member, n, everywhere), design$family, fixed = design$fixed)
-    },
-    weights = rep(1, design$replicates)
-  )
-}
-
-# The methods that the family has, judged from one of its fits.
-methods_for <- function(fit, design) {
-  if (!is.null(design$methods)) {
-    return(design$methods)
-  }
-  if (has_moving_support(fit)) {
-    return("exact")
-  }
-  has_exact <- !anyNA(core_exact_limits(fit, seq_along(design$truth), design$level))
-  setdiff(interval_methods, if (!has_exact) "exact")
-}
-
-covers <- function(method, fit, design) {
-  limits <- tryCatch(
-    confint(fit, level = design$level, method = method),
-    fisherlik_no_convergence = function(e) cbind(design$truth * NA, NA)
-  )
-  (limits[, 1] <= design$truth & design$truth <= limits[, 2]) %in% TRUE
-}
-
-run_samples <- function(n, design, progress) {
-  samples <- samples_of(n, design)
-  count <- length(samples$weights)
-  estimates <- matrix(NA_real_, count, length(design$truth))
-  example <- NULL
-  hits <- 0
-  for (i in seq_len(count)) {
-    if (i %% 20 == 0) cli::cli_progress_update(20 * design$replicates / count, id = progress)
-    fit <- tryCatch(samples$fit(i), fisherlik_error = identity)
-    if (inherits(fit, "fisherlik_bad_input")) {
-      bad_input("draws at this `truth` round to the edge of their range.\nUse less extreme values.")
-    }
-    if (inherits(fit, "error")) next
-    if (is.null(example)) {
-      example <- fit
-      methods <- methods_for(fit, design)
-    }
-    estimates[i, ] <- fit$coefficients
-    hits <- hits + samples$weights[i] * vapply(
-      methods, covers, logical(ncol(estimates)), fit, design
-    )
-  }
-  if (is.null(example)) {
-    bad_input(
-      "no sample of size `n` = ", n, " had a fit. For the last one, ", conditionMessage(fit)
-    )
-  }
-  fitted <- !is.na(estimates[, 1])
-  total <- sum(samples$weights[fitted])
-  list(
-    n = n, estimates = estimates[fitted, , drop = FALSE], weights = samples$weights[fitted] / total,
-    no_fit = sum(!fitted), methods = methods, coverage = c(hits) / total,
-    bound = cramer_rao(example, design$truth)
-  )
+  rows <- unlist(lapply(batches, `[[`, "rows"), recursive = FALSE)
+  fitted <- vapply(rows, is.numeric, NA)
+  if (!any(fitted)) bad_input("no sample of size `n` = ", n, " had a fit. For the first, ", rows[[1]])
+  table <- unname(do.call(rbind, rows[fitted]))
+  own <- seq_along(design$truth)
+  weights <- weights[fitted] / sum(weights[fitted])
+  share <- function(side) colSums(weights * (table[, -own, drop = FALSE] == side), na.rm = TRUE)
+  c(Find(Negate(is.null), lapply(batches, `[[`, "example")), list(
+    n = n, estimates = table[, own, drop = FALSE], weights = weights, no_fit = sum(!fitted),
+    coverage = share(0), below = share(-1), above = share(1)
+  ))
 }
 
 cramer_rao <- function(fit, truth) {
-  if (has_moving_support(fit)) {
+  if (has_moving_support(fit) || inherits(response_in(fit), "Surv")) {
     return(truth * NA)
   }
   diag(invert_information(core_information(fit, TRUE, truth)))
@@ -203,7 +230,8 @@ describe_coverage <- function(run, design) {
     parameter = names(design$truth), n = run$n,
     method = rep(run$methods, each = length(design$truth)),
     coverage = coverage,
-    coverage_se = sqrt(coverage * (1 - coverage)) * monte_carlo_factor(run, design)
+    coverage_se = sqrt(coverage * (1 - coverage)) * monte_carlo_factor(run, design),
+    below = run$below, above = run$above
   )
 }
 

@@ -62,6 +62,14 @@ with_seed <- function(seed, draw) {
   })
 }
 
+# For draws that are only a way to integrate: the result is always the same.
+with_own_seed <- function(code) {
+  leaving_stream({
+    set.seed(1, "Mersenne-Twister", "Inversion", "Rejection")
+    code
+  })
+}
+
 # Runs code that draws, and puts the random stream back as it was.
 leaving_stream <- function(code) {
   before <- globalenv()$.Random.seed

@@ -8,7 +8,8 @@
 #' symmetric on the function's own scale.
 #'
 #' @param _data A fit from [fit_mle()].
-#' @param ... In `transform()`, named expressions in the parameters, each giving one number.
+#' @param ... In `transform()`, named expressions in the parameters, each giving one number. In
+#'   `confint()`, arguments for [bootstrap_mle()].
 #' @param object,x The result of `transform()`.
 #' @inheritParams confint.fisherlik_fit
 #' @return A `fisherlik_transform`, which has `coef()`, `vcov()`, `confint()` and `print()` methods.
@@ -122,13 +123,15 @@ vcov.fisherlik_transform <- function(object, ...) covariance_of(object)
 #' @rdname transform.fisherlik_fit
 #' @export
 confint.fisherlik_transform <- function(object, parm, level = 0.95, method = "profile", ...) {
-  check_dots_empty(...)
   names <- names(object$coefficients)
   parm <- if (missing(parm)) seq_along(names) else check_parm(parm, names)
   level <- check_level(level)
   method <- check_choice(method, "method", interval_methods)
+  check_bootstrap_dots(method, ...)
   limits <- if (method == "wald") {
     wald_limits(object, parm, level)
+  } else if (method == "bootstrap") {
+    bootstrap_quantity_limits(object, parm, level, ...)
   } else {
     t(vapply(object$quantities[parm], quantity_limits, numeric(2), object$fit, level, method))
   }
@@ -153,9 +156,10 @@ quantity_limits <- function(quantity, fit, level, method) {
   if (length(quantity$uses) == 1) {
     along <- function(value) suppressWarnings(value_at(value))
     limits <- limits_of(fit, quantity$uses, level, method)
-    return(image_of(along, limits, estimates[[1]], quantity$label))
+    return(image_of(along, limits, min(max(estimates, limits[1]), limits[2]), quantity$label))
   }
   if (method == "exact" || has_moving_support(fit)) no_exact_interval(fit, quantity$label)
+  check_method(fit, method)
   limits <- if (is.null(quantity$probability)) {
     suppressWarnings(core_function_limits(fit, value_at, quantity$uses, level, method))
   } else {

@@ -20,8 +20,11 @@ call_with <- function(f, arguments) {
 }
 
 plain_terms <- function(likelihood, values) {
-  call_with(likelihood$f, arguments_at(likelihood, values))
+  resampled(call_with(likelihood$f, arguments_at(likelihood, values)), likelihood$counts)
 }
+
+# In a bootstrap, each term counts as often as its observation was drawn.
+resampled <- function(terms, counts) if (is.null(counts)) terms else terms[counts > 0] * counts[counts > 0]
 
 # A finished tape, or the reason why there is none.
 record_tape <- function(likelihood, values) {
@@ -32,7 +35,8 @@ record_tape <- function(likelihood, values) {
     {
       likelihood$given <- lapply(likelihood$given, enclosed, tracing = TRUE)
       arguments <- arguments_at(likelihood, new_traced(seq_along(values) - 1L))
-      core_tape_finish(tape, node_of(call_with(enclosed(likelihood$f, tracing = TRUE), arguments)))
+      terms <- call_with(enclosed(likelihood$f, tracing = TRUE), arguments)
+      core_tape_finish(tape, node_of(resampled(terms, likelihood$counts)))
       tape
     },
     error = function(e) {

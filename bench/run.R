@@ -7,7 +7,8 @@ source("bench/measure.R")
 
 titles <- c(
   sufficient = "Families with sufficient statistics", families = "Families that need every row",
-  functions = "Log-likelihoods written in R", regression = "Regressions"
+  functions = "Log-likelihoods written in R", regression = "Regressions",
+  bootstrap = "The bootstrap"
 )
 chosen <- commandArgs(trailingOnly = TRUE)
 sections <- lapply(if (length(chosen)) chosen else names(titles), function(part) {

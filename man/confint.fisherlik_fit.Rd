@@ -13,9 +13,9 @@
 
 \item{level}{Number between 0 and 1.}
 
-\item{method}{String: \code{"profile"}, \code{"wald"}, \code{"score"} or \code{"exact"}.}
+\item{method}{String: \code{"profile"}, \code{"wald"}, \code{"score"}, \code{"exact"}, \code{"rstar"} or \code{"bootstrap"}.}
 
-\item{...}{Not used.}
+\item{...}{For \code{"bootstrap"}: \code{replicates}, \code{type} and \code{cluster}.}
 }
 \value{
 A matrix with a row for each parameter and columns for the lower and upper limits. A
@@ -31,9 +31,17 @@ parameter's range. It is \code{NA} where there is no standard error.
 proportion it is Wilson's interval.
 \item \code{"exact"} comes from the exact distribution of the sufficient statistics, for the \link{families}
 that have one.
+\item \code{"rstar"} inverts the modified likelihood root r*. Use it in small samples, where it keeps each
+tail's error near its nominal size. It needs an interior maximum.
+\item \code{"bootstrap"} is the BCa interval of \code{\link[=bootstrap_mle]{bootstrap_mle()}}.
 }
 }
 \details{
+r* has its exact form in exponential and location-scale families. Other continuous data use the
+tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no continuity
+correction. Censored data and log-likelihood functions use Skovgaard's with the sample's own
+covariances, so a function must return one term for each independent observation.
+
 For \code{"unif"} the likelihood ratio is not chi-squared with one degree of freedom. Its exact
 interval is the profile interval at the right cut-off, so both methods give that.
 }
@@ -42,9 +50,16 @@ fit <- bernoulli_mle(830, 921)
 confint(fit)
 confint(fit, level = 0.999, method = "wald")
 confint(fit_mle(precip, "norm"), "sd", method = "exact")
+confint(fit_mle(precip[1:10], "gamma"), method = "rstar")
 }
 \references{
 Pawitan, Y. (2001) \emph{In All Likelihood}. Oxford University Press.
+
+Brazzale, A. R., Davison, A. C. and Reid, N. (2007) \emph{Applied Asymptotics}. Cambridge University
+Press.
+
+Skovgaard, I. M. (1996) An explicit large-deviation approximation to one-parameter tests.
+\emph{Bernoulli} 2, 145--165.
 
 Newcombe, R. G. (1998) Two-sided confidence intervals for the single proportion.
 \emph{Statistics in Medicine} 17, 857--872.

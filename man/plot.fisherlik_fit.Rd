@@ -19,7 +19,7 @@ data, and otherwise \code{"diagnostics"}.}
 
 \item{parm}{String or number: the parameter whose likelihood is drawn.}
 
-\item{level}{Number between 0 and 1: the level of the shaded interval.}
+\item{level}{Number between 0 and 1: the level of the shaded interval or band.}
 
 \item{...}{Graphical arguments, such as \code{main}, \code{xlim} and \code{col}, and \code{breaks} for the histogram.}
 }
@@ -38,6 +38,10 @@ fit lies along the diagonal.
 }
 }
 \details{
+The Q-Q plot's band holds each point with probability \code{level} if the family is right. It comes from
+refits to new samples, with a seed of its own. Above 2,000 values it takes the estimates as known,
+which makes it somewhat wide. Censored data have none.
+
 Censored data are represented by their Kaplan-Meier estimate, or Turnbull's for left and interval
 censoring. For truncated data the fitted law is truncated too.
 }

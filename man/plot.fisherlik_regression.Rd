@@ -16,7 +16,7 @@ the coefficient \code{parm}.}
 
 \item{parm}{String or number: the parameter whose likelihood is drawn.}
 
-\item{level}{Number between 0 and 1: the level of the shaded interval.}
+\item{level}{Number between 0 and 1: the level of the shaded interval or band.}
 
 \item{...}{Graphical arguments, such as \code{main}, \code{xlim} and \code{col}, and \code{breaks} for the histogram.}
 }
@@ -30,7 +30,7 @@ the model in every family.
 \details{
 \itemize{
 \item \code{"residuals"}: against the main predictor. A bend in the smooth line means a missing term.
-\item \code{"qq"}: against Normal quantiles. A bend means the wrong family.
+\item \code{"qq"}: against Normal quantiles. Many points outside the band mean the wrong family.
 \item \code{"spread"}: their size against the main predictor. A slope calls for \code{parameters}.
 \item \code{"influence"}: how far each row moves the estimates, as Cook's distance.
 }

@@ -33,7 +33,7 @@ probability), \code{"quantile"}, or the name of a parameter.}
 
 \item{level}{Number between 0 and 1.}
 
-\item{method}{String: \code{"wald"} or \code{"profile"}, for a confidence interval.}
+\item{method}{String: \code{"wald"}, \code{"profile"} or \code{"rstar"}, for a confidence interval.}
 
 \item{se.fit}{Logical: give standard errors too?}
 

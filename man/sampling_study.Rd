@@ -17,11 +17,13 @@ sampling_study(
   replicates = 2000,
   level = 0.95,
   methods = NULL,
-  fixed = NULL
+  fixed = NULL,
+  cluster = NULL
 )
 }
 \arguments{
-\item{x}{String: one of the \link{families}. In \code{print()} and \code{plot()}, the study.}
+\item{x}{String: one of the \link{families}. Or a fit of a family, whose estimates are then the truth: its
+truncation and right censoring are imitated, and a regression's rows are recycled. In \code{print()} and \code{plot()}, the study.}
 
 \item{...}{In \code{plot()}, graphical arguments for every panel.}
 
@@ -29,16 +31,18 @@ sampling_study(
 
 \item{truth}{Named list or vector: the true value of each parameter that is estimated.}
 
-\item{n}{Numeric vector of sample sizes, each up to 1e7.}
+\item{n}{Numeric vector of sample sizes, each up to 1e7. For a fit, by default its own.}
 
 \item{replicates}{Whole number from 10 to 1e7: the samples of each size.}
 
 \item{level}{Number between 0 and 1: the level of the intervals.}
 
 \item{methods}{Character vector of methods of \link[=confint.fisherlik_fit]{confint()}. By default,
-all that the family has.}
+all that the model has but \code{"rstar"} and \code{"bootstrap"}.}
 
 \item{fixed}{Named list of parameters that are known, or \code{NULL}.}
+
+\item{cluster}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}} to share the work, or \code{NULL}.}
 }
 \value{
 A \code{fisherlik_study}: a list of
@@ -48,7 +52,8 @@ A \code{fisherlik_study}: a list of
 the largest gap between the distribution function of the estimates and that of a Normal with
 their mean and variance. \code{no_fit} counts the samples that had no fit, which the other columns
 leave out.
-\item \code{coverage}: a data frame with the share of fitted samples whose interval holds the truth. An
+\item \code{coverage}: a data frame with the share of fitted samples whose interval holds the truth, and
+the shares whose interval lies wholly \code{below} and \code{above} it. An
 interval that does not exist, such as Wald's with no successes, counts as a miss.
 \item \code{rate}: the slope of log \code{rmse} on log \code{n}, for each parameter.
 }

@@ -21,7 +21,8 @@
 \arguments{
 \item{_data}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
-\item{...}{In \code{transform()}, named expressions in the parameters, each giving one number.}
+\item{...}{In \code{transform()}, named expressions in the parameters, each giving one number. In
+\code{confint()}, arguments for \code{\link[=bootstrap_mle]{bootstrap_mle()}}.}
 
 \item{object, x}{The result of \code{transform()}.}
 
@@ -29,7 +30,7 @@
 
 \item{level}{Number between 0 and 1.}
 
-\item{method}{String: \code{"profile"}, \code{"wald"}, \code{"score"} or \code{"exact"}.}
+\item{method}{String: \code{"profile"}, \code{"wald"}, \code{"score"}, \code{"exact"}, \code{"rstar"} or \code{"bootstrap"}.}
 }
 \value{
 A \code{fisherlik_transform}, which has \code{coef()}, \code{vcov()}, \code{confint()} and \code{print()} methods.

@@ -190,6 +190,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_test
+SEXP core_test(SEXP fit, SEXP parameters, SEXP values, const std::string& method, bool expected);
+RcppExport SEXP _fisherlik_core_test(SEXP fitSEXP, SEXP parametersSEXP, SEXP valuesSEXP, SEXP methodSEXP, SEXP expectedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< bool >::type expected(expectedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_test(fit, parameters, values, method, expected));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_exact_limits
 SEXP core_exact_limits(SEXP fit, SEXP parameters, double level);
 RcppExport SEXP _fisherlik_core_exact_limits(SEXP fitSEXP, SEXP parametersSEXP, SEXP levelSEXP) {
@@ -312,9 +326,24 @@ SEXP core_posterior(SEXP fit, SEXP prior);
 RcppExport SEXP _fisherlik_core_posterior(SEXP fitSEXP, SEXP priorSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
+    Rcpp::RNGScope rcpp_rngScope_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< SEXP >::type prior(priorSEXP);
     rcpp_result_gen = Rcpp::wrap(core_posterior(fit, prior));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_posterior_sample
+SEXP core_posterior_sample(SEXP fit, SEXP prior, int count, bool whole);
+RcppExport SEXP _fisherlik_core_posterior_sample(SEXP fitSEXP, SEXP priorSEXP, SEXP countSEXP, SEXP wholeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::RNGScope rcpp_rngScope_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prior(priorSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_posterior_sample(fit, prior, count, whole));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -378,8 +407,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_prediction_limits
-SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
-RcppExport SEXP _fisherlik_core_prediction_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP) {
+SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_prediction_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
@@ -387,7 +416,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
     Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_prediction_limits(fit, rows, what, probability, level));
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_prediction_limits(fit, rows, what, probability, level, method));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -398,6 +428,54 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     rcpp_result_gen = Rcpp::wrap(core_leverages(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_refit_family
+SEXP core_refit_family(SEXP fit, SEXP samples);
+RcppExport SEXP _fisherlik_core_refit_family(SEXP fitSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_refit_family(fit, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_refit_regression
+SEXP core_refit_regression(SEXP fit, SEXP rows, SEXP samples, bool by_row);
+RcppExport SEXP _fisherlik_core_refit_regression(SEXP fitSEXP, SEXP rowsSEXP, SEXP samplesSEXP, SEXP by_rowSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_refit_regression(fit, rows, samples, by_row));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_multinomial
+SEXP core_multinomial(const Rcpp::NumericVector& weights, double total, int count);
+RcppExport SEXP _fisherlik_core_multinomial(SEXP weightsSEXP, SEXP totalSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::RNGScope rcpp_rngScope_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type total(totalSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_multinomial(weights, total, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_distances
+SEXP core_distances(const Rcpp::NumericMatrix& scores, SEXP weights);
+RcppExport SEXP _fisherlik_core_distances(SEXP scoresSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_distances(scores, weights));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -496,6 +574,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_scores", (DL_FUNC) &_fisherlik_core_scores, 2},
     {"_fisherlik_core_ranges", (DL_FUNC) &_fisherlik_core_ranges, 1},
     {"_fisherlik_core_limits", (DL_FUNC) &_fisherlik_core_limits, 4},
+    {"_fisherlik_core_test", (DL_FUNC) &_fisherlik_core_test, 5},
     {"_fisherlik_core_exact_limits", (DL_FUNC) &_fisherlik_core_exact_limits, 3},
     {"_fisherlik_core_relative_loglik", (DL_FUNC) &_fisherlik_core_relative_loglik, 3},
     {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 3},
@@ -507,13 +586,18 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_anti_logit", (DL_FUNC) &_fisherlik_core_anti_logit, 1},
     {"_fisherlik_core_logistic_density", (DL_FUNC) &_fisherlik_core_logistic_density, 1},
     {"_fisherlik_core_posterior", (DL_FUNC) &_fisherlik_core_posterior, 2},
+    {"_fisherlik_core_posterior_sample", (DL_FUNC) &_fisherlik_core_posterior_sample, 4},
     {"_fisherlik_core_posterior_probability", (DL_FUNC) &_fisherlik_core_posterior_probability, 3},
     {"_fisherlik_core_posterior_quantile", (DL_FUNC) &_fisherlik_core_posterior_quantile, 2},
     {"_fisherlik_core_posterior_density", (DL_FUNC) &_fisherlik_core_posterior_density, 2},
     {"_fisherlik_core_fit_regression", (DL_FUNC) &_fisherlik_core_fit_regression, 2},
     {"_fisherlik_core_predict", (DL_FUNC) &_fisherlik_core_predict, 5},
-    {"_fisherlik_core_prediction_limits", (DL_FUNC) &_fisherlik_core_prediction_limits, 5},
+    {"_fisherlik_core_prediction_limits", (DL_FUNC) &_fisherlik_core_prediction_limits, 6},
     {"_fisherlik_core_leverages", (DL_FUNC) &_fisherlik_core_leverages, 1},
+    {"_fisherlik_core_refit_family", (DL_FUNC) &_fisherlik_core_refit_family, 2},
+    {"_fisherlik_core_refit_regression", (DL_FUNC) &_fisherlik_core_refit_regression, 4},
+    {"_fisherlik_core_multinomial", (DL_FUNC) &_fisherlik_core_multinomial, 3},
+    {"_fisherlik_core_distances", (DL_FUNC) &_fisherlik_core_distances, 2},
     {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 1},
     {"_fisherlik_core_tape_add", (DL_FUNC) &_fisherlik_core_tape_add, 6},
     {"_fisherlik_core_tape_guard", (DL_FUNC) &_fisherlik_core_tape_guard, 2},

@@ -126,8 +126,7 @@ Summary summary_from(SEXP reals) {
 
 void add_fit(Record& record, const Fit& fit, const Rcpp::NumericVector& estimate) {
   constexpr double format = 1;
-  constexpr std::array statuses{"interior", "boundary", "nonregular"};
-  record.add("format", format).add("status", statuses.at(static_cast<std::size_t>(fit.status)));
+  record.add("format", format).add("status", status_name(fit.status));
   record.add("coefficients", estimate).add("std_error", to_r(fit.std_error));
   record.add("correlation", to_r(fit.correlation)).add("loglik", fit.log_likelihood);
   record.add("point", to_r(fit.point));
@@ -180,11 +179,6 @@ Observations observations_of(SEXP specification, SEXP data) {
   return observations;
 }
 
-std::shared_ptr<const Sample> sample_of(SEXP specification, SEXP data) {
-  const bool closed_tails = family_of(specification).kernels().log_cdfs != nullptr;
-  return std::make_shared<Sample>(sample_from(observations_of(specification, data), closed_tails));
-}
-
 Refusal damaged_fit() { return bad_input("the fit is damaged.\nFit the model again."); }
 
 Frame frame_of(SEXP fit) {
@@ -197,16 +191,18 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
   const Family& family = family_of(fit);
   const Known known = known_of(fit);
   const Frame frame = frame_of(fit);
+  std::optional<Observations> rows;
+  if (!Rf_isNull(field(fit, "data"))) rows = observations_of(fit, field(fit, "data"));
   std::shared_ptr<const Evidence> evidence;
   if (Rf_isNull(field(fit, "summary"))) {
-    evidence =
-        std::make_shared<SampleEvidence>(family, known, sample_of(fit, field(fit, "data")), frame);
+    if (!rows) throw damaged_fit();
+    const auto sample =
+        std::make_shared<Sample>(sample_from(*rows, family.kernels().log_cdfs != nullptr));
+    evidence = std::make_shared<SampleEvidence>(family, known, sample, frame);
   } else {
     evidence =
         std::make_shared<SummaryEvidence>(family, summary_from(field(fit, "summary")), frame);
   }
-  std::optional<Observations> rows;
-  if (!Rf_isNull(field(fit, "data"))) rows = observations_of(fit, field(fit, "data"));
   return std::make_unique<FamilyModel>(family, known, evidence, rows);
 }
 
@@ -222,6 +218,14 @@ std::unique_ptr<Model> model_of(SEXP fit) {
   if (maximum_of(fit).size() != model->size()) throw damaged_fit();
   return model;
 }
+
+TestKind test_kind_of(const std::string& method) {
+  return method == "score"   ? TestKind::score
+         : method == "rstar" ? TestKind::rstar
+                             : TestKind::ratio;
+}
+
+double goal_for(double level) { return normal_quantile((1 - level) / 2, Tail::upper); }
 
 Vector maximum_of(SEXP fit) { return vector_from(field(fit, "point")); }
 

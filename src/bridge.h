@@ -7,6 +7,7 @@
 #include "likelihood/refusal.h"
 #include "likelihood/sample.h"
 #include "solve/fit.h"
+#include "solve/statistics.h"
 
 namespace fisherlik {
 
@@ -64,12 +65,14 @@ const Family& family_of(SEXP specification);
 Known known_of(SEXP specification, const char* values = "fixed");
 Observations observations_of(SEXP specification, SEXP data);
 
-std::shared_ptr<const Sample> sample_of(SEXP specification, SEXP data);
-
 Refusal damaged_fit();
 Frame frame_of(SEXP fit);
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit);
 std::unique_ptr<Model> model_of(SEXP fit);
 Vector maximum_of(SEXP fit);
+
+TestKind test_kind_of(const std::string& method);
+// The Normal quantile at the upper limit of an interval.
+double goal_for(double level);
 
 }  // namespace fisherlik

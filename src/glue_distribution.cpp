@@ -8,7 +8,8 @@ using namespace fisherlik;
 
 namespace {
 
-// With `rows`, a matrix with a column for each parameter and then the trials, each row has its own.
+// With `rows`, a matrix with a column for each parameter and then the trials, each row of it is the
+// law of `each` values in turn, and they are recycled.
 class Members {
  public:
   explicit Members(SEXP specification)
@@ -16,21 +17,33 @@ class Members {
         rows_(field(specification, "rows")),
         origin_(Rf_asReal(field(specification, "origin"))) {
     if (Rf_isNull(rows_) != 0) member_.emplace(family_, known_of(specification), origin_);
+    if (SEXP each = field(specification, "each"); Rf_isNull(each) == 0)
+      each_ = static_cast<R_xlen_t>(Rf_asReal(each));
   }
 
-  const Member& at(R_xlen_t i) {
-    if (Rf_isNull(rows_) != 0) return *member_;
-    const R_xlen_t count = Rf_nrows(rows_);
-    const double* row = REAL_RO(rows_) + i % count;
-    Known known{row[family_.size() * count]};
-    for (int j = 0; j < family_.size(); ++j) known.fixed[j] = row[j * count];
-    return member_.emplace(family_, known, origin_);
+  // Null if a parameter is missing.
+  const Member* at(R_xlen_t i) {
+    if (Rf_isNull(rows_) == 0 && i / each_ != current_) {
+      current_ = i / each_;
+      const R_xlen_t count = Rf_nrows(rows_);
+      const double* row = REAL_RO(rows_) + current_ % count;
+      Known known{row[family_.size() * count]};
+      member_.reset();
+      for (int j = 0; j < family_.size(); ++j) {
+        known.fixed[j] = row[j * count];
+        if (!known.is_fixed(j)) return nullptr;
+      }
+      member_.emplace(family_, known, origin_);
+    }
+    return member_ ? &*member_ : nullptr;
   }
 
  private:
   const Family& family_;
   SEXP rows_;
   double origin_;
+  R_xlen_t each_ = 1;
+  R_xlen_t current_ = -1;
   std::optional<Member> member_;
 };
 
@@ -41,7 +54,8 @@ SEXP for_each_value(SEXP specification, SEXP values, Function function) {
     Vector results = vector_from(values);
     for_each_block(results.size(), results.size() + 1, [&](std::size_t i) {
       double& value = results[static_cast<Index>(i)];
-      if (!std::isnan(value)) value = function(members.at(static_cast<R_xlen_t>(i)), value);
+      const Member* member = members.at(static_cast<R_xlen_t>(i));
+      value = member != nullptr && !std::isnan(value) ? function(*member, value) : kNaN;
     });
     return to_r(results);
   });
@@ -81,11 +95,14 @@ SEXP core_quantile(SEXP specification, SEXP probabilities, const Rcpp::NumericVe
 SEXP core_draw(SEXP specification, double count, const Rcpp::NumericVector& window) {
   return refusing_in_r([&] {
     Members members(specification);
-    Rcpp::NumericVector draws(static_cast<R_xlen_t>(count));
-    Progress progress("Drawing", draws.size());
-    for (R_xlen_t i = 0; i < draws.size(); ++i) {
+    Rcpp::NumericVector draws(Rcpp::no_init(static_cast<R_xlen_t>(count)));
+    const Interval seen{window[0], window[1]};
+    const R_xlen_t size = draws.size();
+    Progress progress("Drawing", size);
+    for (R_xlen_t i = 0; i < size; ++i) {
       if (i % 256 == 255) progress.reach(i);
-      draws[i] = members.at(i).draw({window[0], window[1]});
+      const Member* member = members.at(i);
+      draws[i] = member != nullptr ? member->draw(seen) : NA_REAL;
     }
     return draws;
   });
@@ -104,12 +121,13 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
       if (i % 256 == 255) progress.reach(i);
       Event event = observations.event(i);
       event.weight = 1;
-      if (observations.judge(event) != Verdict::keep) continue;
+      const Member* member = members.at(i);
+      if (member == nullptr || observations.judge(event) != Verdict::keep) continue;
       const Interval range =
           event.exact() ? Interval{event.lower - (observations.discrete() ? 1 : 0), event.lower}
                         : observations.range_of(event);
       const Interval tails =
-          members.at(i).log_tails_within(range, shares[i], observations.window_of(event));
+          member->log_tails_within(range, shares[i], observations.window_of(event));
       residuals[i] = tails.lower < tails.upper ? normal_quantile_of_log(tails.lower, Tail::lower)
                                                : normal_quantile_of_log(tails.upper, Tail::upper);
     }

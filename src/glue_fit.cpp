@@ -25,17 +25,16 @@ const char* link_name(const Family& family, int place) {
   return share ? "logit" : "log";
 }
 
-Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, double n, SEXP summary,
-                     SEXP data) {
+Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, SEXP data) {
   const Family& family = family_of(specification);
-  const auto& [fit, frame] = found;
+  const auto& [fit, frame, n, summary] = found;
   Rcpp::NumericVector estimate = to_r(fit.estimate);
   estimate.names() = parameter_names(family, known_of(specification));
   Record record(kFitFields + 6);
   add_fit(record, fit, estimate);
   record.add("family", family.name).add("fixed", field(specification, "fixed")).add("nobs", n);
   record.add("frame", to_r(std::array{frame.origin, frame.unit}.data(), 2));
-  record.add("summary", summary).add("data", data);
+  record.add("summary", summary ? SEXP(to_r(*summary)) : R_NilValue).add("data", data);
   Rcpp::List result = record.list();
   result.attr("class") = "fisherlik_fit";
   return result;
@@ -89,27 +88,20 @@ SEXP core_merge(SEXP specification, SEXP summaries) {
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit_summary(SEXP specification, SEXP summary) {
   return refusing_in_r([&] {
-    const Summary stats = summary_from(summary);
-    const FamilyFit found = fit_summary(family_of(specification), known_of(specification), stats);
-    return fit_for_r(specification, found, stats.n, summary, R_NilValue);
+    return fit_for_r(
+        specification,
+        fit_summary(family_of(specification), known_of(specification), summary_from(summary)),
+        R_NilValue);
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit(SEXP specification, SEXP data) {
   return refusing_in_r([&] {
-    const Family& family = family_of(specification);
-    const Known known = known_of(specification);
-    const Observations observations = observations_of(specification, data);
-    const bool complete =
-        observations.censoring == Censoring::none && Rf_isNull(field(data, "truncation"));
-    if (complete && family.reduction != ReductionKind::none) {
-      const Summary stats = summarise(family, observations);
-      return fit_for_r(specification, fit_summary(family, known, stats), stats.n, to_r(stats),
-                       data);
-    }
-    const auto sample = sample_of(specification, data);
-    const FamilyFit found = fit_sample(family, known, sample, known_of(specification, "start"));
-    return fit_for_r(specification, found, sample->n, R_NilValue, data);
+    return fit_for_r(
+        specification,
+        fit_observations(family_of(specification), known_of(specification),
+                         observations_of(specification, data), known_of(specification, "start")),
+        data);
   });
 }

@@ -16,12 +16,6 @@ std::vector<Index> indices_from(SEXP positions) {
   return indices;
 }
 
-IntervalKind kind_from(const std::string& method) {
-  return method == "score" ? IntervalKind::score : IntervalKind::profile;
-}
-
-double goal_for(double level) { return normal_quantile((1 - level) / 2, Tail::upper); }
-
 // An R function of the values of the parameters in `uses`.
 ParameterFunction target_from(const Model& model, const Vector& maximum, SEXP quantity, SEXP uses) {
   return {model, indices_from(uses), maximum,
@@ -112,17 +106,29 @@ SEXP core_limits(SEXP fit, SEXP parameters, double level, const std::string& met
     const auto model = model_of(fit);
     const Vector estimate = vector_from(field(fit, "coefficients"));
     const std::vector<Index> wanted = indices_from(parameters);
-    Profile profile(*model, maximum_of(fit));
+    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
     Matrix limits(wanted.size(), 2);
     Progress progress("Profiling", wanted.size());
     for (Index k = 0; k < limits.rows(); ++k) {
       progress.reach(k);
-      const auto found = parameter_limits(*model, profile, wanted[k], estimate[wanted[k]],
-                                          goal_for(level), kind_from(method));
+      const auto found =
+          parameter_limits(inversion, wanted[k], estimate[wanted[k]], goal_for(level));
       limits.row(k) << found[0], found[1];
     }
-    check_not_outdone(fit, *model, profile);
+    check_not_outdone(fit, *model, inversion.profile());
     return to_r(limits);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_test(SEXP fit, SEXP parameters, SEXP values, const std::string& method, bool expected) {
+  return refusing_in_r([&] {
+    const auto model = model_of(fit);
+    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
+    const double statistic =
+        test_statistic(inversion, indices_from(parameters), vector_from(values), expected);
+    check_not_outdone(fit, *model, inversion.profile());
+    return to_r(&statistic, 1);
   });
 }
 
@@ -171,14 +177,13 @@ SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
                           const std::string& method) {
   return refusing_in_r([&] {
     const auto model = model_of(fit);
-    Profile profile(*model, maximum_of(fit));
-    const ParameterFunction target = target_from(*model, profile.maximum().point, quantity, uses);
-    const Profile::Statistic statistic = statistic_for(kind_from(method), *model, profile);
+    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
+    const ParameterFunction target = target_from(*model, maximum_of(fit), quantity, uses);
     const auto limit = [&](double direction) {
-      return target.unit() * profile.limit(target, direction, goal_for(level), statistic, 1e100);
+      return target.unit() * inversion.limit(target, direction * goal_for(level), 1e100);
     };
     const std::array limits{limit(-1), limit(1)};
-    check_not_outdone(fit, *model, profile);
+    check_not_outdone(fit, *model, inversion.profile());
     return to_r(limits.data(), limits.size());
   });
 }
@@ -199,9 +204,7 @@ SEXP core_quantile_error(SEXP fit, double probability) {
 SEXP core_quantile_limits(SEXP fit, double probability, double level, const std::string& method) {
   return refusing_in_r([&] {
     const auto model = family_model_of(fit);
-    Profile profile(*model, maximum_of(fit));
-    const Profile::Statistic statistic = statistic_for(kind_from(method), *model, profile);
-    return to_r(quantile_limits(*model, profile, probability, goal_for(level), statistic).data(),
-                2);
+    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
+    return to_r(quantile_limits(*model, inversion, probability, goal_for(level)).data(), 2);
   });
 }

@@ -2,7 +2,6 @@
 #include "bridge_regression.h"
 #include "regression/fit_regression.h"
 #include "regression/prediction.h"
-#include "solve/profile.h"
 #include "solve/trust_region.h"
 
 using namespace fisherlik;
@@ -47,7 +46,7 @@ SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probabili
       const auto model = model_of(fit);
       local.emplace(model->curvature_at(point), model->box());
     }
-    const double goal = normal_quantile((1 - level) / 2, Tail::upper);
+    const double goal = goal_for(level);
     Matrix results = Matrix::Constant(static_cast<Index>(predictors.rows()), local ? 4 : 1, kNaN);
     const Strips strips{predictors.rows()};
     Progress progress("Predicting", strips.count());
@@ -77,22 +76,21 @@ SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probabili
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
-                            double level) {
+                            double level, const std::string& method) {
   return refusing_in_r([&] {
     const auto model = model_of(fit);
     const Predictors predictors = predictors_of(fit, rows);
     const Prediction prediction(predictors, what, probability);
     const Link& link = prediction.link();
-    Profile profile(*model, maximum_of(fit));
-    const double goal = normal_quantile((1 - level) / 2, Tail::upper);
+    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
     Matrix limits(predictors.rows(), 2);
     Progress progress("Profiling", predictors.rows());
     for (Index row = 0; row < limits.rows(); ++row) {
       progress.reach(row);
       const PredictionTarget target(predictors, prediction, row);
       for (const double way : {-1.0, 1.0}) {
-        const double found = profile.limit(target, way, goal, profile.likelihood_root(),
-                                           link.shape == Link::Shape::identity ? 1e100 : 690);
+        const double found = inversion.limit(target, way * goal_for(level),
+                                             link.shape == Link::Shape::identity ? 1e100 : 690);
         limits(row, (way < 0) == link.increasing() ? 0 : 1) =
             link.to_user(std::clamp(found, link.lowest, link.highest));
       }

@@ -20,6 +20,8 @@ class Evidence {
   virtual Interval extremes() const = 0;
   // Whether nothing is censored or truncated.
   virtual bool complete() const { return true; }
+  // The range that could be seen, if nothing is censored and it is the same for every row.
+  virtual std::optional<Interval> common_window() const { return Interval{-kInfinity, kInfinity}; }
 
   virtual Total log_likelihood(const Values& law) const = 0;
   // The part of the log-likelihood that log_likelihood() leaves out.

@@ -1,7 +1,7 @@
 #include "likelihood/family_model.h"
 
 #include "likelihood/refusal.h"
-#include "likelihood/row_law.h"
+#include "likelihood/tangent.h"
 #include "math/threads.h"
 
 namespace fisherlik {
@@ -142,6 +142,60 @@ Contributions FamilyModel::contributions(const Vector& point) const {
     for (Index k = 0; k < size(); ++k) each.scores(i, k) = term.gradient[k];
   }
   return each;
+}
+
+CanonicalMap FamilyModel::canonical_map(const Vector& maximum) const {
+  const std::optional<Interval> window = evidence_->common_window();
+  if (!window) return Model::canonical_map(maximum);
+  const auto law_at = [this](const Vector& point) {
+    return RowLaw(family_.distribution_at(law_terms(point), evidence_->frame()),
+                  evidence_->frame());
+  };
+  const RowLaw best = law_at(maximum);
+  std::vector<std::pair<Tangent, double>> tangents;
+  if (family_.axis() == Axis::count) {
+    tangents.emplace_back(Tangent::of_counts(best, *window), 1);
+  } else if (family_.reduction != ReductionKind::none && evidence_->complete()) {
+    // In an exponential family any values will do.
+    const Bulk bulk = best.distribution().bulk();
+    for (const double widths : {0.3, 1.0}) {
+      tangents.emplace_back(
+          Tangent::of_value(best, bulk.centre + widths * smaller(bulk.width, 2 + abs(bulk.centre)),
+                            *window),
+          1);
+    }
+  } else if (!rows_) {
+    return Model::canonical_map(maximum);
+  } else {
+    for (std::size_t i = 0; i < rows_->size; ++i) {
+      check_interrupt();
+      const Event event = rows_->event(i);
+      if (rows_->judge(event) == Verdict::keep)
+        tangents.emplace_back(Tangent::of_value(best, best.place_of(event.lower), *window),
+                              event.weight);
+    }
+  }
+  return [this, law_at, tangents = std::move(tangents)](const Vector& point) {
+    const RowLaw law = law_at(point);
+    Canonical sum{Vector::Zero(size()), Matrix::Zero(size(), size())};
+    for (const auto& [tangent, weight] : tangents) {
+      const Terms terms = tangent.at(law);
+      for (Index j = 0; j < size(); ++j) {
+        sum.value[j] += weight * terms[j].value;
+        for (Index k = 0; k < size(); ++k) sum.jacobian(j, k) += weight * terms[j].gradient[k];
+      }
+    }
+    return sum;
+  };
+}
+
+double FamilyModel::drop_equivariant(Vector& link_coordinates) const {
+  if (family_.axis() != Axis::linear || !evidence_->complete() || known_.is_fixed(0) ||
+      known_.is_fixed(1))
+    return 0;
+  const double log_scale = link_coordinates[1];
+  link_coordinates.head(2).setZero();
+  return -log_scale;
 }
 
 Matrix FamilyModel::expected_information(const Vector& point) const {

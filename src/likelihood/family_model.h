@@ -29,6 +29,9 @@ class FamilyModel : public Model {
   Matrix expected_information(const Vector& point) const override;
 
   Contributions contributions(const Vector& point) const override;
+  CanonicalMap canonical_map(const Vector& maximum) const override;
+  bool has_linear_links() const override { return false; }
+  double drop_equivariant(Vector& link_coordinates) const override;
   bool thread_safe() const override { return true; }
 
   const Family& family() const { return family_; }

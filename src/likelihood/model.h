@@ -1,6 +1,7 @@
 // A likelihood together with the parameters in which the user reads it.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,14 @@ struct Contributions {
   Matrix scores;  // a row for each observation, and a column for each coordinate of the point
   Vector weights;
 };
+
+// The parameter of the exponential family that best stands in for a model near its maximum.
+struct Canonical {
+  Vector value;
+  Matrix jacobian;  // in the point
+};
+
+using CanonicalMap = std::function<Canonical(const Vector& point)>;
 
 // A point is in whatever coordinates suit the solver. Each parameter is a link applied to a smooth
 // function of the point, its "link coordinate".
@@ -34,6 +43,15 @@ class Model : public Objective {
   virtual Matrix expected_information(const Vector& point) const = 0;
 
   virtual Contributions contributions(const Vector& point) const = 0;
+
+  // By default, from the sample covariances of the observations' scores and terms.
+  virtual CanonicalMap canonical_map(const Vector& maximum) const;
+
+  // Whether each link coordinate is linear in the point.
+  virtual bool has_linear_links() const { return true; }
+  // Sets to zero the link coordinates on which the expected information depends in a known way, and
+  // returns what that takes from half its log determinant.
+  virtual double drop_equivariant(Vector&) const { return 0; }
 
   // Whether at() may be called from several threads at once.
   virtual bool thread_safe() const { return false; }

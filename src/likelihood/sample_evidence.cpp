@@ -114,11 +114,11 @@ double SampleEvidence::constant() const {
 }
 
 Term SampleEvidence::expected_information(const Values& law) const {
-  if (sample_->censored.size() > 0 || !sample_->window) {
+  const std::optional<Interval> window = common_window();
+  if (!window) {
     throw no_expected_information();
   }
-  const Interval range{standardise(frame_, sample_->window->lower),
-                       standardise(frame_, sample_->window->upper)};
+  const Interval range{standardise(frame_, window->lower), standardise(frame_, window->upper)};
   return score_variance(*family_.distribution(law, frame_), range) * sample_->n;
 }
 

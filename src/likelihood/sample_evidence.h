@@ -20,6 +20,9 @@ class SampleEvidence : public Evidence {
   double size() const override { return sample_->n; }
   Interval extremes() const override { return sample_->extremes; }
   bool complete() const override { return sample_->complete(); }
+  std::optional<Interval> common_window() const override {
+    return sample_->censored.size() > 0 ? std::nullopt : sample_->window;
+  }
   Total log_likelihood(const Values& law) const override;
   double constant() const override;
   Term expected_information(const Values& law) const override;

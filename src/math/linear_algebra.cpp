@@ -31,6 +31,11 @@ Spectrum spectrum(const Matrix& symmetric) {
 
 Matrix inverse(const Matrix& square) { return square.partialPivLu().inverse(); }
 
+double log_abs_determinant(const Matrix& square) {
+  return square.size() == 0 ? 0
+                            : square.partialPivLu().matrixLU().diagonal().array().abs().log().sum();
+}
+
 Vector times(const Matrix& a, const Vector& x) { return a.lazyProduct(x); }
 
 Vector transpose_times(const Matrix& a, const Vector& x) { return a.transpose().lazyProduct(x); }

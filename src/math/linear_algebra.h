@@ -21,6 +21,7 @@ struct Spectrum {
 
 Spectrum spectrum(const Matrix& symmetric);
 Matrix inverse(const Matrix& square);
+double log_abs_determinant(const Matrix& square);
 
 Vector times(const Matrix& a, const Vector& x);
 Vector transpose_times(const Matrix& a, const Vector& x);

@@ -1,5 +1,6 @@
 #include "regression/regression_model.h"
 
+#include "likelihood/tangent.h"
 #include "regression/firth.h"
 
 namespace fisherlik {
@@ -169,6 +170,59 @@ Contributions RegressionModel::contributions(const Vector& point) const {
   return each;
 }
 
+CanonicalMap RegressionModel::canonical_map(const Vector& maximum) const {
+  if (response_.censored()) return Model::canonical_map(maximum);
+  const Observations& data = response_.data();
+  struct Row {
+    Tangent tangent;
+    Values coordinates;
+  };
+  std::vector<Row> rows(predictors_.rows());
+  for_each_strip(maximum, [&](const Workspace& work, const StripTerms&) {
+    for (std::size_t i = 0; i < work.rows.size; ++i) {
+      const Event event = data.event(work.first_row + i);
+      if (event.weight == 0) continue;
+      const RowLaw law = response_.law_of(predictors_, work, i);
+      const Interval window = data.window_of(event);
+      rows[work.first_row + i] = {
+          data.discrete()
+              ? Tangent::of_counts(law, window)
+              : Tangent::of_value(law, standardise(predictors_.frame(), event.lower), window),
+          work.coordinates(i)};
+    }
+  });
+  return [this, rows = std::move(rows)](const Vector& point) {
+    Canonical sum{Vector::Zero(size()), Matrix::Zero(size(), size())};
+    for_each_strip(point, [&](const Workspace& work, const StripTerms&) {
+      for (std::size_t i = 0; i < work.rows.size; ++i) {
+        const Row& row = rows[work.first_row + i];
+        const Terms terms = row.tangent.at(response_.law_of(predictors_, work, i));
+        for (const Predictor& predictor : predictors_.all()) {
+          const Term unit =
+              predictors_.in_levels(Term::variable(0, predictor.place), row.coordinates);
+          const Vector along =
+              predictors_.gradient_of(unit, work, i) * response_.weight(work.first_row + i);
+          const Term term = predictors_.in_levels(terms[predictor.place], work.coordinates(i));
+          sum.value += along * term.value;
+          sum.jacobian += along.lazyProduct(predictors_.gradient_of(term, work, i).transpose());
+        }
+      }
+    });
+    return sum;
+  };
+}
+
+double RegressionModel::drop_equivariant(Vector& link_coordinates) const {
+  const std::vector<Predictor>& all = predictors_.all();
+  const bool lone = std::all_of(all.begin() + 1, all.end(), [](const Predictor& other) {
+    return other.lone || other.width() == 0;
+  });
+  if (!lone || !response_.shifts_with_main()) return 0;
+  link_coordinates.head(all[0].width()).setZero();
+  if (family().axis() != Axis::linear || !all[1].lone) return 0;
+  return -std::exchange(link_coordinates[all[1].first], 0) * static_cast<double>(all[0].width());
+}
+
 Evaluation RegressionModel::link_coordinate(Index parameter, const Vector& point) const {
   const Vector gradient = jacobian_.row(parameter);
   return {point, gradient.dot(point), gradient, Matrix::Zero(size(), size()),
@@ -176,7 +230,12 @@ Evaluation RegressionModel::link_coordinate(Index parameter, const Vector& point
 }
 
 Vector RegressionModel::point_at(const Vector& link_coordinates) const {
-  return times(inverse(jacobian_), link_coordinates);
+  Vector point = link_coordinates;
+  for (Index k = size() - 1; k >= 0; --k) {
+    point[k] /= jacobian_(k, k);
+    point.head(k) -= point[k] * jacobian_.col(k).head(k);
+  }
+  return point;
 }
 
 }  // namespace fisherlik

@@ -28,6 +28,8 @@ class RegressionModel : public Model {
   }
   Matrix expected_information(const Vector& point) const override;
   Contributions contributions(const Vector& point) const override;
+  CanonicalMap canonical_map(const Vector& maximum) const override;
+  double drop_equivariant(Vector& link_coordinates) const override;
   bool thread_safe() const override { return true; }
 
   const Family& family() const { return predictors_.family(); }

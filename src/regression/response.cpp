@@ -184,11 +184,19 @@ void Response::expect(const Predictors& predictors, const Workspace& work,
   if (censored_ || (truncated_ && data_.censoring == Censoring::counting))
     throw no_expected_information();
   terms = {};
+  Values last{kNaN, kNaN, kNaN};
+  Term variance;
   for (std::size_t i = 0; i < work.rows.size; ++i) {
     if (weight(work.first_row + i) == 0) continue;
-    const RowLaw law = law_of(predictors, work, i);
-    add(terms, i,
-        -score_variance(law.distribution(), law.places_of(data_.within_support(data_.truncation))));
+    Values others = work.coordinates(i);
+    if (shifts_with_main()) others[predictors.family().main] = 0;
+    if (others != last || data_.support == Support::successes) {
+      const RowLaw law = law_of(predictors, work, i);
+      variance =
+          score_variance(law.distribution(), law.places_of(data_.within_support(data_.truncation)));
+      last = others;
+    }
+    add(terms, i, -variance);
   }
   predictors.in_levels(terms, work.rows);
 }

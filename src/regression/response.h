@@ -11,10 +11,17 @@ class Response {
   // Throws if a row is not valid. `trials` gives each binomial row its own number, or is null.
   Response(const Observations& data, const double* trials);
 
+  // Other values or weights for the same rows.
+  Response with(const Observations& data) const { return {data, trials_}; }
+
   const Observations& data() const { return data_; }
   double size() const { return n_; }
   bool censored() const { return censored_; }
   bool truncated() const { return truncated_; }
+  // Whether the main predictor only moves or stretches a law, and so leaves its information alone.
+  bool shifts_with_main() const {
+    return !truncated_ && !data_.discrete() && data_.support != Support::unit_interval;
+  }
   double weight(std::size_t row) const { return data_.weights.present() ? data_.weights[row] : 1; }
   double trials(std::size_t row) const { return trials_ != nullptr ? trials_[row] : data_.trials; }
   // The sum of the log Jacobians of the exact values.

@@ -27,6 +27,12 @@ Vector error_in(const LocalModel& local, const Vector& gradient) {
 
 }  // namespace
 
+const char* status_name(Status status) {
+  return status == Status::interior   ? "interior"
+         : status == Status::boundary ? "boundary"
+                                      : "nonregular";
+}
+
 Vector error_of(const Model& model, const Evaluation& maximum, const Vector& gradient) {
   return error_in(LocalModel(maximum, model.smooth_box(maximum.point)), gradient);
 }

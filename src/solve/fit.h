@@ -7,6 +7,8 @@ namespace fisherlik {
 
 enum class Status { interior, boundary, nonregular };
 
+const char* status_name(Status status);
+
 struct Fit {
   Status status = Status::interior;
   Vector point;

@@ -210,11 +210,18 @@ FamilyFit fit_summary(const Family& family, const Known& known, const Summary& s
     fit.estimate[k] = start[model.place(k)];
   check_representable(fit, model);
   mark_nonregular(fit, model);
-  return {fit, frame};
+  return {std::move(fit), frame, summary.n, summary};
 }
 
-FamilyFit fit_sample(const Family& family, const Known& known,
-                     const std::shared_ptr<const Sample>& sample, const Known& hint) {
+FamilyFit fit_observations(const Family& family, const Known& known,
+                           const Observations& observations, const Known& hint) {
+  const bool complete = observations.censoring == Censoring::none &&
+                        observations.truncation.lower == -kInfinity &&
+                        observations.truncation.upper == kInfinity;
+  if (complete && family.reduction != ReductionKind::none)
+    return fit_summary(family, known, summarise(family, observations));
+  const auto sample = std::make_shared<const Sample>(
+      sample_from(observations, family.kernels().log_cdfs != nullptr));
   check_known(family, known);
   check_ends(family, known, sample->extremes);
   check_pattern(family, known, *sample);
@@ -233,7 +240,7 @@ FamilyFit fit_sample(const Family& family, const Known& known,
   }
   check_representable(fit, model);
   mark_nonregular(fit, model);
-  return {fit, frame};
+  return {std::move(fit), frame, sample->n, std::nullopt};
 }
 
 }  // namespace fisherlik

@@ -10,12 +10,14 @@ namespace fisherlik {
 struct FamilyFit {
   Fit fit;
   Frame frame;
+  double n = 0;
+  std::optional<Summary> summary;
 };
 
 FamilyFit fit_summary(const Family& family, const Known& known, const Summary& summary);
 
 // `hint` holds any start values from the user, which are tried as well as our own.
-FamilyFit fit_sample(const Family& family, const Known& known,
-                     const std::shared_ptr<const Sample>& sample, const Known& hint);
+FamilyFit fit_observations(const Family& family, const Known& known,
+                           const Observations& observations, const Known& hint);
 
 }  // namespace fisherlik

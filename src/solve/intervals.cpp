@@ -1,7 +1,8 @@
 #include "solve/intervals.h"
 
+#include <deque>
+
 #include "math/threads.h"
-#include "solve/trust_region.h"
 
 namespace fisherlik {
 namespace {
@@ -33,41 +34,69 @@ double drop_to(const Evaluation& maximum, const Evaluation& at, const Vector& co
   return at.finite() ? rise(maximum, at) : at.value - maximum.value;
 }
 
-Vector evaluated_drops(const Model& model, const Evaluation& maximum,
-                       const std::vector<Index>& parameters, const std::vector<Link>& links,
-                       const Matrix& values) {
+// Some of a model's parameters, as targets for the profiler.
+struct Pinned {
+  const Model& model;
+  std::vector<Index> parameters;
+  std::vector<Link> links;
+  std::deque<LinkCoordinate> coordinates;
+  std::vector<const Smooth*> targets;
+
+  Pinned(const Model& whole, const std::vector<Index>& chosen) : model(whole), parameters(chosen) {
+    for (const Index parameter : parameters) {
+      links.push_back(model.link(parameter));
+      targets.push_back(&coordinates.emplace_back(model, parameter));
+    }
+  }
+
+  Evaluation with_all_pinned(const Vector& wanted) const {
+    Vector ordered(model.size());
+    for (Index k = 0; k < model.size(); ++k) ordered[parameters[k]] = wanted[k];
+    return model.at(model.point_at(ordered));
+  }
+
+  // Looks from `near`, then from the maximum, and then walks there in steps.
+  std::optional<Evaluation> best_at(Profile& profile, const Vector& wanted,
+                                    const Evaluation& near) const {
+    if (wanted.size() == model.size()) return with_all_pinned(wanted);
+    std::optional<Evaluation> best = profile.best_at(targets, wanted, near);
+    if (best || has_stand_in(wanted)) return best;
+    constexpr int steps = 8;
+    Vector from(wanted.size());
+    for (Index k = 0; k < wanted.size(); ++k)
+      from[k] = targets[k]->at(profile.maximum().point).value;
+    best = profile.maximum();
+    for (int left = steps - 1; best && left >= 0; --left) {
+      best = profile.best_at(targets, wanted + (from - wanted) * left / steps, *best);
+    }
+    return best;
+  }
+};
+
+Vector evaluated_drops(const Pinned& pinned, const Evaluation& maximum, const Matrix& values) {
   constexpr Index block_rows = 64;
   Vector drops = Vector::Constant(values.rows(), -kInfinity);
   const auto fill = [&](std::size_t block) {
-    Vector ordered(model.size());
     const Index first = static_cast<Index>(block) * block_rows;
     for (Index row = first; row < std::min(values.rows(), first + block_rows); ++row) {
-      const std::optional<Vector> wanted = coordinates_of(links, values, row);
-      if (!wanted) continue;
-      for (Index k = 0; k < model.size(); ++k) ordered[parameters[k]] = (*wanted)[k];
-      drops[row] = drop_to(maximum, model.at(model.point_at(ordered)), *wanted);
+      const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
+      if (wanted) drops[row] = drop_to(maximum, pinned.with_all_pinned(*wanted), *wanted);
     }
   };
   const std::size_t blocks = block_count(values.rows(), block_rows);
-  for_each_block(blocks, model.thread_safe() ? 16 : blocks + 1, fill);
+  for_each_block(blocks, pinned.model.thread_safe() ? 16 : blocks + 1, fill);
   return drops;
 }
 
-Vector profiled_drops(const Model& model, Profile& profile, const std::vector<Index>& parameters,
-                      const std::vector<Link>& links, const Matrix& values) {
-  std::vector<LinkCoordinate> coordinates;
-  std::vector<const Smooth*> targets;
-  coordinates.reserve(parameters.size());
-  targets.reserve(parameters.size());
-  for (const Index parameter : parameters)
-    targets.push_back(&coordinates.emplace_back(model, parameter));
+Vector profiled_drops(const Pinned& pinned, Profile& profile, const Matrix& values) {
+  Progress progress("Profiling", values.rows());
   Evaluation last = profile.maximum();
   Vector drops = Vector::Constant(values.rows(), -kInfinity);
   for (Index row = 0; row < values.rows(); ++row) {
-    const std::optional<Vector> wanted = coordinates_of(links, values, row);
+    progress.reach(row);
+    const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
     if (!wanted) continue;
-    std::optional<Evaluation> best = profile.best_at(targets, *wanted, last);
-    if (!best) best = profile.best_at(targets, *wanted, profile.maximum());
+    const std::optional<Evaluation> best = pinned.best_at(profile, *wanted, last);
     if (best) drops[row] = drop_to(profile.maximum(), *best, *wanted);
     if (has_stand_in(*wanted)) continue;
     if (best) {
@@ -81,47 +110,54 @@ Vector profiled_drops(const Model& model, Profile& profile, const std::vector<In
 
 }  // namespace
 
-Profile::Statistic statistic_for(IntervalKind kind, const Model& model, const Profile& profile) {
-  if (kind == IntervalKind::profile) return profile.likelihood_root();
-  return [&model](const Evaluation& at) {
-    Evaluation expected = at;
-    expected.hessian = -model.expected_information(at.point);
-    const double decrement = LocalModel(expected, model.box()).decrement;
-    return std::isfinite(decrement) ? decrement : kNaN;
-  };
-}
-
-std::array<double, 2> parameter_limits(const Model& model, Profile& profile, Index parameter,
-                                       double estimate, double goal, IntervalKind kind) {
+std::array<double, 2> parameter_limits(Inversion& inversion, Index parameter, double estimate,
+                                       double goal) {
+  const Model& model = inversion.model();
   const Link link = model.link(parameter);
   const LinkCoordinate target(model, parameter);
-  const Profile::Statistic statistic = statistic_for(kind, model, profile);
+  const double centre = target.at(inversion.profile().maximum().point).value;
   const bool logged = link.shape == Link::Shape::log || link.shape == Link::Shape::logit;
+  const auto room = [&](double bound) {
+    return smaller(abs(bound - centre), logged ? kEndOfLogScale : 1e100);
+  };
+  const std::array far{room(model.box().lower[parameter]), room(model.box().upper[parameter])};
   std::array<double, 2> limits{};
   for (const double direction : {-1.0, 1.0}) {
-    const double end = link.to_user(direction < 0 ? link.lowest : link.highest);
-    double& limit = limits[(direction < 0) == link.increasing() ? 0 : 1];
-    limit = end;
-    if (estimate == end) continue;
-    const double bound =
-        direction < 0 ? model.box().lower[parameter] : model.box().upper[parameter];
-    const double room = abs(bound - target.at(profile.maximum().point).value);
-    const double found = profile.limit(target, direction, goal, statistic,
-                                       smaller(room, logged ? kEndOfLogScale : 1e100));
-    if (!std::isinf(found)) limit = link.to_user(found);
+    const bool at_end = estimate == link.to_user(direction < 0 ? link.lowest : link.highest);
+    const double found =
+        at_end ? direction * kInfinity : inversion.limit(target, direction * goal, far);
+    limits[(direction < 0) == link.increasing() ? 0 : 1] =
+        link.to_user(std::isinf(found) ? (found < 0 ? link.lowest : link.highest) : found);
   }
+  if (inversion.kind() == TestKind::rstar) return limits;
   // The estimate may be a closed form, which the link would round differently.
   return {smaller(estimate, limits[0]), larger(estimate, limits[1])};
 }
 
+double test_statistic(Inversion& inversion, const std::vector<Index>& parameters,
+                      const Vector& values, bool expected_information) {
+  const Model& model = inversion.model();
+  Profile& profile = inversion.profile();
+  const Pinned pinned(model, parameters);
+  const std::optional<Vector> wanted = coordinates_of(pinned.links, values.transpose(), 0);
+  if (!wanted) return kInfinity;
+  const std::optional<Evaluation> best = pinned.best_at(profile, *wanted, profile.maximum());
+  const bool above = (pinned.targets[0]->at(profile.maximum().point).value > (*wanted)[0]) ==
+                     pinned.links[0].increasing();
+  const double sign = above || parameters.size() > 1 ? 1 : -1;
+  if (!best) return has_stand_in(*wanted) ? sign * kInfinity : kNaN;
+  if (drop_to(profile.maximum(), *best, *wanted) == -kInfinity) return sign * kInfinity;
+  if (inversion.kind() == TestKind::score)
+    return sign * score_size(model, *best, expected_information);
+  if (inversion.kind() == TestKind::ratio) return sign * profile.root_at(*best);
+  return (pinned.links[0].increasing() ? -1 : 1) * inversion.statistic(*pinned.targets[0], *best);
+}
+
 Vector relative_log_likelihoods(const Model& model, Profile& profile,
                                 const std::vector<Index>& parameters, const Matrix& values) {
-  std::vector<Link> links;
-  links.reserve(parameters.size());
-  for (const Index parameter : parameters) links.push_back(model.link(parameter));
-  return values.cols() == model.size()
-             ? evaluated_drops(model, profile.maximum(), parameters, links, values)
-             : profiled_drops(model, profile, parameters, links, values);
+  const Pinned pinned(model, parameters);
+  return values.cols() == model.size() ? evaluated_drops(pinned, profile.maximum(), values)
+                                       : profiled_drops(pinned, profile, values);
 }
 
 }  // namespace fisherlik

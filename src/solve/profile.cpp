@@ -83,11 +83,6 @@ Rest settle(const Objective& objective, const std::vector<Spring>& springs,
 Profile::Profile(const Objective& objective, const Vector& maximum)
     : objective_(objective), maximum_(objective.at(maximum)) {}
 
-Profile::Statistic Profile::likelihood_root() const {
-  return [this](const Evaluation& at) { return sqrt(larger(0, -2 * rise(maximum_, at))); };
-}
-
-// About how far the target moves for a drop of a half: its standard error, where it has one.
 double Profile::width_of(const Evaluation& target) const {
   // On a crease the curvature says nothing of the width.
   const LocalModel model(objective_.creased() ? objective_.softened(maximum_.point, 0.1) : maximum_,

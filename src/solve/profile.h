@@ -23,7 +23,9 @@ class Profile {
   const std::optional<Evaluation>& higher() const { return higher_; }
 
   // The root of the likelihood-ratio statistic.
-  Statistic likelihood_root() const;
+  double root_at(const Evaluation& at) const { return sqrt(larger(0, -2 * rise(maximum_, at))); }
+  // About how far the target moves for a drop of a half: its standard error, where it has one.
+  double width_of(const Evaluation& target) const;
 
   // The target's value where the statistic first reaches `goal`, going in `direction` (1 or -1).
   // Infinite if it never does before the target has moved by `far`, and NaN if the path is lost.
@@ -35,7 +37,6 @@ class Profile {
                                     const Evaluation& start);
 
  private:
-  double width_of(const Evaluation& target) const;
   void note(const Evaluation& visited);
 
   const Objective& objective_;

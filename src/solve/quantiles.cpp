@@ -39,11 +39,11 @@ class TailOdds : public Smooth {
 };
 
 // The last count, going in `direction` from the estimate, that is the quantile of an allowed law.
-double count_limit(const FamilyModel& model, Profile& profile, double probability, double direction,
-                   double goal, const Profile::Statistic& statistic) {
+double count_limit(const FamilyModel& model, Inversion& inversion, double probability,
+                   double direction, double goal) {
   const double estimate =
       model
-          .function_of_law(profile.maximum().point,
+          .function_of_law(inversion.profile().maximum().point,
                            [&](const Distribution& law) {
                              return Term(quantile_of(law, log(probability), Tail::lower));
                            })
@@ -54,7 +54,7 @@ double count_limit(const FamilyModel& model, Profile& profile, double probabilit
     const double count = direction < 0 ? estimate - distance : estimate + distance - 1;
     if (count < 0) return false;
     const double odds =
-        profile.limit(Rationed(TailOdds(model, count), ration), -direction, goal, statistic, 700);
+        inversion.limit(Rationed(TailOdds(model, count), ration), -direction * goal, 700);
     lost = lost || std::isnan(odds) || ration < 0;
     return direction < 0 ? odds >= logit(probability) : odds < logit(probability);
   };
@@ -89,18 +89,16 @@ double QuantileTarget::slope(double value) const {
   return std::cosh(value) * exp(-log_jacobian(model_.evidence().frame(), to_user(value)));
 }
 
-std::array<double, 2> quantile_limits(const FamilyModel& model, Profile& profile,
-                                      double probability, double goal,
-                                      const Profile::Statistic& statistic) {
+std::array<double, 2> quantile_limits(const FamilyModel& model, Inversion& inversion,
+                                      double probability, double goal) {
   const Axis axis = model.family().axis();
   const QuantileTarget target(model, probability);
   const auto limit = [&](double direction) {
-    if (axis == Axis::count)
-      return count_limit(model, profile, probability, direction, goal, statistic);
+    if (axis == Axis::count) return count_limit(model, inversion, probability, direction, goal);
     int ration = ration_for(model.family());
     const double found =
-        target.to_user(profile.limit(Rationed(target, ration), direction, goal, statistic,
-                                     axis == Axis::linear || axis == Axis::scaled ? 200 : 10));
+        target.to_user(inversion.limit(Rationed(target, ration), direction * goal,
+                                       axis == Axis::linear || axis == Axis::scaled ? 200 : 10));
     if (ration < 0) return kNaN;
     return axis == Axis::scaled ? larger(0, found) : found;
   };

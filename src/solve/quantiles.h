@@ -2,7 +2,7 @@
 #pragma once
 
 #include "likelihood/family_model.h"
-#include "solve/profile.h"
+#include "solve/statistics.h"
 
 namespace fisherlik {
 
@@ -23,8 +23,7 @@ class QuantileTarget : public Smooth {
 };
 
 // In the data's units. For counts: the least and greatest quantile of any law that is not rejected.
-std::array<double, 2> quantile_limits(const FamilyModel& model, Profile& profile,
-                                      double probability, double goal,
-                                      const Profile::Statistic& statistic);
+std::array<double, 2> quantile_limits(const FamilyModel& model, Inversion& inversion,
+                                      double probability, double goal);
 
 }  // namespace fisherlik

@@ -34,3 +34,14 @@ test_that("a study that cannot run is refused", {
   expect_bad_input(sampling_study("exp", c(rate = -1)), "above 0")
   expect_bad_input(sampling_study("norm", c(mean = 0, sd = 1), n = 1, replicates = 10), "no sample")
 })
+
+test_that("a fit can be the truth, and the tails are counted apart", {
+  set.seed(1)
+  fit <- fit_mle(dist ~ speed, "norm", cars[1:8 * 6, ])
+  study <- sampling_study(fit, replicates = 600, methods = c("wald", "rstar"))
+  slope <- subset(study$coverage, parameter == "speed")
+  wald <- 1 - 2 * pt(-qnorm(0.975) * sqrt(6 / 8), 6)
+  expect_lt(max(abs(slope$coverage - c(wald, 0.95)) / slope$coverage_se), 3)
+  expect_equal(slope$coverage + slope$below + slope$above, c(1, 1))
+  expect_digits(study$estimates$cramer_rao[2], vcov(fit)[2, 2], 7)
+})

@@ -1,6 +1,4 @@
-#include "solve/posterior.h"
-
-#include "likelihood/refusal.h"
+#include "bayes/posterior.h"
 
 namespace fisherlik {
 namespace {
@@ -12,6 +10,8 @@ constexpr double kFarLog = 300;
 constexpr double kFarLocation = 1e60;
 // Nearer to 1 than this logit, a probability has too few digits left to hand to a prior.
 constexpr double kFarLogit = 24;
+
+}  // namespace
 
 double log_slope(const Link& link, double coordinate) {
   const double unit = log(abs(link.factor));
@@ -46,9 +46,19 @@ Territory territory_of(const Link& link, double centre, double width) {
   return territory;
 }
 
-}  // namespace
+Refusal improper_in(const std::string& name) {
+  return bad_input("the posterior is improper: with this `prior`, the data do not confine " +
+                   quoted(name) + ".\nUse a prior that integrates to 1, or more data.");
+}
 
-Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior& prior) {
+Refusal prior_is_zero() {
+  return bad_input(
+      "`prior` was zero at every value tried.\nGive a log density that allows values that could "
+      "have produced the data.");
+}
+
+Posterior posterior_of_one(const Model& model, const Vector& maximum, const Prior& prior) {
+  const bool jeffreys = prior.kind == Prior::Kind::jeffreys;
   // A parameter that can be infinite is integrated over its log.
   const bool inverted = model.link(0).shape == Shape::reciprocal;
   const Link link = inverted ? Link{Shape::log} : model.link(0);
@@ -56,9 +66,11 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
   const auto point = [&](double at) {
     return model.point_at(Vector::Constant(1, inverted ? exp(-at) : at));
   };
-  const auto from_prior = [&](double at) { return prior(link.to_user(at)) + log_slope(link, at); };
+  const auto from_prior = [&](double at) {
+    return prior.log_density(Vector::Constant(1, link.to_user(at))) + log_slope(link, at);
+  };
   const auto log_prior = [&](double at) {
-    if (!prior) {
+    if (jeffreys) {
       const double information = model.expected_information(point(at))(0, 0);
       return information > 0 ? log(information) / 2 - (inverted ? at : 0) : -kInfinity;
     }
@@ -74,7 +86,7 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
     const Evaluation here = model.at(point(at));
     const double drop = here.finite() ? rise(top, here) : -kInfinity;
     // Jeffreys's prior is dear, and too gentle to matter this far down.
-    return drop > (prior ? -kInfinity : -2000) ? drop + log_prior(at) : -kInfinity;
+    return drop > (jeffreys ? -2000 : -kInfinity) ? drop + log_prior(at) : -kInfinity;
   };
 
   double centre = model.link_coordinate(0, maximum).value;
@@ -84,35 +96,27 @@ Posterior posterior_of(const Model& model, const Vector& maximum, const LogPrior
     width *= exp(centre);
   }
   const Territory territory = territory_of(link, centre, smaller(width, 1));
-  Posterior posterior{link, tabulate_density(log_joint, territory)};
-  if (posterior.table.log_mass == -kInfinity) {
-    throw bad_input(
-        "`prior` was zero at every value tried.\nGive a log density that allows "
-        "values of `" +
-        model.name(0) + "` that could have produced the data.");
-  }
-  if (std::isnan(posterior.table.log_mass)) {
+  const DensityTable table = tabulate_density(log_joint, territory);
+  Posterior posterior{{{link, table}}};
+  if (table.log_mass == -kInfinity) throw prior_is_zero();
+  if (std::isnan(table.log_mass)) {
     throw bad_input(
         "the posterior is improper, or too sharp to integrate, at a pole of `prior`.\nUse a prior "
         "that is bounded inside the parameter's range.");
   }
-  if (!std::isfinite(posterior.table.log_mass)) {
-    throw bad_input("the posterior is improper: with this `prior`, the data do not confine `" +
-                    model.name(0) + "`.\nUse a prior that integrates to 1, or more data.");
-  }
+  if (!std::isfinite(table.log_mass)) throw improper_in(model.name(0));
 
   // Jeffreys's prior for a location, a scale or a mean is improper.
-  if (!prior && std::isinf(link.to_user(link.highest)) && !inverted) return posterior;
+  if (jeffreys && std::isinf(link.to_user(link.highest)) && !inverted) return posterior;
 
   // The prior's own mass is over the whole range, which data do not limit.
   Link whole = link;
   if (link.limited_by_data) whole = {link.shape, link.offset, link.factor};
   Territory everywhere = territory_of(whole, territory.landmarks.front(), 1);
-  everywhere.probes.push_back(posterior.table.quantile(0.5));
+  everywhere.probes.push_back(table.quantile(0.5));
   const double log_prior_mass = tabulate_density(log_prior, everywhere).log_mass;
   if (std::isfinite(log_prior_mass)) {
-    posterior.log_evidence =
-        top.value + model.constant() + posterior.table.log_mass - log_prior_mass;
+    posterior.log_evidence = top.value + model.constant() + table.log_mass - log_prior_mass;
   }
   return posterior;
 }

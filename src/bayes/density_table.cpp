@@ -1,4 +1,4 @@
-#include "solve/density_table.h"
+#include "bayes/density_table.h"
 
 #include <map>
 
@@ -8,7 +8,6 @@
 namespace fisherlik {
 namespace {
 
-using LogDensity = std::function<double(double)>;
 using Survey = std::map<double, double>;
 
 constexpr double kUnderflow = -745;
@@ -94,7 +93,8 @@ void add_ladder(std::vector<double>& breaks, const LogDensity& log_density, doub
 // The mass past an open end, relative to exp(top), if the density goes on as it arrived.
 double mass_beyond(const LogDensity& log_density, double end, double peak, double top, bool power) {
   const double height = log_density(end);
-  if (height - top < kUnderflow) return 0;
+  // A tail that does not fall has infinite mass, however low it is.
+  if (height - top < -1e8) return 0;
   const double distance = abs(end - peak);
   const double inward = power ? (peak - end) / 2 : std::copysign(4, -end);
   const double fall = log_density(end + inward) - height;
@@ -112,21 +112,24 @@ DensityTable tabulate_density(const LogDensity& log_density, const Territory& te
   if (!std::isfinite(table.log_mass)) return table;
   const double top = peaks.front().first;
 
-  double mass = 0;
   for (std::size_t side = 0; side < 2; ++side) {
     if (!territory.open[side]) continue;
     const double end = side == 0 ? territory.lower : territory.upper;
     table.beyond[side] =
         mass_beyond(log_density, end, territory.landmarks.front(), top, territory.power_tails);
-    mass += table.beyond[side];
   }
-  table.log_mass = kInfinity;
-  if (mass == kInfinity) return table;
-
   std::vector<double> breaks{territory.lower, territory.upper};
   for (const auto& [height, place] : peaks) {
     if (height - top > kUnderflow) add_ladder(breaks, log_density, place, top, territory);
   }
+  return table_over(breaks, table.beyond, log_density, top, {1e-12, 300, 1e-4});
+}
+
+DensityTable table_over(std::vector<double> breaks, const std::array<double, 2>& beyond,
+                        const LogDensity& log_density, double top, const Refinement& refinement) {
+  DensityTable table;
+  double mass = table.log_mass = beyond[0] + beyond[1];
+  if (mass == kInfinity) return table;
   std::sort(breaks.begin(), breaks.end());
   breaks.erase(std::unique(breaks.begin(), breaks.end()), breaks.end());
 
@@ -134,10 +137,11 @@ DensityTable tabulate_density(const LogDensity& log_density, const Territory& te
   const auto height_at = [&](double at) {
     check_interrupt();
     const auto [entry, fresh] = seen.try_emplace(at, 0);
-    if (fresh) entry->second = log_density(std::clamp(at, territory.lower, territory.upper)) - top;
+    if (fresh) entry->second = log_density(std::clamp(at, breaks.front(), breaks.back())) - top;
     return entry->second;
   };
-  auto panels = adaptive_panels([&](double at) { return exp(height_at(at)); }, breaks, 1e-12, 300);
+  auto panels = adaptive_panels([&](double at) { return exp(height_at(at)); }, breaks,
+                                refinement.tolerance, refinement.most_splits);
   std::sort(panels.begin(), panels.end(),
             [](const auto& a, const auto& b) { return a.lower < b.lower; });
   double unresolved = 0;
@@ -146,8 +150,8 @@ DensityTable tabulate_density(const LogDensity& log_density, const Territory& te
     const bool hairline = panel.upper - panel.lower < 64 * kEpsilon * abs(panel.lower);
     unresolved += hairline ? panel.integral : panel.error;
   }
-  table.log_mass = kNaN;
-  if (!(unresolved < 1e-4 * mass)) return table;
+  table.log_mass = mass == kInfinity ? kInfinity : kNaN;
+  if (!(unresolved < refinement.most_error * mass) || mass == kInfinity) return table;
 
   for (const auto& panel : panels) {
     table.breaks.push_back(panel.lower);
@@ -156,8 +160,8 @@ DensityTable tabulate_density(const LogDensity& log_density, const Territory& te
                                   log(mass));
     }
   }
-  table.breaks.push_back(territory.upper);
-  for (double& share : table.beyond) share /= mass;
+  table.breaks.push_back(breaks.back());
+  table.beyond = {beyond[0] / mass, beyond[1] / mass};
   table.log_mass = top + log(mass);
   return table;
 }
@@ -188,18 +192,33 @@ double DensityTable::probability(double from, double to) const {
   return smaller(total, 1);
 }
 
-double DensityTable::quantile(double probability) const {
-  const auto excess = [&](double at) {
-    return probability < 0.5 ? this->probability(-kInfinity, at) - probability
-                             : (1 - probability) - this->probability(at, kInfinity);
+std::vector<double> DensityTable::quantiles(const std::vector<double>& probabilities) const {
+  // Each panel's mass is found once, and is added up from the nearer end so that tails keep their
+  // digits.
+  const std::size_t panels = breaks.size() - 1;
+  std::vector<double> below(panels + 1, beyond[0]);
+  std::vector<double> above(panels + 1, -beyond[1]);
+  std::vector<double> masses(panels);
+  for (std::size_t k = 0; k < panels; ++k)
+    below[k + 1] = below[k] + (masses[k] = probability(breaks[k], breaks[k + 1]));
+  for (std::size_t k = panels; k > 0; --k) above[k - 1] = above[k] - masses[k - 1];
+  const auto quantile_at = [&](double share) {
+    check_interrupt();
+    const std::vector<double>& sums = share < 0.5 ? below : above;
+    const double wanted = share < 0.5 ? share : share - 1;
+    const auto k = std::lower_bound(sums.begin(), sums.end(), wanted) - sums.begin();
+    if (k == 0) return beyond[0] > 0 ? -kInfinity : breaks.front();
+    if (k > static_cast<std::ptrdiff_t>(panels)) return beyond[1] > 0 ? kInfinity : breaks.back();
+    const auto excess = [&](double at) {
+      return share < 0.5 ? sums[k - 1] + probability(breaks[k - 1], at) - wanted
+                         : sums[k] - probability(at, breaks[k]) - wanted;
+    };
+    return narrow_root(excess, breaks[k - 1], sums[k - 1] - wanted, breaks[k], sums[k] - wanted,
+                       1e-13 * (breaks[k] - breaks[k - 1]));
   };
-  const auto above =
-      std::partition_point(breaks.begin(), breaks.end(), [&](double at) { return excess(at) < 0; });
-  if (above == breaks.begin()) return beyond[0] > 0 ? -kInfinity : breaks.front();
-  if (above == breaks.end()) return beyond[1] > 0 ? kInfinity : breaks.back();
-  const double below = *(above - 1);
-  return narrow_root(excess, below, excess(below), *above, excess(*above),
-                     1e-13 * (*above - below));
+  std::vector<double> places(probabilities.size());
+  std::transform(probabilities.begin(), probabilities.end(), places.begin(), quantile_at);
+  return places;
 }
 
 double DensityTable::expectation(const std::function<double(double)>& function) const {

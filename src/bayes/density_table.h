@@ -7,6 +7,8 @@
 
 namespace fisherlik {
 
+using LogDensity = std::function<double(double)>;
+
 struct DensityTable {
   std::vector<double> breaks;
   // The normalised log density at each panel's nodes, panel after panel.
@@ -19,7 +21,8 @@ struct DensityTable {
 
   double log_density(double at) const;
   double probability(double from, double to) const;
-  double quantile(double probability) const;
+  std::vector<double> quantiles(const std::vector<double>& probabilities) const;
+  double quantile(double probability) const { return quantiles({probability})[0]; }
   // Infinite if the integrand has not died away by an end of the table.
   double expectation(const std::function<double(double)>& function) const;
 };
@@ -38,7 +41,17 @@ struct Territory {
   std::vector<double> probes;
 };
 
-DensityTable tabulate_density(const std::function<double(double)>& log_density,
-                              const Territory& territory);
+// Looks widely for peaks, so the density must be cheap.
+DensityTable tabulate_density(const LogDensity& log_density, const Territory& territory);
+
+struct Refinement {
+  double tolerance;
+  int most_splits;
+  double most_error;
+};
+
+// From panels between these breaks. `beyond` is relative to exp(top), which is about the peak.
+DensityTable table_over(std::vector<double> breaks, const std::array<double, 2>& beyond,
+                        const LogDensity& log_density, double top, const Refinement& refinement);
 
 }  // namespace fisherlik

@@ -1,0 +1,138 @@
+#' Test whether the family suits the data
+#'
+#' A fitted distribution is closer to its data than the true one is, so the usual tables give p-values
+#' that are much too large. These come from new samples drawn from the fit, each of which is fitted
+#' again, so they use R's random stream.
+#'
+#' Continuous data get the Kolmogorov-Smirnov, Cramér-von Mises and Anderson-Darling tests. The last
+#' looks hardest at the tails. A regression's are of its [quantile residuals][residuals.fisherlik_fit],
+#' and so are those of right-censored data, where they are partly random. Ties from rounding count
+#' against a continuous family. Above 2,000 values the new samples have 2,000, by which size the
+#' statistics' laws have settled.
+#'
+#' Counts get Pearson's chi-squared test, on up to 20 cells that each expect at least 5 values, or a
+#' quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in order
+#' of their fitted chance, as Hosmer and Lemeshow proposed.
+#'
+#' @param fit A fit of a family, from [fit_mle()], that holds its data.
+#' @param replicates Whole number from 10 to 1e7: how many samples. No p-value can be below
+#'   `1 / (replicates + 1)`.
+#' @return A data frame with the columns `test` (`"ks"`, `"cvm"` and `"ad"`, or `"chisq"`), `statistic`
+#'   and `p_value`. Its attribute `no_fit` counts the samples that had no fit and were left out.
+#' @references Stute, W., González Manteiga, W. and Presedo Quindimil, M. (1993) Bootstrap based
+#'   goodness-of-fit tests. *Metrika* 40, 243--256.
+#' @examples
+#' set.seed(1)
+#' goodness_of_fit(fit_mle(precip, "weibull"))
+#' goodness_of_fit(fit_mle(as.numeric(discoveries), "pois"))
+#' @export
+goodness_of_fit <- function(fit, replicates = 1999) {
+  family <- family_of(fit)
+  data <- observations_in(fit)
+  replicates <- check_whole(replicates, "replicates", 10, 1e7)
+  by_cells <- is_discrete(family) && !inherits(data$x, "Surv")
+  shrunk <- !by_cells && !is_regression(fit) && !inherits(data$x, "Surv") && fit$nobs > 2000
+  sampler <- sampler_of(fit, "parametric", if (shrunk) 2000)
+  if (is_regression(fit) || inherits(data$x, "Surv")) fit <- sampler$fit
+  measure <- if (by_cells) cell_measure(fit, family) else edf_measure
+  observed <- measure(fit, members_of(fit), observations_in(fit), 1)
+  null <- do.call(rbind, in_batches(replicates, batch_size(sampler$fit) / if (by_cells) 10 else 1, function(count) {
+    samples <- sampler$draw(count)
+    found <- refit_samples(sampler$fit, samples, by_row = TRUE)
+    statistics <- measure(sampler$fit, found$members, stacked_data(sampler$fit, samples), count)
+    statistics[found$status %in% fit_statuses, , drop = FALSE]
+  }, "Refitting"))
+  check_some_fitted(seq_len(replicates) <= nrow(null))
+  if (shrunk) null[, 1] <- (null[, 1] * sqrt(2000) + (1 / sqrt(2000) - 1 / sqrt(fit$nobs)) / 6) / sqrt(fit$nobs)
+  beyond <- colSums(null >= rep(observed * (1 - 1e-9), each = nrow(null)))
+  structure(
+    data.frame(
+      test = if (by_cells) "chisq" else c("ks", "cvm", "ad"), statistic = c(observed),
+      p_value = (beyond + 1) / (nrow(null) + 1)
+    ),
+    no_fit = replicates - nrow(null)
+  )
+}
+
+# The values of all these samples, one after another.
+stacked_data <- function(fit, samples) {
+  holding(list(data = observations_in(fit)), samples)$data
+}
+
+# A measure gives a row of statistics for each of the `count` samples in `data`.
+edf_measure <- function(fit, members, data, count) {
+  scores <- matrix(core_residuals(members, data, stats::runif(NROW(data$x))), ncol = count)
+  # The ends of a uniform sample are the estimates, and say nothing more.
+  if (has_moving_support(fit)) scores[is.infinite(scores) | abs(scores) > 7.5] <- NA
+  core_distances(scores, if (!is.null(data$weights)) as.double(data$weights))
+}
+
+cell_measure <- function(fit, family) {
+  if (is_regression(fit) && family$support != "counts") {
+    return(group_measure)
+  }
+  cuts <- cuts_for(fit)
+  if (length(cuts) <= if (is_regression(fit)) 0 else length(fit$point)) {
+    bad_input(
+      "the counts in `fit` fill only ", counted(length(cuts) + 1, "cell"), ", which its parameters can ",
+      "always match.\nThere is nothing to test without more data or a wider range."
+    )
+  }
+  function(fit, members, data, count) {
+    weights <- matrix(as.double(or_else(data$weights, 1)), length(data$x), 1)
+    weights[is.na(weights) | is.na(data$x)] <- 0
+    up_to <- function(cut) colSums(matrix(weights * (data$x <= cut), ncol = count), na.rm = TRUE)
+    ends <- c(-1, cuts, Inf)
+    observed <- matrix(vapply(ends, up_to, numeric(count)), count)
+    expected <- matrix(vapply(ends, expected_up_to, numeric(count), fit, members, count), count)
+    by_cell <- function(sums) sums[, -1, drop = FALSE] - sums[, -length(ends), drop = FALSE]
+    cbind(rowSums(pearson_terms(by_cell(observed), by_cell(expected))))
+  }
+}
+
+pearson_terms <- function(observed, expected) ifelse(observed == expected, 0, (observed - expected)^2 / expected)
+
+expected_up_to <- function(cut, fit, members, count) {
+  members$each <- NULL
+  laws <- if (is_regression(fit)) nrow(fit$model) else 1
+  colMeans(matrix(core_cdf(members, rep(cut, laws * count), window_of(fit)), laws)) * fit$nobs
+}
+
+# The upper ends of all cells but the last.
+cuts_for <- function(fit) {
+  members <- members_of(fit)
+  candidates <- if (is_regression(fit)) {
+    stats::quantile(with_own_seed(core_draw(members, max(fit$nobs, 1e4), window_of(fit))), 1:99 / 100, type = 1)
+  } else {
+    tail <- min(5 / fit$nobs, 0.01)
+    core_quantile(members, c(tail, 1:99 / 100, 1 - max(tail, 1e-15)), window_of(fit))
+  }
+  candidates <- sort(unique(c(candidates, max(candidates) - 1)))
+  below <- vapply(candidates, expected_up_to, 0, fit, members, 1)
+  least <- min(5, fit$nobs / 4)
+  step <- if (length(candidates) > 20) max(least, fit$nobs / 20) else least
+  cuts <- numeric()
+  reached <- 0
+  for (k in seq_along(candidates)) {
+    if (below[k] - reached >= step && fit$nobs - below[k] >= least) {
+      cuts <- c(cuts, candidates[k])
+      reached <- below[k]
+    }
+  }
+  cuts
+}
+
+group_measure <- function(fit, members, data, count) {
+  rows <- nrow(fit$model)
+  chance <- matrix(members$rows[, 1], rows)
+  trials <- members$rows[seq_len(rows), 2]
+  successes <- matrix(as.double(data$x), rows)
+  cbind(vapply(seq_len(count), function(k) {
+    if (anyNA(chance[, k])) {
+      return(NA_real_)
+    }
+    group <- ceiling(10 * rank(signif(chance[, k], 10)) / rows)
+    sums <- rowsum(cbind(successes[, k], trials * chance[, k], trials), group)
+    sum(pearson_terms(sums[, 1], sums[, 2]), pearson_terms(sums[, 3] - sums[, 1], sums[, 3] - sums[, 2]))
+  }, 0))
+}

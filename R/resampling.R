@@ -1,0 +1,244 @@
+# New samples for a fit, and its refits to them. A sampler has
+# * `fit`: the fit, with rows of the right number and form to take a sample's values;
+# * `draw(count)`: a list of `x` or of `weights`, with a column for each sample.
+
+most_rows_drawn <- 1e8
+
+# The kind of resampling that needs least from a fit, if the user has not chosen.
+resampling_type <- function(type, fit) {
+  if (is.null(type)) {
+    type <- if (is.null(fit$family) || inherits(response_in(fit), "Surv")) "cases" else "parametric"
+  }
+  check_choice(type, "type", c("parametric", "cases"))
+}
+
+response_in <- function(fit) or_else(fit$data$x, fit$model[[1]])
+
+weights_in <- function(fit) or_else(fit$data$weights, fit$model[["(weights)"]])
+
+sampler_of <- function(fit, type, n = NULL) {
+  if (type == "cases") {
+    return(case_sampler(fit))
+  }
+  family <- family_of(fit)
+  if (inherits(response_in(fit), "Surv")) {
+    return(censored_sampler(unweighted(fit, n)))
+  }
+  if (is_regression(fit)) {
+    return(value_sampler(unweighted(fit, n)))
+  }
+  n <- or_else(n, max(1, round(fit$nobs)))
+  fit$nobs <- n
+  fit$data <- list(x = 0, weights = NULL, na.rm = FALSE, truncation = fit$data$truncation)
+  ends <- if (is_discrete(family) && n > 200) {
+    core_quantile(member_of(fit), c(1e-6 / n / 1e3, 1 - 2^-53), window_of(fit))
+  }
+  if (length(ends) && diff(ends) < min(n / 4, 1e6)) {
+    return(count_sampler(fit, ends[1]:ends[2]))
+  }
+  fit$data$x <- numeric(check_rows_drawn(n))
+  value_sampler(fit)
+}
+
+check_rows_drawn <- function(n) {
+  if (n > most_rows_drawn) {
+    bad_input(
+      "each sample would have ", format_count(n), " rows, and the limit is ",
+      format_count(most_rows_drawn), ".\nAt this size, profile intervals need no correction."
+    )
+  }
+  n
+}
+
+# The fit with each row repeated as often as its weight says, and those recycled to `n` rows.
+unweighted <- function(fit, n = NULL) {
+  weights <- as.double(or_else(weights_in(fit), rep(1, NROW(response_in(fit)))))
+  weights[is.na(weights) | !stats::complete.cases(unclass(response_in(fit)))] <- 0
+  if (any(weights != round(weights))) {
+    bad_input(
+      "a new sample needs a whole number of each row, and `weights` has fractions.\n",
+      "Use whole weights, or resample cases."
+    )
+  }
+  check_rows_drawn(sum(weights))
+  rows <- rep(seq_along(weights), weights)
+  rows <- rep_len(rows, check_rows_drawn(or_else(n, length(rows))))
+  if (is_regression(fit)) {
+    if (!identical(rows, seq_along(weights))) fit$model <- fit$model[rows, , drop = FALSE]
+    fit$model[["(weights)"]] <- NULL
+    fit$na.action <- NULL
+  } else {
+    fit$data[c("x", "weights")] <- list(surv_rows(fit$data$x, rows), NULL)
+  }
+  fit$nobs <- as.double(length(rows))
+  fit
+}
+
+# As `[` does once the survival package is loaded.
+surv_rows <- function(x, rows) {
+  structure(unclass(x)[rows, , drop = FALSE], type = attr(x, "type"), class = "Surv")
+}
+
+value_sampler <- function(fit) {
+  members <- members_of(fit)
+  list(fit = fit, draw = function(count) {
+    values <- core_draw(members, fit$nobs * count, window_of(fit))
+    dim(values) <- c(fit$nobs, count)
+    list(x = values)
+  })
+}
+
+# Many counts are drawn as a table.
+count_sampler <- function(fit, values) {
+  fit$data$x <- as.double(values)
+  chances <- core_density(member_of(fit), fit$data$x, window_of(fit))
+  list(fit = fit, draw = function(count) list(weights = core_multinomial(chances, fit$nobs, count)))
+}
+
+case_sampler <- function(fit) {
+  if (is.null(fit$family)) {
+    core_scores(fit, FALSE)
+    weights <- rep(1, fit$nobs)
+  } else {
+    data <- observations_in(fit)
+    weights <- as.double(or_else(data$weights, rep(1, NROW(data$x))))
+    weights[is.na(weights) | !stats::complete.cases(unclass(data$x))] <- 0
+  }
+  list(fit = fit, draw = function(count) {
+    list(weights = core_multinomial(weights, max(1, round(fit$nobs)), count))
+  })
+}
+
+# A censored row keeps its limit. Any other draws one from the Kaplan-Meier estimate of the limits,
+# beyond its own time (Davison and Hinkley's conditional bootstrap).
+censored_sampler <- function(fit) {
+  y <- unclass(response_in(fit))
+  if (attr(y, "type") != "right") {
+    bad_input(
+      "new samples depend on how the censoring or late entry came about, which the data do not ",
+      "say.\nOnly right censoring can be imitated: for an interval, resample cases."
+    )
+  }
+  time <- y[, 1]
+  censored <- y[, 2] == 0
+  limits <- sort(time[censored])
+  at_risk <- length(time) - findInterval(limits, sort(time[!censored])) - seq_along(limits) + 1
+  hazard <- cumsum(-log1p(-1 / at_risk))
+  reached <- c(0, hazard)[findInterval(time, limits, left.open = TRUE) + 1]
+  values <- value_sampler(fit)$draw
+  list(fit = fit, draw = function(count) {
+    life <- values(count)$x
+    limit <- c(limits, Inf)[findInterval(reached + stats::rexp(length(life)), hazard) + 1]
+    limit[rep(censored, count)] <- time[censored]
+    list(x = rbind(pmin(life, limit), life <= limit))
+  })
+}
+
+# The sampler's fit, holding all these samples one after another in place of its data.
+holding <- function(fit, samples, which = TRUE) {
+  old <- response_in(fit)
+  if (is.null(samples$x)) {
+    fit$data$weights <- c(samples$weights[, which])
+    fit$data$x <- rep_len(old, length(fit$data$weights))
+    return(fit)
+  }
+  values <- samples$x[, which, drop = FALSE]
+  rows <- seq_len(NROW(old))
+  if (is_regression(fit) && ncol(values) > 1) {
+    fit$model <- fit$model[rep(rows, ncol(values)), , drop = FALSE]
+  }
+  values <- if (inherits(old, "Surv")) {
+    structure(cbind(time = c(values[rows, ]), status = c(values[-rows, ])), type = "right", class = "Surv")
+  } else {
+    as_response(c(values), fit)
+  }
+  if (is_regression(fit)) fit$model[[1]] <- values else fit$data$x <- values
+  fit
+}
+
+# The whole fit to the data that this one holds.
+refitted <- function(fit) {
+  if (!is_regression(fit)) {
+    return(core_fit(fit, fit$data))
+  }
+  found <- core_fit_regression(fit, regression_rows(fit))
+  if (length(found$point) != length(fit$point)) {
+    refuse("no_mle", "the rows are too few to estimate every coefficient.\nUse a larger `n`.")
+  }
+  names(found$coefficients) <- names(fit$coefficients)
+  fit[names(found)] <- found
+  fit
+}
+
+# Each sample's `estimates` and `status`. With `by_row`, also the `members` of its rows.
+refit_samples <- function(fit, samples, by_row = FALSE) {
+  if (is.null(fit$family)) {
+    return(refit_function(fit, samples$weights))
+  }
+  members <- list(family = fit$family, origin = fit$frame[1])
+  if (is_regression(fit)) {
+    rows <- regression_rows(fit)
+    found <- core_refit_regression(fit, rows, samples, by_row)
+    if (by_row) members$rows <- cbind(found$parameters, trials_of(fit, NULL))
+  } else {
+    found <- core_refit_family(fit, samples)
+    if (by_row) members[c("rows", "each")] <- list(all_parameters(fit, found$estimates), NROW(fit$data$x))
+  }
+  list(estimates = found$estimates, status = found$status, members = members)
+}
+
+# Every parameter and then the trials, for each row of estimates.
+all_parameters <- function(fit, estimates) {
+  known <- c(fit$fixed, "(trials)" = if (fit$family == "binom") fit$fixed[["size"]] else 1)
+  values <- cbind(estimates, matrix(known, nrow(estimates), length(known), byrow = TRUE))
+  wanted <- c(family_table()[[fit$family]]$parameters, "(trials)")
+  values[, match(wanted, c(names(fit$coefficients), names(known))), drop = FALSE]
+}
+
+# The function is R's to call, so these run one at a time.
+refit_function <- function(fit, weights) {
+  likelihood <- fit$likelihood
+  likelihood$start[] <- fit$coefficients
+  estimates <- matrix(NA_real_, ncol(weights), length(fit$point))
+  status <- character(ncol(weights))
+  for (k in seq_along(status)) {
+    likelihood$counts <- weights[, k]
+    found <- tryCatch(core_fit_user(list(likelihood = likelihood), 1), fisherlik_error = function(e) {
+      list(status = sub("fisherlik_", "", class(e)[1]), coefficients = NA)
+    })
+    estimates[k, ] <- found$coefficients
+    status[k] <- found$status
+  }
+  list(estimates = estimates, status = status)
+}
+
+# Calls work(count) for batches that add up to `total`. Each has a seed of its own from the user's
+# stream, so the results are the same wherever they are run.
+in_batches <- function(total, size, work, label, cluster = NULL) {
+  size <- max(2, min(floor(size), 250))
+  counts <- diff(unique(c(seq(0, total, by = size), total)))
+  seeds <- sample.int(.Machine$integer.max, length(counts))
+  batches <- Map(function(count, seed) list(count = count, seed = seed, kinds = RNGkind()), counts, seeds)
+  rounds <- split(batches, (seq_along(batches) - 1) %/% max(1, 2 * length(check_cluster(cluster))))
+  started <- proc.time()[["elapsed"]]
+  shown <- FALSE
+  results <- lapply(seq_along(rounds), function(i) {
+    if (proc.time()[["elapsed"]] > started + 1) {
+      show_progress(label, i - 1, length(rounds), !shown)
+      shown <<- TRUE
+    }
+    if (is.null(cluster)) lapply(rounds[[i]], run_batch, work) else on_workers(cluster, rounds[[i]], run_batch, work)
+  })
+  unlist(results, recursive = FALSE, use.names = FALSE)
+}
+
+run_batch <- function(batch, work) {
+  leaving_stream({
+    kinds <- if (!identical(batch$kinds, RNGkind())) as.list(batch$kinds)
+    do.call(set.seed, c(list(batch$seed), kinds))
+    work(batch$count)
+  })
+}
+
+# About a million values at a time, and fewer samples if each refit calls R.
+batch_size <- function(fit) if (is.null(fit$family)) 20 else 1e6 / NROW(response_in(fit))

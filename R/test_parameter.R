@@ -1,0 +1,110 @@
+#' Test the value of a parameter
+#'
+#' The other parameters take their best values under the hypothesis. Several parameters can be tested
+#' at once. Each test rejects exactly the values that the matching [interval][confint.fisherlik_fit]
+#' leaves out, except at the end of a parameter's range: there the likelihood-ratio and score tests are
+#' one-sided, and their p-values allow for that.
+#'
+#' The score test uses the expected information. Censored data and log-likelihood functions have none,
+#' so they use the observed information under the hypothesis.
+#'
+#' @param fit A fit from [fit_mle()].
+#' @param ... Numbers, each named for its parameter: the hypothesis.
+#' @param method String: `"lr"` for the likelihood ratio, `"score"`, `"wald"`, or for one parameter
+#'   `"rstar"`.
+#' @param alternative String: `"two.sided"`, or for one parameter `"less"` or `"greater"`.
+#' @return An `htest`.
+#' @references Buse, A. (1982) The likelihood ratio, Wald, and Lagrange multiplier tests: an expository
+#'   note. *The American Statistician* 36, 153--157.
+#' @examples
+#' test_parameter(bernoulli_mle(830, 921), theta = 0.88)
+#' test_parameter(fit_mle(precip, "weibull"), shape = 2, method = "rstar", alternative = "greater")
+#' @export
+test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
+  name <- substr(deparse1(substitute(fit), nlines = 1), 1, 80)
+  method <- check_choice(method, "method", c("lr", "score", "wald", "rstar"))
+  alternative <- check_choice(alternative, "alternative", c("two.sided", "less", "greater"))
+  null <- check_hypothesis(list(...), check_method(check_fit(fit), method))
+  places <- match(names(null), names(fit$coefficients))
+  if (length(null) > 1 && (method == "rstar" || alternative != "two.sided")) {
+    bad_input("r* and a one-sided `alternative` are for one parameter.\nTest one at a time.")
+  }
+  edge <- null_on_edge(fit, null, method)
+  expected <- !is.null(fit$family) && !inherits(response_in(fit), "Surv")
+  root <- if (method == "wald") wald_root(fit, null, places) else core_test(fit, places, null, method, expected)
+  if (is.na(root)) {
+    refuse(
+      "no_convergence", "the ", method, " statistic cannot be found at ", format_values(null),
+      ", which is far from the estimate.\nUse confint() to see which values the data allow."
+    )
+  }
+  titles <- c(
+    lr = if (isTRUE(fit$firth)) "Penalised likelihood-ratio test" else "Likelihood-ratio test",
+    score = paste0("Score test", if (!expected) ", with observed information"),
+    wald = "Wald test", rstar = "Modified likelihood root test"
+  )
+  signed <- method == "rstar" || alternative != "two.sided"
+  structure(
+    list(
+      statistic = if (signed) c(z = root) else c("X-squared" = root^2),
+      parameter = if (!signed) c(df = length(null)),
+      p.value = switch(alternative,
+        two.sided = ratio_p_value(root^2, length(null), edge),
+        stats::pnorm(root, lower.tail = alternative == "less")
+      ),
+      estimate = fit$coefficients[places], null.value = null, alternative = alternative,
+      method = paste0(titles[[method]], if (edge) ", on the boundary"), data.name = name
+    ),
+    class = "htest"
+  )
+}
+
+check_hypothesis <- function(values, fit) {
+  names <- names(fit$coefficients)
+  vectors <- fit$likelihood$positions
+  for (name in setdiff(intersect(names(values), names(vectors)), names)) {
+    if (length(values[[name]]) %in% c(1, length(vectors[[name]]))) {
+      values[names[vectors[[name]]]] <- as.list(values[[name]])
+      values[[name]] <- NULL
+    }
+  }
+  if (length(values) == 0) {
+    bad_input("there is no hypothesis.\nGive a value for one of ", backticked(names), ".")
+  }
+  null <- check_values(values, "...", names)
+  ranges <- ranges_of(fit)[match(names(null), names), , drop = FALSE]
+  bad <- which(null < ranges[, 1] | null > ranges[, 2])[1]
+  if (!is.na(bad)) {
+    bad_input(
+      "`", names(null)[bad], "` cannot be ", null[bad], ".\nGive a value from ", ranges[bad, 1], " to ",
+      ranges[bad, 2], "."
+    )
+  }
+  null
+}
+
+null_on_edge <- function(fit, null, method) {
+  edges <- is_edge(fit, null)
+  if (is_regression(fit)) {
+    lone <- vapply(fit$predictors, function(one) if (length(one$names) == 1) one$names else "", "")
+    edges <- (names(null) %in% lone[c("size", "df")] & null == Inf) | (names(null) %in% lone["zero_prob"] & null == -Inf)
+  }
+  if (sum(edges) > 1 || (any(edges) && method %in% c("wald", "rstar"))) {
+    bad_input(
+      "the hypothesis puts ", backticked(names(null)[edges]), " on the boundary, where this test has ",
+      "no standard law.\nTest one such value, with `method` \"lr\" or \"score\"."
+    )
+  }
+  any(edges)
+}
+
+wald_root <- function(fit, null, places) {
+  z <- (fit$coefficients[places] - null) / fit$std_error[places]
+  if (anyNA(z)) {
+    bad_input(
+      "a Wald test needs a standard error, and `", names(null)[is.na(z)][1], "` has none.\n",
+      "Use `method` \"lr\"."
+    )
+  }
+  if (length(z) == 1) z[[1]] else sqrt(sum(z * solve(fit$correlation[places, places], z, tol = 0)))
+}

@@ -1,0 +1,40 @@
+// The posterior distribution of one parameter.
+#pragma once
+
+#include "bayes/density_table.h"
+#include "likelihood/model.h"
+#include "likelihood/refusal.h"
+
+namespace fisherlik {
+
+struct Prior {
+  enum class Kind { flat, jeffreys, given };
+
+  Kind kind = Kind::flat;
+  // Of the parameters in the user's units, up to a constant.
+  std::function<double(const Vector&)> given;
+
+  double log_density(const Vector& values) const { return kind == Kind::given ? given(values) : 0; }
+};
+
+// The table is over the coordinate of `link`, on which the parameter has no singular ends.
+struct Marginal {
+  Link link;
+  DensityTable table;
+};
+
+struct Posterior {
+  std::vector<Marginal> marginals;
+  double log_evidence = kNaN;  // none for an improper prior
+};
+
+double log_slope(const Link& link, double coordinate);
+Territory territory_of(const Link& link, double centre, double width);
+
+Refusal improper_in(const std::string& name);
+Refusal prior_is_zero();
+
+// For a model with one parameter.
+Posterior posterior_of_one(const Model& model, const Vector& maximum, const Prior& prior);
+
+}  // namespace fisherlik

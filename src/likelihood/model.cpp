@@ -1,0 +1,16 @@
+#include "likelihood/model.h"
+
+namespace fisherlik {
+
+// Severini's form of Skovgaard's approximation.
+CanonicalMap Model::canonical_map(const Vector& maximum) const {
+  const Contributions best = contributions(maximum);
+  const Matrix scores = best.weights.asDiagonal() * best.scores;
+  return [this, scores, values = best.values](const Vector& point) {
+    const Contributions each = contributions(point);
+    return Canonical{transpose_times(scores, each.values - values),
+                     scores.transpose().lazyProduct(each.scores)};
+  };
+}
+
+}  // namespace fisherlik
