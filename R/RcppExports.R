@@ -45,6 +45,10 @@ core_fit <- function(specification, data) {
     .Call(`_fisherlik_core_fit`, specification, data)
 }
 
+core_fit_groups <- function(specification, data, rows, ends) {
+    .Call(`_fisherlik_core_fit_groups`, specification, data, rows, ends)
+}
+
 core_information <- function(fit, expected, at) {
     .Call(`_fisherlik_core_information`, fit, expected, at)
 }
@@ -159,6 +163,26 @@ core_multinomial <- function(weights, total, count) {
 
 core_distances <- function(scores, weights) {
     .Call(`_fisherlik_core_distances`, scores, weights)
+}
+
+core_fit_source <- function(specification) {
+    .Call(`_fisherlik_core_fit_source`, specification)
+}
+
+core_part_sizes <- function(specification, data) {
+    .Call(`_fisherlik_core_part_sizes`, specification, data)
+}
+
+core_part_likelihood <- function(specification, data, law) {
+    .Call(`_fisherlik_core_part_likelihood`, specification, data, law)
+}
+
+core_part_answer <- function(request, rows) {
+    .Call(`_fisherlik_core_part_answer`, request, rows)
+}
+
+core_part_check <- function(specification, rows) {
+    invisible(.Call(`_fisherlik_core_part_check`, specification, rows))
 }
 
 core_tape <- function(parameters) {

@@ -116,7 +116,7 @@ held <- c(held, unlist(small$fixed))
 
 # Whether one regression's columns and offset can reproduce another's main predictor.
 spans <- function(large, small) {
-  if (!is_regression(large) || !is_regression(small) || !identical(nrow(large$model), nrow(small$model))) {
+  if (NROW(large$model) == 0 || NROW(large$model) != NROW(small$model)) {
     return(TRUE)
   }
   some <- unique(round(seq(1, nrow(large$model), length.out = 3000)))
@@ -145,7 +145,7 @@ is_edge <- function(fit, values) {
 
 same_observations <- function(a, b) {
   values <- lapply(list(a, b), function(fit) {
-    if (!is.null(fit$data) || !is.null(fit$model)) {
+    if (NROW(response_in(fit)) > 0) {
       rows <- rows_of(fit)
       totals <- colSums(as.matrix(unclass(rows$x)) * rows$weights)
       c(totals, window_of(fit))
@@ -157,10 +157,12 @@ same_observations <- function(a, b) {
 
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.
 fits_with_terms <- function(fit, kept_terms) {
-  rows <- regression_rows(fit)
+  rows <- regression_rows(check_in_memory(fit))
   main <- rows$formulas[[1]]
   assign <- attr(main$x, "assign")
-  vapply(cli::cli_progress_along(kept_terms, "Fitting"), function(i) {
+  progress <- progress_meter("Fitting", length(kept_terms))
+  vapply(seq_along(kept_terms), function(i) {
+    progress(i - 1)
     columns <- assign %in% c(0, kept_terms[[i]])
     found <- fit
     if (!all(columns)) {
@@ -184,7 +186,9 @@ terms_in_order <- function(fit) {
 #' @importFrom stats drop1
 #' @export
 drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, ...) {
-  check_unpenalised(object, "object")
+  if (!is.null(check_unpenalised(object, "object")$source)) {
+    return(NextMethod())
+  }
   labels <- attr(object$terms, "term.labels")
   if (missing(scope)) scope <- stats::drop.scope(object)
   if (inherits(scope, "formula")) {

@@ -15,6 +15,17 @@ check_flag <- function(value, name) {
   value
 }
 
+check_string <- function(value, name) {
+  if (!is.character(value) || length(value) != 1 || is.na(value)) {
+    bad_input("`", name, "` must be one string, not ", described(value), ".")
+  }
+  value
+}
+
+check_installed <- function(package, what) {
+  if (!requireNamespace(package, quietly = TRUE)) bad_input(what, " needs the ", package, " package.\nInstall it.")
+}
+
 check_whole <- function(value, name, lowest, highest, several = FALSE) {
   usable <- is.numeric(value) && (length(value) == 1 || (several && length(value) > 0))
   if (usable) {
@@ -106,6 +117,12 @@ check_format <- function(object, name) {
 }
 
 check_fit <- function(fit, name = "fit") {
+  if (!missing(fit) && inherits(fit, "fisherlik_transform")) {
+    bad_input(
+      "`", name, "` holds functions of a fit's parameters, and this needs the parameters themselves.\n",
+      "Use confint() on it, with any `method`, or write the model in those functions."
+    )
+  }
   if (missing(fit) || !inherits(fit, "fisherlik_fit")) {
     bad_input(
       "`", name, "` must be a fit", if (!missing(fit)) paste(", not", described(fit)),

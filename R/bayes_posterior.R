@@ -13,7 +13,7 @@
 #' | 4 to 100 | importance sampling from the Laplace approximation | `0.5 / sqrt(effective_size)` |
 #'
 #' Importance sampling uses a seed of its own. It is refused as unreliable if the Pareto shape of its
-#' largest weights is above 0.7, or if they leave fewer than 400 effective draws of 40,000.
+#' largest weights is above 0.5, or if they leave fewer than 400 effective draws of 40,000.
 #'
 #' The prior need not be normalised, and may be zero outside a region. For one parameter it may have
 #' several peaks, but a spike much narrower than its distance from the estimate can be missed. With
@@ -53,14 +53,13 @@
 #' @export
 bayes_posterior <- function(fit, prior = "flat") {
   names <- names(check_fit(fit)$coefficients)
-  if (!length(names) %in% 1:100 || isTRUE(fit$firth)) {
-    bad_input(
-      if (isTRUE(fit$firth)) "`fit` has a penalty, which is itself Jeffreys's prior" else
-        paste("`fit` has", length(names), "estimated parameters"),
-      ".\nGive a fit with no penalty, and from 1 to 100 of them."
-    )
+    if (isTRUE(fit$firth)) {
+    bad_input("`fit` has Firth's penalty, which is itself Jeffreys's prior.\nGive the fit without it.")
   }
-  label <- if (is.function(prior)) "given" else check_choice(prior, "prior", c("flat", "jeffreys"))
+  if (!length(names) %in% 1:100) {
+    bad_input("`fit` has ", length(names), " estimated parameters.\nGive one with from 1 to 100.")
+  }
+label <- if (is.function(prior)) "given" else check_choice(prior, "prior", c("flat", "jeffreys"))
   if (label == "jeffreys") check_jeffreys(fit)
   post <- list(fit = fit, prior = label, log_prior = if (is.function(prior)) prior, parameter = names)
   found <- with_own_seed(if (length(names) <= 3) by_quadrature(post) else by_sampling(post))
@@ -88,7 +87,7 @@ by_quadrature <- function(post) {
 by_sampling <- function(post) {
   found <- with_prior(post, function(prior) core_posterior_sample(post$fit, prior, 40000, TRUE))
   check <- list(pareto_k = pareto_shape(found$weights), effective_size = 1 / sum(found$weights^2))
-  if (check$pareto_k > 0.7 || check$effective_size < 400) {
+  if (check$pareto_k > 0.5 || check$effective_size < 400) {
     refuse(
       "no_convergence", "the posterior is too far from Normal for importance sampling: the weights have ",
       "Pareto shape ", round(check$pareto_k, 2), " and leave ", round(check$effective_size),
@@ -128,10 +127,10 @@ with_prior <- function(post, run) {
       ".\nIt must return one log density, and -Inf where the prior is zero."
     )
   }
-  checked <- function(values) {
+  checked <- function(values, matters = TRUE) {
     at <<- values
     height <- caller(values)
-    if (!is.numeric(height) || !length(height) %in% seq_along(values) || anyNA(height)) {
+    if (!is.numeric(height) || !length(height) %in% seq_along(values) || (matters && anyNA(height))) {
       complain(paste("gave", described(height)))
     }
     height <- sum(height)

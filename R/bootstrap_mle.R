@@ -150,6 +150,12 @@ acceleration <- function(influence, gradient) {
 
 # With an acceleration, the BCa limits.
 percentile_limits <- function(values, estimate, level, acceleration = NULL) {
+  if ((length(values) + 1) * (1 - level) < 2 - 1e-9) {
+    bad_input(
+      counted(length(values), "sample"), " cannot reach the tails of a ", format_percent(level),
+      " interval.\nUse more `replicates`, or a lower `level`."
+    )
+  }
   z <- stats::qnorm((1 + c(-1, 1) * level) / 2)
   if (!is.null(acceleration)) {
     # Rounding must not decide a tie.

@@ -1,37 +1,92 @@
-# Running the package's own functions on the workers of a `parallel` cluster.
+#' @rdname sources
+#' @export
+from_cluster <- function(cluster, shards, read, column = NULL) {
+  check_given(missing(cluster) || missing(shards) || length(shards) == 0, "shards", "a cluster and at least one shard")
+  check_reader(if (!missing(read)) read)
+  workers <- prepare_workers(cluster)[seq_len(min(length(cluster), length(shards)))]
+  names <- vapply(shards, function(shard) if (is.atomic(shard) && length(shard) == 1) format(shard) else "", "")
+  labels <- paste("shard", ifelse(nzchar(names), names, seq_along(shards)))
+  dealt <- unname(split(seq_along(shards), rep_len(seq_along(workers), length(shards))))
+  source <- new_source(
+    "cluster", "the cluster", column,
+    id = hold(workers), holdings = vapply(dealt, function(own) toString(labels[own], 200), "")
+  )
+  loads <- lapply(dealt, function(own) stats::setNames(as.list(shards)[own], labels[own]))
+  on_workers(workers, loads, "keep_shards", list(read, source$id), source$holdings)
+  source
+}
 
-check_cluster <- function(cluster) {
-  if (!is.null(cluster) && !(inherits(cluster, "cluster") && length(cluster) > 0)) {
-    bad_input(
-      "`cluster` must be a cluster, not ", described(cluster),
-      ".\nMake one with parallel::makeCluster()."
-    )
+# On a worker. A part's `cache` lets a job keep what it has made from that part.
+keep_shards <- function(shards, read, id) {
+  handles[[id]] <- Map(function(shard, label) {
+    data <- blaming(read(shard), paste("`read` failed for", label), "No fit is made to the rest.")
+    list(data = as_part(data, label), label = label, before = 0, cache = new.env())
+  }, shards, names(shards))
+  TRUE
+}
+
+run_on_shards <- function(source, columns, job, details) {
+  Reduce(function(so_far, part) with_part(so_far, part, columns, job, details), held(source), NULL)
+}
+
+#' @export
+run_job.fisherlik_cluster <- function(source, columns, job, details) {
+  workers <- held(source)
+  results <- on_workers(
+    workers, rep(list(source[c("label", "id")]), length(workers)), "run_on_shards",
+    list(columns, job, details), source$holdings
+  )
+  check_some_rows(Reduce(function(a, b) merged(a, b, job, details), results), source)
+}
+
+prepare_workers <- function(cluster) {
+  if (!inherits(cluster, "cluster") || length(cluster) == 0) {
+    bad_input("`cluster` must be a cluster, not ", described(cluster), ".\nMake one with parallel::makeCluster().")
+  }
+  library <- dirname(system.file(package = "fisherlik"))
+  loaded <- exchange(cluster, rep(list(library), length(cluster)), load_on_worker)
+  if (!all(vapply(loaded, isTRUE, NA))) {
+    bad_input("a worker of `cluster` cannot load fisherlik.\nInstall it on every machine.")
   }
   cluster
 }
 
-# Calls f(item, ...) for each item, on the workers in turn. A worker's refusal is raised here.
-on_workers <- function(cluster, items, f, ..., lost = "a worker of `cluster` was lost") {
-  loaded <- blaming(
-    parallel::clusterCall(cluster, load_on_worker, dirname(system.file(package = "fisherlik"))),
-    lost, "Make a new cluster."
-  )
-  if (!all(vapply(loaded, isTRUE, NA))) {
-    bad_input("a worker of `cluster` cannot load fisherlik.\nInstall it on every machine.")
-  }
-  results <- blaming(
-    parallel::clusterApply(cluster, items, catching_refusals, f, ...), lost, "Make a new cluster."
-  )
+# Calls the package's function of this name on each item, one to a worker. A refusal is raised here.
+on_workers <- function(cluster, items, name, arguments, holdings = NULL) {
+  results <- exchange(cluster, items, call_on_worker, name, arguments, holdings = holdings)
   for (result in results) {
-    if (inherits(result, "fisherlik_error")) refuse(sub("fisherlik_", "", class(result)[1]), conditionMessage(result))
+    if (inherits(result, "error")) {
+      refuse(if (inherits(result, "fisherlik_error")) kind_of(result) else "bad_input", conditionMessage(result))
+    }
   }
   results
 }
 
-catching_refusals <- function(item, f, ...) tryCatch(f(item, ...), fisherlik_error = identity)
-
-# It must not bring the package's namespace along, because the worker may not yet find that.
-load_on_worker <- function(library) {
-  requireNamespace("fisherlik", lib.loc = c(library, .libPaths()), quietly = TRUE)
+# An interrupted call leaves replies unread, so each reply must show that it answers this request.
+exchange <- function(cluster, items, f, ..., holdings = NULL) {
+  token <- tempfile()
+  replies <- tryCatch(
+    parallel::clusterApply(cluster, items, reply_with, token, f, ...),
+    error = function(e) {
+      answers <- function(i) !inherits(try(parallel::clusterCall(cluster[i], c), silent = TRUE), "try-error")
+      lost <- Position(Negate(answers), seq_along(cluster))
+      bad_input(
+        "worker ", if (!is.na(lost)) paste0(lost, " "), "of `cluster` was lost",
+        if (length(holdings) && !is.na(lost)) paste(", and with it", holdings[lost]), ": ", conditionMessage(e),
+        "\nMake a new cluster. No fit is made to the rest."
+      )
+    }
+  )
+  if (!all(vapply(replies, function(reply) is.list(reply) && identical(reply$token, token), NA))) {
+    bad_input("`cluster` is still answering a call that was interrupted.\nMake a new cluster.")
+  }
+  lapply(replies, `[[`, "value")
 }
-environment(load_on_worker) <- baseenv()
+
+# These travel, and must not bring along a namespace that the worker may not yet have found.
+reply_with <- function(item, token, f, ...) list(token = token, value = tryCatch(f(item, ...), error = identity))
+load_on_worker <- function(library) requireNamespace("fisherlik", lib.loc = c(library, .libPaths()), quietly = TRUE)
+call_on_worker <- function(item, name, arguments) {
+  do.call(name, c(list(item), arguments), quote = TRUE, envir = asNamespace("fisherlik"))
+}
+environment(reply_with) <- environment(load_on_worker) <- environment(call_on_worker) <- baseenv()

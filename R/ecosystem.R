@@ -122,7 +122,7 @@ glance.fisherlik_fit <- function(x, ...) {
 #' @exportS3Method generics::augment
 augment.fisherlik_regression <- function(x, data = NULL, newdata = NULL, type.predict = "link",
                                          se_fit = FALSE, ...) {
-  table <- as.data.frame(or_else(newdata, or_else(data, x$model)))
+  table <- as.data.frame(or_else(newdata, or_else(data, check_in_memory(x)$model)))
   attr(table, "terms") <- NULL
   if (nrow(table) == nrow(x$model)) x$na.action <- NULL
   if (!is.null(x$na.action)) class(x$na.action) <- "exclude"
@@ -138,6 +138,7 @@ augment.fisherlik_regression <- function(x, data = NULL, newdata = NULL, type.pr
 
 #' @exportS3Method emmeans::recover_data
 recover_data.fisherlik_regression <- function(object, parameter = NULL, ...) {
+  if (is.null(list(...)$data)) check_in_memory(object)
   terms <- stats::delete.response(object$predictors[[check_predictor(parameter, object)]]$terms)
   emmeans::recover_data(
     object$call, terms, object$na.action,
@@ -156,7 +157,7 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   list(
     X = stats::model.matrix(trms, frame, predictor$contrasts),
     bhat = unname(coef(object)[predictor$names]),
-    nbasis = if (any(aliased)) qr.Q(qr(null_directions(object, name))) else matrix(NA),
+    nbasis = if (any(aliased)) qr.Q(qr(aliases_of(object, name)[[name]])) else matrix(NA),
     V = emmeans::.my.vcov(object, ...)[kept, kept, drop = FALSE],
     dffun = function(k, dfargs) Inf, dfargs = list(),
     misc = if (link != "identity") list(tran = link, inv.lbl = name) else list()

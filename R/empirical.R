@@ -30,9 +30,7 @@ empirical_quantile <- function(empirical, probs) {
 }
 
 censored_estimate <- function(rows, window) {
-  if (!requireNamespace("survival", quietly = TRUE)) {
-    bad_input("plots of censored `x` need the survival package.\nInstall it.")
-  }
+  check_installed("survival", "a plot of censored `x`")
   type <- attr(rows$x, "type")
   by_turnbull <- type %in% c("left", "interval")
   if (by_turnbull) rows <- coarsened(rows)

@@ -41,7 +41,7 @@
 #' @param formula A formula, read as [glm()] reads it. Its response is as `x` is in [fit_mle()], or
 #'   for `"binom"`, `cbind(successes, failures)` or proportions with the trials as `weights`.
 #' @param family String: one of the [families], but not `"unif"`.
-#' @param data Data frame, list or environment that holds the variables.
+#' @param data Data frame, list or environment that holds the variables, or one of the [sources].
 #' @param parameters Named list of one-sided formulas for the other parameters, or `NULL`.
 #' @param weights Numeric vector of frequencies, looked for in `data`.
 #' @param subset Logical or numeric vector: the rows to use, looked for in `data`.
@@ -78,7 +78,12 @@ fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, s
     extras = as.list(call)[intersect(c("weights", "subset", "offset"), names(call))],
     on_missing = if (missing(na.action)) getOption("na.action", "na.omit") else na.action
   )
-  fit <- with_model_frame(c(fit, list(call = call)), reading, data)
+  fit$call <- call
+  (if (is_source(data)) fit_source_regression else fit_in_memory)(fit, reading, data)
+}
+
+fit_in_memory <- function(fit, reading, data) {
+  fit <- with_model_frame(fit, reading, data)
   rows <- regression_rows(fit)
   rows$data$row_numbers <- row_numbers(fit$model, data)
   fitted_regression(fit, rows)
@@ -147,8 +152,18 @@ check_parameter_formulas <- function(parameters, free, family) {
 # Completes the fit from the core's answer for these rows.
 fitted_regression <- function(fit, rows, found = core_fit_regression(fit, rows)) {
   names <- unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE)
-  aliased <- unlist(lapply(found$bases, function(basis) rowSums(basis$matrix != 0) == 0))
+  aliased <- unlist(lapply(found$bases, aliased_in))
   names(found$coefficients) <- names[!aliased]
+  structure(
+    c(found, with_columns(fit, rows), list(aliased = stats::setNames(aliased, names))),
+    class = c("fisherlik_regression", "fisherlik_fit")
+  )
+}
+
+aliased_in <- function(basis) rowSums(basis$matrix != 0) == 0
+
+# Records how each predictor's columns were made, so that other rows get the same ones.
+with_columns <- function(fit, rows) {
   fit$predictors <- Map(function(predictor, formula) {
     list(
       terms = predictor$terms, names = formula$names, assign = attr(formula$x, "assign"),
@@ -156,8 +171,5 @@ fitted_regression <- function(fit, rows, found = core_fit_regression(fit, rows))
     )
   }, fit$predictors, rows$formulas)
   fit$contrasts <- fit$predictors[[1]]$contrasts
-  structure(
-    c(found, fit, list(aliased = stats::setNames(aliased, names))),
-    class = c("fisherlik_regression", "fisherlik_fit")
-  )
+  fit
 }

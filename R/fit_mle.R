@@ -11,12 +11,12 @@
 #' of the whole distribution, before truncation.
 #'
 #' @param x The data: a numeric, integer or logical vector, a `ts`, a one-column matrix or data
-#'   frame, a factor with two levels (the second is a success), a [survival::Surv()] object, or
-#'   the result of [sufficient_stats()]. See also [fit_mle.formula()] for a regression, and
+#'   frame, a factor with two levels (the second is a success), a [survival::Surv()] object, one
+#'   of the [sources], or the result of [sufficient_stats()]. See also [fit_mle.formula()] for a regression, and
 #'   [fit_mle.function()] for a log-likelihood of your own.
 #' @param family String: one of the [families].
 #' @param weights Numeric vector of frequencies, one for each value, or `NULL`. They need not be
-#'   whole, and may add up to 1e30. A row of weight 0 is ignored.
+#'   whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.
 #' @param fixed Named list of parameters to hold at given values, or `NULL`.
 #' @param truncation Two numbers, `c(lower, upper)`, or `NULL`: only values with
 #'   `lower < x <= upper` could have been seen. Either may be infinite.
@@ -51,12 +51,17 @@ fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation 
                             start = NULL, na.rm = FALSE, ...) { # nolint: object_name_linter.
   check_dots_empty(...)
   family <- check_family(if (!missing(family)) family)
+  specification <- specification_of(family, fixed, start)
+  core_fit(specification, as_observations(x, family, weights, na.rm, truncation))
+}
+
+specification_of <- function(family, fixed, start = NULL) {
   specification <- list(family = family$name, fixed = check_fixed(fixed, family))
   if (!is.null(start)) {
     specification$start <- check_values(start, "start", family$parameters)
     core_check_values(list(family = family$name, fixed = specification$start))
   }
-  core_fit(specification, as_observations(x, family, weights, na.rm, truncation))
+  specification
 }
 
 #' @export

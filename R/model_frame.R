@@ -5,7 +5,7 @@ most_columns <- c(plain = 2000, firth = 200)
 # Adds `model`, `terms`, `predictors`, `xlevels` and `na.action` to a fit that is being made.
 with_model_frame <- function(fit, reading, data) {
   all_terms <- terms_of(reading$formulas, data)
-  frame <- read_frame(joint_formula(all_terms), reading, data)
+  frame <- read_frame(or_else(reading$terms, joint_formula(all_terms)), reading, data)
   if (nrow(frame) == 0) {
     bad_input("`data` has no rows once `subset` and `na.action` are applied.\nGive some to fit.")
   }
@@ -54,10 +54,10 @@ check_terms <- function(terms) {
 }
 
 # glm() takes a binomial response as proportions, with the trials as weights.
-with_counts <- function(frame) {
+with_counts <- function(frame, always = FALSE) {
   y <- frame[[1]]
   trials <- frame[["(weights)"]]
-  if (is.null(trials) || !is.numeric(y) || NCOL(y) > 1 || !isTRUE(any(y > 0 & y < 1))) {
+  if (is.null(trials) || !is.numeric(y) || NCOL(y) > 1 || !isTRUE(always || any(y > 0 & y < 1))) {
     return(frame)
   }
   successes <- ifelse(abs(y * trials - round(y * trials)) < 1e-6, round(y * trials), y * trials)
@@ -171,7 +171,7 @@ row_numbers <- function(frame, data) {
 }
 
 # What the core reads. It calls this too, whenever it needs a fit's likelihood.
-regression_rows <- function(fit, frame = fit$model) {
+regression_rows <- function(fit, frame = or_else(fit$pilot, fit$model)) {
   c(response_rows(fit, frame), predictor_rows(fit, frame))
 }
 

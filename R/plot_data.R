@@ -4,7 +4,7 @@ plot_data <- function(fit, others, which, level, ..., breaks = NULL) {
   family_of(fit, "x")
   if (is.null(fit$data) && which != "density") {
     bad_input(
-      "`x` was made from sufficient statistics, so it holds no data to compare.\n",
+      "`x` was made from sums, so it holds no data to compare.\n",
       "Use which = \"density\" or \"likelihood\"."
     )
   }

@@ -85,12 +85,12 @@ needed_predictors <- function(family, question) {
 
 rows_to_predict <- function(fit, newdata, question) {
   needed <- needed_predictors(family_table()[[fit$family]], question)
-  frame <- if (is.null(newdata)) fit$model else new_frame(fit, newdata, needed)
+  frame <- if (is.null(newdata)) check_in_memory(fit)$model else new_frame(fit, newdata, needed)
   rows <- predictor_rows(fit, frame, needed)
   counts <- question$type == "quantile" || question$interval == "prediction"
   c(rows, list(
     labels = row.names(frame), sizes = if (counts) trials_of(fit, newdata) else 1,
-    unknown = if (!is.null(newdata)) rests_on_aliases(fit, rows, needed),
+    unknown = if (!is.null(newdata)) rows_off_span(rows, aliases_of(fit, needed)),
     smooth = !anyNA(fit$std_error[names(fit$coefficients) %in% rows$formulas[[1]]$names])
   ))
 }
@@ -146,29 +146,6 @@ trials_of <- function(fit, newdata) {
     )
   }
   rowSums(y)
-}
-
-# Each column is a change of a predictor's coefficients that changes no fitted row.
-null_directions <- function(fit, name) {
-  x <- stats::model.matrix(fit, name)
-  if (!is.null(stats::weights(fit))) x <- x[fit$model[["(weights)"]] > 0, , drop = FALSE]
-  aliased <- fit$aliased[fit$predictors[[name]]$names]
-  directions <- diag(length(aliased))[, aliased, drop = FALSE]
-  kept <- qr(x[, !aliased, drop = FALSE], tol = 1e-15)
-  directions[!aliased, ] <- -qr.coef(kept, x[, aliased, drop = FALSE])
-  structure(directions, sizes = apply(abs(x), 2, max))
-}
-
-rests_on_aliases <- function(fit, rows, needed) {
-  unknown <- FALSE
-  for (name in needed) {
-    x <- rows$formulas[[name]]$x
-    if (!any(fit$aliased[rows$formulas[[name]]$names])) next
-    directions <- null_directions(fit, name)
-    sizes <- (abs(x) + rep(attr(directions, "sizes"), each = nrow(x))) %*% abs(directions)
-    unknown <- unknown | rowSums(abs(x %*% directions) > 1e-9 * sizes) > 0
-  }
-  which(unknown)
 }
 
 # The estimate, its standard error and its limits, as far as they were asked for.

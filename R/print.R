@@ -30,7 +30,7 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
 slow_to_profile <- function(fit) {
   size <- length(fit$point)
   passes <- 20 * size * if (identical(fit$family, "laplace")) 50 else if (isTRUE(fit$firth)) size else 1
-  is_regression(fit) && passes * (nrow(fit$model) + 5 * size) * (size^2 + 300) > 4e9
+  !is.null(fit[["source"]]) || is_regression(fit) && passes * (nrow(fit$model) + 5 * size) * (size^2 + 300) > 4e9
 }
 
 with_wald_tests <- function(table) {
@@ -78,7 +78,7 @@ derivatives_note <- function(likelihood) {
 data_note <- function(fit) {
   x <- response_in(fit)
   notes <- NULL
-  if (inherits(x, "Surv")) {
+  if (inherits(x, "Surv") && NROW(x) > 0) {
     rows <- rows_of(fit)
     notes <- c(
       paste(format_count(sum(rows$weights[unclass(rows$x)[, ncol(x)] != 1])), "censored"),
@@ -88,8 +88,9 @@ data_note <- function(fit) {
   if (any(is.finite(window_of(fit)))) {
     notes <- c(notes, sprintf("truncated to (%.7g, %.7g]", window_of(fit)[1], window_of(fit)[2]))
   }
+  dropped <- or_else(fit$dropped, length(fit$na.action))
   notes <- c(
-    notes, if (length(fit$na.action)) paste(counted(length(fit$na.action), "row"), "left out for NA"),
+    notes, if (dropped > 0) paste(counted(dropped, "row"), "left out for NA"),
     if (isTRUE(fit$firth)) "with Firth's penalty"
   )
   if (length(notes)) paste0("(", toString(notes), ")")

@@ -8,6 +8,8 @@ refuse <- function(kind, ...) {
 
 bad_input <- function(...) refuse("bad_input", ...)
 
+kind_of <- function(refusal) sub("fisherlik_", "", class(refusal)[1])
+
 # Only the name: the arguments of a do.call() can be megabytes long.
 user_call <- function() {
   name <- sys.call(user_frame())[[1]]
@@ -21,10 +23,12 @@ user_frame <- function() {
 }
 
 # Errors from R's own functions become ours, with what was being done and what to do about it.
-blaming <- function(code, what, remedy) {
-  withCallingHandlers(code, error = function(e) {
-    if (!inherits(e, "fisherlik_error")) bad_input(what, ": ", conditionMessage(e), "\n", remedy)
-  })
+# With `strict`, so do their warnings.
+blaming <- function(code, what, remedy, strict = FALSE) {
+  blame <- function(e) {
+    if (!inherits(e, "fisherlik_error")) bad_input(what, ": ", trimws(conditionMessage(e)), "\n", remedy)
+  }
+  withCallingHandlers(code, error = blame, warning = function(w) if (strict) blame(w))
 }
 
 # A short description of a value, for a message.

@@ -16,7 +16,7 @@
 #' @export
 model.matrix.fisherlik_regression <- function(object, parameter = NULL, ...) {
   name <- check_predictor(parameter, object)
-  predictor_rows(object, object$model, name)$formulas[[name]]$x
+  predictor_rows(object, check_in_memory(object)$model, name)$formulas[[name]]$x
 }
 
 check_predictor <- function(parameter, fit) {
@@ -41,19 +41,6 @@ weights.fisherlik_regression <- function(object, ...) {
 #' @importFrom stats hatvalues
 #' @export
 hatvalues.fisherlik_regression <- function(model, ...) {
-  stats::naresid(model$na.action, stats::setNames(core_leverages(model), row.names(model$model)))
+  stats::naresid(model$na.action, stats::setNames(core_leverages(check_in_memory(model)), row.names(model$model)))
 }
 
-# Puts NA in the places of aliased coefficients: in a vector, or in a matrix's rows or both sides.
-with_aliased <- function(values, fit, square = FALSE) {
-  if (!any(fit$aliased)) {
-    return(values)
-  }
-  places <- ifelse(fit$aliased, NA, cumsum(!fit$aliased))
-  if (!is.matrix(values)) {
-    return(stats::setNames(values[places], names(places)))
-  }
-  values <- values[places, if (square) places else TRUE, drop = FALSE]
-  dimnames(values)[seq_len(1 + square)] <- list(names(places))
-  values
-}

@@ -17,6 +17,7 @@ response_in <- function(fit) or_else(fit$data$x, fit$model[[1]])
 weights_in <- function(fit) or_else(fit$data$weights, fit$model[["(weights)"]])
 
 sampler_of <- function(fit, type, n = NULL) {
+  check_in_memory(fit)
   if (type == "cases") {
     return(case_sampler(fit))
   }
@@ -204,7 +205,7 @@ refit_function <- function(fit, weights) {
   for (k in seq_along(status)) {
     likelihood$counts <- weights[, k]
     found <- tryCatch(core_fit_user(list(likelihood = likelihood), 1), fisherlik_error = function(e) {
-      list(status = sub("fisherlik_", "", class(e)[1]), coefficients = NA)
+      list(status = kind_of(e), coefficients = NA)
     })
     estimates[k, ] <- found$coefficients
     status[k] <- found$status
@@ -219,15 +220,12 @@ in_batches <- function(total, size, work, label, cluster = NULL) {
   counts <- diff(unique(c(seq(0, total, by = size), total)))
   seeds <- sample.int(.Machine$integer.max, length(counts))
   batches <- Map(function(count, seed) list(count = count, seed = seed, kinds = RNGkind()), counts, seeds)
-  rounds <- split(batches, (seq_along(batches) - 1) %/% max(1, 2 * length(check_cluster(cluster))))
-  started <- proc.time()[["elapsed"]]
-  shown <- FALSE
+  if (!is.null(cluster)) prepare_workers(cluster)
+  rounds <- split(batches, (seq_along(batches) - 1) %/% max(1, length(cluster)))
+  progress <- progress_meter(label, length(rounds))
   results <- lapply(seq_along(rounds), function(i) {
-    if (proc.time()[["elapsed"]] > started + 1) {
-      show_progress(label, i - 1, length(rounds), !shown)
-      shown <<- TRUE
-    }
-    if (is.null(cluster)) lapply(rounds[[i]], run_batch, work) else on_workers(cluster, rounds[[i]], run_batch, work)
+    progress(i - 1)
+    if (is.null(cluster)) lapply(rounds[[i]], run_batch, work) else on_workers(cluster, rounds[[i]], "run_batch", list(work))
   })
   unlist(results, recursive = FALSE, use.names = FALSE)
 }

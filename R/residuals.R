@@ -37,7 +37,7 @@ response_residuals <- function(fit) {
 }
 
 observations_in <- function(fit) {
-  if (is.null(fit$data) && is.null(fit$model)) {
+  if (is.null(check_in_memory(fit)$data) && is.null(fit$model)) {
     bad_input("this needs each observation, and the fit holds none.\nFit the data in memory.")
   }
   if (is_regression(fit)) response_rows(fit, fit$model)$data else fit$data

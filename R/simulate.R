@@ -21,7 +21,8 @@ simulate.fisherlik_fit <- function(object, nsim = 1, seed = NULL, n = NULL, ...)
   check_dots_empty(...)
   family_of(object, "object")
   nsim <- check_whole(nsim, "nsim", 1, 1e7)
-    if (is_regression(object) && !is.null(n)) {
+    if (is_regression(object)) check_in_memory(object)
+  if (is_regression(object) && !is.null(n)) {
     bad_input("`n` cannot be set for a regression, which draws once for each row.\nUse `nsim`.")
   }
   n <- or_else(n, or_else(nrow(object$model), max(1, round(object$nobs))))

@@ -6,7 +6,7 @@
 #' one-sided, and their p-values allow for that.
 #'
 #' The score test uses the expected information. Censored data and log-likelihood functions have none,
-#' so they use the observed information under the hypothesis.
+#' so they use the sum of squares of the observations' scores under the hypothesis.
 #'
 #' @param fit A fit from [fit_mle()].
 #' @param ... Numbers, each named for its parameter: the hypothesis.
@@ -30,7 +30,7 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
     bad_input("r* and a one-sided `alternative` are for one parameter.\nTest one at a time.")
   }
   edge <- null_on_edge(fit, null, method)
-  expected <- !is.null(fit$family) && !inherits(response_in(fit), "Surv")
+  expected <- !is.null(fit$family) && !inherits(or_else(response_in(fit), fit$pilot$x), "Surv")
   root <- if (method == "wald") wald_root(fit, null, places) else core_test(fit, places, null, method, expected)
   if (is.na(root)) {
     refuse(
@@ -40,7 +40,7 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
   }
   titles <- c(
     lr = if (isTRUE(fit$firth)) "Penalised likelihood-ratio test" else "Likelihood-ratio test",
-    score = paste0("Score test", if (!expected) ", with observed information"),
+    score = paste0("Score test", if (!expected) ", with empirical information"),
     wald = "Wald test", rstar = "Modified likelihood root test"
   )
   signed <- method == "rstar" || alternative != "two.sided"

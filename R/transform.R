@@ -147,6 +147,9 @@ print.fisherlik_transform <- function(x, level = 0.95, ...) {
   invisible(x)
 }
 
+#' @export
+plot.fisherlik_transform <- function(x, ...) check_fit(x, "x")
+
 quantity_limits <- function(quantity, fit, level, method) {
   value_at <- nan_on_error(quantity_function(quantity, fit))
   estimates <- fit$coefficients[quantity$uses]

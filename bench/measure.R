@@ -58,3 +58,15 @@ lead <- function(density, x, ours, theirs) {
   at <- function(values) do.call(density, c(list(x), unname(as.list(values)), log = TRUE))
   sum(at(ours) - at(theirs))
 }
+
+# Linux only.
+peak_megabytes <- function() {
+  as.numeric(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))) * 1024 / 1e6
+}
+
+in_new_process <- function(run, ...) {
+  worker <- parallel::makeCluster(1, master = "127.0.0.1")
+  on.exit(parallel::stopCluster(worker))
+  parallel::clusterExport(worker, "peak_megabytes")
+  parallel::clusterCall(worker, `environment<-`(run, globalenv()), ...)[[1]]
+}

@@ -8,7 +8,7 @@ source("bench/measure.R")
 titles <- c(
   sufficient = "Families with sufficient statistics", families = "Families that need every row",
   functions = "Log-likelihoods written in R", regression = "Regressions",
-  bootstrap = "The bootstrap"
+  bootstrap = "The bootstrap", sources = "Data in parts, and many groups"
 )
 chosen <- commandArgs(trailingOnly = TRUE)
 sections <- lapply(if (length(chosen)) chosen else names(titles), function(part) {
@@ -17,7 +17,7 @@ sections <- lapply(if (length(chosen)) chosen else names(titles), function(part)
 })
 
 if (length(chosen) == 0) {
-  peers <- c("Rfast", "fitdistrplus", "bbmle", "maxLik", "survival", "TMB", "fastglm", "MASS")
+  peers <- c("Rfast", "fitdistrplus", "bbmle", "maxLik", "survival", "TMB", "fastglm", "MASS", "biglm")
   versions <- vapply(peers, function(peer) paste(peer, packageVersion(peer)), "")
   processor <- sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE))
   machine <- paste0(

@@ -70,7 +70,7 @@ as far as a double can follow its tails. A flat prior gives one for \code{"nbino
 
 
 Importance sampling uses a seed of its own. It is refused as unreliable if the Pareto shape of its
-largest weights is above 0.7, or if they leave fewer than 400 effective draws of 40,000.
+largest weights is above 0.5, or if they leave fewer than 400 effective draws of 40,000.
 
 The prior need not be normalised, and may be zero outside a region. For one parameter it may have
 several peaks, but a spike much narrower than its distance from the estimate can be missed. With

@@ -26,7 +26,7 @@ for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the tr
 
 \item{family}{String: one of the \link{families}, but not \code{"unif"}.}
 
-\item{data}{Data frame, list or environment that holds the variables.}
+\item{data}{Data frame, list or environment that holds the variables, or one of the \link{sources}.}
 
 \item{parameters}{Named list of one-sided formulas for the other parameters, or \code{NULL}.}
 

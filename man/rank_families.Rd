@@ -26,7 +26,7 @@ rank_families(
 and is left out.}
 
 \item{weights}{Numeric vector of frequencies, one for each value, or \code{NULL}. They need not be
-whole, and may add up to 1e30. A row of weight 0 is ignored.}
+whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.}
 
 \item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values with
 \verb{lower < x <= upper} could have been seen. Either may be infinite.}

@@ -18,7 +18,7 @@ sufficient_stats(x, family, weights = NULL, fixed = NULL, na.rm = FALSE)
 \item{family}{String: one of the \link{families}.}
 
 \item{weights}{Numeric vector of frequencies, one for each value, or \code{NULL}. They need not be
-whole, and may add up to 1e30. A row of weight 0 is ignored.}
+whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.}
 
 \item{fixed}{Named list or \code{NULL}: \code{size} for \code{"binom"}, and any parameters for the fit to hold.}
 

@@ -27,7 +27,7 @@ one-sided, and their p-values allow for that.
 }
 \details{
 The score test uses the expected information. Censored data and log-likelihood functions have none,
-so they use the observed information under the hypothesis.
+so they use the sum of squares of the observations' scores under the hypothesis.
 }
 \examples{
 test_parameter(bernoulli_mle(830, 921), theta = 0.88)

@@ -134,6 +134,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_fit_groups
+SEXP core_fit_groups(SEXP specification, SEXP data, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& ends);
+RcppExport SEXP _fisherlik_core_fit_groups(SEXP specificationSEXP, SEXP dataSEXP, SEXP rowsSEXP, SEXP endsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type ends(endsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_groups(specification, data, rows, ends));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_information
 SEXP core_information(SEXP fit, bool expected, SEXP at);
 RcppExport SEXP _fisherlik_core_information(SEXP fitSEXP, SEXP expectedSEXP, SEXP atSEXP) {
@@ -479,6 +492,60 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_fit_source
+SEXP core_fit_source(SEXP specification);
+RcppExport SEXP _fisherlik_core_fit_source(SEXP specificationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_source(specification));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_part_sizes
+SEXP core_part_sizes(SEXP specification, SEXP data);
+RcppExport SEXP _fisherlik_core_part_sizes(SEXP specificationSEXP, SEXP dataSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_part_sizes(specification, data));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_part_likelihood
+SEXP core_part_likelihood(SEXP specification, SEXP data, const Rcpp::NumericVector& law);
+RcppExport SEXP _fisherlik_core_part_likelihood(SEXP specificationSEXP, SEXP dataSEXP, SEXP lawSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type law(lawSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_part_likelihood(specification, data, law));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_part_answer
+SEXP core_part_answer(SEXP request, SEXP rows);
+RcppExport SEXP _fisherlik_core_part_answer(SEXP requestSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_part_answer(request, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_part_check
+void core_part_check(SEXP specification, SEXP rows);
+RcppExport SEXP _fisherlik_core_part_check(SEXP specificationSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    core_part_check(specification, rows);
+    return R_NilValue;
+END_RCPP
+}
 // core_tape
 SEXP core_tape(SEXP parameters);
 RcppExport SEXP _fisherlik_core_tape(SEXP parametersSEXP) {
@@ -569,6 +636,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_merge", (DL_FUNC) &_fisherlik_core_merge, 2},
     {"_fisherlik_core_fit_summary", (DL_FUNC) &_fisherlik_core_fit_summary, 2},
     {"_fisherlik_core_fit", (DL_FUNC) &_fisherlik_core_fit, 2},
+    {"_fisherlik_core_fit_groups", (DL_FUNC) &_fisherlik_core_fit_groups, 4},
     {"_fisherlik_core_information", (DL_FUNC) &_fisherlik_core_information, 3},
     {"_fisherlik_core_expected_covariance", (DL_FUNC) &_fisherlik_core_expected_covariance, 1},
     {"_fisherlik_core_scores", (DL_FUNC) &_fisherlik_core_scores, 2},
@@ -598,6 +666,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_refit_regression", (DL_FUNC) &_fisherlik_core_refit_regression, 4},
     {"_fisherlik_core_multinomial", (DL_FUNC) &_fisherlik_core_multinomial, 3},
     {"_fisherlik_core_distances", (DL_FUNC) &_fisherlik_core_distances, 2},
+    {"_fisherlik_core_fit_source", (DL_FUNC) &_fisherlik_core_fit_source, 1},
+    {"_fisherlik_core_part_sizes", (DL_FUNC) &_fisherlik_core_part_sizes, 2},
+    {"_fisherlik_core_part_likelihood", (DL_FUNC) &_fisherlik_core_part_likelihood, 3},
+    {"_fisherlik_core_part_answer", (DL_FUNC) &_fisherlik_core_part_answer, 2},
+    {"_fisherlik_core_part_check", (DL_FUNC) &_fisherlik_core_part_check, 2},
     {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 1},
     {"_fisherlik_core_tape_add", (DL_FUNC) &_fisherlik_core_tape_add, 6},
     {"_fisherlik_core_tape_guard", (DL_FUNC) &_fisherlik_core_tape_guard, 2},

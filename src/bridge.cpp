@@ -1,6 +1,7 @@
 #include "bridge.h"
 
 #include "bridge_regression.h"
+#include "bridge_source.h"
 #include "bridge_user.h"
 #include "likelihood/sample_evidence.h"
 #include "likelihood/summary.h"
@@ -105,6 +106,10 @@ Rcpp::NumericVector to_r(const Matrix& values) {
   return result;
 }
 
+Rcpp::NumericVector to_r(const Frame& frame) {
+  return to_r(std::array{frame.origin, frame.unit}.data(), 2);
+}
+
 // The order is part of the saved format.
 Rcpp::NumericVector to_r(const Summary& summary) {
   const std::array values{summary.n,     summary.origin, summary.offset, summary.spread,
@@ -130,6 +135,29 @@ void add_fit(Record& record, const Fit& fit, const Rcpp::NumericVector& estimate
   record.add("coefficients", estimate).add("std_error", to_r(fit.std_error));
   record.add("correlation", to_r(fit.correlation)).add("loglik", fit.log_likelihood);
   record.add("point", to_r(fit.point));
+}
+
+Rcpp::CharacterVector parameter_names(const Family& family, const Known& known) {
+  std::vector<std::string> names;
+  for (int j = 0; j < family.size(); ++j) {
+    if (!known.is_fixed(j)) names.emplace_back(family.parameters[j].name);
+  }
+  return Rcpp::wrap(names);
+}
+
+Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, SEXP data) {
+  const Family& family = family_of(specification);
+  const auto& [fit, frame, n, summary] = found;
+  Rcpp::NumericVector estimate = to_r(fit.estimate);
+  estimate.names() = parameter_names(family, known_of(specification));
+  Record record(kFitFields + 6);
+  add_fit(record, fit, estimate);
+  record.add("family", family.name).add("fixed", field(specification, "fixed")).add("nobs", n);
+  record.add("frame", to_r(frame));
+  record.add("summary", summary ? SEXP(to_r(*summary)) : R_NilValue).add("data", data);
+  Rcpp::List result = record.list();
+  result.attr("class") = "fisherlik_fit";
+  return result;
 }
 
 Vector vector_from(SEXP reals) {
@@ -176,6 +204,8 @@ Observations observations_of(SEXP specification, SEXP data) {
   if (SEXP name = field(data, "name"); Rf_isString(name) != 0)
     observations.name = CHAR(STRING_ELT(name, 0));
   observations.row_numbers = column_from(field(data, "row_numbers"));
+  if (SEXP before = field(data, "rows_before"); Rf_isNull(before) == 0)
+    observations.rows_before = Rf_asReal(before);
   return observations;
 }
 
@@ -195,10 +225,9 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
   if (!Rf_isNull(field(fit, "data"))) rows = observations_of(fit, field(fit, "data"));
   std::shared_ptr<const Evidence> evidence;
   if (Rf_isNull(field(fit, "summary"))) {
-    if (!rows) throw damaged_fit();
-    const auto sample =
-        std::make_shared<Sample>(sample_from(*rows, family.kernels().log_cdfs != nullptr));
-    evidence = std::make_shared<SampleEvidence>(family, known, sample, frame);
+    if (!rows && Rf_isNull(field(fit, "source"))) throw damaged_fit();
+    evidence = std::make_shared<SampleEvidence>(
+        family, known, rows ? sample_for(family, *rows) : stand_in_of(fit), frame);
   } else {
     evidence =
         std::make_shared<SummaryEvidence>(family, summary_from(field(fit, "summary")), frame);

@@ -6,7 +6,7 @@
 #include "likelihood/family_model.h"
 #include "likelihood/refusal.h"
 #include "likelihood/sample.h"
-#include "solve/fit.h"
+#include "solve/fit_family.h"
 #include "solve/statistics.h"
 
 namespace fisherlik {
@@ -51,6 +51,7 @@ Rcpp::NumericVector to_r(const double* values, std::size_t size);
 Rcpp::NumericVector to_r(const Vector& values);
 Rcpp::NumericVector to_r(const Matrix& values);
 Rcpp::NumericVector to_r(const Summary& summary);
+Rcpp::NumericVector to_r(const Frame& frame);
 Vector vector_from(SEXP reals);
 Matrix matrix_from(SEXP reals);
 Column column_from(SEXP values);
@@ -59,6 +60,10 @@ Summary summary_from(SEXP reals);
 // Adds the fields that every kind of fit has.
 inline constexpr R_xlen_t kFitFields = 7;
 void add_fit(Record& record, const Fit& fit, const Rcpp::NumericVector& estimate);
+
+// A family's whole fit. `data` may be NULL.
+Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, SEXP data);
+Rcpp::CharacterVector parameter_names(const Family& family, const Known& known);
 
 // A specification is a list with `family` and `fixed`. A fit is one, and so is a summary.
 const Family& family_of(SEXP specification);

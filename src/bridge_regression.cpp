@@ -1,5 +1,7 @@
 #include "bridge_regression.h"
 
+#include "bridge_source.h"
+
 namespace fisherlik {
 namespace {
 
@@ -11,7 +13,7 @@ class HeldRegression : public RegressionModel {
  public:
   HeldRegression(SEXP fit, const Rcpp::List& rows)
       : RegressionModel(predictors_of(fit, rows), response_of(fit, rows),
-                        Rf_asLogical(field(fit, "firth")) == 1),
+                        Rf_asLogical(field(fit, "firth")) == 1, elsewhere_of(fit)),
         rows_(rows) {}
 
  private:
@@ -56,8 +58,22 @@ Predictors predictors_of(SEXP fit, SEXP rows) {
   }
   Predictors predictors(family_of(fit), known_of(fit), frame_of(fit), formulas.at(0).x.rows,
                         formulas, bases);
-  if (maximum_of(fit).size() != predictors.size()) throw damaged_fit();
+  if (!Rf_isNull(field(fit, "point")) && maximum_of(fit).size() != predictors.size())
+    throw damaged_fit();
   return predictors;
+}
+
+Rcpp::List bases_for_r(const Predictors& predictors) {
+  Record bases(static_cast<R_xlen_t>(predictors.all().size()));
+  for (const Predictor& predictor : predictors.all()) {
+    const Basis& basis = predictor.columns.basis();
+    bases.add(predictors.family().coordinate_names[predictor.place].c_str(),
+              Record(2)
+                  .add("matrix", to_r(basis.matrix))
+                  .add("cancels", Rf_ScalarLogical(basis.cancels ? 1 : 0))
+                  .list());
+  }
+  return bases.list();
 }
 
 std::unique_ptr<RegressionModel> regression_model_of(SEXP fit) {

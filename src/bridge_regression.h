@@ -11,6 +11,8 @@ Response response_of(SEXP specification, SEXP rows);
 // A fit's predictors for these rows, which need no response.
 Predictors predictors_of(SEXP fit, SEXP rows);
 
+Rcpp::List bases_for_r(const Predictors& predictors);
+
 // The model keeps its rows alive.
 std::unique_ptr<RegressionModel> regression_model_of(SEXP fit);
 

@@ -9,35 +9,12 @@ using namespace fisherlik;
 
 namespace {
 
-Rcpp::CharacterVector parameter_names(const Family& family, const Known& known) {
-  std::vector<std::string> names;
-  for (int j = 0; j < family.size(); ++j) {
-    if (!known.is_fixed(j)) names.emplace_back(family.parameters[j].name);
-  }
-  return Rcpp::wrap(names);
-}
-
 const char* link_name(const Family& family, int place) {
   const Role role = family.parameters[place].role;
   if (role == Role::location || role == Role::cusp || role == Role::tail_index) return "identity";
   const bool share = role == Role::probability || role == Role::share ||
                      (place == family.main && family.axis() == Axis::logit);
   return share ? "logit" : "log";
-}
-
-Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, SEXP data) {
-  const Family& family = family_of(specification);
-  const auto& [fit, frame, n, summary] = found;
-  Rcpp::NumericVector estimate = to_r(fit.estimate);
-  estimate.names() = parameter_names(family, known_of(specification));
-  Record record(kFitFields + 6);
-  add_fit(record, fit, estimate);
-  record.add("family", family.name).add("fixed", field(specification, "fixed")).add("nobs", n);
-  record.add("frame", to_r(std::array{frame.origin, frame.unit}.data(), 2));
-  record.add("summary", summary ? SEXP(to_r(*summary)) : R_NilValue).add("data", data);
-  Rcpp::List result = record.list();
-  result.attr("class") = "fisherlik_fit";
-  return result;
 }
 
 }  // namespace

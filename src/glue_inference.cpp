@@ -24,8 +24,19 @@ ParameterFunction target_from(const Model& model, const Vector& maximum, SEXP qu
           }};
 }
 
+void check_unchanged(SEXP fit, const Model& model, const Profile& profile) {
+  if (Rf_isNull(field(fit, "source")) != 0 || Rf_asLogical(field(fit, "firth")) == 1) return;
+  const double stored = Rf_asReal(field(fit, "loglik"));
+  const Evaluation& now = profile.maximum();
+  if (abs(now.value + model.constant() - stored) <
+      (model.creased() ? 1e-6 : 1e-11) * (1 + abs(stored)) + 100 * now.noise)
+    return;
+  throw bad_input("the data have changed since they were fitted.\nFit them again.");
+}
+
 // A family's higher places are the degenerate corners that its fit leaves out on purpose.
 void check_not_outdone(SEXP fit, const Model& model, const Profile& profile) {
+  check_unchanged(fit, model, profile);
   if (!profile.higher() || Rf_isNull(field(fit, "likelihood"))) return;
   std::string values;
   for (Index j = 0; j < model.size(); ++j) {
@@ -154,6 +165,7 @@ SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values) {
   return refusing_in_r([&] {
     const auto model = model_of(fit);
     Profile profile(*model, maximum_of(fit));
+    check_unchanged(fit, *model, profile);
     const Eigen::Map<const Matrix> rows(REAL(values), Rf_nrows(values), Rf_ncols(values));
     return to_r(relative_log_likelihoods(*model, profile, indices_from(parameters), rows));
   });

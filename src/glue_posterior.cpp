@@ -42,8 +42,8 @@ Rcpp::List marginal_for_r(const Marginal& marginal, bool nested) {
 Prior prior_from(SEXP prior) {
   if (Rf_isFunction(prior) == 0)
     return {Rcpp::as<std::string>(prior) == "flat" ? Prior::Kind::flat : Prior::Kind::jeffreys, {}};
-  return {Prior::Kind::given, [call = Rcpp::Function(prior)](const Vector& values) {
-            return Rcpp::as<double>(call(to_r(values)));
+  return {Prior::Kind::given, [call = Rcpp::Function(prior)](const Vector& values, bool matters) {
+            return Rcpp::as<double>(call(to_r(values), matters));
           }};
 }
 

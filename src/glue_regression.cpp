@@ -1,5 +1,6 @@
 // Fitting a regression, and what it says of each row.
 #include "bridge_regression.h"
+#include "bridge_source.h"
 #include "regression/fit_regression.h"
 #include "regression/prediction.h"
 #include "solve/trust_region.h"
@@ -11,24 +12,13 @@ SEXP core_fit_regression(SEXP specification, SEXP rows) {
   return refusing_in_r([&] {
     const auto [model, fit] = fit_regression(regression_of(
         family_of(specification), known_of(specification), formulas_of(rows),
-        response_of(specification, rows), Rf_asLogical(field(specification, "firth")) == 1));
+        response_of(specification, rows), Rf_asLogical(field(specification, "firth")) == 1,
+        elsewhere_of(specification)));
     const Predictors& predictors = model.predictors();
-    Record bases(static_cast<R_xlen_t>(predictors.all().size()));
-    for (const Predictor& predictor : predictors.all()) {
-      const Basis& basis = predictor.columns.basis();
-      bases.add(model.family().coordinate_names[predictor.place].c_str(),
-                Record(2)
-                    .add("matrix", to_r(basis.matrix))
-                    .add("cancels", Rf_ScalarLogical(basis.cancels ? 1 : 0))
-                    .list());
-    }
     Record record(kFitFields + 3);
     add_fit(record, fit, to_r(fit.estimate));
-    record.add("nobs", model.response().size()).add("bases", bases.list());
-    return record
-        .add("frame",
-             to_r(std::array{predictors.frame().origin, predictors.frame().unit}.data(), 2))
-        .list();
+    record.add("nobs", model.response().size()).add("bases", bases_for_r(predictors));
+    return record.add("frame", to_r(predictors.frame())).list();
   });
 }
 

@@ -72,10 +72,12 @@ SEXP core_refit_family(SEXP fit, SEXP samples) {
     const Family& family = family_of(fit);
     const Known known = known_of(fit);
     const Samples all(observations_of(fit, field(fit, "data")), samples);
+    const Frame frame = frame_of(fit);
+    const Vector point = maximum_of(fit);
     const auto outcomes = fit_each(all.count(), [&](std::size_t k) {
-      return fit_observations(family, known, all[k], {}).fit;
+      return refit_observations(family, known, all[k], frame, point);
     });
-    return refits_for_r(outcomes, maximum_of(fit).size(), 0).list();
+    return refits_for_r(outcomes, point.size(), 0).list();
   });
 }
 

@@ -184,9 +184,10 @@ Weighted sample_posterior(const Joint& joint, Index count) {
                    .value_or(Matrix(
                        information.diagonal().cwiseAbs().cwiseSqrt().cwiseInverse().asDiagonal()));
   if (joint.prior().kind == Prior::Kind::given) {
-    start = Standardised(
-                start, [&](const Vector& point) { return joint.prior_at_point(point); }, &model)
-                .laplace();
+    start =
+        Standardised(
+            start, [&](const Vector& point) { return joint.prior_at_point(point, false); }, &model)
+            .laplace();
   }
   Weighted sample = sample_from(
       start, [&](const Vector& point) { return joint.at_point(point); }, count);
@@ -202,8 +203,9 @@ double log_prior_mass(const Joint& joint) {
   Chart chart = joint.chart(true);
   const JointLogDensity log_density = [&](const Vector& at) {
     const Vector values = chart.values_at(at);
-    const double height =
-        values.allFinite() ? joint.prior().log_density(values) + chart.log_jacobian(at) : kNaN;
+    const double height = values.allFinite()
+                              ? joint.prior().log_density(values, false) + chart.log_jacobian(at)
+                              : kNaN;
     return height < kInfinity ? height : -kInfinity;
   };
   chart.find_support(log_density);

@@ -92,6 +92,7 @@ Chart Joint::chart(bool for_prior) const {
     const double inside =
         std::clamp(at_maximum_.coordinates[j], link.lowest + margin, link.highest - margin);
     chart.links.push_back(unbounded(link, link.to_user(inside)));
+    chart.logs.push_back(link.shape != Shape::identity || chart.links[j].shape != Shape::identity);
     const bool same = std::isinf(link.lowest) && std::isinf(link.highest);
     chart.centre[j] = same ? inside : chart.links[j].from_user(link.to_user(inside));
     chart.widths[j] =
@@ -103,11 +104,10 @@ Chart Joint::chart(bool for_prior) const {
 
 double Joint::drop_at(const Vector& point) const {
   if (!point.allFinite()) return -kInfinity;
-  const Evaluation here = model_.at(point);
-  return here.finite() ? rise(maximum_, here) : -kInfinity;
+  return model_.drop_to(maximum_, point);
 }
 
-double Joint::log_prior(const Vector& link_coordinates) const {
+double Joint::log_prior(const Vector& link_coordinates, bool matters) const {
   if (prior_.kind == Prior::Kind::jeffreys) {
     Vector reduced = link_coordinates;
     const double factor = model_.drop_equivariant(reduced);
@@ -125,7 +125,7 @@ double Joint::log_prior(const Vector& link_coordinates) const {
     values[j] = links_[j].to_user(link_coordinates[j]);
     total += log(abs(links_[j].slope(link_coordinates[j])));
   }
-  return values.allFinite() ? total + prior_.log_density(values) : -kInfinity;
+  return values.allFinite() ? total + prior_.log_density(values, matters) : -kInfinity;
 }
 
 double Joint::on_chart(const Chart& chart, const Vector& coordinates) const {
@@ -140,17 +140,17 @@ double Joint::on_chart(const Chart& chart, const Vector& coordinates) const {
   const double drop = drop_at(model_.point_at(linked));
   // Jeffreys's prior is dear, and too gentle to matter this far down.
   const double floor = prior_.kind == Prior::Kind::jeffreys ? -150 : -kInfinity;
-  return drop > floor ? or_impossible(drop + stretch + log_prior(linked)) : -kInfinity;
+  return drop > floor ? or_impossible(drop + stretch + log_prior(linked, true)) : -kInfinity;
 }
 
-double Joint::prior_at_point(const Vector& point) const {
+double Joint::prior_at_point(const Vector& point, bool matters) const {
   if (!model_.box().contains(point)) return -kInfinity;
-  return or_impossible(log_prior(link_coordinates(point)) + log_volume(point));
+  return or_impossible(log_prior(link_coordinates(point), matters) + log_volume(point));
 }
 
 double Joint::at_point(const Vector& point) const {
   const double drop = model_.box().contains(point) ? drop_at(point) : -kInfinity;
-  return drop > -kInfinity ? drop + prior_at_point(point) : drop;
+  return drop > -kInfinity ? drop + prior_at_point(point, true) : drop;
 }
 
 Vector Joint::values_at_point(const Vector& point) const {

@@ -12,9 +12,10 @@ struct Chart {
   std::vector<Link> links;
   Vector centre;
   Vector widths;
+  std::vector<bool> logs;  // whether each coordinate is a log or a logit
 
   Index size() const { return centre.size(); }
-  bool logged(Index j) const { return links[j].shape != Link::Shape::identity; }
+  bool logged(Index j) const { return logs[j]; }
   Vector values_at(const Vector& coordinates) const;
   double log_jacobian(const Vector& coordinates) const;
   // Moves the centre to where the density is not zero, or throws.
@@ -35,7 +36,7 @@ class Joint {
   double on_chart(const Chart& chart, const Vector& coordinates) const;
   // These two are densities for the model's point.
   double at_point(const Vector& point) const;
-  double prior_at_point(const Vector& point) const;
+  double prior_at_point(const Vector& point, bool matters) const;
   Vector values_at_point(const Vector& point) const;
 
  private:
@@ -49,7 +50,7 @@ class Joint {
   double log_volume(const Vector& point) const;
   double drop_at(const Vector& point) const;
   // A density for the link coordinates.
-  double log_prior(const Vector& link_coordinates) const;
+  double log_prior(const Vector& link_coordinates, bool matters) const;
 
   const Model& model_;
   Evaluation maximum_;

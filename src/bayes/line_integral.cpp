@@ -28,7 +28,7 @@ double climb_line(const LogDensity& log_density, Peak& peak, double far) {
   double& centre = peak.centre;
   double& width = peak.width;
   bool narrowed = false;
-  for (int step = 0; step < 200 && height < kInfinity && width > 4 * kEpsilon * abs(centre);
+  for (int step = 0; step < 400 && height < kInfinity && width > 4 * kEpsilon * abs(centre);
        ++step) {
     if (abs(centre) + width > far) break;
     const double left = height - log_density(centre - width);

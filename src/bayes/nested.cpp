@@ -64,7 +64,7 @@ class MarginalDensity {
     };
     const double tolerance = order_.size() > 2 ? 1e-4 : 1e-7;
     const double result =
-        log_line_integral(inner, peak, chart_.logged(j) ? 650 : 1e100,
+        log_line_integral(inner, peak, chart_.logged(j) ? 650 : 1e200,
                           {tolerance, log_bulk_ - log_measure + log(tolerance) - 2}, restart);
     peaks_[j] = peak;
     return result;
@@ -85,9 +85,10 @@ class MarginalDensity {
 // that holds any mass, it is taken to fall as a power, or exponentially on a log scale.
 class Side {
  public:
-  Side(const LogDensity& log_density, const Peak& peak, double top, double way, bool logged)
+  Side(const LogDensity& log_density, const Peak& peak, double top, double way, bool logged,
+       const Peak& estimate)
       : peak_(peak), way_(way), logged_(logged), knots_{{0, top}} {
-    const double far = logged ? 600 - way * peak.centre : 1e14 * peak.width;
+    const double far = logged ? 300 - way * peak.centre : 1e14 * peak.width;
     for (double distance = 6 * peak.width; knots_.back().distance < far && !closed_;
          distance *= 6) {
       Knot knot{smaller(distance, far), 0};
@@ -99,6 +100,10 @@ class Side {
                 peak.centre);
         knot.height = log_density(place(knot.distance));
         closed_ = true;
+        // Mass that lasts until the likelihood can no longer be computed has no end of its own.
+        endless_ =
+            abs(place(knot.distance) - estimate.centre) > (logged ? 60 : 1e7 * estimate.width) &&
+            holds_mass(knot, top);
       }
       closed_ = closed_ || !(abs(knot.height - top) < 1e8);
       if (!matters && !std::isfinite(knot.height)) {
@@ -113,7 +118,7 @@ class Side {
 
   // Relative to exp(top).
   double mass_beyond(double top) const {
-    if (closed_ || knots_.size() < 2) return 0;
+    if (closed_ || knots_.size() < 2) return endless_ ? kInfinity : 0;
     const Knot& last = knots_.back();
     const Knot& before = knots_[knots_.size() - 2];
     const double rate =
@@ -154,6 +159,7 @@ class Side {
   std::vector<Knot> knots_;
   double core_ = 0;
   bool closed_ = false;
+  bool endless_ = false;
 };
 
 // A marginal density whose peak and tails have been looked at, which is enough to show it improper.
@@ -167,8 +173,12 @@ class Survey {
     const double far = logged ? abs(peak_.centre) + 100 : 1e30;
     top_ = climb_line(std::ref(density_), peak_, far);
     if (!std::isfinite(top_) || abs(peak_.centre) + peak_.width > far) return;
+    // Only along a level ridge can mass be so far from the estimate and no steeper for it.
+    const bool adrift = abs(peak_.centre - chart.centre[parameter]) > 1e7 * chart.widths[parameter];
+    if (adrift && abs(top_ - log_density(chart.centre)) < 1e3) return;
     for (const double way : {-1.0, 1.0}) {
-      sides_.emplace_back(std::ref(density_), peak_, top_, way, logged);
+      sides_.emplace_back(std::ref(density_), peak_, top_, way, logged,
+                          Peak{chart.centre[parameter], chart.widths[parameter]});
       beyond_.at(sides_.size() - 1) = sides_.back().mass_beyond(top_);
     }
   }

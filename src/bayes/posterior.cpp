@@ -66,8 +66,9 @@ Posterior posterior_of_one(const Model& model, const Vector& maximum, const Prio
   const auto point = [&](double at) {
     return model.point_at(Vector::Constant(1, inverted ? exp(-at) : at));
   };
+  bool matters = true;
   const auto from_prior = [&](double at) {
-    return prior.log_density(Vector::Constant(1, link.to_user(at))) + log_slope(link, at);
+    return prior.log_density(Vector::Constant(1, link.to_user(at)), matters) + log_slope(link, at);
   };
   const auto log_prior = [&](double at) {
     if (jeffreys) {
@@ -83,8 +84,7 @@ Posterior posterior_of_one(const Model& model, const Vector& maximum, const Prio
                                  : height;
   };
   const auto log_joint = [&](double at) {
-    const Evaluation here = model.at(point(at));
-    const double drop = here.finite() ? rise(top, here) : -kInfinity;
+    const double drop = model.drop_to(top, point(at));
     // Jeffreys's prior is dear, and too gentle to matter this far down.
     return drop > (jeffreys ? -2000 : -kInfinity) ? drop + log_prior(at) : -kInfinity;
   };
@@ -110,6 +110,7 @@ Posterior posterior_of_one(const Model& model, const Vector& maximum, const Prio
   if (jeffreys && std::isinf(link.to_user(link.highest)) && !inverted) return posterior;
 
   // The prior's own mass is over the whole range, which data do not limit.
+  matters = false;
   Link whole = link;
   if (link.limited_by_data) whole = {link.shape, link.offset, link.factor};
   Territory everywhere = territory_of(whole, territory.landmarks.front(), 1);

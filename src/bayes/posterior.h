@@ -12,9 +12,12 @@ struct Prior {
 
   Kind kind = Kind::flat;
   // Of the parameters in the user's units, up to a constant.
-  std::function<double(const Vector&)> given;
+  // Where it does not `matter` to the posterior, a prior that is not defined is zero.
+  std::function<double(const Vector& values, bool matters)> given;
 
-  double log_density(const Vector& values) const { return kind == Kind::given ? given(values) : 0; }
+  double log_density(const Vector& values, bool matters) const {
+    return kind == Kind::given ? given(values, matters) : 0;
+  }
 };
 
 // The table is over the coordinate of `link`, on which the parameter has no singular ends.

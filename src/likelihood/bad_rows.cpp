@@ -46,7 +46,10 @@ std::string shown(const Event& event) {
 }  // namespace
 
 std::string Observations::row_label(std::size_t row) const {
-  return "[" + shown(row_numbers.present() ? row_numbers[row] : static_cast<double>(row + 1)) + "]";
+  return "[" +
+         shown(rows_before.value_or(0) +
+               (row_numbers.present() ? row_numbers[row] : static_cast<double>(row + 1))) +
+         "]";
 }
 
 void Observations::refuse_first_bad_row() const {
@@ -79,6 +82,7 @@ void Observations::refuse_first_bad_row() const {
 }
 
 void check_sample_size(double n, const Observations& observations) {
+  if (n == 0 && observations.rows_before) return;
   if (n <= 0) {
     throw bad_input(observations.size == 0
                         ? "`x` is empty.\nGive at least one observation."

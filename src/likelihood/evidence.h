@@ -18,6 +18,7 @@ class Evidence {
   virtual double size() const = 0;
   // The values that a law's support must cover.
   virtual Interval extremes() const = 0;
+  virtual bool in_memory() const { return true; }
   // Whether nothing is censored or truncated.
   virtual bool complete() const { return true; }
   // The range that could be seen, if nothing is censored and it is the same for every row.

@@ -123,11 +123,7 @@ Vector FamilyModel::point_at(const Vector& link_coordinates) const {
 }
 
 Contributions FamilyModel::contributions(const Vector& point) const {
-  if (!rows_) {
-    throw bad_input(
-        "this needs each observation, and the fit holds only sums of them.\nFit the data "
-        "themselves, in memory.");
-  }
+  if (!rows_) throw needs_rows();
   const Frame& frame = evidence_->frame();
   const RowLaw law(family_.distribution_at(law_terms(point), frame), frame);
   const auto count = static_cast<Index>(rows_->size);

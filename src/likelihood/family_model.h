@@ -32,7 +32,7 @@ class FamilyModel : public Model {
   CanonicalMap canonical_map(const Vector& maximum) const override;
   bool has_linear_links() const override { return false; }
   double drop_equivariant(Vector& link_coordinates) const override;
-  bool thread_safe() const override { return true; }
+  bool thread_safe() const override { return evidence_->in_memory(); }
 
   const Family& family() const { return family_; }
   const Known& known() const { return known_; }

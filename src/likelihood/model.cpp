@@ -2,6 +2,11 @@
 
 namespace fisherlik {
 
+double Model::drop_to(const Evaluation& maximum, const Vector& point) const {
+  const Evaluation here = at(point);
+  return here.finite() ? rise(maximum, here) : -kInfinity;
+}
+
 // Severini's form of Skovgaard's approximation.
 CanonicalMap Model::canonical_map(const Vector& maximum) const {
   const Contributions best = contributions(maximum);

@@ -38,6 +38,8 @@ class Model : public Objective {
 
   // What the objective leaves out of the log-likelihood, because no parameter affects it.
   virtual double constant() const = 0;
+  // The objective at a point less its maximum, or -Inf outside its domain.
+  virtual double drop_to(const Evaluation& maximum, const Vector& point) const;
   // The evaluation whose Hessian is minus the observed information.
   virtual Evaluation curvature_at(const Vector& point) const { return at(point); }
   virtual Matrix expected_information(const Vector& point) const = 0;

@@ -76,8 +76,14 @@ struct Observations {
   // What messages call the data, and each row's number if that is not its place.
   const char* name = "x";
   Column row_numbers;
+  // For one part of larger data, which may then be empty: how many rows come before it.
+  std::optional<double> rows_before;
 
   std::size_t blocks() const { return (size + kBlockRows - 1) / kBlockRows; }
+  bool complete() const {
+    return censoring == Censoring::none && truncation.lower == -kInfinity &&
+           truncation.upper == kInfinity;
+  }
   bool discrete() const { return axis_of(support) == Axis::count; }
 
   // The part of (lower, upper] that the family allows, with an end that excludes nothing moved to

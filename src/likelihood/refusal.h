@@ -33,6 +33,12 @@ inline Refusal no_expected_information() {
       "Use the observed information, profile intervals, or a prior other than Jeffreys's.");
 }
 
+inline Refusal needs_rows() {
+  return bad_input(
+      "this needs each observation, and the fit holds only sums of them.\nFit the data themselves, "
+      "in memory.");
+}
+
 inline std::string quoted(const std::string& name) { return "`" + name + "`"; }
 
 inline void append(std::string& list, const char* joint, const std::string& item) {

@@ -1,6 +1,9 @@
 // Checked data, sorted by what is known of each value.
 #pragma once
 
+#include <functional>
+
+#include "likelihood/evidence.h"
 #include "likelihood/observations.h"
 
 namespace fisherlik {
@@ -41,6 +44,9 @@ struct Sample {
   // No value at or below this could have been seen in any row.
   double least_entry = kInfinity;
   bool needs_cleaning = false;  // the values in place, each time they are read
+
+  // If these rows only stand for data that are not in memory: the log-likelihood of those.
+  std::function<Total(const Values& law, const Frame& frame)> elsewhere;
 
   std::size_t exact_rows() const { return in_place ? in_place->size : held.x.size(); }
   std::size_t rows() const { return exact_rows() + censored.size() + conditions.size(); }

@@ -98,6 +98,7 @@ Total SampleEvidence::sum_ranges(const Ranges& ranges, const Values& law) const 
 }
 
 Total SampleEvidence::log_likelihood(const Values& law) const {
+  if (sample_->elsewhere) return sample_->elsewhere(law, frame_);
   Total total = sum_exact(law);
   if (frame_.axis != Axis::count) total.magnitude += sample_->exact_n;
   if (sample_->complete()) return total;

@@ -6,6 +6,10 @@
 
 namespace fisherlik {
 
+inline std::shared_ptr<Sample> sample_for(const Family& family, const Observations& observations) {
+  return std::make_shared<Sample>(sample_from(observations, family.kernels().log_cdfs != nullptr));
+}
+
 class SampleEvidence : public Evidence {
  public:
   SampleEvidence(const Family& family, const Known& known, std::shared_ptr<const Sample> sample,
@@ -23,6 +27,7 @@ class SampleEvidence : public Evidence {
   std::optional<Interval> common_window() const override {
     return sample_->censored.size() > 0 ? std::nullopt : sample_->window;
   }
+  bool in_memory() const override { return !sample_->elsewhere; }
   Total log_likelihood(const Values& law) const override;
   double constant() const override;
   Term expected_information(const Values& law) const override;

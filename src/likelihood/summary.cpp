@@ -136,7 +136,7 @@ Summary summarise(const Family& family, const Observations& observations) {
     n += block->n;
   }
   check_sample_size(n, observations);
-  return merge(family, parts, observations.trials);
+  return parts.empty() ? Summary{} : merge(family, parts, observations.trials);
 }
 
 Summary summarise(const Family& family, const Pilot& pilot, double trials) {

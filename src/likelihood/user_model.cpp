@@ -115,6 +115,12 @@ Vector UserModel::terms(const Vector& point) const {
   return Eigen::Map<const Vector>(tape_->terms().data(), static_cast<Index>(tape_->terms().size()));
 }
 
+// Derivatives would cost many times the value.
+double UserModel::drop_to(const Evaluation& maximum, const Vector& point) const {
+  const double drop = parameters_at(point).allFinite() ? terms(point).sum() - maximum.value : kNaN;
+  return std::isfinite(drop) ? drop : -kInfinity;
+}
+
 Contributions UserModel::contributions(const Vector& point) const {
   Matrix scores;
   if (move_tape(point)) {

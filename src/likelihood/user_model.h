@@ -28,6 +28,7 @@ class UserModel : public Model {
   Vector point_at(const Vector& link_coordinates) const override { return link_coordinates; }
   double constant() const override { return 0; }
   Matrix expected_information(const Vector& point) const override;
+  double drop_to(const Evaluation& maximum, const Vector& point) const override;
   Contributions contributions(const Vector& point) const override;
 
   // With `losses_only`, a tape gives the Gauss-Newton matrix in place of the Hessian.

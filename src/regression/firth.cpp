@@ -1,17 +1,17 @@
 #include "regression/firth.h"
 
 namespace fisherlik {
-namespace {
 
 // With W'IW = 1 and u = W'z, a row's leverage is v |u|^2, where v is its variance. The columns of
 // the result hold the sums of v' |u|^2 u, of v'' |u|^2 u u', and of v' u[k] u u' for each k.
-Matrix moments_of(const RegressionModel& model, const Vector& point, const Matrix& whitening) {
+Matrix firth_moments(const RegressionModel& model, const Vector& point, const Matrix& whitening) {
+  if (model.elsewhere()) return model.elsewhere()(model, Question::firth, point, whitening);
   const Index size = model.size();
   const Index columns = 1 + size + size * size;
   const Predictors& predictors = model.predictors();
   const StripAlgebra& algebra = predictors.algebra();
   return sum_over_strips(model.strips(), size * columns, [&](std::size_t first, std::size_t last) {
-    using Column = Eigen::Array<double, kStripRows, 1>;
+    using PerRow = Eigen::Array<double, kStripRows, 1>;
     Matrix sums = Matrix::Zero(size, columns);
     Matrix whitened(kStripRows, size);
     const StripColumns u{whitened.data(), static_cast<std::size_t>(size)};
@@ -20,8 +20,8 @@ Matrix moments_of(const RegressionModel& model, const Vector& point, const Matri
       predictors.place(point, model.strips().index(strip), work);
       for (Index k = 0; k < size; ++k)
         algebra.combine(work.columns[0], whitening.col(k).data(), whitened.col(k).data());
-      Column slope = Column::Zero();
-      Column bend = Column::Zero();
+      PerRow slope = PerRow::Zero();
+      PerRow bend = PerRow::Zero();
       for (Index i = 0; i < static_cast<Index>(work.rows.size); ++i) {
         const double heads = sigmoid(work.rows.coordinates[0][i]);
         const double tails = sigmoid(-work.rows.coordinates[0][i]);
@@ -31,11 +31,11 @@ Matrix moments_of(const RegressionModel& model, const Vector& point, const Matri
         slope[i] = variance * (tails - heads);
         bend[i] = variance * (1 - 6 * heads * tails);
       }
-      const Column squares = whitened.rowwise().squaredNorm();
-      algebra.add_sums(u, Column(slope * squares).data(), sums.data());
-      algebra.add_products(u, Column(bend * squares).data(), u, false, sums.col(1).data(), size);
+      const PerRow squares = whitened.rowwise().squaredNorm();
+      algebra.add_sums(u, PerRow(slope * squares).data(), sums.data());
+      algebra.add_products(u, PerRow(bend * squares).data(), u, false, sums.col(1).data(), size);
       for (Index k = 0; k < size; ++k) {
-        algebra.add_products(u, Column(slope * whitened.col(k).array()).data(), u, true,
+        algebra.add_products(u, PerRow(slope * whitened.col(k).array()).data(), u, true,
                              sums.col(1 + size * (k + 1)).data(), size);
       }
     }
@@ -43,13 +43,11 @@ Matrix moments_of(const RegressionModel& model, const Vector& point, const Matri
   });
 }
 
-}  // namespace
-
 Evaluation with_firth_penalty(const RegressionModel& model, Evaluation plain) {
   const Index size = model.size();
   const std::optional<Matrix> whitening = whitener(-plain.hessian);
   if (!whitening) return {plain.point};
-  const Matrix moments = moments_of(model, plain.point, *whitening);
+  const Matrix moments = firth_moments(model, plain.point, *whitening);
   // Each column is now the information's derivative along one whitened axis, laid out flat.
   Matrix slopes(size * size, size);
   for (Index k = 0; k < size; ++k) {

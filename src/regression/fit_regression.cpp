@@ -69,11 +69,12 @@ Search search(const RegressionModel& model, const Effort& effort) {
 
 std::optional<Evaluation> peak_from_few(const RegressionModel& model) {
   const RegressionModel few = model.thinned(kSearchRows + 200 * model.size());
-  if (few.strips().stride == 1) return std::nullopt;
+  if (few.strips().stride == 1 && !model.elsewhere()) return std::nullopt;
+  const Effort effort{model.elsewhere() ? 1e-9 : 1e-7, 100};
   std::optional<Evaluation> best;
   for (const Evaluation& peak : search(few, {1e-2, 60}).peaks) {
-    Solution solution = maximise(model, peak.point, {1e-7, 100});
-    if (solution.stop == Stop::infeasible) solution = climb(model, peak.point, {1e-7, 100});
+    Solution solution = maximise(model, peak.point, effort);
+    if (solution.stop == Stop::infeasible) solution = climb(model, peak.point, effort);
     if (!is_regular(model, solution)) return std::nullopt;
     if (!best || rise(*best, solution.at) > 0) best = std::move(solution.at);
   }
@@ -102,7 +103,8 @@ std::optional<RegressionModel> rebalanced(const RegressionModel& model, const Ev
     changed = true;
   }
   if (!changed) return std::nullopt;
-  return RegressionModel(model.predictors().with_bases(bases), model.response(), model.firth());
+  return RegressionModel(model.predictors().with_bases(bases), model.response(), model.firth(),
+                         model.elsewhere());
 }
 
 // Climbs again in better bases for as long as they are called for. None if no peak is there.
@@ -144,7 +146,7 @@ Vector check_finite(const Formula& formula, const Observations& data) {
 
 RegressionModel regression_of(const Family& family, const Known& known,
                               const std::vector<Formula>& formulas, const Response& response,
-                              bool firth) {
+                              bool firth, const Elsewhere& elsewhere) {
   const Observations& data = response.data();
   check_known(family, known, true);
   check_sample_size(response.size(), data);
@@ -157,8 +159,10 @@ RegressionModel regression_of(const Family& family, const Known& known,
     bases.push_back(orthonormal_basis(formula.x, check_finite(formula, data), counts,
                                       family.kernels().algebra));
   }
-  return {
-      {family, known, frame_near(family, response), data.size, formulas, bases}, response, firth};
+  return {{family, known, frame_near(family, response), data.size, formulas, bases},
+          response,
+          firth,
+          elsewhere};
 }
 
 Fit describe_regression(const RegressionModel& model, const Evaluation& maximum) {

@@ -17,7 +17,7 @@ Vector check_finite(const Formula& formula, const Observations& data);
 
 RegressionModel regression_of(const Family& family, const Known& known,
                               const std::vector<Formula>& formulas, const Response& response,
-                              bool firth);
+                              bool firth, const Elsewhere& elsewhere = {});
 
 RegressionFit fit_regression(const RegressionModel& model);
 

@@ -1,5 +1,6 @@
 #include "regression/regression_model.h"
 
+#include "likelihood/refusal.h"
 #include "likelihood/tangent.h"
 #include "regression/firth.h"
 
@@ -56,12 +57,14 @@ void add_strip(Sums& sums, const Predictors& predictors, const Workspace& work,
 
 }  // namespace
 
-RegressionModel::RegressionModel(Predictors predictors, const Response& response, bool firth)
+RegressionModel::RegressionModel(Predictors predictors, const Response& response, bool firth,
+                                 Elsewhere elsewhere)
     : predictors_(std::move(predictors)),
       response_(response),
       kernels_(&family().kernels()),
       strips_{predictors_.rows()},
       firth_(firth),
+      elsewhere_(std::move(elsewhere)),
       jacobian_(Matrix::Zero(predictors_.size(), predictors_.size())),
       box_(predictors_.size()) {
   for (const Predictor& predictor : predictors_.all()) add_coefficients(predictor);
@@ -94,6 +97,7 @@ bool RegressionModel::creased() const { return predictors_.main().role == Role::
 
 RegressionModel RegressionModel::thinned(std::size_t rows) const {
   RegressionModel few = *this;
+  few.elsewhere_ = nullptr;
   few.strips_ = strips_.thinned_to(rows);
   return few;
 }
@@ -123,9 +127,25 @@ Evaluation RegressionModel::sum(const Vector& point,
 }
 
 Evaluation RegressionModel::log_likelihood(const Vector& point, double softness) const {
+  if (elsewhere_) {
+    const Matrix packed =
+        elsewhere_(*this, Question::likelihood, point, Matrix::Constant(1, 1, softness));
+    const double* rest = packed.data() + size() * size();
+    constant_elsewhere_ = rest[size() + 2];
+    return {point, rest[size()], Eigen::Map<const Vector>(rest, size()),
+            Eigen::Map<const Matrix>(packed.data(), size(), size()), rest[size() + 1]};
+  }
   return sum(point, [&](Workspace& work, StripTerms& terms) {
     response_.observe(predictors_, *kernels_, softness, work, terms);
   });
+}
+
+Matrix RegressionModel::packed_log_likelihood(const Vector& point, double softness) const {
+  const Evaluation here = log_likelihood(point, softness);
+  Vector packed(size() * (size() + 1) + 3);
+  packed << Eigen::Map<const Vector>(here.hessian.data(), size() * size()), here.gradient,
+      here.value, here.noise, constant();
+  return packed;
 }
 
 Evaluation RegressionModel::softened(const Vector& point, double softness) const {
@@ -134,6 +154,7 @@ Evaluation RegressionModel::softened(const Vector& point, double softness) const
 }
 
 Matrix RegressionModel::expected_information(const Vector& point) const {
+  if (elsewhere_) return elsewhere_(*this, Question::information, point, {});
   // Under a canonical link the observed information does not depend on the data.
   const bool canonical = family().size() == 1 && family().reduction == ReductionKind::total &&
                          !family().linked_mean({});
@@ -157,6 +178,7 @@ void RegressionModel::for_each_strip(
 }
 
 Contributions RegressionModel::contributions(const Vector& point) const {
+  if (elsewhere_) throw needs_rows();
   const auto rows = static_cast<Index>(predictors_.rows());
   Contributions each{Vector(rows), Matrix(rows, size()), Vector(rows)};
   for_each_strip(point, [&](const Workspace& work, const StripTerms& terms) {
@@ -171,7 +193,7 @@ Contributions RegressionModel::contributions(const Vector& point) const {
 }
 
 CanonicalMap RegressionModel::canonical_map(const Vector& maximum) const {
-  if (response_.censored()) return Model::canonical_map(maximum);
+  if (response_.censored() || elsewhere_) return Model::canonical_map(maximum);
   const Observations& data = response_.data();
   struct Row {
     Tangent tangent;

@@ -59,13 +59,16 @@ class Separation {
   Matrix products_of(const Strips& strips, bool (*counts)(Freedom)) const {
     Matrix products = Matrix::Zero(width(), width());
     for_each(strips, 0, strips.count(), [&](const StripColumns& z, const Freedoms& freedoms) {
-      Column counted;
+      PerRow counted;
       for (std::size_t i = 0; i < kStripRows; ++i) counted[i] = counts(freedoms[i]) ? 1 : 0;
       model_.predictors().algebra().add_products(z, counted.data(), z, false, products.data(),
                                                  width());
     });
     return products;
   }
+
+  // Rows that the direction harms, each as a unit vector along which it would gain.
+  std::vector<Vector> harmed_by(const Vector& way, const Strips& strips) const;
 
   // The coefficients that move, in sets each of which is as small as it can be.
   std::vector<Index> culprits() const {
@@ -96,7 +99,7 @@ class Separation {
   }
 
  private:
-  using Column = std::array<double, kStripRows>;
+  using PerRow = std::array<double, kStripRows>;
   using Freedoms = std::array<Freedom, kStripRows>;
 
   Index width() const { return predictor_.width(); }
@@ -128,56 +131,13 @@ class Separation {
     return sum_over_strips(strips, width(), [&](std::size_t first, std::size_t last) {
       Vector sum = Vector::Zero(width());
       for_each(strips, first, last, [&](const StripColumns& z, const Freedoms& freedoms) {
-        Column signs;
+        PerRow signs;
         for (std::size_t i = 0; i < kStripRows; ++i)
           signs[i] = freedoms[i] == Freedom::either ? 0 : static_cast<double>(freedoms[i]);
         model_.predictors().algebra().add_sums(z, signs.data(), sum.data());
       });
       return sum;
     });
-  }
-
-  // Rows that the direction harms, each as a unit vector along which it would gain.
-  std::vector<Vector> harmed_by(const Vector& way, const Strips& strips) const {
-    const std::size_t most = 8 + 4 * width();
-    using Harm = std::pair<double, Vector>;
-    const auto keep_worst = [most](std::vector<Harm>& harms) {
-      std::sort(harms.begin(), harms.end(),
-                [](const Harm& a, const Harm& b) { return a.first < b.first; });
-      if (harms.size() > most) harms.resize(most);
-    };
-    std::vector<Harm> all;
-    for (auto& part : over_strips(strips, most * width(), [&](std::size_t first, std::size_t last) {
-           std::vector<Harm> harms;
-           double bar = -ConeSearch::kSlack;
-           Vector row(width());
-           for_each(strips, first, last, [&](const StripColumns& z, const Freedoms& freedoms) {
-             Column along;
-             model_.predictors().algebra().combine(z, way.data(), along.data());
-             for (std::size_t i = 0; i < kStripRows; ++i) {
-               const double sign = freedoms[i] != Freedom::none ? static_cast<double>(freedoms[i])
-                                   : along[i] > 0               ? -1
-                                                                : 1;
-               if (freedoms[i] == Freedom::either || sign * along[i] >= 0) continue;
-               for (Index j = 0; j < width(); ++j) row[j] = sign * z[j][i];
-               const double length = row.norm();
-               if (sign * along[i] < 2 * bar * length)
-                 harms.emplace_back(sign * along[i] / length, row / length);
-             }
-             if (harms.size() < 2 * most) return;
-             keep_worst(harms);
-             bar = harms.back().first / 2;
-           });
-           keep_worst(harms);
-           return harms;
-         })) {
-      std::move(part.begin(), part.end(), std::back_inserter(all));
-    }
-    keep_worst(all);
-    std::vector<Vector> rows;
-    rows.reserve(all.size());
-    for (Harm& harm : all) rows.push_back(std::move(harm.second));
-    return rows;
   }
 
   // A linear programme, to which rows are added as they turn out to matter.
@@ -189,6 +149,11 @@ class Separation {
     }
     while (std::optional<Vector> way = search.direction()) {
       std::vector<Vector> harmed = harmed_by(*way, strips);
+      if (harmed.empty() && model_.elsewhere() && strips.stride == 1) {
+        const Matrix far = model_.elsewhere()(model_, Question::harm, *way,
+                                              Matrix::Constant(1, 1, predictor_.place));
+        for (Index k = 0; k < far.cols(); ++k) harmed.emplace_back(far.col(k));
+      }
       if (harmed.empty()) return way;
       for (Vector& row : harmed) search.add(std::move(row));
     }
@@ -198,6 +163,48 @@ class Separation {
   const RegressionModel& model_;
   const Predictor& predictor_;
 };
+
+std::vector<Vector> Separation::harmed_by(const Vector& way, const Strips& strips) const {
+  const std::size_t most = 8 + 4 * width();
+  using Harm = std::pair<double, Vector>;
+  const auto keep_worst = [most](std::vector<Harm>& harms) {
+    std::sort(harms.begin(), harms.end(),
+              [](const Harm& a, const Harm& b) { return a.first < b.first; });
+    if (harms.size() > most) harms.resize(most);
+  };
+  std::vector<Harm> all;
+  for (auto& part : over_strips(strips, most * width(), [&](std::size_t first, std::size_t last) {
+         std::vector<Harm> harms;
+         double bar = -ConeSearch::kSlack;
+         Vector row(width());
+         for_each(strips, first, last, [&](const StripColumns& z, const Freedoms& freedoms) {
+           PerRow along;
+           model_.predictors().algebra().combine(z, way.data(), along.data());
+           for (std::size_t i = 0; i < kStripRows; ++i) {
+             const double sign = freedoms[i] != Freedom::none ? static_cast<double>(freedoms[i])
+                                 : along[i] > 0               ? -1
+                                                              : 1;
+             if (freedoms[i] == Freedom::either || sign * along[i] >= 0) continue;
+             for (Index j = 0; j < width(); ++j) row[j] = sign * z[j][i];
+             const double length = row.norm();
+             if (sign * along[i] < 2 * bar * length)
+               harms.emplace_back(sign * along[i] / length, row / length);
+           }
+           if (harms.size() < 2 * most) return;
+           keep_worst(harms);
+           bar = harms.back().first / 2;
+         });
+         keep_worst(harms);
+         return harms;
+       })) {
+    std::move(part.begin(), part.end(), std::back_inserter(all));
+  }
+  keep_worst(all);
+  std::vector<Vector> rows;
+  rows.reserve(all.size());
+  for (Harm& harm : all) rows.push_back(std::move(harm.second));
+  return rows;
+}
 
 Refusal separated(const RegressionModel& model, const Predictor& predictor,
                   const std::vector<Index>& culprits) {
@@ -236,6 +243,13 @@ Refusal separated(const RegressionModel& model, const Predictor& predictor,
 }
 
 }  // namespace
+
+Matrix rows_harmed(const RegressionModel& model, const Predictor& predictor, const Vector& way) {
+  const std::vector<Vector> rows = Separation(model, predictor).harmed_by(way, model.strips());
+  Matrix columns(way.size(), rows.size());
+  for (Index k = 0; k < columns.cols(); ++k) columns.col(k) = rows[k];
+  return columns;
+}
 
 std::vector<Vector> unanchored_directions(const RegressionModel& model) {
   std::vector<Vector> directions;

@@ -69,7 +69,7 @@ std::optional<Evaluation> peak_from_few(const FamilyModel& model, const Sample& 
       std::make_shared<SampleEvidence>(family, model.known(), few, model.evidence().frame()));
   std::optional<Evaluation> best;
   for (const Evaluation& peak : find_peaks(rough, pilot, starts).peaks) {
-    Solution solution = maximise(model, peak.point, {1e-7, 50});
+    Solution solution = maximise(model, peak.point, {sample.elsewhere ? 1e-9 : 1e-7, 50});
     if (!is_regular(model, solution)) return std::nullopt;
     if (!best || rise(*best, solution.at) > 0) best = std::move(solution.at);
   }
@@ -132,7 +132,7 @@ Fit search(const FamilyModel& model, const Sample& sample, const Pilot& pilot,
     if (limit && limit->log_likelihood == 0) return *limit;
   }
   const bool rough_likelihood = may_peak_at_each_value(model);
-  if (sample.rows() > 2 * kSearchRows && !rough_likelihood) {
+  if ((sample.elsewhere || sample.rows() > 2 * kSearchRows) && !rough_likelihood) {
     if (const auto peak = peak_from_few(model, sample, pilot, starts))
       return describe_maximum(model, *peak);
   }
@@ -215,13 +215,27 @@ FamilyFit fit_summary(const Family& family, const Known& known, const Summary& s
 
 FamilyFit fit_observations(const Family& family, const Known& known,
                            const Observations& observations, const Known& hint) {
-  const bool complete = observations.censoring == Censoring::none &&
-                        observations.truncation.lower == -kInfinity &&
-                        observations.truncation.upper == kInfinity;
-  if (complete && family.reduction != ReductionKind::none)
+  if (observations.complete() && family.reduction != ReductionKind::none)
     return fit_summary(family, known, summarise(family, observations));
-  const auto sample = std::make_shared<const Sample>(
-      sample_from(observations, family.kernels().log_cdfs != nullptr));
+  return fit_sample(family, known, sample_for(family, observations), hint);
+}
+
+Fit refit_observations(const Family& family, const Known& known, const Observations& observations,
+                       const Frame& frame, const Vector& point) {
+  const bool one_peak =
+      family.ladder.empty() && !family.peaks_at_clusters && family.find(Role::cusp) < 0;
+  if (one_peak && observations.complete() && family.reduction == ReductionKind::none) {
+    const FamilyModel model(
+        family, known,
+        std::make_shared<SampleEvidence>(family, known, sample_for(family, observations), frame));
+    const Solution solution = maximise(model, point, {1e-6, 30});
+    if (is_regular(model, solution)) return describe_maximum(model, solution.at);
+  }
+  return fit_observations(family, known, observations, {}).fit;
+}
+
+FamilyFit fit_sample(const Family& family, const Known& known,
+                     const std::shared_ptr<const Sample>& sample, const Known& hint) {
   check_known(family, known);
   check_ends(family, known, sample->extremes);
   check_pattern(family, known, *sample);

@@ -20,4 +20,11 @@ FamilyFit fit_summary(const Family& family, const Known& known, const Summary& s
 FamilyFit fit_observations(const Family& family, const Known& known,
                            const Observations& observations, const Known& hint);
 
+FamilyFit fit_sample(const Family& family, const Known& known,
+                     const std::shared_ptr<const Sample>& sample, const Known& hint);
+
+// The same fit, sooner, for data like those whose maximum was at `point` in `frame`.
+Fit refit_observations(const Family& family, const Known& known, const Observations& observations,
+                       const Frame& frame, const Vector& point);
+
 }  // namespace fisherlik

@@ -1,5 +1,6 @@
 #include "solve/statistics.h"
 
+#include "likelihood/refusal.h"
 #include "solve/trust_region.h"
 
 namespace fisherlik {
@@ -12,7 +13,13 @@ constexpr double kNearMaximum = 0.05;
 
 double score_size(const Model& model, const Evaluation& at, bool expected) {
   Evaluation weighed = at;
-  if (expected) weighed.hessian = -model.expected_information(at.point);
+  if (expected) {
+    weighed.hessian = -model.expected_information(at.point);
+  } else {
+    const Contributions each = model.contributions(at.point);
+    weighed.hessian =
+        -each.scores.transpose().lazyProduct(Matrix(each.weights.asDiagonal() * each.scores));
+  }
   const double decrement = LocalModel(weighed, model.box()).decrement;
   return std::isfinite(decrement) ? decrement : kNaN;
 }
@@ -25,14 +32,21 @@ Inversion::Inversion(const Model& model, const Vector& maximum, TestKind kind)
 double Inversion::statistic_at_maximum(const Smooth& target) {
   if (!modified_) return 0;
   const Evaluation centre = target.at(profile_.maximum().point);
-  const double step = 2 * kNearMaximum * profile_.width_of(centre);
+  const double width = profile_.width_of(centre);
+  const auto best_at = [&](double widths) {
+    return profile_.best_at({&target}, Vector::Constant(1, centre.value + widths * width),
+                            profile_.maximum());
+  };
   double mean = 0;
   for (const double direction : {-1.0, 1.0}) {
-    const auto at = profile_.best_at(
-        {&target}, Vector::Constant(1, centre.value + direction * step), profile_.maximum());
+    const auto at = best_at(2 * kNearMaximum * direction);
     // A bound may be nearer than that.
     if (!at) return 2 * mean;
     mean += direction * modified_->adjustment(target, *at, profile_.root_at(*at)) / 2;
+  }
+  // A large adjustment may send both limits one way, so the other way is checked here.
+  if (const auto at = abs(mean) > 1 ? best_at(std::copysign(1.5, mean)) : std::nullopt) {
+    size_at(target, *at, std::copysign(1, mean), mean);
   }
   return mean;
 }
@@ -43,7 +57,13 @@ double Inversion::size_at(const Smooth& target, const Evaluation& at, double dir
   if (kind_ == TestKind::score) return score_size(model_, at, true);
   const double root = profile_.root_at(at);
   if (!modified_ || root < kNearMaximum) return root;
-  return larger(0, root + modified_->adjustment(target, at, root) - direction * centre);
+  const double size = root + modified_->adjustment(target, at, root) - direction * centre;
+  if (root > 0.5 && root < 3 && !(size > 0.15 * root && size < 4 * root)) {
+    throw no_convergence(
+        "r* breaks down here: its adjustment is as large as the statistic that it adjusts.\nThe "
+        "likelihood may have a second peak. Use the profile likelihood.");
+  }
+  return larger(0, size);
 }
 
 double Inversion::statistic(const Smooth& target, const Evaluation& at) {

@@ -8,7 +8,8 @@ namespace fisherlik {
 
 enum class TestKind { ratio, score, rstar };
 
-// The size of the score, in its own standard errors.
+// The size of the score, in its own standard errors. If not `expected`, those are from the
+// observations' scores.
 double score_size(const Model& model, const Evaluation& at, bool expected);
 
 class Inversion {

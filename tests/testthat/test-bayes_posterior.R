@@ -141,6 +141,10 @@ test_that("an improper posterior is refused, however far down its plateau is", {
   expect_bad_input(bayes_posterior(fit_mle(c(1, 2), "norm")), "improper")
   expect_bad_input(bayes_posterior(fit_mle(rivers, "nbinom"), function(mu) dexp(mu, 1e-3, log = TRUE)), "`size`")
   expect_bad_input(bayes_posterior(fit_mle(rivers, "nbinom", fixed = list(mu = 600))), "`size`")
+  expect_bad_input(bayes_posterior(fit_mle(sample_of_nine[-9], "norm", truncation = c(2, Inf))), "improper")
+  expect_bad_input(bayes_posterior(fit_mle(qt(ppoints(100), 1), "t")), "improper")
+  expect_bad_input(bayes_posterior(fit_mle(c(rep(0, 20), rep(3:7, 8)) ~ 1, "zipois")), "improper")
+  expect_bad_input(bayes_posterior(fit_mle(breaks ~ wool, "nbinom", warpbreaks)), "improper")
   expect_bad_input(bayes_posterior(fit_mle(breaks ~ wool + tension, "nbinom", warpbreaks)), "size:")
 })
 
@@ -151,4 +155,15 @@ test_that("draws have the posterior's margins and dependence", {
   expect_gt(ks.test(8 * var(sample_of_nine) / draws$sd^2, pchisq, 8)$p.value, 0.005)
   skip_if_not_installed("posterior")
   expect_identical(posterior::summarise_draws(post)$variable, c("mean", "sd"))
+})
+
+test_that("moments that do not exist are infinite, and heavy tails are not sampled", {
+  expect_identical(bayes_posterior(fit_mle(sample_of_nine[1:3], "norm"))$mean[["sd"]], Inf)
+  expect_identical(bayes_posterior(fit_mle(sample_of_nine[1:4], "norm"))$sd[["sd"]], Inf)
+  expect_error(bayes_posterior(fit_mle(mpg ~ wt + hp, "norm", mtcars[3:6, ])), class = "fisherlik_no_convergence")
+})
+
+test_that("a prior need not be defined where the likelihood is zero", {
+  post <- bayes_posterior(fit_mle(sample_of_nine, "unif", fixed = list(min = 0)), function(max) -log(max))
+  expect_digits(confint(post), 11.4 / c(0.975, 0.025)^(1 / 9), 8)
 })

@@ -61,7 +61,8 @@ test_that("weights, huge counts, truncation and censoring carry into the samples
 })
 
 test_that("a bootstrap that would mislead is refused", {
-  expect_true(all(is.na(confint(bernoulli_mle(0, 9), method = "bootstrap", replicates = 20))))
+  expect_true(all(is.na(confint(bernoulli_mle(0, 9), method = "bootstrap", replicates = 50))))
+  expect_bad_input(confint(fit_mle(y, "exp"), method = "bootstrap", replicates = 20), "cannot reach")
   expect_bad_input(confint(fit_mle(y, "unif"), method = "bootstrap"), "support")
   expect_bad_input(bootstrap_mle(fit_mle(sufficient_stats(y, "norm")), type = "cases"), "each observation")
   expect_bad_input(bootstrap_mle(fit_mle(function(a) -(y - a)^2, list(a = 0)), type = "parametric"), "no distribution")

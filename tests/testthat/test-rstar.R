@@ -69,6 +69,8 @@ test_that("every regular family has limits near its profile's in a large sample"
 test_that("a fit that r* does not cover says why", {
   expect_bad_input(confint(bernoulli_mle(0, 9), method = "rstar"), "boundary")
   expect_bad_input(confint(fit_mle(y, "laplace"), method = "rstar"), "nonregular")
+  two_peaks <- fit_mle(c(-10, -10.1, 10, 10.2, 9.9, 3), "cauchy")
+  expect_error(confint(two_peaks, method = "rstar"), "breaks down", class = "fisherlik_no_convergence")
   summed <- fit_mle(function(rate) sum(dexp(y, rate, log = TRUE)), list(rate = 1), lower = 0)
   expect_bad_input(confint(summed, method = "rstar"), "one for each observation")
 })

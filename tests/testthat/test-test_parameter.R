@@ -42,7 +42,9 @@ test_that("a function's vector can be tested whole", {
   fit <- fit_mle(function(b) dpois(cars$dist, exp(b[1] + b[2] * cars$speed), log = TRUE), list(b = c(0, 0)))
   drop <- logLik(fit) - sum(dpois(cars$dist, exp(2 + 0.1 * cars$speed), log = TRUE))
   expect_digits(test_parameter(fit, b = c(2, 0.1))$statistic, 2 * drop, 9)
-  expect_match(test_parameter(fit, b2 = 0.1, method = "score")$method, "observed")
+  scores <- cbind(1, cars$speed) * (cars$dist - exp(2 + 0.1 * cars$speed))
+  explained <- sum(fitted(lm(rep(1, 50) ~ 0 + scores)))
+  expect_digits(test_parameter(fit, b = c(2, 0.1), method = "score")$statistic, explained, 9)
 })
 
 test_that("a hypothesis that makes no sense is refused", {

@@ -1,0 +1,193 @@
+#' Data that stay where they are
+#'
+#' A source is read in parts, so the data need not fit in memory. With `column`, it is an `x` for
+#' [fit_mle()] or [sufficient_stats()]. Without, it is the `data` of a [formula][fit_mle.formula]. The
+#' fit is the one that the same data give in memory.
+#'
+#' A family with sufficient statistics reads a source once. Otherwise the first pass keeps some 20,000
+#' rows to start from, and each Newton step is one more pass: about four in all. A profile interval
+#' takes about twenty, so a printout shows Wald intervals. If the source has no more rows than that, the
+#' fit simply holds them. If it has, what needs each observation is refused: residuals, plots of the
+#' data, the sandwich, r* and resampling.
+#'
+#' A bad row, a cut-off file, a lost worker or a lost connection is an error that says where. A saved
+#' fit keeps its estimates and errors, but can read again only from a file or from chunks.
+#'
+#' @section Formulas:
+#' Factor levels and the bases of `poly()`, `scale()`, `ns()` and `bs()` are those of all the data.
+#' Finding a spline's knots takes two more passes. Any other term that depends on other rows, such as
+#' `x - mean(x)`, is refused.
+#'
+#' @section Files:
+#' Delimited text may be compressed by gzip, bzip2 or xz. The header is the line that names the columns
+#' wanted, and anything above it is skipped. Empty fields and `NA` are missing values. A column is
+#' numbers if most of it is, and text otherwise. A plain file that was cut within its last field looks
+#' whole, so compress files that travel. A Parquet file needs the duckdb package, and is read many
+#' times faster.
+#'
+#' @section Databases:
+#' The server does the work for counts, which it tabulates, and for families with sufficient
+#' statistics, whose sums it takes about the centre of the data. `"lnorm"`, `"gamma"` and `"beta"` need
+#' its `LN()` for that. Otherwise the rows are fetched in parts. `NULL` is `NA`. With PostgreSQL use the
+#' RPostgres driver for that, because RPostgreSQL holds a whole result in memory.
+#'
+#' @section Clusters:
+#' Each worker reads its own shards once, when the source is made, and keeps them until the cluster
+#' stops. After the first pass only sums travel. If workers share a machine, set
+#' `options(fisherlik.threads = 1)` on them.
+#'
+#' @param path String: the file.
+#' @param column String: the column that holds the values, or `NULL` for a formula's data.
+#' @param sep,dec Strings: the field separator and the decimal mark. By default the file shows them.
+#' @param text Character vector: columns to keep as text, even if they look like numbers.
+#' @param encoding String: the file's encoding, as for [file()].
+#' @param rows Whole number: how many rows to read at a time.
+#' @param connection A DBI connection.
+#' @param table String or `DBI::Id()`: a table or view.
+#' @param read Function. For chunks, `read(i)` gives the `i`-th data frame, or `NULL` after the last,
+#'   and must give the same on every pass. For a cluster, `read(shard)` gives that shard's data frame.
+#' @param cluster A cluster from [parallel::makeCluster()], whose workers have fisherlik installed.
+#' @param shards Vector or list, such as of file names, which is dealt out among the workers.
+#' @param x A source.
+#' @param ... Not used.
+#' @return A `fisherlik_source`.
+#' @references Chan, T. F., Golub, G. H. and LeVeque, R. J. (1983) Algorithms for computing the
+#'   sample variance. *The American Statistician* 37, 242--247.
+#' @examples
+#' path <- tempfile(fileext = ".csv.gz")
+#' write.csv(quakes, gzfile(path), row.names = FALSE)
+#' fit_mle(from_file(path, "depth"), "gamma")
+#' fit_mle(stations ~ mag, "nbinom", from_file(path))
+#'
+#' halves <- split(quakes, rep(1:2, 500))
+#' sufficient_stats(from_chunks(function(i) if (i <= 2) halves[[i]], "mag"), "norm")
+#' @name sources
+NULL
+
+# `label` names it in messages. Each kind has a method of each_part() or of run_job().
+new_source <- function(kind, label, column, ...) {
+  if (!is.null(column)) check_string(column, "column")
+  structure(list(label = label, column = column, ...), class = c(paste0("fisherlik_", kind), "fisherlik_source"))
+}
+
+is_source <- function(x) inherits(x, "fisherlik_source")
+
+#' @rdname sources
+#' @export
+print.fisherlik_source <- function(x, ...) {
+  cat(if (is.null(x$column)) "The rows" else paste0("The column `", x$column, "`"), " of ", x$label, "\n", sep = "")
+  invisible(x)
+}
+
+#' @rdname sources
+#' @export
+from_chunks <- function(read, column = NULL) {
+  new_source("chunks", "the chunks", column, read = check_reader(if (!missing(read)) read))
+}
+
+check_reader <- function(read) {
+  if (!is.function(read)) {
+    bad_input("`read` must be a function, not ", described(read), ".\nIt should return a data frame.")
+  }
+  read
+}
+
+# Connections and clusters stay here, so that a fit holds none and a saved one cannot use a stale one.
+handles <- new.env()
+
+hold <- function(handle) {
+  id <- basename(tempfile(paste0(format(Sys.time(), "%s"), "-")))
+  assign(id, handle, handles)
+  id
+}
+
+held <- function(source) {
+  if (is.null(handles[[source$id]])) {
+    bad_input(source$label, " belongs to another R process.\nMake the source again, and fit that.")
+  }
+  handles[[source$id]]
+}
+
+# Calls visit(part) for each part, which has `data`, a `label`, and the rows `before` it. `columns` has
+# the names that are `needed`, those that are `optional`, and whether `all` are wanted.
+each_part <- function(source, columns, visit) UseMethod("each_part")
+
+#' @export
+each_part.fisherlik_chunks <- function(source, columns, visit) {
+  i <- 0L
+  repeat {
+    label <- paste("chunk", i <- i + 1L)
+    data <- blaming(source$read(i), paste("`read` failed for", label), "No fit is made to the rest.")
+    if (is.null(data)) break
+    visit(list(data = as_part(data, label), label = label, before = 0))
+  }
+}
+
+as_part <- function(data, label) {
+  if (!is.data.frame(data) && !is.list(data) && !is.matrix(data)) {
+    bad_input("`read` gave ", described(data), " for ", label, ".\nIt must give a data frame.")
+  }
+  blaming(as.data.frame(data), paste(label, "is not a table"), "`read` must give a data frame.")
+}
+
+# The names wanted among those on offer, each named as the user wrote it.
+match_columns <- function(columns, offered, label) {
+  find <- function(name, loosely) {
+    found <- which(offered == name)
+    if (!length(found) && loosely) found <- which(tolower(make.names(offered)) == tolower(make.names(name)))
+    if (length(found) > 1) bad_input(label, " has ", length(found), " columns named `", name, "`.\nRename all but one.")
+    c(found, NA)[1]
+  }
+  places <- c(vapply(columns$needed, find, 0L, TRUE), vapply(columns$optional, find, 0L, FALSE))
+  lacking <- columns$needed[is.na(places[seq_along(columns$needed)])]
+  if (length(lacking)) {
+    bad_input(label, " has no column `", lacking[1], "`.\nChoose from ", backticked(utils::head(offered, 30)), ".")
+  }
+  places <- places[!is.na(places)]
+  if (isTRUE(columns$all)) {
+    rest <- setdiff(which(nzchar(offered)), places)
+    places <- sort(c(places, stats::setNames(rest, offered[rest])))
+  }
+  places
+}
+
+# A job is a list of map(part, details, so_far), which gives a part's result, and merge(a, b, details).
+# It goes by its name, less "_job", so that little has to be sent to a worker.
+job_named <- function(name) get(paste0(name, "_job"))
+
+run_job <- function(source, columns, job, details) UseMethod("run_job")
+
+#' @export
+run_job.default <- function(source, columns, job, details) {
+  result <- NULL
+  rows <- 0
+  progress <- progress_meter("Reading rows", NA)
+  each_part(source, columns, function(part) {
+    result <<- with_part(result, part, columns, job, details)
+    rows <<- rows + nrow(part$data)
+    progress(rows)
+  })
+  check_some_rows(result, source)
+}
+
+check_some_rows <- function(result, source) {
+  if (is.null(result)) bad_input("there are no rows in ", source$label, ".\nGive at least one observation.")
+  result
+}
+
+# The result so far, with this part's.
+with_part <- function(so_far, part, columns, job, details) {
+  if (nrow(part$data) == 0) {
+    return(so_far)
+  }
+  places <- match_columns(columns, names(part$data), part$label)
+  part$data <- stats::setNames(part$data[places], names(places))
+  withCallingHandlers(
+    merged(so_far, job_named(job)$map(part, details, so_far), job, details),
+    fisherlik_error = function(e) refuse(kind_of(e), "in ", part$label, ", ", conditionMessage(e))
+  )
+}
+
+merged <- function(a, b, job, details) {
+  if (is.null(a) || is.null(b)) or_else(a, b) else job_named(job)$merge(a, b, details)
+}
