@@ -11,7 +11,8 @@ each_part.fisherlik_delimited <- function(source, columns, visit) {
   read <- union(layout$places, utils::head(setdiff(seq_len(layout$fields), layout$places), 1))
   what <- replace(vector("list", layout$fields), read, list(""))
   kinds <- stats::setNames(ifelse(names(layout$places) %in% source$text, "text", NA), names(layout$places))
-  before <- 0
+  before <- sums <- 0
+  seen <- list()
   repeat {
     where <- paste0(" (with lines counted from ", if (before == 0) "the header)" else paste0("row ", format_count(before), ")"))
     fields <- reading_file(source, split_fields(layout$sep, what, file = connection, nmax = source$rows, multi.line = FALSE), where)
@@ -23,6 +24,9 @@ each_part.fisherlik_delimited <- function(source, columns, visit) {
       if (is.na(kinds[[name]])) kinds[[name]] <- kind_of_text(data[[name]], name, source, layout$sep)
       data[[name]] <- from_text(data[[name]], kinds[[name]], name, source, before)
     }
+    seen <- check_labels(data[kinds %in% "text" & !names(kinds) %in% source$text], seen, source)
+    sums <- sums + vapply(data, function(column) if (is.double(column)) sum(column, na.rm = TRUE) else 0, 0)
+    check_no_total(vapply(fields[read], `[`, "", max(used, 1)), data, sums, source)
     visit(list(data = list2DF(data), label = source$label, before = before))
     before <- before + length(used)
   }
@@ -71,6 +75,30 @@ with_unnamed_field <- function(layout) {
     layout$names <- if (trailing) c(layout$names, "") else c("", layout$names)
   }
   layout
+}
+
+# Two spellings of one label would be two levels. Returns each column's labels so far.
+check_labels <- function(columns, seen, source) {
+  for (name in names(columns)) {
+    labels <- seen[[name]] <- utils::head(unique(c(seen[[name]], columns[[name]])), 5000)
+    keys <- tolower(sub("[.]$", "", iconv(labels, "UTF-8", "UTF-8", sub = "byte")))
+    if (anyDuplicated(keys)) {
+      twins <- encodeString(labels[keys %in% keys[anyDuplicated(keys)]], quote = "\"")
+      bad_input(
+        "in ", source$label, ", `", name, "` holds both ", twins[1], " and ", twins[2],
+        ".\nSpell them alike, or name the column in `text` to take it as it is."
+      )
+    }
+  }
+  seen
+}
+
+check_no_total <- function(last_fields, data, sums, source) {
+  last <- vapply(data, function(column) if (is.double(column)) c(rev(column), NA)[1] else NA, 0)
+  labelled <- any(grepl("^(grand )?(total|sum)s?:?$", last_fields, ignore.case = TRUE, useBytes = TRUE))
+  if (labelled && any(abs(sums / last - 2) < 1e-3, na.rm = TRUE)) {
+    bad_input(source$label, " has a row of totals among its data.\nRemove that row.")
+  }
 }
 
 missing_text <- c("", "NA", "N/A", "n/a", "#N/A", "NULL", "NaN")

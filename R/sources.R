@@ -39,7 +39,8 @@
 #' @param path String: the file.
 #' @param column String: the column that holds the values, or `NULL` for a formula's data.
 #' @param sep,dec Strings: the field separator and the decimal mark. By default the file shows them.
-#' @param text Character vector: columns to keep as text, even if they look like numbers.
+#' @param text Character vector: columns to take as text just as they are, even if they look like numbers
+#'   or have labels that differ only in case.
 #' @param encoding String: the file's encoding, as for [file()].
 #' @param rows Whole number: how many rows to read at a time.
 #' @param connection A DBI connection.

@@ -48,7 +48,8 @@ and must give the same on every pass. For a cluster, \code{read(shard)} gives th
 
 \item{sep, dec}{Strings: the field separator and the decimal mark. By default the file shows them.}
 
-\item{text}{Character vector: columns to keep as text, even if they look like numbers.}
+\item{text}{Character vector: columns to take as text just as they are, even if they look like numbers
+or have labels that differ only in case.}
 
 \item{encoding}{String: the file's encoding, as for \code{\link[=file]{file()}}.}
 

@@ -101,9 +101,9 @@ class Side {
         knot.height = log_density(place(knot.distance));
         closed_ = true;
         // Mass that lasts until the likelihood can no longer be computed has no end of its own.
-        endless_ =
-            abs(place(knot.distance) - estimate.centre) > (logged ? 60 : 1e7 * estimate.width) &&
-            holds_mass(knot, top);
+        endless_ = endless_ || (abs(place(knot.distance) - estimate.centre) >
+                                    (logged ? 60 : 1e7 * estimate.width) &&
+                                holds_mass(knot, top));
       }
       closed_ = closed_ || !(abs(knot.height - top) < 1e8);
       if (!matters && !std::isfinite(knot.height)) {
@@ -111,6 +111,8 @@ class Side {
         closed_ = !logged || knots_.back().distance < 50;
         break;
       }
+      endless_ = endless_ || (!logged && knot.distance > 1e7 * peak.width &&
+                              knot.height + log(knot.distance / peak.width) > top);
       if (matters || holds_mass(knot, top)) core_ = knot.distance;
       knots_.push_back(knot);
     }
@@ -118,7 +120,7 @@ class Side {
 
   // Relative to exp(top).
   double mass_beyond(double top) const {
-    if (closed_ || knots_.size() < 2) return endless_ ? kInfinity : 0;
+    if (closed_ || endless_ || knots_.size() < 2) return endless_ ? kInfinity : 0;
     const Knot& last = knots_.back();
     const Knot& before = knots_[knots_.size() - 2];
     const double rate =

@@ -40,6 +40,8 @@ test_that("a bad or ambiguous row is named", {
   expect_bad_input(fit_to(c("y;z", "1,200;a", "950;b")), "decimals or thousands")
   expect_bad_input(fit_to(c("y,z", "1,a", "2,\"b")), "EOF within quoted")
   expect_bad_input(fit_mle(y ~ z, "norm", from_file(file_of(c("y,z", "1,5%", "2,7%")))), "5%")
+  expect_bad_input(fit_to(c("g,y", "a,1", "b,2", "c,4", "Total,7")), "row of totals")
+  expect_bad_input(fit_mle(y ~ g, "exp", from_file(file_of(c("y,g", "1,a", "2,b", "3,A")))), "\"a\" and \"A\"")
   expect_bad_input(from_file(tempfile()), "no file")
 })
 
