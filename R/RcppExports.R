@@ -185,6 +185,10 @@ core_part_check <- function(specification, rows) {
     invisible(.Call(`_fisherlik_core_part_check`, specification, rows))
 }
 
+core_special <- function(which, x) {
+    .Call(`_fisherlik_core_special`, which, x)
+}
+
 core_tape <- function(parameters) {
     .Call(`_fisherlik_core_tape`, parameters)
 }

@@ -23,7 +23,7 @@ null_directions <- function(x, aliased) {
 }
 
 # Those of each predictor that is `needed`, or NULL where there are none.
-aliases_of <- function(fit, needed) {
+null_directions_of_fit <- function(fit, needed) {
   frame <- or_else(fit$pilot, fit$model)
   lapply(stats::setNames(nm = names(fit$predictors)), function(name) {
     aliased <- fit$aliased[fit$predictors[[name]]$names]
@@ -44,4 +44,13 @@ rows_off_span <- function(rows, aliases, counts = TRUE) {
     off <- off | rowSums(abs(x %*% directions) > 1e-9 * sizes) > 0
   }
   which(off & counts)
+}
+
+aliased_in <- function(basis) rowSums(basis$matrix != 0) == 0
+
+null_directions_of_rows <- function(fit, rows, bases) {
+  Map(function(formula, basis) {
+    aliased <- aliased_in(basis)
+    if (any(aliased)) null_directions(formula$x[rows$data$weights > 0, , drop = FALSE], aliased)
+  }, rows$formulas, bases)
 }

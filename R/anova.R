@@ -43,7 +43,7 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
 check_unpenalised <- function(fit, name) {
   if (isTRUE(check_fit(fit, name)$firth)) {
     bad_input(
-      "models with different terms have different `penalty`, so they cannot be compared.\n",
+      "fits with Firth's `penalty` cannot be compared, because it changes with the terms.\n",
       "Use confint() or test_parameter(), which keep the full model's."
     )
   }
@@ -119,7 +119,7 @@ spans <- function(large, small) {
   if (NROW(large$model) == 0 || NROW(large$model) != NROW(small$model)) {
     return(TRUE)
   }
-  some <- unique(round(seq(1, nrow(large$model), length.out = 3000)))
+  some <- evenly_spaced(nrow(large$model), 3000)
   main <- lapply(list(large, small), function(fit) {
     predictor_rows(fit, fit$model[some, , drop = FALSE])$formulas[[1]]
   })
@@ -130,17 +130,6 @@ spans <- function(large, small) {
   wanted <- cbind(main[[2]]$x, or_else(main[[2]]$offset, 0) - or_else(main[[1]]$offset, 0))
   rest <- qr.resid(qr(main[[1]]$x, tol = 1e-13), wanted)
   all(apply(abs(rest), 2, max) <= 1e-6 * apply(abs(wanted), 2, max))
-}
-
-# Whether each value is an end of its parameter's range that the parameter can reach.
-is_edge <- function(fit, values) {
-  names <- names(values)
-  if (is.null(fit$family)) {
-    places <- match(names, names(fit$coefficients))
-    bounds <- fit$likelihood$bounds[places, , drop = FALSE]
-    return(rowSums(bounds == values & fit$likelihood$reachable[places, , drop = FALSE]) %in% 1:2)
-  }
-  (names %in% c("size", "df") & values == Inf) | (names == "zero_prob" & values == 0)
 }
 
 same_observations <- function(a, b) {
@@ -189,6 +178,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, ...)
   if (!is.null(check_unpenalised(object, "object")$source)) {
     return(NextMethod())
   }
+  if (!is_number(k)) bad_input("`k` must be one number, not ", described(k), ".\nUse 2 for the AIC.")
   labels <- attr(object$terms, "term.labels")
   if (missing(scope)) scope <- stats::drop.scope(object)
   if (inherits(scope, "formula")) {

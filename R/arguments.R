@@ -22,6 +22,11 @@ check_string <- function(value, name) {
   value
 }
 
+check_name <- function(value, name) {
+  if (!nzchar(check_string(value, name))) bad_input("`", name, "` is empty.\nGive a column's name.")
+  value
+}
+
 check_installed <- function(package, what) {
   if (!requireNamespace(package, quietly = TRUE)) bad_input(what, " needs the ", package, " package.\nInstall it.")
 }
@@ -130,4 +135,40 @@ check_fit <- function(fit, name = "fit") {
     )
   }
   check_format(fit, name)
+}
+
+# Parameter values, given as a named list or vector, as a named double vector.
+check_values <- function(values, name, allowed) {
+  if (length(values) == 0) {
+    return(numeric())
+  }
+  labels <- names(values)
+  if (!(is.list(values) || is.numeric(values)) || is.null(labels) || !all(nzchar(labels))) {
+    bad_input(
+      "`", name, "` must be a list of named values, not ", described(values),
+      ".\nWrite it like list(", allowed[length(allowed)], " = 1)."
+    )
+  }
+  check_value_names(labels, name, allowed)
+  for (label in labels) {
+    if (!is_number(values[[label]])) {
+      bad_input(
+        "`", name, "$", label, "` must be one number, not ", described(values[[label]]), "."
+      )
+    }
+  }
+  vapply(as.list(values)[allowed[allowed %in% labels]], as.double, 0)
+}
+
+check_value_names <- function(labels, name, allowed) {
+  unknown <- labels[!labels %in% allowed]
+  if (length(unknown)) {
+    bad_input(
+      "`", name, "` names `", unknown[1], "`, which is not a parameter here.\nChoose from ",
+      backticked(allowed), "."
+    )
+  }
+  if (anyDuplicated(labels)) {
+    bad_input("`", name, "` names `", labels[duplicated(labels)][1], "` twice.\nGive it once.")
+  }
 }

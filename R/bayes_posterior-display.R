@@ -15,7 +15,7 @@ print.fisherlik_posterior <- function(x, level = 0.95, ...) {
     ))
   }
   if (is.na(x$log_evidence)) {
-    cat("The prior has no finite mass that could be found, so there is no evidence.\n")
+    cat("The prior could not be normalised, so the marginal likelihood (evidence) is NA.\n")
   } else {
     cat("log evidence ", sprintf("%.2f", x$log_evidence), "\n", sep = "")
   }

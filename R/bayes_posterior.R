@@ -2,8 +2,8 @@
 #'
 #' Multiplies the likelihood by a prior and normalises it. With a large sample each parameter's
 #' posterior is close to a Normal distribution with the estimate as its mean and the standard error as
-#' its spread, which `plot()` draws beside it. A posterior that cannot be normalised is refused,
-#' as far as a double can follow its tails. A flat prior gives one for `"nbinom"`, `"t"` and `"weibull"`.
+#' its spread, which `plot()` draws beside it. An improper posterior is an error, if that shows
+#' within the range of a double. A flat prior makes it improper for `"nbinom"`, `"t"` and `"weibull"`.
 #'
 #' | parameters | method | error in a probability |
 #' |---|---|---|
@@ -170,9 +170,9 @@ prior_caller <- function(prior, fit) {
   caller
 }
 
-check_posterior <- function(post, name = "post") {
+check_posterior <- function(post) {
   if (missing(post) || !inherits(post, "fisherlik_posterior")) {
-    bad_input("`", name, "` must be a posterior.\nMake one with bayes_posterior().")
+    bad_input("`post` must be a posterior.\nMake one with bayes_posterior().")
   }
   post
 }

@@ -5,7 +5,7 @@
 #' and so does not rely on the family. [set.seed()] decides the result, whatever the threads or cluster.
 #'
 #' A sample may have no fit. Such samples are counted in `status` and in the printout, and the other
-#' figures rest on the rest. If they are more than 1 in 100, `vcov()` and `confint()` warn.
+#' results leave them out. If they are more than 1 in 100, `vcov()` and `confint()` warn.
 #'
 #' Right censoring is imitated from its Kaplan-Meier estimate. Other censoring, and a log-likelihood
 #' function, allow only `"cases"`. A function's terms must be independent, and are refitted without
@@ -63,7 +63,7 @@ check_some_fitted <- function(fitted) {
   if (sum(fitted) < 5) {
     refuse(
       "no_mle", "only ", sum(fitted), " of ", counted(length(fitted), "new sample"),
-      " had a maximum.\nThe data are too few for resampling: use profile intervals."
+      " had a maximum.\nThe data are too few for resampling. For an interval, use confint()."
     )
   }
 }
@@ -80,7 +80,7 @@ no_fit_note <- function(status) {
   counts <- table(factor(status, names(causes)))
   paste0(
     "Of ", counted(length(status), "sample"), ", ",
-    toString(paste(vapply(counts, format_count, ""), causes)[counts > 0]), ". The figures rest on the rest."
+    toString(paste(vapply(counts, format_count, ""), causes)[counts > 0]), ". The results use only the others."
   )
 }
 
@@ -116,11 +116,6 @@ bootstrap_limits <- function(boot, places, level, method, warn = TRUE) {
   }, numeric(2))
   limits[, on_boundary(fit)[places]] <- NA
   t(limits)
-}
-
-on_boundary <- function(fit) {
-  ranges <- ranges_of(fit)
-  fit$coefficients == ranges[, 1] | fit$coefficients == ranges[, 2]
 }
 
 # Each observation's effect on the estimates, with weights that add up to the size of one sample.

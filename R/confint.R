@@ -86,10 +86,6 @@ limits_of <- function(fit, places, level, method, ...) {
   )
 }
 
-ranges_of <- function(fit) {
-  if (is_regression(fit)) outer(fit$point * 0, everywhere, `+`) else core_ranges(fit)
-}
-
 # The name of a vector parameter stands for all its elements.
 with_elements <- function(parm, fit) {
   positions <- fit$likelihood$positions
@@ -102,10 +98,6 @@ with_elements <- function(parm, fit) {
 }
 
 interval_methods <- c("profile", "wald", "score", "exact", "rstar", "bootstrap")
-
-has_moving_support <- function(fit) {
-  !is.null(fit$family) && family_table()[[fit$family]]$reduction == "extremes"
-}
 
 default_method <- function(fit) if (has_moving_support(fit)) "exact" else "profile"
 

@@ -77,3 +77,20 @@ check_columns <- function(x, columns, maker) {
     bad_input("`x` has lost rows or columns that the plot needs.\nPlot what ", maker, "() returns.")
   }
 }
+
+draw_band <- function(x, limits) {
+  # An infinite limit runs to the edge of the panel.
+  edges <- graphics::grconvertY(0:1, "npc")
+  limits <- pmin(pmax(limits, edges[1]), edges[2])
+  graphics::polygon(c(x, rev(x)), c(limits[, 1], rev(limits[, 2])), col = shade, border = NA)
+  graphics::box()
+}
+
+# Up to `most` of the positions, closer together towards the ends, where a fit fails first.
+spread_of <- function(size, most) {
+  if (size <= most) {
+    return(seq_len(size))
+  }
+  half <- unique(round(c(seq(1, size / 2, length.out = most / 4), (size / 2)^(0:200 / 200))))
+  sort(unique(c(half, size + 1 - half)))
+}

@@ -157,7 +157,7 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   list(
     X = stats::model.matrix(trms, frame, predictor$contrasts),
     bhat = unname(coef(object)[predictor$names]),
-    nbasis = if (any(aliased)) qr.Q(qr(aliases_of(object, name)[[name]])) else matrix(NA),
+    nbasis = if (any(aliased)) qr.Q(qr(null_directions_of_fit(object, name)[[name]])) else matrix(NA),
     V = emmeans::.my.vcov(object, ...)[kept, kept, drop = FALSE],
     dffun = function(k, dfargs) Inf, dfargs = list(),
     misc = if (link != "identity") list(tran = link, inv.lbl = name) else list()

@@ -1,15 +1,5 @@
 # The data's own distribution, with no family assumed.
 
-# The rows that a fit used.
-rows_of <- function(fit) {
-  data <- observations_in(fit)
-  x <- data$x
-  censored <- inherits(x, "Surv")
-  weights <- as.double(or_else(data$weights, rep(1, NROW(x))))
-  used <- which(weights > 0 & stats::complete.cases(unclass(x)))
-  list(x = if (censored) surv_rows(x, used) else as.double(x)[used], weights = weights[used])
-}
-
 # Sorted values `x` with their `mass`, which adds up to less than 1 if the rest lies beyond
 # `followed_to`. It is conditional on lying in `window`.
 empirical_of <- function(fit) {
@@ -57,7 +47,7 @@ coarsened <- function(rows) {
   lower <- ifelse(status == 2, -Inf, columns[, 1])
   upper <- ifelse(status == 0, Inf, ifelse(status == 3, columns[, 2], columns[, 1]))
   grid <- sort(unique(c(lower, upper)))
-  grid <- grid[unique(round(seq(1, length(grid), length.out = 200)))]
+  grid <- grid[evenly_spaced(length(grid), 200)]
   high <- findInterval(upper, grid, left.open = TRUE) + 1
   low <- ifelse(lower == upper, high, findInterval(lower, grid))
   weights <- rowsum(rows$weights, low * 1000 + high)

@@ -8,6 +8,8 @@
 #' @param x The result of `enumerate_samples()`, with at most 4,096 rows.
 #' @param ... Graphical arguments for [barplot()].
 #' @return A data frame with a column for each flip, then `successes` and `probability`.
+#' @references Fisher, R. A. (1922) On the mathematical foundations of theoretical statistics.
+#'   *Philosophical Transactions of the Royal Society A* 222, 309--368.
 #' @examples
 #' samples <- enumerate_samples(n = 4, theta = 0.3)
 #' sum(samples$probability)

@@ -25,11 +25,3 @@ refitted_scores <- function(fit, count) {
   scores <- matrix(scores, ncol = count)[, found$status %in% fit_statuses, drop = FALSE]
   matrix(scores[order(col(scores), scores)], nrow(scores))
 }
-
-draw_band <- function(x, limits) {
-  # An infinite limit runs to the edge of the panel.
-  edges <- graphics::grconvertY(0:1, "npc")
-  limits <- pmin(pmax(limits, edges[1]), edges[2])
-  graphics::polygon(c(x, rev(x)), c(limits[, 1], rev(limits[, 2])), col = shade, border = NA)
-  graphics::box()
-}

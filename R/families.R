@@ -16,6 +16,7 @@
 #' | `"gamma"` | `shape`, `rate` | above 0 | for `rate`, with `shape` fixed |
 #' | `"beta"` | `shape1`, `shape2` | between 0 and 1 | |
 #' | `"weibull"` | `shape`, `scale` | above 0 | |
+#' | `"invgauss"` | `mean`, `shape` | above 0 | |
 #' | `"logis"`, `"cauchy"` | `location`, `scale` | any | |
 #' | `"laplace"`, `"gumbel"` | `location`, `scale` | any | |
 #' | `"t"` | `location`, `scale`, `df` | any | |
@@ -26,6 +27,7 @@
 #' The estimate of `sd` divides by n, not by n - 1. Counts can be as large as 2^53. Exact
 #' intervals need data that are neither censored nor truncated.
 #'
+#' `"invgauss"` has the variance \eqn{mean^3 / shape}.
 #' `"zipois"` is 0 with probability `zero_prob`, and otherwise Poisson. With
 #' \eqn{z = (x - location) / scale}, the density of `"laplace"` is proportional to \eqn{e^{-|z|}},
 #' and `"gumbel"` has \eqn{F = \exp(-e^{-z})}. `"gev"` has
@@ -38,9 +40,9 @@
 #'
 #' @section Several maxima:
 #' The likelihoods of `"cauchy"`, `"t"`, `"gev"` and `"gpd"` can have several peaks, and the fit is
-#' the highest regular one. The last three are also unbounded in a degenerate corner: as the mass
-#' piles up on one observation, or for a `shape` below -1. So is `"cauchy"` with late entry. That
-#' corner is never the fit, and data with no other peak have no maximum. A profile interval is the
+#' the highest regular one. The last three also grow without limit as the mass
+#' piles up on one observation, or for a `shape` below -1. So does `"cauchy"` with late entry. Such a
+#' limit is never the fit, and data with no other peak have no maximum. A profile interval is the
 #' stretch around the fitted peak.
 #'
 #' @section Fits that are not regular:
@@ -54,6 +56,9 @@
 #'   Smith, R. L. (1985) Maximum likelihood estimation in a class of nonregular cases.
 #'   *Biometrika* 72, 67--90.
 #'
+#' @examples
+#' fit_mle(rivers, "invgauss")
+#' mle_status(fit_mle(c(3, 4, 4, 5), "nbinom"))
 #' @name families
 #' @seealso [fit_mle()]
 NULL
@@ -78,42 +83,6 @@ check_family <- function(family, name = "family") {
     if (!is.na(titled)) family <- rep(names(table), 2)[titled]
   }
   table[[check_choice(family, name, names(table))]]
-}
-
-# Parameter values, given as a named list or vector, as a named double vector.
-check_values <- function(values, name, allowed) {
-  if (length(values) == 0) {
-    return(numeric())
-  }
-  labels <- names(values)
-  if (!(is.list(values) || is.numeric(values)) || is.null(labels) || !all(nzchar(labels))) {
-    bad_input(
-      "`", name, "` must be a list of named values, not ", described(values),
-      ".\nWrite it like list(", allowed[length(allowed)], " = 1)."
-    )
-  }
-  check_value_names(labels, name, allowed)
-  for (label in labels) {
-    if (!is_number(values[[label]])) {
-      bad_input(
-        "`", name, "$", label, "` must be one number, not ", described(values[[label]]), "."
-      )
-    }
-  }
-  vapply(as.list(values)[allowed[allowed %in% labels]], as.double, 0)
-}
-
-check_value_names <- function(labels, name, allowed) {
-  unknown <- labels[!labels %in% allowed]
-  if (length(unknown)) {
-    bad_input(
-      "`", name, "` names `", unknown[1], "`, which is not a parameter here.\nChoose from ",
-      backticked(allowed), "."
-    )
-  }
-  if (anyDuplicated(labels)) {
-    bad_input("`", name, "` names `", labels[duplicated(labels)][1], "` twice.\nGive it once.")
-  }
 }
 
 check_fixed <- function(fixed, family) {
@@ -142,16 +111,8 @@ family_of <- function(fit, name = "fit") {
   family_table()[[fit$family]]
 }
 
-is_regression <- function(fit) inherits(fit, "fisherlik_regression")
-
 is_discrete <- function(family) family$support %in% c("counts", "binary", "successes")
 
-# What the core needs to know of one member of a fit's family.
-member_of <- function(fit, values = coef(fit)) {
-  list(family = fit$family, fixed = c(values, fit$fixed), origin = fit$frame[1])
+has_moving_support <- function(fit) {
+  !is.null(fit$family) && family_table()[[fit$family]]$reduction == "extremes"
 }
-
-everywhere <- c(-Inf, Inf)
-
-# The range within which a fit's data could be seen.
-window_of <- function(fit) c(fit$data$truncation, fit$truncation, everywhere)[1:2]

@@ -1,4 +1,4 @@
-#' @section The five outcomes:
+#' @section Outcomes:
 #' A fit has one of three statuses, which [mle_status()] reports. Otherwise the call stops with an
 #' error whose class says why:
 #'

@@ -4,7 +4,7 @@
 #' information, with `NA` for a parameter that the usual theory does not cover. `nobs()` is the sum
 #' of the weights. [AIC()] and [BIC()] work through `logLik()`.
 #'
-#' A printout has profile intervals, or Wald intervals if those would take more than a moment.
+#' A printout has profile intervals, or Wald intervals for a large regression or a source that must be read again.
 #'
 #' In extreme units a variance can overflow though the standard error does not. `print()`,
 #' `summary()` and Wald intervals use the standard errors themselves.
@@ -17,6 +17,8 @@
 #' @param ... Not used.
 #' @return `summary()` returns a list whose `coefficients` is a matrix of estimates, standard errors
 #'   and limits. The others return what their generics do.
+#' @references White, H. (1982) Maximum likelihood estimation of misspecified models.
+#'   *Econometrica* 50, 1--25.
 #' @examples
 #' fit <- fit_mle(precip, "gamma")
 #' coef(fit)
@@ -29,7 +31,7 @@ NULL
 #' @rdname fit-methods
 #' @export
 coef.fisherlik_fit <- function(object, complete = TRUE, ...) {
-  if (complete) with_aliased(object$coefficients, object) else object$coefficients
+  if (check_flag(complete, "complete")) with_aliased(object$coefficients, object) else object$coefficients
 }
 
 #' @rdname fit-methods
@@ -40,7 +42,7 @@ vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) 
     expected = expected_covariance(object),
     sandwich = sandwich_covariance(object)
   )
-  if (complete) with_aliased(covariance, object, square = TRUE) else covariance
+  if (check_flag(complete, "complete")) with_aliased(covariance, object, square = TRUE) else covariance
 }
 
 #' @rdname fit-methods
@@ -74,59 +76,10 @@ nobs.fisherlik_fit <- function(object, ...) object$nobs
 #'   no standard error, and its profile interval is one-sided.
 #' * `"nonregular"`: the maximum exists, but the theory behind standard errors fails, as it does for
 #'   the ends of a uniform distribution.
+#' @references Smith, R. L. (1985) Maximum likelihood estimation in a class of nonregular cases.
+#'   *Biometrika* 72, 67--90.
 #' @examples
 #' mle_status(bernoulli_mle(3, 4))
 #' mle_status(bernoulli_mle(0, 4))
 #' @export
 mle_status <- function(fit) check_fit(fit)$status
-
-#' Fisher information
-#'
-#' The observed information is minus the matrix of second derivatives of the log-likelihood at its
-#' maximum. The expected information is its mean over samples of the same size from the fitted
-#' distribution, found by summation or quadrature.
-#'
-#' @param fit A fit from [fit_mle()].
-#' @param type String: `"observed"` or `"expected"`.
-#' @return A matrix, with `NA` for a parameter that has no standard error.
-#' @references Efron, B. and Hinkley, D. V. (1978) Assessing the accuracy of the maximum likelihood
-#'   estimator: observed versus expected Fisher information. *Biometrika* 65, 457--483.
-#' @examples
-#' information(bernoulli_mle(830, 921))
-#' information(fit_mle(precip, "gamma"), type = "expected")
-#' @export
-information <- function(fit, type = "observed") {
-  check_fit(fit)
-  expected <- check_choice(type, "type", c("observed", "expected")) == "expected"
-  covered <- !is.na(fit$std_error)
-  result <- with_parameter_names(fit$correlation * NA, fit)
-  if (any(covered)) {
-    result[covered, covered] <- core_information(fit, expected, NULL)[covered, covered]
-  }
-  result
-}
-
-with_parameter_names <- function(square, object) {
-  dimnames(square) <- rep(list(names(object$coefficients)), 2)
-  square
-}
-
-covariance_of <- function(object) {
-  with_parameter_names(object$correlation * outer(object$std_error, object$std_error), object)
-}
-
-expected_covariance <- function(fit) {
-  unknown <- with_parameter_names(0 * fit$correlation, fit)
-  if (all(is.na(unknown))) unknown else unknown + core_expected_covariance(fit)
-}
-
-# Scaling first keeps parameters of very different sizes from looking collinear.
-invert_information <- function(information) {
-  covered <- !is.na(diag(information))
-  if (any(covered)) {
-    scale <- tcrossprod(sqrt(diag(information)[covered]))
-    scaled <- information[covered, covered, drop = FALSE] / scale
-    information[covered, covered] <- tryCatch(solve(scaled) / scale, error = function(e) NA)
-  }
-  information
-}

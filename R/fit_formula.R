@@ -9,7 +9,7 @@
 #' | pois; zipois | log `lambda` | none; `zero_prob` |
 #' | nbinom | log `mu` | `size` |
 #' | norm; lnorm | `mean`; `meanlog` | `sd`; `sdlog` |
-#' | exp; gamma | log of the mean | none; `shape` |
+#' | exp; gamma, invgauss | log of the mean | none; `shape` |
 #' | beta | logit of the mean | `precision`, which is `shape1 + shape2` |
 #' | weibull, gpd | log `scale` | `shape` |
 #' | logis, cauchy, laplace, gumbel | `location` | `scale` |
@@ -28,8 +28,8 @@
 #'
 #' A `size`, `df` or `zero_prob` with no terms of its own can be on the boundary, where its
 #' coefficient is infinite. For `"cauchy"` and `"t"` the fit is the highest peak found from several
-#' robust starts. As for the [families], a degenerate corner is never the fit: nor is a `zero_prob`
-#' that jumps from 0 to 1 between two rows. `"laplace"` is median regression, and is not regular: its location's coefficients
+#' robust starts. A limit in which the spread shrinks onto a few rows is never the fit, nor
+#' is a `zero_prob` that jumps from 0 to 1 between two rows. `"laplace"` is median regression, and is not regular: its location's coefficients
 #' have profile intervals but no standard errors.
 #'
 #' @section Firth's penalty:
@@ -125,7 +125,7 @@ formulas_for <- function(fit, formula, parameters) {
   }
   names <- family_table()[[fit$family]]$predictors
   free <- setdiff(names[-1], names(fit$fixed))
-  if (length(parameters)) check_parameter_formulas(parameters, free, fit$family)
+  if (length(parameters)) check_parameter_formulas(parameters, free, fit$family) else parameters <- NULL
   others <- lapply(stats::setNames(nm = names[-1]), function(name) {
     or_else(parameters[[name]], stats::as.formula(call("~", as.double(name %in% free)), baseenv()))
   })
@@ -159,8 +159,6 @@ fitted_regression <- function(fit, rows, found = core_fit_regression(fit, rows))
     class = c("fisherlik_regression", "fisherlik_fit")
   )
 }
-
-aliased_in <- function(basis) rowSums(basis$matrix != 0) == 0
 
 # Records how each predictor's columns were made, so that other rows get the same ones.
 with_columns <- function(fit, rows) {

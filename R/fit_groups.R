@@ -18,7 +18,9 @@
 fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, truncation = NULL,
                        na.rm = FALSE) { # nolint: object_name_linter.
   if (missing(data) || !is.data.frame(data)) bad_input("`data` must be a data frame.\nUse as.data.frame().")
-  check_given(missing(by) || !is.character(by) || length(by) == 0, "by", "the names of the grouping columns")
+  if (nrow(data) == 0) bad_input("`data` has no rows.\nGive at least one.")
+  check_given(missing(by), "by", "the names of the grouping columns")
+  if (!is.character(by) || length(by) == 0 || anyNA(by)) bad_input("`by` must be column names, not ", described(by), ".")
   needed <- c(check_string(if (!missing(column)) column, "column"), if (!is.null(weights)) check_string(weights, "weights"), by)
   columns <- as.list(data)[match_columns(list(needed = needed), names(data), "`data`")]
   family <- check_family(if (!missing(family)) family)
@@ -37,7 +39,10 @@ fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, t
 groups_of <- function(keys) {
   codes <- lapply(unname(keys), function(key) {
     if (!is.atomic(key) || !is.null(dim(key))) stop("one is ", described(key))
-    if (inherits(key, "integer64")) key <- as.character(key)
+    if (inherits(key, "integer64")) {
+      text <- as.character(key)
+      return(match(text, as.character(sort(unique(key), na.last = TRUE))))
+    }
     if (is.factor(key) || is.integer(key)) replace(as.integer(key), is.na(key), .Machine$integer.max) else match(key, sort(unique(key), na.last = TRUE))
   })
   rows <- do.call(order, c(codes, method = "radix"))

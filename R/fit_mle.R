@@ -88,21 +88,3 @@ fit_mle.fisherlik_stats <- function(x, family = x$family, fixed = NULL, ...) {
   fixed <- fixed[!duplicated(paste(names(fixed), fixed))]
   core_fit_summary(list(family = x$family, fixed = check_fixed(fixed, family)), x$summary)
 }
-
-#' Fit a proportion from its counts
-#'
-#' The same fit as `fit_mle(y, "bernoulli")` for any sequence `y` with `s` ones among `n` values.
-#' Its log-likelihood therefore has no binomial coefficient, and `nobs()` is `n`.
-#'
-#' @param s Whole number: the successes.
-#' @param n Whole number up to 2^53 (about 9e15): the trials.
-#' @return A `fisherlik_fit`, as from [fit_mle()], with the parameter `theta`.
-#' @examples
-#' bernoulli_mle(830, 921)
-#' bernoulli_mle(0, 20)
-#' @export
-bernoulli_mle <- function(s, n) {
-  n <- check_whole(if (!missing(n)) n, "n", 1, 2^53)
-  s <- check_whole(if (!missing(s)) s, "s", 0, n)
-  fit_mle.default(c(0, 1), "bernoulli", weights = c(n - s, s))
-}

@@ -7,7 +7,8 @@
 #' Continuous data get the Kolmogorov-Smirnov, Cramér-von Mises and Anderson-Darling tests. The last
 #' looks hardest at the tails. A regression's are of its [quantile residuals][residuals.fisherlik_fit],
 #' and so are those of right-censored data, where they are partly random. Ties from rounding count
-#' against a continuous family. Above 2,000 values the new samples have 2,000, by which size the
+#' against a continuous family. For uncensored data with no predictors, new samples are capped at 2,000
+#' values, by which size the
 #' statistics' laws have settled.
 #'
 #' Counts get Pearson's chi-squared test, on up to 20 cells that each expect at least 5 values, or a
@@ -52,11 +53,6 @@ goodness_of_fit <- function(fit, replicates = 1999) {
     ),
     no_fit = replicates - nrow(null)
   )
-}
-
-# The values of all these samples, one after another.
-stacked_data <- function(fit, samples) {
-  holding(list(data = observations_in(fit)), samples)$data
 }
 
 # A measure gives a row of statistics for each of the `count` samples in `data`.

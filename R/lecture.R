@@ -12,6 +12,8 @@
 #' @param n Numeric vector: the number of trials.
 #' @return A numeric vector.
 #' @seealso [bernoulli_mle()]
+#' @references Fisher, R. A. (1922) On the mathematical foundations of theoretical statistics.
+#'   *Philosophical Transactions of the Royal Society A* 222, 309--368.
 #' @examples
 #' bernoulli.likelihood(c(0.2, 0.75), s = 3, n = 4)
 #' bernoulli.log.likelihood(0.9, s = 830, n = 921)
@@ -36,6 +38,8 @@ bernoulli.log.likelihood <- function(theta, s, n) { # nolint: object_name_linter
 #' @param theta Numeric vector of probabilities. Others give `NaN` with a warning.
 #' @param eta Numeric vector of log odds.
 #' @return A numeric vector.
+#' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
+#'   Chapman and Hall.
 #' @examples
 #' logit(830 / 921)
 #' anti.logit(c(-700, 0, 2))

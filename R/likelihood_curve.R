@@ -15,6 +15,7 @@
 #'   plot by default.
 #' @param ... Graphical arguments, such as `main`, `xlim` and `col`.
 #' @return A data frame with the parameter, `loglik` and `relative`.
+#' @references Pawitan, Y. (2001) *In All Likelihood*, chapters 2 and 3. Oxford University Press.
 #' @examples
 #' curve <- likelihood_curve(bernoulli_mle(830, 921))
 #' plot(curve)

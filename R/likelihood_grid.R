@@ -12,6 +12,7 @@
 #' @param levels Numeric vector: the confidence levels of the joint regions to outline.
 #' @return A data frame with both parameters, `loglik`, and `relative`, the likelihood over its
 #'   maximum. Outside the parameters' range `loglik` is `-Inf`.
+#' @references Pawitan, Y. (2001) *In All Likelihood*, chapter 3. Oxford University Press.
 #' @examples
 #' fit <- fit_mle(precip, "gamma")
 #' plot(likelihood_grid(fit))

@@ -118,7 +118,7 @@ with_predictors <- function(fit, all_terms, frame, contrasts) {
     )
   })
   check_columns_fit(all_terms, frame, most_columns[[1 + fit$firth]])
-  if (length(contrasts) && !(is.list(contrasts) && all(names(contrasts) %in% names(frame)))) {
+  if (!is.null(contrasts) && !(is.list(contrasts) && all(names(contrasts) %in% names(frame)))) {
     bad_input("`contrasts` must be a list named for factors of the model.\nSee model.matrix().")
   }
   fit$predictors <- lapply(all_terms, function(terms) {

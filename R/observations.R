@@ -43,6 +43,9 @@ as_values <- function(x, name, family = NULL) {
   if (inherits(x, "Surv") && !is.null(family)) {
     return(check_surv(x, name))
   }
+  if (is_source(x)) {
+    bad_input("`", name, "` is a source, and this needs the values in memory.\nGive it to fit_mle() or sufficient_stats().")
+  }
   if (is.table(x) && !is.null(family)) {
     bad_input(
       "`x` is a table of frequencies.\n",
@@ -64,7 +67,7 @@ as_values <- function(x, name, family = NULL) {
   if (inherits(x, c("integer64", "difftime"))) x <- as.double(x)
   if (!is.numeric(x) && !is.logical(x)) {
     bad_input(
-      "`", name, "` must hold numbers, but it is ", described(x), ".\n",
+      "`", name, "` must hold numbers, but it is ", if (is.character(x)) "text" else described(x), ".\n",
       "Convert it with as.numeric(), or with factor() if it holds two outcomes."
     )
   }

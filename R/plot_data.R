@@ -107,15 +107,6 @@ draw_cdf_panel <- function(scene, ...) {
   draw_key("bottomright", c(stats::setNames(list(data_pen), scene$estimator), pens))
 }
 
-# Up to `most` of the positions, closer together towards the ends, where a fit fails first.
-spread_of <- function(size, most) {
-  if (size <= most) {
-    return(seq_len(size))
-  }
-  half <- unique(round(c(seq(1, size / 2, length.out = most / 4), (size / 2)^(0:200 / 200))))
-  sort(unique(c(half, size + 1 - half)))
-}
-
 draw_against_diagonal <- function(scene, fitted, observed, what, title, band, ...) {
   ends <- range(fitted[[1]], observed, finite = TRUE)
   pens <- open_scene(scene, list(

@@ -26,6 +26,8 @@
 #' @param level Number between 0 and 1: the level of the shaded interval or band.
 #' @param ... Graphical arguments, such as `main`, `xlim` and `col`, and `breaks` for the histogram.
 #' @return `x`, invisibly.
+#' @references Turnbull, B. W. (1976) The empirical distribution function with arbitrarily grouped,
+#'   censored and truncated data. *Journal of the Royal Statistical Society B* 38, 290--295.
 #' @examples
 #' plot(bernoulli_mle(830, 921))
 #' plot(bernoulli_mle(830, 921), bernoulli_mle(8300, 9210))

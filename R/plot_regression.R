@@ -16,6 +16,8 @@
 #'   the coefficient `parm`.
 #' @inheritParams plot.fisherlik_fit
 #' @return `x`, invisibly.
+#' @references Dunn, P. K. and Smyth, G. K. (1996) Randomized quantile residuals. *Journal of
+#'   Computational and Graphical Statistics* 5, 236--244.
 #' @examples
 #' plot(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks))
 #' @export
@@ -45,7 +47,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
 # Draws the points, or a selection that keeps the extremes, and returns which.
 draw_cloud <- function(x, y, defaults, ...) {
   pen <- open_panel(c(list(xlim = range(x), ylim = range(y, defaults$ylim)), defaults[names(defaults) != "ylim"]), ...)
-  even <- unique(round(seq(1, length(x), length.out = min(length(x), 5000))))
+  even <- evenly_spaced(length(x), 5000)
   shown <- union(even, utils::head(order(-abs(y)), 50))
   graphics::points(
     x[shown], y[shown],

@@ -20,6 +20,8 @@
 #' @param ... Not used.
 #' @return A vector, or a matrix with a column for each of several `probs`. With an `interval`, a
 #'   matrix with the columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that and `se.fit`.
+#' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
+#'   Chapman and Hall.
 #' @examples
 #' fit <- fit_mle(dist ~ speed, "gamma", cars)
 #' new <- data.frame(speed = c(10, 20))
@@ -90,7 +92,7 @@ rows_to_predict <- function(fit, newdata, question) {
   counts <- question$type == "quantile" || question$interval == "prediction"
   c(rows, list(
     labels = row.names(frame), sizes = if (counts) trials_of(fit, newdata) else 1,
-    unknown = if (!is.null(newdata)) rows_off_span(rows, aliases_of(fit, needed)),
+    unknown = if (!is.null(newdata)) rows_off_span(rows, null_directions_of_fit(fit, needed)),
     smooth = !anyNA(fit$std_error[names(fit$coefficients) %in% rows$formulas[[1]]$names])
   ))
 }
@@ -132,22 +134,6 @@ in_levels <- function(values, levels, name) {
   result
 }
 
-# The binomial trials of each row: as fixed, or from the response's own variables.
-trials_of <- function(fit, newdata) {
-  y <- fit$model[[1]]
-  if (fit$family != "binom" || inherits(y, "Surv") || NCOL(y) != 2) {
-    return(if (fit$family == "binom") c(fit$fixed, 1)[[1]] else 1)
-  }
-  if (!is.null(newdata)) {
-    y <- blaming(
-      eval(fit$terms[[2]], newdata, baseenv())[, 1:2, drop = FALSE],
-      "`newdata` must give each row's number of trials",
-      "Fit cbind(successes, failures), and include both in `newdata`."
-    )
-  }
-  rowSums(y)
-}
-
 # The estimate, its standard error and its limits, as far as they were asked for.
 prediction_table <- function(probability, fit, rows, question) {
   type <- question$type
@@ -174,17 +160,3 @@ prediction_table <- function(probability, fit, rows, question) {
 #' @importFrom stats fitted
 #' @export
 fitted.fisherlik_regression <- function(object, ...) predict(object, type = "response")
-
-# What the core needs to know of each fitted row's own member of the family.
-members_of <- function(fit) {
-  if (!is_regression(fit)) {
-    return(member_of(fit))
-  }
-  rows <- c(predictor_rows(fit, fit$model), sizes = 1)
-  values <- lapply(family_table()[[fit$family]]$parameters, function(name) {
-    core_predict(fit, rows, name, NA, NA)
-  })
-  list(
-    family = fit$family, origin = fit$frame[1], rows = do.call(cbind, c(values, list(trials_of(fit, NULL))))
-  )
-}

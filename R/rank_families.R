@@ -12,7 +12,7 @@
 #'   and is left out.
 #' @param ... In `plot()`, graphical arguments.
 #' @return A data frame, from the lowest AIC up, with columns `family`, `parameters`, `loglik`,
-#'   `AIC`, `BIC`, `status` and `reason`. Its attribute `fits` is a list of the fits, by family.
+#'   `AIC`, `BIC`, `status` (as in [fit_groups()]) and `reason`. Its attribute `fits` is a list of the fits, by family.
 #' @references Burnham, K. P. and Anderson, D. R. (2002) *Model Selection and Multimodel Inference*.
 #'   Springer.
 #' @examples
@@ -28,7 +28,9 @@ rank_families <- function(x, families = NULL, weights = NULL, truncation = NULL,
   data <- as_observations(x, family_table()$bernoulli, weights, na.rm, truncation)
   candidates <- families_to_rank(families, data, is.factor(x))
   fits <- list()
-  for (i in cli::cli_progress_along(candidates, "Fitting families")) {
+  progress <- progress_meter("Fitting families", length(candidates))
+  for (i in seq_along(candidates)) {
+    progress(i - 1)
     specification <- list(family = candidates[i], fixed = numeric())
     fits[[candidates[i]]] <- tryCatch(core_fit(specification, data), fisherlik_error = identity)
   }
@@ -74,7 +76,7 @@ ranking_row <- function(fit, family) {
     loglik = if (failed) NA_real_ else fit$loglik,
     AIC = if (failed) NA_real_ else stats::AIC(fit),
     BIC = if (failed) NA_real_ else stats::BIC(fit),
-    status = if (failed) "no fit" else fit$status,
+    status = if (failed) kind_of(fit) else fit$status,
     reason = if (failed) sub("\n.*", "", conditionMessage(fit)) else NA_character_
   )
 }

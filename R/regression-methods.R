@@ -1,12 +1,14 @@
 #' The parts of a regression
 #'
-#' These, with [update()], [step()], [terms()] and [model.frame()], work as they do on a [glm()].
+#' These, with [update()], [step()] and [terms()], work as they do on a [glm()].
 #'
-#' @param object,x,model A fit from [fit_mle.formula()].
+#' @param object,x,model,formula A fit from [fit_mle.formula()].
 #' @param parameter String: whose model matrix. By default the main predictor's.
 #' @param ... Not used.
 #' @return What their generics return. `hatvalues()` uses the observed information, which is what
 #'   `glm()` uses for the bernoulli, binom and pois families.
+#' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
+#'   Chapman and Hall.
 #' @examples
 #' fit <- fit_mle(dist ~ poly(speed, 2), "norm", cars, parameters = list(sd = ~speed))
 #' head(model.matrix(fit, "sd"))
@@ -30,10 +32,15 @@ check_predictor <- function(parameter, fit) {
 formula.fisherlik_regression <- function(x, ...) stats::formula(x$terms)
 
 #' @rdname regression-methods
+#' @importFrom stats model.frame
+#' @export
+model.frame.fisherlik_regression <- function(formula, ...) check_in_memory(formula)$model
+
+#' @rdname regression-methods
 #' @importFrom stats weights
 #' @export
 weights.fisherlik_regression <- function(object, ...) {
-  weights <- object$model[["(weights)"]]
+  weights <- check_in_memory(object)$model[["(weights)"]]
   if (!is.null(weights)) stats::napredict(object$na.action, weights)
 }
 

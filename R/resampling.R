@@ -12,10 +12,6 @@ resampling_type <- function(type, fit) {
   check_choice(type, "type", c("parametric", "cases"))
 }
 
-response_in <- function(fit) or_else(fit$data$x, fit$model[[1]])
-
-weights_in <- function(fit) or_else(fit$data$weights, fit$model[["(weights)"]])
-
 sampler_of <- function(fit, type, n = NULL) {
   check_in_memory(fit)
   if (type == "cases") {
@@ -53,12 +49,11 @@ check_rows_drawn <- function(n) {
 
 # The fit with each row repeated as often as its weight says, and those recycled to `n` rows.
 unweighted <- function(fit, n = NULL) {
-  weights <- as.double(or_else(weights_in(fit), rep(1, NROW(response_in(fit)))))
-  weights[is.na(weights) | !stats::complete.cases(unclass(response_in(fit)))] <- 0
+  weights <- usable_weights(fit)
   if (any(weights != round(weights))) {
     bad_input(
       "a new sample needs a whole number of each row, and `weights` has fractions.\n",
-      "Use whole weights, or resample cases."
+      "Use whole weights. For an interval, use bootstrap_mle(type = \"cases\")."
     )
   }
   check_rows_drawn(sum(weights))
@@ -73,11 +68,6 @@ unweighted <- function(fit, n = NULL) {
   }
   fit$nobs <- as.double(length(rows))
   fit
-}
-
-# As `[` does once the survival package is loaded.
-surv_rows <- function(x, rows) {
-  structure(unclass(x)[rows, , drop = FALSE], type = attr(x, "type"), class = "Surv")
 }
 
 value_sampler <- function(fit) {
@@ -101,9 +91,7 @@ case_sampler <- function(fit) {
     core_scores(fit, FALSE)
     weights <- rep(1, fit$nobs)
   } else {
-    data <- observations_in(fit)
-    weights <- as.double(or_else(data$weights, rep(1, NROW(data$x))))
-    weights[is.na(weights) | !stats::complete.cases(unclass(data$x))] <- 0
+    weights <- usable_weights(fit)
   }
   list(fit = fit, draw = function(count) {
     list(weights = core_multinomial(weights, max(1, round(fit$nobs)), count))
@@ -117,7 +105,7 @@ censored_sampler <- function(fit) {
   if (attr(y, "type") != "right") {
     bad_input(
       "new samples depend on how the censoring or late entry came about, which the data do not ",
-      "say.\nOnly right censoring can be imitated: for an interval, resample cases."
+      "say.\nOnly right censoring can be imitated. For an interval, use bootstrap_mle(type = \"cases\")."
     )
   }
   time <- y[, 1]
@@ -213,30 +201,10 @@ refit_function <- function(fit, weights) {
   list(estimates = estimates, status = status)
 }
 
-# Calls work(count) for batches that add up to `total`. Each has a seed of its own from the user's
-# stream, so the results are the same wherever they are run.
-in_batches <- function(total, size, work, label, cluster = NULL) {
-  size <- max(2, min(floor(size), 250))
-  counts <- diff(unique(c(seq(0, total, by = size), total)))
-  seeds <- sample.int(.Machine$integer.max, length(counts))
-  batches <- Map(function(count, seed) list(count = count, seed = seed, kinds = RNGkind()), counts, seeds)
-  if (!is.null(cluster)) prepare_workers(cluster)
-  rounds <- split(batches, (seq_along(batches) - 1) %/% max(1, length(cluster)))
-  progress <- progress_meter(label, length(rounds))
-  results <- lapply(seq_along(rounds), function(i) {
-    progress(i - 1)
-    if (is.null(cluster)) lapply(rounds[[i]], run_batch, work) else on_workers(cluster, rounds[[i]], "run_batch", list(work))
-  })
-  unlist(results, recursive = FALSE, use.names = FALSE)
-}
-
-run_batch <- function(batch, work) {
-  leaving_stream({
-    kinds <- if (!identical(batch$kinds, RNGkind())) as.list(batch$kinds)
-    do.call(set.seed, c(list(batch$seed), kinds))
-    work(batch$count)
-  })
-}
-
 # About a million values at a time, and fewer samples if each refit calls R.
 batch_size <- function(fit) if (is.null(fit$family)) 20 else 1e6 / NROW(response_in(fit))
+
+# The values of all these samples, one after another.
+stacked_data <- function(fit, samples) {
+  holding(list(data = observations_in(fit)), samples)$data
+}

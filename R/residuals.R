@@ -35,10 +35,3 @@ response_residuals <- function(fit) {
   fit$na.action <- NULL
   as.double(y) / trials_of(fit, NULL) - stats::fitted(fit)
 }
-
-observations_in <- function(fit) {
-  if (is.null(check_in_memory(fit)$data) && is.null(fit$model)) {
-    bad_input("this needs each observation, and the fit holds none.\nFit the data in memory.")
-  }
-  if (is_regression(fit)) response_rows(fit, fit$model)$data else fit$data
-}

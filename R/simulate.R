@@ -13,6 +13,7 @@
 #' @param ... Not used.
 #' @return A data frame with a column for each sample, and the attribute `seed` that [simulate()]
 #'   describes.
+#' @references Devroye, L. (1986) *Non-Uniform Random Variate Generation*. Springer.
 #' @examples
 #' simulate(fit_mle(precip, "weibull"), nsim = 2, seed = 1, n = 5)
 #' @importFrom stats simulate
@@ -48,36 +49,4 @@ as_response <- function(draws, fit) {
   } else {
     draws
   }
-}
-
-# Seeds the stream, and records the seed, as the methods of simulate() in stats do.
-with_seed <- function(seed, draw) {
-  if (is.null(seed)) {
-    if (is.null(globalenv()$.Random.seed)) stats::runif(1)
-    before <- globalenv()$.Random.seed
-    return(structure(draw(), seed = before))
-  }
-  leaving_stream({
-    set.seed(check_whole(seed, "seed", -.Machine$integer.max, .Machine$integer.max))
-    structure(draw(), seed = structure(seed, kind = as.list(RNGkind())))
-  })
-}
-
-# For draws that are only a way to integrate: the result is always the same.
-with_own_seed <- function(code) {
-  leaving_stream({
-    set.seed(1, "Mersenne-Twister", "Inversion", "Rejection")
-    code
-  })
-}
-
-# Runs code that draws, and puts the random stream back as it was.
-leaving_stream <- function(code) {
-  before <- globalenv()$.Random.seed
-  on.exit(if (!is.null(before)) {
-    assign(".Random.seed", before, globalenv())
-  } else if (!is.null(globalenv()$.Random.seed)) {
-    rm(".Random.seed", envir = globalenv())
-  })
-  code
 }

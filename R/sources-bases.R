@@ -146,25 +146,3 @@ exact_spline <- function(call, written, read, grid) {
   call$knots <- low + (places - floor(places)) * (values[-seq_along(places)] - low)
   call
 }
-
-# Whether some expression gives a row its value only in the company of the anchors, as relevel() does.
-needs_anchors <- function(expressions, pilot, anchors, scope) {
-  value_on <- function(expression, rows) {
-    value <- tryCatch(suppressWarnings(eval(expression, pilot[rows, , drop = FALSE], scope)), error = function(e) NULL)
-    as.matrix(if (is.factor(value)) as.character(value) else unclass(or_else(value, NA)))
-  }
-  any(vapply(Filter(is.call, expressions), function(expression) {
-    whole <- value_on(expression, TRUE)
-    used <- intersect(all.vars(expression), names(pilot))
-    ranked <- if (length(used)) order(as.matrix(unclass(pilot[[used[1]]]))[, 1]) else seq_len(nrow(pilot))
-    some <- list(ranked[1], utils::tail(ranked, length(ranked) / 10 + 1), seq(1, nrow(pilot), 2))
-    agrees <- function(rows) {
-      nrow(whole) == nrow(pilot) && isTRUE(all.equal(c(value_on(expression, rows)), c(whole[rows, ]), 1e-13, check.attributes = FALSE))
-    }
-    if (all(vapply(some, agrees, NA))) {
-      return(FALSE)
-    }
-    if (!all(vapply(some, function(rows) agrees(c(rows, anchors)), NA))) not_rowwise(expression)
-    TRUE
-  }, NA))
-}

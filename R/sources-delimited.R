@@ -13,11 +13,13 @@ each_part.fisherlik_delimited <- function(source, columns, visit) {
   kinds <- stats::setNames(ifelse(names(layout$places) %in% source$text, "text", NA), names(layout$places))
   before <- sums <- 0
   seen <- list()
+  line <- layout$skip
   repeat {
-    where <- paste0(" (with lines counted from ", if (before == 0) "the header)" else paste0("row ", format_count(before), ")"))
-    fields <- reading_file(source, split_fields(layout$sep, what, file = connection, nmax = source$rows, multi.line = FALSE), where)
-    if (length(fields[[read[1]]]) == 0) break
-    used <- which(Reduce(`|`, lapply(fields[read], nzchar)))
+        lines <- next_records(connection, source, layout$sep, line)
+    if (length(lines) == 0) break
+    fields <- fields_in(lines, what, source, layout$sep, line)
+    line <- line + length(lines)
+used <- which(Reduce(`|`, lapply(fields[read], nzchar)))
     data <- lapply(fields[layout$places], `[`, used)
     names(data) <- names(kinds)
     for (name in names(data)) {
@@ -30,6 +32,51 @@ each_part.fisherlik_delimited <- function(source, columns, visit) {
     visit(list(data = list2DF(data), label = source$label, before = before))
     before <- before + length(used)
   }
+}
+
+# Some lines that end with a whole record. A quote may hold a line break only if it opens a field:
+# scan() would take an inch mark for one too, and swallow every row up to the next.
+next_records <- function(connection, source, sep, before) {
+  more <- function(count) reading_file(source, readLines(connection, count, warn = FALSE))
+  flips <- function(lines) {
+    quoted <- which(grepl("\"", lines, fixed = TRUE, useBytes = TRUE))
+    quoted[nchar(gsub("[^\"]+", "", lines[quoted], useBytes = TRUE), "bytes") %% 2 == 1]
+  }
+  lines <- more(source$rows)
+  odd <- flips(lines)
+  while (length(odd) %% 2 == 1 && length(lines) < odd[length(odd)] + 1000 && length(line <- more(1))) {
+    odd <- c(odd, length(lines) + flips(line))
+    lines <- c(lines, line)
+  }
+  opening <- odd[seq_along(odd) %% 2 == 1]
+  start <- paste0("(^|", if (sep == "") "\\s" else paste0("\\Q", sep, "\\E"), ") *\"([^\"]|\"\")*+$")
+  stray <- c(opening[!grepl(start, lines[opening], perl = TRUE, useBytes = TRUE)], if (length(odd) %% 2 == 1) max(odd))
+  if (length(stray)) {
+    bad_input(
+      "in ", source$label, ", line ", format_count(before + stray[1]), " has a quote mark that is not closed.\n",
+      "Remove it, or put the field in quotes and double the mark."
+    )
+  }
+  structure(lines, continued = unlist(Map(seq, opening + 1, odd[seq_along(odd) %% 2 == 0])))
+}
+
+fields_in <- function(lines, what, source, sep, before) {
+  records <- setdiff(which(grepl("[^ \t]", lines, useBytes = TRUE) | (sep == "\t" & nzchar(lines))), attr(lines, "continued"))
+  by_lines <- function(f, ...) {
+    connection <- textConnection(lines, encoding = "bytes")
+    on.exit(close(connection))
+    f(file = connection, sep = sep, ...)
+  }
+  fields <- tryCatch(by_lines(split_fields, what = what, multi.line = FALSE), error = function(e) NULL)
+  if (is.null(fields) || max(lengths(fields)) > length(records)) {
+    counts <- by_lines(utils::count.fields, quote = "\"", comment.char = "", blank.lines.skip = FALSE)
+    bad <- c(intersect(which(counts != length(what)), c(records, attr(lines, "continued"))), 1)[1]
+    bad_input(
+      "in ", source$label, ", line ", format_count(before + bad), " has ", counted(counts[bad], "field"),
+      " where the header has ", length(what), ".\nRepair the line, or check `sep`. The file may be cut off."
+    )
+  }
+  fields
 }
 
 open_text <- function(source) {

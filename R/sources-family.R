@@ -27,7 +27,7 @@ column_reading <- function(source, specification, weights, drop_missing, truncat
   core_check_values(specification)
   list(
     specification = specification, family = family_table()[[specification$family]], column = source$column,
-    weights = if (!is.null(weights)) check_string(weights, "weights"), na.rm = check_flag(drop_missing, "na.rm"),
+    weights = if (!is.null(weights)) check_name(weights, "weights"), na.rm = check_flag(drop_missing, "na.rm"),
     truncation = if (!is.null(truncation)) check_truncation(truncation)
   )
 }
@@ -83,6 +83,7 @@ survey_column_job <- list(
 )
 
 fit_by_passes <- function(source, reading) {
+  source$seen <- new.env(parent = emptyenv())
   survey <- read_column(source, reading, "survey_column")
   check_some_rows(if (survey$sizes[1] > 0) survey, source)
   observations <- function(rows, weights) as_observations(rows$x, reading$family, weights, FALSE, reading$truncation)
@@ -125,11 +126,4 @@ check_same_rows <- function(rows, fit) {
       " on the first.\nThe data must be the same each time that they are read."
     )
   }
-}
-
-check_in_memory <- function(fit) {
-  if (!is.null(fit[["source"]])) {
-    bad_input("this needs each observation, and those stay in ", fit$source$label, ".\nFit a sample of them in memory.")
-  }
-  fit
 }

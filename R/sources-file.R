@@ -24,7 +24,7 @@ from_file <- function(path, column = NULL, sep = NULL, dec = NULL, text = NULL, 
 }
 
 reading_file <- function(source, code, where = "") {
-  blaming(code, paste0(source$label, " cannot be read", where), "Repair the file, or check `sep` and `encoding`.", TRUE)
+  blaming(code, paste0(source$label, " cannot be read", where), "It may be cut off, or have another `encoding`.", TRUE)
 }
 
 bytes_of <- function(path, from, count) {

@@ -16,7 +16,7 @@ pilot_of_part <- function(data, eligible, so_far) {
   picked <- if (share == 1) seq_len(rows) else usable[pmin(floor(steps) + 1, length(usable))]
   list(
     rows = rows, share = share, sample = data[picked, , drop = FALSE],
-    priority = share * ifelse(rep_len(eligible, rows)[picked], scatter(seq_along(picked), sqrt(3)), 0.75),
+    priority = share * replace(scatter(seq_along(picked), sqrt(3)), which(!eligible[picked]), 0.75),
     anchors = anchors_of(data), usable = if (!all(eligible)) anchors_of(data[usable, , drop = FALSE])
   )
 }
@@ -72,11 +72,64 @@ join_values <- function(x, y, name) {
   if (is_text(x) != is_text(y)) {
     bad_input("`", name, "` holds text in some parts and numbers in others.\nGive it one type.")
   }
-  if (is.factor(x) != is.factor(y)) c(as.character(x), as.character(y)) else c(x, y)
+    if (!is.factor(x) || !is.factor(y)) {
+    return(if (is_text(x)) c(as.character(x), as.character(y)) else c(x, y))
+  }
+  levels <- joint_levels(x, y, name)
+  whole <- if (identical(levels, levels(x))) x else y
+  structure(
+    c(match(levels(x), levels)[x], match(levels(y), levels)[y]),
+    levels = levels, class = class(whole), contrasts = if (identical(levels, levels(whole))) attr(whole, "contrasts")
+  )
+}
+
+# The order must not depend on which part comes first. Parts that each sorted their own levels agree
+# on the sorted order of them all.
+joint_levels <- function(x, y, name) {
+  both <- union(levels(x), levels(y))
+  numbers <- suppressWarnings(as.double(both))
+  sorted <- list(sort(both), if (!anyNA(numbers)) both[order(numbers)])
+  for (order in c(list(levels(x), levels(y)), if (!is.ordered(x)) rev(sorted))) {
+    follows <- function(z) identical(order[order %in% levels(z)], levels(z))
+    if (length(order) == length(both) && follows(x) && follows(y)) {
+      return(order)
+    }
+  }
+  bad_input("the levels of `", name, "` differ from part to part, so their order is not known.\nGive every part all the levels, in one order.")
 }
 
 # All the rows that were kept, and how many each stands for.
 weighted_pilot <- function(pilot, more = NULL) {
   anchors <- bind_rows(bind_rows(pilot$anchors, pilot$usable), more)
   list(data = bind_rows(anchors, pilot$sample), weights = rep(c(1, 1 / pilot$share), c(nrow(anchors), nrow(pilot$sample))))
+}
+
+# Functions that give a row its value whatever rows are beside it, once their constants are known.
+rowwise_functions <- c(
+  "(", "+", "-", "*", "/", "^", "<", ">", "<=", ">=", "==", "!=", "!", "&", "|", "::", "c", "list", "I", "abs", "sqrt", "exp",
+  "log", "log1p", "log2", "log10", "offset", "cbind", "poly", "scale", "ns", "bs", "splines", "stats", "base"
+)
+
+# Other expressions may need the anchors beside each part, as relevel() and Surv() do. One that gives
+# other values even then is refused.
+needs_anchors <- function(expressions, pilot, anchors, scope) {
+  others <- Filter(function(expression) !all(all.names(expression) %in% c(rowwise_functions, all.vars(expression))), expressions)
+  value_on <- function(expression, rows) {
+    value <- tryCatch(suppressWarnings(eval(expression, pilot[rows, , drop = FALSE], scope)), error = function(e) NA)
+    as.matrix(if (is.factor(value)) as.character(value) else unclass(value))
+  }
+  for (expression in Filter(is.call, expressions)) {
+    whole <- value_on(expression, TRUE)
+    agrees <- function(rows) {
+      rows <- c(rows, anchors)
+      isTRUE(all.equal(c(value_on(expression, rows)), c(whole[rows, ]), 1e-13, check.attributes = FALSE))
+    }
+    tenth <- nrow(pilot) %/% 10 + 1
+    trials <- lapply(pilot[intersect(all.vars(expression), names(pilot))], function(column) {
+      ranked <- order(as.matrix(unclass(column))[, 1])
+      agrees(utils::head(ranked, tenth)) && agrees(utils::tail(ranked, tenth))
+    })
+    if (nrow(whole) != nrow(pilot) || !all(unlist(trials))) not_rowwise(expression)
+  }
+  length(others) > 0
 }

@@ -3,6 +3,7 @@
 # them to it, and the fit begins again.
 
 fit_source_regression <- function(fit, reading, source) {
+  source$seen <- new.env(parent = emptyenv())
   scope <- environment(reading$formulas[[1]])
   columns <- columns_for(reading, scope)
   filter <- list(subset = reading$extras$subset, scope = portable_scope(reading, scope))
@@ -34,8 +35,9 @@ variables_in <- function(reading) unique(unlist(lapply(c(reading$formulas, readi
 # A name that the formula's environment can supply need not be a column.
 columns_for <- function(reading, scope) {
   names <- variables_in(reading)
-  supplied <- vapply(names, function(name) !is.function(get0(name, scope, ifnotfound = c)), NA)
-  list(needed = setdiff(names[!supplied], "."), optional = names[supplied], all = "." %in% names)
+  supplied <- vapply(names, exists, NA, scope)
+  constant <- vapply(names, function(name) !is.function(get0(name, scope, ifnotfound = c)), NA)
+  list(needed = setdiff(names[!supplied], "."), optional = names[supplied], exact = names[constant], all = "." %in% names)
 }
 
 # The constants and functions that the formulas name, in an environment that can go to a worker.
@@ -105,7 +107,7 @@ regression_asker <- function(fit) {
     if (!identical(request, last$request)) {
       first <- is.null(tally$asked)
       tally$asked <- TRUE
-      details <- list(model = model, request = request, first = first, aliases = if (first) aliases_in(fit, rows, request$bases))
+      details <- list(model = model, request = request, first = first, aliases = if (first) null_directions_of_rows(fit, rows, request$bases))
       totals <- run_job(fit$source, fit$columns, "answer", details)
       if (NROW(totals$lacking)) stop(errorCondition("the pilot lacks rows", rows = totals$lacking, class = "fisherlik_lacking"))
       check_same_rows(totals$rows, fit)
@@ -114,13 +116,6 @@ regression_asker <- function(fit) {
     }
     last$answer
   }
-}
-
-aliases_in <- function(fit, rows, bases) {
-  Map(function(formula, basis) {
-    aliased <- aliased_in(basis)
-    if (any(aliased)) null_directions(formula$x[rows$data$weights > 0, , drop = FALSE], aliased)
-  }, rows$formulas, bases)
 }
 
 answer_job <- list(
@@ -148,7 +143,7 @@ answer_job <- list(
   }
 )
 
-some_of <- function(places) places[unique(round(seq(1, length(places), length.out = 500)))]
+some_of <- function(places) places[evenly_spaced(length(places), 500)]
 
 # A part's `rows` for the core and their `places` in it, or else the rows that have a new level.
 part_rows <- function(part, model) {

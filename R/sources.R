@@ -6,21 +6,21 @@
 #'
 #' A family with sufficient statistics reads a source once. Otherwise the first pass keeps some 20,000
 #' rows to start from, and each Newton step is one more pass: about four in all. A profile interval
-#' takes about twenty, so a printout shows Wald intervals. If the source has no more rows than that, the
-#' fit simply holds them. If it has, what needs each observation is refused: residuals, plots of the
+#' takes about twenty, and a likelihood curve or a `"laplace"` fit hundreds, so a printout shows Wald intervals. A source of up to 20,000 rows is simply held
+#' in the fit. For a larger one, what needs each observation is refused: residuals, plots of the
 #' data, the sandwich, r* and resampling.
 #'
 #' A bad row, a cut-off file, a lost worker or a lost connection is an error that says where. A saved
 #' fit keeps its estimates and errors, but can read again only from a file or from chunks.
 #'
 #' @section Formulas:
-#' Factor levels and the bases of `poly()`, `scale()`, `ns()` and `bs()` are those of all the data.
+#' Factor levels and the bases of `poly()`, `scale()`, `ns()` and `bs()` of one variable are those of all the data.
 #' Finding a spline's knots takes two more passes. Any other term that depends on other rows, such as
 #' `x - mean(x)`, is refused.
 #'
 #' @section Files:
 #' Delimited text may be compressed by gzip, bzip2 or xz. The header is the line that names the columns
-#' wanted, and anything above it is skipped. Empty fields and `NA` are missing values. A column is
+#' wanted, and anything above it is skipped. Empty lines are skipped. Empty fields and `NA` are missing. A column is
 #' numbers if most of it is, and text otherwise. A plain file that was cut within its last field looks
 #' whole, so compress files that travel. A Parquet file needs the duckdb package, and is read many
 #' times faster.
@@ -28,8 +28,8 @@
 #' @section Databases:
 #' The server does the work for counts, which it tabulates, and for families with sufficient
 #' statistics, whose sums it takes about the centre of the data. `"lnorm"`, `"gamma"` and `"beta"` need
-#' its `LN()` for that. Otherwise the rows are fetched in parts. `NULL` is `NA`. With PostgreSQL use the
-#' RPostgres driver for that, because RPostgreSQL holds a whole result in memory.
+#' its `LN()` for that. Otherwise the rows are fetched in parts. `NULL` is `NA`. To fetch from PostgreSQL use
+#' the RPostgres driver, because RPostgreSQL holds a whole result in memory.
 #'
 #' @section Clusters:
 #' Each worker reads its own shards once, when the source is made, and keeps them until the cluster
@@ -67,7 +67,7 @@ NULL
 
 # `label` names it in messages. Each kind has a method of each_part() or of run_job().
 new_source <- function(kind, label, column, ...) {
-  if (!is.null(column)) check_string(column, "column")
+  if (!is.null(column)) check_name(column, "column")
   structure(list(label = label, column = column, ...), class = c(paste0("fisherlik_", kind), "fisherlik_source"))
 }
 
@@ -110,7 +110,8 @@ held <- function(source) {
 }
 
 # Calls visit(part) for each part, which has `data`, a `label`, and the rows `before` it. `columns` has
-# the names that are `needed`, those that are `optional`, and whether `all` are wanted.
+# the names that are `needed`, those that are `optional`, those whose case must be `exact`, and whether
+# `all` are wanted.
 each_part <- function(source, columns, visit) UseMethod("each_part")
 
 #' @export
@@ -118,10 +119,22 @@ each_part.fisherlik_chunks <- function(source, columns, visit) {
   i <- 0L
   repeat {
     label <- paste("chunk", i <- i + 1L)
-    data <- blaming(source$read(i), paste("`read` failed for", label), "No fit is made to the rest.")
+    data <- blaming(source$read(i), paste("`read` failed for", label), "Nothing was fitted.")
     if (is.null(data)) break
-    visit(list(data = as_part(data, label), label = label, before = 0))
+    visit(list(data = check_as_before(as_part(data, label), label, source$seen), label = label, before = 0))
   }
+}
+
+# A fit that reads its chunks again keeps a glimpse of each in `seen`.
+check_as_before <- function(data, label, seen) {
+  if (!is.null(seen)) {
+    glimpse <- c(nrow(data), lapply(utils::head(as.list(data), 5), function(column) unclass(column)[c(1, NROW(column))]))
+    if (!identical(or_else(seen[[label]], glimpse), glimpse)) {
+      bad_input(label, " has changed since it was first read.\n`read` must give the same data on every pass.")
+    }
+    seen[[label]] <- glimpse
+  }
+  data
 }
 
 as_part <- function(data, label) {
@@ -133,13 +146,13 @@ as_part <- function(data, label) {
 
 # The names wanted among those on offer, each named as the user wrote it.
 match_columns <- function(columns, offered, label) {
-  find <- function(name, loosely) {
+  find <- function(name) {
     found <- which(offered == name)
-    if (!length(found) && loosely) found <- which(tolower(make.names(offered)) == tolower(make.names(name)))
+    if (!length(found) && !name %in% columns$exact) found <- which(tolower(make.names(offered)) == tolower(make.names(name)))
     if (length(found) > 1) bad_input(label, " has ", length(found), " columns named `", name, "`.\nRename all but one.")
     c(found, NA)[1]
   }
-  places <- c(vapply(columns$needed, find, 0L, TRUE), vapply(columns$optional, find, 0L, FALSE))
+  places <- c(vapply(columns$needed, find, 0L), vapply(columns$optional, find, 0L))
   lacking <- columns$needed[is.na(places[seq_along(columns$needed)])]
   if (length(lacking)) {
     bad_input(label, " has no column `", lacking[1], "`.\nChoose from ", backticked(utils::head(offered, 30)), ".")

@@ -83,21 +83,6 @@ check_hypothesis <- function(values, fit) {
   null
 }
 
-null_on_edge <- function(fit, null, method) {
-  edges <- is_edge(fit, null)
-  if (is_regression(fit)) {
-    lone <- vapply(fit$predictors, function(one) if (length(one$names) == 1) one$names else "", "")
-    edges <- (names(null) %in% lone[c("size", "df")] & null == Inf) | (names(null) %in% lone["zero_prob"] & null == -Inf)
-  }
-  if (sum(edges) > 1 || (any(edges) && method %in% c("wald", "rstar"))) {
-    bad_input(
-      "the hypothesis puts ", backticked(names(null)[edges]), " on the boundary, where this test has ",
-      "no standard law.\nTest one such value, with `method` \"lr\" or \"score\"."
-    )
-  }
-  any(edges)
-}
-
 wald_root <- function(fit, null, places) {
   z <- (fit$coefficients[places] - null) / fit$std_error[places]
   if (anyNA(z)) {

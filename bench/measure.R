@@ -33,11 +33,33 @@ record <- function(task, peer, ours, theirs, target = NA, ahead = NA) {
   )
   message(paste(row, collapse = " | "))
   results$rows <- c(results$rows, list(row))
+  results$all <- rbind(results$all, data.frame(label = gsub("`", "", paste0(task, ": ", peer)), ratio, target))
 }
 
 remark <- function(...) {
   message(...)
   results$remarks <- c(results$remarks, paste0(...))
+}
+
+# Every comparison with another package, or with a target.
+draw_ratios <- function(path) {
+  all <- results$all[!is.na(results$all$target) | !grepl("sum(x)", results$all$label, fixed = TRUE), ]
+  rows <- rev(seq_len(nrow(all)))
+  grDevices::png(path, 900, 110 + 17 * nrow(all))
+  on.exit(grDevices::dev.off())
+  par(mar = c(4, 27, 2.5, 1.5))
+  plot(all$ratio, rows, type = "n", log = "x", xlim = c(0.1, 1e5), axes = FALSE, xlab = "times faster than the peer", ylab = "", yaxs = "i", ylim = c(0, nrow(all) + 1))
+  abline(h = rows, col = "grey92")
+  abline(v = 1, lty = 2, col = "grey30")
+  axis(1, 10^(-1:5), c("0.1", "1", "10", "100", "1,000", "10,000", "100,000"))
+  axis(2, rows, all$label, las = 1, tick = FALSE)
+  behind <- all$ratio < ifelse(is.na(all$target), 1, all$target)
+  points(all$target, rows, pch = "|")
+  points(all$ratio, rows, pch = ifelse(behind, 17, 16), col = ifelse(behind, "#D55E00", "#0072B2"), cex = 1.3)
+  legend(
+    "top", c("measured", "behind", "target"),
+    pch = c(16, 17, 124), col = c("#0072B2", "#D55E00", "black"), horiz = TRUE, bty = "n", inset = -0.03, xpd = NA
+  )
 }
 
 # Returns the section as Markdown, and starts a new one.

@@ -8,7 +8,8 @@ source("bench/measure.R")
 titles <- c(
   sufficient = "Families with sufficient statistics", families = "Families that need every row",
   functions = "Log-likelihoods written in R", regression = "Regressions",
-  bootstrap = "The bootstrap", sources = "Data in parts, and many groups"
+  bootstrap = "The bootstrap", sources = "Data in parts, and many groups",
+  paths = "The slowest paths"
 )
 chosen <- commandArgs(trailingOnly = TRUE)
 sections <- lapply(if (length(chosen)) chosen else names(titles), function(part) {
@@ -24,6 +25,10 @@ if (length(chosen) == 0) {
     "Measured on ", length(processor), " cores of an ", processor[1], ", with R ", getRversion(),
     ", ", toString(versions), "."
   )
-  page <- c(readLines("bench/method.md"), "", strwrap(machine, 100), "", unlist(sections))
+  draw_ratios("docs/benchmarks.png")
+  page <- c(
+    readLines("bench/method.md"), "", strwrap(machine, 100), "",
+    "![How many times faster fisherlik is than each peer, beside the target](benchmarks.png)", "", unlist(sections)
+  )
   writeLines(head(page, -1), "docs/benchmarks.md")
 }

@@ -1,7 +1,7 @@
 # Fits seeded random problems, and compares each with a multi-start search in plain R.
 # Arguments: problems for each family (1,000 by default), and then any families.
 library(fisherlik)
-source("tests/testthat/helper-simulation.R")
+source("tests/testthat/helper-random-problems.R")
 
 arguments <- commandArgs(trailingOnly = TRUE)
 seeds <- seq_len(as.integer(c(arguments, 1000)[1]))

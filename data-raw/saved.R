@@ -9,6 +9,7 @@ saved <- list(
     function(rate, x) stats::dexp(x, rate, log = TRUE), list(rate = 1), list(x = c(5, 7)),
     lower = 0
   ),
+  regression = fit_mle(dist ~ poly(speed, 2), "norm", datasets::cars),
   edge = bernoulli_mle(0, 20)
 )
 dir.create("tests/testthat/saved", showWarnings = FALSE)

@@ -56,8 +56,8 @@ package's \code{as_draws()} and \code{summarise_draws()} take the result as it i
 \description{
 Multiplies the likelihood by a prior and normalises it. With a large sample each parameter's
 posterior is close to a Normal distribution with the estimate as its mean and the standard error as
-its spread, which \code{plot()} draws beside it. A posterior that cannot be normalised is refused,
-as far as a double can follow its tails. A flat prior gives one for \code{"nbinom"}, \code{"t"} and \code{"weibull"}.
+its spread, which \code{plot()} draws beside it. An improper posterior is an error, if that shows
+within the range of a double. A flat prior makes it improper for \code{"nbinom"}, \code{"t"} and \code{"weibull"}.
 }
 \details{
 \tabular{lll}{

@@ -32,6 +32,10 @@ its range gives \code{NaN} with a warning, so that an optimiser may step past th
 bernoulli.likelihood(c(0.2, 0.75), s = 3, n = 4)
 bernoulli.log.likelihood(0.9, s = 830, n = 921)
 }
+\references{
+Fisher, R. A. (1922) On the mathematical foundations of theoretical statistics.
+\emph{Philosophical Transactions of the Royal Society A} 222, 309--368.
+}
 \seealso{
 \code{\link[=bernoulli_mle]{bernoulli_mle()}}
 }

@@ -49,7 +49,7 @@ and so does not rely on the family. \code{\link[=set.seed]{set.seed()}} decides 
 }
 \details{
 A sample may have no fit. Such samples are counted in \code{status} and in the printout, and the other
-figures rest on the rest. If they are more than 1 in 100, \code{vcov()} and \code{confint()} warn.
+results leave them out. If they are more than 1 in 100, \code{vcov()} and \code{confint()} warn.
 
 Right censoring is imitated from its Kaplan-Meier estimate. Other censoring, and a log-likelihood
 function, allow only \code{"cases"}. A function's terms must be independent, and are refitted without

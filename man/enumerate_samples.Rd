@@ -30,3 +30,7 @@ samples <- enumerate_samples(n = 4, theta = 0.3)
 sum(samples$probability)
 plot(samples)
 }
+\references{
+Fisher, R. A. (1922) On the mathematical foundations of theoretical statistics.
+\emph{Philosophical Transactions of the Royal Society A} 222, 309--368.
+}

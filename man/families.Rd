@@ -21,6 +21,7 @@ Names and parameters are those of R's \verb{d*} functions, where R has one.
    \code{"gamma"} \tab \code{shape}, \code{rate} \tab above 0 \tab for \code{rate}, with \code{shape} fixed \cr
    \code{"beta"} \tab \code{shape1}, \code{shape2} \tab between 0 and 1 \tab  \cr
    \code{"weibull"} \tab \code{shape}, \code{scale} \tab above 0 \tab  \cr
+   \code{"invgauss"} \tab \code{mean}, \code{shape} \tab above 0 \tab  \cr
    \code{"logis"}, \code{"cauchy"} \tab \code{location}, \code{scale} \tab any \tab  \cr
    \code{"laplace"}, \code{"gumbel"} \tab \code{location}, \code{scale} \tab any \tab  \cr
    \code{"t"} \tab \code{location}, \code{scale}, \code{df} \tab any \tab  \cr
@@ -33,6 +34,7 @@ Names and parameters are those of R's \verb{d*} functions, where R has one.
 The estimate of \code{sd} divides by n, not by n - 1. Counts can be as large as 2^53. Exact
 intervals need data that are neither censored nor truncated.
 
+\code{"invgauss"} has the variance \eqn{mean^3 / shape}.
 \code{"zipois"} is 0 with probability \code{zero_prob}, and otherwise Poisson. With
 \eqn{z = (x - location) / scale}, the density of \code{"laplace"} is proportional to \eqn{e^{-|z|}},
 and \code{"gumbel"} has \eqn{F = \exp(-e^{-z})}. \code{"gev"} has
@@ -48,9 +50,9 @@ the Poisson at \code{zero_prob = 0}. A fit returns the limit itself when that is
 \section{Several maxima}{
 
 The likelihoods of \code{"cauchy"}, \code{"t"}, \code{"gev"} and \code{"gpd"} can have several peaks, and the fit is
-the highest regular one. The last three are also unbounded in a degenerate corner: as the mass
-piles up on one observation, or for a \code{shape} below -1. So is \code{"cauchy"} with late entry. That
-corner is never the fit, and data with no other peak have no maximum. A profile interval is the
+the highest regular one. The last three also grow without limit as the mass
+piles up on one observation, or for a \code{shape} below -1. So does \code{"cauchy"} with late entry. Such a
+limit is never the fit, and data with no other peak have no maximum. A profile interval is the
 stretch around the fitted peak.
 }
 
@@ -61,6 +63,10 @@ there the level of their profile intervals is only nominal. \code{"laplace"} has
 location, which is the median, or for either parameter if the data are censored or truncated.
 }
 
+\examples{
+fit_mle(rivers, "invgauss")
+mle_status(fit_mle(c(3, 4, 4, 5), "nbinom"))
+}
 \references{
 Coles, S. (2001) \emph{An Introduction to Statistical Modeling of Extreme Values}.
 Springer.

@@ -6,9 +6,9 @@
 \alias{fisherlik-package}
 \title{fisherlik: Likelihood Inference Without Start Values or False Convergence}
 \description{
-Fits distributions by maximum likelihood, in any units and at any sample size, with censoring and truncation, and returns either a checked maximum or the reason that there is none. Also fits log-likelihoods written in plain R, with exact derivatives. Gives information, profile, Wald, score and exact intervals, functions of the parameters, sufficient statistics that merge, posterior distributions, sampling studies, and plots of each.
+Fits distributions, regressions on any of their parameters, and log-likelihoods written in R by maximum likelihood, with censoring and truncation, in any units and at any sample size. Returns a checked maximum or the reason that none was found. Gives profile and small-sample intervals, tests, bootstraps and posteriors. Data may be in memory, files, databases or clusters.
 }
-\section{The five outcomes}{
+\section{Outcomes}{
 
 A fit has one of three statuses, which \code{\link[=mle_status]{mle_status()}} reports. Otherwise the call stops with an
 error whose class says why:

@@ -53,7 +53,7 @@ information, with \code{NA} for a parameter that the usual theory does not cover
 of the weights. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work through \code{logLik()}.
 }
 \details{
-A printout has profile intervals, or Wald intervals if those would take more than a moment.
+A printout has profile intervals, or Wald intervals for a large regression or a source that must be read again.
 
 In extreme units a variance can overflow though the standard error does not. \code{print()},
 \code{summary()} and Wald intervals use the standard errors themselves.
@@ -64,4 +64,8 @@ coef(fit)
 vcov(fit)
 AIC(fit)
 summary(fit)
+}
+\references{
+White, H. (1982) Maximum likelihood estimation of misspecified models.
+\emph{Econometrica} 50, 1--25.
 }

@@ -65,7 +65,7 @@ The formula gives the main predictor. Every other parameter has a predictor too:
    pois; zipois \tab log \code{lambda} \tab none; \code{zero_prob} \cr
    nbinom \tab log \code{mu} \tab \code{size} \cr
    norm; lnorm \tab \code{mean}; \code{meanlog} \tab \code{sd}; \code{sdlog} \cr
-   exp; gamma \tab log of the mean \tab none; \code{shape} \cr
+   exp; gamma, invgauss \tab log of the mean \tab none; \code{shape} \cr
    beta \tab logit of the mean \tab \code{precision}, which is \code{shape1 + shape2} \cr
    weibull, gpd \tab log \code{scale} \tab \code{shape} \cr
    logis, cauchy, laplace, gumbel \tab \code{location} \tab \code{scale} \cr
@@ -87,8 +87,8 @@ data exactly.
 
 A \code{size}, \code{df} or \code{zero_prob} with no terms of its own can be on the boundary, where its
 coefficient is infinite. For \code{"cauchy"} and \code{"t"} the fit is the highest peak found from several
-robust starts. As for the \link{families}, a degenerate corner is never the fit: nor is a \code{zero_prob}
-that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and is not regular: its location's coefficients
+robust starts. A limit in which the spread shrinks onto a few rows is never the fit, nor
+is a \code{zero_prob} that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and is not regular: its location's coefficients
 have profile intervals but no standard errors.
 }
 

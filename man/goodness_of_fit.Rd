@@ -25,7 +25,8 @@ again, so they use R's random stream.
 Continuous data get the Kolmogorov-Smirnov, Cramér-von Mises and Anderson-Darling tests. The last
 looks hardest at the tails. A regression's are of its \link[=residuals.fisherlik_fit]{quantile residuals},
 and so are those of right-censored data, where they are partly random. Ties from rounding count
-against a continuous family. Above 2,000 values the new samples have 2,000, by which size the
+against a continuous family. For uncensored data with no predictors, new samples are capped at 2,000
+values, by which size the
 statistics' laws have settled.
 
 Counts get Pearson's chi-squared test, on up to 20 cells that each expect at least 5 values, or a

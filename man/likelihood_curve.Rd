@@ -45,3 +45,6 @@ plot(curve)
 lines(likelihood_curve(bernoulli_mle(8300, 9210)))
 plot(likelihood_curve(fit_mle(precip, "gamma"), "shape"), scale = "log")
 }
+\references{
+Pawitan, Y. (2001) \emph{In All Likelihood}, chapters 2 and 3. Oxford University Press.
+}

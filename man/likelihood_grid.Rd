@@ -35,3 +35,6 @@ plot(likelihood_grid(fit))
 grid <- likelihood_grid(fit, shape = 1:10, rate = 1:10 / 40)
 grid[which.max(grid$loglik), ]
 }
+\references{
+Pawitan, Y. (2001) \emph{In All Likelihood}, chapter 3. Oxford University Press.
+}

@@ -31,3 +31,7 @@ logit(830 / 921)
 anti.logit(c(-700, 0, 2))
 standard.logistic.pdf(c(-800, 0))
 }
+\references{
+McCullagh, P. and Nelder, J. A. (1989) \emph{Generalized Linear Models}, second edition.
+Chapman and Hall.
+}

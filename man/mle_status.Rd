@@ -26,3 +26,7 @@ What kind of maximum a fit is
 mle_status(bernoulli_mle(3, 4))
 mle_status(bernoulli_mle(0, 4))
 }
+\references{
+Smith, R. L. (1985) Maximum likelihood estimation in a class of nonregular cases.
+\emph{Biometrika} 72, 67--90.
+}

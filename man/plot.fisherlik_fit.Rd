@@ -52,3 +52,7 @@ fit <- fit_mle(precip, "gamma")
 plot(fit)
 plot(fit, list(fit_mle(precip, "norm"), c(shape = 2, rate = 0.1)))
 }
+\references{
+Turnbull, B. W. (1976) The empirical distribution function with arbitrarily grouped,
+censored and truncated data. \emph{Journal of the Royal Statistical Society B} 38, 290--295.
+}

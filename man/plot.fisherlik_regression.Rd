@@ -40,3 +40,7 @@ Above 5,000 rows, evenly spaced ones and the most extreme are drawn.
 \examples{
 plot(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks))
 }
+\references{
+Dunn, P. K. and Smyth, G. K. (1996) Randomized quantile residuals. \emph{Journal of
+Computational and Graphical Statistics} 5, 236--244.
+}

@@ -59,3 +59,7 @@ new <- data.frame(speed = c(10, 20))
 predict(fit, new, type = "response", interval = "confidence")
 predict(fit, new, type = "quantile", probs = c(0.5, 0.95))
 }
+\references{
+McCullagh, P. and Nelder, J. A. (1989) \emph{Generalized Linear Models}, second edition.
+Chapman and Hall.
+}

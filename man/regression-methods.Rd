@@ -4,6 +4,7 @@
 \alias{regression-methods}
 \alias{model.matrix.fisherlik_regression}
 \alias{formula.fisherlik_regression}
+\alias{model.frame.fisherlik_regression}
 \alias{weights.fisherlik_regression}
 \alias{hatvalues.fisherlik_regression}
 \title{The parts of a regression}
@@ -12,12 +13,14 @@
 
 \method{formula}{fisherlik_regression}(x, ...)
 
+\method{model.frame}{fisherlik_regression}(formula, ...)
+
 \method{weights}{fisherlik_regression}(object, ...)
 
 \method{hatvalues}{fisherlik_regression}(model, ...)
 }
 \arguments{
-\item{object, x, model}{A fit from \code{\link[=fit_mle.formula]{fit_mle.formula()}}.}
+\item{object, x, model, formula}{A fit from \code{\link[=fit_mle.formula]{fit_mle.formula()}}.}
 
 \item{parameter}{String: whose model matrix. By default the main predictor's.}
 
@@ -28,10 +31,14 @@ What their generics return. \code{hatvalues()} uses the observed information, wh
 \code{glm()} uses for the bernoulli, binom and pois families.
 }
 \description{
-These, with \code{\link[=update]{update()}}, \code{\link[=step]{step()}}, \code{\link[=terms]{terms()}} and \code{\link[=model.frame]{model.frame()}}, work as they do on a \code{\link[=glm]{glm()}}.
+These, with \code{\link[=update]{update()}}, \code{\link[=step]{step()}} and \code{\link[=terms]{terms()}}, work as they do on a \code{\link[=glm]{glm()}}.
 }
 \examples{
 fit <- fit_mle(dist ~ poly(speed, 2), "norm", cars, parameters = list(sd = ~speed))
 head(model.matrix(fit, "sd"))
 update(fit, . ~ speed)
+}
+\references{
+McCullagh, P. and Nelder, J. A. (1989) \emph{Generalized Linear Models}, second edition.
+Chapman and Hall.
 }

@@ -31,3 +31,6 @@ whatever its weight.
 \examples{
 simulate(fit_mle(precip, "weibull"), nsim = 2, seed = 1, n = 5)
 }
+\references{
+Devroye, L. (1986) \emph{Non-Uniform Random Variate Generation}. Springer.
+}

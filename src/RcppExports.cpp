@@ -546,6 +546,17 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// core_special
+SEXP core_special(int which, const Rcpp::NumericVector& x);
+RcppExport SEXP _fisherlik_core_special(SEXP whichSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type which(whichSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_special(which, x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_tape
 SEXP core_tape(SEXP parameters);
 RcppExport SEXP _fisherlik_core_tape(SEXP parametersSEXP) {
@@ -671,6 +682,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_part_likelihood", (DL_FUNC) &_fisherlik_core_part_likelihood, 3},
     {"_fisherlik_core_part_answer", (DL_FUNC) &_fisherlik_core_part_answer, 2},
     {"_fisherlik_core_part_check", (DL_FUNC) &_fisherlik_core_part_check, 2},
+    {"_fisherlik_core_special", (DL_FUNC) &_fisherlik_core_special, 2},
     {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 1},
     {"_fisherlik_core_tape_add", (DL_FUNC) &_fisherlik_core_tape_add, 6},
     {"_fisherlik_core_tape_guard", (DL_FUNC) &_fisherlik_core_tape_guard, 2},

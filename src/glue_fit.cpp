@@ -26,7 +26,7 @@ SEXP core_families() {
   constexpr std::array reductions{"none", "total", "extremes", "centred"};
   Record table(static_cast<R_xlen_t>(all_families().size()));
   for (const auto& family : all_families()) {
-    Record entry(8);
+    Record entry(9);
     entry.add("name", family->name).add("title", family->title);
     entry.add("parameters", parameter_names(*family, {}));
     entry.add("support", supports.at(static_cast<std::size_t>(family->support)));
@@ -39,6 +39,12 @@ SEXP core_families() {
     }
     entry.add("predictors", Rcpp::wrap(predictors)).add("links", Rcpp::wrap(links));
     entry.add("mean_is_main", Rf_ScalarLogical(family->linked_mean({}) ? 0 : 1));
+    // The end of each parameter's range at which the family is a simpler one.
+    Rcpp::NumericVector edges(family->size(), NA_REAL);
+    if (const int j = family->find(Role::reciprocal); j >= 0) edges[j] = kInfinity;
+    if (const int j = family->find(Role::share); j >= 0) edges[j] = 0;
+    edges.names() = parameter_names(*family, {});
+    entry.add("edges", edges);
     table.add(family->name, entry.list());
   }
   return table.list();

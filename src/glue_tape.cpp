@@ -75,3 +75,14 @@ void core_tape_finish(SEXP handle, double slot) {
 // Frees the tape now, because R's collector does not know its size.
 // [[Rcpp::export(rng = false)]]
 void core_tape_release(SEXP handle) { TapeHandle(handle).release(); }
+
+// The terms on a finished tape, at these parameters. NULL if a guard flips there.
+// [[Rcpp::export(rng = false)]]
+SEXP core_tape_terms(SEXP handle, SEXP parameters) {
+  return refusing_in_r([&]() -> SEXP {
+    Tape& tape = **TapeHandle(handle);
+    const Vector values = vector_from(parameters);
+    if (!tape.replay(values, Vector::Ones(values.size()))) return R_NilValue;
+    return to_r(tape.terms().data(), tape.terms().size());
+  });
+}

@@ -165,9 +165,9 @@ class Side {
 };
 
 // A marginal density whose peak and tails have been looked at, which is enough to show it improper.
-class Survey {
+class Outline {
  public:
-  Survey(const JointLogDensity& log_density, const Chart& chart, Index parameter)
+  Outline(const JointLogDensity& log_density, const Chart& chart, Index parameter)
       : density_(log_density, chart, parameter),
         peak_{chart.centre[parameter], chart.widths[parameter]},
         refinement_(chart.size() > 2 ? Refinement{3e-4, 6, 1e-2} : Refinement{1e-6, 20, 1e-3}) {
@@ -208,31 +208,32 @@ class Survey {
 };
 
 // Stops at the first that is improper. A shape is the likeliest, so the last parameter comes first.
-std::vector<Survey> surveys_of(const JointLogDensity& log_density, const Chart& chart) {
-  std::vector<Survey> surveys;
-  for (Index j = chart.size() - 1; j >= 0 && (surveys.empty() || !surveys.back().improper()); --j) {
-    surveys.emplace_back(log_density, chart, j);
+std::vector<Outline> outlines_of(const JointLogDensity& log_density, const Chart& chart) {
+  std::vector<Outline> outlines;
+  for (Index j = chart.size() - 1; j >= 0 && (outlines.empty() || !outlines.back().improper());
+       --j) {
+    outlines.emplace_back(log_density, chart, j);
   }
-  return surveys;
+  return outlines;
 }
 
 }  // namespace
 
 double log_nested_mass(const JointLogDensity& log_density, const Chart& chart) {
-  std::vector<Survey> surveys = surveys_of(log_density, chart);
-  return surveys.back().improper() ? kInfinity : surveys.front().table().log_mass;
+  std::vector<Outline> outlines = outlines_of(log_density, chart);
+  return outlines.back().improper() ? kInfinity : outlines.front().table().log_mass;
 }
 
 Posterior posterior_by_quadrature(const Joint& joint) {
   Chart chart = joint.chart(false);
   const JointLogDensity log_density = [&](const Vector& at) { return joint.on_chart(chart, at); };
   chart.find_support(log_density);
-  std::vector<Survey> surveys = surveys_of(log_density, chart);
-  if (surveys.back().improper())
-    throw improper_in(joint.model().name(chart.size() - static_cast<Index>(surveys.size())));
+  std::vector<Outline> outlines = outlines_of(log_density, chart);
+  if (outlines.back().improper())
+    throw improper_in(joint.model().name(chart.size() - static_cast<Index>(outlines.size())));
   Posterior posterior;
   for (Index j = 0; j < chart.size(); ++j)
-    posterior.marginals.push_back({chart.links[j], surveys[chart.size() - 1 - j].table()});
+    posterior.marginals.push_back({chart.links[j], outlines[chart.size() - 1 - j].table()});
   // Each order of integration must find the same mass.
   const double log_mass = posterior.marginals.back().table.log_mass;
   for (const Marginal& marginal : posterior.marginals) {

@@ -20,6 +20,24 @@ class Distribution {
 // log P(Y <= y) or log P(Y > y).
 Term log_tail(const Distribution& distribution, double y, Tail tail);
 
+// The log tails at a run of values that goes inward from that tail. Where one is near the last,
+// only the step between them is integrated, which takes three densities and not some hundred.
+class TailSweep {
+ public:
+  TailSweep(const Distribution& distribution, Tail tail)
+      : distribution_(distribution), tail_(tail) {}
+  Term next(double y);
+
+ private:
+  const Distribution& distribution_;
+  Tail tail_;
+  double last_ = kNaN;
+  // The last tail is exp(base_) * (1 + gained_), and the density there is exp(base_) * density_.
+  Term base_;
+  Term gained_;
+  Term density_;
+};
+
 // log P(lower < Y <= upper). `width` is their difference, which the caller may know more exactly.
 Term log_probability(const Distribution& distribution, const Interval& range, double width);
 

@@ -11,6 +11,7 @@
 #include "families/gev.h"
 #include "families/gpd.h"
 #include "families/gumbel.h"
+#include "families/invgauss.h"
 #include "families/laplace.h"
 #include "families/lnorm.h"
 #include "families/logis.h"
@@ -27,9 +28,9 @@ namespace fisherlik {
 template <class... F>
 struct FamilyList {};
 
-using AllFamilies =
-    FamilyList<Bernoulli, Binomial, Poisson, Geometric, NegativeBinomial, ZeroInflatedPoisson,
-               Normal, LogNormal, Exponential, Gamma, Beta, Weibull, Logistic, Cauchy, Laplace,
-               Gumbel, StudentT, GeneralisedExtremeValue, GeneralisedPareto, Uniform>;
+using AllFamilies = FamilyList<Bernoulli, Binomial, Poisson, Geometric, NegativeBinomial,
+                               ZeroInflatedPoisson, Normal, LogNormal, Exponential, Gamma, Beta,
+                               Weibull, InverseGaussian, Logistic, Cauchy, Laplace, Gumbel,
+                               StudentT, GeneralisedExtremeValue, GeneralisedPareto, Uniform>;
 
 }  // namespace fisherlik

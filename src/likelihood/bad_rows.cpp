@@ -37,10 +37,10 @@ Requirement requirement(const Observations& data, double x) {
   }
 }
 
-std::string shown(const Event& event) {
+std::string described(const Event& event) {
   if (event.exact() || std::isnan(event.lower + event.upper))
-    return fisherlik::shown(event.exact() ? event.lower : kNaN);
-  return "in (" + fisherlik::shown(event.lower) + ", " + fisherlik::shown(event.upper) + "]";
+    return shown(event.exact() ? event.lower : kNaN);
+  return "in (" + shown(event.lower) + ", " + shown(event.upper) + "]";
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ void Observations::refuse_first_bad_row() const {
 
   const bool blame_weight = verdict == Verdict::bad_weight || std::isnan(bad.weight);
   const std::string culprit = (blame_weight ? "weights" : name) + row_label(row) + " is " +
-                              (blame_weight ? shown(bad.weight) : shown(bad)) +
+                              (blame_weight ? shown(bad.weight) : described(bad)) +
                               (alike > 1 ? " (" + shown(alike) + " such values).\n" : ".\n");
   if (verdict == Verdict::missing)
     throw bad_input(culprit + "Use na.rm = TRUE to leave out missing values.");

@@ -21,6 +21,7 @@ class Evidence {
   virtual bool in_memory() const { return true; }
   // Whether nothing is censored or truncated.
   virtual bool complete() const { return true; }
+  virtual bool truncated() const { return false; }
   // The range that could be seen, if nothing is censored and it is the same for every row.
   virtual std::optional<Interval> common_window() const { return Interval{-kInfinity, kInfinity}; }
 

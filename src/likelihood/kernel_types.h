@@ -103,6 +103,7 @@ struct Kernels {
   StripKernel strip_densities = nullptr;
   StripKernel strip_survivals = nullptr;
   StripAlgebra algebra;
+  void (*special_values)(int which, const double* x, std::size_t size, double* out) = nullptr;
 
   // One pass over unweighted values, valid or not. False if the careful path must decide.
   bool (*quick_summary)(const double* x, std::size_t size, Summary& summary) = nullptr;

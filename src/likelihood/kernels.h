@@ -1,6 +1,7 @@
 // The loops over rows, written once for any number of lanes.
 #pragma once
 
+#include "likelihood/special_table.h"
 #include "likelihood/strip_kernels.h"
 
 namespace fisherlik {
@@ -123,6 +124,7 @@ template <class F, class V>
 constexpr Kernels kernels_of() {
   using Reduction = typename F::Reduction;
   Kernels kernels;
+  kernels.special_values = special_values<V>;
   kernels.log_densities = sum_terms<F, V, Piece::density>;
   if constexpr (F::kParameters.size() > 2)
     kernels.log_densities_of_two = sum_terms<F, V, Piece::density, 2>;

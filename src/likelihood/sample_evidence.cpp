@@ -10,6 +10,7 @@ namespace {
 // Short runs keep the rounding error of a sum small.
 constexpr std::size_t kRunRows = 3840;
 constexpr std::size_t kIntegratedRows = 64;
+constexpr std::size_t kSweptRows = 512;
 
 void add(Total& total, const Total& part) {
   total.sum += part.sum;
@@ -77,8 +78,18 @@ Total SampleEvidence::sum_tails(const Rows& rows, Tail tail, const Values& law) 
     });
   }
   const auto member = family_.distribution(law, frame_);
-  return sum_rows(rows.size, [&](std::size_t i) {
-    return weighted(log_tail(*member, standardise(frame_, rows.x[i]), tail), rows.weight(i));
+  // These rows are in ascending order.
+  return sum_blocks(block_count(rows.size, kSweptRows), [&](std::size_t block) {
+    TailSweep sweep(*member, tail);
+    Total total;
+    for (std::size_t k = block * kSweptRows; k < std::min(rows.size, (block + 1) * kSweptRows);
+         ++k) {
+      const std::size_t i = tail == Tail::lower ? k : rows.size - 1 - k;
+      add(total, weighted(sweep.next(standardise(frame_, rows.x[i])), rows.weight(i)));
+    }
+    // Each tail carries the rounding of those before it.
+    if (rows.size > 1) total.magnitude *= 4;
+    return total;
   });
 }
 

@@ -64,7 +64,11 @@ template <class T>
     const T b = a + 10.0;
     const T pair = a * (a + 9.0);
     const T rising = pair * (pair + 8.0) * (pair + 14.0) * (pair + 18.0) * (pair + 20.0);
-    return stirling_series(1.0 / b) + (b - 0.5) * log(b) - (a - 0.5) * log(a) - log(rising) - 10.0;
+    const T inverse = 1.0 / b;
+    const T square = inverse * inverse;
+    const T fifth = square * square * inverse;
+    return stirling_series(inverse) +
+           ((0.5 - a) * log(a * inverse) - log(rising * fifth * fifth) - 10.0);
   };
   return branch(
       value_of(a) >= 10.0, [&] { return stirling_series(1.0 / a); }, shifted_by_ten);

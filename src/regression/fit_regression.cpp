@@ -10,9 +10,9 @@ namespace fisherlik {
 namespace {
 
 // A search on this many rows comes near enough for three or four passes over all to finish.
-constexpr std::size_t kSearchRows = 20000;
+constexpr std::size_t kRoughRows = 20000;
 
-struct Search {
+struct Findings {
   std::vector<Evaluation> peaks;  // highest first
   Solution first;                 // where the usual start led
   Vector start;
@@ -31,10 +31,10 @@ Solution climb(const RegressionModel& model, const Vector& start, const Effort& 
   return maximise(model, point, effort);
 }
 
-Search search(const RegressionModel& model, const Effort& effort) {
+Findings search(const RegressionModel& model, const Effort& effort) {
   const Starts starts(model);
   const std::vector<Vector> points = starts.all();
-  Search found{{}, climb(model, points.front(), effort), points.front()};
+  Findings found{{}, climb(model, points.front(), effort), points.front()};
   const auto consider = [&](const Solution& solution) {
     const auto same = [&](const Evaluation& other) {
       return abs(quadratic_form(other.hessian, other.point - solution.at.point)) < 1e-4;
@@ -68,7 +68,7 @@ Search search(const RegressionModel& model, const Effort& effort) {
 }
 
 std::optional<Evaluation> peak_from_few(const RegressionModel& model) {
-  const RegressionModel few = model.thinned(kSearchRows + 200 * model.size());
+  const RegressionModel few = model.thinned(kRoughRows + 200 * model.size());
   if (few.strips().stride == 1 && !model.elsewhere()) return std::nullopt;
   const Effort effort{model.elsewhere() ? 1e-9 : 1e-7, 100};
   std::optional<Evaluation> best;
@@ -198,7 +198,7 @@ RegressionFit fit_regression(const RegressionModel& model) {
   if (const auto peak = loose.empty() ? peak_from_few(model) : std::nullopt) {
     if (auto found = finished(model, {*peak, Stop::converged})) return std::move(*found);
   }
-  const Search found = search(model, {1e-10, 400});
+  const Findings found = search(model, {1e-10, 400});
   Solution best =
       found.peaks.empty() ? found.first : Solution{found.peaks.front(), Stop::converged};
   for (const Vector& direction : loose) {

@@ -7,7 +7,8 @@ using Bend = Predictor::Bend;
 
 void set_units(Predictor& predictor, const Family& family, const Frame& frame) {
   if (predictor.place != family.main) {
-    if (predictor.role == Role::scale) predictor.origin = log(frame.unit);
+    if (predictor.role == Role::scale)
+      predictor.origin = log(family.link(predictor.place, frame).factor);
     return;
   }
   predictor.unit = family.main_sign;
@@ -82,6 +83,13 @@ Predictors::Predictors(const Family& family, const Known& known, const Frame& fr
     size_ += predictor.width();
     all_.push_back(std::move(predictor));
   }
+}
+
+bool Predictors::main_only_moves() const {
+  if (frame_.axis == Axis::count || frame_.axis == Axis::logit) return false;
+  return frame_.axis == Axis::linear ||
+         std::none_of(all_.begin() + 1, all_.end(),
+                      [](const Predictor& other) { return other.role == Role::scale; });
 }
 
 Predictors Predictors::with_bases(const std::vector<Basis>& bases) const {

@@ -67,6 +67,9 @@ class Predictors {
   Index size() const { return size_; }
   const std::vector<Predictor>& all() const { return all_; }
   const Predictor& main() const { return all_.front(); }
+  // Whether the main predictor only moves or stretches a whole law, and so leaves its information
+  // alone.
+  bool main_only_moves() const;
   Predictors with_bases(const std::vector<Basis>& bases) const;
 
   void place(const Vector& point, std::size_t strip, Workspace& work) const;

@@ -239,7 +239,7 @@ double RegressionModel::drop_equivariant(Vector& link_coordinates) const {
   const bool lone = std::all_of(all.begin() + 1, all.end(), [](const Predictor& other) {
     return other.lone || other.width() == 0;
   });
-  if (!lone || !response_.shifts_with_main()) return 0;
+  if (!lone || response_.truncated() || !predictors_.main_only_moves()) return 0;
   link_coordinates.head(all[0].width()).setZero();
   if (family().axis() != Axis::linear || !all[1].lone) return 0;
   return -std::exchange(link_coordinates[all[1].first], 0) * static_cast<double>(all[0].width());

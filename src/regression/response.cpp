@@ -189,7 +189,7 @@ void Response::expect(const Predictors& predictors, const Workspace& work,
   for (std::size_t i = 0; i < work.rows.size; ++i) {
     if (weight(work.first_row + i) == 0) continue;
     Values others = work.coordinates(i);
-    if (shifts_with_main()) others[predictors.family().main] = 0;
+    if (!truncated_ && predictors.main_only_moves()) others[predictors.family().main] = 0;
     if (others != last || data_.support == Support::successes) {
       const RowLaw law = law_of(predictors, work, i);
       variance =

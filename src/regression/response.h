@@ -18,10 +18,6 @@ class Response {
   double size() const { return n_; }
   bool censored() const { return censored_; }
   bool truncated() const { return truncated_; }
-  // Whether the main predictor only moves or stretches a law, and so leaves its information alone.
-  bool shifts_with_main() const {
-    return !truncated_ && !data_.discrete() && data_.support != Support::unit_interval;
-  }
   double weight(std::size_t row) const { return data_.weights.present() ? data_.weights[row] : 1; }
   double trials(std::size_t row) const { return trials_ != nullptr ? trials_[row] : data_.trials; }
   // The sum of the log Jacobians of the exact values.

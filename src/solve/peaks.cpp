@@ -142,7 +142,7 @@ Ladder find_peaks(const FamilyModel& model, const Pilot& pilot, const std::vecto
 
 bool may_peak_at_each_value(const FamilyModel& model) {
   if (model.known().is_fixed(0)) return false;
-  if (model.role(0) == Role::cusp) return !model.evidence().complete();
+  if (model.role(0) == Role::cusp) return model.evidence().truncated();
   return model.family().peaks_at_clusters && model.known().is_fixed(1);
 }
 

@@ -7,14 +7,14 @@
 namespace fisherlik {
 namespace {
 
-constexpr std::size_t kBlockRows = 2048;
+constexpr std::size_t kRowsAtOnce = 2048;
 using Kind = Node::Kind;
 
 template <class Work>
 void over_rows(std::size_t size, Work work) {
-  if (size <= kBlockRows) return work(0, 0, size);
-  for_each_block(block_count(size, kBlockRows), 4, [&](std::size_t block) {
-    work(block, block * kBlockRows, std::min(size, (block + 1) * kBlockRows));
+  if (size <= kRowsAtOnce) return work(0, 0, size);
+  for_each_block(block_count(size, kRowsAtOnce), 4, [&](std::size_t block) {
+    work(block, block * kRowsAtOnce, std::min(size, (block + 1) * kRowsAtOnce));
   });
 }
 
@@ -101,7 +101,7 @@ void chain_slopes(const Node& node, int parameter, double* to, std::size_t first
 // Adds the sum over rows of weight * (gradient of a) (gradient of b)', made symmetric.
 void add_outer(const Node& a, const Node& b, bool same_argument, const double* weights,
                std::size_t first, std::size_t rows, Matrix& hessian) {
-  std::array<double, kBlockRows> scaled;
+  std::array<double, kRowsAtOnce> scaled;
   for (std::size_t i = 0; i < a.depends_on.size(); ++i) {
     const Operand left = operand(a.slopes.data() + i * a.size + (a.size == 1 ? 0 : first), a.size);
     const double total = weighted(weights, left, 0, rows, scaled.data());
@@ -221,11 +221,11 @@ double Node::pass_back() {
 
   // For each block: the rounding, then a share for each single value that many rows used.
   const std::size_t shares = 1 + (kind == Kind::product ? arguments[0]->size : arguments.size());
-  std::vector<double> totals(block_count(size, kBlockRows) * shares);
+  std::vector<double> totals(block_count(size, kRowsAtOnce) * shares);
   over_rows(size, [&](std::size_t block, std::size_t first_row, std::size_t last_row) {
     double* total = totals.data() + block * shares;
     const std::size_t rows = last_row - first_row;
-    std::array<double, kBlockRows> scaled;
+    std::array<double, kRowsAtOnce> scaled;
     weighted(adjoint.data(), {value.data(), 1}, first_row, rows, scaled.data());
     total[0] = sum_of(rows, [&](std::size_t i) { return abs(scaled[i]); });
     for (std::size_t k = 0; kind == Kind::product && k + 1 < shares; ++k) {
@@ -250,7 +250,7 @@ double Node::pass_back() {
 
 void Node::add_curvature(Matrix& hessian) const {
   const auto add_block = [&](std::size_t first_row, std::size_t last_row, Matrix& total) {
-    std::array<double, kBlockRows> weights;
+    std::array<double, kRowsAtOnce> weights;
     for (int a = 0; a < static_cast<int>(arguments.size()); ++a) {
       for (int b = 0; b <= a; ++b) {
         if (!curved_in(a, b)) continue;
@@ -263,14 +263,14 @@ void Node::add_curvature(Matrix& hessian) const {
   if (kind != Kind::elementwise || operation->curved == 0 ||
       (operation->partials == Partials::times && !curved_in(1, 0)))
     return;
-  if (size <= kBlockRows) return add_block(0, size, hessian);
+  if (size <= kRowsAtOnce) return add_block(0, size, hessian);
   // A fixed number of parts, however many rows, bounds the memory.
   constexpr std::size_t parts = 8;
   std::vector<Matrix> totals(parts, Matrix::Zero(hessian.rows(), hessian.cols()));
   for_each_block(parts, 2, [&](std::size_t part) {
-    for (std::size_t first_row = part * kBlockRows; first_row < size;
-         first_row += parts * kBlockRows) {
-      add_block(first_row, std::min(size, first_row + kBlockRows), totals[part]);
+    for (std::size_t first_row = part * kRowsAtOnce; first_row < size;
+         first_row += parts * kRowsAtOnce) {
+      add_block(first_row, std::min(size, first_row + kRowsAtOnce), totals[part]);
     }
   });
   for (const Matrix& total : totals) hessian += total;

@@ -132,3 +132,21 @@ test_that("a truncated Laplace peaks at an observation, not on the plateau below
   heights <- sapply(x[1:20], function(m) best_of(function(s) loglik(m, s), c(0.1, 5)))
   expect_digits(c(coef(fit)[1], logLik(fit)), c(x[which.max(heights)], max(heights)), 10)
 })
+
+test_that("thousands of close censored values have the likelihood of R's own tails", {
+  skip_if_not_installed("survival")
+  truths <- list(gamma = c(0.4, 3), beta = c(30, 5), t = c(2, 3, 1.5), invgauss = c(2, 5))
+  for (family in names(truths)) {
+    law <- reference_laws[[family]]
+    x <- withr::with_seed(1, law$r(6000, truths[[family]]))
+    kind <- rep_len(c("exact", "right", "left"), 6000)
+    y <- survival::Surv(replace(x, kind == "left", NA), replace(x, kind == "right", NA), type = "interval2")
+    fit <- fit_mle(y, family)
+    loglik <- function(p) {
+      sum(law$d(x[kind == "exact"], p), law$p(x[kind == "right"], p, FALSE), law$p(x[kind == "left"], p, TRUE))
+    }
+    expect_digits(logLik(fit), loglik(unname(coef(fit))), 12)
+    curvature <- optimHess(coef(fit), loglik, control = list(ndeps = 0.01 / sqrt(diag(information(fit)))))
+    expect_equal(information(fit), -curvature, tolerance = 1e-5)
+  }
+})

@@ -184,15 +184,6 @@ test_that("an aliased column is NA wherever coefficients are listed", {
   expect_output(print(fit), "other columns reproduce")
 })
 
-test_that("every predictor loses the same rows to NA, and the printout counts them", {
-  fit <- fit_mle(Ozone ~ Temp, "gamma", airquality, list(shape = ~Solar.R))
-  expect_equal(coef(fit), coef(update(fit, data = na.omit(airquality))))
-  expect_output(print(fit), "42 rows left out for NA")
-  expect_length(fitted(update(fit, na.action = na.exclude)), 153)
-  expect_bad_input(update(fit, na.action = na.fail), "missing values")
-  expect_bad_input(update(fit, na.action = na.pass), "Ozone")
-})
-
 test_that("an exact fit has no maximum", {
   line <- data.frame(x = 1:9, y = 0.1 * (1:9) + 3, g = rep(c("a", "b"), c(8, 1)))
   for (family in c("norm", "logis", "gumbel", "laplace", "cauchy")) {
@@ -207,37 +198,6 @@ test_that("a coefficient that the data do not limit is named", {
   expect_no_mle(fit_mle(y ~ g, "nbinom", data, list(size = ~g)), "size:g2")
   # Far above its location, a truncated Gumbel is an exponential wherever that location is.
   expect_no_mle(fit_regression(random_regression(19, "gumbel")), "no limit to `\\(Intercept\\)`")
-})
-
-test_that("bad input names its cause, and its row in the data", {
-  data <- transform(cars, dist = replace(dist, c(3, 17), c(NA, -1)), id = as.character(1:50), one = "a")
-  expect_bad_input(fit_mle(dist ~ speed, "gamma", data), "dist\\[17\\] is -1")
-  expect_bad_input(fit_mle(dist ~ log(speed - 4), "norm", data), "log\\(speed - 4\\).*is -Inf")
-  expect_bad_input(fit_mle(dist ~ sped, "norm", data), "sped")
-  expect_bad_input(fit_mle(dist ~ one, "norm", data), "`one` has only one level")
-  expect_bad_input(fit_mle(dist ~ id * factor(speed) * factor(dist), "norm", data), "limit is 2,000")
-  expect_bad_input(fit_mle(~speed, "norm", data), "no response")
-  expect_bad_input(fit_mle(dist ~ speed | speed, "zipois", cars), "parameters")
-  expect_bad_input(fit_mle(dist ~ speed, "unif", data), "no regression")
-  expect_bad_input(fit_mle(dist ~ speed, "norm", data, list(scale = ~speed)), "`sd`")
-  expect_bad_input(fit_mle(dist ~ speed, "pois", cars, penalty = "firth"), "bernoulli")
-  expect_bad_input(fit_mle(dist ~ speed, "norm", data, subset = speed > 99), "no rows")
-  expect_bad_input(fit_mle(cbind(speed, -dist) ~ 1, "binom", cars), "whole numbers")
-})
-
-test_that("terms that would silently mean something else are refused", {
-  expect_bad_input(fit_mle(mpg ~ wt + mpg, "norm", mtcars), "also a predictor")
-  expect_bad_input(fit_mle(mpg ~ wt, "norm", mtcars, list(sd = ~mpg)), "also a predictor")
-  expect_bad_input(fit_mle(mpg ~ wt + (1 | cyl), "norm", mtcars), "random effects")
-  expect_bad_input(fit_mle(mpg ~ wt + survival::cluster(cyl), "norm", mtcars), "vcovCL")
-  expect_bad_input(fit_mle("mpg ~ wt", "norm", mtcars), "as.formula")
-})
-
-test_that("the forms that glm() takes give its fit", {
-  shares <- fit_mle(ncases / (ncases + ncontrols) ~ agegp, "binom", esoph, weights = ncases + ncontrols)
-  expect_equal(logLik(shares), logLik(glm(cbind(ncases, ncontrols) ~ agegp, binomial, esoph)))
-  piped <- cars |> fit_mle(formula = dist ~ speed, family = "norm")
-  expect_digits(coef(piped)[1:2], coef(lm(dist ~ speed, cars)), 11)
 })
 
 test_that("a group that is all censored sets no limit to its own shape", {

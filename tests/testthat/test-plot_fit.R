@@ -12,19 +12,6 @@ test_that("a second fit is overlaid", {
   expect_digits(lines[[2]]$y, dbinom(300, 400, lines[[2]]$x) / dbinom(300, 400, 0.75), 9)
 })
 
-test_that("candidates are drawn over the histogram", {
-  fit <- fit_mle(precip, "gamma")
-  lines <- drawn_lines(plot(fit, data.frame(shape = 2, rate = 0.1), which = "density"))
-  expect_digits(lines[[1]]$y, dgamma(lines[[1]]$x, 2, 0.1), 11)
-  expect_digits(lines[[2]]$y, dgamma(lines[[2]]$x, coef(fit)[1], coef(fit)[2]), 11)
-  expect_bad_input(plot(fit, fit_mle(1:3, "pois"), which = "density"), "mass")
-})
-
-test_that("the histogram honours weights", {
-  fit <- fit_mle(0:2, "pois", weights = c(1, 2, 5))
-  expect_digits(drawn(plot(fit, which = "density"))$C_rect[[1]][[4]], c(1, 2, 5) / 8, 14)
-})
-
 test_that("every family, an edge and a summary can be drawn", {
   samples <- samples_by_family(20)
   fits <- c(

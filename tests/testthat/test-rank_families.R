@@ -17,7 +17,7 @@ test_that("densities and masses are never mixed", {
 
 test_that("a family with no fit is listed last, with the reason", {
   ranking <- rank_families(c(-1.5, 0.2, 0.9, 3.1), c("gamma", "norm"))
-  expect_identical(ranking$status, c("interior", "no fit"))
+  expect_identical(ranking$status, c("interior", "bad_input"))
   expect_output(print(ranking), "gamma: the gamma family needs values above 0")
   expect_bad_input(rank_families(c(1.5, NA)), "na.rm")
 })

@@ -24,19 +24,3 @@ test_that("a count's residual lies within its step, and the random stream is lef
   expect_true(all(place > ppois(warpbreaks$breaks - 1, fitted(fit))))
   expect_true(all(place < ppois(warpbreaks$breaks, fitted(fit))))
 })
-
-test_that("a regression's draws follow each row's law, in the response's form", {
-  fit <- fit_mle(dist ~ speed, "weibull", cars)
-  draws <- as.matrix(simulate(fit, 2000, seed = 1))
-  expect_digits(rowMeans(draws), fitted(fit), 1.4)
-  counts <- simulate(fit_mle(cbind(ncases, ncontrols) ~ agegp, "binom", esoph), seed = 1)$sim_1
-  expect_equal(unname(rowSums(counts)), esoph$ncases + esoph$ncontrols)
-  expect_s3_class(simulate(fit_mle(supp ~ len, "bernoulli", ToothGrowth), seed = 1)$sim_1, "factor")
-})
-
-test_that("the diagnostic plots draw the residuals", {
-  fit <- fit_mle(dist ~ speed, "gamma", cars)
-  points <- drawn_lines(plot(fit, which = "residuals"))[[1]]
-  expect_equal(points[c("x", "y")], list(x = predict(fit), y = residuals(fit)), ignore_attr = TRUE)
-  expect_length(drawn(plot(fit))$C_plot_new, 4)
-})

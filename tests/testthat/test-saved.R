@@ -8,6 +8,10 @@ test_that("objects saved in format 1 still open whole", {
   expect_digits(confint(saved$censored), profile_limits(by_rate, 1 / 6, c(1e-3, 9)), 8)
   expect_digits(confint(saved$written), confint(saved$censored), 8)
   expect_digits(confint(saved$gev), confint(fit_mle(precip, "gev")), 8)
+  line <- lm(dist ~ poly(speed, 2), cars)
+  expect_digits(predict(saved$regression, cars[1:3, ]), fitted(line)[1:3], 10)
+  margin <- sqrt(deviance(line) * expm1(qchisq(0.95, 1) / 50))
+  expect_digits(confint(saved$regression, 2), coef(line)[[2]] + c(-1, 1) * margin, 8)
   expect_digits(confint(saved$edge), c(0, -expm1(-qchisq(0.95, 1) / 40)), 9)
 })
 
@@ -15,4 +19,24 @@ test_that("an object from a later version is refused", {
   fit <- bernoulli_mle(1, 2)
   fit$format <- 99
   expect_bad_input(confint(fit), "Update")
+})
+
+test_that("a saved object of each kind gives the same intervals in a new process", {
+  skip_if_not_installed("survival")
+  path <- withr::local_tempfile()
+  utils::write.csv(source_rows["y"], path)
+  fit <- fit_mle(precip, "weibull")
+  life <- survival::Surv(cars$dist, cars$dist < 80)
+  objects <- list(
+    fit, fit_mle(sufficient_stats(precip, "gamma")), fit_mle(life, "gamma"), fit_mle(life ~ splines::ns(speed, 2), "lnorm", cars),
+    fit_mle(am ~ factor(gear), "bernoulli", mtcars, penalty = "firth"), quantile(fit, 0.9), transform(fit, a = shape * scale),
+    fit_mle(function(rate) dexp(rivers, rate, log = TRUE), list(rate = 1), lower = 0), fit_mle(from_file(path, "y"), "gpd", fixed = list(shape = 0)),
+    withr::with_seed(1, bootstrap_mle(fit, 100)), bayes_posterior(fit_mle(precip, "norm"))
+  )
+  worker <- parallel::makeCluster(1, master = "127.0.0.1")
+  withr::defer(parallel::stopCluster(worker))
+  prepare_workers(worker)
+  saveRDS(objects, saved <- withr::local_tempfile())
+  reopen <- `environment<-`(function(path) lapply(readRDS(path), stats::confint), baseenv())
+  expect_equal(parallel::clusterCall(worker, reopen, saved)[[1]], lapply(objects, confint), tolerance = 1e-12)
 })

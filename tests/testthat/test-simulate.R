@@ -26,3 +26,12 @@ test_that("a seed repeats the draws and leaves the stream as it was", {
   expect_identical(.Random.seed, before)
   expect_identical(dim(simulate(fit, 3)), c(70L, 3L))
 })
+
+test_that("a regression's draws follow each row's law, in the response's form", {
+  fit <- fit_mle(dist ~ speed, "weibull", cars)
+  draws <- as.matrix(simulate(fit, 2000, seed = 1))
+  expect_digits(rowMeans(draws), fitted(fit), 1.4)
+  counts <- simulate(fit_mle(cbind(ncases, ncontrols) ~ agegp, "binom", esoph), seed = 1)$sim_1
+  expect_equal(unname(rowSums(counts)), esoph$ncases + esoph$ncontrols)
+  expect_s3_class(simulate(fit_mle(supp ~ len, "bernoulli", ToothGrowth), seed = 1)$sim_1, "factor")
+})

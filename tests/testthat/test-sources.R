@@ -94,7 +94,7 @@ test_that("a fault is an error that says where", {
   drifting <- function(i) if (i == 1) data.frame(y = scale * source_rows$y)
   fit <- fit_mle(from_chunks(drifting, "y"), "weibull")
   scale <- 1.001
-  expect_bad_input(confint(fit), "have changed")
+  expect_bad_input(confint(fit), "chunk 1 has changed")
 })
 
 test_that("what needs each row says so", {
@@ -102,4 +102,17 @@ test_that("what needs each row says so", {
   tools <- list(residuals, fitted, simulate, model.matrix, anova, bootstrap_mle, goodness_of_fit, observation_scores, plot)
   for (tool in tools) expect_bad_input(tool(fit), "each observation")
   expect_equal(drop1(fit)$AIC, drop1(update(fit, data = source_rows))$AIC)
+})
+
+test_that("a part that sees one status or one level reads it as the whole does", {
+  skip_if_not_installed("survival")
+  rows <- transform(source_rows, status = 1 + (x > 0.5), g = factor(g), side = factor(ifelse(x / 9 + share > 0.3, "no", "yes")))
+  dropping <- function(rows) from_chunks(function(i) if (i <= 6) droplevels(reader_of(rows)(i)))
+  for (model in list(list(survival::Surv(y, status) ~ share, "weibull"), list(side ~ x + relevel(g, "south"), "bernoulli"))) {
+    expect_same_fit(fit_mle(model[[1]], model[[2]], dropping(rows)), fit_mle(model[[1]], model[[2]], rows))
+  }
+  expect_bad_input(fit_mle(y ~ g, "exp", dropping(transform(rows, g = as.ordered(g)))), "order is not known")
+  expect_same_fit(fit_mle(y ~ C(g, contr.sum), "exp", chunks(rows)), fit_mle(y ~ C(g, contr.sum), "exp", rows))
+  contrasts(rows$g) <- contr.helmert(3)
+  expect_same_fit(fit_mle(y ~ g, "exp", chunks(rows)), fit_mle(y ~ g, "exp", rows))
 })

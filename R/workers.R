@@ -1,43 +1,4 @@
-#' @rdname sources
-#' @export
-from_cluster <- function(cluster, shards, read, column = NULL) {
-  check_given(missing(cluster) || missing(shards) || length(shards) == 0, "shards", "a cluster and at least one shard")
-  check_reader(if (!missing(read)) read)
-  workers <- prepare_workers(cluster)[seq_len(min(length(cluster), length(shards)))]
-  names <- vapply(shards, function(shard) if (is.atomic(shard) && length(shard) == 1) format(shard) else "", "")
-  labels <- paste("shard", ifelse(nzchar(names), names, seq_along(shards)))
-  dealt <- unname(split(seq_along(shards), rep_len(seq_along(workers), length(shards))))
-  source <- new_source(
-    "cluster", "the cluster", column,
-    id = hold(workers), holdings = vapply(dealt, function(own) toString(labels[own], 200), "")
-  )
-  loads <- lapply(dealt, function(own) stats::setNames(as.list(shards)[own], labels[own]))
-  on_workers(workers, loads, "keep_shards", list(read, source$id), source$holdings)
-  source
-}
-
-# On a worker. A part's `cache` lets a job keep what it has made from that part.
-keep_shards <- function(shards, read, id) {
-  handles[[id]] <- Map(function(shard, label) {
-    data <- blaming(read(shard), paste("`read` failed for", label), "No fit is made to the rest.")
-    list(data = as_part(data, label), label = label, before = 0, cache = new.env())
-  }, shards, names(shards))
-  TRUE
-}
-
-run_on_shards <- function(source, columns, job, details) {
-  Reduce(function(so_far, part) with_part(so_far, part, columns, job, details), held(source), NULL)
-}
-
-#' @export
-run_job.fisherlik_cluster <- function(source, columns, job, details) {
-  workers <- held(source)
-  results <- on_workers(
-    workers, rep(list(source[c("label", "id")]), length(workers)), "run_on_shards",
-    list(columns, job, details), source$holdings
-  )
-  check_some_rows(Reduce(function(a, b) merged(a, b, job, details), results), source)
-}
+# Calling the package's functions on the workers of a `parallel` cluster.
 
 prepare_workers <- function(cluster) {
   if (!inherits(cluster, "cluster") || length(cluster) == 0) {
@@ -73,7 +34,7 @@ exchange <- function(cluster, items, f, ..., holdings = NULL) {
       bad_input(
         "worker ", if (!is.na(lost)) paste0(lost, " "), "of `cluster` was lost",
         if (length(holdings) && !is.na(lost)) paste(", and with it", holdings[lost]), ": ", conditionMessage(e),
-        "\nMake a new cluster. No fit is made to the rest."
+        "\nMake a new cluster. Nothing was fitted."
       )
     }
   )

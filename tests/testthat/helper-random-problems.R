@@ -59,6 +59,20 @@ reference_laws <- list(
     },
     r = function(n, p) p[[1]] * from_box_cox(stats::rexp(n), p[[2]])
   ),
+  invgauss = list(
+    d = function(x, p) log(p[[2]] / (2 * pi * x^3)) / 2 - p[[2]] * (x / p[[1]] - 1)^2 / (2 * x),
+    p = function(x, p, lower) {
+      root <- sqrt(p[[2]] / pmax(x, 0))
+      near <- stats::pnorm(root * (x / p[[1]] - 1), lower.tail = lower, log.p = TRUE)
+      far <- 2 * p[[2]] / p[[1]] + stats::pnorm(-root * (x / p[[1]] + 1), log.p = TRUE)
+      near + if (lower) log1p(exp(far - near)) else log_complement(far - near)
+    },
+    r = function(n, p) {
+      half <- stats::rchisq(n, 1) * p[[1]] / p[[2]] / 2
+      ratio <- 1 + half + sqrt(half * (half + 2))
+      p[[1]] * ifelse(stats::runif(n) < 1 / (1 + ratio), ratio, 1 / ratio)
+    }
+  ),
   zipois = list(
     d = function(x, p) {
       ifelse(
@@ -86,6 +100,7 @@ random_truth <- function(family) {
     norm = c(mean = place, sd = unit),
     lnorm = c(meanlog = log(unit), sdlog = log_uniform(1e-4, 10)),
     exp = c(rate = unit),
+    invgauss = c(mean = unit, shape = unit * log_uniform(0.05, 1e4)),
     gamma = c(shape = log_uniform(0.05, 1e6), rate = unit),
     beta = c(shape1 = log_uniform(0.3, 1e5), shape2 = log_uniform(0.5, 1e5)),
     weibull = c(shape = log_uniform(0.1, 1e3), scale = unit),
@@ -186,7 +201,7 @@ reference_loglik <- function(problem) {
 reference_chart <- function(problem) {
   truth <- problem$truth
   unit <- if (problem$family == "unif") diff(truth) else truth[min(2, length(truth))]
-  is_place <- names(truth) %in% c("mean", "meanlog", "location", "min", "max")
+  is_place <- names(truth) %in% c("mean", "meanlog", "location", "min", "max") & problem$family != "invgauss"
   is_share <- names(truth) %in% c("theta", "prob", "zero_prob")
   is_index <- names(truth) == "shape" & problem$family %in% c("gev", "gpd")
   free <- !names(truth) %in% names(problem$fixed)

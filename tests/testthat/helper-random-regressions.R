@@ -9,6 +9,7 @@ parameters_from <- function(family, main, second, third) {
     zipois = list(exp(main), stats::plogis(second)),
     nbinom = list(pmin(exp(second), 1e7), exp(main)),
     weibull = list(exp(second), exp(main)),
+    invgauss = list(exp(main), exp(second)),
     gamma = list(exp(second), exp(second - main)),
     beta = list(exp(second) * stats::plogis(main), exp(second) * stats::plogis(-main)),
     gpd = list(exp(main), second[1]),

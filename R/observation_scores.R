@@ -6,6 +6,7 @@
 #' @param fit A fit from [fit_mle()] that holds its data, or of a [function][fit_mle.function] that
 #'   returns one term for each observation.
 #' @return A matrix with a row for each observation and a column for each estimated parameter.
+#' @references Pawitan, Y. (2001) *In All Likelihood*, chapter 8. Oxford University Press.
 #' @examples
 #' head(observation_scores(fit_mle(rivers, "lnorm")))
 #' @export
@@ -18,13 +19,4 @@ observation_scores <- function(fit) {
     scores[x[, !fit$aliased] == 0] <- 0
   }
   structure(scores, dimnames = list(row.names(fit$model), names(fit$coefficients)))
-}
-
-# Weights are frequencies, so each one counts once and is not squared.
-sandwich_covariance <- function(fit) {
-  each <- core_scores(fit, TRUE)
-  covered <- !is.na(fit$std_error)
-  covariance <- with_parameter_names(fit$correlation * NA, fit)
-  covariance[covered, covered] <- crossprod(each$values[, covered, drop = FALSE] * sqrt(each$weights))
-  covariance
 }

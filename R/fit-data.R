@@ -1,0 +1,84 @@
+# What a fit holds of its data and its distribution, whatever its kind.
+
+is_regression <- function(fit) inherits(fit, "fisherlik_regression")
+
+everywhere <- c(-Inf, Inf)
+
+# The range within which a fit's data could be seen.
+window_of <- function(fit) c(fit$data$truncation, fit$truncation, everywhere)[1:2]
+
+# What the core needs to know of one member of a fit's family.
+member_of <- function(fit, values = coef(fit)) {
+  list(family = fit$family, fixed = c(values, fit$fixed), origin = fit$frame[1])
+}
+
+# What the core needs to know of each fitted row's own member of the family.
+members_of <- function(fit) {
+  if (!is_regression(fit)) {
+    return(member_of(fit))
+  }
+  rows <- c(predictor_rows(fit, fit$model), sizes = 1)
+  values <- lapply(family_table()[[fit$family]]$parameters, function(name) {
+    core_predict(fit, rows, name, NA, NA)
+  })
+  list(
+    family = fit$family, origin = fit$frame[1], rows = do.call(cbind, c(values, list(trials_of(fit, NULL))))
+  )
+}
+
+# The binomial trials of each row: as fixed, or from the response's own variables.
+trials_of <- function(fit, newdata) {
+  y <- fit$model[[1]]
+  if (fit$family != "binom" || inherits(y, "Surv") || NCOL(y) != 2) {
+    return(if (fit$family == "binom") c(fit$fixed, 1)[[1]] else 1)
+  }
+  if (!is.null(newdata)) {
+    y <- blaming(
+      eval(fit$terms[[2]], newdata, baseenv())[, 1:2, drop = FALSE],
+      "`newdata` must give each row's number of trials",
+      "Fit cbind(successes, failures), and include both in `newdata`."
+    )
+  }
+  rowSums(y)
+}
+
+response_in <- function(fit) or_else(fit$data$x, fit$model[[1]])
+
+weights_in <- function(fit) or_else(fit$data$weights, fit$model[["(weights)"]])
+
+# As `[` does once the survival package is loaded.
+surv_rows <- function(x, rows) {
+  structure(unclass(x)[rows, , drop = FALSE], type = attr(x, "type"), class = "Surv")
+}
+
+observations_in <- function(fit) {
+  if (is.null(check_in_memory(fit)$data) && is.null(fit$model)) {
+    bad_input("this needs each observation, and the fit holds none.\nFit the data in memory.")
+  }
+  if (is_regression(fit)) response_rows(fit, fit$model)$data else fit$data
+}
+
+# The rows that a fit used.
+rows_of <- function(fit) {
+  x <- observations_in(fit)$x
+  weights <- usable_weights(fit)
+  used <- which(weights > 0)
+  list(x = if (inherits(x, "Surv")) surv_rows(x, used) else as.double(x)[used], weights = weights[used])
+}
+
+check_in_memory <- function(fit) {
+  if (!is.null(fit[["source"]])) {
+    bad_input("this needs each observation, and those stay in ", fit$source$label, ".\nFit a sample of them in memory.")
+  }
+  fit
+}
+
+# Each row's weight, which is 0 if the fit left the row out.
+usable_weights <- function(fit) {
+  data <- observations_in(fit)
+  weights <- as.double(or_else(data$weights, rep(1, NROW(data$x))))
+  replace(weights, is.na(weights) | !stats::complete.cases(unclass(data$x)), 0)
+}
+
+# Up to `most` of the positions, from the first to the last.
+evenly_spaced <- function(size, most) unique(round(seq(1, size, length.out = min(size, most))))

@@ -1,0 +1,28 @@
+destination: site
+template:
+  bootstrap: 5
+reference:
+  - title: Fit
+    contents: [fit_mle, fit_mle.formula, fit_mle.function, bernoulli_mle, families, fisherlik-package]
+  - title: Read a fit
+    contents: [fit-methods, mle_status, information, observation_scores, transform.fisherlik_fit,
+               quantile.fisherlik_fit, simulate.fisherlik_fit]
+  - title: Intervals and tests
+    contents: [confint.fisherlik_fit, test_parameter, anova.fisherlik_fit, bootstrap_mle, bayes_posterior]
+  - title: Check and compare
+    contents: [goodness_of_fit, residuals.fisherlik_fit, rank_families]
+  - title: Regression
+    contents: [predict.fisherlik_regression, regression-methods, ecosystem]
+  - title: Pictures
+    contents: [plot.fisherlik_fit, plot.fisherlik_regression, likelihood_curve, likelihood_grid]
+  - title: Large data
+    contents: [sources, sufficient_stats, fit_groups]
+  - title: For the classroom
+    contents: [bernoulli.likelihood, logit, enumerate_samples, sampling_study, abalone]
+articles:
+  - title: Learn the method
+    navbar: Learn the method
+    contents: [quiz-2, stress-tests, invariance-sufficiency-bayes, coins-to-abalone]
+  - title: Analyse data
+    navbar: Analyse data
+    contents: [analysis, regression, which-interval, your-own-likelihood, large-data]
