@@ -8,6 +8,7 @@ files <- list.files(
 )
 # lintr looks names up from here, and these files define them for others.
 library(testthat)
+family_table <- fisherlik:::family_table
 for (shared in c("bench/measure.R", list.files("tests/testthat", "^helper", full.names = TRUE))) {
   source(shared)
 }

@@ -6,9 +6,12 @@ fit <- fit_mle(y, "weibull")
 line <- fit_mle(y ~ x, "gamma", data)
 many <- from_chunks(function(i) if (i <= 2) data.frame(y = qexp(ppoints(11000))), "y")
 calls <- alist(
-  fit_mle(y, "gamma"), confint(fit, method = "rstar"), coef(fit_mle(y ~ x, "gamma", data)), predict(line, se.fit = TRUE),
-  residuals(line), observation_scores(line), coef(quantile(fit, 0.5)), bootstrap_mle(line, 10)$estimates,
-  fit_groups(data, "y", "g", "gamma"), coef(fit_mle(function(a) dexp(y, exp(a), log = TRUE), list(a = 0))),
+  fit_mle(y, "gamma"), confint(fit, method = "rstar"), coef(fit_mle(y ~ x, "gamma", data)),
+  predict(line, se.fit = TRUE),
+  residuals(line), observation_scores(line), coef(quantile(fit, 0.5)),
+  bootstrap_mle(line, 10)$estimates,
+  fit_groups(data, "y", "g", "gamma"),
+  coef(fit_mle(function(a) dexp(y, exp(a), log = TRUE), list(a = 0))),
   bayes_posterior(fit_mle(y, "norm"))$mean, coef(fit_mle(many, "weibull")),
   tryCatch(fit_mle(c(1, 1), "norm"), fisherlik_no_mle = conditionMessage)
 )

@@ -1,13 +1,13 @@
 #' Likelihood-ratio tests of nested fits
 #'
 #' With several fits, each is tested against the one before. With one regression, the terms of its
-#' main formula are added in order, and `drop1()` leaves each out in turn. Both keep the same rows and
-#' the other predictors.
+#' main formula are added in order, and `drop1()` leaves each out in turn. Both keep the same rows
+#' and the other predictors.
 #'
-#' A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or norm
-#' in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the larger,
-#' as the Poisson and the Normal are, the statistic is an even mixture of chi-squared variables with
-#' `Df` and `Df - 1` degrees of freedom, and the p-value allows for that.
+#' A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
+#' norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
+#' larger, as the Poisson and the Normal are, the statistic is an even mixture of chi-squared
+#' variables with `Df` and `Df - 1` degrees of freedom, and the p-value allows for that.
 #'
 #' @param object A fit from [fit_mle()].
 #' @param ... In `anova()`, further fits to the same data.
@@ -52,12 +52,18 @@ check_unpenalised <- function(fit, name) {
 
 model_label <- function(fit) {
   parts <- or_else(formula_lines(fit), toString(names(fit$coefficients)))
-  paste(c(fit$family, parts[nzchar(parts)], if (length(fit$fixed)) format_values(fit$fixed)), collapse = "; ")
+  paste(
+    c(fit$family, parts[nzchar(parts)], if (length(fit$fixed)) format_values(fit$fixed)),
+    collapse = "; "
+  )
 }
 
 ratio_p_value <- function(statistic, df, on_edge = FALSE) {
   beyond <- function(df) stats::pchisq(statistic, df, lower.tail = FALSE)
-  ifelse(df == 0, NA, ifelse(on_edge & statistic > 0, (beyond(df) + beyond(pmax(df - 1, 0))) / 2, beyond(df)))
+  ifelse(
+    df == 0, NA,
+    ifelse(on_edge & statistic > 0, (beyond(df) + beyond(pmax(df - 1, 0))) / 2, beyond(df))
+  )
 }
 
 # Each row is tested against the one before.
@@ -75,7 +81,9 @@ anova_table <- function(table, test, notes) {
   if (check_choice(test, "test", c("chisq", "lrt", "none")) == "none") {
     table[c("LRT", "Pr(>Chi)")] <- NULL
   }
-  structure(table, class = c("anova", "data.frame"), heading = c("Likelihood-ratio tests\n", notes, ""))
+  structure(
+    table, class = c("anova", "data.frame"), heading = c("Likelihood-ratio tests\n", notes, "")
+  )
 }
 
 # The larger family, and the value of its parameter that gives the smaller.
@@ -89,17 +97,26 @@ nestings <- list(
 
 # Checks that one fit lies within the other, and says whether it lies on its edge.
 compare_fits <- function(first, second, place) {
-  complain <- function(cause, remedy) bad_input("fits ", place - 1, " and ", place, cause, ".\n", remedy)
+  complain <- function(cause, remedy) {
+    bad_input("fits ", place - 1, " and ", place, cause, ".\n", remedy)
+  }
   pair <- list(first, second)[order(c(length(first$point), length(second$point)))]
   small <- pair[[1]]
   large <- pair[[2]]
   if (!same_observations(small, large)) {
-    complain(" are not of the same data", "Fit both to the same rows: NA can leave out different ones.")
+    complain(
+      " are not of the same data", "Fit both to the same rows: NA can leave out different ones."
+    )
   }
   known <- !is.null(small$family) && !is.null(large$family)
-  held <- if (known && small$family != large$family) nestings[[small$family]][[large$family]] else numeric()
+  held <- if (known && small$family != large$family) {
+    nestings[[small$family]][[large$family]]
+  } else {
+    numeric()
+  }
     better <- small$loglik > large$loglik + 1e-7 + 1e-11 * abs(large$loglik)
-  if (is.null(held) || (length(small$point) < length(large$point) && (better || !spans(large, small)))) {
+  smaller <- length(small$point) < length(large$point)
+  if (is.null(held) || (smaller && (better || !spans(large, small)))) {
     complain(" are not nested", "Compare them by AIC().")
   }
 held <- c(held, unlist(small$fixed))
@@ -141,7 +158,11 @@ same_observations <- function(a, b) {
     }
   })
   !isTRUE(abs(a$nobs / b$nobs - 1) > 1e-12) &&
-    (any(lengths(values) == 0) || isTRUE(all.equal(unname(values[[1]]), unname(values[[2]]), 1e-12)))
+    (
+      any(lengths(values) == 0) || isTRUE(
+        all.equal(unname(values[[1]]), unname(values[[2]]), 1e-12)
+      )
+    )
 }
 
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.
@@ -155,7 +176,9 @@ fits_with_terms <- function(fit, kept_terms) {
     columns <- assign %in% c(0, kept_terms[[i]])
     found <- fit
     if (!all(columns)) {
-      rows$formulas[[1]][c("x", "names")] <- list(main$x[, columns, drop = FALSE], main$names[columns])
+      rows$formulas[[1]][c("x", "names")] <- list(
+        main$x[, columns, drop = FALSE], main$names[columns]
+      )
       found <- core_fit_regression(fit, rows)
     }
     c(found$loglik, length(found$point))
@@ -178,7 +201,9 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, ...)
   if (!is.null(check_unpenalised(object, "object")$source)) {
     return(NextMethod())
   }
-  if (!is_number(k)) bad_input("`k` must be one number, not ", described(k), ".\nUse 2 for the AIC.")
+  if (!is_number(k)) {
+    bad_input("`k` must be one number, not ", described(k), ".\nUse 2 for the AIC.")
+  }
   labels <- attr(object$terms, "term.labels")
   if (missing(scope)) scope <- stats::drop.scope(object)
   if (inherits(scope, "formula")) {
@@ -192,7 +217,8 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, ...)
   statistic <- c(NA, pmax(2 * (found["loglik", 1] - found["loglik", -1]), 0))
   table <- data.frame(
     Df = df, AIC = k * found["size", ] - 2 * found["loglik", ], LRT = statistic,
-    "Pr(>Chi)" = as.double(ratio_p_value(statistic, df)), row.names = c("<none>", scope), check.names = FALSE
+    "Pr(>Chi)" = as.double(ratio_p_value(statistic, df)), row.names = c("<none>", scope),
+    check.names = FALSE
   )
   anova_table(table, test, paste("Each term left out of", model_label(object)))
 }

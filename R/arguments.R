@@ -28,7 +28,9 @@ check_name <- function(value, name) {
 }
 
 check_installed <- function(package, what) {
-  if (!requireNamespace(package, quietly = TRUE)) bad_input(what, " needs the ", package, " package.\nInstall it.")
+  if (!requireNamespace(package, quietly = TRUE)) {
+    bad_input(what, " needs the ", package, " package.\nInstall it.")
+  }
 }
 
 check_whole <- function(value, name, lowest, highest, several = FALSE) {
@@ -124,7 +126,8 @@ check_format <- function(object, name) {
 check_fit <- function(fit, name = "fit") {
   if (!missing(fit) && inherits(fit, "fisherlik_transform")) {
     bad_input(
-      "`", name, "` holds functions of a fit's parameters, and this needs the parameters themselves.\n",
+      "`", name,
+      "` holds functions of a fit's parameters, and this needs the parameters themselves.\n",
       "Use confint() on it, with any `method`, or write the model in those functions."
     )
   }

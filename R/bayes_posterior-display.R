@@ -41,7 +41,9 @@ marginal_density <- function(post, j, at) {
     return(core_posterior_density(post$tables[[j]], at))
   }
   width <- diff(marginal_quantile(j, post, c(0.16, 0.84))) / 2 * post$effective_size^-0.2
-  smooth <- stats::density(post$draws[, j], width, weights = post$weights, from = min(at), to = max(at))
+  smooth <- stats::density(
+    post$draws[, j], width, weights = post$weights, from = min(at), to = max(at)
+  )
   stats::approx(smooth, xout = at)$y
 }
 
@@ -54,11 +56,15 @@ plot_marginal <- function(post, j, level, title, key, ...) {
   ends <- pmin(pmax(ends, limits[1] - diff(c(limits))), limits[2] + diff(c(limits)))
   if (!is.na(std_error)) ends <- range(ends, estimate + c(-3, 3) * std_error)
   xlim <- c(list(...)$xlim, ends)[1:2]
-  at <- sort(c(seq(xlim[1], xlim[2], length.out = 401), seq(limits[1], limits[2], length.out = 201)))
+  at <- sort(
+    c(seq(xlim[1], xlim[2], length.out = 401), seq(limits[1], limits[2], length.out = 201))
+  )
   height <- marginal_density(post, j, at)
   height[!is.finite(height)] <- NA
   normal <- if (!is.na(std_error)) stats::dnorm(at, estimate, std_error)
-  top <- max(stats::quantile(height, 0.98, na.rm = TRUE) * 1.1, normal) * if (nzchar(title)) 1 else 1.3
+  top <- max(
+    stats::quantile(height, 0.98, na.rm = TRUE) * 1.1, normal
+  ) * if (nzchar(title)) 1 else 1.3
   pens <- list(posterior = open_panel(list(
     xlim = xlim, ylim = c(0, top), xlab = post$parameter[j], ylab = "density", main = title
   ), ...))

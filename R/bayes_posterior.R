@@ -1,9 +1,10 @@
 #' The posterior distribution
 #'
 #' Multiplies the likelihood by a prior and normalises it. With a large sample each parameter's
-#' posterior is close to a Normal distribution with the estimate as its mean and the standard error as
-#' its spread, which `plot()` draws beside it. An improper posterior is an error, if that shows
-#' within the range of a double. A flat prior makes it improper for `"nbinom"`, `"t"` and `"weibull"`.
+#' posterior is close to a Normal distribution with the estimate as its mean and the standard error
+#' as its spread, which `plot()` draws beside it. An improper posterior is an error, if that shows
+#' within the range of a double. A flat prior makes it improper for `"nbinom"`, `"t"` and
+#' `"weibull"`.
 #'
 #' | parameters | method | error in a probability |
 #' |---|---|---|
@@ -12,8 +13,8 @@
 #' | 3 | nested adaptive quadrature | about 1e-4 |
 #' | 4 to 100 | importance sampling from the Laplace approximation | `0.5 / sqrt(effective_size)` |
 #'
-#' Importance sampling uses a seed of its own. It is refused as unreliable if the Pareto shape of its
-#' largest weights is above 0.5, or if they leave fewer than 400 effective draws of 40,000.
+#' Importance sampling uses a seed of its own. It is refused as unreliable if the Pareto shape of
+#' its largest weights is above 0.5, or if they leave fewer than 400 effective draws of 40,000.
 #'
 #' The prior need not be normalised, and may be zero outside a region. For one parameter it may have
 #' several peaks, but a spike much narrower than its distance from the estimate can be missed. With
@@ -22,9 +23,10 @@
 #' expected information.
 #'
 #' @param fit A fit from [fit_mle()].
-#' @param prior The string `"flat"` or `"jeffreys"`, or a function that returns the log prior density.
-#'   Its arguments are named for parameters, and it is flat in any that it leaves out. Or it has one
-#'   other argument, which gets the named vector of them all. If it returns a vector, that is summed.
+#' @param prior The string `"flat"` or `"jeffreys"`, or a function that returns the log prior
+#'   density. Its arguments are named for parameters, and it is flat in any that it leaves out. Or
+#'   it has one other argument, which gets the named vector of them all. If it returns a vector,
+#'   that is summed.
 #' @param post,object,x The result of `bayes_posterior()`.
 #' @param lower,upper Numbers: the ends of a range of the parameter.
 #' @param parm Strings or numbers: parameters, by name or position.
@@ -54,14 +56,18 @@
 bayes_posterior <- function(fit, prior = "flat") {
   names <- names(check_fit(fit)$coefficients)
     if (isTRUE(fit$firth)) {
-    bad_input("`fit` has Firth's penalty, which is itself Jeffreys's prior.\nGive the fit without it.")
+    bad_input(
+      "`fit` has Firth's penalty, which is itself Jeffreys's prior.\nGive the fit without it."
+    )
   }
   if (!length(names) %in% 1:100) {
     bad_input("`fit` has ", length(names), " estimated parameters.\nGive one with from 1 to 100.")
   }
 label <- if (is.function(prior)) "given" else check_choice(prior, "prior", c("flat", "jeffreys"))
   if (label == "jeffreys") check_jeffreys(fit)
-  post <- list(fit = fit, prior = label, log_prior = if (is.function(prior)) prior, parameter = names)
+  post <- list(
+    fit = fit, prior = label, log_prior = if (is.function(prior)) prior, parameter = names
+  )
   found <- with_own_seed(if (length(names) <= 3) by_quadrature(post) else by_sampling(post))
   structure(c(post, found), class = "fisherlik_posterior")
 }
@@ -71,9 +77,11 @@ check_jeffreys <- function(fit) {
   open_shape <- isTRUE(fit$family %in% c("gev", "gpd")) && "shape" %in% names && length(names) > 1
   if (has_moving_support(fit) || open_shape) {
     bad_input(
-      "`prior` is \"jeffreys\", which needs Fisher information, and the ", fit$family, " family has none",
+      "`prior` is \"jeffreys\", which needs Fisher information, and the ", fit$family,
+      " family has none",
       if (open_shape) " for a shape of -1/2 or less", ".\n",
-      "Write the prior as a function, such as function(", if (open_shape) "scale) -log(scale)." else "max) -log(max)."
+      "Write the prior as a function, such as function(",
+      if (open_shape) "scale) -log(scale)." else "max) -log(max)."
     )
   }
 }
@@ -89,7 +97,8 @@ by_sampling <- function(post) {
   check <- list(pareto_k = pareto_shape(found$weights), effective_size = 1 / sum(found$weights^2))
   if (check$pareto_k > 0.5 || check$effective_size < 400) {
     refuse(
-      "no_convergence", "the posterior is too far from Normal for importance sampling: the weights have ",
+      "no_convergence",
+      "the posterior is too far from Normal for importance sampling: the weights have ",
       "Pareto shape ", round(check$pareto_k, 2), " and leave ", round(check$effective_size),
       " effective draws.\nUse a firmer `prior`, fewer parameters, or a Markov chain sampler."
     )
@@ -130,7 +139,8 @@ with_prior <- function(post, run) {
   checked <- function(values, matters = TRUE) {
     at <<- values
     height <- caller(values)
-    if (!is.numeric(height) || !length(height) %in% seq_along(values) || (matters && anyNA(height))) {
+    if (!is.numeric(height) || !length(height) %in% seq_along(values) ||
+          (matters && anyNA(height))) {
       complain(paste("gave", described(height)))
     }
     height <- sum(height)
@@ -142,7 +152,9 @@ with_prior <- function(post, run) {
       if (post$fit$status == "interior") checked(unname(post$fit$coefficients))
       run(checked)
     },
-    error = function(e) if (!inherits(e, "fisherlik_error")) complain(paste("failed:", conditionMessage(e))),
+    error = function(e) {
+      if (!inherits(e, "fisherlik_error")) complain(paste("failed:", conditionMessage(e)))
+    },
     warning = function(w) invokeRestart("muffleWarning")
   )
 }
@@ -162,11 +174,15 @@ prior_caller <- function(prior, fit) {
     }
   }
   if ("..." %in% names(wanted)) known <- names(or_else(fit$likelihood$positions, places))
-  lacking <- setdiff(names(wanted)[!nzchar(as.character(wanted))], c(known, "...", names(fit$fixed)))
+  lacking <- setdiff(
+    names(wanted)[!nzchar(as.character(wanted))], c(known, "...", names(fit$fixed))
+  )
   if (length(lacking)) check_value_names(lacking, "prior", names(places))
   arguments <- lapply(places[known], function(at) call("[", quote(values), unname(at)))
   caller <- function(values) NULL
-  body(caller) <- as.call(c(quote(prior), arguments, as.list(fit$fixed)[intersect(names(fit$fixed), names(wanted))]))
+  body(caller) <- as.call(
+    c(quote(prior), arguments, as.list(fit$fixed)[intersect(names(fit$fixed), names(wanted))])
+  )
   caller
 }
 
@@ -226,7 +242,9 @@ confint.fisherlik_posterior <- function(object, parm = object$parameter, level =
 simulate.fisherlik_posterior <- function(object, nsim = 4000, seed = NULL, ...) {
   check_dots_empty(...)
   nsim <- check_whole(nsim, "nsim", 1, 1e5)
-  with_seed(seed, function() stats::setNames(as.data.frame(posterior_draws(object, nsim)), object$parameter))
+  with_seed(
+    seed, function() stats::setNames(as.data.frame(posterior_draws(object, nsim)), object$parameter)
+  )
 }
 
 # Where there are tables they give each margin exactly, and resampling gives only the dependence.
@@ -236,7 +254,9 @@ posterior_draws <- function(post, count) {
     sample <- if (is.null(post$tables)) {
       post
     } else {
-      with_prior(post, function(prior) core_posterior_sample(post$fit, prior, max(20000, 4 * count), FALSE))
+      with_prior(
+        post, function(prior) core_posterior_sample(post$fit, prior, max(20000, 4 * count), FALSE)
+      )
     }
     picks <- findInterval((sample.int(count) - stats::runif(1)) / count, cumsum(sample$weights)) + 1
     draws <- sample$draws[pmin(picks, nrow(sample$draws)), , drop = FALSE]

@@ -2,26 +2,27 @@
 #'
 #' Fits the model again to many new samples, in compiled code and in threads. `"parametric"` draws
 #' them from the fitted distribution. `"cases"` draws the observations themselves, with replacement,
-#' and so does not rely on the family. [set.seed()] decides the result, whatever the threads or cluster.
+#' and so does not rely on the family. [set.seed()] decides the result, whatever the threads or
+#' cluster.
 #'
 #' A sample may have no fit. Such samples are counted in `status` and in the printout, and the other
 #' results leave them out. If they are more than 1 in 100, `vcov()` and `confint()` warn.
 #'
 #' Right censoring is imitated from its Kaplan-Meier estimate. Other censoring, and a log-likelihood
 #' function, allow only `"cases"`. A function's terms must be independent, and are refitted without
-#' threads. The bootstrap is not valid for an estimate on the boundary, whose limits are `NA`, nor for
-#' the ends of `"unif"`.
+#' threads. The bootstrap is not valid for an estimate on the boundary, whose limits are `NA`, nor
+#' for the ends of `"unif"`.
 #'
 #' @param fit A fit from [fit_mle()].
 #' @param replicates Whole number from 10 to 1e7: how many samples.
-#' @param type String: `"parametric"` or `"cases"`. The default is the first, except for censored data
-#'   and functions.
+#' @param type String: `"parametric"` or `"cases"`. The default is the first, except for censored
+#'   data and functions.
 #' @param cluster A cluster from [parallel::makeCluster()] to share the work, or `NULL`.
 #' @param object,x The result of `bootstrap_mle()`.
 #' @param method String: `"bca"`, which corrects for bias and skewness, or `"percentile"`.
 #' @inheritParams confint.fisherlik_fit
-#' @return A `fisherlik_bootstrap`: a list with the matrix of `estimates`, each sample's `status`, the
-#'   number with `no_fit`, and the estimated `bias`.
+#' @return A `fisherlik_bootstrap`: a list with the matrix of `estimates`, each sample's `status`,
+#'   the number with `no_fit`, and the estimated `bias`.
 #' @references Efron, B. (1987) Better bootstrap confidence intervals. *Journal of the American
 #'   Statistical Association* 82, 171--185.
 #'
@@ -37,7 +38,9 @@ bootstrap_mle <- function(fit, replicates = 2000, type = NULL, cluster = NULL) {
   type <- resampling_type(type, check_fit(fit))
   replicates <- check_whole(replicates, "replicates", 10, 1e7)
   sampler <- sampler_of(fit, type)
-  batches <- in_batches(replicates, batch_size(sampler$fit), refitter(sampler), "Refitting", cluster)
+  batches <- in_batches(
+    replicates, batch_size(sampler$fit), refitter(sampler), "Refitting", cluster
+  )
   estimates <- do.call(rbind, lapply(batches, `[[`, "estimates"))
   colnames(estimates) <- names(fit$coefficients)
   status <- unlist(lapply(batches, `[[`, "status"))
@@ -76,11 +79,14 @@ fitted_estimates <- function(boot, warn = TRUE) {
 }
 
 no_fit_note <- function(status) {
-  causes <- c(no_mle = "had no maximum", no_convergence = "did not settle", bad_input = "rounded out of range")
+  causes <- c(
+    no_mle = "had no maximum", no_convergence = "did not settle", bad_input = "rounded out of range"
+  )
   counts <- table(factor(status, names(causes)))
   paste0(
     "Of ", counted(length(status), "sample"), ", ",
-    toString(paste(vapply(counts, format_count, ""), causes)[counts > 0]), ". The results use only the others."
+    toString(paste(vapply(counts, format_count, ""), causes)[counts > 0]),
+    ". The results use only the others."
   )
 }
 
@@ -131,7 +137,9 @@ influence_of <- function(boot) {
   covered <- !is.na(fit$std_error)
   values <- each$values * NA
   scaled <- sweep(each$values[, covered, drop = FALSE], 2, fit$std_error[covered], `*`)
-  values[, covered] <- sweep(scaled %*% fit$correlation[covered, covered], 2, fit$std_error[covered], `*`)
+  values[, covered] <- sweep(
+    scaled %*% fit$correlation[covered, covered], 2, fit$std_error[covered], `*`
+  )
   list(values = values, weights = each$weights / copies)
 }
 
@@ -154,7 +162,9 @@ percentile_limits <- function(values, estimate, level, acceleration = NULL) {
   z <- stats::qnorm((1 + c(-1, 1) * level) / 2)
   if (!is.null(acceleration)) {
     # Rounding must not decide a tie.
-    tied <- values == estimate | abs(values - estimate) < 1e-9 * stats::mad(values[is.finite(values)])
+    tied <- values == estimate | abs(values - estimate) < 1e-9 * stats::mad(
+      values[is.finite(values)]
+    )
     below <- (sum(values < estimate & !tied) + sum(tied) / 2 + 0.5) / (length(values) + 1)
     shifted <- stats::qnorm(below) + z
     z <- stats::qnorm(below) + shifted / pmax(1 - acceleration * shifted, 0)
@@ -171,14 +181,18 @@ bootstrap_quantity_limits <- function(transform, parm, level, ...) {
   t(vapply(parm, function(k) {
     uses <- transform$quantities[[k]]$uses
     value_at <- nan_on_error(quantity_function(transform$quantities[[k]], fit))
-    values <- suppressWarnings(vapply(seq_len(nrow(estimates)), function(i) value_at(estimates[i, uses]), 0))
+    values <- suppressWarnings(
+      vapply(seq_len(nrow(estimates)), function(i) value_at(estimates[i, uses]), 0)
+    )
     if (anyNA(values) || any(on_boundary(fit)[uses])) {
       return(c(NA_real_, NA_real_))
     }
     gradient <- numeric(length(fit$point))
     for (j in uses[!is.na(fit$std_error[uses])]) {
       step <- 1e-4 * fit$std_error[j] * (uses == j)
-      gradient[j] <- (value_at(fit$coefficients[uses] + step) - value_at(fit$coefficients[uses] - step)) / sum(step)
+      gradient[j] <- (
+        value_at(fit$coefficients[uses] + step) - value_at(fit$coefficients[uses] - step)
+      ) / sum(step)
     }
     percentile_limits(values, transform$coefficients[[k]], level, acceleration(influence, gradient))
   }, numeric(2)))
@@ -188,7 +202,9 @@ bootstrap_quantity_limits <- function(transform, parm, level, ...) {
 #' @export
 print.fisherlik_bootstrap <- function(x, level = 0.95, ...) {
   kind <- if (x$type == "cases") "Bootstrap by cases" else "Parametric bootstrap"
-  cat(kind, " of the ", fit_title(x$fit), "\n", counted(length(x$status), "sample"), "\n\n", sep = "")
+  cat(
+    kind, " of the ", fit_title(x$fit), "\n", counted(length(x$status), "sample"), "\n\n", sep = ""
+  )
   limits <- tryCatch(
     bootstrap_limits(x, seq_along(x$bias), check_level(level), "bca", warn = FALSE),
     fisherlik_error = function(e) structure(cbind(x$bias * NA, NA), reasons = conditionMessage(e))

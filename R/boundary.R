@@ -21,7 +21,8 @@ null_on_edge <- function(fit, null, method) {
   }
   if (sum(edges) > 1 || (any(edges) && method %in% c("wald", "rstar"))) {
     bad_input(
-      "the hypothesis puts ", backticked(names(null)[edges]), " on the boundary, where this test has ",
+      "the hypothesis puts ", backticked(names(null)[edges]),
+      " on the boundary, where this test has ",
       "no standard law.\nTest one such value, with `method` \"lr\" or \"score\"."
     )
   }

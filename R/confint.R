@@ -13,9 +13,9 @@
 #' * `"bootstrap"` is the BCa interval of [bootstrap_mle()].
 #'
 #' r* has its exact form in exponential and location-scale families. Other continuous data use the
-#' tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no continuity
-#' correction. Censored data and log-likelihood functions use Skovgaard's with the sample's own
-#' covariances, so a function must return one term for each independent observation.
+#' tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no
+#' continuity correction. Censored data and log-likelihood functions use Skovgaard's with the
+#' sample's own covariances, so a function must return one term for each independent observation.
 #'
 #' For `"unif"` the likelihood ratio is not chi-squared with one degree of freedom. Its exact
 #' interval is the profile interval at the right cut-off, so both methods give that.
@@ -78,9 +78,12 @@ limits_of <- function(fit, places, level, method, ...) {
   switch(method,
     wald = clip_limits(wald_limits(fit, places, level), ranges_of(fit)[places, , drop = FALSE]),
     exact = exact_limits(fit, places, level),
-    bootstrap = bootstrap_limits(bootstrap_mle(check_method(fit, method), ...), places, level, "bca"),
+    bootstrap = bootstrap_limits(
+      bootstrap_mle(check_method(fit, method), ...), places, level, "bca"
+    ),
     check_found(
-      core_limits(check_method(fit, method), places, level, method), names(fit$coefficients)[places],
+      core_limits(check_method(fit, method), places, level, method),
+      names(fit$coefficients)[places],
       method
     )
   )
@@ -110,7 +113,9 @@ check_method <- function(fit, method) {
   } else if (method %in% c("rstar", "score") && isTRUE(fit$firth)) {
     "the likelihood has a `penalty`.\nUse the profile likelihood."
   }
-  if (!is.null(cause)) bad_input("`method` \"", method, "\" rests on theory that fails when ", cause)
+  if (!is.null(cause)) {
+    bad_input("`method` \"", method, "\" rests on theory that fails when ", cause)
+  }
   fit
 }
 

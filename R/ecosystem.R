@@ -10,9 +10,9 @@
 #' | broom, generics | `tidy()`, `glance()`, and `augment()` for a regression |
 #' | emmeans | `emmeans()` for a regression; `parameter = "sd"` picks another predictor |
 #'
-#' sandwich and car leave out parameters that have no standard error. sandwich treats each weighted row as one
-#' unit, as it does for a [glm()], whereas `vcov(type = "sandwich")` treats a weight as that many
-#' independent rows.
+#' sandwich and car leave out parameters that have no standard error. sandwich treats each weighted
+#' row as one unit, as it does for a [glm()], whereas `vcov(type = "sandwich")` treats a weight as
+#' that many independent rows.
 #'
 #' @param x A fit from [fit_mle()].
 #' @param conf.int Logical: add confidence limits?
@@ -157,7 +157,11 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   list(
     X = stats::model.matrix(trms, frame, predictor$contrasts),
     bhat = unname(coef(object)[predictor$names]),
-    nbasis = if (any(aliased)) qr.Q(qr(null_directions_of_fit(object, name)[[name]])) else matrix(NA),
+    nbasis = if (any(aliased)) {
+      qr.Q(qr(null_directions_of_fit(object, name)[[name]]))
+    } else {
+      matrix(NA)
+    },
     V = emmeans::.my.vcov(object, ...)[kept, kept, drop = FALSE],
     dffun = function(k, dfargs) Inf, dfargs = list(),
     misc = if (link != "identity") list(tran = link, inv.lbl = name) else list()

@@ -41,8 +41,8 @@
 #' @section Several maxima:
 #' The likelihoods of `"cauchy"`, `"t"`, `"gev"` and `"gpd"` can have several peaks, and the fit is
 #' the highest regular one. The last three also grow without limit as the mass
-#' piles up on one observation, or for a `shape` below -1. So does `"cauchy"` with late entry. Such a
-#' limit is never the fit, and data with no other peak have no maximum. A profile interval is the
+#' piles up on one observation, or for a `shape` below -1. So does `"cauchy"` with late entry. Such
+#' a limit is never the fit, and data with no other peak have no maximum. A profile interval is the
 #' stretch around the fitted peak.
 #'
 #' @section Fits that are not regular:

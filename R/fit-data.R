@@ -22,7 +22,8 @@ members_of <- function(fit) {
     core_predict(fit, rows, name, NA, NA)
   })
   list(
-    family = fit$family, origin = fit$frame[1], rows = do.call(cbind, c(values, list(trials_of(fit, NULL))))
+    family = fit$family, origin = fit$frame[1],
+    rows = do.call(cbind, c(values, list(trials_of(fit, NULL))))
   )
 }
 
@@ -63,12 +64,17 @@ rows_of <- function(fit) {
   x <- observations_in(fit)$x
   weights <- usable_weights(fit)
   used <- which(weights > 0)
-  list(x = if (inherits(x, "Surv")) surv_rows(x, used) else as.double(x)[used], weights = weights[used])
+  list(
+    x = if (inherits(x, "Surv")) surv_rows(x, used) else as.double(x)[used], weights = weights[used]
+  )
 }
 
 check_in_memory <- function(fit) {
   if (!is.null(fit[["source"]])) {
-    bad_input("this needs each observation, and those stay in ", fit$source$label, ".\nFit a sample of them in memory.")
+    bad_input(
+      "this needs each observation, and those stay in ", fit$source$label,
+      ".\nFit a sample of them in memory."
+    )
   }
   fit
 }

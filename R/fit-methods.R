@@ -4,7 +4,8 @@
 #' information, with `NA` for a parameter that the usual theory does not cover. `nobs()` is the sum
 #' of the weights. [AIC()] and [BIC()] work through `logLik()`.
 #'
-#' A printout has profile intervals, or Wald intervals for a large regression or a source that must be read again.
+#' A printout has profile intervals, or Wald intervals for a large regression or a source that must
+#' be read again.
 #'
 #' In extreme units a variance can overflow though the standard error does not. `print()`,
 #' `summary()` and Wald intervals use the standard errors themselves.
@@ -31,7 +32,11 @@ NULL
 #' @rdname fit-methods
 #' @export
 coef.fisherlik_fit <- function(object, complete = TRUE, ...) {
-  if (check_flag(complete, "complete")) with_aliased(object$coefficients, object) else object$coefficients
+  if (check_flag(complete, "complete")) {
+    with_aliased(object$coefficients, object)
+  } else {
+    object$coefficients
+  }
 }
 
 #' @rdname fit-methods
@@ -42,7 +47,11 @@ vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) 
     expected = expected_covariance(object),
     sandwich = sandwich_covariance(object)
   )
-  if (check_flag(complete, "complete")) with_aliased(covariance, object, square = TRUE) else covariance
+  if (check_flag(complete, "complete")) {
+    with_aliased(covariance, object, square = TRUE)
+  } else {
+    covariance
+  }
 }
 
 #' @rdname fit-methods

@@ -1,3 +1,4 @@
+# nolint start: object_name_linter.
 #' Fit a regression on any parameter of a family
 #'
 #' The formula gives the main predictor. Every other parameter has a predictor too: `~ 1`, unless
@@ -16,27 +17,27 @@
 #' | t; gev | `location` | `scale` and `df`; `scale` and `shape` |
 #'
 #' The main coefficients come first, named as [glm()] names them, and the others are named like
-#' `sd:(Intercept)`. A column that the earlier ones reproduce, to about 13 digits, is aliased and has
-#' the coefficient `NA`. A model can have up to 2,000 columns.
+#' `sd:(Intercept)`. A column that the earlier ones reproduce, to about 13 digits, is aliased and
+#' has the coefficient `NA`. A model can have up to 2,000 columns.
 #'
 #' @section When there is no maximum:
 #' If some coefficients separate the successes from the failures, or single out rows that are all
-#' zero or all censored, the error `fisherlik_no_mle` names them. A linear programme decides this from
-#' the pattern of the data, so a steep fit that is finite is returned. Rows that overlap by less than
-#' about 1e-11 of a column's range count as tied. The same error is raised if the formula fits the
-#' data exactly.
+#' zero or all censored, the error `fisherlik_no_mle` names them. A linear programme decides this
+#' from the pattern of the data, so a steep fit that is finite is returned. Rows that overlap by
+#' less than about 1e-11 of a column's range count as tied. The same error is raised if the formula
+#' fits the data exactly.
 #'
 #' A `size`, `df` or `zero_prob` with no terms of its own can be on the boundary, where its
 #' coefficient is infinite. For `"cauchy"` and `"t"` the fit is the highest peak found from several
 #' robust starts. A limit in which the spread shrinks onto a few rows is never the fit, nor
-#' is a `zero_prob` that jumps from 0 to 1 between two rows. `"laplace"` is median regression, and is not regular: its location's coefficients
-#' have profile intervals but no standard errors.
+#' is a `zero_prob` that jumps from 0 to 1 between two rows. `"laplace"` is median regression, and
+#' is not regular: its location's coefficients have profile intervals but no standard errors.
 #'
 #' @section Firth's penalty:
 #' `penalty = "firth"` adds half the log determinant of the information, which keeps every estimate
-#' of a logistic regression finite. Profile intervals and likelihood-ratio tests of a coefficient use
-#' the penalised likelihood. [logLik()] and [vcov()] are the plain ones at the penalised estimates.
-#' It takes up to 200 columns.
+#' of a logistic regression finite. Profile intervals and likelihood-ratio tests of a coefficient
+#' use the penalised likelihood. [logLik()] and [vcov()] are the plain ones at the penalised
+#' estimates. It takes up to 200 columns.
 #'
 #' @param formula A formula, read as [glm()] reads it. Its response is as `x` is in [fit_mle()], or
 #'   for `"binom"`, `cbind(successes, failures)` or proportions with the trials as `weights`.
@@ -47,15 +48,16 @@
 #' @param subset Logical or numeric vector: the rows to use, looked for in `data`.
 #' @param na.action Function that deals with rows that have `NA`. By default they are left out.
 #' @param offset Numeric vector that is added to the main predictor, looked for in `data`.
-#' @param fixed Named list that holds other parameters at given values, on their own scale, or `NULL`.
+#' @param fixed Named list that holds other parameters at given values, on their own scale, or
+#'   `NULL`.
 #' @param penalty String: `"none"`, or `"firth"` for `"bernoulli"` and `"binom"`.
 #' @param contrasts Named list for [model.matrix()], or `NULL`.
 #' @inheritParams fit_mle
 #' @return A `fisherlik_fit` that is also a `fisherlik_regression`. See [fit-methods],
 #'   [predict()][predict.fisherlik_regression], [anova()][anova.fisherlik_fit],
 #'   [residuals()][residuals.fisherlik_fit] and [ecosystem].
-#' @references Albert, A. and Anderson, J. A. (1984) On the existence of maximum likelihood estimates
-#'   in logistic regression models. *Biometrika* 71, 1--10.
+#' @references Albert, A. and Anderson, J. A. (1984) On the existence of maximum likelihood
+#'   estimates in logistic regression models. *Biometrika* 71, 1--10.
 #'
 #'   Firth, D. (1993) Bias reduction of maximum likelihood estimates. *Biometrika* 80, 27--38.
 #' @examples
@@ -64,10 +66,10 @@
 #' try(fit_mle(am ~ gear, "bernoulli", mtcars))
 #' fit_mle(am ~ gear, "bernoulli", mtcars, penalty = "firth")
 #' @export
-fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, subset,
-                            na.action, # nolint: object_name_linter.
+fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, subset, na.action,
                             offset, fixed = NULL, truncation = NULL, penalty = "none",
                             contrasts = NULL, ...) {
+  # nolint end
   check_dots_empty(...)
   call <- match.call()
   call[[1]] <- quote(fisherlik::fit_mle)
@@ -125,7 +127,11 @@ formulas_for <- function(fit, formula, parameters) {
   }
   names <- family_table()[[fit$family]]$predictors
   free <- setdiff(names[-1], names(fit$fixed))
-  if (length(parameters)) check_parameter_formulas(parameters, free, fit$family) else parameters <- NULL
+  if (length(parameters)) {
+    check_parameter_formulas(parameters, free, fit$family)
+  } else {
+    parameters <- NULL
+  }
   others <- lapply(stats::setNames(nm = names[-1]), function(name) {
     or_else(parameters[[name]], stats::as.formula(call("~", as.double(name %in% free)), baseenv()))
   })
@@ -140,7 +146,8 @@ check_parameter_formulas <- function(parameters, free, family) {
     )
   }
   one_sided <- function(entry) inherits(entry, "formula") && length(entry) == 2
-  if (!is.list(parameters) || is.null(names(parameters)) || !all(vapply(parameters, one_sided, NA))) {
+  if (!is.list(parameters) || is.null(names(parameters)) ||
+        !all(vapply(parameters, one_sided, NA))) {
     bad_input(
       "`parameters` must be a named list of one-sided formulas.\nWrite it like list(", free[1],
       " = ~ group)."

@@ -217,4 +217,3 @@ check_finite_start <- function(terms) {
     )
   }
 }
-

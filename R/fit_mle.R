@@ -12,8 +12,8 @@
 #'
 #' @param x The data: a numeric, integer or logical vector, a `ts`, a one-column matrix or data
 #'   frame, a factor with two levels (the second is a success), a [survival::Surv()] object, one
-#'   of the [sources], or the result of [sufficient_stats()]. See also [fit_mle.formula()] for a regression, and
-#'   [fit_mle.function()] for a log-likelihood of your own.
+#'   of the [sources], or the result of [sufficient_stats()]. See also [fit_mle.formula()] for a
+#'   regression, and [fit_mle.function()] for a log-likelihood of your own.
 #' @param family String: one of the [families].
 #' @param weights Numeric vector of frequencies, one for each value, or `NULL`. They need not be
 #'   whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.

@@ -1,25 +1,26 @@
 #' Test whether the family suits the data
 #'
-#' A fitted distribution is closer to its data than the true one is, so the usual tables give p-values
-#' that are much too large. These come from new samples drawn from the fit, each of which is fitted
-#' again, so they use R's random stream.
+#' A fitted distribution is closer to its data than the true one is, so the usual tables give
+#' p-values that are much too large. These come from new samples drawn from the fit, each of which
+#' is fitted again, so they use R's random stream.
 #'
 #' Continuous data get the Kolmogorov-Smirnov, Cramér-von Mises and Anderson-Darling tests. The last
-#' looks hardest at the tails. A regression's are of its [quantile residuals][residuals.fisherlik_fit],
-#' and so are those of right-censored data, where they are partly random. Ties from rounding count
-#' against a continuous family. For uncensored data with no predictors, new samples are capped at 2,000
-#' values, by which size the
-#' statistics' laws have settled.
+#' looks hardest at the tails. A regression's are of its [quantile
+#' residuals][residuals.fisherlik_fit], and so are those of right-censored data, where they are
+#' partly random. Ties from rounding count against a continuous family. For uncensored data with no
+#' predictors, new samples are capped at 2,000 values, by which size the statistics' laws have
+#' settled.
 #'
 #' Counts get Pearson's chi-squared test, on up to 20 cells that each expect at least 5 values, or a
-#' quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in order
-#' of their fitted chance, as Hosmer and Lemeshow proposed.
+#' quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in
+#' order of their fitted chance, as Hosmer and Lemeshow proposed.
 #'
 #' @param fit A fit of a family, from [fit_mle()], that holds its data.
 #' @param replicates Whole number from 10 to 1e7: how many samples. No p-value can be below
 #'   `1 / (replicates + 1)`.
-#' @return A data frame with the columns `test` (`"ks"`, `"cvm"` and `"ad"`, or `"chisq"`), `statistic`
-#'   and `p_value`. Its attribute `no_fit` counts the samples that had no fit and were left out.
+#' @return A data frame with the columns `test` (`"ks"`, `"cvm"` and `"ad"`, or `"chisq"`),
+#'   `statistic` and `p_value`. Its attribute `no_fit` counts the samples that had no fit and were
+#'   left out.
 #' @references Stute, W., González Manteiga, W. and Presedo Quindimil, M. (1993) Bootstrap based
 #'   goodness-of-fit tests. *Metrika* 40, 243--256.
 #' @examples
@@ -37,14 +38,19 @@ goodness_of_fit <- function(fit, replicates = 1999) {
   if (is_regression(fit) || inherits(data$x, "Surv")) fit <- sampler$fit
   measure <- if (by_cells) cell_measure(fit, family) else edf_measure
   observed <- measure(fit, members_of(fit), observations_in(fit), 1)
-  null <- do.call(rbind, in_batches(replicates, batch_size(sampler$fit) / if (by_cells) 10 else 1, function(count) {
+  null <- do.call(rbind,
+      in_batches(replicates, batch_size(sampler$fit) / if (by_cells) 10 else 1, function(count) {
     samples <- sampler$draw(count)
     found <- refit_samples(sampler$fit, samples, by_row = TRUE)
     statistics <- measure(sampler$fit, found$members, stacked_data(sampler$fit, samples), count)
     statistics[found$status %in% fit_statuses, , drop = FALSE]
   }, "Refitting"))
   check_some_fitted(seq_len(replicates) <= nrow(null))
-  if (shrunk) null[, 1] <- (null[, 1] * sqrt(2000) + (1 / sqrt(2000) - 1 / sqrt(fit$nobs)) / 6) / sqrt(fit$nobs)
+  if (shrunk) {
+    null[, 1] <- (
+      null[, 1] * sqrt(2000) + (1 / sqrt(2000) - 1 / sqrt(fit$nobs)) / 6
+    ) / sqrt(fit$nobs)
+  }
   beyond <- colSums(null >= rep(observed * (1 - 1e-9), each = nrow(null)))
   structure(
     data.frame(
@@ -70,7 +76,8 @@ cell_measure <- function(fit, family) {
   cuts <- cuts_for(fit)
   if (length(cuts) <= if (is_regression(fit)) 0 else length(fit$point)) {
     bad_input(
-      "the counts in `fit` fill only ", counted(length(cuts) + 1, "cell"), ", which its parameters can ",
+      "the counts in `fit` fill only ", counted(length(cuts) + 1, "cell"),
+      ", which its parameters can ",
       "always match.\nThere is nothing to test without more data or a wider range."
     )
   }
@@ -86,7 +93,9 @@ cell_measure <- function(fit, family) {
   }
 }
 
-pearson_terms <- function(observed, expected) ifelse(observed == expected, 0, (observed - expected)^2 / expected)
+pearson_terms <- function(observed, expected) {
+  ifelse(observed == expected, 0, (observed - expected)^2 / expected)
+}
 
 expected_up_to <- function(cut, fit, members, count) {
   members$each <- NULL
@@ -98,7 +107,9 @@ expected_up_to <- function(cut, fit, members, count) {
 cuts_for <- function(fit) {
   members <- members_of(fit)
   candidates <- if (is_regression(fit)) {
-    stats::quantile(with_own_seed(core_draw(members, max(fit$nobs, 1e4), window_of(fit))), 1:99 / 100, type = 1)
+    stats::quantile(
+      with_own_seed(core_draw(members, max(fit$nobs, 1e4), window_of(fit))), 1:99 / 100, type = 1
+    )
   } else {
     tail <- min(5 / fit$nobs, 0.01)
     core_quantile(members, c(tail, 1:99 / 100, 1 - max(tail, 1e-15)), window_of(fit))
@@ -129,6 +140,9 @@ group_measure <- function(fit, members, data, count) {
     }
     group <- ceiling(10 * rank(signif(chance[, k], 10)) / rows)
     sums <- rowsum(cbind(successes[, k], trials * chance[, k], trials), group)
-    sum(pearson_terms(sums[, 1], sums[, 2]), pearson_terms(sums[, 3] - sums[, 1], sums[, 3] - sums[, 2]))
+    sum(
+      pearson_terms(sums[, 1], sums[, 2]),
+      pearson_terms(sums[, 3] - sums[, 1], sums[, 3] - sums[, 2])
+    )
   }, 0))
 }

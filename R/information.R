@@ -54,6 +54,8 @@ sandwich_covariance <- function(fit) {
   each <- core_scores(fit, TRUE)
   covered <- !is.na(fit$std_error)
   covariance <- with_parameter_names(fit$correlation * NA, fit)
-  covariance[covered, covered] <- crossprod(each$values[, covered, drop = FALSE] * sqrt(each$weights))
+  covariance[covered, covered] <- crossprod(
+    each$values[, covered, drop = FALSE] * sqrt(each$weights)
+  )
   covariance
 }

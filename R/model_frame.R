@@ -48,7 +48,9 @@ check_terms <- function(terms) {
     }
   }
   if (length(attr(terms, "factors")) && any(attr(terms, "factors")[1, ] > 0)) {
-    bad_input("the response `", deparse1(variables[[1]]), "` is also a predictor.\nLeave it out there.")
+    bad_input(
+      "the response `", deparse1(variables[[1]]), "` is also a predictor.\nLeave it out there."
+    )
   }
   terms
 }
@@ -79,8 +81,12 @@ joint_formula <- function(all_terms) {
 
 read_frame <- function(formula, reading, data) {
   # na.omit() copies every column even when it omits nothing.
-  on_missing <- function(frame) {
-    if (anyNA(frame, TRUE) && !is.null(reading$on_missing)) match.fun(reading$on_missing)(frame) else frame
+  on_missing <- function(frame) { # nolint: object_usage_linter.
+    if (anyNA(frame, TRUE) && !is.null(reading$on_missing)) {
+      match.fun(reading$on_missing)(frame)
+    } else {
+      frame
+    }
   }
   call <- as.call(c(
     quote(stats::model.frame), quote(formula), data = quote(data), reading$extras,
@@ -96,13 +102,11 @@ read_frame <- function(formula, reading, data) {
 with_used_levels <- function(frame) {
   for (j in seq_along(frame)) {
     column <- frame[[j]]
-    if (is.character(column) && j > 1 && !startsWith(names(frame)[j], "(")) {
-      frame[[j]] <- factor(column)
-    } else if (inherits(column, "integer64")) {
-      frame[[j]] <- as.double(column)
-    } else if (is.factor(column) && (j > 1 || nlevels(column) > 2)) {
-      if (any(tabulate(column, nlevels(column)) == 0)) frame[[j]] <- droplevels(column)
-    }
+    predictor <- j > 1 & !startsWith(names(frame)[j], "(")
+    if (is.character(column) && predictor) frame[[j]] <- factor(column)
+    if (inherits(column, "integer64")) frame[[j]] <- as.double(column)
+    unused <- is.factor(column) && any(tabulate(column, nlevels(column)) == 0)
+    if (unused && (predictor || nlevels(column) > 2)) frame[[j]] <- droplevels(column)
   }
   frame
 }

@@ -1,7 +1,8 @@
 #' Each observation's score
 #'
 #' The derivatives of each observation's log-likelihood at the estimates, times its weight. At an
-#' interior maximum each column adds up to zero. A large row marks an observation with much influence.
+#' interior maximum each column adds up to zero. A large row marks an observation with much
+#' influence.
 #'
 #' @param fit A fit from [fit_mle()] that holds its data, or of a [function][fit_mle.function] that
 #'   returns one term for each observation.

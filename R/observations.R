@@ -44,7 +44,11 @@ as_values <- function(x, name, family = NULL) {
     return(check_surv(x, name))
   }
   if (is_source(x)) {
-    bad_input("`", name, "` is a source, and this needs the values in memory.\nGive it to fit_mle() or sufficient_stats().")
+    bad_input(
+      "`", name,
+      "` is a source, and this needs the values in memory.\n",
+      "Give it to fit_mle() or sufficient_stats()."
+    )
   }
   if (is.table(x) && !is.null(family)) {
     bad_input(
@@ -67,7 +71,8 @@ as_values <- function(x, name, family = NULL) {
   if (inherits(x, c("integer64", "difftime"))) x <- as.double(x)
   if (!is.numeric(x) && !is.logical(x)) {
     bad_input(
-      "`", name, "` must hold numbers, but it is ", if (is.character(x)) "text" else described(x), ".\n",
+      "`", name, "` must hold numbers, but it is ", if (is.character(x)) "text" else described(x),
+      ".\n",
       "Convert it with as.numeric(), or with factor() if it holds two outcomes."
     )
   }

@@ -11,7 +11,8 @@ plot_data <- function(fit, others, which, level, ..., breaks = NULL) {
   members <- c(list(member_of(fit)), candidates_for(fit, others))
   names(members)[1] <- if (which == "density") paste("fit:", format_values(coef(fit), 3)) else "fit"
   scene <- c(if (!is.null(fit$data)) empirical_of(fit) else list(window = everywhere), list(
-    fit = fit, level = check_level(level), members = members, discrete = is_discrete(family_table()[[fit$family]]), breaks = breaks,
+    fit = fit, level = check_level(level), members = members,
+    discrete = is_discrete(family_table()[[fit$family]]), breaks = breaks,
     title = if (which != "diagnostics") fit_title(fit)
   ))
   if (which == "diagnostics") {
@@ -127,7 +128,10 @@ draw_qq_panel <- function(scene, ...) {
   fitted <- lapply(scene$members, core_quantile, probabilities = middles, window = scene$window)
   band <- if (scene$estimator == "data") {
     places <- stats::pnorm(score_envelope(scene$fit, middles, scene$level))
-    matrix(core_quantile(scene$members[[1]], pmin(pmax(places, 1e-300), 1 - 1e-15), scene$window), ncol = 2)
+    matrix(
+      core_quantile(scene$members[[1]], pmin(pmax(places, 1e-300), 1 - 1e-15), scene$window),
+      ncol = 2
+    )
   }
   draw_against_diagonal(scene, fitted, scene$x[shown], "quantile", "Q-Q", band, ...)
 }
@@ -155,7 +159,9 @@ candidates_for <- function(fit, others) {
 candidate_for <- function(other, fit) {
   if (inherits(other, "fisherlik_fit")) {
     family <- family_of(other, "y")
-    if (is_regression(other)) bad_input("`y` is a regression, which has no one curve.\nPlot it alone.")
+    if (is_regression(other)) {
+      bad_input("`y` is a regression, which has no one curve.\nPlot it alone.")
+    }
     if (is_discrete(family) != is_discrete(family_table()[[fit$family]])) {
       bad_input("`y` mixes a density with a probability mass.\nCompare families of one kind.")
     }

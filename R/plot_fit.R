@@ -8,9 +8,9 @@
 #'   fit lies along the diagonal.
 #' * `"diagnostics"` draws those four on one page.
 #'
-#' The Q-Q plot's band holds each point with probability `level` if the family is right. It comes from
-#' refits to new samples, with a seed of its own. Above 2,000 values it takes the estimates as known,
-#' which makes it somewhat wide. Censored data have none.
+#' The Q-Q plot's band holds each point with probability `level` if the family is right. It comes
+#' from refits to new samples, with a seed of its own. Above 2,000 values it takes the estimates as
+#' known, which makes it somewhat wide. Censored data have none.
 #'
 #' Censored data are represented by their Kaplan-Meier estimate, or Turnbull's for left and interval
 #' censoring. For truncated data the fitted law is truncated too.

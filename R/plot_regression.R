@@ -1,7 +1,7 @@
 #' Check a regression by eye
 #'
-#' The panels show the [quantile residuals][residuals.fisherlik_fit], which are standard Normal under
-#' the model in every family.
+#' The panels show the [quantile residuals][residuals.fisherlik_fit], which are standard Normal
+#' under the model in every family.
 #'
 #' * `"residuals"`: against the main predictor. A bend in the smooth line means a missing term.
 #' * `"qq"`: against Normal quantiles. Many points outside the band mean the wrong family.
@@ -32,7 +32,8 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   residuals <- quantile_residuals(fit)
   used <- which(is.finite(residuals) & or_else(stats::weights(fit), 1) > 0)
   scene <- list(
-    fit = fit, level = check_level(level), used = used, residuals = residuals[used], link = predict(fit)[used],
+    fit = fit, level = check_level(level), used = used, residuals = residuals[used],
+    link = predict(fit)[used],
     link_name = paste("fitted", sub(" ~ .*", "", formula_lines(fit)[1]))
   )
   if (which == "diagnostics") {
@@ -46,7 +47,10 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
 
 # Draws the points, or a selection that keeps the extremes, and returns which.
 draw_cloud <- function(x, y, defaults, ...) {
-  pen <- open_panel(c(list(xlim = range(x), ylim = range(y, defaults$ylim)), defaults[names(defaults) != "ylim"]), ...)
+  pen <- open_panel(
+    c(list(xlim = range(x), ylim = range(y, defaults$ylim)), defaults[names(defaults) != "ylim"]),
+    ...
+  )
   even <- evenly_spaced(length(x), 5000)
   shown <- union(even, utils::head(order(-abs(y)), 50))
   graphics::points(

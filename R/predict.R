@@ -1,17 +1,18 @@
 #' Predict from a regression
 #'
-#' A confidence interval is for the prediction itself. Wald's is made on the link's scale, so it stays
-#' in range. A profile interval is more accurate in a small sample, and costs about as much for each
-#' row as one coefficient's does. A prediction interval is the middle of the fitted distribution, and
-#' takes the estimates as known.
+#' A confidence interval is for the prediction itself. Wald's is made on the link's scale, so it
+#' stays in range. A profile interval is more accurate in a small sample, and costs about as much
+#' for each row as one coefficient's does. A prediction interval is the middle of the fitted
+#' distribution, and takes the estimates as known.
 #'
 #' Means and quantiles are those of the whole distribution, before any truncation. A mean that does
-#' not exist, such as the Cauchy's, is `NA`. So is a prediction that depends on an aliased coefficient.
+#' not exist, such as the Cauchy's, is `NA`. So is a prediction that depends on an aliased
+#' coefficient.
 #'
 #' @param object A fit from [fit_mle.formula()].
 #' @param newdata Data frame, or `NULL` for the rows that were fitted.
-#' @param type String: `"link"` for the main predictor, `"response"` for the mean (for `"binom"`, the
-#'   probability), `"quantile"`, or the name of a parameter.
+#' @param type String: `"link"` for the main predictor, `"response"` for the mean (for `"binom"`,
+#'   the probability), `"quantile"`, or the name of a parameter.
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`.
 #' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level Number between 0 and 1.
@@ -35,9 +36,12 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   if (!identical(...names(), "na.action")) check_dots_empty(...)
   family <- family_of(object, "object")
   question <- list(
-    type = check_choice(type, "type", unique(c(prediction_types, family$predictors, family$parameters))),
+    type = check_choice(
+      type, "type", unique(c(prediction_types, family$predictors, family$parameters))
+    ),
     interval = check_choice(interval, "interval", c("none", "confidence", "prediction")),
-    method = check_choice(method, "method", c("wald", "profile", "rstar")), level = check_level(level),
+    method = check_choice(method, "method", c("wald", "profile", "rstar")),
+    level = check_level(level),
     errors = check_flag(se.fit, "se.fit")
   )
   probs <- if (question$type == "quantile") check_probs(probs) else NA
@@ -148,7 +152,9 @@ prediction_table <- function(probability, fit, rows, question) {
   if (uncertain && !rows$smooth) table[, if (question$interval == "prediction") 2 else 2:4] <- NA
   if (question$interval == "confidence" && question$method != "wald") {
     check_method(fit, question$method)
-    table[, 3:4] <- core_prediction_limits(fit, rows, type, probability, question$level, question$method)
+    table[, 3:4] <- core_prediction_limits(
+      fit, rows, type, probability, question$level, question$method
+    )
     known <- is.finite(table[, 1])
     check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), question$method)
   }

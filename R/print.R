@@ -15,7 +15,8 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
   structure(
     list(
       title = fit_title(object), data_note = data_note(object), fixed = object$fixed,
-      status = object$status, formulas = formula_lines(object), aliased = names(which(c(object$aliased, FALSE))),
+      status = object$status, formulas = formula_lines(object),
+      aliased = names(which(c(object$aliased, FALSE))),
       coefficients = structure(with_aliased(table, object), reasons = attr(table, "reasons")),
       level = level, method = method,
       correlation = with_parameter_names(object$correlation, object), loglik = logLik(object),
@@ -29,13 +30,17 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
 # Each coefficient's profile takes some twenty passes over the rows.
 slow_to_profile <- function(fit) {
   size <- length(fit$point)
-  passes <- 20 * size * if (identical(fit$family, "laplace")) 50 else if (isTRUE(fit$firth)) size else 1
-  !is.null(fit[["source"]]) || is_regression(fit) && passes * (nrow(fit$model) + 5 * size) * (size^2 + 300) > 4e9
+  dearer <- if (identical(fit$family, "laplace")) 50 else if (isTRUE(fit$firth)) size else 1
+  passes <- 20 * size * dearer
+  !is.null(fit[["source"]]) || is_regression(fit) &&
+    passes * (nrow(fit$model) + 5 * size) * (size^2 + 300) > 4e9
 }
 
 with_wald_tests <- function(table) {
   z <- table[, "estimate"] / table[, "std_error"]
-  structure(cbind(table, z = z, p_value = 2 * stats::pnorm(-abs(z))), reasons = attr(table, "reasons"))
+  structure(
+    cbind(table, z = z, p_value = 2 * stats::pnorm(-abs(z))), reasons = attr(table, "reasons")
+  )
 }
 
 # Such as "log(sd) ~ group". A predictor with nothing in it is left out.
@@ -58,7 +63,11 @@ print.fisherlik_summary <- function(x, ...) {
 
 fit_title <- function(fit) {
   title <- if (is.null(fit$family)) "Log-likelihood" else family_table()[[fit$family]]$title
-  what <- if (is_regression(fit)) c("regression of", deparse1(fit$terms[[2]]), "in") else c("fit", "to")
+  what <- if (is_regression(fit)) {
+    c("regression of", deparse1(fit$terms[[2]]), "in")
+  } else {
+    c("fit", "to")
+  }
   size <- if (is.na(fit$nobs)) "fit" else c(what, counted(fit$nobs, "observation"))
   paste(c(title, size), collapse = " ")
 }
@@ -101,7 +110,11 @@ estimate_table <- function(object, level, method, parm = seq_along(object$coeffi
   level <- check_level(level)
   attempt <- function(j) {
     tryCatch(
-      if (inherits(object, "fisherlik_fit")) limits_of(object, j, level, method) else confint(object, j, level, method),
+      if (inherits(object, "fisherlik_fit")) {
+        limits_of(object, j, level, method)
+      } else {
+        confint(object, j, level, method)
+      },
       fisherlik_error = conditionMessage
     )
   }
@@ -129,7 +142,9 @@ print_fit <- function(x, brief) {
       x$coefficients, estimate_headings(x$level, x$method),
       "Wald p" = if (length(tests)) vapply(tests, format.pval, "", digits = 2)
     )
-    if (length(x$aliased)) writeLines(strwrap(paste("NA: the other columns reproduce", backticked(x$aliased))))
+    if (length(x$aliased)) {
+      writeLines(strwrap(paste("NA: the other columns reproduce", backticked(x$aliased))))
+    }
     cat("\n")
   }
   criteria <- c(

@@ -10,14 +10,18 @@ progress_meter <- function(label, total) {
   }
 }
 
-# The core calls this too. There is one bar, for the latest work, and it closes with the user's call.
+# The core calls this too. There is one bar, for the latest work, and it closes with the user's
+# call.
 show_progress <- local({
   bar <- list()
   function(label, done, total, first) {
     frame <- sys.frame(user_frame())
     work <- list(label, total, format(frame))
     if (first || !identical(work, bar$work)) {
-      bar <<- list(work = work, id = cli::cli_progress_bar(label, total = total, auto_terminate = FALSE, .envir = frame))
+      bar <<- list(
+        work = work,
+        id = cli::cli_progress_bar(label, total = total, auto_terminate = FALSE, .envir = frame)
+      )
     }
     cli::cli_progress_update(set = done, id = bar$id, .envir = frame)
   }

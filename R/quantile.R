@@ -23,7 +23,9 @@ quantile.fisherlik_fit <- function(x, probs = c(0.25, 0.5, 0.75), ...) {
   check_dots_empty(...)
   family_of(x, "x")
   if (is_regression(x)) {
-    bad_input("`x` is a regression, so each row has its own quantiles.\nUse predict(type = \"quantile\").")
+    bad_input(
+      "`x` is a regression, so each row has its own quantiles.\nUse predict(type = \"quantile\")."
+    )
   }
   quantities <- lapply(check_probs(probs), function(probability) {
     list(label = format_percent(probability), probability = probability, uses = seq_along(coef(x)))

@@ -38,13 +38,19 @@ in_batches <- function(total, size, work, label, cluster = NULL) {
   size <- max(2, min(floor(size), 250))
   counts <- diff(unique(c(seq(0, total, by = size), total)))
   seeds <- sample.int(.Machine$integer.max, length(counts))
-  batches <- Map(function(count, seed) list(count = count, seed = seed, kinds = RNGkind()), counts, seeds)
+  batches <- Map(
+    function(count, seed) list(count = count, seed = seed, kinds = RNGkind()), counts, seeds
+  )
   if (!is.null(cluster)) prepare_workers(cluster)
   rounds <- split(batches, (seq_along(batches) - 1) %/% max(1, length(cluster)))
   progress <- progress_meter(label, length(rounds))
   results <- lapply(seq_along(rounds), function(i) {
     progress(i - 1)
-    if (is.null(cluster)) lapply(rounds[[i]], run_batch, work) else on_workers(cluster, rounds[[i]], "run_batch", list(work))
+    if (is.null(cluster)) {
+      lapply(rounds[[i]], run_batch, work)
+    } else {
+      on_workers(cluster, rounds[[i]], "run_batch", list(work))
+    }
   })
   unlist(results, recursive = FALSE, use.names = FALSE)
 }

@@ -12,7 +12,8 @@
 #'   and is left out.
 #' @param ... In `plot()`, graphical arguments.
 #' @return A data frame, from the lowest AIC up, with columns `family`, `parameters`, `loglik`,
-#'   `AIC`, `BIC`, `status` (as in [fit_groups()]) and `reason`. Its attribute `fits` is a list of the fits, by family.
+#'   `AIC`, `BIC`, `status` (as in [fit_groups()]) and `reason`. Its attribute `fits` is a list of
+#'   the fits, by family.
 #' @references Burnham, K. P. and Anderson, D. R. (2002) *Model Selection and Multimodel Inference*.
 #'   Springer.
 #' @examples

@@ -26,7 +26,9 @@ user_frame <- function() {
 # With `strict`, so do their warnings.
 blaming <- function(code, what, remedy, strict = FALSE) {
   blame <- function(e) {
-    if (!inherits(e, "fisherlik_error")) bad_input(what, ": ", sub("[.]?\\s*$", ".", conditionMessage(e)), "\n", remedy)
+    if (!inherits(e, "fisherlik_error")) {
+      bad_input(what, ": ", sub("[.]?\\s*$", ".", conditionMessage(e)), "\n", remedy)
+    }
   }
   withCallingHandlers(code, error = blame, warning = function(w) if (strict) blame(w))
 }

@@ -48,6 +48,7 @@ weights.fisherlik_regression <- function(object, ...) {
 #' @importFrom stats hatvalues
 #' @export
 hatvalues.fisherlik_regression <- function(model, ...) {
-  stats::naresid(model$na.action, stats::setNames(core_leverages(check_in_memory(model)), row.names(model$model)))
+  stats::naresid(
+    model$na.action, stats::setNames(core_leverages(check_in_memory(model)), row.names(model$model))
+  )
 }
-

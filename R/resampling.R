@@ -105,7 +105,8 @@ censored_sampler <- function(fit) {
   if (attr(y, "type") != "right") {
     bad_input(
       "new samples depend on how the censoring or late entry came about, which the data do not ",
-      "say.\nOnly right censoring can be imitated. For an interval, use bootstrap_mle(type = \"cases\")."
+      "say.\nOnly right censoring can be imitated. For an interval, use bootstrap_mle(type = ",
+      "\"cases\")."
     )
   }
   time <- y[, 1]
@@ -137,7 +138,9 @@ holding <- function(fit, samples, which = TRUE) {
     fit$model <- fit$model[rep(rows, ncol(values)), , drop = FALSE]
   }
   values <- if (inherits(old, "Surv")) {
-    structure(cbind(time = c(values[rows, ]), status = c(values[-rows, ])), type = "right", class = "Surv")
+    structure(
+      cbind(time = c(values[rows, ]), status = c(values[-rows, ])), type = "right", class = "Surv"
+    )
   } else {
     as_response(c(values), fit)
   }
@@ -171,7 +174,9 @@ refit_samples <- function(fit, samples, by_row = FALSE) {
     if (by_row) members$rows <- cbind(found$parameters, trials_of(fit, NULL))
   } else {
     found <- core_refit_family(fit, samples)
-    if (by_row) members[c("rows", "each")] <- list(all_parameters(fit, found$estimates), NROW(fit$data$x))
+    if (by_row) {
+      members[c("rows", "each")] <- list(all_parameters(fit, found$estimates), NROW(fit$data$x))
+    }
   }
   list(estimates = found$estimates, status = found$status, members = members)
 }
@@ -192,7 +197,8 @@ refit_function <- function(fit, weights) {
   status <- character(ncol(weights))
   for (k in seq_along(status)) {
     likelihood$counts <- weights[, k]
-    found <- tryCatch(core_fit_user(list(likelihood = likelihood), 1), fisherlik_error = function(e) {
+    found <- tryCatch(core_fit_user(list(likelihood = likelihood), 1),
+        fisherlik_error = function(e) {
       list(status = kind_of(e), coefficients = NA)
     })
     estimates[k, ] <- found$coefficients

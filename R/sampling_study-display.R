@@ -46,7 +46,9 @@ print_study_of <- function(study, name) {
   cells <- with_error(100 * coverage$coverage, 100 * coverage$coverage_se)
   methods <- unique(coverage$method)
   by_method <- function(cells) {
-    print_table(cbind(sizes, matrix(cells, nrow(rows), byrow = TRUE, dimnames = list(NULL, methods))))
+    print_table(
+      cbind(sizes, matrix(cells, nrow(rows), byrow = TRUE, dimnames = list(NULL, methods)))
+    )
   }
   by_method(cells)
   cat("\nIntervals below / above the truth, in percent\n")

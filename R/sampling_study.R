@@ -7,8 +7,9 @@
 #' biased estimate can fall below it, and `"unif"` has no bound: its error shrinks as 1/n, which
 #' shows as a `rate` near -1 where a regular model has -1/2.
 #'
-#' @param x String: one of the [families]. Or a fit of a family, whose estimates are then the truth: its
-#'   truncation and right censoring are imitated, and a regression's rows are recycled. In `print()` and `plot()`, the study.
+#' @param x String: one of the [families]. Or a fit of a family, whose estimates are then the truth:
+#'   its truncation and right censoring are imitated, and a regression's rows are recycled. In
+#'   `print()` and `plot()`, the study.
 #' @param truth Named list or vector: the true value of each parameter that is estimated.
 #' @param n Numeric vector of sample sizes, each up to 1e7. For a fit, by default its own.
 #' @param replicates Whole number from 10 to 1e7: the samples of each size.
@@ -47,7 +48,11 @@ sampling_study <- function(x = "bernoulli", truth = c(theta = 0.9), n = c(10, 40
                            replicates = 2000, level = 0.95, methods = NULL, fixed = NULL,
                            cluster = NULL) {
   if (missing(truth) && !identical(x, "bernoulli")) truth <- NULL
-  source <- if (inherits(x, "fisherlik_fit")) fit_as_truth(x, truth, fixed) else family_as_truth(x, truth, fixed)
+  source <- if (inherits(x, "fisherlik_fit")) {
+    fit_as_truth(x, truth, fixed)
+  } else {
+    family_as_truth(x, truth, fixed)
+  }
   if (missing(n) && inherits(x, "fisherlik_fit")) n <- max(1, round(x$nobs))
   design <- list(
     family = source$family, fixed = source$fixed, level = check_level(level),
@@ -90,7 +95,10 @@ fit_as_truth <- function(fit, truth, fixed) {
     bad_input("`x` is a fit, so it sets `truth` and `fixed` itself.\nLeave them out.")
   }
   if (!all(is.finite(fit$coefficients))) {
-    bad_input("`x` has an infinite estimate, from which no error can be measured.\nStudy the simpler family.")
+    bad_input(
+      "`x` has an infinite estimate, from which no error can be measured.\n",
+      "Study the simpler family."
+    )
   }
   fit
 }
@@ -112,7 +120,8 @@ methods_for <- function(fit, design) {
   if (!is.null(design$methods) || has_moving_support(fit)) {
     return(or_else(design$methods, "exact"))
   }
-  has_exact <- !is.null(fit$summary) && !anyNA(core_exact_limits(fit, seq_along(design$truth), design$level))
+  has_exact <- !is.null(fit$summary) &&
+    !anyNA(core_exact_limits(fit, seq_along(design$truth), design$level))
   has_score <- !inherits(response_in(fit), "Surv") && !isTRUE(fit$firth)
   c("profile", "wald", if (has_score) "score", if (has_exact) "exact")
 }
@@ -143,7 +152,9 @@ examine_samples <- function(count, fit_sample, design) {
     if (inherits(fit, "error")) {
       return(conditionMessage(fit))
     }
-    if (is.null(example)) example <<- list(methods = methods_for(fit, design), bound = cramer_rao(fit, design$truth))
+    if (is.null(example)) {
+      example <<- list(methods = methods_for(fit, design), bound = cramer_rao(fit, design$truth))
+    }
     c(fit$coefficients, vapply(example$methods, side_of_truth, design$truth, fit, design))
   })
   list(rows = rows, example = example)
@@ -168,11 +179,15 @@ run_samples <- function(n, source, design, cluster) {
     weights <- rep(1, design$replicates)
     work <- sample_examiner(sampler_of(source, "parametric", n), design)
     size <- min(1e6 / n, if ("bootstrap" %in% design$methods) 10 else 100)
-    batches <- in_batches(design$replicates, size, work, paste("Fitting samples of", format_count(n)), cluster)
+    batches <- in_batches(
+      design$replicates, size, work, paste("Fitting samples of", format_count(n)), cluster
+    )
   }
   rows <- unlist(lapply(batches, `[[`, "rows"), recursive = FALSE)
   fitted <- vapply(rows, is.numeric, NA)
-  if (!any(fitted)) bad_input("no sample of size `n` = ", n, " had a fit. For the first, ", rows[[1]])
+  if (!any(fitted)) {
+    bad_input("no sample of size `n` = ", n, " had a fit. For the first, ", rows[[1]])
+  }
   table <- unname(do.call(rbind, rows[fitted]))
   own <- seq_along(design$truth)
   weights <- weights[fitted] / sum(weights[fitted])

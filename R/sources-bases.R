@@ -6,7 +6,9 @@ basis_in <- function(variable) {
   if (!kind %in% c("poly", "scale", "ns", "bs")) {
     return(NULL)
   }
-  call <- match.call(get(kind, asNamespace(if (kind %in% c("ns", "bs")) "splines" else "stats")), variable)
+  call <- match.call(
+    get(kind, asNamespace(if (kind %in% c("ns", "bs")) "splines" else "stats")), variable
+  )
   list(kind = kind, x = call$x, call = call)
 }
 
@@ -20,9 +22,15 @@ with_exact_bases <- function(terms, source, columns, pilot) {
     call <- predvars[[j + 1]]
     values <- eval(basis$x, pilot, scope)
     read <- function(job, ...) run_job(source, columns, job, list(x = basis$x, scope = scope, ...))
-    if (NCOL(values) > 1 || (basis$kind == "poly" && is.list(call$coefs[[1]]))) not_rowwise(basis$call)
+    if (NCOL(values) > 1 || (basis$kind == "poly" && is.list(call$coefs[[1]]))) {
+      not_rowwise(basis$call)
+    }
     predvars[[j + 1]] <- switch(basis$kind,
-      poly = if (is.null(call$coefs) || !is.null(basis$call$coefs)) call else exact_poly(call, read),
+      poly = if (is.null(call$coefs) || !is.null(basis$call$coefs)) {
+        call
+      } else {
+        exact_poly(call, read)
+      },
       scale = exact_scale(call, basis$call, read),
       exact_spline(call, basis$call, read, sort(unique(as.double(values))))
     )
@@ -77,7 +85,8 @@ moments_job <- list(
   merge = function(a, b, details) {
     rules <- lapply(list(a, b), gauss_rule)
     both <- recurrence_of(
-      c(rules[[1]]$x, rules[[2]]$x + (b$centre - a$centre)), c(rules[[1]]$weights, rules[[2]]$weights), details$size
+      c(rules[[1]]$x, rules[[2]]$x + (b$centre - a$centre)),
+      c(rules[[1]]$weights, rules[[2]]$weights), details$size
     )
     # What rounding takes from the centre stays in the recurrence.
     centre <- a$centre + both$centre
@@ -90,14 +99,19 @@ moments_job <- list(
 exact_poly <- function(call, read) {
   degree <- length(call$coefs$alpha)
   found <- read("moments", size = degree + 1)
-  call$coefs <- list(alpha = found$centre + found$alpha[seq_len(degree)], norm2 = c(1, found$n * cumprod(c(1, found$beta^2))))
+  call$coefs <- list(
+    alpha = found$centre + found$alpha[seq_len(degree)],
+    norm2 = c(1, found$n * cumprod(c(1, found$beta^2)))
+  )
   call
 }
 
 exact_scale <- function(call, written, read) {
   found <- read("moments", size = 2)
   mean <- found$centre + found$alpha[1]
-  by_data <- function(argument) is.null(argument) || identical(argument, TRUE) || identical(argument, quote(T)) # nolint
+  by_data <- function(argument) {
+    is.null(argument) || identical(argument, TRUE) || identical(argument, quote(T)) # nolint
+  }
   if (by_data(written$center)) call$center <- mean
   if (by_data(written$scale)) {
     centre <- if (is.numeric(call$center)) call$center else 0
@@ -107,21 +121,31 @@ exact_scale <- function(call, written, read) {
 }
 
 # A value's cell is 2i if it is the i-th of the grid, and 2i + 1 if it lies just above that.
-cells_of <- function(values, grid) 1 + findInterval(values, grid) + findInterval(values, grid, left.open = TRUE)
+cells_of <- function(values, grid) {
+  1 + findInterval(values, grid) + findInterval(values, grid, left.open = TRUE)
+}
 
 cell_counts_job <- list(
   map = function(part, details, so_far) {
     values <- values_in(part, details)
     inside <- values[values >= details$ends[1] & values <= details$ends[2]]
-    list(counts = as.double(tabulate(cells_of(inside, details$grid), 2 * length(details$grid) + 1)), range = range(values, details$grid))
+    list(
+      counts = as.double(tabulate(cells_of(inside, details$grid), 2 * length(details$grid) + 1)),
+      range = range(values, details$grid)
+    )
   },
-  merge = function(a, b, details) list(counts = a$counts + b$counts, range = range(a$range, b$range))
+  merge = function(a, b, details) {
+    list(counts = a$counts + b$counts, range = range(a$range, b$range))
+  }
 )
 
 cell_values_job <- list(
   map = function(part, details, so_far) {
     values <- values_in(part, details)
-    values[values >= details$ends[1] & values <= details$ends[2] & cells_of(values, details$grid) %in% details$cells]
+    values[
+      values >= details$ends[1] & values <= details$ends[2] &
+        cells_of(values, details$grid) %in% details$cells
+    ]
   },
   merge = function(a, b, details) c(a, b)
 )
@@ -140,7 +164,11 @@ exact_spline <- function(call, written, read, grid) {
   cells <- findInterval(ranks - 1, below) + 1
   near <- sort(read("cell_values", grid = grid, ends = ends, cells = cells[cells %% 2 == 1]))
   values <- mapply(function(rank, cell) {
-    if (cell %% 2 == 0) grid[cell / 2] else near[cells_of(near, grid) == cell][rank - c(0, below)[cell]]
+    if (cell %% 2 == 0) {
+      grid[cell / 2]
+    } else {
+      near[cells_of(near, grid) == cell][rank - c(0, below)[cell]]
+    }
   }, ranks, cells)
   low <- values[seq_along(places)]
   call$knots <- low + (places - floor(places)) * (values[-seq_along(places)] - low)

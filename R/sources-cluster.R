@@ -5,7 +5,9 @@ from_cluster <- function(cluster, shards, read, column = NULL) {
   check_given(missing(shards) || length(shards) == 0, "shards", "at least one")
   check_reader(if (!missing(read)) read)
   workers <- prepare_workers(cluster)[seq_len(min(length(cluster), length(shards)))]
-  names <- vapply(shards, function(shard) if (is.atomic(shard) && length(shard) == 1) format(shard) else "", "")
+  names <- vapply(
+    shards, function(shard) if (is.atomic(shard) && length(shard) == 1) format(shard) else "", ""
+  )
   labels <- paste("shard", ifelse(nzchar(names), names, seq_along(shards)))
   dealt <- unname(split(seq_along(shards), rep_len(seq_along(workers), length(shards))))
   source <- new_source(
@@ -30,8 +32,10 @@ run_on_shards <- function(source, columns, job, details) {
   Reduce(function(so_far, part) with_part(so_far, part, columns, job, details), held(source), NULL)
 }
 
+# nolint start: object_name_linter.
 #' @export
 run_job.fisherlik_cluster <- function(source, columns, job, details) {
+  # nolint end
   workers <- held(source)
   results <- on_workers(
     workers, rep(list(source[c("label", "id")]), length(workers)), "run_on_shards",

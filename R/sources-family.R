@@ -1,7 +1,9 @@
+# nolint start: object_name_linter.
 #' @rdname fit_mle
 #' @export
 fit_mle.fisherlik_source <- function(x, family, weights = NULL, fixed = NULL, truncation = NULL,
-                                     start = NULL, na.rm = FALSE, ...) { # nolint: object_name_linter.
+                                     start = NULL, na.rm = FALSE, ...) {
+  # nolint end
   check_dots_empty(...)
   family <- check_family(if (!missing(family)) family)
   specification <- specification_of(family, fixed, start)
@@ -19,15 +21,21 @@ fit_mle.fisherlik_source <- function(x, family, weights = NULL, fixed = NULL, tr
 # How to take observations from each part.
 column_reading <- function(source, specification, weights, drop_missing, truncation = NULL) {
   if (is.null(source$column)) {
-    bad_input("`x` is a source with no `column`.\nName the column to fit, or use it as a formula's `data`.")
+    bad_input(
+      "`x` is a source with no `column`.\nName the column to fit, or use it as a formula's `data`."
+    )
   }
   if (!is.null(weights) && !is.character(weights)) {
-    bad_input("with a source, `weights` must be the name of a column, not ", described(weights), ".")
+    bad_input(
+      "with a source, `weights` must be the name of a column, not ", described(weights), "."
+    )
   }
   core_check_values(specification)
   list(
-    specification = specification, family = family_table()[[specification$family]], column = source$column,
-    weights = if (!is.null(weights)) check_name(weights, "weights"), na.rm = check_flag(drop_missing, "na.rm"),
+    specification = specification, family = family_table()[[specification$family]],
+    column = source$column,
+    weights = if (!is.null(weights)) check_name(weights, "weights"),
+    na.rm = check_flag(drop_missing, "na.rm"),
     truncation = if (!is.null(truncation)) check_truncation(truncation)
   )
 }
@@ -46,7 +54,9 @@ part_observations <- function(part, reading) {
 }
 
 summary_of_source <- function(source, reading) {
-  summary <- or_else(on_server(source, reading, summary_on_server), read_column(source, reading, "summary")$summary)
+  summary <- or_else(
+    on_server(source, reading, summary_on_server), read_column(source, reading, "summary")$summary
+  )
   check_some_rows(if (summary[1] > 0) summary, source)
 }
 
@@ -54,12 +64,19 @@ summary_job <- list(
   map = function(part, reading, so_far) {
     data <- part_observations(part, reading)
     if (inherits(data$x, "Surv")) {
-      refuse("censored", "censored values have no sufficient statistics.\nGive the source to fit_mle().")
+      refuse(
+        "censored", "censored values have no sufficient statistics.\nGive the source to fit_mle()."
+      )
     }
-    list(summary = core_summarise(reading$specification, data), levels = levels(part$data[[reading$column]]))
+    list(
+      summary = core_summarise(reading$specification, data),
+      levels = levels(part$data[[reading$column]])
+    )
   },
   merge = function(a, b, reading) {
-    if (!identical(a$levels, b$levels)) bad_input("the outcome's levels differ from those before.\nUse the same in every part.")
+    if (!identical(a$levels, b$levels)) {
+      bad_input("the outcome's levels differ from those before.\nUse the same in every part.")
+    }
     parts <- Filter(function(summary) summary[1] > 0, list(a$summary, b$summary))
     if (length(parts)) a$summary <- core_merge(reading$specification, parts)
     a
@@ -73,7 +90,9 @@ survey_column_job <- list(
     rows <- list2DF(list(w = data$weights)[!is.null(data$weights)], nrow(part$data))
     rows$x <- data$x
     if (reading$na.rm || !is.null(data$weights)) {
-      rows <- rows[which(stats::complete.cases(unclass(data$x)) & or_else(data$weights, 1) > 0), , drop = FALSE]
+      rows <- rows[
+        which(stats::complete.cases(unclass(data$x)) & or_else(data$weights, 1) > 0), , drop = FALSE
+      ]
     }
     list(sizes = sizes, rows = nrow(part$data), pilot = pilot_of_part(rows, TRUE, so_far$pilot))
   },
@@ -86,13 +105,18 @@ fit_by_passes <- function(source, reading) {
   source$seen <- new.env(parent = emptyenv())
   survey <- read_column(source, reading, "survey_column")
   check_some_rows(if (survey$sizes[1] > 0) survey, source)
-  observations <- function(rows, weights) as_observations(rows$x, reading$family, weights, FALSE, reading$truncation)
+  observations <- function(rows, weights) {
+    as_observations(rows$x, reading$family, weights, FALSE, reading$truncation)
+  }
   if (survey$pilot$share == 1) {
-    return(core_fit(reading$specification, observations(survey$pilot$sample, survey$pilot$sample[["w"]])))
+    return(
+      core_fit(reading$specification, observations(survey$pilot$sample, survey$pilot$sample[["w"]]))
+    )
   }
   pilot <- weighted_pilot(survey$pilot)
   far <- list(
-    source = source, reading = reading, sizes = survey$sizes, source_rows = survey$rows, truncation = reading$truncation,
+    source = source, reading = reading, sizes = survey$sizes, source_rows = survey$rows,
+    truncation = reading$truncation,
     pilot = observations(pilot$data, pilot$weights * or_else(pilot$data[["w"]], 1))
   )
   structure(c(core_fit_source(c(reading$specification, far)), far), class = "fisherlik_fit")
@@ -101,7 +125,10 @@ fit_by_passes <- function(source, reading) {
 likelihood_job <- list(
   map = function(part, reading, so_far) {
     specification <- c(reading$specification, reading["frame"])
-    c(nrow(part$data), core_part_likelihood(specification, part_observations(part, reading), reading$law))
+    c(
+      nrow(part$data),
+      core_part_likelihood(specification, part_observations(part, reading), reading$law)
+    )
   },
   merge = function(a, b, reading) a + b
 )
@@ -122,7 +149,8 @@ family_asker <- function(fit) {
 check_same_rows <- function(rows, fit) {
   if (rows != fit$source_rows) {
     bad_input(
-      fit$source$label, " gave ", counted(rows, "row"), " on this pass, and ", format_count(fit$source_rows),
+      fit$source$label, " gave ", counted(rows, "row"), " on this pass, and ",
+      format_count(fit$source_rows),
       " on the first.\nThe data must be the same each time that they are read."
     )
   }

@@ -1,4 +1,5 @@
-# The rows that stand for a source: an even sample, and anchors that hold its extremes and its levels.
+# The rows that stand for a source: an even sample, and anchors that hold its extremes and its
+# levels.
 
 pilot_rows <- 20000
 
@@ -12,12 +13,15 @@ pilot_of_part <- function(data, eligible, so_far) {
   # Uneven steps, so that data which repeat with a period are not all read at one phase of it.
   scatter <- function(k, step) ((seen + k) * step) %% 1
   count <- floor(length(usable) * share + scatter(0, sqrt(2)))
-  steps <- (seq_len(count) - 1 + scatter(seq_len(count), (sqrt(5) - 1) / 2)) * length(usable) / count
+  steps <- (
+    seq_len(count) - 1 + scatter(seq_len(count), (sqrt(5) - 1) / 2)
+  ) * length(usable) / count
   picked <- if (share == 1) seq_len(rows) else usable[pmin(floor(steps) + 1, length(usable))]
   list(
     rows = rows, share = share, sample = data[picked, , drop = FALSE],
     priority = share * replace(scatter(seq_along(picked), sqrt(3)), which(!eligible[picked]), 0.75),
-    anchors = anchors_of(data), usable = if (!all(eligible)) anchors_of(data[usable, , drop = FALSE])
+    anchors = anchors_of(data),
+    usable = if (!all(eligible)) anchors_of(data[usable, , drop = FALSE])
   )
 }
 
@@ -28,8 +32,11 @@ merge_pilots <- function(a, b) {
   anchors <- function(one, other) anchors_of(bind_rows(one, other))
   list(
     rows = a$rows + b$rows, share = share, priority = priority[priority < share],
-    sample = bind_rows(a$sample, b$sample, which(priority < share)), anchors = anchors(a$anchors, b$anchors),
-    usable = if (length(c(a$usable, b$usable))) anchors(or_else(a$usable, a$anchors), or_else(b$usable, b$anchors))
+    sample = bind_rows(a$sample, b$sample, which(priority < share)),
+    anchors = anchors(a$anchors, b$anchors),
+    usable = if (length(c(a$usable, b$usable))) {
+      anchors(or_else(a$usable, a$anchors), or_else(b$usable, b$anchors))
+    }
   )
 }
 
@@ -39,12 +46,20 @@ anchors_of <- function(data) {
     if (inherits(column, "Surv")) {
       column <- unclass(column)
       by_status <- split(seq_len(nrow(column)), column[, ncol(column)])
-      return(lapply(by_status, function(rows) rows[unlist(lapply(1:2, function(j) extremes(column[rows, j])))]))
+      return(
+        lapply(
+          by_status, function(rows) rows[unlist(lapply(1:2, function(j) extremes(column[rows, j])))]
+        )
+      )
     }
     if (is.factor(column) || is.character(column) || is.logical(column)) {
       return(utils::head(which(!duplicated(unclass(column))), 2 * most_columns[["plain"]]))
     }
-    if (is.matrix(column)) lapply(seq_len(ncol(column)), function(j) extremes(column[, j])) else extremes(column)
+    if (is.matrix(column)) {
+      lapply(seq_len(ncol(column)), function(j) extremes(column[, j]))
+    } else {
+      extremes(column)
+    }
   })
   data[sort(unique(c(integer(), unlist(places, use.names = FALSE)))), , drop = FALSE]
 }
@@ -54,11 +69,19 @@ bind_rows <- function(a, b, rows = seq_len(NROW(a) + NROW(b))) {
   if (NROW(a) == 0 || NROW(b) == 0) {
     return((if (NROW(b) == 0) or_else(a, b) else b)[rows, , drop = FALSE])
   }
-  if (!setequal(names(a), names(b))) bad_input("the columns differ from those before.\nGive every part the same ones.")
+  if (!setequal(names(a), names(b))) {
+    bad_input("the columns differ from those before.\nGive every part the same ones.")
+  }
   columns <- Map(function(x, y, name) {
     if (is.matrix(x) || is.matrix(y)) {
       joined <- rbind(unclass(x), unclass(y))[rows, , drop = FALSE]
-      return(if (inherits(x, "Surv")) structure(joined, type = attr(x, "type"), class = "Surv") else joined)
+      return(
+        if (inherits(x, "Surv")) {
+          structure(joined, type = attr(x, "type"), class = "Surv")
+        } else {
+          joined
+        }
+      )
     }
     join_values(x, y, name)[rows]
   }, a, b[names(a)], names(a))
@@ -79,7 +102,8 @@ join_values <- function(x, y, name) {
   whole <- if (identical(levels, levels(x))) x else y
   structure(
     c(match(levels(x), levels)[x], match(levels(y), levels)[y]),
-    levels = levels, class = class(whole), contrasts = if (identical(levels, levels(whole))) attr(whole, "contrasts")
+    levels = levels, class = class(whole),
+    contrasts = if (identical(levels, levels(whole))) attr(whole, "contrasts")
   )
 }
 
@@ -95,34 +119,52 @@ joint_levels <- function(x, y, name) {
       return(order)
     }
   }
-  bad_input("the levels of `", name, "` differ from part to part, so their order is not known.\nGive every part all the levels, in one order.")
+  bad_input(
+    "the levels of `", name,
+    "` differ from part to part, so their order is not known.\n",
+    "Give every part all the levels, in one order."
+  )
 }
 
 # All the rows that were kept, and how many each stands for.
 weighted_pilot <- function(pilot, more = NULL) {
   anchors <- bind_rows(bind_rows(pilot$anchors, pilot$usable), more)
-  list(data = bind_rows(anchors, pilot$sample), weights = rep(c(1, 1 / pilot$share), c(nrow(anchors), nrow(pilot$sample))))
+  list(
+    data = bind_rows(anchors, pilot$sample),
+    weights = rep(c(1, 1 / pilot$share), c(nrow(anchors), nrow(pilot$sample)))
+  )
 }
 
 # Functions that give a row its value whatever rows are beside it, once their constants are known.
 rowwise_functions <- c(
-  "(", "+", "-", "*", "/", "^", "<", ">", "<=", ">=", "==", "!=", "!", "&", "|", "::", "c", "list", "I", "abs", "sqrt", "exp",
-  "log", "log1p", "log2", "log10", "offset", "cbind", "poly", "scale", "ns", "bs", "splines", "stats", "base"
+  "(", "+", "-", "*", "/", "^", "<", ">", "<=", ">=", "==", "!=", "!", "&", "|", "::", "c", "list",
+  "I", "abs", "sqrt", "exp",
+  "log", "log1p", "log2", "log10", "offset", "cbind", "poly", "scale", "ns", "bs", "splines",
+  "stats", "base"
 )
 
-# Other expressions may need the anchors beside each part, as relevel() and Surv() do. One that gives
-# other values even then is refused.
+# Other expressions may need the anchors beside each part, as relevel() and Surv() do. One that
+# gives other values even then is refused.
 needs_anchors <- function(expressions, pilot, anchors, scope) {
-  others <- Filter(function(expression) !all(all.names(expression) %in% c(rowwise_functions, all.vars(expression))), expressions)
+  others <- Filter(
+    function(expression) {
+      !all(all.names(expression) %in% c(rowwise_functions, all.vars(expression)))
+    },
+    expressions
+  )
   value_on <- function(expression, rows) {
-    value <- tryCatch(suppressWarnings(eval(expression, pilot[rows, , drop = FALSE], scope)), error = function(e) NA)
+    value <- tryCatch(
+      suppressWarnings(eval(expression, pilot[rows, , drop = FALSE], scope)), error = function(e) NA
+    )
     as.matrix(if (is.factor(value)) as.character(value) else unclass(value))
   }
   for (expression in Filter(is.call, expressions)) {
     whole <- value_on(expression, TRUE)
     agrees <- function(rows) {
       rows <- c(rows, anchors)
-      isTRUE(all.equal(c(value_on(expression, rows)), c(whole[rows, ]), 1e-13, check.attributes = FALSE))
+      isTRUE(
+        all.equal(c(value_on(expression, rows)), c(whole[rows, ]), 1e-13, check.attributes = FALSE)
+      )
     }
     tenth <- nrow(pilot) %/% 10 + 1
     trials <- lapply(pilot[intersect(all.vars(expression), names(pilot))], function(column) {

@@ -1,6 +1,6 @@
-# A regression on a source. The pilot's rows settle the columns, the basis and the start, and the core
-# puts its questions about the rest to every part. A pass that meets rows unlike any in the pilot adds
-# them to it, and the fit begins again.
+# A regression on a source. The pilot's rows settle the columns, the basis and the start, and the
+# core puts its questions about the rest to every part. A pass that meets rows unlike any in the
+# pilot adds them to it, and the fit begins again.
 
 fit_source_regression <- function(fit, reading, source) {
   source$seen <- new.env(parent = emptyenv())
@@ -27,24 +27,38 @@ fit_source_regression <- function(fit, reading, source) {
     }
     more <- bind_rows(more, found$rows)
   }
-  bad_input("each pass over ", source$label, " brings new levels.\nUse terms that do not depend on other rows.")
+  bad_input(
+    "each pass over ", source$label,
+    " brings new levels.\nUse terms that do not depend on other rows."
+  )
 }
 
-variables_in <- function(reading) unique(unlist(lapply(c(reading$formulas, reading$extras), all.vars)))
+variables_in <- function(reading) {
+  unique(unlist(lapply(c(reading$formulas, reading$extras), all.vars)))
+}
 
 # A name that the formula's environment can supply need not be a column.
 columns_for <- function(reading, scope) {
   names <- variables_in(reading)
   supplied <- vapply(names, exists, NA, scope)
   constant <- vapply(names, function(name) !is.function(get0(name, scope, ifnotfound = c)), NA)
-  list(needed = setdiff(names[!supplied], "."), optional = names[supplied], exact = names[constant], all = "." %in% names)
+  list(
+    needed = setdiff(names[!supplied], "."), optional = names[supplied], exact = names[constant],
+    all = "." %in% names
+  )
 }
 
 # The constants and functions that the formulas name, in an environment that can go to a worker.
 portable_scope <- function(reading, scope) {
   names <- unique(unlist(lapply(c(reading$formulas, reading$extras), all.names)))
   values <- mget(setdiff(names, "."), scope, inherits = TRUE, ifnotfound = list(NULL))
-  wanted <- vapply(values, function(value) !is.null(value) && !is.primitive(value) && (is.function(value) || NROW(value) <= 1000), NA)
+  wanted <- vapply(
+    values,
+    function(value) {
+      !is.null(value) && !is.primitive(value) && (is.function(value) || NROW(value) <= 1000)
+    },
+    NA
+  )
   list2env(values[wanted], parent = globalenv())
 }
 
@@ -52,9 +66,14 @@ survey_rows_job <- list(
   map = function(part, filter, so_far) {
     eligible <- if (anyNA(part$data, TRUE)) stats::complete.cases(part$data) else TRUE
     if (!is.null(filter$subset)) {
-      chosen <- blaming(eval(filter$subset, part$data, filter$scope), "`subset` cannot be read", "Write it in the columns.")
+      chosen <- blaming(
+        eval(filter$subset, part$data, filter$scope), "`subset` cannot be read",
+        "Write it in the columns."
+      )
       if (!is.logical(chosen) || length(chosen) != nrow(part$data)) {
-        bad_input("with a source, `subset` must be TRUE or FALSE for each row.\nWrite it in the columns.")
+        bad_input(
+          "with a source, `subset` must be TRUE or FALSE for each row.\nWrite it in the columns."
+        )
       }
       eligible <- eligible & chosen %in% TRUE
     }
@@ -71,7 +90,9 @@ with_pilot <- function(fit, reading, rows, anchors) {
     reading$anchors <- rows$data[seq_len(anchors), , drop = FALSE]
   }
   fit$pilot <- fit$model
-  fit$pilot[["(weights)"]] <- or_else(fit$model[["(weights)"]], 1) * rows$weights[attr(fit$model, "row.names")]
+  fit$pilot[["(weights)"]] <- or_else(fit$model[["(weights)"]], 1) * rows$weights[
+    attr(fit$model, "row.names")
+  ]
   fit$model <- fit$model[0, , drop = FALSE]
   fit$na.action <- NULL
   c(fit, list(reading = reading[names(reading) != "formulas"]))
@@ -82,7 +103,9 @@ fitted_source_regression <- function(fit) {
   fit$tally <- new.env()
   # The pilot's own rows come from anywhere, so a bad one is looked for where it lies.
   found <- withCallingHandlers(core_fit_regression(fit, rows), fisherlik_bad_input = function(e) {
-    if (is.null(fit$tally$asked)) run_job(fit$source, fit$columns, "answer", list(model = part_model(fit, rows)))
+    if (is.null(fit$tally$asked)) {
+      run_job(fit$source, fit$columns, "answer", list(model = part_model(fit, rows)))
+    }
   })
   found[c("nobs", "dropped")] <- fit$tally$totals[c("n", "dropped")]
   fit$tally <- NULL
@@ -91,7 +114,9 @@ fitted_source_regression <- function(fit) {
 
 # What a part needs to make its rows.
 part_model <- function(fit, rows) {
-  model <- with_columns(fit, rows)[c("family", "fixed", "truncation", "reading", "model", "predictors")]
+  model <- with_columns(fit, rows)[
+    c("family", "fixed", "truncation", "reading", "model", "predictors")
+  ]
   for (k in seq_along(model$predictors)) environment(model$predictors[[k]]$terms) <- baseenv()
   attr(model$model, "terms") <- NULL
   c(model, id = basename(tempfile()))
@@ -101,15 +126,22 @@ part_model <- function(fit, rows) {
 regression_asker <- function(fit) {
   rows <- regression_rows(fit)
   model <- part_model(fit, rows)
-  tally <- or_else(fit$tally, list2env(list(asked = TRUE)))
   last <- list()
   function(request) {
     if (!identical(request, last$request)) {
+      tally <- or_else(fit$tally, list2env(list(asked = TRUE)))
       first <- is.null(tally$asked)
       tally$asked <- TRUE
-      details <- list(model = model, request = request, first = first, aliases = if (first) null_directions_of_rows(fit, rows, request$bases))
+      details <- list(
+        model = model, request = request, first = first,
+        aliases = if (first) null_directions_of_rows(fit, rows, request$bases)
+      )
       totals <- run_job(fit$source, fit$columns, "answer", details)
-      if (NROW(totals$lacking)) stop(errorCondition("the pilot lacks rows", rows = totals$lacking, class = "fisherlik_lacking"))
+      if (NROW(totals$lacking)) {
+        stop(
+          errorCondition("the pilot lacks rows", rows = totals$lacking, class = "fisherlik_lacking")
+        )
+      }
       check_same_rows(totals$rows, fit)
       tally$totals <- totals
       last <<- list(request = request, answer = totals$answer)
@@ -127,8 +159,12 @@ answer_job <- list(
     unlike <- ready$unlike
     if (!is.null(ready$rows) && !isFALSE(details$first)) core_part_check(model, ready$rows)
     if (!is.null(ready$rows) && !is.null(details$request)) {
-      result[c("answer", "n")] <- core_part_answer(c(model[c("family", "fixed")], details$request), ready$rows)
-      unlike <- ready$places[rows_off_span(ready$rows, details$aliases, or_else(ready$rows$data$weights, 1) > 0)]
+      result[c("answer", "n")] <- core_part_answer(
+        c(model[c("family", "fixed")], details$request), ready$rows
+      )
+      unlike <- ready$places[
+        rows_off_span(ready$rows, details$aliases, or_else(ready$rows$data$weights, 1) > 0)
+      ]
     }
     c(result, list(lacking = if (length(unlike)) part$data[some_of(unlike), , drop = FALSE]))
   },
@@ -137,7 +173,11 @@ answer_job <- list(
     lacking <- bind_rows(a$lacking, b$lacking)
     list(
       rows = a$rows + b$rows, dropped = a$dropped + b$dropped, n = a$n + b$n,
-      answer = if (is.null(a$answer) || is.null(b$answer)) or_else(a$answer, b$answer) else join(a$answer, b$answer),
+      answer = if (is.null(a$answer) || is.null(b$answer)) {
+        or_else(a$answer, b$answer)
+      } else {
+        join(a$answer, b$answer)
+      },
       lacking = if (NROW(lacking)) lacking[some_of(seq_len(nrow(lacking))), , drop = FALSE]
     )
   }
@@ -147,10 +187,11 @@ some_of <- function(places) places[evenly_spaced(length(places), 500)]
 
 # A part's `rows` for the core and their `places` in it, or else the rows that have a new level.
 part_rows <- function(part, model) {
-  data <- part$data
-  attr(data, "row.names") <- .set_row_names(nrow(data))
+  data <- `row.names<-`(part$data, NULL)
   anchors <- model$reading$anchors
-  frame <- read_frame(model$reading$terms, model$reading, if (is.null(anchors)) data else bind_rows(data, anchors))
+  frame <- read_frame(
+    model$reading$terms, model$reading, if (is.null(anchors)) data else bind_rows(data, anchors)
+  )
   dropped <- sum(as.integer(names(attr(frame, "na.action"))) <= nrow(data))
   if (!is.null(anchors)) frame <- frame[attr(frame, "row.names") <= nrow(data), , drop = FALSE]
   ready <- list(dropped = dropped, places = attr(frame, "row.names"))
@@ -160,7 +201,9 @@ part_rows <- function(part, model) {
     if (inherits(frame[[name]], "integer64")) frame[[name]] <- as.double(frame[[name]])
     if (is.null(known) || identical(levels(frame[[name]]), known)) next
     values <- factor(frame[[name]], known)
-    if (anyNA(values)) ready$unlike <- c(ready$unlike, ready$places[is.na(values) & !is.na(frame[[name]])])
+    if (anyNA(values)) {
+      ready$unlike <- c(ready$unlike, ready$places[is.na(values) & !is.na(frame[[name]])])
+    }
     frame[[name]] <- values
   }
   if (nrow(frame) == 0 || length(ready$unlike)) {
@@ -168,8 +211,12 @@ part_rows <- function(part, model) {
   }
   rows <- regression_rows(model, frame)
   if (!identical(lapply(rows$formulas, `[[`, "names"), lapply(model$predictors, `[[`, "names"))) {
-    bad_input("the variables give other columns than elsewhere.\nGive each the same type in every part.")
+    bad_input(
+      "the variables give other columns than elsewhere.\nGive each the same type in every part."
+    )
   }
-  rows$data[c("rows_before", "row_numbers")] <- list(part$before, if (nrow(frame) < nrow(data)) ready$places)
+  rows$data[c("rows_before", "row_numbers")] <- list(
+    part$before, if (nrow(frame) < nrow(data)) ready$places
+  )
   c(ready, list(rows = rows))
 }

@@ -21,21 +21,27 @@ summary_on_server <- function(source, name, reading) {
   if (is_discrete(family)) {
     return(core_summarise(reading$specification, table_on_server(source, name, reading)))
   }
-  facts <- query(source, paste0(c("COUNT(*", "COUNT(", "MIN(", "MAX("), c("", name, name, name), ")"))
+  facts <- query(
+    source, paste0(c("COUNT(*", "COUNT(", "MIN(", "MAX("), c("", name, name, name), ")")
+  )
   n <- as.double(facts[[2]])
   ends <- unlist(lapply(facts[3:4], as_values, "x"), use.names = FALSE)
   if (n < as.double(facts[[1]]) && !reading$na.rm) {
     return(NULL)
   }
-  summary <- core_summarise(reading$specification, as_observations(ends, family, c(n, n) / 2, FALSE))
+  summary <- core_summarise(
+    reading$specification, as_observations(ends, family, c(n, n) / 2, FALSE)
+  )
   if (family$reduction == "centred" && ends[1] < ends[2]) {
-    summary[2:4] <- centred_sums(source, name, family, summary[2], 2^floor(log2(ends[2] / 2 - ends[1] / 2)))
+    summary[2:4] <- centred_sums(
+      source, name, family, summary[2], 2^floor(log2(ends[2] / 2 - ends[1] / 2))
+    )
   }
   if (all(is.finite(summary))) summary
 }
 
-# The origin, offset and spread of a summary. The origin moves until it is at the centre, so that the
-# server's sums have nothing to cancel.
+# The origin, offset and spread of a summary. The origin moves until it is at the centre, so that
+# the server's sums have nothing to cancel.
 centred_sums <- function(source, name, family, origin, unit) {
   value <- paste0("CAST(", name, " AS ", DBI::dbDataType(held(source), 0.5), ")")
   for (round in 1:6) {
@@ -67,7 +73,10 @@ sql_axis <- function(family, value, origin, unit) {
     gamma = list(step = change, gap = log_ratio$gap, bend = 1 / 2, offset = log1p),
     beta = {
       rest <- literal(1 - origin)
-      other <- sql_log1p(paste0("((", literal(origin), " - ", value, ") / ", rest, ")"), paste0("(1 - ", value, ") / ", rest))
+      other <- sql_log1p(
+        paste0("((", literal(origin), " - ", value, ") / ", rest, ")"),
+        paste0("(1 - ", value, ") / ", rest)
+      )
       list(
         step = paste(log_ratio$log, "-", other$log), bend = origin * (1 - origin) / 2,
         gap = paste(literal(origin), "*", log_ratio$gap, "+", rest, "*", other$gap),
@@ -76,7 +85,8 @@ sql_axis <- function(family, value, origin, unit) {
     },
     c(
       squared(paste0("((", value, " - ", literal(origin), ") / ", literal(unit), ")")),
-      restore = function(step) origin + step * unit, finish = function(offset, gap) c(offset, sqrt(gap)) * unit
+      restore = function(step) origin + step * unit,
+      finish = function(offset, gap) c(offset, sqrt(gap)) * unit
     )
   ))
 }
@@ -85,7 +95,12 @@ sql_axis <- function(family, value, origin, unit) {
 sql_log1p <- function(change, ratio) {
   series <- Reduce(function(inner, k) sprintf("(%.17e - %s * %s)", 1 / k, change, inner), 6:2, "0")
   series <- paste(change, "*", change, "*", series)
-  either <- function(near, far) paste0("(CASE WHEN ABS(", change, ") < 0.002 THEN ", near, " ELSE ", far, " END)")
+  either <- function(near, far) {
+    paste0("(CASE WHEN ABS(", change, ") < 0.002 THEN ", near, " ELSE ", far, " END)")
+  }
   logged <- paste0("LN(", ratio, ")")
-  list(log = either(paste(change, "-", series), logged), gap = either(series, paste(change, "-", logged)))
+  list(
+    log = either(paste(change, "-", series), logged),
+    gap = either(series, paste(change, "-", logged))
+  )
 }

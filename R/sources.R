@@ -1,35 +1,36 @@
 #' Data that stay where they are
 #'
 #' A source is read in parts, so the data need not fit in memory. With `column`, it is an `x` for
-#' [fit_mle()] or [sufficient_stats()]. Without, it is the `data` of a [formula][fit_mle.formula]. The
-#' fit is the one that the same data give in memory.
+#' [fit_mle()] or [sufficient_stats()]. Without, it is the `data` of a [formula][fit_mle.formula].
+#' The fit is the one that the same data give in memory.
 #'
-#' A family with sufficient statistics reads a source once. Otherwise the first pass keeps some 20,000
-#' rows to start from, and each Newton step is one more pass: about four in all. A profile interval
-#' takes about twenty, and a likelihood curve or a `"laplace"` fit hundreds, so a printout shows Wald intervals. A source of up to 20,000 rows is simply held
-#' in the fit. For a larger one, what needs each observation is refused: residuals, plots of the
-#' data, the sandwich, r* and resampling.
+#' A family with sufficient statistics reads a source once. Otherwise the first pass keeps some
+#' 20,000 rows to start from, and each Newton step is one more pass: about four in all. A profile
+#' interval takes about twenty, and a likelihood curve or a `"laplace"` fit hundreds, so a printout
+#' shows Wald intervals. A source of up to 20,000 rows is simply held in the fit. For a larger one,
+#' what needs each observation is refused: residuals, plots of the data, the sandwich, r* and
+#' resampling.
 #'
-#' A bad row, a cut-off file, a lost worker or a lost connection is an error that says where. A saved
-#' fit keeps its estimates and errors, but can read again only from a file or from chunks.
+#' A bad row, a cut-off file, a lost worker or a lost connection is an error that says where. A
+#' saved fit keeps its estimates and errors, but can read again only from a file or from chunks.
 #'
 #' @section Formulas:
-#' Factor levels and the bases of `poly()`, `scale()`, `ns()` and `bs()` of one variable are those of all the data.
-#' Finding a spline's knots takes two more passes. Any other term that depends on other rows, such as
-#' `x - mean(x)`, is refused.
+#' Factor levels and the bases of `poly()`, `scale()`, `ns()` and `bs()` of one variable are those
+#' of all the data. Finding a spline's knots takes two more passes. Any other term that depends on
+#' other rows, such as `x - mean(x)`, is refused.
 #'
 #' @section Files:
-#' Delimited text may be compressed by gzip, bzip2 or xz. The header is the line that names the columns
-#' wanted, and anything above it is skipped. Empty lines are skipped. Empty fields and `NA` are missing. A column is
-#' numbers if most of it is, and text otherwise. A plain file that was cut within its last field looks
-#' whole, so compress files that travel. A Parquet file needs the duckdb package, and is read many
-#' times faster.
+#' Delimited text may be compressed by gzip, bzip2 or xz. The header is the line that names the
+#' columns wanted, and anything above it is skipped. Empty lines are skipped. Empty fields and `NA`
+#' are missing. A column is numbers if most of it is, and text otherwise. A plain file that was cut
+#' within its last field looks whole, so compress files that travel. A Parquet file needs the duckdb
+#' package, and is read many times faster.
 #'
 #' @section Databases:
 #' The server does the work for counts, which it tabulates, and for families with sufficient
-#' statistics, whose sums it takes about the centre of the data. `"lnorm"`, `"gamma"` and `"beta"` need
-#' its `LN()` for that. Otherwise the rows are fetched in parts. `NULL` is `NA`. To fetch from PostgreSQL use
-#' the RPostgres driver, because RPostgreSQL holds a whole result in memory.
+#' statistics, whose sums it takes about the centre of the data. `"lnorm"`, `"gamma"` and `"beta"`
+#' need its `LN()` for that. Otherwise the rows are fetched in parts. `NULL` is `NA`. To fetch from
+#' PostgreSQL use the RPostgres driver, because RPostgreSQL holds a whole result in memory.
 #'
 #' @section Clusters:
 #' Each worker reads its own shards once, when the source is made, and keeps them until the cluster
@@ -39,14 +40,15 @@
 #' @param path String: the file.
 #' @param column String: the column that holds the values, or `NULL` for a formula's data.
 #' @param sep,dec Strings: the field separator and the decimal mark. By default the file shows them.
-#' @param text Character vector: columns to take as text just as they are, even if they look like numbers
-#'   or have labels that differ only in case.
+#' @param text Character vector: columns to take as text just as they are, even if they look like
+#'   numbers or have labels that differ only in case.
 #' @param encoding String: the file's encoding, as for [file()].
 #' @param rows Whole number: how many rows to read at a time.
 #' @param connection A DBI connection.
 #' @param table String or `DBI::Id()`: a table or view.
-#' @param read Function. For chunks, `read(i)` gives the `i`-th data frame, or `NULL` after the last,
-#'   and must give the same on every pass. For a cluster, `read(shard)` gives that shard's data frame.
+#' @param read Function. For chunks, `read(i)` gives the `i`-th data frame, or `NULL` after the
+#'   last, and must give the same on every pass. For a cluster, `read(shard)` gives that shard's
+#'   data frame.
 #' @param cluster A cluster from [parallel::makeCluster()], whose workers have fisherlik installed.
 #' @param shards Vector or list, such as of file names, which is dealt out among the workers.
 #' @param x A source.
@@ -68,7 +70,10 @@ NULL
 # `label` names it in messages. Each kind has a method of each_part() or of run_job().
 new_source <- function(kind, label, column, ...) {
   if (!is.null(column)) check_name(column, "column")
-  structure(list(label = label, column = column, ...), class = c(paste0("fisherlik_", kind), "fisherlik_source"))
+  structure(
+    list(label = label, column = column, ...),
+    class = c(paste0("fisherlik_", kind), "fisherlik_source")
+  )
 }
 
 is_source <- function(x) inherits(x, "fisherlik_source")
@@ -76,7 +81,10 @@ is_source <- function(x) inherits(x, "fisherlik_source")
 #' @rdname sources
 #' @export
 print.fisherlik_source <- function(x, ...) {
-  cat(if (is.null(x$column)) "The rows" else paste0("The column `", x$column, "`"), " of ", x$label, "\n", sep = "")
+  cat(
+    if (is.null(x$column)) "The rows" else paste0("The column `", x$column, "`"), " of ", x$label,
+    "\n", sep = ""
+  )
   invisible(x)
 }
 
@@ -88,12 +96,15 @@ from_chunks <- function(read, column = NULL) {
 
 check_reader <- function(read) {
   if (!is.function(read)) {
-    bad_input("`read` must be a function, not ", described(read), ".\nIt should return a data frame.")
+    bad_input(
+      "`read` must be a function, not ", described(read), ".\nIt should return a data frame."
+    )
   }
   read
 }
 
-# Connections and clusters stay here, so that a fit holds none and a saved one cannot use a stale one.
+# Connections and clusters stay here, so that a fit holds none and a saved one cannot use a stale
+# one.
 handles <- new.env()
 
 hold <- function(handle) {
@@ -109,9 +120,9 @@ held <- function(source) {
   handles[[source$id]]
 }
 
-# Calls visit(part) for each part, which has `data`, a `label`, and the rows `before` it. `columns` has
-# the names that are `needed`, those that are `optional`, those whose case must be `exact`, and whether
-# `all` are wanted.
+# Calls visit(part) for each part, which has `data`, a `label`, and the rows `before` it. `columns`
+# has the names that are `needed`, those that are `optional`, those whose case must be `exact`, and
+# whether `all` are wanted.
 each_part <- function(source, columns, visit) UseMethod("each_part")
 
 #' @export
@@ -121,16 +132,26 @@ each_part.fisherlik_chunks <- function(source, columns, visit) {
     label <- paste("chunk", i <- i + 1L)
     data <- blaming(source$read(i), paste("`read` failed for", label), "Nothing was fitted.")
     if (is.null(data)) break
-    visit(list(data = check_as_before(as_part(data, label), label, source$seen), label = label, before = 0))
+    visit(
+      list(
+        data = check_as_before(as_part(data, label), label, source$seen), label = label, before = 0
+      )
+    )
   }
 }
 
 # A fit that reads its chunks again keeps a glimpse of each in `seen`.
 check_as_before <- function(data, label, seen) {
   if (!is.null(seen)) {
-    glimpse <- c(nrow(data), lapply(utils::head(as.list(data), 5), function(column) unclass(column)[c(1, NROW(column))]))
+    glimpse <- c(
+      nrow(data),
+      lapply(utils::head(as.list(data), 5), function(column) unclass(column)[c(1, NROW(column))])
+    )
     if (!identical(or_else(seen[[label]], glimpse), glimpse)) {
-      bad_input(label, " has changed since it was first read.\n`read` must give the same data on every pass.")
+      bad_input(
+        label,
+        " has changed since it was first read.\n`read` must give the same data on every pass."
+      )
     }
     seen[[label]] <- glimpse
   }
@@ -148,14 +169,21 @@ as_part <- function(data, label) {
 match_columns <- function(columns, offered, label) {
   find <- function(name) {
     found <- which(offered == name)
-    if (!length(found) && !name %in% columns$exact) found <- which(tolower(make.names(offered)) == tolower(make.names(name)))
-    if (length(found) > 1) bad_input(label, " has ", length(found), " columns named `", name, "`.\nRename all but one.")
+    if (!length(found) && !name %in% columns$exact) {
+      found <- which(tolower(make.names(offered)) == tolower(make.names(name)))
+    }
+    if (length(found) > 1) {
+      bad_input(label, " has ", length(found), " columns named `", name, "`.\nRename all but one.")
+    }
     c(found, NA)[1]
   }
   places <- c(vapply(columns$needed, find, 0L), vapply(columns$optional, find, 0L))
   lacking <- columns$needed[is.na(places[seq_along(columns$needed)])]
   if (length(lacking)) {
-    bad_input(label, " has no column `", lacking[1], "`.\nChoose from ", backticked(utils::head(offered, 30)), ".")
+    bad_input(
+      label, " has no column `", lacking[1], "`.\nChoose from ",
+      backticked(utils::head(offered, 30)), "."
+    )
   }
   places <- places[!is.na(places)]
   if (isTRUE(columns$all)) {
@@ -165,8 +193,8 @@ match_columns <- function(columns, offered, label) {
   places
 }
 
-# A job is a list of map(part, details, so_far), which gives a part's result, and merge(a, b, details).
-# It goes by its name, less "_job", so that little has to be sent to a worker.
+# A job is a list of map(part, details, so_far), which gives a part's result, and merge(a, b,
+# details). It goes by its name, less "_job", so that little has to be sent to a worker.
 job_named <- function(name) get(paste0(name, "_job"))
 
 run_job <- function(source, columns, job, details) UseMethod("run_job")
@@ -185,7 +213,9 @@ run_job.default <- function(source, columns, job, details) {
 }
 
 check_some_rows <- function(result, source) {
-  if (is.null(result)) bad_input("there are no rows in ", source$label, ".\nGive at least one observation.")
+  if (is.null(result)) {
+    bad_input("there are no rows in ", source$label, ".\nGive at least one observation.")
+  }
   result
 }
 

@@ -31,7 +31,9 @@ sufficient_stats <- function(x, family, weights = NULL, fixed = NULL,
   stats <- list(format = saved_format, family = family$name, fixed = check_fixed(fixed, family))
   stats$summary <- if (is_source(x)) {
     reading <- column_reading(x, stats, weights, na.rm)
-    tryCatch(summary_of_source(x, reading), fisherlik_censored = function(e) bad_input(conditionMessage(e)))
+    tryCatch(
+      summary_of_source(x, reading), fisherlik_censored = function(e) bad_input(conditionMessage(e))
+    )
   } else {
     core_summarise(stats, as_observations(x, family, weights, na.rm))
   }

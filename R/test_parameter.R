@@ -1,12 +1,12 @@
 #' Test the value of a parameter
 #'
-#' The other parameters take their best values under the hypothesis. Several parameters can be tested
-#' at once. Each test rejects exactly the values that the matching [interval][confint.fisherlik_fit]
-#' leaves out, except at the end of a parameter's range: there the likelihood-ratio and score tests are
-#' one-sided, and their p-values allow for that.
+#' The other parameters take their best values under the hypothesis. Several parameters can be
+#' tested at once. Each test rejects exactly the values that the matching
+#' [interval][confint.fisherlik_fit] leaves out, except at the end of a parameter's range: there the
+#' likelihood-ratio and score tests are one-sided, and their p-values allow for that.
 #'
-#' The score test uses the expected information. Censored data and log-likelihood functions have none,
-#' so they use the sum of squares of the observations' scores under the hypothesis.
+#' The score test uses the expected information. Censored data and log-likelihood functions have
+#' none, so they use the sum of squares of the observations' scores under the hypothesis.
 #'
 #' @param fit A fit from [fit_mle()].
 #' @param ... Numbers, each named for its parameter: the hypothesis.
@@ -14,8 +14,8 @@
 #'   `"rstar"`.
 #' @param alternative String: `"two.sided"`, or for one parameter `"less"` or `"greater"`.
 #' @return An `htest`.
-#' @references Buse, A. (1982) The likelihood ratio, Wald, and Lagrange multiplier tests: an expository
-#'   note. *The American Statistician* 36, 153--157.
+#' @references Buse, A. (1982) The likelihood ratio, Wald, and Lagrange multiplier tests: an
+#'   expository note. *The American Statistician* 36, 153--157.
 #' @examples
 #' test_parameter(bernoulli_mle(830, 921), theta = 0.88)
 #' test_parameter(fit_mle(precip, "weibull"), shape = 2, method = "rstar", alternative = "greater")
@@ -31,7 +31,11 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
   }
   edge <- null_on_edge(fit, null, method)
   expected <- !is.null(fit$family) && !inherits(or_else(response_in(fit), fit$pilot$x), "Surv")
-  root <- if (method == "wald") wald_root(fit, null, places) else core_test(fit, places, null, method, expected)
+  root <- if (method == "wald") {
+    wald_root(fit, null, places)
+  } else {
+    core_test(fit, places, null, method, expected)
+  }
   if (is.na(root)) {
     refuse(
       "no_convergence", "the ", method, " statistic cannot be found at ", format_values(null),
@@ -76,7 +80,8 @@ check_hypothesis <- function(values, fit) {
   bad <- which(null < ranges[, 1] | null > ranges[, 2])[1]
   if (!is.na(bad)) {
     bad_input(
-      "`", names(null)[bad], "` cannot be ", null[bad], ".\nGive a value from ", ranges[bad, 1], " to ",
+      "`", names(null)[bad], "` cannot be ", null[bad], ".\nGive a value from ", ranges[bad, 1],
+      " to ",
       ranges[bad, 2], "."
     )
   }

@@ -24,7 +24,9 @@ plain_terms <- function(likelihood, values) {
 }
 
 # In a bootstrap, each term counts as often as its observation was drawn.
-resampled <- function(terms, counts) if (is.null(counts)) terms else terms[counts > 0] * counts[counts > 0]
+resampled <- function(terms, counts) {
+  if (is.null(counts)) terms else terms[counts > 0] * counts[counts > 0]
+}
 
 # A finished tape, or the reason why there is none.
 record_tape <- function(likelihood, values) {

@@ -2,7 +2,10 @@
 
 prepare_workers <- function(cluster) {
   if (!inherits(cluster, "cluster") || length(cluster) == 0) {
-    bad_input("`cluster` must be a cluster, not ", described(cluster), ".\nMake one with parallel::makeCluster().")
+    bad_input(
+      "`cluster` must be a cluster, not ", described(cluster),
+      ".\nMake one with parallel::makeCluster()."
+    )
   }
   library <- dirname(system.file(package = "fisherlik"))
   loaded <- exchange(cluster, rep(list(library), length(cluster)), load_on_worker)
@@ -17,7 +20,10 @@ on_workers <- function(cluster, items, name, arguments, holdings = NULL) {
   results <- exchange(cluster, items, call_on_worker, name, arguments, holdings = holdings)
   for (result in results) {
     if (inherits(result, "error")) {
-      refuse(if (inherits(result, "fisherlik_error")) kind_of(result) else "bad_input", conditionMessage(result))
+      refuse(
+        if (inherits(result, "fisherlik_error")) kind_of(result) else "bad_input",
+        conditionMessage(result)
+      )
     }
   }
   results
@@ -29,11 +35,14 @@ exchange <- function(cluster, items, f, ..., holdings = NULL) {
   replies <- tryCatch(
     parallel::clusterApply(cluster, items, reply_with, token, f, ...),
     error = function(e) {
-      answers <- function(i) !inherits(try(parallel::clusterCall(cluster[i], c), silent = TRUE), "try-error")
+      answers <- function(i) {
+        !inherits(try(parallel::clusterCall(cluster[i], c), silent = TRUE), "try-error")
+      }
       lost <- Position(Negate(answers), seq_along(cluster))
       bad_input(
         "worker ", if (!is.na(lost)) paste0(lost, " "), "of `cluster` was lost",
-        if (length(holdings) && !is.na(lost)) paste(", and with it", holdings[lost]), ": ", conditionMessage(e),
+        if (length(holdings) && !is.na(lost)) paste(", and with it", holdings[lost]), ": ",
+        conditionMessage(e),
         "\nMake a new cluster. Nothing was fitted."
       )
     }
@@ -45,8 +54,12 @@ exchange <- function(cluster, items, f, ..., holdings = NULL) {
 }
 
 # These travel, and must not bring along a namespace that the worker may not yet have found.
-reply_with <- function(item, token, f, ...) list(token = token, value = tryCatch(f(item, ...), error = identity))
-load_on_worker <- function(library) requireNamespace("fisherlik", lib.loc = c(library, .libPaths()), quietly = TRUE)
+reply_with <- function(item, token, f, ...) {
+  list(token = token, value = tryCatch(f(item, ...), error = identity))
+}
+load_on_worker <- function(library) {
+  requireNamespace("fisherlik", lib.loc = c(library, .libPaths()), quietly = TRUE)
+}
 call_on_worker <- function(item, name, arguments) {
   do.call(name, c(list(item), arguments), quote = TRUE, envir = asNamespace("fisherlik"))
 }

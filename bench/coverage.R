@@ -7,7 +7,9 @@ invisible(parallel::clusterEvalQ(cluster, options(fisherlik.threads = 1)))
 line <- function(...) paste("|", paste(..., sep = " | "), "|")
 
 set.seed(1)
-truths <- list(gamma = c(shape = 2, rate = 1), weibull = c(shape = 2, scale = 1), norm = c(mean = 0, sd = 1))
+truths <- list(
+  gamma = c(shape = 2, rate = 1), weibull = c(shape = 2, scale = 1), norm = c(mean = 0, sd = 1)
+)
 methods <- c("wald", "profile", "rstar")
 misses <- unlist(lapply(names(truths), function(family) {
   study <- sampling_study(family, truths[[family]], 10, 20000, methods = methods, cluster = cluster)
@@ -36,11 +38,13 @@ parallel::stopCluster(cluster)
 writeLines(c(
   "# Coverage", "", "`Rscript bench/coverage.R` writes this page, from a fixed seed.", "",
   "## Intervals at n = 10", "",
-  "The percentage of 20,000 intervals at the 95% level that lie below / above the truth. Each should be",
-  "2.5, with a Monte Carlo error of 0.11. The shapes are 2.", "",
-  line("family", "parameter", "Wald", "profile", "r*"), strrep("| --- ", 5) |> paste0("|"), misses, "",
+  "The percentage of 20,000 intervals at the 95% level that lie below / above the truth.",
+  "Each should be 2.5, with a Monte Carlo error of 0.11. The shapes are 2.", "",
+  line("family", "parameter", "Wald", "profile", "r*"), strrep("| --- ", 5) |> paste0("|"), misses,
+  "",
   "## Goodness of fit under a true model", "",
-  "The percentage of 1,000 p-values, each from 99 refits, that are at most each level. The last column",
-  "is a chi-squared test of their uniformity, in ten bins.", "",
-  line("model", "test", "5%", "25%", "50%", "uniformity p"), strrep("| --- ", 6) |> paste0("|"), p_values
+  "The percentage of 1,000 p-values, each from 99 refits, that are at most each level.",
+  "The last column is a chi-squared test of their uniformity, in ten bins.", "",
+  line("model", "test", "5%", "25%", "50%", "uniformity p"), strrep("| --- ", 6) |> paste0("|"),
+  p_values
 ), "docs/coverage.md")

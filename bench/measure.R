@@ -33,7 +33,9 @@ record <- function(task, peer, ours, theirs, target = NA, ahead = NA) {
   )
   message(paste(row, collapse = " | "))
   results$rows <- c(results$rows, list(row))
-  results$all <- rbind(results$all, data.frame(label = gsub("`", "", paste0(task, ": ", peer)), ratio, target))
+  results$all <- rbind(
+    results$all, data.frame(label = gsub("`", "", paste0(task, ": ", peer)), ratio, target)
+  )
 }
 
 remark <- function(...) {
@@ -43,22 +45,30 @@ remark <- function(...) {
 
 # Every comparison with another package, or with a target.
 draw_ratios <- function(path) {
-  all <- results$all[!is.na(results$all$target) | !grepl("sum(x)", results$all$label, fixed = TRUE), ]
+  all <- results$all
+  all <- all[!is.na(all$target) | !grepl("sum(x)", all$label, fixed = TRUE), ]
   rows <- rev(seq_len(nrow(all)))
   grDevices::png(path, 900, 110 + 17 * nrow(all))
   on.exit(grDevices::dev.off())
   par(mar = c(4, 27, 2.5, 1.5))
-  plot(all$ratio, rows, type = "n", log = "x", xlim = c(0.1, 1e5), axes = FALSE, xlab = "times faster than the peer", ylab = "", yaxs = "i", ylim = c(0, nrow(all) + 1))
+  plot(
+    all$ratio, rows, type = "n", log = "x", xlim = c(0.1, 1e5), axes = FALSE,
+    xlab = "times faster than the peer", ylab = "", yaxs = "i", ylim = c(0, nrow(all) + 1)
+  )
   abline(h = rows, col = "grey92")
   abline(v = 1, lty = 2, col = "grey30")
   axis(1, 10^(-1:5), c("0.1", "1", "10", "100", "1,000", "10,000", "100,000"))
   axis(2, rows, all$label, las = 1, tick = FALSE)
   behind <- all$ratio < ifelse(is.na(all$target), 1, all$target)
   points(all$target, rows, pch = "|")
-  points(all$ratio, rows, pch = ifelse(behind, 17, 16), col = ifelse(behind, "#D55E00", "#0072B2"), cex = 1.3)
+  points(
+    all$ratio, rows, pch = ifelse(behind, 17, 16), col = ifelse(behind, "#D55E00", "#0072B2"),
+    cex = 1.3
+  )
   legend(
     "top", c("measured", "behind", "target"),
-    pch = c(16, 17, 124), col = c("#0072B2", "#D55E00", "black"), horiz = TRUE, bty = "n", inset = -0.03, xpd = NA
+    pch = c(16, 17, 124), col = c("#0072B2", "#D55E00", "black"), horiz = TRUE, bty = "n",
+    inset = -0.03, xpd = NA
   )
 }
 
@@ -83,7 +93,9 @@ lead <- function(density, x, ours, theirs) {
 
 # Linux only.
 peak_megabytes <- function() {
-  as.numeric(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))) * 1024 / 1e6
+  as.numeric(
+    gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))
+  ) * 1024 / 1e6
 }
 
 in_new_process <- function(run, ...) {

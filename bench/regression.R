@@ -24,14 +24,18 @@ for (family in names(canonical)) {
   slow <- seconds(function() errors_of(other <<- glm(y ~ ., link, data)))
   record(task, "`glm`", took, slow, 8, ahead_of(other, data, family))
   quickest <- min(vapply(0:3, function(method) {
-    seconds(function() fastglm::fastglm(model.matrix(y ~ ., data), data$y, link, method = method)$se)
+    seconds(
+      function() fastglm::fastglm(model.matrix(y ~ ., data), data$y, link, method = method)$se
+    )
   }, 0))
   record(task, "`model.matrix` and fastglm", took, quickest, 1.5)
 }
 
 data <- with_response(rnbinom(1e6, 2, mu = exp(rows$eta)))
 slow <- seconds(function() errors_of(other <<- MASS::glm.nb(y ~ ., data)))
-record("nbinom n = 1e6", "`glm.nb`", ours_on(data, "nbinom"), slow, 20, ahead_of(other, data, "nbinom"))
+record(
+  "nbinom n = 1e6", "`glm.nb`", ours_on(data, "nbinom"), slow, 20, ahead_of(other, data, "nbinom")
+)
 
 life <- rweibull(1e6, 1.7, exp(rows$eta))
 limit <- rexp(1e6, 0.23)

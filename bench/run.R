@@ -18,7 +18,9 @@ sections <- lapply(if (length(chosen)) chosen else names(titles), function(part)
 })
 
 if (length(chosen) == 0) {
-  peers <- c("Rfast", "fitdistrplus", "bbmle", "maxLik", "survival", "TMB", "fastglm", "MASS", "biglm")
+  peers <- c(
+    "Rfast", "fitdistrplus", "bbmle", "maxLik", "survival", "TMB", "fastglm", "MASS", "biglm"
+  )
   versions <- vapply(peers, function(peer) paste(peer, packageVersion(peer)), "")
   processor <- sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE))
   machine <- paste0(
@@ -28,7 +30,8 @@ if (length(chosen) == 0) {
   draw_ratios("docs/benchmarks.png")
   page <- c(
     readLines("bench/method.md"), "", strwrap(machine, 100), "",
-    "![How many times faster fisherlik is than each peer, beside the target](benchmarks.png)", "", unlist(sections)
+    "![How many times faster fisherlik is than each peer, beside the target](benchmarks.png)", "",
+    unlist(sections)
   )
   writeLines(head(page, -1), "docs/benchmarks.md")
 }

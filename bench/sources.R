@@ -10,7 +10,9 @@ billion <- function() {
     on.exit(drawing <<- drawing + proc.time()[["elapsed"]] - start)
     if (i <= 1000) data.frame(y = rgamma(1e6, 2.5, 3))
   }
-  total <- system.time(fit <- fisherlik::fit_mle(fisherlik::from_chunks(read, "y"), "gamma"))[["elapsed"]]
+  total <- system.time(
+    fit <- fisherlik::fit_mle(fisherlik::from_chunks(read, "y"), "gamma")
+  )[["elapsed"]]
   c(nobs(fit), total - drawing, drawing, peak_megabytes())
 }
 found <- in_new_process(billion)
@@ -35,14 +37,21 @@ took <- once(function() fit <<- fit_mle(model, "bernoulli", from_chunks(read)))
 slow <- once(function() other <<- biglm::bigglm(model, for_bigglm, binomial()))
 rows <- do.call(rbind, lapply(1:10, read))
 at <- function(beta) dbinom(rows$y, 1, plogis(model.matrix(model, rows) %*% beta), log = TRUE)
-record("logistic, 1e7 rows in chunks", "`bigglm`", took, slow, 3, 10 * sum(at(coef(fit)) - at(coef(other))))
+record(
+  "logistic, 1e7 rows in chunks", "`bigglm`", took, slow, 3,
+  10 * sum(at(coef(fit)) - at(coef(other)))
+)
 peaks <- vapply(c(10, 100), function(chunks) {
   in_new_process(function(reader, chunks) {
     fisherlik::fit_mle(y ~ ., "bernoulli", fisherlik::from_chunks(reader(chunks)))
     peak_megabytes()
   }, `environment<-`(logistic_reader, globalenv()), chunks)
 }, 0)
-remark(sprintf("logistic: the process peaks at %.0f MB for 1e6 rows, and %.0f MB for 1e7.", peaks[1], peaks[2]))
+remark(
+  sprintf(
+    "logistic: the process peaks at %.0f MB for 1e6 rows, and %.0f MB for 1e7.", peaks[1], peaks[2]
+  )
+)
 
 shard <- `environment<-`(function(i) {
   set.seed(i)
@@ -60,4 +69,7 @@ record("weibull, 5e7 rows on two workers", "one worker", by_workers[1], by_worke
 data <- data.frame(g = rep(seq_len(1e5), 50), y = rgamma(5e6, 2.5, 3))
 slice <- split(data$y[data$g <= 500], data$g[data$g <= 500])
 slow <- 200 * seconds(function() lapply(slice, fitdistrplus::fitdist, "gamma"))
-record("gamma, 1e5 groups of 50", "`fitdist`, timed on 500", function() fit_groups(data, "y", "g", "gamma"), slow, 300)
+record(
+  "gamma, 1e5 groups of 50", "`fitdist`, timed on 500",
+  function() fit_groups(data, "y", "g", "gamma"), slow, 300
+)

@@ -25,14 +25,14 @@ An \code{anova} table, with the p-value in \verb{Pr(>Chi)}.
 }
 \description{
 With several fits, each is tested against the one before. With one regression, the terms of its
-main formula are added in order, and \code{drop1()} leaves each out in turn. Both keep the same rows and
-the other predictors.
+main formula are added in order, and \code{drop1()} leaves each out in turn. Both keep the same rows
+and the other predictors.
 }
 \details{
-A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or norm
-in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the larger,
-as the Poisson and the Normal are, the statistic is an even mixture of chi-squared variables with
-\code{Df} and \code{Df - 1} degrees of freedom, and the p-value allows for that.
+A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
+norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
+larger, as the Poisson and the Normal are, the statistic is an even mixture of chi-squared
+variables with \code{Df} and \code{Df - 1} degrees of freedom, and the p-value allows for that.
 }
 \examples{
 poisson <- fit_mle(breaks ~ wool + tension, "pois", warpbreaks)

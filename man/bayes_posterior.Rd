@@ -33,9 +33,10 @@ posterior_probability(post, lower = -Inf, upper = Inf, parm = 1)
 
 \item{fit}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
-\item{prior}{The string \code{"flat"} or \code{"jeffreys"}, or a function that returns the log prior density.
-Its arguments are named for parameters, and it is flat in any that it leaves out. Or it has one
-other argument, which gets the named vector of them all. If it returns a vector, that is summed.}
+\item{prior}{The string \code{"flat"} or \code{"jeffreys"}, or a function that returns the log prior
+density. Its arguments are named for parameters, and it is flat in any that it leaves out. Or
+it has one other argument, which gets the named vector of them all. If it returns a vector,
+that is summed.}
 
 \item{post, object, x}{The result of \code{bayes_posterior()}.}
 
@@ -55,9 +56,10 @@ package's \code{as_draws()} and \code{summarise_draws()} take the result as it i
 }
 \description{
 Multiplies the likelihood by a prior and normalises it. With a large sample each parameter's
-posterior is close to a Normal distribution with the estimate as its mean and the standard error as
-its spread, which \code{plot()} draws beside it. An improper posterior is an error, if that shows
-within the range of a double. A flat prior makes it improper for \code{"nbinom"}, \code{"t"} and \code{"weibull"}.
+posterior is close to a Normal distribution with the estimate as its mean and the standard error
+as its spread, which \code{plot()} draws beside it. An improper posterior is an error, if that shows
+within the range of a double. A flat prior makes it improper for \code{"nbinom"}, \code{"t"} and
+\code{"weibull"}.
 }
 \details{
 \tabular{lll}{
@@ -69,8 +71,8 @@ within the range of a double. A flat prior makes it improper for \code{"nbinom"}
 }
 
 
-Importance sampling uses a seed of its own. It is refused as unreliable if the Pareto shape of its
-largest weights is above 0.5, or if they leave fewer than 400 effective draws of 40,000.
+Importance sampling uses a seed of its own. It is refused as unreliable if the Pareto shape of
+its largest weights is above 0.5, or if they leave fewer than 400 effective draws of 40,000.
 
 The prior need not be normalised, and may be zero outside a region. For one parameter it may have
 several peaks, but a spike much narrower than its distance from the estimate can be missed. With

@@ -23,8 +23,8 @@ bootstrap_mle(fit, replicates = 2000, type = NULL, cluster = NULL)
 
 \item{replicates}{Whole number from 10 to 1e7: how many samples.}
 
-\item{type}{String: \code{"parametric"} or \code{"cases"}. The default is the first, except for censored data
-and functions.}
+\item{type}{String: \code{"parametric"} or \code{"cases"}. The default is the first, except for censored
+data and functions.}
 
 \item{cluster}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}} to share the work, or \code{NULL}.}
 
@@ -39,13 +39,14 @@ and functions.}
 \item{method}{String: \code{"bca"}, which corrects for bias and skewness, or \code{"percentile"}.}
 }
 \value{
-A \code{fisherlik_bootstrap}: a list with the matrix of \code{estimates}, each sample's \code{status}, the
-number with \code{no_fit}, and the estimated \code{bias}.
+A \code{fisherlik_bootstrap}: a list with the matrix of \code{estimates}, each sample's \code{status},
+the number with \code{no_fit}, and the estimated \code{bias}.
 }
 \description{
 Fits the model again to many new samples, in compiled code and in threads. \code{"parametric"} draws
 them from the fitted distribution. \code{"cases"} draws the observations themselves, with replacement,
-and so does not rely on the family. \code{\link[=set.seed]{set.seed()}} decides the result, whatever the threads or cluster.
+and so does not rely on the family. \code{\link[=set.seed]{set.seed()}} decides the result, whatever the threads or
+cluster.
 }
 \details{
 A sample may have no fit. Such samples are counted in \code{status} and in the printout, and the other
@@ -53,8 +54,8 @@ results leave them out. If they are more than 1 in 100, \code{vcov()} and \code{
 
 Right censoring is imitated from its Kaplan-Meier estimate. Other censoring, and a log-likelihood
 function, allow only \code{"cases"}. A function's terms must be independent, and are refitted without
-threads. The bootstrap is not valid for an estimate on the boundary, whose limits are \code{NA}, nor for
-the ends of \code{"unif"}.
+threads. The bootstrap is not valid for an estimate on the boundary, whose limits are \code{NA}, nor
+for the ends of \code{"unif"}.
 }
 \examples{
 set.seed(1)

@@ -38,9 +38,9 @@ tail's error near its nominal size. It needs an interior maximum.
 }
 \details{
 r* has its exact form in exponential and location-scale families. Other continuous data use the
-tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no continuity
-correction. Censored data and log-likelihood functions use Skovgaard's with the sample's own
-covariances, so a function must return one term for each independent observation.
+tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no
+continuity correction. Censored data and log-likelihood functions use Skovgaard's with the
+sample's own covariances, so a function must return one term for each independent observation.
 
 For \code{"unif"} the likelihood ratio is not chi-squared with one degree of freedom. Its exact
 interval is the profile interval at the right cut-off, so both methods give that.

@@ -69,9 +69,9 @@ These work once their package is loaded. fisherlik does not need any of them.
 }
 
 
-sandwich and car leave out parameters that have no standard error. sandwich treats each weighted row as one
-unit, as it does for a \code{\link[=glm]{glm()}}, whereas \code{vcov(type = "sandwich")} treats a weight as that many
-independent rows.
+sandwich and car leave out parameters that have no standard error. sandwich treats each weighted
+row as one unit, as it does for a \code{\link[=glm]{glm()}}, whereas \code{vcov(type = "sandwich")} treats a weight as
+that many independent rows.
 }
 \examples{
 fit <- fit_mle(breaks ~ wool + tension, "pois", warpbreaks)

@@ -34,13 +34,15 @@ fit_groups(
 \item{na.rm}{Logical: leave out rows whose value or weight is missing?}
 }
 \value{
-A data frame with a row for each group, in sorted order. It has the columns of \code{by}, \code{n}, each
-parameter, each one's standard error as \code{se_} and its name, \code{loglik}, \code{status} and \code{reason}. The
-status is as in \code{\link[=mle_status]{mle_status()}}, or \code{"no_mle"}, \code{"no_convergence"} or \code{"bad_input"}.
+A data frame with a row for each group, in sorted order. It has the columns of \code{by}, \code{n},
+each parameter, each one's standard error as \code{se_} and its name, \code{loglik}, \code{status} and
+\code{reason}. The status is as in \code{\link[=mle_status]{mle_status()}}, or \code{"no_mle"}, \code{"no_convergence"} or
+\code{"bad_input"}.
 }
 \description{
-Gives what \code{\link[=fit_mle]{fit_mle()}} would for each group of rows, in compiled code and in threads. A group that has
-no fit gets the reason in its row, and does not stop the rest. A value that is not valid is an error.
+Gives what \code{\link[=fit_mle]{fit_mle()}} would for each group of rows, in compiled code and in threads. A group
+that has no fit gets the reason in its row, and does not stop the rest. A value that is not valid
+is an error.
 }
 \examples{
 fit_groups(chickwts, "weight", "feed", "gamma")

@@ -36,8 +36,8 @@ fit_mle(x, ...)
 \arguments{
 \item{x}{The data: a numeric, integer or logical vector, a \code{ts}, a one-column matrix or data
 frame, a factor with two levels (the second is a success), a \code{\link[survival:Surv]{survival::Surv()}} object, one
-of the \link{sources}, or the result of \code{\link[=sufficient_stats]{sufficient_stats()}}. See also \code{\link[=fit_mle.formula]{fit_mle.formula()}} for a regression, and
-\code{\link[=fit_mle.function]{fit_mle.function()}} for a log-likelihood of your own.}
+of the \link{sources}, or the result of \code{\link[=sufficient_stats]{sufficient_stats()}}. See also \code{\link[=fit_mle.formula]{fit_mle.formula()}} for a
+regression, and \code{\link[=fit_mle.function]{fit_mle.function()}} for a log-likelihood of your own.}
 
 \item{...}{Not used.}
 

@@ -38,7 +38,8 @@ for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the tr
 
 \item{offset}{Numeric vector that is added to the main predictor, looked for in \code{data}.}
 
-\item{fixed}{Named list that holds other parameters at given values, on their own scale, or \code{NULL}.}
+\item{fixed}{Named list that holds other parameters at given values, on their own scale, or
+\code{NULL}.}
 
 \item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values with
 \verb{lower < x <= upper} could have been seen. Either may be infinite.}
@@ -74,30 +75,30 @@ The formula gives the main predictor. Every other parameter has a predictor too:
 
 
 The main coefficients come first, named as \code{\link[=glm]{glm()}} names them, and the others are named like
-\code{sd:(Intercept)}. A column that the earlier ones reproduce, to about 13 digits, is aliased and has
-the coefficient \code{NA}. A model can have up to 2,000 columns.
+\code{sd:(Intercept)}. A column that the earlier ones reproduce, to about 13 digits, is aliased and
+has the coefficient \code{NA}. A model can have up to 2,000 columns.
 }
 \section{When there is no maximum}{
 
 If some coefficients separate the successes from the failures, or single out rows that are all
-zero or all censored, the error \code{fisherlik_no_mle} names them. A linear programme decides this from
-the pattern of the data, so a steep fit that is finite is returned. Rows that overlap by less than
-about 1e-11 of a column's range count as tied. The same error is raised if the formula fits the
-data exactly.
+zero or all censored, the error \code{fisherlik_no_mle} names them. A linear programme decides this
+from the pattern of the data, so a steep fit that is finite is returned. Rows that overlap by
+less than about 1e-11 of a column's range count as tied. The same error is raised if the formula
+fits the data exactly.
 
 A \code{size}, \code{df} or \code{zero_prob} with no terms of its own can be on the boundary, where its
 coefficient is infinite. For \code{"cauchy"} and \code{"t"} the fit is the highest peak found from several
 robust starts. A limit in which the spread shrinks onto a few rows is never the fit, nor
-is a \code{zero_prob} that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and is not regular: its location's coefficients
-have profile intervals but no standard errors.
+is a \code{zero_prob} that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and
+is not regular: its location's coefficients have profile intervals but no standard errors.
 }
 
 \section{Firth's penalty}{
 
 \code{penalty = "firth"} adds half the log determinant of the information, which keeps every estimate
-of a logistic regression finite. Profile intervals and likelihood-ratio tests of a coefficient use
-the penalised likelihood. \code{\link[=logLik]{logLik()}} and \code{\link[=vcov]{vcov()}} are the plain ones at the penalised estimates.
-It takes up to 200 columns.
+of a logistic regression finite. Profile intervals and likelihood-ratio tests of a coefficient
+use the penalised likelihood. \code{\link[=logLik]{logLik()}} and \code{\link[=vcov]{vcov()}} are the plain ones at the penalised
+estimates. It takes up to 200 columns.
 }
 
 \examples{
@@ -107,8 +108,8 @@ try(fit_mle(am ~ gear, "bernoulli", mtcars))
 fit_mle(am ~ gear, "bernoulli", mtcars, penalty = "firth")
 }
 \references{
-Albert, A. and Anderson, J. A. (1984) On the existence of maximum likelihood estimates
-in logistic regression models. \emph{Biometrika} 71, 1--10.
+Albert, A. and Anderson, J. A. (1984) On the existence of maximum likelihood
+estimates in logistic regression models. \emph{Biometrika} 71, 1--10.
 
 Firth, D. (1993) Bias reduction of maximum likelihood estimates. \emph{Biometrika} 80, 27--38.
 }

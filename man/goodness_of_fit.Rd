@@ -13,25 +13,25 @@ goodness_of_fit(fit, replicates = 1999)
 \code{1 / (replicates + 1)}.}
 }
 \value{
-A data frame with the columns \code{test} (\code{"ks"}, \code{"cvm"} and \code{"ad"}, or \code{"chisq"}), \code{statistic}
-and \code{p_value}. Its attribute \code{no_fit} counts the samples that had no fit and were left out.
+A data frame with the columns \code{test} (\code{"ks"}, \code{"cvm"} and \code{"ad"}, or \code{"chisq"}),
+\code{statistic} and \code{p_value}. Its attribute \code{no_fit} counts the samples that had no fit and were
+left out.
 }
 \description{
-A fitted distribution is closer to its data than the true one is, so the usual tables give p-values
-that are much too large. These come from new samples drawn from the fit, each of which is fitted
-again, so they use R's random stream.
+A fitted distribution is closer to its data than the true one is, so the usual tables give
+p-values that are much too large. These come from new samples drawn from the fit, each of which
+is fitted again, so they use R's random stream.
 }
 \details{
 Continuous data get the Kolmogorov-Smirnov, Cramér-von Mises and Anderson-Darling tests. The last
-looks hardest at the tails. A regression's are of its \link[=residuals.fisherlik_fit]{quantile residuals},
-and so are those of right-censored data, where they are partly random. Ties from rounding count
-against a continuous family. For uncensored data with no predictors, new samples are capped at 2,000
-values, by which size the
-statistics' laws have settled.
+looks hardest at the tails. A regression's are of its \link[=residuals.fisherlik_fit]{quantile residuals}, and so are those of right-censored data, where they are
+partly random. Ties from rounding count against a continuous family. For uncensored data with no
+predictors, new samples are capped at 2,000 values, by which size the statistics' laws have
+settled.
 
 Counts get Pearson's chi-squared test, on up to 20 cells that each expect at least 5 values, or a
-quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in order
-of their fitted chance, as Hosmer and Lemeshow proposed.
+quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in
+order of their fitted chance, as Hosmer and Lemeshow proposed.
 }
 \examples{
 set.seed(1)

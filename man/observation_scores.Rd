@@ -15,7 +15,8 @@ A matrix with a row for each observation and a column for each estimated paramet
 }
 \description{
 The derivatives of each observation's log-likelihood at the estimates, times its weight. At an
-interior maximum each column adds up to zero. A large row marks an observation with much influence.
+interior maximum each column adds up to zero. A large row marks an observation with much
+influence.
 }
 \examples{
 head(observation_scores(fit_mle(rivers, "lnorm")))

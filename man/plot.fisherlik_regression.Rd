@@ -24,8 +24,8 @@ the coefficient \code{parm}.}
 \code{x}, invisibly.
 }
 \description{
-The panels show the \link[=residuals.fisherlik_fit]{quantile residuals}, which are standard Normal under
-the model in every family.
+The panels show the \link[=residuals.fisherlik_fit]{quantile residuals}, which are standard Normal
+under the model in every family.
 }
 \details{
 \itemize{

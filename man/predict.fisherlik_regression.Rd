@@ -24,8 +24,8 @@
 
 \item{newdata}{Data frame, or \code{NULL} for the rows that were fitted.}
 
-\item{type}{String: \code{"link"} for the main predictor, \code{"response"} for the mean (for \code{"binom"}, the
-probability), \code{"quantile"}, or the name of a parameter.}
+\item{type}{String: \code{"link"} for the main predictor, \code{"response"} for the mean (for \code{"binom"},
+the probability), \code{"quantile"}, or the name of a parameter.}
 
 \item{probs}{Numeric vector of probabilities, for \code{type = "quantile"}.}
 
@@ -44,14 +44,15 @@ A vector, or a matrix with a column for each of several \code{probs}. With an \c
 matrix with the columns \code{fit}, \code{lwr} and \code{upr}. With \code{se.fit}, a list of that and \code{se.fit}.
 }
 \description{
-A confidence interval is for the prediction itself. Wald's is made on the link's scale, so it stays
-in range. A profile interval is more accurate in a small sample, and costs about as much for each
-row as one coefficient's does. A prediction interval is the middle of the fitted distribution, and
-takes the estimates as known.
+A confidence interval is for the prediction itself. Wald's is made on the link's scale, so it
+stays in range. A profile interval is more accurate in a small sample, and costs about as much
+for each row as one coefficient's does. A prediction interval is the middle of the fitted
+distribution, and takes the estimates as known.
 }
 \details{
 Means and quantiles are those of the whole distribution, before any truncation. A mean that does
-not exist, such as the Cauchy's, is \code{NA}. So is a prediction that depends on an aliased coefficient.
+not exist, such as the Cauchy's, is \code{NA}. So is a prediction that depends on an aliased
+coefficient.
 }
 \examples{
 fit <- fit_mle(dist ~ speed, "gamma", cars)

@@ -37,7 +37,8 @@ whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a col
 }
 \value{
 A data frame, from the lowest AIC up, with columns \code{family}, \code{parameters}, \code{loglik},
-\code{AIC}, \code{BIC}, \code{status} (as in \code{\link[=fit_groups]{fit_groups()}}) and \code{reason}. Its attribute \code{fits} is a list of the fits, by family.
+\code{AIC}, \code{BIC}, \code{status} (as in \code{\link[=fit_groups]{fit_groups()}}) and \code{reason}. Its attribute \code{fits} is a list of
+the fits, by family.
 }
 \description{
 A density and a probability mass are in different units, so they are never ranked together. Data

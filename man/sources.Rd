@@ -33,8 +33,9 @@ from_chunks(read, column = NULL)
 
 \item{shards}{Vector or list, such as of file names, which is dealt out among the workers.}
 
-\item{read}{Function. For chunks, \code{read(i)} gives the \code{i}-th data frame, or \code{NULL} after the last,
-and must give the same on every pass. For a cluster, \code{read(shard)} gives that shard's data frame.}
+\item{read}{Function. For chunks, \code{read(i)} gives the \code{i}-th data frame, or \code{NULL} after the
+last, and must give the same on every pass. For a cluster, \code{read(shard)} gives that shard's
+data frame.}
 
 \item{column}{String: the column that holds the values, or \code{NULL} for a formula's data.}
 
@@ -48,8 +49,8 @@ and must give the same on every pass. For a cluster, \code{read(shard)} gives th
 
 \item{sep, dec}{Strings: the field separator and the decimal mark. By default the file shows them.}
 
-\item{text}{Character vector: columns to take as text just as they are, even if they look like numbers
-or have labels that differ only in case.}
+\item{text}{Character vector: columns to take as text just as they are, even if they look like
+numbers or have labels that differ only in case.}
 
 \item{encoding}{String: the file's encoding, as for \code{\link[=file]{file()}}.}
 
@@ -62,41 +63,42 @@ A \code{fisherlik_source}.
 }
 \description{
 A source is read in parts, so the data need not fit in memory. With \code{column}, it is an \code{x} for
-\code{\link[=fit_mle]{fit_mle()}} or \code{\link[=sufficient_stats]{sufficient_stats()}}. Without, it is the \code{data} of a \link[=fit_mle.formula]{formula}. The
-fit is the one that the same data give in memory.
+\code{\link[=fit_mle]{fit_mle()}} or \code{\link[=sufficient_stats]{sufficient_stats()}}. Without, it is the \code{data} of a \link[=fit_mle.formula]{formula}.
+The fit is the one that the same data give in memory.
 }
 \details{
-A family with sufficient statistics reads a source once. Otherwise the first pass keeps some 20,000
-rows to start from, and each Newton step is one more pass: about four in all. A profile interval
-takes about twenty, and a likelihood curve or a \code{"laplace"} fit hundreds, so a printout shows Wald intervals. A source of up to 20,000 rows is simply held
-in the fit. For a larger one, what needs each observation is refused: residuals, plots of the
-data, the sandwich, r* and resampling.
+A family with sufficient statistics reads a source once. Otherwise the first pass keeps some
+20,000 rows to start from, and each Newton step is one more pass: about four in all. A profile
+interval takes about twenty, and a likelihood curve or a \code{"laplace"} fit hundreds, so a printout
+shows Wald intervals. A source of up to 20,000 rows is simply held in the fit. For a larger one,
+what needs each observation is refused: residuals, plots of the data, the sandwich, r* and
+resampling.
 
-A bad row, a cut-off file, a lost worker or a lost connection is an error that says where. A saved
-fit keeps its estimates and errors, but can read again only from a file or from chunks.
+A bad row, a cut-off file, a lost worker or a lost connection is an error that says where. A
+saved fit keeps its estimates and errors, but can read again only from a file or from chunks.
 }
 \section{Formulas}{
 
-Factor levels and the bases of \code{poly()}, \code{scale()}, \code{ns()} and \code{bs()} of one variable are those of all the data.
-Finding a spline's knots takes two more passes. Any other term that depends on other rows, such as
-\code{x - mean(x)}, is refused.
+Factor levels and the bases of \code{poly()}, \code{scale()}, \code{ns()} and \code{bs()} of one variable are those
+of all the data. Finding a spline's knots takes two more passes. Any other term that depends on
+other rows, such as \code{x - mean(x)}, is refused.
 }
 
 \section{Files}{
 
-Delimited text may be compressed by gzip, bzip2 or xz. The header is the line that names the columns
-wanted, and anything above it is skipped. Empty lines are skipped. Empty fields and \code{NA} are missing. A column is
-numbers if most of it is, and text otherwise. A plain file that was cut within its last field looks
-whole, so compress files that travel. A Parquet file needs the duckdb package, and is read many
-times faster.
+Delimited text may be compressed by gzip, bzip2 or xz. The header is the line that names the
+columns wanted, and anything above it is skipped. Empty lines are skipped. Empty fields and \code{NA}
+are missing. A column is numbers if most of it is, and text otherwise. A plain file that was cut
+within its last field looks whole, so compress files that travel. A Parquet file needs the duckdb
+package, and is read many times faster.
 }
 
 \section{Databases}{
 
 The server does the work for counts, which it tabulates, and for families with sufficient
-statistics, whose sums it takes about the centre of the data. \code{"lnorm"}, \code{"gamma"} and \code{"beta"} need
-its \code{LN()} for that. Otherwise the rows are fetched in parts. \code{NULL} is \code{NA}. To fetch from PostgreSQL use
-the RPostgres driver, because RPostgreSQL holds a whole result in memory.
+statistics, whose sums it takes about the centre of the data. \code{"lnorm"}, \code{"gamma"} and \code{"beta"}
+need its \code{LN()} for that. Otherwise the rows are fetched in parts. \code{NULL} is \code{NA}. To fetch from
+PostgreSQL use the RPostgres driver, because RPostgreSQL holds a whole result in memory.
 }
 
 \section{Clusters}{

@@ -20,20 +20,20 @@ test_parameter(fit, ..., method = "lr", alternative = "two.sided")
 An \code{htest}.
 }
 \description{
-The other parameters take their best values under the hypothesis. Several parameters can be tested
-at once. Each test rejects exactly the values that the matching \link[=confint.fisherlik_fit]{interval}
-leaves out, except at the end of a parameter's range: there the likelihood-ratio and score tests are
-one-sided, and their p-values allow for that.
+The other parameters take their best values under the hypothesis. Several parameters can be
+tested at once. Each test rejects exactly the values that the matching
+\link[=confint.fisherlik_fit]{interval} leaves out, except at the end of a parameter's range: there the
+likelihood-ratio and score tests are one-sided, and their p-values allow for that.
 }
 \details{
-The score test uses the expected information. Censored data and log-likelihood functions have none,
-so they use the sum of squares of the observations' scores under the hypothesis.
+The score test uses the expected information. Censored data and log-likelihood functions have
+none, so they use the sum of squares of the observations' scores under the hypothesis.
 }
 \examples{
 test_parameter(bernoulli_mle(830, 921), theta = 0.88)
 test_parameter(fit_mle(precip, "weibull"), shape = 2, method = "rstar", alternative = "greater")
 }
 \references{
-Buse, A. (1982) The likelihood ratio, Wald, and Lagrange multiplier tests: an expository
-note. \emph{The American Statistician} 36, 153--157.
+Buse, A. (1982) The likelihood ratio, Wald, and Lagrange multiplier tests: an
+expository note. \emph{The American Statistician} 36, 153--157.
 }

@@ -172,14 +172,14 @@ Term TailSweep::next(double y) {
   const auto density_at = [this](double at) { return exp(distribution_.log_density(at) - base_); };
   const double from = std::exchange(last_, y);
   const double step = abs(y - from);
-  if (!distribution_.discrete() && step < 0.2 * smaller(distribution_.bulk().width, 1) &&
+  if (!distribution_.discrete() && step < 0.05 * smaller(distribution_.bulk().width, 1) &&
       gained_.value < 1e3) {
     // Lobatto's four-point rule, trusted where the trapezoid rule nearly agrees.
     const double inset = (y - from) * (0.5 - sqrt(0.05));
     const Term here = density_at(y);
     const Term ends = density_ + here;
     const Term inside = density_at(from + inset) + density_at(y - inset);
-    if (abs(inside.value - ends.value) < 2e-4 * ends.value) {
+    if (abs(inside.value - ends.value) < 5e-4 * ends.value) {
       gained_ += (ends + inside * 5.0) * (step / 12);
       density_ = here;
       return base_ + log1p(gained_);

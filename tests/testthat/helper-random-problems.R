@@ -76,7 +76,8 @@ reference_laws <- list(
   zipois = list(
     d = function(x, p) {
       ifelse(
-        x == 0, log(p[[2]] + (1 - p[[2]]) * exp(-p[[1]])), log1p(-p[[2]]) + stats::dpois(x, p[[1]], TRUE)
+        x == 0, log(p[[2]] + (1 - p[[2]]) * exp(-p[[1]])),
+        log1p(-p[[2]]) + stats::dpois(x, p[[1]], TRUE)
       )
     },
     p = function(x, p, lower) {
@@ -201,7 +202,8 @@ reference_loglik <- function(problem) {
 reference_chart <- function(problem) {
   truth <- problem$truth
   unit <- if (problem$family == "unif") diff(truth) else truth[min(2, length(truth))]
-  is_place <- names(truth) %in% c("mean", "meanlog", "location", "min", "max") & problem$family != "invgauss"
+  is_place <- names(truth) %in% c("mean", "meanlog", "location", "min", "max") &
+    problem$family != "invgauss"
   is_share <- names(truth) %in% c("theta", "prob", "zero_prob")
   is_index <- names(truth) == "shape" & problem$family %in% c("gev", "gpd")
   free <- !names(truth) %in% names(problem$fixed)

@@ -19,7 +19,7 @@ parameters_from <- function(family, main, second, third) {
   )
 }
 
-regression_families <- setdiff(names(family_table()), "unif")
+regression_families <- setdiff(names(reference_laws), "unif")
 
 random_regression <- function(seed, family, n = NULL, kind = NULL) {
   set.seed(seed)
@@ -58,7 +58,11 @@ row_parameters <- function(problem, beta) {
 regression_terms <- function(problem, beta) {
   law <- reference_laws[[problem$family]]
   p <- row_parameters(problem, beta)
-  seen <- if (problem$window[1] > -Inf) law$p(problem$window[1] + 0 * problem$x[, 1], p, FALSE) else 0
+  seen <- if (problem$window[1] > -Inf) {
+    law$p(problem$window[1] + 0 * problem$x[, 1], p, FALSE)
+  } else {
+    0
+  }
   exact <- problem$lower == problem$upper
   if (all(exact)) {
     return(law$d(problem$lower, p) - seen)

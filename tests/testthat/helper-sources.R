@@ -12,7 +12,10 @@ source_rows <- withr::with_seed(1, local({
 # A reader that carries its parts with it, and nothing else.
 reader_of <- function(rows, count = 6) {
   parts <- unname(split(rows, ceiling(seq_len(nrow(rows)) * count / nrow(rows))))
-  local(function(i) if (i <= length(parts)) parts[[i]], list2env(list(parts = parts), parent = baseenv()))
+  local(
+    function(i) if (i <= length(parts)) parts[[i]],
+    list2env(list(parts = parts), parent = baseenv())
+  )
 }
 
 expect_same_fit <- function(far, near, limits = FALSE) {
@@ -26,13 +29,21 @@ expect_same_fit <- function(far, near, limits = FALSE) {
 # `source` takes `column`, and gives a source of `source_rows`.
 expect_fits_as_in_memory <- function(source) {
   cases <- list(
-    norm = "stamp", gamma = "stamp", lnorm = "stamp", gamma = "y", lnorm = "y", exp = "y", beta = "share",
+    norm = "stamp", gamma = "stamp", lnorm = "stamp", gamma = "y", lnorm = "y", exp = "y",
+    beta = "share",
     pois = "count", nbinom = "count", weibull = "y"
   )
   for (k in seq_along(cases)) {
     family <- names(cases)[k]
-    expect_same_fit(fit_mle(source(cases[[k]]), family), fit_mle(source_rows[[cases[[k]]]], family), k == 4)
+    expect_same_fit(
+      fit_mle(source(cases[[k]]), family), fit_mle(source_rows[[cases[[k]]]], family), k == 4
+    )
   }
-  expect_equal(coef(fit_mle(source("stamp"), "unif")), c(min = 1, max = 1) * range(source_rows$stamp), tolerance = 1e-15)
-  expect_same_fit(fit_mle(y ~ x + g, "weibull", source(NULL)), fit_mle(y ~ x + g, "weibull", source_rows))
+  expect_equal(
+    coef(fit_mle(source("stamp"), "unif")), c(min = 1, max = 1) * range(source_rows$stamp),
+    tolerance = 1e-15
+  )
+  expect_same_fit(
+    fit_mle(y ~ x + g, "weibull", source(NULL)), fit_mle(y ~ x + g, "weibull", source_rows)
+  )
 }

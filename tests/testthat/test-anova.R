@@ -4,7 +4,10 @@ test_that("tables of terms are glm()'s", {
   reference <- glm(formula, binomial, infert)
   expect_digits(anova(fit)[-1, "Pr(>Chi)"], anova(reference, test = "Chisq")[-1, "Pr(>Chi)"], 6)
   columns <- c("Df", "AIC", "LRT", "Pr(>Chi)")
-  expect_equal(as.matrix(drop1(fit, test = "Chisq")), as.matrix(drop1(reference, test = "Chisq")[columns]), tolerance = 1e-6)
+  expect_equal(
+    as.matrix(drop1(fit, test = "Chisq")), as.matrix(drop1(reference, test = "Chisq")[columns]),
+    tolerance = 1e-6
+  )
   expect_equal(coef(step(fit, trace = 0)), coef(step(reference, trace = 0)), tolerance = 1e-6)
   forward <- function(fit) step(update(fit, . ~ 1), ~ spontaneous + induced + age, trace = 0)
   expect_equal(coef(forward(fit)), coef(forward(reference)), tolerance = 1e-6)
@@ -13,7 +16,10 @@ test_that("tables of terms are glm()'s", {
 test_that("drop1() keeps the rows that the full model used", {
   fit <- fit_mle(Ozone ~ Temp + Solar.R, "lnorm", airquality)
   smaller <- lm(log(Ozone) ~ Temp, na.omit(airquality))
-  expect_digits(drop1(fit, test = "LRT")["Solar.R", "LRT"], 2 * (logLik(update(smaller, . ~ . + Solar.R)) - logLik(smaller)), 9)
+  expect_digits(
+    drop1(fit, test = "LRT")["Solar.R", "LRT"],
+    2 * (logLik(update(smaller, . ~ . + Solar.R)) - logLik(smaller)), 9
+  )
   expect_bad_input(anova(update(fit, . ~ Temp), fit), "same data")
 })
 
@@ -24,7 +30,9 @@ test_that("a null on the boundary has a mixture of chi-squared laws", {
     tails <- pchisq(table$LRT[2], table$Df[2] - 0:1, lower.tail = FALSE)
     expect_digits(table[2, "Pr(>Chi)"], mean(tails), 12)
   }
-  expect_identical(anova(fit_mle(mtcars$gear, "pois"), fit_mle(mtcars$gear, "zipois"))[2, "Pr(>Chi)"], 1)
+  expect_identical(
+    anova(fit_mle(mtcars$gear, "pois"), fit_mle(mtcars$gear, "zipois"))[2, "Pr(>Chi)"], 1
+  )
   inside <- anova(fit_mle(rivers, "exp"), fit_mle(rivers, "weibull"))
   expect_digits(inside[2, "Pr(>Chi)"], pchisq(inside$LRT[2], 1, lower.tail = FALSE), 12)
 })

@@ -86,11 +86,13 @@ test_that("two parameters give the t and chi-squared laws, in any units", {
   expect_length(drawn(plot(post))$C_plot_new, 2)
 })
 
-# The evidence of a Normal linear model whose coefficients are N(0, 100 sd^2), with 1 / sd^2 ~ Exp(1).
+# The evidence of a Normal linear model whose coefficients are N(0, 100 sd^2), with 1 / sd^2 ~
+# Exp(1).
 conjugate_evidence <- function(x, y) {
   spread <- diag(length(y)) + 100 * tcrossprod(x)
   shape <- 1 + length(y) / 2
-  lgamma(shape) - shape * log(1 + sum(y * solve(spread, y)) / 2) - c(determinant(2 * pi * spread)$modulus) / 2
+  lgamma(shape) - shape * log(1 + sum(y * solve(spread, y)) / 2) -
+    c(determinant(2 * pi * spread)$modulus) / 2
 }
 
 test_that("the evidence is the conjugate one, by quadrature and by sampling", {
@@ -109,7 +111,9 @@ test_that("a regression's flat posterior gives lm()'s intervals", {
   for (case in list(list(mpg ~ wt, 3.5), list(mpg ~ wt + hp + qsec, 1))) {
     reference <- lm(case[[1]], mtcars)
     post <- bayes_posterior(fit_mle(case[[1]], "norm", mtcars))
-    expect_digits(confint(post, names(coef(reference))), confint(reference), case[[2]], std_errors(reference))
+    expect_digits(
+      confint(post, names(coef(reference))), confint(reference), case[[2]], std_errors(reference)
+    )
   }
   expect_lt(post$pareto_k, 0.5)
   expect_lt(abs(posterior_probability(post, coef(reference)[[2]], Inf, "wt") - 0.5), 0.01)
@@ -118,7 +122,9 @@ test_that("a regression's flat posterior gives lm()'s intervals", {
 test_that("a prior may be zero outside a region of any shape", {
   fit <- fit_mle(cbind(c(3, 5), c(7, 5)) ~ 0 + gl(2, 1), "binom")
   ordered <- function(b) if (b[1] < b[2]) sum(dlogis(b, log = TRUE)) else -Inf
-  below <- function(p) integrate(function(a) dbeta(a, 4, 8) * pbeta(a, 6, 6, lower.tail = FALSE), 0, p)$value
+  below <- function(p) {
+    integrate(function(a) dbeta(a, 4, 8) * pbeta(a, 6, 6, lower.tail = FALSE), 0, p)$value
+  }
   post <- bayes_posterior(fit, ordered)
   expect_digits(posterior_probability(post, -Inf, logit(0.3)), below(0.3) / below(1), 5)
   expect_digits(post$log_evidence, log(2 * below(1) / 121), 5)
@@ -127,10 +133,19 @@ test_that("a prior may be zero outside a region of any shape", {
 test_that("a function's posterior is its family's, and heavy tails do no harm", {
   y <- sample_of_nine
   prior <- function(shape, rate) dexp(shape, 0.2, log = TRUE) + dexp(rate, log = TRUE)
-  written <- fit_mle(function(shape, rate) dgamma(y, shape, rate, log = TRUE), list(shape = 1, rate = 1), lower = 0)
-  joint <- function(a) exp(-0.2 * a + (a - 1) * sum(log(y)) - 9 * lgamma(a) + lgamma(9 * a + 1) - (9 * a + 1) * log(1 + sum(y)))
+  written <- fit_mle(
+    function(shape, rate) dgamma(y, shape, rate, log = TRUE), list(shape = 1, rate = 1), lower = 0
+  )
+  joint <- function(a) {
+    exp(
+      -0.2 * a + (a - 1) * sum(log(y)) - 9 * lgamma(a) + lgamma(9 * a + 1) -
+        (9 * a + 1) * log(1 + sum(y))
+    )
+  }
   evidence <- log(0.2 * integrate(joint, 0, 60, rel.tol = 1e-10, abs.tol = 0)$value)
-  for (fit in list(written, fit_mle(y, "gamma"))) expect_digits(bayes_posterior(fit, prior)$log_evidence, evidence, 7)
+  for (fit in list(written, fit_mle(y, "gamma"))) {
+    expect_digits(bayes_posterior(fit, prior)$log_evidence, evidence, 7)
+  }
 
   mirrored <- fit_mle(c(-y, y[-1], 4.1), "t")
   post <- bayes_posterior(mirrored, function(df, scale) dgamma(df, 2, 0.1, log = TRUE) - log(scale))
@@ -139,9 +154,13 @@ test_that("a function's posterior is its family's, and heavy tails do no harm", 
 
 test_that("an improper posterior is refused, however far down its plateau is", {
   expect_bad_input(bayes_posterior(fit_mle(c(1, 2), "norm")), "improper")
-  expect_bad_input(bayes_posterior(fit_mle(rivers, "nbinom"), function(mu) dexp(mu, 1e-3, log = TRUE)), "`size`")
+  expect_bad_input(
+    bayes_posterior(fit_mle(rivers, "nbinom"), function(mu) dexp(mu, 1e-3, log = TRUE)), "`size`"
+  )
   expect_bad_input(bayes_posterior(fit_mle(rivers, "nbinom", fixed = list(mu = 600))), "`size`")
-  expect_bad_input(bayes_posterior(fit_mle(sample_of_nine[-9], "norm", truncation = c(2, Inf))), "improper")
+  expect_bad_input(
+    bayes_posterior(fit_mle(sample_of_nine[-9], "norm", truncation = c(2, Inf))), "improper"
+  )
   expect_bad_input(bayes_posterior(fit_mle(qt(ppoints(100), 1), "t")), "improper")
   expect_bad_input(bayes_posterior(fit_mle(c(rep(0, 20), rep(3:7, 8)) ~ 1, "zipois")), "improper")
   expect_bad_input(bayes_posterior(fit_mle(breaks ~ wool, "nbinom", warpbreaks)), "improper")
@@ -160,10 +179,15 @@ test_that("draws have the posterior's margins and dependence", {
 test_that("moments that do not exist are infinite, and heavy tails are not sampled", {
   expect_identical(bayes_posterior(fit_mle(sample_of_nine[1:3], "norm"))$mean[["sd"]], Inf)
   expect_identical(bayes_posterior(fit_mle(sample_of_nine[1:4], "norm"))$sd[["sd"]], Inf)
-  expect_error(bayes_posterior(fit_mle(mpg ~ wt + hp, "norm", mtcars[3:6, ])), class = "fisherlik_no_convergence")
+  expect_error(
+    bayes_posterior(fit_mle(mpg ~ wt + hp, "norm", mtcars[3:6, ])),
+    class = "fisherlik_no_convergence"
+  )
 })
 
 test_that("a prior need not be defined where the likelihood is zero", {
-  post <- bayes_posterior(fit_mle(sample_of_nine, "unif", fixed = list(min = 0)), function(max) -log(max))
+  post <- bayes_posterior(
+    fit_mle(sample_of_nine, "unif", fixed = list(min = 0)), function(max) -log(max)
+  )
   expect_digits(confint(post), 11.4 / c(0.975, 0.025)^(1 / 9), 8)
 })

@@ -5,26 +5,38 @@ test_that("an exponential rate has its known bias, and BCa nears the exact inter
   fit <- fit_mle(y, "exp")
   boot <- bootstrap_mle(fit, 40000)
   expect_digits(boot$bias, coef(fit) / 7, 1.3)
-  expect_digits(confint(boot, method = "percentile"), coef(fit) * 8 / qgamma(c(0.975, 0.025), 8), 1.6)
+  expect_digits(
+    confint(boot, method = "percentile"), coef(fit) * 8 / qgamma(c(0.975, 0.025), 8), 1.6
+  )
   expect_digits(confint(boot), confint(fit, method = "exact"), 1.3)
 })
 
 test_that("cases give the boot package's BCa interval", {
   skip_if_not_installed("boot")
   set.seed(1)
-  theirs <- boot::boot.ci(boot::boot(rivers, function(x, i) mean(x[i]), 20000), type = "bca", L = rivers - mean(rivers))
+  theirs <- boot::boot.ci(
+    boot::boot(rivers, function(x, i) mean(x[i]), 20000), type = "bca", L = rivers - mean(rivers)
+  )
   written <- fit_mle(function(mean) dnorm(rivers, mean, 400, log = TRUE), list(mean = 1))
-  for (case in list(list(fit_mle(rivers, "norm"), 20000, 2), list(fit_mle(rivers ~ 1, "norm"), 5000, 1.8), list(written, 600, 1.3))) {
+  cases <- list(
+    list(fit_mle(rivers, "norm"), 20000, 2), list(fit_mle(rivers ~ 1, "norm"), 5000, 1.8),
+    list(written, 600, 1.3)
+  )
+  for (case in cases) {
     found <- confint(case[[1]], 1, method = "bootstrap", type = "cases", replicates = case[[2]])
     expect_digits(found, theirs$bca[4:5], case[[3]])
   }
   mean <- transform(fit_mle(rivers, "gamma"), mean = shape / rate)
-  expect_digits(confint(mean, method = "bootstrap", type = "cases", replicates = 5000), theirs$bca[4:5], 1.8)
+  expect_digits(
+    confint(mean, method = "bootstrap", type = "cases", replicates = 5000), theirs$bca[4:5], 1.8
+  )
 })
 
 test_that("the seed decides the result, and the threads do not", {
   estimates <- function(fit, threads, seed) {
-    withr::with_options(list(fisherlik.threads = threads), withr::with_seed(seed, bootstrap_mle(fit, 300)$estimates))
+    withr::with_options(
+      list(fisherlik.threads = threads), withr::with_seed(seed, bootstrap_mle(fit, 300)$estimates)
+    )
   }
   for (fit in list(fit_mle(y, "weibull"), fit_mle(dist ~ speed, "nbinom", cars))) {
     expect_identical(estimates(fit, 1, 1), estimates(fit, 2, 1))
@@ -62,8 +74,15 @@ test_that("weights, huge counts, truncation and censoring carry into the samples
 
 test_that("a bootstrap that would mislead is refused", {
   expect_true(all(is.na(confint(bernoulli_mle(0, 9), method = "bootstrap", replicates = 50))))
-  expect_bad_input(confint(fit_mle(y, "exp"), method = "bootstrap", replicates = 20), "cannot reach")
+  expect_bad_input(
+    confint(fit_mle(y, "exp"), method = "bootstrap", replicates = 20), "cannot reach"
+  )
   expect_bad_input(confint(fit_mle(y, "unif"), method = "bootstrap"), "support")
-  expect_bad_input(bootstrap_mle(fit_mle(sufficient_stats(y, "norm")), type = "cases"), "each observation")
-  expect_bad_input(bootstrap_mle(fit_mle(function(a) -(y - a)^2, list(a = 0)), type = "parametric"), "no distribution")
+  expect_bad_input(
+    bootstrap_mle(fit_mle(sufficient_stats(y, "norm")), type = "cases"), "each observation"
+  )
+  expect_bad_input(
+    bootstrap_mle(fit_mle(function(a) -(y - a)^2, list(a = 0)), type = "parametric"),
+    "no distribution"
+  )
 })

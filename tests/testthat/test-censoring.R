@@ -140,13 +140,20 @@ test_that("thousands of close censored values have the likelihood of R's own tai
     law <- reference_laws[[family]]
     x <- withr::with_seed(1, law$r(6000, truths[[family]]))
     kind <- rep_len(c("exact", "right", "left"), 6000)
-    y <- survival::Surv(replace(x, kind == "left", NA), replace(x, kind == "right", NA), type = "interval2")
+    y <- survival::Surv(
+      replace(x, kind == "left", NA), replace(x, kind == "right", NA), type = "interval2"
+    )
     fit <- fit_mle(y, family)
     loglik <- function(p) {
-      sum(law$d(x[kind == "exact"], p), law$p(x[kind == "right"], p, FALSE), law$p(x[kind == "left"], p, TRUE))
+      sum(
+        law$d(x[kind == "exact"], p), law$p(x[kind == "right"], p, FALSE),
+        law$p(x[kind == "left"], p, TRUE)
+      )
     }
     expect_digits(logLik(fit), loglik(unname(coef(fit))), 12)
-    curvature <- optimHess(coef(fit), loglik, control = list(ndeps = 0.01 / sqrt(diag(information(fit)))))
+    curvature <- optimHess(
+      coef(fit), loglik, control = list(ndeps = 0.01 / sqrt(diag(information(fit))))
+    )
     expect_equal(information(fit), -curvature, tolerance = 1e-5)
   }
 })

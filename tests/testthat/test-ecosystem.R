@@ -49,18 +49,26 @@ test_that("lmtest and car work on every kind of fit", {
   expect_as_glm(function(fit) car::linearHypothesis(fit, "tensionM = tensionH")$Chisq)
   for (fit in list(by_family, by_function)) {
     expect_digits(lmtest::coeftest(fit)[, 2], std_errors(by_family), 8)
-    expect_digits(car::linearHypothesis(fit, "sdlog = 1")$Chisq[2], (coef(fit)[2] - 1)^2 / vcov(fit)[2, 2], 10)
-    expect_digits(car::deltaMethod(fit, "exp(meanlog)")$SE, exp(coef(fit)[1]) * std_errors(fit)[1], 10)
+    expect_digits(
+      car::linearHypothesis(fit, "sdlog = 1")$Chisq[2], (coef(fit)[2] - 1)^2 / vcov(fit)[2, 2], 10
+    )
+    expect_digits(
+      car::deltaMethod(fit, "exp(meanlog)")$SE, exp(coef(fit)[1]) * std_errors(fit)[1], 10
+    )
   }
   small <- fit_mle(rivers, "lnorm", fixed = list(sdlog = 1))
-  expect_digits(lmtest::lrtest(small, by_family)$Chisq[2], 2 * (logLik(by_family) - logLik(small)), 10)
+  expect_digits(
+    lmtest::lrtest(small, by_family)$Chisq[2], 2 * (logLik(by_family) - logLik(small)), 10
+  )
 })
 
 test_that("broom's verbs give glm()'s tables", {
   skip_if_not_installed("broom")
   expect_as_glm(function(fit) broom::tidy(fit, exponentiate = TRUE))
   expect_as_glm(function(fit) unlist(broom::glance(fit)[c("logLik", "AIC", "BIC", "nobs")]))
-  expect_as_glm(function(fit) unname(broom::augment(fit, newdata = warpbreaks[5:9, ], se_fit = TRUE)$.se.fit))
+  expect_as_glm(
+    function(fit) unname(broom::augment(fit, newdata = warpbreaks[5:9, ], se_fit = TRUE)$.se.fit)
+  )
   expect_equal(broom::tidy(by_function, conf.int = TRUE)$conf.low, unname(confint(by_family)[, 1]))
   gappy <- fit_mle(Ozone ~ Temp, "gamma", airquality)
   expect_identical(is.na(broom::augment(gappy, airquality)$.resid), is.na(airquality$Ozone))
@@ -85,6 +93,8 @@ test_that("other parameters, even on the boundary, do not get in the way", {
     expect_equal(robust[1:2, 1:2], sandwich::vcovHC(lm(dist ~ speed, cars), type = type))
   }
   edge <- fit_mle(carb ~ wt, "nbinom", mtcars)
-  expect_digits(car::linearHypothesis(edge, "wt = 0")$Chisq[2], coef(edge)[2]^2 / vcov(edge)[2, 2], 10)
+  expect_digits(
+    car::linearHypothesis(edge, "wt = 0")$Chisq[2], coef(edge)[2]^2 / vcov(edge)[2, 2], 10
+  )
   expect_digits(car::deltaMethod(edge, "2 * wt")$SE, 2 * edge$std_error[2], 10)
 })

@@ -135,9 +135,13 @@ test_that("the inverse Gaussian has its closed form, its glm and its moments", {
   expect_digits(fit$std_error * 1e30, sqrt(c(best[1]^3 / best[2], 2 * best[2]^2) / 141), 9)
 
   line <- fit_mle(dist ~ speed, "invgauss", cars)
-  reference <- glm(dist ~ speed, inverse.gaussian("log"), cars, control = list(epsilon = 1e-15, maxit = 500))
+  reference <- glm(
+    dist ~ speed, inverse.gaussian("log"), cars, control = list(epsilon = 1e-15, maxit = 500)
+  )
   expect_digits(coef(line), c(coef(reference), -log(deviance(reference) / 50)), 6)
-  expect_digits(vcov(line, "expected")[1:2, 1:2], vcov(reference, dispersion = deviance(reference) / 50), 6)
+  expect_digits(
+    vcov(line, "expected")[1:2, 1:2], vcov(reference, dispersion = deviance(reference) / 50), 6
+  )
 
   draws <- simulate(fit, n = 2e5, seed = 1)$sim_1 * 1e30
   expect_digits(c(mean(draws), var(draws)), c(best[1], best[1]^3 / best[2]), 1.6)

@@ -50,7 +50,9 @@ test_that("every family, censored or not, is at the maximum that plain R finds",
 
 test_that("the information is the curvature of R's own densities", {
   for (family in setdiff(regression_families, "laplace")) {
-    problem <- random_regression(7, family, 150, c("complete", "interval", "truncated")[nchar(family) %% 3 + 1])
+    problem <- random_regression(
+      7, family, 150, c("complete", "interval", "truncated")[nchar(family) %% 3 + 1]
+    )
     fit <- fit_regression(problem)
     if (mle_status(fit) != "interior") next
     steps <- list(ndeps = 1e-3 / sqrt(diag(information(fit))))
@@ -61,7 +63,8 @@ test_that("the information is the curvature of R's own densities", {
 
 test_that("an intercept alone gives the fit of the distribution", {
   rain <- data.frame(y = as.numeric(precip)[-1])
-  for (family in c("norm", "lnorm", "exp", "gamma", "weibull", "gumbel", "gev", "cauchy", "laplace")) {
+  families <- c("norm", "lnorm", "exp", "gamma", "weibull", "gumbel", "gev", "cauchy", "laplace")
+  for (family in families) {
     plain <- fit_mle(rain$y, family)
     fit <- fit_mle(y ~ 1, family, rain)
     expect_digits(logLik(fit), logLik(plain), 9)
@@ -128,7 +131,9 @@ test_that("weights are repeated rows, and the order of rows does not matter", {
 
 test_that("a large fit is glm()'s, with a rare level, on any threads and kernels", {
   set.seed(2)
-  data <- data.frame(x = rnorm(9e4), g = factor(rep(c("a", "rare", "b"), c(5e4 + 200, 4, 4e4 - 204))))
+  data <- data.frame(
+    x = rnorm(9e4), g = factor(rep(c("a", "rare", "b"), c(5e4 + 200, 4, 4e4 - 204)))
+  )
   data$y <- rpois(9e4, exp(1 + data$x / 2))
   fit <- fit_mle(y ~ poly(x, 10) + g, "pois", data)
   reference <- exact_glm(y ~ poly(x, 10) + g, poisson, data)
@@ -189,7 +194,9 @@ test_that("an exact fit has no maximum", {
   for (family in c("norm", "logis", "gumbel", "laplace", "cauchy")) {
     expect_no_mle(fit_mle(y ~ x, family, line), "exactly")
   }
-  for (family in c("lnorm", "gamma", "weibull")) expect_no_mle(fit_mle(exp(y) ~ x, family, line), "exactly")
+  for (family in c("lnorm", "gamma", "weibull")) {
+    expect_no_mle(fit_mle(exp(y) ~ x, family, line), "exactly")
+  }
   expect_no_mle(fit_mle(sin(x) ~ g, "norm", line, list(sd = ~g)), "sd:gb")
 })
 
@@ -204,5 +211,7 @@ test_that("a group that is all censored sets no limit to its own shape", {
   set.seed(14)
   data <- data.frame(x = rnorm(60), g = gl(2, 1, 60))
   data$t <- rweibull(60, 2, exp(data$x / 2))
-  expect_no_mle(fit_mle(survival::Surv(t, g == 1) ~ x, "weibull", data, list(shape = ~g)), "shape:g2")
+  expect_no_mle(
+    fit_mle(survival::Surv(t, g == 1) ~ x, "weibull", data, list(shape = ~g)), "shape:g2"
+  )
 })

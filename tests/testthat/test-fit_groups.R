@@ -1,6 +1,9 @@
 test_that("each group has fit_mle()'s fit, on any threads", {
   set.seed(1)
-  data <- data.frame(site = sample(c(letters[1:5], NA), 900, TRUE), year = sample(2001:2003, 900, TRUE), w = rpois(900, 2))
+  data <- data.frame(
+    site = sample(c(letters[1:5], NA), 900, TRUE), year = sample(2001:2003, 900, TRUE),
+    w = rpois(900, 2)
+  )
   data$y <- rpois(900, 4) + 1
   for (family in c("gamma", "weibull", "nbinom")) {
     fits <- fit_groups(data, "y", c("site", "year"), family, weights = "w")
@@ -8,10 +11,14 @@ test_that("each group has fit_mle()'s fit, on any threads", {
     for (k in c(1, 8, 18)) {
       rows <- data[data$site %in% fits$site[k] & data$year == fits$year[k], ]
       fit <- fit_mle(rows$y, family, weights = rows$w)
-      expect_equal(unname(unlist(fits[k, 3:8])), unname(c(nobs(fit), coef(fit), fit$std_error, fit$loglik)))
+      expect_equal(
+        unname(unlist(fits[k, 3:8])), unname(c(nobs(fit), coef(fit), fit$std_error, fit$loglik))
+      )
       expect_identical(fits$status[k], mle_status(fit))
     }
-    alone <- withr::with_options(list(fisherlik.threads = 1), fit_groups(data, "y", c("site", "year"), family, "w"))
+    alone <- withr::with_options(
+      list(fisherlik.threads = 1), fit_groups(data, "y", c("site", "year"), family, "w")
+    )
     expect_identical(alone, fits)
   }
 })

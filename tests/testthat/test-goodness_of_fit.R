@@ -16,8 +16,14 @@ test_that("a Normal's Anderson-Darling p-value is D'Agostino and Stephens's", {
   set.seed(1)
   found <- goodness_of_fit(fit_mle(log(rivers[1:40]), "norm"), 9999)[3, ]
   z <- sort(scale(log(rivers[1:40])))
-  size <- (-40 - mean((2 * 1:40 - 1) * log(pnorm(z) * pnorm(-rev(z))))) * (1 + 0.75 / 40 + 2.25 / 1600)
-  expected <- if (size > 0.6) exp(1.2937 - 5.709 * size + 0.0186 * size^2) else exp(0.9177 - 4.279 * size - 1.38 * size^2)
+  size <- (
+    -40 - mean((2 * 1:40 - 1) * log(pnorm(z) * pnorm(-rev(z))))
+  ) * (1 + 0.75 / 40 + 2.25 / 1600)
+  expected <- if (size > 0.6) {
+    exp(1.2937 - 5.709 * size + 0.0186 * size^2)
+  } else {
+    exp(0.9177 - 4.279 * size - 1.38 * size^2)
+  }
   expect_lt(abs(found$p_value - expected), 0.02)
 })
 
@@ -27,7 +33,8 @@ test_that("p-values are uniform under a true model", {
   x <- seq(0, 1, length.out = 40)
   models <- list(
     function() fit_mle(rgamma(25, 2), "gamma"), function() fit_mle(runif(20), "unif"),
-    function() fit_mle(rpois(60, 4), "pois"), function() fit_mle(rweibull(40, 2, exp(x)) ~ x, "weibull"),
+    function() fit_mle(rpois(60, 4), "pois"),
+    function() fit_mle(rweibull(40, 2, exp(x)) ~ x, "weibull"),
     function() fit_mle(rbinom(40, 5, x / 2 + 0.2) ~ x, "binom", fixed = list(size = 5)),
     function() {
       life <- rexp(40)
@@ -57,5 +64,7 @@ test_that("the Q-Q band allows for the estimates, and leaves the random stream a
   before <- .Random.seed
   band <- drawn(plot(fit, which = "qq"))$C_polygon[[1]][[2]]
   expect_identical(.Random.seed, before)
-  expect_digits((band[c(21, 62)] - coef(fit)[1]) / coef(fit)[2], quantile(medians, c(0.025, 0.975)), 0.7)
+  expect_digits(
+    (band[c(21, 62)] - coef(fit)[1]) / coef(fit)[2], quantile(medians, c(0.025, 0.975)), 0.7
+  )
 })

@@ -1,6 +1,8 @@
 odd_values <- list(
-  NULL, NA, NA_real_, NaN, Inf, -1, 0, 0.5, 1e308, 2L, TRUE, "a", "", NA_character_, character(), numeric(), c(1, 2), c(a = 1),
-  list(), list(1), list(a = NULL), factor("a"), matrix(1:4, 2), data.frame(), data.frame(a = 1:2), sum, quote(a), ~a, a ~ b,
+  NULL, NA, NA_real_, NaN, Inf, -1, 0, 0.5, 1e308, 2L, TRUE, "a", "", NA_character_, character(),
+  numeric(), c(1, 2), c(a = 1),
+  list(), list(1), list(a = NULL), factor("a"), matrix(1:4, 2), data.frame(), data.frame(a = 1:2),
+  sum, quote(a), ~a, a ~ b,
   as.raw(1), 1i, as.Date("2020-01-01"), emptyenv(), array(1, c(1, 1, 1))
 )
 
@@ -14,41 +16,77 @@ valid_calls <- function() {
   path <- tempfile()
   utils::write.csv(data, path)
   list(
-    bernoulli.likelihood = list(theta = 0.5, s = 1, n = 2), bernoulli.log.likelihood = list(theta = 0.5, s = 1, n = 2),
-    logit = list(theta = 0.5), anti.logit = list(eta = 1), standard.logistic.pdf = list(eta = 1), bernoulli_mle = list(s = 1, n = 2),
-    fit_mle = list(x = y, family = "weibull", weights = NULL, fixed = NULL, truncation = NULL, start = NULL, na.rm = FALSE),
+    bernoulli.likelihood = list(theta = 0.5, s = 1, n = 2),
+    bernoulli.log.likelihood = list(theta = 0.5, s = 1, n = 2),
+    logit = list(theta = 0.5), anti.logit = list(eta = 1), standard.logistic.pdf = list(eta = 1),
+    bernoulli_mle = list(s = 1, n = 2),
     fit_mle = list(
-      formula = y ~ x, family = "gamma", data = data, parameters = NULL, weights = NULL, subset = NULL, na.action = na.omit,
+      x = y, family = "weibull", weights = NULL, fixed = NULL, truncation = NULL, start = NULL,
+      na.rm = FALSE
+    ),
+    fit_mle = list(
+      formula = y ~ x, family = "gamma", data = data, parameters = NULL, weights = NULL,
+      subset = NULL, na.action = na.omit,
       offset = NULL, fixed = NULL, truncation = NULL, penalty = "none", contrasts = NULL
     ),
-    fit_mle = list(x = function(a) -(y - a)^2, start = list(a = 1), data = NULL, lower = NULL, upper = NULL, fixed = NULL),
-    fit_mle = list(x = from_file(path, "y"), family = "weibull", weights = NULL, fixed = NULL, truncation = NULL, na.rm = FALSE),
+    fit_mle = list(
+      x = function(a) -(y - a)^2, start = list(a = 1), data = NULL, lower = NULL, upper = NULL,
+      fixed = NULL
+    ),
+    fit_mle = list(
+      x = from_file(path, "y"), family = "weibull", weights = NULL, fixed = NULL, truncation = NULL,
+      na.rm = FALSE
+    ),
     sufficient_stats = list(x = y, family = "gamma", weights = NULL, fixed = NULL, na.rm = FALSE),
-    mle_status = list(fit = fit), information = list(fit = fit, type = "observed"), observation_scores = list(fit = line),
-    confint = list(fit, parm = 1, level = 0.9, method = "rstar"), vcov = list(line, type = "sandwich", complete = TRUE),
-    coef = list(line, complete = TRUE), summary = list(line, level = 0.9), quantile = list(fit, probs = 0.5),
+    mle_status = list(fit = fit), information = list(fit = fit, type = "observed"),
+    observation_scores = list(fit = line),
+    confint = list(fit, parm = 1, level = 0.9, method = "rstar"),
+    vcov = list(line, type = "sandwich", complete = TRUE),
+    coef = list(line, complete = TRUE), summary = list(line, level = 0.9),
+    quantile = list(fit, probs = 0.5),
     simulate = list(fit, nsim = 1, seed = 1, n = 2), residuals = list(line, type = "quantile"),
-    predict = list(line, newdata = data, type = "quantile", probs = 0.5, interval = "confidence", level = 0.9, method = "wald", se.fit = FALSE),
-    anova = list(line, other = line, test = "Chisq"), drop1 = list(line, scope = "x", test = "none", k = 2),
+    predict = list(
+      line, newdata = data, type = "quantile", probs = 0.5, interval = "confidence", level = 0.9,
+      method = "wald", se.fit = FALSE
+    ),
+    anova = list(line, other = line, test = "Chisq"),
+    drop1 = list(line, scope = "x", test = "none", k = 2),
     model.matrix = list(line, parameter = NULL), transform = list(fit, a = quote(shape)),
     test_parameter = list(fit = fit, shape = 2, method = "lr", alternative = "less"),
-    likelihood_curve = list(fit = line, parm = 1, at = 1:2, level = 0.9), likelihood_grid = list(fit = fit, shape = 1:2, rate = 1:2),
-    bayes_posterior = list(fit = bernoulli_mle(2, 5), prior = "flat"), posterior_probability = list(post = post, lower = 0, upper = 1, parm = 1),
-    quantile = list(post, probs = 0.5, parm = 1), simulate = list(post, nsim = 2, seed = 1), enumerate_samples = list(n = 2, theta = 0.5),
-    bootstrap_mle = list(fit = fit, replicates = 10, type = NULL, cluster = NULL), goodness_of_fit = list(fit = fit, replicates = 10),
-    sampling_study = list(x = "exp", truth = c(rate = 1), n = 3, replicates = 10, level = 0.9, methods = "wald", fixed = NULL, cluster = NULL),
-    rank_families = list(x = y, families = "norm", weights = NULL, truncation = NULL, na.rm = FALSE),
-    fit_groups = list(data = data, column = "y", by = "g", family = "exp", weights = NULL, fixed = NULL, truncation = NULL, na.rm = FALSE),
-    from_file = list(path = path, column = "y", sep = NULL, dec = NULL, text = NULL, encoding = "UTF-8", rows = 5),
+    likelihood_curve = list(fit = line, parm = 1, at = 1:2, level = 0.9),
+    likelihood_grid = list(fit = fit, shape = 1:2, rate = 1:2),
+    bayes_posterior = list(fit = bernoulli_mle(2, 5), prior = "flat"),
+    posterior_probability = list(post = post, lower = 0, upper = 1, parm = 1),
+    quantile = list(post, probs = 0.5, parm = 1), simulate = list(post, nsim = 2, seed = 1),
+    enumerate_samples = list(n = 2, theta = 0.5),
+    bootstrap_mle = list(fit = fit, replicates = 10, type = NULL, cluster = NULL),
+    goodness_of_fit = list(fit = fit, replicates = 10),
+    sampling_study = list(
+      x = "exp", truth = c(rate = 1), n = 3, replicates = 10, level = 0.9, methods = "wald",
+      fixed = NULL, cluster = NULL
+    ),
+    rank_families = list(
+      x = y, families = "norm", weights = NULL, truncation = NULL, na.rm = FALSE
+    ),
+    fit_groups = list(
+      data = data, column = "y", by = "g", family = "exp", weights = NULL, fixed = NULL,
+      truncation = NULL, na.rm = FALSE
+    ),
+    from_file = list(
+      path = path, column = "y", sep = NULL, dec = NULL, text = NULL, encoding = "UTF-8", rows = 5
+    ),
     from_chunks = list(read = function(i) if (i == 1) data, column = "y"),
-    from_database = list(connection = NULL, table = "t", column = NULL), from_cluster = list(cluster = NULL, shards = 1, read = c)
+    from_database = list(connection = NULL, table = "t", column = NULL),
+    from_cluster = list(cluster = NULL, shards = 1, read = c)
   )
 }
 
 test_that("no odd argument gives an error without a class", {
   withr::local_seed(1)
   calls <- valid_calls()
-  expect_setequal(intersect(names(calls), getNamespaceExports("fisherlik")), getNamespaceExports("fisherlik"))
+  expect_setequal(
+    intersect(names(calls), getNamespaceExports("fisherlik")), getNamespaceExports("fisherlik")
+  )
   faults <- character()
   for (k in seq_along(calls)) {
     for (name in setdiff(names(calls[[k]]), "")) {
@@ -58,7 +96,9 @@ test_that("no odd argument gives an error without a class", {
           result <- do.call(names(calls)[k], arguments, quote = names(calls)[k] != "transform")
           if (inherits(result, "fisherlik_source")) fit_mle(result, "norm")
         }), fisherlik_error = function(e) NULL, error = conditionMessage)
-        if (is.character(outcome)) faults <- c(faults, paste(names(calls)[k], name, substr(deparse1(value), 1, 20), outcome))
+        if (is.character(outcome)) {
+          faults <- c(faults, paste(names(calls)[k], name, substr(deparse1(value), 1, 20), outcome))
+        }
       }
     }
   }
@@ -70,8 +110,10 @@ test_that("long work can be interrupted", {
   y <- rgamma(2000, 2)
   fit <- fit_mle(y, "gev")
   works <- alist(
-    bootstrap_mle(fit, 1e6), sampling_study("gev", coef(fit), 500, 1e6), likelihood_curve(fit, 1, seq(1, 2, length.out = 1e6)),
-    fit_mle(from_chunks(function(i) data.frame(y), "y"), "gamma"), fit_groups(data.frame(y, g = rep(1:2e4, each = 50)), "y", "g", "t")
+    bootstrap_mle(fit, 1e6), sampling_study("gev", coef(fit), 500, 1e6),
+    likelihood_curve(fit, 1, seq(1, 2, length.out = 1e6)),
+    fit_mle(from_chunks(function(i) data.frame(y), "y"), "gamma"),
+    fit_groups(data.frame(y, g = rep(1:2e4, each = 50)), "y", "g", "t")
   )
   skip_on_os("windows")
   for (work in works) {
@@ -88,14 +130,28 @@ test_that("compact, deferred and 64-bit vectors give the fit of plain ones", {
   plain <- c(1:5e4) + 0
   for (x in list(1:5e4, as.double(1:5e4), sort(rev(plain)), as.numeric(as.character(1:5e4)))) {
     for (family in c("gamma", "weibull", "pois")) {
-      expect_equal(coef(fit_mle(x, family, weights = x)), coef(fit_mle(plain, family, weights = plain)))
+      expect_equal(
+        coef(fit_mle(x, family, weights = x)), coef(fit_mle(plain, family, weights = plain))
+      )
     }
   }
   skip_if_not_installed("bit64")
   wide <- data.frame(lapply(cars, bit64::as.integer64))
-  expect_equal(coef(fit_mle(wide$dist, "gamma", weights = wide$speed)), coef(fit_mle(cars$dist, "gamma", weights = cars$speed)))
-  expect_equal(coef(fit_mle(dist ~ speed, "pois", wide, weights = speed)), coef(fit_mle(dist ~ speed, "pois", cars, weights = speed)))
-  expect_equal(predict(fit_mle(dist ~ speed, "pois", cars), wide), predict(fit_mle(dist ~ speed, "pois", cars)))
-  expect_equal(fit_groups(wide, "dist", "speed", "exp")$rate, fit_groups(cars, "dist", "speed", "exp")$rate)
-  expect_equal(coef(bernoulli_mle(bit64::as.integer64(3e14), bit64::as.integer64(1e15))), c(theta = 0.3))
+  expect_equal(
+    coef(fit_mle(wide$dist, "gamma", weights = wide$speed)),
+    coef(fit_mle(cars$dist, "gamma", weights = cars$speed))
+  )
+  expect_equal(
+    coef(fit_mle(dist ~ speed, "pois", wide, weights = speed)),
+    coef(fit_mle(dist ~ speed, "pois", cars, weights = speed))
+  )
+  expect_equal(
+    predict(fit_mle(dist ~ speed, "pois", cars), wide), predict(fit_mle(dist ~ speed, "pois", cars))
+  )
+  expect_equal(
+    fit_groups(wide, "dist", "speed", "exp")$rate, fit_groups(cars, "dist", "speed", "exp")$rate
+  )
+  expect_equal(
+    coef(bernoulli_mle(bit64::as.integer64(3e14), bit64::as.integer64(1e15))), c(theta = 0.3)
+  )
 })

@@ -10,12 +10,16 @@ test_that("every predictor loses the same rows to NA, and the printout counts th
 })
 
 test_that("bad input names its cause, and its row in the data", {
-  data <- transform(cars, dist = replace(dist, c(3, 17), c(NA, -1)), id = as.character(1:50), one = "a")
+  data <- transform(
+    cars, dist = replace(dist, c(3, 17), c(NA, -1)), id = as.character(1:50), one = "a"
+  )
   expect_bad_input(fit_mle(dist ~ speed, "gamma", data), "dist\\[17\\] is -1")
   expect_bad_input(fit_mle(dist ~ log(speed - 4), "norm", data), "log\\(speed - 4\\).*is -Inf")
   expect_bad_input(fit_mle(dist ~ sped, "norm", data), "sped")
   expect_bad_input(fit_mle(dist ~ one, "norm", data), "`one` has only one level")
-  expect_bad_input(fit_mle(dist ~ id * factor(speed) * factor(dist), "norm", data), "limit is 2,000")
+  expect_bad_input(
+    fit_mle(dist ~ id * factor(speed) * factor(dist), "norm", data), "limit is 2,000"
+  )
   expect_bad_input(fit_mle(~speed, "norm", data), "no response")
   expect_bad_input(fit_mle(dist ~ speed | speed, "zipois", cars), "parameters")
   expect_bad_input(fit_mle(dist ~ speed, "unif", data), "no regression")
@@ -34,7 +38,9 @@ test_that("terms that would silently mean something else are refused", {
 })
 
 test_that("the forms that glm() takes give its fit", {
-  shares <- fit_mle(ncases / (ncases + ncontrols) ~ agegp, "binom", esoph, weights = ncases + ncontrols)
+  shares <- fit_mle(
+    ncases / (ncases + ncontrols) ~ agegp, "binom", esoph, weights = ncases + ncontrols
+  )
   expect_equal(logLik(shares), logLik(glm(cbind(ncases, ncontrols) ~ agegp, binomial, esoph)))
   piped <- cars |> fit_mle(formula = dist ~ speed, family = "norm")
   expect_digits(coef(piped)[1:2], coef(lm(dist ~ speed, cars)), 11)

@@ -5,7 +5,10 @@ test_that("predictions and their errors are glm()'s", {
   reference <- glm(formula, poisson, data, control = list(epsilon = 1e-14))
   new <- data.frame(wool = "B", tension = c("H", "L", NA), length = 1:3)
   for (type in c("link", "response")) {
-    expect_equal(predict(fit, new, type, se.fit = TRUE), predict(reference, new, type, TRUE)[1:2], tolerance = 1e-7)
+    expect_equal(
+      predict(fit, new, type, se.fit = TRUE), predict(reference, new, type, TRUE)[1:2],
+      tolerance = 1e-7
+    )
   }
   link <- predict(reference, new, se.fit = TRUE)
   expect_equal(
@@ -29,8 +32,12 @@ test_that("each family's mean and quantiles are those of its density", {
       mean <- sum(weighted(0:5000)) / if (family == "binom") 20 else 1
       expect_identical(exp(law$p(quantile[[1]] - 1:0, p, TRUE)) >= 0.8, c(FALSE, TRUE))
     } else {
-      ends <- c(if (family %in% c("exp", "gpd")) 0 else -Inf, quantile, if (family == "beta") 1 else Inf)
-      mean <- sum(sapply(1:2, function(i) integrate(weighted, ends[i], ends[i + 1], rel.tol = 1e-9)$value))
+      ends <- c(
+        if (family %in% c("exp", "gpd")) 0 else -Inf, quantile, if (family == "beta") 1 else Inf
+      )
+      mean <- sum(
+        sapply(1:2, function(i) integrate(weighted, ends[i], ends[i + 1], rel.tol = 1e-9)$value)
+      )
       expect_digits(exp(law$p(quantile, p, TRUE)), 0.8, 9)
     }
     expect_digits(fitted(fit)[1], mean, 6)
@@ -42,14 +49,20 @@ test_that("a quantile's error is survreg()'s", {
   skip_if_not_installed("survival")
   formula <- survival::Surv(time, status) ~ age + sex
   new <- data.frame(age = c(50, 70), sex = 1:2)
-  found <- predict(fit_mle(formula, "weibull", survival::lung), new, "quantile", c(0.1, 0.5), se.fit = TRUE)
-  expected <- predict(survival::survreg(formula, survival::lung), new, "quantile", p = c(0.1, 0.5), se.fit = TRUE)
+  found <- predict(
+    fit_mle(formula, "weibull", survival::lung), new, "quantile", c(0.1, 0.5), se.fit = TRUE
+  )
+  expected <- predict(
+    survival::survreg(formula, survival::lung), new, "quantile", p = c(0.1, 0.5), se.fit = TRUE
+  )
   expect_digits(unlist(found), unlist(expected), 6)
 })
 
 test_that("a profile interval for a prediction is that of a recentred intercept", {
   fit <- fit_mle(dist ~ speed, "weibull", cars)
-  found <- predict(fit, data.frame(speed = 21), "scale", interval = "confidence", method = "profile")
+  found <- predict(
+    fit, data.frame(speed = 21), "scale", interval = "confidence", method = "profile"
+  )
   expect_digits(found[2:3], exp(confint(update(fit, . ~ I(speed - 21)), 1)), 8)
 })
 
@@ -57,7 +70,9 @@ test_that("a prediction interval is the middle of the fitted law", {
   fit <- fit_mle(dist ~ speed, "norm", cars, list(sd = ~speed))
   found <- predict(fit, data.frame(speed = 10), "response", interval = "prediction", level = 0.8)
   beta <- coef(fit)
-  expect_digits(found, qnorm(c(0.5, 0.1, 0.9), beta[1] + 10 * beta[2], exp(beta[3] + 10 * beta[4])), 10)
+  expect_digits(
+    found, qnorm(c(0.5, 0.1, 0.9), beta[1] + 10 * beta[2], exp(beta[3] + 10 * beta[4])), 10
+  )
 })
 
 test_that("new data need only the variables that matter, and known levels", {

@@ -28,9 +28,12 @@ test_that("a saved object of each kind gives the same intervals in a new process
   fit <- fit_mle(precip, "weibull")
   life <- survival::Surv(cars$dist, cars$dist < 80)
   objects <- list(
-    fit, fit_mle(sufficient_stats(precip, "gamma")), fit_mle(life, "gamma"), fit_mle(life ~ splines::ns(speed, 2), "lnorm", cars),
-    fit_mle(am ~ factor(gear), "bernoulli", mtcars, penalty = "firth"), quantile(fit, 0.9), transform(fit, a = shape * scale),
-    fit_mle(function(rate) dexp(rivers, rate, log = TRUE), list(rate = 1), lower = 0), fit_mle(from_file(path, "y"), "gpd", fixed = list(shape = 0)),
+    fit, fit_mle(sufficient_stats(precip, "gamma")), fit_mle(life, "gamma"),
+    fit_mle(life ~ splines::ns(speed, 2), "lnorm", cars),
+    fit_mle(am ~ factor(gear), "bernoulli", mtcars, penalty = "firth"), quantile(fit, 0.9),
+    transform(fit, a = shape * scale),
+    fit_mle(function(rate) dexp(rivers, rate, log = TRUE), list(rate = 1), lower = 0),
+    fit_mle(from_file(path, "y"), "gpd", fixed = list(shape = 0)),
     withr::with_seed(1, bootstrap_mle(fit, 100)), bayes_posterior(fit_mle(precip, "norm"))
   )
   worker <- parallel::makeCluster(1, master = "127.0.0.1")
@@ -38,5 +41,7 @@ test_that("a saved object of each kind gives the same intervals in a new process
   prepare_workers(worker)
   saveRDS(objects, saved <- withr::local_tempfile())
   reopen <- `environment<-`(function(path) lapply(readRDS(path), stats::confint), baseenv())
-  expect_equal(parallel::clusterCall(worker, reopen, saved)[[1]], lapply(objects, confint), tolerance = 1e-12)
+  expect_equal(
+    parallel::clusterCall(worker, reopen, saved)[[1]], lapply(objects, confint), tolerance = 1e-12
+  )
 })

@@ -26,7 +26,9 @@ test_that("separation is found exactly when a search of all lines finds it", {
 test_that("the message names the coefficients to blame, and no others", {
   set.seed(2)
   data <- data.frame(noise = rnorm(60), dose = 1:60, arm = gl(4, 1, 60, letters[1:4]))
-  expect_no_mle(fit_mle(dose > 30 ~ noise + dose + arm, "bernoulli", data), "because `dose` separates.*firth")
+  expect_no_mle(
+    fit_mle(dose > 30 ~ noise + dose + arm, "bernoulli", data), "because `dose` separates.*firth"
+  )
   data$count <- rpois(60, 5) * (data$arm %in% c("a", "c"))
   for (family in c("pois", "nbinom", "geom", "zipois", "exp")) {
     expect_no_mle(fit_mle(count ~ noise + arm, family, data), "because `armb` and `armd` single")
@@ -51,14 +53,17 @@ test_that("one row among many decides it", {
 test_that("an overlap of one part in a billion still has its maximum", {
   data <- data.frame(x = c(-3:-1, -1e-9, 1e-9, 1:3), y = c(0, 0, 0, 1, 0, 1, 1, 1))
   score <- function(b) sum(1:3 * plogis(-b * 1:3)) / plogis(b * 1e-9) / 1e-9 - 1
-  expect_digits(coef(fit_mle(y ~ x, "bernoulli", data))[2], uniroot(score, c(1, 50), tol = 1e-13)$root, 7)
+  expect_digits(
+    coef(fit_mle(y ~ x, "bernoulli", data))[2], uniroot(score, c(1, 50), tol = 1e-13)$root, 7
+  )
 })
 
 test_that("Firth's estimates and intervals are those of the penalised likelihood", {
   x <- cbind(1, mtcars$gear)
   penalised <- function(beta) {
     p <- plogis(drop(x %*% beta))
-    sum(dbinom(mtcars$am, 1, p, log = TRUE)) + c(determinant(crossprod(x * sqrt(p * (1 - p))))$modulus) / 2
+    sum(dbinom(mtcars$am, 1, p, log = TRUE)) +
+      c(determinant(crossprod(x * sqrt(p * (1 - p))))$modulus) / 2
   }
   fit <- fit_mle(am ~ gear, "bernoulli", mtcars, penalty = "firth")
   p <- fitted(fit)
@@ -71,6 +76,8 @@ test_that("Firth's estimates and intervals are those of the penalised likelihood
   expect_digits(confint(fit, "gear"), profile_limits(profile, coef(fit)[[2]], c(0.5, 12)), 7)
 
   cells <- aggregate(cbind(yes = am, no = 1 - am) ~ gear, mtcars, sum)
-  expect_digits(coef(fit_mle(cbind(yes, no) ~ gear, "binom", cells, penalty = "firth")), coef(fit), 9)
+  expect_digits(
+    coef(fit_mle(cbind(yes, no) ~ gear, "binom", cells, penalty = "firth")), coef(fit), 9
+  )
   expect_bad_input(drop1(fit), "penalty")
 })

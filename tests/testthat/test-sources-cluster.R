@@ -7,7 +7,9 @@ local_cluster <- function(frame = parent.frame()) {
 
 test_that("shards give the fit in memory, and are read once", {
   cluster <- local_cluster()
-  expect_fits_as_in_memory(function(column) from_cluster(cluster, 1:6, reader_of(source_rows), column))
+  expect_fits_as_in_memory(
+    function(column) from_cluster(cluster, 1:6, reader_of(source_rows), column)
+  )
 
   paths <- replicate(3, tempfile())
   for (i in 1:3) saveRDS(reader_of(source_rows, 3)(i), paths[i])
@@ -21,11 +23,19 @@ test_that("shards give the fit in memory, and are read once", {
 test_that("resampling gives the same numbers with a cluster", {
   cluster <- local_cluster()
   fit <- fit_mle(dist ~ speed, "gamma", cars)
-  both <- function(run) lapply(list(NULL, cluster), function(cluster) withr::with_seed(1, run(cluster)))
-  boots <- both(function(cluster) list(bootstrap_mle(fit, 700, cluster = cluster)$estimates, runif(1)))
+  both <- function(run) {
+    lapply(list(NULL, cluster), function(cluster) withr::with_seed(1, run(cluster)))
+  }
+  boots <- both(
+    function(cluster) list(bootstrap_mle(fit, 700, cluster = cluster)$estimates, runif(1))
+  )
   expect_identical(boots[[1]], boots[[2]])
   withr::local_seed(1, .rng_kind = "L'Ecuyer-CMRG")
-  studies <- both(function(cluster) sampling_study("exp", c(rate = 1), 5, 300, cluster = cluster)[c("estimates", "coverage")])
+  studies <- both(
+    function(cluster) {
+      sampling_study("exp", c(rate = 1), 5, 300, cluster = cluster)[c("estimates", "coverage")]
+    }
+  )
   expect_identical(studies[[1]], studies[[2]])
 })
 

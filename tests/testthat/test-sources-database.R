@@ -3,7 +3,8 @@ postgres <- function() {
   skip_if(Sys.getenv("FISHERLIK_POSTGRES_PORT") == "", "no PostgreSQL server was given")
   DBI::dbConnect(
     RPostgreSQL::PostgreSQL(),
-    host = "127.0.0.1", port = Sys.getenv("FISHERLIK_POSTGRES_PORT"), user = "postgres", dbname = "postgres"
+    host = "127.0.0.1", port = Sys.getenv("FISHERLIK_POSTGRES_PORT"), user = "postgres",
+    dbname = "postgres"
   )
 }
 
@@ -16,11 +17,18 @@ sqlite <- function() {
 create <- function(connection, table, rows) {
   quote <- function(name) DBI::dbQuoteIdentifier(connection, name)
   types <- ifelse(vapply(rows, is.character, NA), "TEXT", "DOUBLE PRECISION")
-  DBI::dbExecute(connection, paste("CREATE TEMPORARY TABLE", quote(table), "(", toString(paste(quote(names(rows)), types)), ")"))
+  DBI::dbExecute(
+    connection,
+    paste(
+      "CREATE TEMPORARY TABLE", quote(table), "(", toString(paste(quote(names(rows)), types)), ")"
+    )
+  )
   if (inherits(connection, "SQLiteConnection")) {
     return(DBI::dbAppendTable(connection, table, rows))
   }
-  cells <- lapply(rows, function(x) ifelse(is.na(x), "NULL", sprintf(if (is.character(x)) "'%s'" else "%.17g", x)))
+  cells <- lapply(
+    rows, function(x) ifelse(is.na(x), "NULL", sprintf(if (is.character(x)) "'%s'" else "%.17g", x))
+  )
   values <- paste0("(", do.call(paste, c(unname(cells), sep = ",")), ")", collapse = ",")
   DBI::dbExecute(connection, paste("INSERT INTO", quote(table), "VALUES", values))
 }
@@ -30,9 +38,14 @@ for (server in c("sqlite", "postgres")) {
     connection <- get(server)()
     withr::defer(DBI::dbDisconnect(connection))
     create(connection, "my rows", source_rows)
-    expect_fits_as_in_memory(function(column) from_database(connection, "my rows", column, rows = 7000))
+    expect_fits_as_in_memory(
+      function(column) from_database(connection, "my rows", column, rows = 7000)
+    )
 
-    pushed <- c(norm = "stamp", pois = "count", unif = "y", if (server == "postgres") c(gamma = "stamp", lnorm = "y", beta = "share"))
+    pushed <- c(
+      norm = "stamp", pois = "count", unif = "y",
+      if (server == "postgres") c(gamma = "stamp", lnorm = "y", beta = "share")
+    )
     for (family in names(pushed)) {
       source <- from_database(connection, "my rows", pushed[[family]])
       reading <- column_reading(source, specification_of(check_family(family), NULL), NULL, FALSE)
@@ -60,7 +73,9 @@ test_that("text among SQLite's numbers is not taken for zero", {
   withr::defer(DBI::dbDisconnect(connection))
   create(connection, "t", data.frame(y = c(1, 2, 4)))
   DBI::dbExecute(connection, "INSERT INTO t VALUES ('none')")
-  for (family in c("norm", "pois")) expect_bad_input(fit_mle(from_database(connection, "t", "y"), family), "mixed type")
+  for (family in c("norm", "pois")) {
+    expect_bad_input(fit_mle(from_database(connection, "t", "y"), family), "mixed type")
+  }
 })
 
 test_that("a connection that the server drops is an error", {

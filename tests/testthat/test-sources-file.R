@@ -27,9 +27,13 @@ test_that("files as people save them give the clean result", {
     c('"y" "g"', '"1" 1.5 "a b"', '"2" 2.25 "c"', '"3" 4 "a b"', '"4" 10 "c"'),
     c('"g","y","note"', '"a b","1.5","x,', 'y"', 'c,"2.25",', "a b,4,", "c,10,")
   )
-  for (lines in forms) expect_equal(coef(fit_mle(y ~ g, "norm", from_file(file_of(lines), rows = 3))), expected)
+  for (lines in forms) {
+    expect_equal(coef(fit_mle(y ~ g, "norm", from_file(file_of(lines), rows = 3))), expected)
+  }
   expect_equal(coef(fit_mle(from_file(file_of(c("y", "1,5", "2,5")), "y"), "exp")), c(rate = 0.5))
-  expect_equal(coef(fit_mle(from_file(file_of(c("y", "true", "FALSE")), "y"), "bernoulli")), c(theta = 0.5))
+  expect_equal(
+    coef(fit_mle(from_file(file_of(c("y", "true", "FALSE")), "y"), "bernoulli")), c(theta = 0.5)
+  )
 })
 
 test_that("a bad or ambiguous row is named", {
@@ -43,7 +47,9 @@ test_that("a bad or ambiguous row is named", {
   expect_bad_input(fit_to(c("y,z", "1,a", "2,\"b")), "line 3 has a quote")
   expect_bad_input(fit_mle(y ~ z, "norm", from_file(file_of(c("y,z", "1,5%", "2,7%")))), "5%")
   expect_bad_input(fit_to(c("g,y", "a,1", "b,2", "c,4", "Total,7")), "row of totals")
-  expect_bad_input(fit_mle(y ~ g, "exp", from_file(file_of(c("y,g", "1,a", "2,b", "3,A")))), "\"a\" and \"A\"")
+  expect_bad_input(
+    fit_mle(y ~ g, "exp", from_file(file_of(c("y,g", "1,a", "2,b", "3,A")))), "\"a\" and \"A\""
+  )
   expect_bad_input(from_file(tempfile()), "no file")
 })
 
@@ -62,7 +68,9 @@ test_that("a Parquet file gives the fit in memory", {
   connection <- DBI::dbConnect(duckdb::duckdb())
   withr::defer(DBI::dbDisconnect(connection, shutdown = TRUE))
   DBI::dbWriteTable(connection, "rows", source_rows)
-  DBI::dbExecute(connection, paste("COPY rows TO", DBI::dbQuoteString(connection, path), "(FORMAT PARQUET)"))
+  DBI::dbExecute(
+    connection, paste("COPY rows TO", DBI::dbQuoteString(connection, path), "(FORMAT PARQUET)")
+  )
   expect_fits_as_in_memory(function(column) from_file(path, column, rows = 7000))
   expect_fits_as_in_memory(function(column) from_database(connection, "rows", column))
   writeBin(readBin(path, "raw", file.size(path) %/% 2), path)

@@ -2,7 +2,9 @@ chunks <- function(rows, column = NULL) from_chunks(reader_of(rows), column)
 
 test_that("chunks give the fit in memory", {
   expect_fits_as_in_memory(function(column) chunks(source_rows, column))
-  expect_same_fit(fit_mle(chunks(source_rows, "y"), "weibull"), fit_mle(source_rows$y, "weibull"), TRUE)
+  expect_same_fit(
+    fit_mle(chunks(source_rows, "y"), "weibull"), fit_mle(source_rows$y, "weibull"), TRUE
+  )
 })
 
 test_that("sufficient statistics take one pass, and a regression a few", {
@@ -26,23 +28,33 @@ test_that("weights, NA, censoring and truncation are as in memory", {
     fit_mle(chunks(rows, "gappy"), "gumbel", weights = "w", na.rm = TRUE),
     fit_mle(rows$gappy, "gumbel", weights = rows$w, na.rm = TRUE)
   )
-  expect_same_fit(fit_mle(chunks(rows, "gappy"), "gamma", na.rm = TRUE), fit_mle(rows$gappy, "gamma", na.rm = TRUE))
+  expect_same_fit(
+    fit_mle(chunks(rows, "gappy"), "gamma", na.rm = TRUE),
+    fit_mle(rows$gappy, "gamma", na.rm = TRUE)
+  )
   expect_same_fit(fit_mle(chunks(rows, "life"), "lnorm"), fit_mle(rows$life, "lnorm"))
   expect_same_fit(
-    fit_mle(chunks(rows, "y"), "norm", truncation = c(-3, Inf)), fit_mle(rows$y, "norm", truncation = c(-3, Inf))
+    fit_mle(chunks(rows, "y"), "norm", truncation = c(-3, Inf)),
+    fit_mle(rows$y, "norm", truncation = c(-3, Inf))
   )
-  near <- fit_mle(survival::Surv(gappy, y < 9) ~ x + offset(share), "weibull", rows, list(shape = ~g), w, x < 2)
+  near <- fit_mle(
+    survival::Surv(gappy, y < 9) ~ x + offset(share), "weibull", rows, list(shape = ~g), w, x < 2
+  )
   far <- update(near, data = chunks(rows))
   expect_same_fit(far, near, TRUE)
   expect_output(print(far), "4,001 rows left out")
-  expect_equal(predict(far, rows[1:3, ], "quantile", se.fit = TRUE), predict(near, rows[1:3, ], "quantile", se.fit = TRUE))
+  expect_equal(
+    predict(far, rows[1:3, ], "quantile", se.fit = TRUE),
+    predict(near, rows[1:3, ], "quantile", se.fit = TRUE)
+  )
 })
 
 test_that("bases and levels are those of all the rows, in any order", {
   shuffled <- withr::with_seed(1, source_rows[sample(nrow(source_rows)), ])
   degree <- 3
   formulas <- list(
-    count ~ poly(x, degree) + scale(stamp), count ~ splines::ns(x, 4) + splines::bs(round(share, 2), 5),
+    count ~ poly(x, degree) + scale(stamp),
+    count ~ splines::ns(x, 4) + splines::bs(round(share, 2), 5),
     count ~ relevel(factor(g), "south") + cut(share, 3)
   )
   for (formula in formulas) {
@@ -52,7 +64,9 @@ test_that("bases and levels are those of all the rows, in any order", {
       expect_digits(coef(far), coef(near), 8, floor = near$std_error)
     }
   }
-  expect_bad_input(fit_mle(count ~ I(x - mean(x)), "pois", chunks(source_rows)), "depends on other rows")
+  expect_bad_input(
+    fit_mle(count ~ I(x - mean(x)), "pois", chunks(source_rows)), "depends on other rows"
+  )
 })
 
 test_that("rows that the pilot missed still set levels, ranks and separation", {
@@ -67,7 +81,9 @@ test_that("rows that the pilot missed still set levels, ranks and separation", {
   firth <- fit_mle(side ~ sign(x), "bernoulli", rows, penalty = "firth")
   expect_digits(coef(update(firth, data = chunks(rows))), coef(firth), 8, floor = 1)
   rows$side[20001] <- FALSE
-  expect_same_fit(fit_mle(side ~ x, "bernoulli", chunks(rows)), fit_mle(side ~ x, "bernoulli", rows))
+  expect_same_fit(
+    fit_mle(side ~ x, "bernoulli", chunks(rows)), fit_mle(side ~ x, "bernoulli", rows)
+  )
 })
 
 test_that("a small source gives a fit that holds its rows", {
@@ -99,20 +115,36 @@ test_that("a fault is an error that says where", {
 
 test_that("what needs each row says so", {
   fit <- fit_mle(count ~ x, "pois", chunks(source_rows))
-  tools <- list(residuals, fitted, simulate, model.matrix, anova, bootstrap_mle, goodness_of_fit, observation_scores, plot)
+  tools <- list(
+    residuals, fitted, simulate, model.matrix, anova, bootstrap_mle, goodness_of_fit,
+    observation_scores, plot
+  )
   for (tool in tools) expect_bad_input(tool(fit), "each observation")
   expect_equal(drop1(fit)$AIC, drop1(update(fit, data = source_rows))$AIC)
 })
 
 test_that("a part that sees one status or one level reads it as the whole does", {
   skip_if_not_installed("survival")
-  rows <- transform(source_rows, status = 1 + (x > 0.5), g = factor(g), side = factor(ifelse(x / 9 + share > 0.3, "no", "yes")))
+  rows <- transform(
+    source_rows, status = 1 + (x > 0.5), g = factor(g),
+    side = factor(ifelse(x / 9 + share > 0.3, "no", "yes"))
+  )
   dropping <- function(rows) from_chunks(function(i) if (i <= 6) droplevels(reader_of(rows)(i)))
-  for (model in list(list(survival::Surv(y, status) ~ share, "weibull"), list(side ~ x + relevel(g, "south"), "bernoulli"))) {
-    expect_same_fit(fit_mle(model[[1]], model[[2]], dropping(rows)), fit_mle(model[[1]], model[[2]], rows))
+  models <- list(
+    list(survival::Surv(y, status) ~ share, "weibull"),
+    list(side ~ x + relevel(g, "south"), "bernoulli")
+  )
+  for (model in models) {
+    expect_same_fit(
+      fit_mle(model[[1]], model[[2]], dropping(rows)), fit_mle(model[[1]], model[[2]], rows)
+    )
   }
-  expect_bad_input(fit_mle(y ~ g, "exp", dropping(transform(rows, g = as.ordered(g)))), "order is not known")
-  expect_same_fit(fit_mle(y ~ C(g, contr.sum), "exp", chunks(rows)), fit_mle(y ~ C(g, contr.sum), "exp", rows))
+  expect_bad_input(
+    fit_mle(y ~ g, "exp", dropping(transform(rows, g = as.ordered(g)))), "order is not known"
+  )
+  expect_same_fit(
+    fit_mle(y ~ C(g, contr.sum), "exp", chunks(rows)), fit_mle(y ~ C(g, contr.sum), "exp", rows)
+  )
   contrasts(rows$g) <- contr.helmert(3)
   expect_same_fit(fit_mle(y ~ g, "exp", chunks(rows)), fit_mle(y ~ g, "exp", rows))
 })

@@ -1,8 +1,12 @@
 test_that("a Normal's three tests are the textbook's", {
   y <- as.numeric(precip)
   ratio <- mean((y - 30)^2) / mean((y - mean(y))^2)
-  statistic <- function(method) test_parameter(fit_mle(y, "norm"), mean = 30, method = method)$statistic
-  expect_digits(sapply(c("lr", "score", "wald"), statistic), 70 * c(log(ratio), 1 - 1 / ratio, ratio - 1), 8)
+  statistic <- function(method) {
+    test_parameter(fit_mle(y, "norm"), mean = 30, method = method)$statistic
+  }
+  expect_digits(
+    sapply(c("lr", "score", "wald"), statistic), 70 * c(log(ratio), 1 - 1 / ratio, ratio - 1), 8
+  )
   both <- test_parameter(fit_mle(y, "norm"), sd = 12, mean = 30)
   drop <- logLik(fit_mle(y, "norm")) - sum(dnorm(y, 30, 12, log = TRUE))
   expect_digits(both$p.value, exp(-drop), 9)
@@ -24,14 +28,18 @@ test_that("each test rejects at the limits of its interval", {
   for (method in c("lr", "score", "wald", "rstar")) {
     lower <- confint(fit, "shape", 0.9, sub("lr", "profile", method))[1]
     expect_digits(test_parameter(fit, shape = lower, method = method)$p.value, 0.1, 7)
-    expect_digits(test_parameter(fit, shape = lower, method = method, alternative = "greater")$p.value, 0.05, 7)
+    expect_digits(
+      test_parameter(fit, shape = lower, method = method, alternative = "greater")$p.value, 0.05, 7
+    )
   }
 })
 
 test_that("a value on the boundary halves the p-value, and an impossible one has none", {
   counts <- as.numeric(discoveries)
   fit <- fit_mle(counts, "nbinom")
-  expect_digits(test_parameter(fit, size = Inf)$p.value, anova(fit_mle(counts, "pois"), fit)[2, "Pr(>Chi)"], 6)
+  expect_digits(
+    test_parameter(fit, size = Inf)$p.value, anova(fit_mle(counts, "pois"), fit)[2, "Pr(>Chi)"], 6
+  )
   dean_lawless <- sum((counts - mean(counts))^2 - counts) / sqrt(200) / mean(counts)
   expect_digits(test_parameter(fit, size = Inf, method = "score")$p.value, pnorm(-dean_lawless), 5)
   expect_identical(test_parameter(bernoulli_mle(3, 9), theta = 0)$p.value, 0)
@@ -39,7 +47,9 @@ test_that("a value on the boundary halves the p-value, and an impossible one has
 })
 
 test_that("a function's vector can be tested whole", {
-  fit <- fit_mle(function(b) dpois(cars$dist, exp(b[1] + b[2] * cars$speed), log = TRUE), list(b = c(0, 0)))
+  fit <- fit_mle(
+    function(b) dpois(cars$dist, exp(b[1] + b[2] * cars$speed), log = TRUE), list(b = c(0, 0))
+  )
   drop <- logLik(fit) - sum(dpois(cars$dist, exp(2 + 0.1 * cars$speed), log = TRUE))
   expect_digits(test_parameter(fit, b = c(2, 0.1))$statistic, 2 * drop, 9)
   scores <- cbind(1, cars$speed) * (cars$dist - exp(2 + 0.1 * cars$speed))

@@ -180,17 +180,35 @@ test_that("differences cope with collinear columns, and still see a true ridge",
   }
 })
 
+expression_forms <- alist(
+  u + v, u - v, u * v, u / (1 + v^2), (1 + u^2)^tanh(v), exp(-u^2), log1p(u^2), sqrt(1 + u^2),
+  sin(u), atan(u), lgamma(1 + u^2),
+  abs(u - 0.123), pmax(u, v + 0.321), ifelse(x > 0.5, u, v), cumsum(u + 0 * x), mean(u) * v,
+  rev(u + x), plogis(u),
+  dnorm(u, v, 2, log = TRUE), pnorm(u, v), dgamma(x, 1 + u^2, 1 + v^2, log = TRUE),
+  pgamma(x, 1 + u^2, 2), log(exp(u) + exp(v)),
+  c(u + x, v)[2:7], drop(diag(6) %*% (u + x)), if (sum(u) > 0.77) v else u,
+  sapply(1:6, function(i) (u + x)[i] * i)
+)
+
 random_expression <- function(depth) {
   if (depth == 0) {
-    return(sample(list(quote(a), quote(b[1]), quote(b[2]), quote(x), quote(x * a), round(runif(1, 0.2, 2), 1)), 1)[[1]])
+    return(
+      sample(
+        list(
+          quote(a), quote(b[1]), quote(b[2]), quote(x), quote(x * a), round(runif(1, 0.2, 2), 1)
+        ),
+        1
+      )[[1]]
+    )
   }
-  forms <- alist(
-    u + v, u - v, u * v, u / (1 + v^2), (1 + u^2)^tanh(v), exp(-u^2), log1p(u^2), sqrt(1 + u^2), sin(u), atan(u), lgamma(1 + u^2),
-    abs(u - 0.123), pmax(u, v + 0.321), ifelse(x > 0.5, u, v), cumsum(u + 0 * x), mean(u) * v, rev(u + x), plogis(u),
-    dnorm(u, v, 2, log = TRUE), pnorm(u, v), dgamma(x, 1 + u^2, 1 + v^2, log = TRUE), pgamma(x, 1 + u^2, 2), log(exp(u) + exp(v)),
-    c(u + x, v)[2:7], drop(diag(6) %*% (u + x)), if (sum(u) > 0.77) v else u, sapply(1:6, function(i) (u + x)[i] * i)
+  do.call(
+    substitute,
+    list(
+      sample(expression_forms, 1)[[1]],
+      list(u = random_expression(depth - 1), v = random_expression(sample(depth, 1) - 1))
+    )
   )
-  do.call(substitute, list(sample(forms, 1)[[1]], list(u = random_expression(depth - 1), v = random_expression(sample(depth, 1) - 1))))
 }
 
 test_that("random expressions are traced, with the derivatives of plain R", {
@@ -199,8 +217,12 @@ test_that("random expressions are traced, with the derivatives of plain R", {
   for (k in seq_len(as.numeric(Sys.getenv("FISHERLIK_EXPRESSIONS", 60)))) {
     expression <- random_expression(3)
     f <- function(a, b) NULL
-    body(f) <- bquote(0.02 * atan(.(expression) + 0 * x) - (a - 0.7)^2 - (b[1] + 0.4)^2 - (b[2] - 1.1)^2)
-    fit <- tryCatch(fit_mle(f, list(a = 0.7, b = c(-0.4, 1.1))), fisherlik_no_convergence = function(e) NULL)
+    body(f) <- bquote(
+      0.02 * atan(.(expression) + 0 * x) - (a - 0.7)^2 - (b[1] + 0.4)^2 - (b[2] - 1.1)^2
+    )
+    fit <- tryCatch(
+      fit_mle(f, list(a = 0.7, b = c(-0.4, 1.1))), fisherlik_no_convergence = function(e) NULL
+    )
     # Only a peak on a kink or a jump may have no derivatives.
     if (is.null(fit) || mle_status(fit) != "interior") {
       expect_match(deparse1(expression), "abs|pmax|if ")
@@ -208,7 +230,12 @@ test_that("random expressions are traced, with the derivatives of plain R", {
     }
     expect_null(fit$likelihood$untraced)
     total <- function(p) sum(f(p[1], p[2:3]))
-    slopes <- sapply(1:3, function(j) (total(coef(fit) + 1e-6 * (1:3 == j)) - total(coef(fit) - 1e-6 * (1:3 == j))) / 2e-6)
+    slopes <- sapply(
+      1:3,
+      function(j) {
+        (total(coef(fit) + 1e-6 * (1:3 == j)) - total(coef(fit) - 1e-6 * (1:3 == j))) / 2e-6
+      }
+    )
     expect_lt(max(abs(slopes)), 1e-6, label = deparse1(expression))
     curvature <- optimHess(coef(fit), total, control = list(ndeps = rep(3e-5, 3)))
     expect_equal(information(fit), -curvature, tolerance = 1e-5, label = deparse1(expression))
