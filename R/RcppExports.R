@@ -213,6 +213,10 @@ core_tape_terms <- function(handle, parameters) {
     .Call(`_fisherlik_core_tape_terms`, handle, parameters)
 }
 
+core_has_minimum <- function(specification) {
+    .Call(`_fisherlik_core_has_minimum`, specification)
+}
+
 core_fit_user <- function(specification, starts) {
     .Call(`_fisherlik_core_fit_user`, specification, starts)
 }

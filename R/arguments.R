@@ -70,7 +70,7 @@ check_probs <- function(probs) {
   as.double(probs)
 }
 
-check_choice <- function(value, name, choices, several = FALSE) {
+check_choice <- function(value, name, choices, several = FALSE, or = NULL) {
   if (is.character(value) && (length(value) == 1 || (several && length(value) > 0))) {
     found <- match(tolower(value), choices)
     if (!anyNA(found)) {
@@ -79,20 +79,21 @@ check_choice <- function(value, name, choices, several = FALSE) {
     value <- value[is.na(found)][1]
   }
   bad_input(
-    "`", name, "` cannot be ", described(value), ".\nUse one of: ",
-    toString(paste0("\"", choices, "\"")), "."
+    "`", name, if (is.null(value)) "` is missing" else paste("` cannot be", described(value)),
+    ".\nUse one of: ", toString(c(paste0("\"", choices, "\""), if (!is.null(or)) paste("or", or))),
+    "."
   )
 }
 
 check_dots_empty <- function(...) {
-  if (...length() == 0) {
-    return(invisible())
-  }
-  name <- c(...names(), "")[1]
+  if (...length() > 0) refuse_argument(...names()[1], names(formals(sys.function(sys.parent()))))
+}
+
+refuse_argument <- function(name, known) {
+  named <- isTRUE(nzchar(name, keepNA = TRUE))
   bad_input(
-    if (is.na(name) || name == "") "there is one argument too many" else
-      paste0("there is no argument `", name, "`"),
-    ".\nThe help page lists the arguments."
+    if (named) paste0("there is no argument `", name, "`") else "there is one argument too many",
+    ".\nThe arguments are ", backticked(setdiff(known, "...")), "."
   )
 }
 

@@ -42,7 +42,8 @@ marginal_density <- function(post, j, at) {
   }
   width <- diff(marginal_quantile(j, post, c(0.16, 0.84))) / 2 * post$effective_size^-0.2
   smooth <- stats::density(
-    post$draws[, j], width, weights = post$weights, from = min(at), to = max(at)
+    post$draws[, j], width,
+    weights = post$weights, from = min(at), to = max(at)
   )
   stats::approx(smooth, xout = at)$y
 }
@@ -70,7 +71,8 @@ plot_marginal <- function(post, j, level, title, key, ...) {
   ), ...))
   inside <- which(at >= limits[1] & at <= limits[2] & !is.na(height))
   graphics::polygon(
-    at[c(inside[1], inside, rev(inside)[1])], c(0, height[inside], 0), col = shade, border = NA
+    at[c(inside[1], inside, rev(inside)[1])], c(0, height[inside], 0),
+    col = shade, border = NA
   )
   pens[[paste(format_percent(level), "credible interval")]] <- list(col = shade, lwd = 8)
   draw_lines(at, height, pens$posterior)

@@ -2,9 +2,8 @@
 #'
 #' Multiplies the likelihood by a prior and normalises it. With a large sample each parameter's
 #' posterior is close to a Normal distribution with the estimate as its mean and the standard error
-#' as its spread, which `plot()` draws beside it. An improper posterior is an error, if that shows
-#' within the range of a double. A flat prior makes it improper for `"nbinom"`, `"t"` and
-#' `"weibull"`.
+#' as its spread, which `plot()` draws beside it. An improper posterior is an error when it can be
+#' detected. A flat prior makes it improper for `"nbinom"`, `"t"` and `"weibull"`.
 #'
 #' | parameters | method | error in a probability |
 #' |---|---|---|
@@ -24,9 +23,9 @@
 #'
 #' @param fit A fit from [fit_mle()].
 #' @param prior The string `"flat"` or `"jeffreys"`, or a function that returns the log prior
-#'   density. Its arguments are named for parameters, and it is flat in any that it leaves out. Or
-#'   it has one other argument, which gets the named vector of them all. If it returns a vector,
-#'   that is summed.
+#'   density. Its arguments are named for parameters, and it is flat in any that it leaves out. If
+#'   it returns a vector, that is summed. Or it has one other argument, which gets the named vector
+#'   of them all, and it returns one number.
 #' @param post,object,x The result of `bayes_posterior()`.
 #' @param lower,upper Numbers: the ends of a range of the parameter.
 #' @param parm Strings or numbers: parameters, by name or position.
@@ -37,8 +36,8 @@
 #' @param ... In `plot()`, graphical arguments.
 #' @return A `fisherlik_posterior`: a list with each parameter's posterior `mean` and `sd`, and
 #'   `log_evidence`, the log of the likelihood averaged over the prior. An improper prior has no
-#'   evidence, and gives `NA`. `simulate()` gives a data frame of joint draws, and the posterior
-#'   package's `as_draws()` and `summarise_draws()` take the result as it is.
+#'   evidence, and gives `NA`. `coef()` gives the means, and `simulate()` a data frame of joint
+#'   draws. The posterior package's `as_draws()` and `summarise_draws()` take the result as it is.
 #' @references Gelman, A. et al. (2013) *Bayesian Data Analysis*, third edition, chapters 2 to 4.
 #'   CRC Press.
 #'
@@ -55,7 +54,7 @@
 #' @export
 bayes_posterior <- function(fit, prior = "flat") {
   names <- names(check_fit(fit)$coefficients)
-    if (isTRUE(fit$firth)) {
+  if (isTRUE(fit$firth)) {
     bad_input(
       "`fit` has Firth's penalty, which is itself Jeffreys's prior.\nGive the fit without it."
     )
@@ -63,13 +62,27 @@ bayes_posterior <- function(fit, prior = "flat") {
   if (!length(names) %in% 1:100) {
     bad_input("`fit` has ", length(names), " estimated parameters.\nGive one with from 1 to 100.")
   }
-label <- if (is.function(prior)) "given" else check_choice(prior, "prior", c("flat", "jeffreys"))
+  label <- check_prior(prior, fit)
   if (label == "jeffreys") check_jeffreys(fit)
   post <- list(
     fit = fit, prior = label, log_prior = if (is.function(prior)) prior, parameter = names
   )
   found <- with_own_seed(if (length(names) <= 3) by_quadrature(post) else by_sampling(post))
   structure(c(post, found), class = "fisherlik_posterior")
+}
+
+check_prior <- function(prior, fit) {
+  if (!is.function(prior)) {
+    return(check_choice(
+      prior, "prior", c("flat", "jeffreys"), or = "a function that returns the log density"
+    ))
+  }
+  tape <- tape_of(unname(fit$coefficients), function(values) {
+    suppressWarnings(prior_caller(enclosed(prior, tracing = TRUE), fit)(values))
+  })
+  on.exit(if (!is.character(tape)) core_tape_release(tape))
+  check_logged(tape, "prior")
+  "given"
 }
 
 check_jeffreys <- function(fit) {
@@ -170,7 +183,7 @@ prior_caller <- function(prior, fit) {
       return(prior)
     }
     if (sum(!nzchar(as.character(wanted)) & names(wanted) != "...") == 1) {
-      return(function(values) prior(stats::setNames(values, names)))
+      return(whole_vector_caller(prior, names))
     }
   }
   if ("..." %in% names(wanted)) known <- names(or_else(fit$likelihood$positions, places))
@@ -186,6 +199,21 @@ prior_caller <- function(prior, fit) {
   caller
 }
 
+# A vector from such a prior is most often a prior for one parameter, under the wrong name.
+whole_vector_caller <- function(prior, names) {
+  named <- traceable(`names<-`, "names<-")
+  function(values) {
+    height <- prior(named(values, names))
+    if (length(height) > 1) {
+      bad_input(
+        "the argument of `prior` is not named for a parameter, so it got all of ",
+        backticked(names), ".\nName it for one of them, or return sum(...) for a prior on all."
+      )
+    }
+    height
+  }
+}
+
 check_posterior <- function(post) {
   if (missing(post) || !inherits(post, "fisherlik_posterior")) {
     bad_input("`post` must be a posterior.\nMake one with bayes_posterior().")
@@ -195,8 +223,10 @@ check_posterior <- function(post) {
 
 #' @rdname bayes_posterior
 #' @export
-posterior_probability <- function(post, lower = -Inf, upper = Inf, parm = 1) {
-  j <- check_parm(parm, check_posterior(post)$parameter, several = FALSE)
+posterior_probability <- function(post, lower = -Inf, upper = Inf, parm = post$parameter) {
+  names <- check_posterior(post)$parameter
+  check_given(missing(parm) && length(names) > 1, "parm", paste("one of", backticked(names)))
+  j <- check_parm(parm, names, several = FALSE)
   if (!is_number(lower) || !is_number(upper) || lower > upper) {
     bad_input(
       "`lower` and `upper` must be two numbers in that order, not ", described(lower), " and ",
@@ -216,6 +246,10 @@ marginal_quantile <- function(j, post, probs) {
   ranks <- order(post$draws[, j])
   empirical_quantile(list(x = post$draws[ranks, j], mass = post$weights[ranks]), probs)
 }
+
+#' @rdname bayes_posterior
+#' @export
+coef.fisherlik_posterior <- function(object, ...) stats::setNames(object$mean, object$parameter)
 
 #' @rdname bayes_posterior
 #' @importFrom stats quantile

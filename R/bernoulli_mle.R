@@ -13,7 +13,9 @@
 #' bernoulli_mle(0, 20)
 #' @export
 bernoulli_mle <- function(s, n) {
-  n <- check_whole(if (!missing(n)) n, "n", 1, 2^53)
-  s <- check_whole(if (!missing(s)) s, "s", 0, n)
+  check_given(missing(s), "s", "the number of successes")
+  check_given(missing(n), "n", "the number of trials, or use fit_mle(x, \"bernoulli\") on outcomes")
+  n <- check_whole(n, "n", 1, 2^53)
+  s <- check_whole(s, "s", 0, n)
   fit_mle.default(c(0, 1), "bernoulli", weights = c(n - s, s))
 }

@@ -20,6 +20,7 @@
 #' @param cluster A cluster from [parallel::makeCluster()] to share the work, or `NULL`.
 #' @param object,x The result of `bootstrap_mle()`.
 #' @param method String: `"bca"`, which corrects for bias and skewness, or `"percentile"`.
+#' @param ... In `plot()`, graphical arguments.
 #' @inheritParams confint.fisherlik_fit
 #' @return A `fisherlik_bootstrap`: a list with the matrix of `estimates`, each sample's `status`,
 #'   the number with `no_fit`, and the estimated `bias`.
@@ -33,6 +34,7 @@
 #' boot <- bootstrap_mle(fit_mle(precip, "gamma"))
 #' boot
 #' confint(boot, method = "percentile")
+#' plot(boot)
 #' @export
 bootstrap_mle <- function(fit, replicates = 2000, type = NULL, cluster = NULL) {
   type <- resampling_type(type, check_fit(fit))
@@ -196,26 +198,4 @@ bootstrap_quantity_limits <- function(transform, parm, level, ...) {
     }
     percentile_limits(values, transform$coefficients[[k]], level, acceleration(influence, gradient))
   }, numeric(2)))
-}
-
-#' @rdname bootstrap_mle
-#' @export
-print.fisherlik_bootstrap <- function(x, level = 0.95, ...) {
-  kind <- if (x$type == "cases") "Bootstrap by cases" else "Parametric bootstrap"
-  cat(
-    kind, " of the ", fit_title(x$fit), "\n", counted(length(x$status), "sample"), "\n\n", sep = ""
-  )
-  limits <- tryCatch(
-    bootstrap_limits(x, seq_along(x$bias), check_level(level), "bca", warn = FALSE),
-    fisherlik_error = function(e) structure(cbind(x$bias * NA, NA), reasons = conditionMessage(e))
-  )
-  spread <- apply(fitted_estimates(x, warn = FALSE), 2, stats::sd)
-  spread[is.nan(spread)] <- Inf
-  print_estimates(
-    structure(cbind(x$fit$coefficients, spread, limits), reasons = attr(limits, "reasons")),
-    estimate_headings(level, "BCa"),
-    bias = mapply(format_to, x$bias, spread)
-  )
-  if (x$no_fit > 0) writeLines(c("", strwrap(no_fit_note(x$status))))
-  invisible(x)
 }

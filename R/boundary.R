@@ -8,7 +8,7 @@ is_edge <- function(fit, values) {
     bounds <- fit$likelihood$bounds[places, , drop = FALSE]
     return(rowSums(bounds == values & fit$likelihood$reachable[places, , drop = FALSE]) %in% 1:2)
   }
-    (values == family_table()[[fit$family]]$edges[names]) %in% TRUE
+  (values == family_table()[[fit$family]]$edges[names]) %in% TRUE
 }
 
 null_on_edge <- function(fit, null, method) {

@@ -5,7 +5,7 @@
 #' * `"wald"` is the estimate plus or minus a multiple of its standard error, clipped to the
 #'   parameter's range. It is `NA` where there is no standard error.
 #' * `"score"` keeps the values that a score test with expected information does not reject. For a
-#'   proportion it is Wilson's interval.
+#'   proportion it is Wilson's interval. Censored data and log-likelihood functions have none.
 #' * `"exact"` comes from the exact distribution of the sufficient statistics, for the [families]
 #'   that have one.
 #' * `"rstar"` inverts the modified likelihood root r*. Use it in small samples, where it keeps each
@@ -22,7 +22,7 @@
 #'
 #' @param object A fit from [fit_mle()].
 #' @param parm Character or numeric vector: the parameters, by name or position. All by default.
-#' @param level Number between 0 and 1.
+#' @param level Number between 0 and 1: the confidence level.
 #' @param method String: `"profile"`, `"wald"`, `"score"`, `"exact"`, `"rstar"` or `"bootstrap"`.
 #' @param ... For `"bootstrap"`: `replicates`, `type` and `cluster`.
 #' @return A matrix with a row for each parameter and columns for the lower and upper limits. A
@@ -31,6 +31,9 @@
 #'
 #'   Brazzale, A. R., Davison, A. C. and Reid, N. (2007) *Applied Asymptotics*. Cambridge University
 #'   Press.
+#'
+#'   Fraser, D. A. S., Reid, N. and Wu, J. (1999) A simple general formula for tail probabilities
+#'   for frequentist and Bayesian inference. *Biometrika* 86, 249--264.
 #'
 #'   Skovgaard, I. M. (1996) An explicit large-deviation approximation to one-parameter tests.
 #'   *Bernoulli* 2, 145--165.
@@ -54,12 +57,9 @@ confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile"
 }
 
 check_bootstrap_dots <- function(method, ...) {
-  if (...length() == 0) {
-    return(invisible())
-  }
-  given <- list(...)
-  if (method == "bootstrap") given[c("replicates", "type", "cluster")] <- NULL
-  do.call(check_dots_empty, given)
+  extras <- if (method == "bootstrap") c("replicates", "type", "cluster")
+  unknown <- setdiff(or_else(...names(), character(...length())), extras)
+  if (length(unknown)) refuse_argument(unknown[1], c("object", "parm", "level", "method", extras))
 }
 
 # `find` takes places among the coefficients that were estimated. An aliased one has no limits.

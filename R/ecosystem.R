@@ -66,6 +66,17 @@ vcovHC.fisherlik_regression <- function(x, type = "HC3", ...) {
   crossprod(sqrt(inflation) * scores %*% bread.fisherlik_fit(x) / nrow(scores))
 }
 
+# lmtest would take the residual degrees of freedom as a reason for Student's t.
+#' @exportS3Method lmtest::coeftest
+coeftest.fisherlik_regression <- function(x, vcov. = NULL, df = Inf, ...) {
+  lmtest::coeftest.default(x, vcov. = vcov., df = df, ...)
+}
+
+#' @exportS3Method lmtest::coefci
+coefci.fisherlik_regression <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = Inf, ...) {
+  lmtest::coefci.default(x, parm, level, vcov. = vcov., df = df, ...)
+}
+
 # One parameter on the boundary would make every product with the covariance NA.
 without_boundary <- function(fit) {
   covered <- !is.na(fit$std_error)

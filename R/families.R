@@ -1,6 +1,7 @@
 #' The built-in families
 #'
-#' Names and parameters are those of R's `d*` functions, where R has one.
+#' Names and parameters are those of R's `d*` functions, where R has one. Full names, such as
+#' `"normal"` and `"Poisson"`, work too.
 #'
 #' | family | parameters | values | exact interval |
 #' |---|---|---|---|
@@ -50,7 +51,12 @@
 #' there the level of their profile intervals is only nominal. `"laplace"` has none for its
 #' location, which is the median, or for either parameter if the data are censored or truncated.
 #'
-#' @references Coles, S. (2001) *An Introduction to Statistical Modeling of Extreme Values*.
+#' @references Clopper, C. J. and Pearson, E. S. (1934) The use of confidence or fiducial limits
+#'   illustrated in the case of the binomial. *Biometrika* 26, 404--413.
+#'
+#'   Garwood, F. (1936) Fiducial limits for the Poisson distribution. *Biometrika* 28, 437--442.
+#'
+#'   Coles, S. (2001) *An Introduction to Statistical Modeling of Extreme Values*.
 #'   Springer.
 #'
 #'   Smith, R. L. (1985) Maximum likelihood estimation in a class of nonregular cases.
@@ -82,12 +88,20 @@ check_family <- function(family, name = "family") {
     titled <- match(tolower(family), c(titles, sub("-", "", titles)))
     if (!is.na(titled)) family <- rep(names(table), 2)[titled]
   }
+  if (is.data.frame(family)) {
+    bad_input("`", name, "` is a data frame.\nThe order is fit_mle(formula, family, data).")
+  }
   table[[check_choice(family, name, names(table))]]
 }
 
 check_fixed <- function(fixed, family) {
   if (family$support != "successes") {
     return(check_values(fixed, "fixed", family$parameters))
+  }
+  if (is.list(fixed) && length(fixed[["size"]]) > 1) {
+    bad_input(
+      "`fixed$size` must be one number.\nIf the trials differ, fit cbind(successes, failures) ~ 1."
+    )
   }
   fixed <- check_values(fixed, "fixed", c(family$parameters, "size"))
   if (is.na(fixed["size"])) {

@@ -4,8 +4,8 @@
 #' information, with `NA` for a parameter that the usual theory does not cover. `nobs()` is the sum
 #' of the weights. [AIC()] and [BIC()] work through `logLik()`.
 #'
-#' A printout has profile intervals, or Wald intervals for a large regression or a source that must
-#' be read again.
+#' A printout has profile intervals. It has Wald intervals where those would take long: for a
+#' large regression, and for a [source][sources] that would have to be read again.
 #'
 #' In extreme units a variance can overflow though the standard error does not. `print()`,
 #' `summary()` and Wald intervals use the standard errors themselves.

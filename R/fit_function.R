@@ -4,9 +4,9 @@
 #' function is recorded once and replayed in C++ with exact derivatives. No compiler is needed.
 #'
 #' @section What is traced:
-#' * Arithmetic and comparisons; the Math group except `digamma()`, `trigamma()` and `signif()`;
-#'   `lbeta()`, `lchoose()`, `sum()`, `mean()`, `prod()`, `min()`, `max()`, `pmin()`, `pmax()`,
-#'   `ifelse()`, `rowSums()`, `outer()` and `%*%`.
+#' * Arithmetic and comparisons; the Math group except `digamma()`, `trigamma()`, `round()` and
+#'   `signif()`; `lbeta()`, `lchoose()`, `sum()`, `mean()`, `prod()`, `min()`, `max()`, `pmin()`,
+#'   `pmax()`, `ifelse()`, `rowSums()`, `outer()` and `%*%`.
 #' * Indexing and assignment, `c()`, `rep()`, `cbind()` and `matrix()`.
 #' * R's `d*` and `p*` functions for the [families], and the five functions around [logit()] and
 #'   [bernoulli.likelihood()].
@@ -63,6 +63,7 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
   likelihood$bounds <- check_bounds(lower, upper, likelihood)
   tape <- record_tape(likelihood, likelihood$start)
   on.exit(if (!is.character(tape)) core_tape_release(tape))
+  check_logged(tape, "x")
   likelihood <- examined(likelihood, tape)
 
   if (is.null(likelihood$untraced)) {
@@ -73,6 +74,7 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
   }
   if (!is.null(likelihood$untraced)) found <- core_fit_user(list(likelihood = likelihood), starts)
 
+  if (found$status == "boundary" && all(is.na(found$std_error))) warn_if_negated(likelihood)
   names(found$coefficients) <- names(likelihood$start)
   found$maxima <- stats::setNames(as.data.frame(found$maxima), c(names(likelihood$start), "loglik"))
   found$nobs <- if (length(found$terms) > 1) as.double(length(found$terms)) else NA_real_
@@ -80,6 +82,19 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
   structure(
     c(found, list(fixed = as.list(fixed), likelihood = likelihood)), class = "fisherlik_fit"
   )
+}
+
+# Finite bounds give a negative log-likelihood a maximum, in one of their corners.
+warn_if_negated <- function(likelihood) {
+  if (core_has_minimum(list(likelihood = likelihood))) {
+    warning(warningCondition(
+      paste0(
+        "every estimate is on a bound, and `x` has a minimum between the bounds.\n",
+        "If it is a negative log-likelihood, drop the minus sign."
+      ),
+      class = "fisherlik_warning", call = user_call()
+    ))
+  }
 }
 
 check_named <- function(values, name) {
@@ -96,6 +111,9 @@ check_named <- function(values, name) {
 }
 
 new_likelihood <- function(f, start, data, fixed) {
+  if (is_source(data)) {
+    bad_input("`data` is a source, and a log-likelihood function needs its data in memory.")
+  }
   arguments <- names(formals(args(f)))
   whole <- if ("data" %in% arguments) list(data = data)
   data <- check_named(data, "data")

@@ -4,7 +4,7 @@
 #' that has no fit gets the reason in its row, and does not stop the rest. A value that is not valid
 #' is an error.
 #'
-#' @param data Data frame.
+#' @param data Data frame. A column's name need not match in letter case.
 #' @param column String: the column that holds the values, which may be a `Surv`.
 #' @param by Character vector: the columns whose combinations make the groups. `NA` is a group too.
 #' @param weights String: a column of frequencies, or `NULL`.
@@ -20,10 +20,17 @@
 fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, truncation = NULL,
                        na.rm = FALSE) { # nolint: object_name_linter.
   if (missing(data) || !is.data.frame(data)) {
-    bad_input("`data` must be a data frame.\nUse as.data.frame().")
+    bad_input(
+      "`data` must be a data frame in memory.\n",
+      "The call is like fit_groups(chickwts, \"weight\", \"feed\", \"gamma\")."
+    )
   }
   if (nrow(data) == 0) bad_input("`data` has no rows.\nGive at least one.")
   check_given(missing(by), "by", "the names of the grouping columns")
+  blaming(
+    list(if (!missing(column)) column, by, weights), "`column`, `by` or `weights` cannot be found",
+    "Give column names in quotes."
+  )
   if (!is.character(by) || length(by) == 0 || anyNA(by)) {
     bad_input("`by` must be column names, not ", described(by), ".")
   }

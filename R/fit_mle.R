@@ -49,6 +49,12 @@ fit_mle <- function(x, ...) {
 #' @export
 fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation = NULL,
                             start = NULL, na.rm = FALSE, ...) { # nolint: object_name_linter.
+  if (!missing(family) && is.function(family)) {
+    bad_input(
+      "`family` is a function.\nName a family in quotes. For a log-likelihood of your own, ",
+      "`x` is the function itself, so give its data as data = list(x = ...)."
+    )
+  }
   check_dots_empty(...)
   family <- check_family(if (!missing(family)) family)
   specification <- specification_of(family, fixed, start)

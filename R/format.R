@@ -53,7 +53,7 @@ format_values <- function(values, digits = 4) {
   )
 }
 
-counted <- function(n, noun) paste0(format_count(n), " ", noun, if (n != 1) "s")
+counted <- function(n, noun) paste0(format_count(n), " ", noun, if (format_count(n) != "1") "s")
 
 # The names that the user gave to these items, and `labels` for the rest.
 names_or <- function(items, labels) {

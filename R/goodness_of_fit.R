@@ -23,6 +23,9 @@
 #'   left out.
 #' @references Stute, W., González Manteiga, W. and Presedo Quindimil, M. (1993) Bootstrap based
 #'   goodness-of-fit tests. *Metrika* 40, 243--256.
+#'
+#'   Hosmer, D. W. and Lemeshow, S. (1980) Goodness of fit tests for the multiple logistic
+#'   regression model. *Communications in Statistics* 9, 1043--1069.
 #' @examples
 #' set.seed(1)
 #' goodness_of_fit(fit_mle(precip, "weibull"))

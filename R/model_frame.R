@@ -15,7 +15,10 @@ with_model_frame <- function(fit, reading, data) {
 
 terms_of <- function(formulas, data) {
   if (!is.null(data) && !is.list(data) && !is.environment(data)) {
-    bad_input("`data` must be a data frame, not ", described(data), ".\nUse as.data.frame().")
+    bad_input(
+      "`data` must be a data frame, not ", described(data), ".\nUse ",
+      if (is.character(data)) "from_file() for a file." else "as.data.frame()."
+    )
   }
   main <- formulas[[1]]
   blaming(
@@ -23,8 +26,8 @@ terms_of <- function(formulas, data) {
       # With the response beside it, a dot leaves the response out.
       both <- main
       both[[3]] <- formula[[length(formula)]]
-            terms <- check_terms(stats::terms(both, data = if (is.list(data)) data))
-if (length(formula) == 3) terms else stats::delete.response(terms)
+      terms <- check_terms(stats::terms(both, data = if (is.list(data)) data))
+      if (length(formula) == 3) terms else stats::delete.response(terms)
     }),
     "`formula` or `parameters` cannot be read", "Write them as for glm()."
   )
@@ -89,12 +92,13 @@ read_frame <- function(formula, reading, data) {
     }
   }
   call <- as.call(c(
-    quote(stats::model.frame), quote(formula), data = quote(data), reading$extras,
+    quote(stats::model.frame), quote(formula),
+    data = quote(data), reading$extras,
     na.action = quote(on_missing)
   ))
   blaming(
     eval(call), "the model's variables cannot be read",
-    "Check `formula`, `data`, `weights`, `subset` and `na.action`."
+    "Check `formula`, `data`, `weights`, `subset` and `na.action`. Name columns without quotes."
   )
 }
 

@@ -72,11 +72,20 @@ as_values <- function(x, name, family = NULL) {
   if (!is.numeric(x) && !is.logical(x)) {
     bad_input(
       "`", name, "` must hold numbers, but it is ", if (is.character(x)) "text" else described(x),
-      ".\n",
-      "Convert it with as.numeric(), or with factor() if it holds two outcomes."
+      ".\n", remedy_for_values(x)
     )
   }
   x
+}
+
+remedy_for_values <- function(x) {
+  if (is.character(x) && length(x) == 1) {
+    "If it names a file, use from_file()."
+  } else if (is.atomic(x)) {
+    "Convert it with as.numeric(), or with factor() if it holds two outcomes."
+  } else {
+    "Give the values themselves, as one vector."
+  }
 }
 
 # As in glm(), the second level is a success.
@@ -90,7 +99,7 @@ as_outcomes <- function(x, name, family) {
   if (nlevels(x) != 2) {
     bad_input(
       "`", name, "` must be a factor with two levels, but it has ", nlevels(x),
-      ".\nSet them with factor(", name, ", levels = c(failure, success))."
+      ".\nSay which level is a success, like ", name, " == ", described(rev(levels(x))[1]), "."
     )
   }
   as.integer(x) - 1L

@@ -15,7 +15,7 @@
 #'   the probability), `"quantile"`, or the name of a parameter.
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`.
 #' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
-#' @param level Number between 0 and 1.
+#' @param level Number between 0 and 1: the level of the interval.
 #' @param method String: `"wald"`, `"profile"` or `"rstar"`, for a confidence interval.
 #' @param se.fit Logical: give standard errors too?
 #' @param ... Not used.
@@ -44,6 +44,9 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
     level = check_level(level),
     errors = check_flag(se.fit, "se.fit")
   )
+  if (!missing(probs) && question$type != "quantile") {
+    bad_input("`probs` is for quantiles.\nAdd type = \"quantile\".")
+  }
   probs <- if (question$type == "quantile") check_probs(probs) else NA
   check_question(question, probs, family)
   rows <- rows_to_predict(object, newdata, question)
@@ -115,6 +118,7 @@ new_frame <- function(fit, newdata, needed) {
   levels <- fit$xlevels[names(fit$xlevels) %in% names(fit$model)[places]]
   blaming(
     {
+      lapply(variables_of(joint)[places], check_in_newdata, names(newdata))
       frame <- eval(as.call(c(
         quote(stats::model.frame), quote(terms), quote(newdata), na.action = stats::na.pass,
         offset = if (names(fit$predictors)[1] %in% needed) fit$call$offset
@@ -129,6 +133,11 @@ new_frame <- function(fit, newdata, needed) {
     },
     "`newdata` does not suit the model", "Give each of its variables, as in the data."
   )
+}
+
+# model.frame() would take a misspelt column from the workspace.
+check_in_newdata <- function(variable, columns) {
+  if (!any(all.vars(variable) %in% columns)) stop("it lacks `", deparse1(variable), "`")
 }
 
 in_levels <- function(values, levels, name) {
@@ -166,3 +175,11 @@ prediction_table <- function(probability, fit, rows, question) {
 #' @importFrom stats fitted
 #' @export
 fitted.fisherlik_regression <- function(object, ...) predict(object, type = "response")
+
+#' @export
+predict.fisherlik_fit <- function(object, ...) {
+  bad_input("`object` has no predictors.\nUse quantile() or simulate(), or fit the formula y ~ 1.")
+}
+
+#' @export
+fitted.fisherlik_fit <- function(object, ...) predict(object)

@@ -39,7 +39,8 @@ slow_to_profile <- function(fit) {
 with_wald_tests <- function(table) {
   z <- table[, "estimate"] / table[, "std_error"]
   structure(
-    cbind(table, z = z, p_value = 2 * stats::pnorm(-abs(z))), reasons = attr(table, "reasons")
+    cbind(table, z = z, p_value = 2 * stats::pnorm(-abs(z))),
+    reasons = attr(table, "reasons")
   )
 }
 
@@ -125,7 +126,7 @@ estimate_table <- function(object, level, method, parm = seq_along(object$coeffi
     object$coefficients[parm], object$std_error[parm],
     unname(do.call(rbind, replace(limits, failed, list(c(NA, NA)))))
   )
-colnames(table) <- c("estimate", "std_error", "lower", "upper")
+  colnames(table) <- c("estimate", "std_error", "lower", "upper")
   structure(table, reasons = unlist(limits[failed]))
 }
 

@@ -6,7 +6,8 @@
 #' @param parameter String: whose model matrix. By default the main predictor's.
 #' @param ... Not used.
 #' @return What their generics return. `hatvalues()` uses the observed information, which is what
-#'   `glm()` uses for the bernoulli, binom and pois families.
+#'   `glm()` uses for the bernoulli, binom and pois families. Only those have a `deviance()`, and
+#'   only for complete data in memory, with no penalty. For other fits it is `NULL`.
 #' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
 #'   Chapman and Hall.
 #' @examples
@@ -52,3 +53,28 @@ hatvalues.fisherlik_regression <- function(model, ...) {
     model$na.action, stats::setNames(core_leverages(check_in_memory(model)), row.names(model$model))
   )
 }
+
+#' @rdname regression-methods
+#' @importFrom stats deviance
+#' @export
+deviance.fisherlik_regression <- function(object, ...) {
+  countable <- object$family %in% c("bernoulli", "binom", "pois") && is.null(object$truncation)
+  if (!countable || object$firth || is.null(object$model) || inherits(object$model[[1]], "Surv")) {
+    return(NULL)
+  }
+  data <- response_rows(object, object$model)$data
+  y <- as.double(data$x)
+  trials <- trials_of(object, NULL)
+  saturated <- if (object$family == "pois") {
+    stats::dpois(y, y, log = TRUE)
+  } else {
+    stats::dbinom(y, trials, y / pmax(trials, 1), log = TRUE)
+  }
+  weights <- or_else(data$weights, 1)
+  2 * (sum((weights * saturated)[weights > 0]) - object$loglik)
+}
+
+#' @rdname regression-methods
+#' @importFrom stats df.residual
+#' @export
+df.residual.fisherlik_regression <- function(object, ...) object$nobs - length(object$point)

@@ -139,7 +139,8 @@ holding <- function(fit, samples, which = TRUE) {
   }
   values <- if (inherits(old, "Surv")) {
     structure(
-      cbind(time = c(values[rows, ]), status = c(values[-rows, ])), type = "right", class = "Surv"
+      cbind(time = c(values[rows, ]), status = c(values[-rows, ])),
+      type = "right", class = "Surv"
     )
   } else {
     as_response(c(values), fit)
@@ -198,9 +199,10 @@ refit_function <- function(fit, weights) {
   for (k in seq_along(status)) {
     likelihood$counts <- weights[, k]
     found <- tryCatch(core_fit_user(list(likelihood = likelihood), 1),
-        fisherlik_error = function(e) {
-      list(status = kind_of(e), coefficients = NA)
-    })
+      fisherlik_error = function(e) {
+        list(status = kind_of(e), coefficients = NA)
+      }
+    )
     estimates[k, ] <- found$coefficients
     status[k] <- found$status
   }

@@ -5,10 +5,11 @@ print.fisherlik_study <- function(x, ...) {
   cat(
     family_table()[[design$family]]$title, " sampling study at ",
     format_values(c(design$truth, design$fixed)), "\n",
-    if (design$exact) "Exact, by enumeration" else
-      paste(
-        format_count(design$replicates), "samples of each size; Monte Carlo errors in brackets"
-      ),
+    if (design$exact) {
+      "Exact, by enumeration"
+    } else {
+      paste(format_count(design$replicates), "samples of each size; Monte Carlo errors in brackets")
+    },
     "\n",
     sep = ""
   )
@@ -27,9 +28,9 @@ print_study_of <- function(study, name) {
   }
   sizes <- cbind(n = vapply(rows$n, format_count, ""))
   cat("\nThe estimate of ", name, sep = "")
-  if (is.finite(study$rate[[name]])) cat(
-    sprintf(", whose error shrinks as n^%.2f", study$rate[[name]])
-  )
+  if (is.finite(study$rate[[name]])) {
+    cat(sprintf(", whose error shrinks as n^%.2f", study$rate[[name]]))
+  }
   cat("\n")
   # An unbiased estimate's exact bias is rounding error.
   bias <- ifelse(abs(rows$bias) < 1e-10 * rows$rmse, 0, rows$bias)
@@ -41,7 +42,8 @@ print_study_of <- function(study, name) {
     "no fit" = if (any(rows$no_fit > 0)) rows$no_fit
   ))
   cat(
-    "\nCoverage of its ", format_percent(study$design$level), " intervals, in percent\n", sep = ""
+    "\nCoverage of its ", format_percent(study$design$level), " intervals, in percent\n",
+    sep = ""
   )
   cells <- with_error(100 * coverage$coverage, 100 * coverage$coverage_se)
   methods <- unique(coverage$method)
@@ -53,6 +55,10 @@ print_study_of <- function(study, name) {
   by_method(cells)
   cat("\nIntervals below / above the truth, in percent\n")
   by_method(sprintf("%.1f / %.1f", 100 * coverage$below, 100 * coverage$above))
+  if (any(coverage$no_interval >= 5e-4)) {
+    cat("\nSamples with no interval, in percent\n")
+    by_method(sprintf("%.1f", 100 * coverage$no_interval))
+  }
 }
 
 #' @rdname sampling_study

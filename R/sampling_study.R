@@ -8,8 +8,8 @@
 #' shows as a `rate` near -1 where a regular model has -1/2.
 #'
 #' @param x String: one of the [families]. Or a fit of a family, whose estimates are then the truth:
-#'   its truncation and right censoring are imitated, and a regression's rows are recycled. In
-#'   `print()` and `plot()`, the study.
+#'   its truncation and right censoring are imitated, and a regression's rows are repeated to reach
+#'   `n`. In `print()` and `plot()`, the study.
 #' @param truth Named list or vector: the true value of each parameter that is estimated.
 #' @param n Numeric vector of sample sizes, each up to 1e7. For a fit, by default its own.
 #' @param replicates Whole number from 10 to 1e7: the samples of each size.
@@ -28,8 +28,8 @@
 #'   their mean and variance. `no_fit` counts the samples that had no fit, which the other columns
 #'   leave out.
 #' * `coverage`: a data frame with the share of fitted samples whose interval holds the truth, and
-#'   the shares whose interval lies wholly `below` and `above` it. An
-#'   interval that does not exist, such as Wald's with no successes, counts as a miss.
+#'   the shares whose interval lies wholly `below` and `above` it. The rest, `no_interval`, have
+#'   none, as with Wald's method and no successes.
 #' * `rate`: the slope of log `rmse` on log `n`, for each parameter.
 #'
 #' Columns that end in `_se` are Monte Carlo standard errors. `non_normality_se` is the gap that
@@ -246,7 +246,8 @@ describe_coverage <- function(run, design) {
     method = rep(run$methods, each = length(design$truth)),
     coverage = coverage,
     coverage_se = sqrt(coverage * (1 - coverage)) * monte_carlo_factor(run, design),
-    below = run$below, above = run$above
+    below = run$below, above = run$above,
+    no_interval = round(pmax(1 - coverage - run$below - run$above, 0), 12)
   )
 }
 

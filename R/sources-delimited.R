@@ -19,11 +19,11 @@ each_part.fisherlik_delimited <- function(source, columns, visit) {
   seen <- list()
   line <- layout$skip
   repeat {
-        lines <- next_records(connection, source, layout$sep, line)
+    lines <- next_records(connection, source, layout$sep, line)
     if (length(lines) == 0) break
     fields <- fields_in(lines, what, source, layout$sep, line)
     line <- line + length(lines)
-used <- which(Reduce(`|`, lapply(fields[read], nzchar)))
+    used <- which(Reduce(`|`, lapply(fields[read], nzchar)))
     data <- lapply(fields[layout$places], `[`, used)
     names(data) <- names(kinds)
     for (name in names(data)) {
@@ -53,7 +53,7 @@ next_records <- function(connection, source, sep, before) {
   lines <- more(source$rows)
   odd <- flips(lines)
   while (length(odd) %% 2 == 1 && length(lines) < odd[length(odd)] + 1000 &&
-        length(line <- more(1))) {
+    length(line <- more(1))) {
     odd <- c(odd, length(lines) + flips(line))
     lines <- c(lines, line)
   }
@@ -86,11 +86,13 @@ fields_in <- function(lines, what, source, sep, before) {
     f(file = connection, sep = sep, ...)
   }
   fields <- tryCatch(
-    by_lines(split_fields, what = what, multi.line = FALSE), error = function(e) NULL
+    by_lines(split_fields, what = what, multi.line = FALSE),
+    error = function(e) NULL
   )
   if (is.null(fields) || max(lengths(fields)) > length(records)) {
     counts <- by_lines(
-      utils::count.fields, quote = "\"", comment.char = "", blank.lines.skip = FALSE
+      utils::count.fields,
+      quote = "\"", comment.char = "", blank.lines.skip = FALSE
     )
     bad <- c(intersect(which(counts != length(what)), c(records, attr(lines, "continued"))), 1)[1]
     bad_input(
@@ -107,7 +109,8 @@ open_text <- function(source) {
   reading_file(
     source,
     file(
-      source$path, "r", encoding = if (source$encoding == "UTF-8") "native.enc" else source$encoding
+      source$path, "r",
+      encoding = if (source$encoding == "UTF-8") "native.enc" else source$encoding
     )
   )
 }

@@ -91,7 +91,8 @@ survey_column_job <- list(
     rows$x <- data$x
     if (reading$na.rm || !is.null(data$weights)) {
       rows <- rows[
-        which(stats::complete.cases(unclass(data$x)) & or_else(data$weights, 1) > 0), , drop = FALSE
+        which(stats::complete.cases(unclass(data$x)) & or_else(data$weights, 1) > 0), ,
+        drop = FALSE
       ]
     }
     list(sizes = sizes, rows = nrow(part$data), pilot = pilot_of_part(rows, TRUE, so_far$pilot))

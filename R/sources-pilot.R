@@ -95,7 +95,7 @@ join_values <- function(x, y, name) {
   if (is_text(x) != is_text(y)) {
     bad_input("`", name, "` holds text in some parts and numbers in others.\nGive it one type.")
   }
-    if (!is.factor(x) || !is.factor(y)) {
+  if (!is.factor(x) || !is.factor(y)) {
     return(if (is_text(x)) c(as.character(x), as.character(y)) else c(x, y))
   }
   levels <- joint_levels(x, y, name)
@@ -154,7 +154,8 @@ needs_anchors <- function(expressions, pilot, anchors, scope) {
   )
   value_on <- function(expression, rows) {
     value <- tryCatch(
-      suppressWarnings(eval(expression, pilot[rows, , drop = FALSE], scope)), error = function(e) NA
+      suppressWarnings(eval(expression, pilot[rows, , drop = FALSE], scope)),
+      error = function(e) NA
     )
     as.matrix(if (is.factor(value)) as.character(value) else unclass(value))
   }

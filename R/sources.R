@@ -38,8 +38,10 @@
 #' `options(fisherlik.threads = 1)` on them.
 #'
 #' @param path String: the file.
-#' @param column String: the column that holds the values, or `NULL` for a formula's data.
-#' @param sep,dec Strings: the field separator and the decimal mark. By default the file shows them.
+#' @param column String: the column that holds the values, or `NULL` for a formula's data. Its
+#'   letter case need not match.
+#' @param sep,dec Strings: the field separator and the decimal mark. By default they are
+#'   detected from the file.
 #' @param text Character vector: columns to take as text just as they are, even if they look like
 #'   numbers or have labels that differ only in case.
 #' @param encoding String: the file's encoding, as for [file()].
@@ -64,6 +66,19 @@
 #'
 #' halves <- split(quakes, rep(1:2, 500))
 #' sufficient_stats(from_chunks(function(i) if (i <= 2) halves[[i]], "mag"), "norm")
+#'
+#' if (requireNamespace("RSQLite")) {
+#'   connection <- DBI::dbConnect(RSQLite::SQLite())
+#'   DBI::dbWriteTable(connection, "quakes", quakes)
+#'   print(fit_mle(from_database(connection, "quakes", "stations"), "nbinom"))
+#'   DBI::dbDisconnect(connection)
+#' }
+#' \donttest{
+#' cluster <- parallel::makeCluster(2, master = "127.0.0.1")
+#' shard <- function(rows) datasets::quakes[rows, ]
+#' fit_mle(from_cluster(cluster, list(1:500, 501:1000), shard, "depth"), "weibull")
+#' parallel::stopCluster(cluster)
+#' }
 #' @name sources
 NULL
 
@@ -130,7 +145,10 @@ each_part.fisherlik_chunks <- function(source, columns, visit) {
   i <- 0L
   repeat {
     label <- paste("chunk", i <- i + 1L)
-    data <- blaming(source$read(i), paste("`read` failed for", label), "Nothing was fitted.")
+    data <- blaming(
+      source$read(i), paste("`read` failed for", label),
+      "Nothing was fitted. After the last chunk it must return NULL."
+    )
     if (is.null(data)) break
     visit(
       list(

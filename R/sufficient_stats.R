@@ -6,6 +6,8 @@
 #'
 #' @inheritParams fit_mle
 #' @param x The data, as for [fit_mle()]. In `print()`, the result of `sufficient_stats()`.
+#' @param family String: `"bernoulli"`, `"binom"`, `"pois"`, `"geom"`, `"norm"`, `"lnorm"`, `"exp"`,
+#'   `"gamma"`, `"beta"` or `"unif"`.
 #' @param fixed Named list or `NULL`: `size` for `"binom"`, and any parameters for the fit to hold.
 #' @param ... In `c()`, sufficient statistics of one family.
 #' @return A `fisherlik_stats`: a small plain list that survives [saveRDS()]. Give it to
@@ -24,8 +26,9 @@ sufficient_stats <- function(x, family, weights = NULL, fixed = NULL,
   family <- check_family(if (!missing(family)) family)
   if (family$reduction == "none" || inherits(x, "Surv")) {
     bad_input(
+      "fisherlik keeps no sufficient statistics for ",
       if (inherits(x, "Surv")) "censored `x`" else paste("the", family$name, "`family`"),
-      " has no sufficient statistics shorter than the data.\nGive the data to fit_mle()."
+      ".\nGive the data to fit_mle()."
     )
   }
   stats <- list(format = saved_format, family = family$name, fixed = check_fixed(fixed, family))

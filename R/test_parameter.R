@@ -16,6 +16,9 @@
 #' @return An `htest`.
 #' @references Buse, A. (1982) The likelihood ratio, Wald, and Lagrange multiplier tests: an
 #'   expository note. *The American Statistician* 36, 153--157.
+#'
+#'   Brazzale, A. R., Davison, A. C. and Reid, N. (2007) *Applied Asymptotics*. Cambridge University
+#'   Press.
 #' @examples
 #' test_parameter(bernoulli_mle(830, 921), theta = 0.88)
 #' test_parameter(fit_mle(precip, "weibull"), shape = 2, method = "rstar", alternative = "greater")
@@ -24,7 +27,8 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
   name <- substr(deparse1(substitute(fit), nlines = 1), 1, 80)
   method <- check_choice(method, "method", c("lr", "score", "wald", "rstar"))
   alternative <- check_choice(alternative, "alternative", c("two.sided", "less", "greater"))
-  null <- check_hypothesis(list(...), check_method(check_fit(fit), method))
+  check_test_call(fit, ...names(), ...length(), method)
+  null <- check_hypothesis(list(...), fit)
   places <- match(names(null), names(fit$coefficients))
   if (length(null) > 1 && (method == "rstar" || alternative != "two.sided")) {
     bad_input("r* and a one-sided `alternative` are for one parameter.\nTest one at a time.")
@@ -61,6 +65,21 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
     ),
     class = "htest"
   )
+}
+
+# The values are not evaluated yet, because `theta == 0.5` would fail.
+check_test_call <- function(fit, labels, count, method) {
+  unnamed <- sum(nzchar(labels) & !is.na(labels)) < count
+  if (!missing(fit) && is.numeric(fit) && unnamed) {
+    bad_input("`fit` is a number.\nIf a parameter is called `f`, name the fit too, with fit = .")
+  }
+  check_method(check_fit(fit), method)
+  if (unnamed) {
+    bad_input(
+      "each value in `...` needs its parameter's name.\nWrite it like ",
+      names(fit$coefficients)[1], " = 0.5, with one equals sign."
+    )
+  }
 }
 
 check_hypothesis <- function(values, fit) {

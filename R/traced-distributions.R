@@ -1,7 +1,7 @@
 # Traceable stand-ins for R's d* and p* functions. Each reduces to the core's own families.
 
 # nolint start: object_name_linter.
-density_from <- function(log_density, log) if (log) log_density else exp(log_density)
+density_from <- function(log_density, log) if (log) log_density else as_density(exp(log_density))
 
 # `log_tail` takes whether the lower tail is wanted.
 probability_from <- function(log_tail, lower.tail, log.p) {
@@ -57,9 +57,11 @@ family_tail <- function(family, q, ..., lower.tail, log.p) {
 
 # `inside` is plain, and outside it the log is `otherwise`.
 within_support <- function(inside, log_value, otherwise = -Inf) {
-  if (isTRUE(all(inside))) log_value else traced_ifelse(
-    rep_len(inside, length(log_value)), log_value, otherwise
-  )
+  if (isTRUE(all(inside))) {
+    log_value
+  } else {
+    traced_ifelse(rep_len(inside, length(log_value)), log_value, otherwise)
+  }
 }
 
 is_count <- function(x) x >= 0 & x == floor(x)
@@ -107,7 +109,13 @@ continuous_stand_ins <- list(
   },
   dbeta = function(x, shape1, shape2, ncp, log = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
-    density_from(of_family("density", "beta", x, shape1, shape2), log)
+    log_density <- if (is_traced(x)) {
+      kernel <- log_sequence(x, shape1 - 1, shape2 - 1)
+      within_support(x > 0 & x < 1, kernel - traceable(lbeta, "lbeta")(shape1, shape2))
+    } else {
+      of_family("density", "beta", x, shape1, shape2)
+    }
+    density_from(log_density, log)
   },
   dt = function(x, df, ncp, log = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
@@ -182,14 +190,15 @@ discrete_stand_ins <- list(
   },
   pnbinom = function(q, size, prob, mu, lower.tail = TRUE, log.p = FALSE) {
     family_tail(
-      "nbinom", q, size, nbinom_mean(size, prob, mu), lower.tail = lower.tail, log.p = log.p
+      "nbinom", q, size, nbinom_mean(size, prob, mu),
+      lower.tail = lower.tail, log.p = log.p
     )
   }
 )
 
 lecture_stand_ins <- list(
   bernoulli.log.likelihood = function(theta, s, n) log_sequence(theta, s, n - s),
-  bernoulli.likelihood = function(theta, s, n) exp(log_sequence(theta, s, n - s)),
+  bernoulli.likelihood = function(theta, s, n) density_from(log_sequence(theta, s, n - s), FALSE),
   logit = function(theta) continuous_stand_ins$qlogis(theta),
   anti.logit = function(eta) continuous_stand_ins$plogis(eta),
   standard.logistic.pdf = function(eta) continuous_stand_ins$dlogis(eta)

@@ -73,7 +73,8 @@ simplified <- function(results) {
 # nolint start: object_name_linter.
 traced_outer <- function(X, Y, FUN = "*", ...) {
   cells <- match.fun(FUN)(X[rep(seq_along(X), length(Y))], Y[rep(
-    seq_along(Y), each = length(X)
+    seq_along(Y),
+    each = length(X)
   )], ...)
   moving_first(matrix)(cells, length(X))
 }
@@ -120,7 +121,8 @@ base_stand_ins <- function() {
     },
     sapply = function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
       results <- sapply(
-        if (is_traced(X)) as.list(X) else X, match.fun(FUN), ..., simplify = FALSE,
+        if (is_traced(X)) as.list(X) else X, match.fun(FUN), ...,
+        simplify = FALSE,
         USE.NAMES = USE.NAMES
       )
       if (isTRUE(simplify) && length(results)) simplified(results) else results

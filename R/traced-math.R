@@ -3,9 +3,11 @@
 has_exponent <- function(x) is_traced(x) && !is.null(part(x, "exponent"))
 
 exponential_form <- function(x) {
-  if (has_exponent(x)) list(
-    factor = part(x, "factor"), exponent = part(x, "exponent")
-  ) else list(factor = x)
+  if (has_exponent(x)) {
+    list(factor = part(x, "factor"), exponent = part(x, "exponent"))
+  } else {
+    list(factor = x)
+  }
 }
 
 with_form <- function(x, factor, exponent) {
@@ -31,11 +33,22 @@ rescaled <- function(form, shift) {
   operate("times_exp", or_else(form$factor, 1), operate("-", or_else(form$exponent, 0), shift))
 }
 
+keeps_density <- function(name, e1, e2) {
+  is_weight <- function(x) !is_traced(x) || length(x) == 1
+  switch(name,
+    "+" = is_density(e1) && is_density(e2),
+    "*" = if (is_density(e1)) is_density(e2) || is_weight(e2) else is_density(e2) && is_weight(e1),
+    "/" = is_density(e1) && !is_density(e2) && is_weight(e2),
+    FALSE
+  )
+}
+
 arithmetic <- function(name, e1, e2) {
   result <- operate(if (name == "^" && !is_traced(e2)) "power_of_constant" else name, e1, e2)
   if (!has_exponent(e1) && !has_exponent(e2)) {
     return(result)
   }
+  as_density(result, keeps_density(name, e1, e2))
   a <- exponential_form(e1)
   b <- exponential_form(e2)
   if (name %in% c("*", "/")) {
@@ -102,9 +115,11 @@ traced_log <- function(x) {
     return(operate("log", x))
   }
   factor <- part(x, "factor")
-  logged <- if (is.null(factor)) part(x, "exponent") else operate(
-    "+", part(x, "exponent"), log(factor)
-  )
+  logged <- if (is.null(factor)) {
+    part(x, "exponent")
+  } else {
+    operate("+", part(x, "exponent"), log(factor))
+  }
   same_shape <- length(logged) == length(x) && identical(dim(logged), dim(x))
   if (same_shape) logged else spread_over(logged, x)
 }
@@ -157,13 +172,15 @@ traced_sum <- function(x) {
   }
   form <- exponential_form(x)
   shift <- fold(spread_over(rough_log(form), x), pmax_of)
-  with_form(total(x), total(spread_over(rescaled(form, shift), x)), shift)
+  result <- with_form(total(x), total(spread_over(rescaled(form, shift), x)), shift)
+  as_density(result, is_density(x))
 }
 
 # A long product leaves the range of a double, so a positive one is the exponential of a sum.
 traced_prod <- function(x) {
   form <- exponential_form(x)
-  if (is.null(form$factor) || all(form$factor > 0)) exp(traced_sum(log(x))) else fold(x, `*`)
+  positive <- is.null(form$factor) || all(form$factor > 0)
+  as_density(if (positive) exp(traced_sum(log(x))) else fold(x, `*`), is_density(x))
 }
 
 traced_product <- function(a, b) {

@@ -7,6 +7,7 @@
 # * `factor` and `exponent`: the same value as factor * exp(exponent), if that is known. Its log is
 #   then taken without underflow. No `factor` means 1.
 # * `complement`: a function that gives 1 less the value accurately, if there is one.
+# * `density`: TRUE for a density, or a mixture or product of them, whose log has not been taken.
 
 recording <- new.env(parent = emptyenv())
 
@@ -33,6 +34,13 @@ any_traced <- function(values) {
 untraceable <- function(...) stop(..., call. = FALSE)
 
 part <- function(x, name) .subset2(x, name)
+
+is_density <- function(x) is_traced(x) && isTRUE(part(x, "density"))
+
+as_density <- function(x, is_one = TRUE) {
+  if (is_one && is_traced(x)) assign("density", TRUE, envir = x)
+  x
+}
 
 shape_of <- function(x) {
   attributes(if (is_traced(x)) part(x, "slots") else x)[c("names", "dim", "dimnames")]
@@ -111,6 +119,7 @@ rearrange <- function(move, values) {
     }
     has_factor <- !all(vapply(forms, function(form) is.null(form$factor), NA))
     with_form(result, if (has_factor) moved(filled("factor", 1)), moved(filled("exponent", 0)))
+    as_density(result, all(vapply(values, is_density, NA)))
   }
   result
 }

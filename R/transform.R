@@ -37,11 +37,27 @@ new_quantity <- function(expression, label, fit, caller) {
   vectors <- vectors[names(vectors) %in% setdiff(all.vars(expression), parameters)]
   others <- setdiff(all.vars(expression), c(parameters, names(vectors), names(fit$fixed)))
   others <- others[vapply(others, exists, NA, envir = caller)]
-  known <- c(mget(others, caller, inherits = TRUE), as.list(fit$fixed))
+  outside <- mget(others, caller, inherits = TRUE)
+  uses <- sort(union(which(parameters %in% all.vars(expression)), unlist(vectors)))
+  holds_estimates <- function(x) inherits(x, "fisherlik_fit") || identical(x, coef(fit))
+  culprit <- if (length(uses)) Filter(holds_estimates, outside) else outside
+  if (length(culprit)) {
+    bad_input(
+      "`", label, "` would take `", names(culprit)[1], "` as a known constant, and so have too ",
+      "small an error.\n", parameter_advice(fit)
+    )
+  }
   list(
-    label = label, expression = expression, scope = list2env(known, parent = caller),
-    uses = sort(union(which(parameters %in% all.vars(expression)), unlist(vectors))),
-    vectors = vectors
+    label = label, expression = expression, uses = uses, vectors = vectors,
+    scope = list2env(c(outside, as.list(fit$fixed)), parent = caller)
+  )
+}
+
+parameter_advice <- function(fit) {
+  names <- names(fit$coefficients)
+  paste0(
+    "Write it as a function of ", backticked(names),
+    if (any(names != make.names(names))) ", keeping the backticks", "."
   )
 }
 
@@ -72,8 +88,8 @@ nan_on_error <- function(value_at) {
 quantity_estimate <- function(quantity, fit) {
   complain <- function(cause) {
     bad_input(
-      "`", quantity$label, "` cannot be computed at the estimates: ", cause,
-      ".\nWrite it as a function of ", backticked(names(fit$coefficients)), "."
+      "`", quantity$label, "` cannot be computed at the estimates: ", cause, ".\n",
+      parameter_advice(fit)
     )
   }
   value <- tryCatch(

@@ -28,17 +28,24 @@ resampled <- function(terms, counts) {
   if (is.null(counts)) terms else terms[counts > 0] * counts[counts > 0]
 }
 
-# A finished tape, or the reason why there is none.
 record_tape <- function(likelihood, values) {
+  tape_of(values, function(traced) {
+    likelihood$given <- lapply(likelihood$given, enclosed, tracing = TRUE)
+    terms <- call_with(enclosed(likelihood$f, tracing = TRUE), arguments_at(likelihood, traced))
+    resampled(terms, likelihood$counts)
+  })
+}
+
+# A finished tape of a function of these values, or the reason why there is none.
+tape_of <- function(values, f) {
   outer <- recording$tape
   tape <- recording$tape <- core_tape(values)
   on.exit(recording$tape <- outer)
   tryCatch(
     {
-      likelihood$given <- lapply(likelihood$given, enclosed, tracing = TRUE)
-      arguments <- arguments_at(likelihood, new_traced(seq_along(values) - 1L))
-      terms <- call_with(enclosed(likelihood$f, tracing = TRUE), arguments)
-      core_tape_finish(tape, node_of(resampled(terms, likelihood$counts)))
+      result <- f(new_traced(seq_along(values) - 1L))
+      core_tape_finish(tape, node_of(result))
+      attr(tape, "gives_density") <- is_density(result)
       tape
     },
     error = function(e) {
@@ -46,6 +53,15 @@ record_tape <- function(likelihood, values) {
       conditionMessage(e)
     }
   )
+}
+
+check_logged <- function(tape, name) {
+  if (isTRUE(attr(tape, "gives_density"))) {
+    bad_input(
+      "`", name, "` returns a density or a likelihood, not its log.\n",
+      "Add log = TRUE to each density, or take the log of the result."
+    )
+  }
 }
 
 # Away from the start, an error in the function only means that the values are impossible.

@@ -62,7 +62,8 @@ fitters <- list(
   },
   maxLik = function(law, family, x) {
     fit <- maxLik::maxLik(
-      function(z) loglik(law, x, natural(law, z)), start = working(law, law$start(x))
+      function(z) loglik(law, x, natural(law, z)),
+      start = working(law, law$start(x))
     )
     unless_flagged(maxLik::returnCode(fit) %in% c(1, 2, 8), natural(law, coef(fit)))
   },
@@ -158,7 +159,7 @@ writeLines(c(
   "",
   line(c("samples", names(fitters))), line(rep("---", 1 + length(fitters))),
   vapply(names(kinds), function(kind) tally(kind, cases$kind == kind), ""), tally("all", TRUE), "",
-    "- **Right:** the log-likelihood, by R's own density, is within 0.005 of the best that any",
+  "- **Right:** the log-likelihood, by R's own density, is within 0.005 of the best that any",
   "  package or a separate search found. That is a tenth of a standard error. Where there is no",
   "  maximum, refusing is right.",
   "- **Refuses:** an error, a convergence code that reports failure, an estimate that is not",

@@ -52,7 +52,8 @@ draw_ratios <- function(path) {
   on.exit(grDevices::dev.off())
   par(mar = c(4, 27, 2.5, 1.5))
   plot(
-    all$ratio, rows, type = "n", log = "x", xlim = c(0.1, 1e5), axes = FALSE,
+    all$ratio, rows,
+    type = "n", log = "x", xlim = c(0.1, 1e5), axes = FALSE,
     xlab = "times faster than the peer", ylab = "", yaxs = "i", ylim = c(0, nrow(all) + 1)
   )
   abline(h = rows, col = "grey92")
@@ -62,7 +63,8 @@ draw_ratios <- function(path) {
   behind <- all$ratio < ifelse(is.na(all$target), 1, all$target)
   points(all$target, rows, pch = "|")
   points(
-    all$ratio, rows, pch = ifelse(behind, 17, 16), col = ifelse(behind, "#D55E00", "#0072B2"),
+    all$ratio, rows,
+    pch = ifelse(behind, 17, 16), col = ifelse(behind, "#D55E00", "#0072B2"),
     cex = 1.3
   )
   legend(

@@ -5,6 +5,7 @@
 \alias{plot.fisherlik_posterior}
 \alias{bayes_posterior}
 \alias{posterior_probability}
+\alias{coef.fisherlik_posterior}
 \alias{quantile.fisherlik_posterior}
 \alias{confint.fisherlik_posterior}
 \alias{simulate.fisherlik_posterior}
@@ -16,7 +17,9 @@
 
 bayes_posterior(fit, prior = "flat")
 
-posterior_probability(post, lower = -Inf, upper = Inf, parm = 1)
+posterior_probability(post, lower = -Inf, upper = Inf, parm = post$parameter)
+
+\method{coef}{fisherlik_posterior}(object, ...)
 
 \method{quantile}{fisherlik_posterior}(x, probs = c(0.025, 0.5, 0.975), parm = x$parameter, ...)
 
@@ -34,9 +37,9 @@ posterior_probability(post, lower = -Inf, upper = Inf, parm = 1)
 \item{fit}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
 \item{prior}{The string \code{"flat"} or \code{"jeffreys"}, or a function that returns the log prior
-density. Its arguments are named for parameters, and it is flat in any that it leaves out. Or
-it has one other argument, which gets the named vector of them all. If it returns a vector,
-that is summed.}
+density. Its arguments are named for parameters, and it is flat in any that it leaves out. If
+it returns a vector, that is summed. Or it has one other argument, which gets the named vector
+of them all, and it returns one number.}
 
 \item{post, object, x}{The result of \code{bayes_posterior()}.}
 
@@ -51,15 +54,14 @@ that is summed.}
 \value{
 A \code{fisherlik_posterior}: a list with each parameter's posterior \code{mean} and \code{sd}, and
 \code{log_evidence}, the log of the likelihood averaged over the prior. An improper prior has no
-evidence, and gives \code{NA}. \code{simulate()} gives a data frame of joint draws, and the posterior
-package's \code{as_draws()} and \code{summarise_draws()} take the result as it is.
+evidence, and gives \code{NA}. \code{coef()} gives the means, and \code{simulate()} a data frame of joint
+draws. The posterior package's \code{as_draws()} and \code{summarise_draws()} take the result as it is.
 }
 \description{
 Multiplies the likelihood by a prior and normalises it. With a large sample each parameter's
 posterior is close to a Normal distribution with the estimate as its mean and the standard error
-as its spread, which \code{plot()} draws beside it. An improper posterior is an error, if that shows
-within the range of a double. A flat prior makes it improper for \code{"nbinom"}, \code{"t"} and
-\code{"weibull"}.
+as its spread, which \code{plot()} draws beside it. An improper posterior is an error when it can be
+detected. A flat prior makes it improper for \code{"nbinom"}, \code{"t"} and \code{"weibull"}.
 }
 \details{
 \tabular{lll}{

@@ -11,7 +11,7 @@
 
 \item{parm}{Character or numeric vector: the parameters, by name or position. All by default.}
 
-\item{level}{Number between 0 and 1.}
+\item{level}{Number between 0 and 1: the confidence level.}
 
 \item{method}{String: \code{"profile"}, \code{"wald"}, \code{"score"}, \code{"exact"}, \code{"rstar"} or \code{"bootstrap"}.}
 
@@ -28,7 +28,7 @@ because it respects the parameter's range and covers well near an edge.
 \item \code{"wald"} is the estimate plus or minus a multiple of its standard error, clipped to the
 parameter's range. It is \code{NA} where there is no standard error.
 \item \code{"score"} keeps the values that a score test with expected information does not reject. For a
-proportion it is Wilson's interval.
+proportion it is Wilson's interval. Censored data and log-likelihood functions have none.
 \item \code{"exact"} comes from the exact distribution of the sufficient statistics, for the \link{families}
 that have one.
 \item \code{"rstar"} inverts the modified likelihood root r*. Use it in small samples, where it keeps each
@@ -57,6 +57,9 @@ Pawitan, Y. (2001) \emph{In All Likelihood}. Oxford University Press.
 
 Brazzale, A. R., Davison, A. C. and Reid, N. (2007) \emph{Applied Asymptotics}. Cambridge University
 Press.
+
+Fraser, D. A. S., Reid, N. and Wu, J. (1999) A simple general formula for tail probabilities
+for frequentist and Bayesian inference. \emph{Biometrika} 86, 249--264.
 
 Skovgaard, I. M. (1996) An explicit large-deviation approximation to one-parameter tests.
 \emph{Bernoulli} 2, 145--165.

@@ -4,7 +4,8 @@
 \alias{families}
 \title{The built-in families}
 \description{
-Names and parameters are those of R's \verb{d*} functions, where R has one.
+Names and parameters are those of R's \verb{d*} functions, where R has one. Full names, such as
+\code{"normal"} and \code{"Poisson"}, work too.
 }
 \details{
 \tabular{llll}{
@@ -68,6 +69,11 @@ fit_mle(rivers, "invgauss")
 mle_status(fit_mle(c(3, 4, 4, 5), "nbinom"))
 }
 \references{
+Clopper, C. J. and Pearson, E. S. (1934) The use of confidence or fiducial limits
+illustrated in the case of the binomial. \emph{Biometrika} 26, 404--413.
+
+Garwood, F. (1936) Fiducial limits for the Poisson distribution. \emph{Biometrika} 28, 437--442.
+
 Coles, S. (2001) \emph{An Introduction to Statistical Modeling of Extreme Values}.
 Springer.
 

@@ -53,8 +53,8 @@ information, with \code{NA} for a parameter that the usual theory does not cover
 of the weights. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work through \code{logLik()}.
 }
 \details{
-A printout has profile intervals, or Wald intervals for a large regression or a source that must
-be read again.
+A printout has profile intervals. It has Wald intervals where those would take long: for a
+large regression, and for a \link[=sources]{source} that would have to be read again.
 
 In extreme units a variance can overflow though the standard error does not. \code{print()},
 \code{summary()} and Wald intervals use the standard errors themselves.

@@ -16,7 +16,7 @@ fit_groups(
 )
 }
 \arguments{
-\item{data}{Data frame.}
+\item{data}{Data frame. A column's name need not match in letter case.}
 
 \item{column}{String: the column that holds the values, which may be a \code{Surv}.}
 

@@ -46,9 +46,9 @@ function is recorded once and replayed in C++ with exact derivatives. No compile
 \section{What is traced}{
 
 \itemize{
-\item Arithmetic and comparisons; the Math group except \code{digamma()}, \code{trigamma()} and \code{signif()};
-\code{lbeta()}, \code{lchoose()}, \code{sum()}, \code{mean()}, \code{prod()}, \code{min()}, \code{max()}, \code{pmin()}, \code{pmax()},
-\code{ifelse()}, \code{rowSums()}, \code{outer()} and \code{\%*\%}.
+\item Arithmetic and comparisons; the Math group except \code{digamma()}, \code{trigamma()}, \code{round()} and
+\code{signif()}; \code{lbeta()}, \code{lchoose()}, \code{sum()}, \code{mean()}, \code{prod()}, \code{min()}, \code{max()}, \code{pmin()},
+\code{pmax()}, \code{ifelse()}, \code{rowSums()}, \code{outer()} and \code{\%*\%}.
 \item Indexing and assignment, \code{c()}, \code{rep()}, \code{cbind()} and \code{matrix()}.
 \item R's \verb{d*} and \verb{p*} functions for the \link{families}, and the five functions around \code{\link[=logit]{logit()}} and
 \code{\link[=bernoulli.likelihood]{bernoulli.likelihood()}}.

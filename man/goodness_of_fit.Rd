@@ -41,4 +41,7 @@ goodness_of_fit(fit_mle(as.numeric(discoveries), "pois"))
 \references{
 Stute, W., González Manteiga, W. and Presedo Quindimil, M. (1993) Bootstrap based
 goodness-of-fit tests. \emph{Metrika} 40, 243--256.
+
+Hosmer, D. W. and Lemeshow, S. (1980) Goodness of fit tests for the multiple logistic
+regression model. \emph{Communications in Statistics} 9, 1043--1069.
 }

@@ -31,7 +31,7 @@ the probability), \code{"quantile"}, or the name of a parameter.}
 
 \item{interval}{String: \code{"none"}, \code{"confidence"} or \code{"prediction"}.}
 
-\item{level}{Number between 0 and 1.}
+\item{level}{Number between 0 and 1: the level of the interval.}
 
 \item{method}{String: \code{"wald"}, \code{"profile"} or \code{"rstar"}, for a confidence interval.}
 

@@ -7,6 +7,8 @@
 \alias{model.frame.fisherlik_regression}
 \alias{weights.fisherlik_regression}
 \alias{hatvalues.fisherlik_regression}
+\alias{deviance.fisherlik_regression}
+\alias{df.residual.fisherlik_regression}
 \title{The parts of a regression}
 \usage{
 \method{model.matrix}{fisherlik_regression}(object, parameter = NULL, ...)
@@ -18,6 +20,10 @@
 \method{weights}{fisherlik_regression}(object, ...)
 
 \method{hatvalues}{fisherlik_regression}(model, ...)
+
+\method{deviance}{fisherlik_regression}(object, ...)
+
+\method{df.residual}{fisherlik_regression}(object, ...)
 }
 \arguments{
 \item{object, x, model, formula}{A fit from \code{\link[=fit_mle.formula]{fit_mle.formula()}}.}
@@ -28,7 +34,8 @@
 }
 \value{
 What their generics return. \code{hatvalues()} uses the observed information, which is what
-\code{glm()} uses for the bernoulli, binom and pois families.
+\code{glm()} uses for the bernoulli, binom and pois families. Only those have a \code{deviance()}, and
+only for complete data in memory, with no penalty. For other fits it is \code{NULL}.
 }
 \description{
 These, with \code{\link[=update]{update()}}, \code{\link[=step]{step()}} and \code{\link[=terms]{terms()}}, work as they do on a \code{\link[=glm]{glm()}}.

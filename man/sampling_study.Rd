@@ -23,8 +23,8 @@ sampling_study(
 }
 \arguments{
 \item{x}{String: one of the \link{families}. Or a fit of a family, whose estimates are then the truth:
-its truncation and right censoring are imitated, and a regression's rows are recycled. In
-\code{print()} and \code{plot()}, the study.}
+its truncation and right censoring are imitated, and a regression's rows are repeated to reach
+\code{n}. In \code{print()} and \code{plot()}, the study.}
 
 \item{...}{In \code{plot()}, graphical arguments for every panel.}
 
@@ -54,8 +54,8 @@ the largest gap between the distribution function of the estimates and that of a
 their mean and variance. \code{no_fit} counts the samples that had no fit, which the other columns
 leave out.
 \item \code{coverage}: a data frame with the share of fitted samples whose interval holds the truth, and
-the shares whose interval lies wholly \code{below} and \code{above} it. An
-interval that does not exist, such as Wald's with no successes, counts as a miss.
+the shares whose interval lies wholly \code{below} and \code{above} it. The rest, \code{no_interval}, have
+none, as with Wald's method and no successes.
 \item \code{rate}: the slope of log \code{rmse} on log \code{n}, for each parameter.
 }
 

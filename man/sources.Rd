@@ -37,7 +37,8 @@ from_chunks(read, column = NULL)
 last, and must give the same on every pass. For a cluster, \code{read(shard)} gives that shard's
 data frame.}
 
-\item{column}{String: the column that holds the values, or \code{NULL} for a formula's data.}
+\item{column}{String: the column that holds the values, or \code{NULL} for a formula's data. Its
+letter case need not match.}
 
 \item{connection}{A DBI connection.}
 
@@ -47,7 +48,8 @@ data frame.}
 
 \item{path}{String: the file.}
 
-\item{sep, dec}{Strings: the field separator and the decimal mark. By default the file shows them.}
+\item{sep, dec}{Strings: the field separator and the decimal mark. By default they are
+detected from the file.}
 
 \item{text}{Character vector: columns to take as text just as they are, even if they look like
 numbers or have labels that differ only in case.}
@@ -116,6 +118,19 @@ fit_mle(stations ~ mag, "nbinom", from_file(path))
 
 halves <- split(quakes, rep(1:2, 500))
 sufficient_stats(from_chunks(function(i) if (i <= 2) halves[[i]], "mag"), "norm")
+
+if (requireNamespace("RSQLite")) {
+  connection <- DBI::dbConnect(RSQLite::SQLite())
+  DBI::dbWriteTable(connection, "quakes", quakes)
+  print(fit_mle(from_database(connection, "quakes", "stations"), "nbinom"))
+  DBI::dbDisconnect(connection)
+}
+\donttest{
+cluster <- parallel::makeCluster(2, master = "127.0.0.1")
+shard <- function(rows) datasets::quakes[rows, ]
+fit_mle(from_cluster(cluster, list(1:500, 501:1000), shard, "depth"), "weibull")
+parallel::stopCluster(cluster)
+}
 }
 \references{
 Chan, T. F., Golub, G. H. and LeVeque, R. J. (1983) Algorithms for computing the

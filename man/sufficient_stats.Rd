@@ -15,7 +15,8 @@ sufficient_stats(x, family, weights = NULL, fixed = NULL, na.rm = FALSE)
 \arguments{
 \item{x}{The data, as for \code{\link[=fit_mle]{fit_mle()}}. In \code{print()}, the result of \code{sufficient_stats()}.}
 
-\item{family}{String: one of the \link{families}.}
+\item{family}{String: \code{"bernoulli"}, \code{"binom"}, \code{"pois"}, \code{"geom"}, \code{"norm"}, \code{"lnorm"}, \code{"exp"},
+\code{"gamma"}, \code{"beta"} or \code{"unif"}.}
 
 \item{weights}{Numeric vector of frequencies, one for each value, or \code{NULL}. They need not be
 whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.}

@@ -36,4 +36,7 @@ test_parameter(fit_mle(precip, "weibull"), shape = 2, method = "rstar", alternat
 \references{
 Buse, A. (1982) The likelihood ratio, Wald, and Lagrange multiplier tests: an
 expository note. \emph{The American Statistician} 36, 153--157.
+
+Brazzale, A. R., Davison, A. C. and Reid, N. (2007) \emph{Applied Asymptotics}. Cambridge University
+Press.
 }

@@ -28,7 +28,7 @@
 
 \item{parm}{Character or numeric vector: the parameters, by name or position. All by default.}
 
-\item{level}{Number between 0 and 1.}
+\item{level}{Number between 0 and 1: the confidence level.}
 
 \item{method}{String: \code{"profile"}, \code{"wald"}, \code{"score"}, \code{"exact"}, \code{"rstar"} or \code{"bootstrap"}.}
 }

@@ -623,6 +623,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_has_minimum
+SEXP core_has_minimum(SEXP specification);
+RcppExport SEXP _fisherlik_core_has_minimum(SEXP specificationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_has_minimum(specification));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit_user
 SEXP core_fit_user(SEXP specification, int starts);
 RcppExport SEXP _fisherlik_core_fit_user(SEXP specificationSEXP, SEXP startsSEXP) {
@@ -689,6 +699,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_tape_finish", (DL_FUNC) &_fisherlik_core_tape_finish, 2},
     {"_fisherlik_core_tape_release", (DL_FUNC) &_fisherlik_core_tape_release, 1},
     {"_fisherlik_core_tape_terms", (DL_FUNC) &_fisherlik_core_tape_terms, 2},
+    {"_fisherlik_core_has_minimum", (DL_FUNC) &_fisherlik_core_has_minimum, 1},
     {"_fisherlik_core_fit_user", (DL_FUNC) &_fisherlik_core_fit_user, 2},
     {NULL, NULL, 0}
 };

@@ -48,7 +48,7 @@ Territory territory_of(const Link& link, double centre, double width) {
 
 Refusal improper_in(const std::string& name) {
   return bad_input("the posterior is improper: with this `prior`, the data do not confine " +
-                   quoted(name) + ".\nUse a prior that integrates to 1, or more data.");
+                   quoted(name) + ".\nGive a function that returns the log of a proper density.");
 }
 
 Refusal prior_is_zero() {

@@ -24,13 +24,16 @@ inline Refusal no_maximum(const std::string& cause) {
   return {"no_mle", "no maximum exists, because " + cause};
 }
 
+inline Refusal no_single_maximum(const std::string& cause) {
+  return {"no_mle", "no single maximum exists, because " + cause};
+}
+
 inline Refusal no_convergence(const std::string& message) { return {"no_convergence", message}; }
 
 inline Refusal no_expected_information() {
   return bad_input(
-      "the expected information depends on how censoring and entry came about, which the data do "
-      "not say.\n"
-      "Use the observed information, profile intervals, or a prior other than Jeffreys's.");
+      "this needs the expected information, which depends on how censoring and entry came about.\n"
+      "Use the observed information, `method` \"profile\", or a `prior` other than Jeffreys's.");
 }
 
 inline Refusal needs_rows() {

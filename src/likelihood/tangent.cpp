@@ -38,8 +38,11 @@ Tangent Tangent::of_counts(const RowLaw& best, const Interval& window) {
   Tangent tangent;
   std::vector<double> masses;
   Term moments;
-  for (double count = lowest, stride = 1; count <= highest; count = larger(count + stride, first)) {
-    stride = count < first ? 1 : std::ceil(smaller((count + 1) / 30, bulk.width / 6));
+  double next = lowest;
+  while (next <= highest) {
+    const double count = next;
+    const double stride = count < first ? 1 : std::ceil(smaller((count + 1) / 30, bulk.width / 6));
+    next = larger(count + stride, first);
     const Term term = law.log_density(count);
     const double mass = stride * exp(term.value - top);
     if (count > centre && !(mass > 1e-12 * moments.value)) break;

@@ -49,9 +49,10 @@ Vector least_squares(const Matrix& columns, const Vector& values, const Vector& 
   return solution;
 }
 
-double order_statistic(Vector values, Index rank) {
-  std::nth_element(values.data(), values.data() + rank, values.data() + values.size());
-  return values[rank];
+double order_statistic(const Vector& values, Index rank) {
+  std::vector<double> copy(values.data(), values.data() + values.size());
+  std::nth_element(copy.begin(), copy.begin() + rank, copy.end());
+  return copy[rank];
 }
 
 }  // namespace

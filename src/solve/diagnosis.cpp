@@ -75,10 +75,9 @@ Refusal unbounded(const UserModel& model, const Vector& start, const Evaluation&
   const std::string trends = listed(model, [&](Index j) {
     return is_far(model, at, j) ? std::optional(heading(model, start, at, j)) : std::nullopt;
   });
-  const bool has_minimum = maximise(Negated(model), start, {1e-6, 100}).stop == Stop::converged;
   return no_maximum(
       "the log-likelihood is unbounded" + (trends.empty() ? "" : " as " + trends) + ".\n" +
-      (has_minimum
+      (has_minimum(model, start)
            ? "It has a minimum, so it looks like a negative log-likelihood: drop the minus sign."
            : "Check its formula, and that it is not a negative log-likelihood. If it has a "
              "degenerate spike, keep away with `lower` and `upper`."));
@@ -108,13 +107,20 @@ Refusal level(const UserModel& model, const Vector& start, const Evaluation& at)
     return no_convergence("the search ended at a saddle point in " + names +
                           ", not at a maximum.\nTry another `start`.");
   }
-  return no_maximum(
+  return no_single_maximum(
       names +
-      " cannot be identified: other values fit equally well.\nGive one of them in `fixed`, "
+      " cannot be identified: other values fit equally well.\nGive one parameter in `fixed`, "
       "simplify the model, or try a `start` at which each has an effect.");
 }
 
 }  // namespace
+
+bool has_minimum(const UserModel& model, const Vector& start) {
+  const Solution lowest = maximise(Negated(model), start, {1e-6, 100});
+  const auto point = lowest.at.point.array();
+  return lowest.stop == Stop::converged &&
+         (point > model.box().lower.array() && point < model.box().upper.array()).any();
+}
 
 bool is_identified(const UserModel& model, const Evaluation& at) {
   return Curvature(model, at).spectrum.values[0] > least_curvature(model);

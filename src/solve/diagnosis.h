@@ -7,6 +7,9 @@
 
 namespace fisherlik {
 
+// Whether it has a minimum that is not in a corner of the bounds, as a negated one would.
+bool has_minimum(const UserModel& model, const Vector& start);
+
 // Whether the information is positive definite by more than the error in its derivatives.
 bool is_identified(const UserModel& model, const Evaluation& at);
 

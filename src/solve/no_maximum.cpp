@@ -115,8 +115,9 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
   }
   if (const int j = family.find(Role::share);
       j >= 0 && !known.is_fixed(j) && sample.least_entry >= 0) {
-    throw no_maximum("no zero could have been seen, so " + quoted(family.parameters[j].name) +
-                     " cannot be identified.\nUse the pois family with the same `truncation`.");
+    throw no_single_maximum(
+        "no zero could have been seen, so " + quoted(family.parameters[j].name) +
+        " cannot be identified.\nUse the pois family with the same `truncation`.");
   }
   if (counts && family.size() > 1 && can_escape(family, known) && extremes.upper <= 0 &&
       sample.censored.above.x.empty() && sample.censored.between.empty()) {
@@ -159,7 +160,7 @@ Refusal no_peak_on_ridge(const FamilyModel& model, const Ridge& ridge) {
       ".\nUse another family, collect more data" +
       (model.size() > 1 ? ", or " + by_fixing(model.family(), model.known()) : ".");
   if (ridge.end == Ridge::End::level) {
-    return no_maximum(
+    return no_single_maximum(
         names + " cannot be identified from these data: many values fit equally well" + remedy);
   }
   const bool ties = model.family().peaks_at_clusters && model.evidence().complete();

@@ -190,9 +190,9 @@ reference_loglik <- function(problem) {
     total <- sum(counts[exact] * law$d(lower[exact], p))
     if (any(above)) total <- total + sum(counts[above] * law$p(lower[above], p, FALSE))
     if (any(below)) total <- total + sum(counts[below] * law$p(upper[below], p, TRUE))
-    if (any(within)) total <- total + sum(
-      counts[within] * log_mass(lower[within], upper[within], p)
-    )
+    if (any(within)) {
+      total <- total + sum(counts[within] * log_mass(lower[within], upper[within], p))
+    }
     if (problem$window[1] > -Inf) total <- total - sum(counts) * law$p(problem$window[1], p, FALSE)
     if (is.finite(total)) total else -Inf
   }
@@ -241,9 +241,9 @@ reference_maximum <- function(problem, starts = 4) {
     z <- stats::rnorm(size) * (k > 1)
     if (cost(z) == 1e300) next
     if (size == 1) z <- stats::optimize(cost, z + c(-4, 4), tol = 1e-8)$minimum
-    if (size > 1) z <- suppressWarnings(
-      stats::optim(z, cost, control = list(reltol = 1e-11))
-    )$par
+    if (size > 1) {
+      z <- suppressWarnings(stats::optim(z, cost, control = list(reltol = 1e-11)))$par
+    }
     # Next to a shape of -1, optim() stalls on the crease where the support ends at a censored
     # value.
     peak <- is_strict_minimum(cost, z) && !isTRUE(chart(z)["shape"] < -0.98)

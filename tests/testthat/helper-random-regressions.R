@@ -3,7 +3,9 @@
 # A family's parameters from its predictors, as the manual's table gives them.
 parameters_from <- function(family, main, second, third) {
   switch(family,
-    bernoulli = , binom = , geom = list(stats::plogis(main)),
+    bernoulli = ,
+    binom = ,
+    geom = list(stats::plogis(main)),
     pois = list(exp(main)),
     exp = list(exp(-main)),
     zipois = list(exp(main), stats::plogis(second)),
@@ -32,10 +34,18 @@ random_regression <- function(seed, family, n = NULL, kind = NULL) {
     z = stats::model.matrix(if (varies) ~u else ~1, data),
     parameters = if (varies) stats::setNames(list(~u), names[2])
   )
-  second <- switch(family, gpd = stats::runif(1, -0.3, 0.6), zipois = -1, beta = 3, stats::runif(1))
+  second <- switch(family,
+    gpd = stats::runif(1, -0.3, 0.6),
+    zipois = -1,
+    beta = 3,
+    stats::runif(1)
+  )
   problem$truth <- c(
     stats::rnorm(4, c(0.7, 0, 0, 0), 0.5), if (length(names) > 1) c(second, if (varies) 0.3),
-    switch(family, t = stats::runif(1, 0.5, 2.5), gev = stats::runif(1, -0.3, 0.5))
+    switch(family,
+      t = stats::runif(1, 0.5, 2.5),
+      gev = stats::runif(1, -0.3, 0.5)
+    )
   )
   y <- reference_laws[[family]]$r(n, row_parameters(problem, problem$truth))
   kinds <- c("complete", "right", "left", "interval", "truncated")

@@ -23,9 +23,9 @@ test_that("conjugate priors give their posterior and evidence", {
   expect_digits(post$log_evidence, log(9) + lgamma(5) - 5 * log(6.5), 9)
   jeffreys <- bayes_posterior(bernoulli_mle(6, 6), "jeffreys")
   written <- bayes_posterior(bernoulli_mle(6, 6), function(p) dbeta(p, 0.5, 0.5, log = TRUE))
-  for (post in list(jeffreys, written)) expect_digits(
-    post$log_evidence, lbeta(6.5, 0.5) - log(pi), 8
-  )
+  for (post in list(jeffreys, written)) {
+    expect_digits(post$log_evidence, lbeta(6.5, 0.5) - log(pi), 8)
+  }
 })
 
 test_that("a prior may be narrow, far from the data, or cut off", {
@@ -126,7 +126,7 @@ test_that("a prior may be zero outside a region of any shape", {
     integrate(function(a) dbeta(a, 4, 8) * pbeta(a, 6, 6, lower.tail = FALSE), 0, p)$value
   }
   post <- bayes_posterior(fit, ordered)
-  expect_digits(posterior_probability(post, -Inf, logit(0.3)), below(0.3) / below(1), 5)
+  expect_digits(posterior_probability(post, -Inf, logit(0.3), 1), below(0.3) / below(1), 5)
   expect_digits(post$log_evidence, log(2 * below(1) / 121), 5)
 })
 
@@ -134,7 +134,8 @@ test_that("a function's posterior is its family's, and heavy tails do no harm", 
   y <- sample_of_nine
   prior <- function(shape, rate) dexp(shape, 0.2, log = TRUE) + dexp(rate, log = TRUE)
   written <- fit_mle(
-    function(shape, rate) dgamma(y, shape, rate, log = TRUE), list(shape = 1, rate = 1), lower = 0
+    function(shape, rate) dgamma(y, shape, rate, log = TRUE), list(shape = 1, rate = 1),
+    lower = 0
   )
   joint <- function(a) {
     exp(
@@ -149,7 +150,7 @@ test_that("a function's posterior is its family's, and heavy tails do no harm", 
 
   mirrored <- fit_mle(c(-y, y[-1], 4.1), "t")
   post <- bayes_posterior(mirrored, function(df, scale) dgamma(df, 2, 0.1, log = TRUE) - log(scale))
-  expect_lt(abs(posterior_probability(post, 0) - 0.5), 1e-3)
+  expect_lt(abs(posterior_probability(post, 0, parm = 1) - 0.5), 1e-3)
 })
 
 test_that("an improper posterior is refused, however far down its plateau is", {
@@ -190,4 +191,19 @@ test_that("a prior need not be defined where the likelihood is zero", {
     fit_mle(sample_of_nine, "unif", fixed = list(min = 0)), function(max) -log(max)
   )
   expect_digits(confint(post), 11.4 / c(0.975, 0.025)^(1 / 9), 8)
+})
+
+test_that("a prior under the wrong name, or without its log, is refused", {
+  fit <- fit_mle(precip, "norm")
+  expect_bad_input(bayes_posterior(fit, function(sigma) dexp(sigma, log = TRUE)), "`mean`, `sd`")
+  expect_bad_input(bayes_posterior(fit, function(sd) dexp(sd)), "not its log")
+  expect_bad_input(bayes_posterior(fit, function(p) prod(dexp(p))), "not its log")
+  expect_bad_input(bayes_posterior(bernoulli_mle(9, 10), function(p) dbeta(p, 9, 9)), "not its log")
+  logged <- bayes_posterior(bernoulli_mle(9, 10), function(p) log(dbeta(p, 10, 10)))
+  expect_digits(coef(logged), 19 / 30, 8)
+})
+
+test_that("a probability needs its parameter named when there are several", {
+  post <- bayes_posterior(fit_mle(precip, "norm"))
+  expect_bad_input(posterior_probability(post, 10, 20), "`parm` is missing")
 })

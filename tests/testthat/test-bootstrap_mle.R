@@ -15,7 +15,8 @@ test_that("cases give the boot package's BCa interval", {
   skip_if_not_installed("boot")
   set.seed(1)
   theirs <- boot::boot.ci(
-    boot::boot(rivers, function(x, i) mean(x[i]), 20000), type = "bca", L = rivers - mean(rivers)
+    boot::boot(rivers, function(x, i) mean(x[i]), 20000),
+    type = "bca", L = rivers - mean(rivers)
   )
   written <- fit_mle(function(mean) dnorm(rivers, mean, 400, log = TRUE), list(mean = 1))
   cases <- list(
@@ -85,4 +86,11 @@ test_that("a bootstrap that would mislead is refused", {
     bootstrap_mle(fit_mle(function(a) -(y - a)^2, list(a = 0)), type = "parametric"),
     "no distribution"
   )
+})
+
+test_that("the picture marks the estimate and the interval", {
+  withr::local_seed(1)
+  boot <- bootstrap_mle(fit_mle(precip, "gamma"), 200)
+  marks <- vapply(drawn_lines(plot(boot, "shape")), function(line) line$x[1], 0)
+  expect_digits(utils::tail(marks, 3), c(coef(boot)[["shape"]], confint(boot, "shape")), 12)
 })

@@ -11,7 +11,8 @@ test_that("each kind of censoring agrees with survreg()", {
   for (y in responses) {
     for (family in c("weibull", "lnorm", "logis")) {
       reference <- survival::survreg(
-        y ~ 1, dist = sub("lnorm", "lognormal", family), rel.tolerance = 1e-13
+        y ~ 1,
+        dist = sub("lnorm", "lognormal", family), rel.tolerance = 1e-13
       )
       expected <- c(coef(reference), reference$scale)
       if (family == "weibull") expected <- c(1 / expected[2], exp(expected[1]))
@@ -141,7 +142,8 @@ test_that("thousands of close censored values have the likelihood of R's own tai
     x <- withr::with_seed(1, law$r(6000, truths[[family]]))
     kind <- rep_len(c("exact", "right", "left"), 6000)
     y <- survival::Surv(
-      replace(x, kind == "left", NA), replace(x, kind == "right", NA), type = "interval2"
+      replace(x, kind == "left", NA), replace(x, kind == "right", NA),
+      type = "interval2"
     )
     fit <- fit_mle(y, family)
     loglik <- function(p) {
@@ -152,7 +154,8 @@ test_that("thousands of close censored values have the likelihood of R's own tai
     }
     expect_digits(logLik(fit), loglik(unname(coef(fit))), 12)
     curvature <- optimHess(
-      coef(fit), loglik, control = list(ndeps = 0.01 / sqrt(diag(information(fit))))
+      coef(fit), loglik,
+      control = list(ndeps = 0.01 / sqrt(diag(information(fit))))
     )
     expect_equal(information(fit), -curvature, tolerance = 1e-5)
   }

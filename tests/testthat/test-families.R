@@ -103,7 +103,10 @@ test_that("expected information matches the handbook", {
 test_that("units, order, threads and the kernel change nothing they should not", {
   set.seed(1)
   for (family in c("weibull", "logis", "cauchy", "laplace", "gumbel", "t", "gev", "gpd")) {
-    x <- reference_laws[[family]]$r(40001, c(2, 0.4, switch(family, t = 3, gev = 0.2)))
+    x <- reference_laws[[family]]$r(40001, c(2, 0.4, switch(family,
+      t = 3,
+      gev = 0.2
+    )))
     fit <- fit_mle(x, family)
     has_units <- names(coef(fit)) %in% c("location", "scale")
     expect_digits(coef(fit_mle(sort(x) * 1e-100, family)), coef(fit) * 1e-100^has_units, 9)
@@ -136,7 +139,8 @@ test_that("the inverse Gaussian has its closed form, its glm and its moments", {
 
   line <- fit_mle(dist ~ speed, "invgauss", cars)
   reference <- glm(
-    dist ~ speed, inverse.gaussian("log"), cars, control = list(epsilon = 1e-15, maxit = 500)
+    dist ~ speed, inverse.gaussian("log"), cars,
+    control = list(epsilon = 1e-15, maxit = 500)
   )
   expect_digits(coef(line), c(coef(reference), -log(deviance(reference) / 50)), 6)
   expect_digits(

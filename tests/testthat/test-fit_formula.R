@@ -215,3 +215,21 @@ test_that("a group that is all censored sets no limit to its own shape", {
     fit_mle(survival::Surv(t, g == 1) ~ x, "weibull", data, list(shape = ~g)), "shape:g2"
   )
 })
+
+test_that("the deviance and its degrees of freedom are glm's", {
+  models <- list(
+    list(breaks ~ wool + tension, "pois", poisson(), warpbreaks),
+    list(cbind(ncases, ncontrols) ~ agegp, "binom", binomial(), esoph),
+    list(am ~ wt, "bernoulli", binomial(), mtcars)
+  )
+  for (model in models) {
+    fit <- fit_mle(model[[1]], model[[2]], model[[4]])
+    peer <- glm(model[[1]], model[[3]], model[[4]], epsilon = 1e-14)
+    expect_digits(c(deviance(fit), df.residual(fit)), c(deviance(peer), df.residual(peer)), 10)
+  }
+  expect_digits(
+    deviance(fit_mle(carb ~ wt, "pois", mtcars, weights = gear)),
+    deviance(glm(carb ~ wt, poisson(), mtcars, weights = gear, epsilon = 1e-14)), 10
+  )
+  expect_null(deviance(fit_mle(dist ~ speed, "weibull", cars)))
+})

@@ -79,7 +79,8 @@ test_that("several starts find several maxima, and a profile reports a higher on
   expect_digits(fit$maxima$m, c(2.5, 1), 2)
   expect_output(print(fit), "2 distinct maxima")
   expect_error(
-    confint(fit_mle(two_humps, list(m = 1))), "higher maximum", class = "fisherlik_no_convergence"
+    confint(fit_mle(two_humps, list(m = 1))), "higher maximum",
+    class = "fisherlik_no_convergence"
   )
 })
 
@@ -136,4 +137,31 @@ test_that("data reach a function whole or through its dots", {
   expect_digits(coef(fit_mle(function(m, data) -(data$speed - m)^2, list(m = 0), cars)), 15.4, 12)
   fit <- fit_mle(function(b, ...) -(list(...)$x - b)^2, list(b = c(0, 0)), list(x = 2:3))
   expect_digits(rowMeans(confint(fit, "b")), 2:3, 9)
+})
+
+test_that("a likelihood whose log was never taken is refused", {
+  x <- c(2, 3, 1, 4, 2, 5, 3)
+  slips <- list(
+    function(a) dpois(x, a), function(a) sum(dpois(x, a)), function(a) prod(dnorm(x, a)),
+    function(a) -mean(dnorm(x, a)), function(a) sapply(x, dpois, a),
+    function(a) a * dnorm(x, -a) + (1 - a) * dnorm(x, a), function(a) bernoulli.likelihood(a, 7, 10)
+  )
+  for (slip in slips) expect_bad_input(fit_mle(slip, list(a = 0.5)), "not its log")
+})
+
+test_that("a density may be the shape of a curve", {
+  at <- -3:3
+  y <- c(1, 4, 22, 41, 25, 6, 0)
+  fit <- fit_mle(function(a) -a * dnorm(at) + y * log(a * dnorm(at)), list(a = 50), lower = 0)
+  expect_digits(coef(fit), sum(y) / sum(dnorm(at)), 8)
+})
+
+test_that("bounds do not hide a negative log-likelihood", {
+  within <- function(f) fit_mle(f, list(p = 0.5), lower = 0.01, upper = 0.99)
+  expect_warning(
+    within(function(p) -dbinom(7, 10, p, log = TRUE)), "minus sign",
+    class = "fisherlik_warning"
+  )
+  expect_silent(fit <- within(function(p) dbinom(0, 10, p, log = TRUE)))
+  expect_identical(coef(fit), c(p = 0.01))
 })

@@ -46,7 +46,8 @@ valid_calls <- function() {
     quantile = list(fit, probs = 0.5),
     simulate = list(fit, nsim = 1, seed = 1, n = 2), residuals = list(line, type = "quantile"),
     predict = list(
-      line, newdata = data, type = "quantile", probs = 0.5, interval = "confidence", level = 0.9,
+      line,
+      newdata = data, type = "quantile", probs = 0.5, interval = "confidence", level = 0.9,
       method = "wald", se.fit = FALSE
     ),
     anova = list(line, other = line, test = "Chisq"),

@@ -11,7 +11,8 @@ test_that("every predictor loses the same rows to NA, and the printout counts th
 
 test_that("bad input names its cause, and its row in the data", {
   data <- transform(
-    cars, dist = replace(dist, c(3, 17), c(NA, -1)), id = as.character(1:50), one = "a"
+    cars,
+    dist = replace(dist, c(3, 17), c(NA, -1)), id = as.character(1:50), one = "a"
   )
   expect_bad_input(fit_mle(dist ~ speed, "gamma", data), "dist\\[17\\] is -1")
   expect_bad_input(fit_mle(dist ~ log(speed - 4), "norm", data), "log\\(speed - 4\\).*is -Inf")
@@ -39,7 +40,8 @@ test_that("terms that would silently mean something else are refused", {
 
 test_that("the forms that glm() takes give its fit", {
   shares <- fit_mle(
-    ncases / (ncases + ncontrols) ~ agegp, "binom", esoph, weights = ncases + ncontrols
+    ncases / (ncases + ncontrols) ~ agegp, "binom", esoph,
+    weights = ncases + ncontrols
   )
   expect_equal(logLik(shares), logLik(glm(cbind(ncases, ncontrols) ~ agegp, binomial, esoph)))
   piped <- cars |> fit_mle(formula = dist ~ speed, family = "norm")

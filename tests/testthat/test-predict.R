@@ -50,10 +50,12 @@ test_that("a quantile's error is survreg()'s", {
   formula <- survival::Surv(time, status) ~ age + sex
   new <- data.frame(age = c(50, 70), sex = 1:2)
   found <- predict(
-    fit_mle(formula, "weibull", survival::lung), new, "quantile", c(0.1, 0.5), se.fit = TRUE
+    fit_mle(formula, "weibull", survival::lung), new, "quantile", c(0.1, 0.5),
+    se.fit = TRUE
   )
   expected <- predict(
-    survival::survreg(formula, survival::lung), new, "quantile", p = c(0.1, 0.5), se.fit = TRUE
+    survival::survreg(formula, survival::lung), new, "quantile",
+    p = c(0.1, 0.5), se.fit = TRUE
   )
   expect_digits(unlist(found), unlist(expected), 6)
 })
@@ -61,7 +63,8 @@ test_that("a quantile's error is survreg()'s", {
 test_that("a profile interval for a prediction is that of a recentred intercept", {
   fit <- fit_mle(dist ~ speed, "weibull", cars)
   found <- predict(
-    fit, data.frame(speed = 21), "scale", interval = "confidence", method = "profile"
+    fit, data.frame(speed = 21), "scale",
+    interval = "confidence", method = "profile"
   )
   expect_digits(found[2:3], exp(confint(update(fit, . ~ I(speed - 21)), 1)), 8)
 })
@@ -88,4 +91,12 @@ test_that("a cell that was never seen has no prediction", {
   fit <- fit_mle(breaks ~ wool * tension, "pois", warpbreaks[1:45, ])
   found <- predict(fit, data.frame(wool = "B", tension = c("M", "H")), "response")
   expect_equal(unname(found), c(mean(warpbreaks$breaks[37:45]), NA))
+})
+
+test_that("what would be ignored, or taken from the workspace, is refused", {
+  speed <- 1:3
+  fit <- fit_mle(dist ~ log(speed), "norm", cars)
+  expect_bad_input(predict(fit, data.frame(Speed = 10 * speed)), "lacks `log[(]speed")
+  expect_bad_input(predict(fit, data.frame(speed = 10), probs = 0.9), "quantile")
+  expect_bad_input(predict(fit_mle(precip, "norm")), "no predictors")
 })

@@ -21,7 +21,8 @@ test_that("a gamma shape's limits are those of the exponential family's formula"
     adjusted(drop, (best - shape) * sqrt(8 * (trigamma(best) - 1 / best) * shape / best))
   }
   written <- fit_mle(
-    function(shape, rate) dgamma(y, shape, rate, log = TRUE), list(shape = 1, rate = 1), lower = 0
+    function(shape, rate) dgamma(y, shape, rate, log = TRUE), list(shape = 1, rate = 1),
+    lower = 0
   )
   for (other in list(fit, fit_mle(sufficient_stats(y, "gamma")), written)) {
     expect_digits(
@@ -87,7 +88,8 @@ test_that("every regular family has limits near its profile's in a large sample"
     )
     if (mle_status(fit) != "interior") next
     expect_digits(
-      confint(fit, 2, method = "rstar"), confint(fit, 2), 0.55, floor = 1e-9 + fit$std_error[2]
+      confint(fit, 2, method = "rstar"), confint(fit, 2), 0.55,
+      floor = 1e-9 + fit$std_error[2]
     )
   }
 })
@@ -97,7 +99,8 @@ test_that("a fit that r* does not cover says why", {
   expect_bad_input(confint(fit_mle(y, "laplace"), method = "rstar"), "nonregular")
   two_peaks <- fit_mle(c(-10, -10.1, 10, 10.2, 9.9, 3), "cauchy")
   expect_error(
-    confint(two_peaks, method = "rstar"), "breaks down", class = "fisherlik_no_convergence"
+    confint(two_peaks, method = "rstar"), "breaks down",
+    class = "fisherlik_no_convergence"
   )
   summed <- fit_mle(function(rate) sum(dexp(y, rate, log = TRUE)), list(rate = 1), lower = 0)
   expect_bad_input(confint(summed, method = "rstar"), "one for each observation")

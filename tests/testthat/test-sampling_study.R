@@ -45,3 +45,9 @@ test_that("a fit can be the truth, and the tails are counted apart", {
   expect_equal(slope$coverage + slope$below + slope$above, c(1, 1))
   expect_digits(study$estimates$cramer_rao[2], vcov(fit)[2, 2], 7)
 })
+
+test_that("samples with no interval are counted apart from the misses", {
+  coverage <- sampling_study("bernoulli", c(theta = 0.9), n = 30)$coverage
+  expect_digits(coverage$no_interval[coverage$method == "wald"], 0.9^30 + 0.1^30, 9)
+  expect_identical(coverage$no_interval[coverage$method == "exact"], 0)
+})

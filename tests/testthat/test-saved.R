@@ -42,6 +42,7 @@ test_that("a saved object of each kind gives the same intervals in a new process
   saveRDS(objects, saved <- withr::local_tempfile())
   reopen <- `environment<-`(function(path) lapply(readRDS(path), stats::confint), baseenv())
   expect_equal(
-    parallel::clusterCall(worker, reopen, saved)[[1]], lapply(objects, confint), tolerance = 1e-12
+    parallel::clusterCall(worker, reopen, saved)[[1]], lapply(objects, confint),
+    tolerance = 1e-12
   )
 })

@@ -8,7 +8,8 @@ test_that("each family draws from its own law", {
     cdf <- function(at) exp(law$p(at, unname(truth), TRUE))
     below <- cdf(if (family %in% count_families) x - 1 else x)
     expect_gt(
-      ks.test(below + runif(2000) * (cdf(x) - below), "punif")$p.value, 0.001, label = family
+      ks.test(below + runif(2000) * (cdf(x) - below), "punif")$p.value, 0.001,
+      label = family
     )
   }
 })

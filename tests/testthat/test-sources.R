@@ -126,7 +126,8 @@ test_that("what needs each row says so", {
 test_that("a part that sees one status or one level reads it as the whole does", {
   skip_if_not_installed("survival")
   rows <- transform(
-    source_rows, status = 1 + (x > 0.5), g = factor(g),
+    source_rows,
+    status = 1 + (x > 0.5), g = factor(g),
     side = factor(ifelse(x / 9 + share > 0.3, "no", "yes"))
   )
   dropping <- function(rows) from_chunks(function(i) if (i <= 6) droplevels(reader_of(rows)(i)))

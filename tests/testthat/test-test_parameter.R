@@ -64,3 +64,9 @@ test_that("a hypothesis that makes no sense is refused", {
   expect_bad_input(test_parameter(fit, theta = 2), "from 0 to 1")
   expect_bad_input(test_parameter(bernoulli_mle(0, 9), theta = 0.5, method = "wald"), "has none")
 })
+
+test_that("a hypothesis with no name says how to write it", {
+  fit <- bernoulli_mle(830, 921)
+  expect_bad_input(test_parameter(fit, 0.5), "theta = 0.5")
+  expect_bad_input(test_parameter(fit, theta == 0.5), "one equals sign")
+})

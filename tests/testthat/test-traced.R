@@ -221,7 +221,8 @@ test_that("random expressions are traced, with the derivatives of plain R", {
       0.02 * atan(.(expression) + 0 * x) - (a - 0.7)^2 - (b[1] + 0.4)^2 - (b[2] - 1.1)^2
     )
     fit <- tryCatch(
-      fit_mle(f, list(a = 0.7, b = c(-0.4, 1.1))), fisherlik_no_convergence = function(e) NULL
+      fit_mle(f, list(a = 0.7, b = c(-0.4, 1.1))),
+      fisherlik_no_convergence = function(e) NULL
     )
     # Only a peak on a kink or a jump may have no derivatives.
     if (is.null(fit) || mle_status(fit) != "interior") {
@@ -240,4 +241,13 @@ test_that("random expressions are traced, with the derivatives of plain R", {
     curvature <- optimHess(coef(fit), total, control = list(ndeps = rep(3e-5, 3)))
     expect_equal(information(fit), -curvature, tolerance = 1e-5, label = deparse1(expression))
   }
+})
+
+test_that("a beta density of a parameter is traced", {
+  fit <- fit_mle(
+    function(p) dbinom(7, 10, p, log = TRUE) + dbeta(p, 3, 5, log = TRUE), list(p = 0.4),
+    lower = 0, upper = 1
+  )
+  expect_null(fit$likelihood$untraced)
+  expect_digits(c(coef(fit), vcov(fit)), c(9 / 16, 9 * 7 / 16^3), 9)
 })

@@ -68,3 +68,12 @@ test_that("a ratio whose denominator may be zero has an infinite limit", {
 test_that("a printout gives the reason for a missing interval", {
   expect_output(print(transform(fit_mle(1:3, "unif"), max - min)), "no exact interval")
 })
+
+test_that("estimates from outside the expression are not taken for known constants", {
+  fit <- fit_mle(dist ~ speed, "norm", cars)
+  estimates <- coef(fit)
+  slope <- estimates[["speed"]]
+  expect_bad_input(transform(fit, at_ten = coef(fit)[1] + 10 * speed), "`fit` as a known constant")
+  expect_bad_input(transform(fit, at_ten = estimates[1] + 10 * speed), "keeping the backticks")
+  expect_bad_input(transform(fit, twice = 2 * slope), "`slope` as a known constant")
+})
