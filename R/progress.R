@@ -10,6 +10,12 @@ progress_meter <- function(label, total) {
   }
 }
 
+# cli's own format writes a round count as 3e+07.
+open_count <- paste0(
+  "{cli::pb_spin} {cli::pb_name}",
+  "{base::format(cli::pb_current, big.mark = ',', scientific = FALSE)} | {cli::pb_elapsed}"
+)
+
 # The core calls this too. There is one bar, for the latest work, and it closes with the user's
 # call.
 show_progress <- local({
@@ -18,10 +24,10 @@ show_progress <- local({
     frame <- sys.frame(user_frame())
     work <- list(label, total, format(frame))
     if (first || !identical(work, bar$work)) {
-      bar <<- list(
-        work = work,
-        id = cli::cli_progress_bar(label, total = total, auto_terminate = FALSE, .envir = frame)
-      )
+      bar <<- list(work = work, id = cli::cli_progress_bar(
+        label,
+        total = total, format = if (is.na(total)) open_count, auto_terminate = FALSE, .envir = frame
+      ))
     }
     cli::cli_progress_update(set = done, id = bar$id, .envir = frame)
   }
