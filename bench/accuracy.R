@@ -44,19 +44,24 @@ kinds <- list(
 natural <- function(law, z) ifelse(law$logged, exp(z), z)
 working <- function(law, p) ifelse(law$logged, log(abs(p)), p)
 loglik <- function(law, x, p) sum(law$density(x, p[[1]], p[[2]], log = TRUE))
+# optim's `parscale`: a positive parameter's own size, and the spread for a location.
+sizes <- function(law, x, positive = law$start(x)) ifelse(law$logged, positive, law$start(x)[2])
 unless_flagged <- function(converged, estimate) if (converged) estimate else NA
 
 fitters <- list(
   fisherlik = function(law, family, x) coef(fit_mle(x, family)),
   fitdistrplus = function(law, family, x) {
-    fit <- fitdistrplus::fitdist(x, family)
+    fit <- fitdistrplus::fitdist(x, family, control = list(parscale = sizes(law, x)))
     unless_flagged(fit$convergence == 0, coef(fit))
   },
-  MASS = function(law, family, x) coef(MASS::fitdistr(x, law$mass)),
+  MASS = function(law, family, x) {
+    coef(MASS::fitdistr(x, law$mass, control = list(parscale = sizes(law, x))))
+  },
   bbmle = function(law, family, x) {
     start <- working(law, law$start(x))
     fit <- bbmle::mle2(
-      function(a, b) -loglik(law, x, natural(law, c(a, b))), list(a = start[1], b = start[2])
+      function(a, b) -loglik(law, x, natural(law, c(a, b))), list(a = start[1], b = start[2]),
+      control = list(parscale = stats::setNames(sizes(law, x, 1), c("a", "b")))
     )
     unless_flagged(fit@details$convergence == 0, natural(law, bbmle::coef(fit)))
   },
@@ -167,6 +172,7 @@ writeLines(c(
   "- **Silently wrong:** any other estimate. Warnings are ignored, because the peers also give",
   "  them when they are right.", "",
   "fitdistrplus, MASS and Rfast choose their own starts. bbmle and maxLik get starts from moments",
-  "or quartiles, and positive parameters as logs. No package is given rescaled data, which often",
-  "helps a peer once its user has noticed a problem. Standard errors are not judged."
+  "or quartiles, and positive parameters as logs. The three that use `optim` get its `parscale`",
+  "from those starts. No package is given rescaled data, which often helps a peer once its user",
+  "has noticed a problem. Standard errors are not judged."
 ), "docs/accuracy.md")
