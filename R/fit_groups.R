@@ -54,8 +54,9 @@ fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, t
   colnames(found$table) <- c(
     "n", found$names, paste0("se_", found$names, recycle0 = TRUE), "loglik"
   )
+  # bit64's `[` ignores an index that lapply() passes through its dots.
   result <- c(
-    lapply(keys, `[`, groups$rows[groups$ends]), as.data.frame(found$table),
+    lapply(keys, function(key) key[groups$rows[groups$ends]]), as.data.frame(found$table),
     found[c("status", "reason")]
   )
   # A parameter keeps its name if a grouping column has it too.
