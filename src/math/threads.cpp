@@ -68,7 +68,7 @@ void Progress::reach(std::size_t done) {
   shown_ = true;
 }
 
-void for_each_block(std::size_t count, [[maybe_unused]] std::size_t least_shared,
+void for_each_block(std::size_t count, std::size_t least_shared,
                     const std::function<void(std::size_t)>& work) {
 #ifdef _OPENMP
   const int threads = count >= least_shared ? usable_threads() : 1;
@@ -79,6 +79,9 @@ void for_each_block(std::size_t count, [[maybe_unused]] std::size_t least_shared
     }
     return;
   }
+#else
+  // A bad option is refused in every build.
+  if (count >= least_shared) requested_threads();
 #endif
   for (std::size_t i = 0; i < count; ++i) {
     work(i);

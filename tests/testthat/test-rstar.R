@@ -81,6 +81,7 @@ test_that("r* does not depend on how the quantity is written", {
 })
 
 test_that("every regular family has limits near its profile's in a large sample", {
+  skip_if_not_installed("survival")
   for (family in setdiff(regression_families, "laplace")) {
     kind <- c("complete", "right", "truncated")[nchar(family) %% 3 + 1]
     fit <- fit_regression(
