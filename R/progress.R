@@ -10,11 +10,9 @@ progress_meter <- function(label, total) {
   }
 }
 
-# cli's own format writes a round count as 3e+07.
-open_count <- paste0(
-  "{cli::pb_spin} {cli::pb_name}",
-  "{base::format(cli::pb_current, big.mark = ',', scientific = FALSE)} | {cli::pb_elapsed}"
-)
+# cli's own format writes a round count as 3e+07. This one is evaluated in the user's frame.
+open_count <-
+  "{cli::pb_spin} {cli::pb_name}{fisherlik:::format_count(cli::pb_current)} | {cli::pb_elapsed}"
 
 # The core calls this too. There is one bar, for the latest work, and it closes with the user's
 # call.
