@@ -165,6 +165,10 @@ core_distances <- function(scores, weights) {
     .Call(`_fisherlik_core_distances`, scores, weights)
 }
 
+core_threads <- function() {
+    .Call(`_fisherlik_core_threads`)
+}
+
 core_fit_source <- function(specification) {
     .Call(`_fisherlik_core_fit_source`, specification)
 }
@@ -197,8 +201,12 @@ core_tape_add <- function(handle, name, size, arguments, data, family) {
     .Call(`_fisherlik_core_tape_add`, handle, name, size, arguments, data, family)
 }
 
-core_tape_guard <- function(handle, slot) {
-    .Call(`_fisherlik_core_tape_guard`, handle, slot)
+core_tape_values <- function(handle, slot, guard) {
+    .Call(`_fisherlik_core_tape_values`, handle, slot, guard)
+}
+
+core_tape_has_nan <- function(handle, slot) {
+    .Call(`_fisherlik_core_tape_has_nan`, handle, slot)
 }
 
 core_tape_finish <- function(handle, slot) {
@@ -211,6 +219,10 @@ core_tape_release <- function(handle) {
 
 core_tape_terms <- function(handle, parameters) {
     .Call(`_fisherlik_core_tape_terms`, handle, parameters)
+}
+
+core_tape_fault <- function(handle, likelihood, plain) {
+    .Call(`_fisherlik_core_tape_fault`, handle, likelihood, plain)
 }
 
 core_has_minimum <- function(specification) {

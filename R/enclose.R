@@ -5,15 +5,21 @@ stand_in_table <- local({
   table <- NULL
   function() {
     if (is.null(table)) {
-      written <- c(continuous_stand_ins, discrete_stand_ins, lecture_stand_ins)
-      from_stats <- setdiff(names(written), names(lecture_stand_ins))
+      by_element <- c(continuous_stand_ins, discrete_stand_ins, special_stand_ins, lecture_stand_ins)
+      from_r <- function(names) mget(names, asNamespace("stats"), inherits = TRUE)
+      by_vector <- vector_stand_ins()
+      always <- c(operator_stand_ins(), container_stand_ins)
       originals <- c(
-        mget(from_stats, asNamespace("stats")), mget(names(lecture_stand_ins), topenv())
+        mget(names(lecture_stand_ins), topenv()),
+        from_r(setdiff(names(c(by_element, by_vector, always)), names(lecture_stand_ins)))
       )
-      stand_ins <- c(Map(stand_in, originals, written[names(originals)]), base_stand_ins())
-      others <- setdiff(names(stand_ins), names(originals))
-      originals <- c(originals, mget(others, asNamespace("stats"), inherits = TRUE))
-      table <<- list(stand_ins = stand_ins, originals = originals[names(stand_ins)])
+      wrapped <- function(traced, ...) {
+        Map(stand_in, names(traced), originals[names(traced)], traced, MoreArgs = list(...))
+      }
+      table <<- list(
+        stand_ins = c(wrapped(lapply(by_element, elementwise), has_nan), wrapped(by_vector), always),
+        originals = originals
+      )
     }
     table
   }
@@ -54,7 +60,7 @@ enclosed <- function(value, tracing, done = new.env()) {
   } else if (is.list(value) && !is.object(value) && length(value) <= 1000) {
     replace(value, seq_along(value), lapply(value, enclosed, tracing = tracing, done = done))
   } else {
-    value
+    without_integer64(value)
   }
 }
 
@@ -84,7 +90,7 @@ enclosed_function <- function(f, tracing, done, extra = list()) {
   for (name in if ("<<-" %in% named) assigned_outside(body(f))) {
     if (!exists(name, scope)) assign(name, NULL, scope)
   }
-  if (tracing) named <- c(named, "[<-", "[[<-", "names<-", "dim<-", "colnames<-")
+  if (tracing) named <- c(named, "[<-", "[[<-", setters)
   copy_variables(
     setdiff(named, c(names(extra), names(formals(f)), "", "...")), home, scope, tracing, done
   )

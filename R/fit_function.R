@@ -15,9 +15,14 @@
 #'
 #' The log of a density, of a product of densities or of a mixture does not underflow.
 #'
-#' Anything else, or a record of over 300,000 operations or 8 GB, falls back to extrapolated finite
-#' differences, which are slower. So does a record that disagrees with a plain call at the start or
-#' at the answer. `summary()` says which was used, and why.
+#' The record is compared with a plain call of the function at the start, at the answer and at each
+#' limit, and `logLik()` is what the function returns. The exception is a term that underflows in R,
+#' for which each step of the record is compared with R's instead.
+#'
+#' Where the two differ, the function itself is used, with extrapolated finite differences, which
+#' are slower. So it is for code that cannot be traced, for numbers of a class other than `ts` or
+#' `table`, and for a record of over 300,000 operations or 8 GB. `summary()` says which was used,
+#' and why.
 #'
 #' @section The search:
 #' The fit is the maximum reached from `start`. If that leads nowhere, a few points around it are
@@ -66,19 +71,14 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
   check_logged(tape, "x")
   likelihood <- examined(likelihood, tape)
 
-  if (is.null(likelihood$untraced)) {
-    found <- core_fit_user(list(likelihood = likelihood, tape = tape), starts)
-    if (!terms_agree(found$terms, terms_or_nan(likelihood, found$terms_at))) {
-      likelihood$untraced <- "its record disagreed with a plain call at the answer"
-    }
-  }
-  if (!is.null(likelihood$untraced)) found <- core_fit_user(list(likelihood = likelihood), starts)
+  first_tape <- if (is.null(likelihood$untraced)) tape
+  found <- core_fit_user(list(likelihood = likelihood, tape = first_tape), starts)
+  likelihood$untraced <- or_else(likelihood$untraced, found$untraced)
+  found$untraced <- NULL
 
   if (found$status == "boundary" && all(is.na(found$std_error))) warn_if_negated(likelihood)
   names(found$coefficients) <- names(likelihood$start)
   found$maxima <- stats::setNames(as.data.frame(found$maxima), c(names(likelihood$start), "loglik"))
-  found$nobs <- if (length(found$terms) > 1) as.double(length(found$terms)) else NA_real_
-  found[c("terms", "terms_at")] <- NULL
   structure(
     c(found, list(fixed = as.list(fixed), likelihood = likelihood)), class = "fisherlik_fit"
   )
@@ -208,7 +208,7 @@ examined <- function(likelihood, tape) {
     likelihood$untraced <- tape
   } else {
     taped <- core_tape_terms(tape, start)
-    if (!terms_agree(taped, plain)) likelihood$untraced <- "its record disagreed with a plain call"
+    likelihood$untraced <- core_tape_fault(tape, likelihood, as.double(plain))
   }
   traced <- is.null(likelihood$untraced)
   if (!traced && !identical(terms_or_nan(likelihood, start), as.double(plain))) {

@@ -1,4 +1,6 @@
-# Traceable stand-ins for R's d* and p* functions. Each reduces to the core's own families.
+# Traceable stand-ins for R's d* and p* functions. Each reduces to the core's own families, and
+# gets conformed arguments from elementwise(). Where a parameter is so extreme that the distribution
+# is a point mass, they give NaN. A record then declines, and a replay asks R.
 
 # nolint start: object_name_linter.
 density_from <- function(log_density, log) if (log) log_density else as_density(exp(log_density))
@@ -17,8 +19,7 @@ probability_from <- function(log_tail, lower.tail, log.p) {
 
 reduced <- function(x, location, scale) {
   if (!identical(location, 0)) x <- x - location
-  # The log makes a negative scale NaN, as it is in R.
-  if (identical(scale, 1)) x else x * exp_plain(-log(scale))
+  if (identical(scale, 1)) x else x * exp_plain(nan_unless_positive(-log(scale), scale))
 }
 
 exp_plain <- function(x) if (is_traced(x)) operate("exp", x) else exp(x)
@@ -42,37 +43,76 @@ gumbel_tail <- function(z, lower.tail, log.p) {
 }
 
 of_family <- function(piece, family, x, ..., size = NULL) {
-  if (is_traced(x) || is_traced(size) || length(size) > 1) {
-    untraceable("it passes a parameter, or several sizes, where ", family, " takes data")
+  if (is_traced(x) || length(size) > 1 || !all(is_count(size) & size > 0)) {
+    untraceable("it passes a parameter, or other than one size, where ", family, " takes data")
   }
   specification <- list(family = family, fixed = c(size = as.double(size)))
   operate(paste0("family_", piece), ..., data = as.double(x), family = specification)
 }
 
+tail_name <- function(lower) if (lower) "cdf" else "survival"
+
 family_tail <- function(family, q, ..., lower.tail, log.p) {
-  probability_from(
-    function(lower) of_family(if (lower) "cdf" else "survival", family, q, ...), lower.tail, log.p
-  )
+  probability_from(function(lower) of_family(tail_name(lower), family, q, ...), lower.tail, log.p)
 }
 
-# `inside` is plain, and outside it the log is `otherwise`.
-within_support <- function(inside, log_value, otherwise = -Inf) {
+# `inside` is plain, and elsewhere the log is `otherwise`.
+within_support <- function(inside, log_value, otherwise) {
   if (isTRUE(all(inside))) {
     log_value
   } else {
-    traced_ifelse(rep_len(inside, length(log_value)), log_value, otherwise)
+    traced_ifelse(rep_len(inside, max(length(inside), length(log_value))), log_value, otherwise)
   }
 }
 
-is_count <- function(x) x >= 0 & x == floor(x)
+# The log of a density that is 0, given parameters that must be positive.
+impossible <- function(...) nan_unless_positive(-Inf, ...)
+
+# For a gamma or a Weibull. At 0 the shape decides between a pole, a finite density and none.
+on_half_line <- function(x, shape, scale, log_value) {
+  within_support(x > 0 & x < Inf, log_value, nan_unless_positive(
+    within_support(x == 0, operate("weigh", shape - 1, -Inf) - log(scale), -Inf), shape, scale
+  ))
+}
+
+# The tails of a family that takes `q` as a parameter, and so cannot take it at the ends.
+between_ends <- function(q, lowest, log_tail, lower.tail, log.p, ...) {
+  inside <- q > lowest & q < Inf
+  at_ends <- function(lower) {
+    ends <- ifelse(q > lowest, if (lower) 0 else -Inf, if (lower) -Inf else 0)
+    nan_unless_positive(ends, ...)
+  }
+  probability_from(
+    function(lower) within_support(inside, log_tail(lower), at_ends(lower)), lower.tail, log.p
+  )
+}
+
+check_data <- function(x) {
+  if (is_traced(x)) untraceable("it passes a parameter where a distribution takes a count")
+  x
+}
+
+# R takes a value that is nearly whole for a count. How nearly depends on its version, so it is asked.
+as_counts <- function(x) {
+  near <- which(check_data(x) > 0 & x != round(x))
+  near <- near[stats::dgeom(x[near], 1e-300, log = TRUE) > -Inf]
+  replace(x, near, round(x[near]))
+}
+
+is_count <- function(x) x >= 0 & x < Inf & x == floor(as.double(x))
+
+# The fuzz is that of R's own tails.
+counts_below <- function(q) ifelse(check_data(q) < 0, q, floor(q + 1e-7))
 
 # An outcome that never happened contributes nothing, even where its probability is 0.
 log_sequence <- function(prob, successes, failures) {
-  valid <- if (is_traced(prob) && is.null(part(prob, "complement"))) prob >= 0 & prob <= 1 else TRUE
+  valid <- if (has_complement(prob) && !has_nan(prob)) TRUE else prob >= 0 & prob <= 1
   within_support(
     valid, operate("weigh", successes, log(prob)) + operate("weigh", failures, log(1 - prob)), NaN
   )
 }
+
+log_beta <- function(a, b) nan_unless_positive(lgamma(a) + lgamma(b) - lgamma(a + b), a, b)
 
 nbinom_mean <- function(size, prob, mu) if (missing(mu)) size * (1 - prob) / prob else mu
 
@@ -85,41 +125,43 @@ continuous_stand_ins <- list(
     standard_density("cauchy", x, location, scale, log)
   },
   dlnorm = function(x, meanlog = 0, sdlog = 1, log = FALSE) {
-    logged <- suppressWarnings(base::log(x))
-    density_from(
-      within_support(x > 0, standard_density("norm", logged, meanlog, sdlog, TRUE) - logged), log
-    )
+    logged <- base::log(x)
+    log_density <- standard_density("norm", logged, meanlog, sdlog, TRUE) - logged
+    density_from(within_support(x > 0, log_density, impossible(sdlog) + 0 * meanlog), log)
   },
   dexp = function(x, rate = 1, log = FALSE) {
-    density_from(within_support(x >= 0, base::log(rate) - rate * x), log)
+    density_from(within_support(x >= 0, base::log(rate) - rate * x, impossible(rate)), log)
   },
   dweibull = function(x, shape, scale = 1, log = FALSE) {
     logged <- base::log(x)
     standard <- operate("gumbel_density", (base::log(scale) - logged) * shape)
-    density_from(within_support(x > 0, standard - logged + base::log(shape)), log)
+    log_density <- standard - logged + nan_unless_positive(base::log(shape), shape, scale)
+    density_from(on_half_line(x, shape, scale, log_density), log)
   },
   dunif = function(x, min = 0, max = 1, log = FALSE) {
-    inside <- x >= min & x <= max
-    density_from(traced_ifelse(inside, -base::log(max - min), -Inf), log)
+    inside <- x >= min & x <= max & min < max
+    density_from(within_support(inside, -base::log(max - min), impossible(max - min)), log)
   },
   dgamma = function(x, shape, rate = 1, scale = 1 / rate, log = FALSE) {
-    density_from(
-      within_support(x > 0, of_family("density", "gamma", 1, shape, x / scale) - base::log(x)), log
-    )
+    log_density <- of_family("density", "gamma", 1, shape, x / scale) - base::log(x)
+    density_from(on_half_line(x, shape, scale, log_density), log)
   },
   dbeta = function(x, shape1, shape2, ncp, log = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
-    log_density <- if (is_traced(x)) {
-      kernel <- log_sequence(x, shape1 - 1, shape2 - 1)
-      within_support(x > 0 & x < 1, kernel - traceable(lbeta, "lbeta")(shape1, shape2))
-    } else {
-      of_family("density", "beta", x, shape1, shape2)
+    by_formula <- function() {
+      log_density <- log_sequence(x, shape1 - 1, shape2 - 1) - log_beta(shape1, shape2)
+      within_support(x >= 0 & x <= 1, log_density, impossible(shape1, shape2))
     }
-    density_from(log_density, log)
+    if (is_traced(x)) {
+      return(density_from(by_formula(), log))
+    }
+    log_density <- of_family("density", "beta", x, shape1, shape2)
+    density_from(within_support(x > 0 & x < 1, log_density, by_formula()), log)
   },
   dt = function(x, df, ncp, log = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
-    density_from(of_family("density", "t", 0, x, 1, df), log)
+    log_density <- of_family("density", "t", 0, x, 1, df)
+    density_from(within_support(abs(x) < Inf, log_density, impossible(df)), log)
   },
   pnorm = function(q, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE) {
     symmetric_tail("norm", reduced(q, mean, sd), lower.tail, log.p)
@@ -135,18 +177,21 @@ continuous_stand_ins <- list(
     symmetric_tail("norm", reduced(log_from_zero(q), meanlog, sdlog), lower.tail, log.p)
   },
   pexp = function(q, rate = 1, lower.tail = TRUE, log.p = FALSE) {
-    gumbel_tail(-log(rate) - log_from_zero(q), lower.tail, log.p)
+    gumbel_tail(nan_unless_positive(-log(rate), rate) - log_from_zero(q), lower.tail, log.p)
   },
   pweibull = function(q, shape, scale = 1, lower.tail = TRUE, log.p = FALSE) {
-    gumbel_tail((log(scale) - log_from_zero(q)) * exp_plain(log(shape)), lower.tail, log.p)
+    z <- (log(scale) - log_from_zero(q)) * nan_unless_positive(shape, shape, scale)
+    gumbel_tail(z, lower.tail, log.p)
   },
   punif = function(q, min = 0, max = 1, lower.tail = TRUE, log.p = FALSE) {
-    share <- pmin_of(pmax_of((if (lower.tail) q - min else max - q) / (max - min), 0), 1)
+    width <- nan_unless_positive(max - min, max - min)
+    share <- pmin_of(pmax_of((if (lower.tail) q - min else max - q) / width, 0), 1)
     if (log.p) log(share) else share
   },
   pgamma = function(q, shape, rate = 1, scale = 1 / rate, lower.tail = TRUE, log.p = FALSE) {
     if (is_traced(q)) {
-      return(family_tail("gamma", 1, shape, q / scale, lower.tail = lower.tail, log.p = log.p))
+      log_tail <- function(lower) of_family(tail_name(lower), "gamma", 1, shape, q / scale)
+      return(between_ends(q, 0, log_tail, lower.tail, log.p, shape, scale))
     }
     family_tail("gamma", q, shape, 1 / scale, lower.tail = lower.tail, log.p = log.p)
   },
@@ -156,7 +201,8 @@ continuous_stand_ins <- list(
   },
   pt = function(q, df, ncp, lower.tail = TRUE, log.p = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
-    family_tail("t", 0, -q, 1, df, lower.tail = lower.tail, log.p = log.p)
+    log_tail <- function(lower) of_family(tail_name(lower), "t", 0, -q, 1, df)
+    between_ends(q, -Inf, log_tail, lower.tail, log.p, df)
   }
 )
 
@@ -164,35 +210,53 @@ log_from_zero <- function(q) log(if (is_traced(q)) pmax_of(q, 0) else pmax(q, 0)
 
 discrete_stand_ins <- list(
   dbinom = function(x, size, prob, log = FALSE) {
+    x <- as_counts(x)
+    size <- as_counts(size)
     log_mass <- log_sequence(prob, x, size - x)
-    if (!identical(size, 1)) log_mass <- log_mass + lchoose(size, x)
-    density_from(within_support(is_count(x) & x <= size, log_mass), log)
+    if (!identical(size, 1)) log_mass <- log_mass + lchoose(size, x) + ifelse(is_count(size), 0, NaN)
+    density_from(within_support(
+      is_count(x) & x <= size, log_mass,
+      ifelse(is_count(size), -Inf, NaN) + log_sequence(prob, 0, 0)
+    ), log)
   },
   dgeom = function(x, prob, log = FALSE) {
-    density_from(within_support(is_count(x), log_sequence(prob, 1, x)), log)
+    x <- as_counts(x)
+    log_mass <- within_support(is_count(x), log_sequence(prob, 1, x), log_sequence(prob, 0, 0) - Inf)
+    density_from(nan_unless_positive(log_mass, prob), log)
   },
   dpois = function(x, lambda, log = FALSE) {
+    x <- as_counts(x)
     log_mass <- operate("weigh", x, base::log(lambda)) - lambda - lfactorial(x)
     valid <- if (has_exponent(lambda) && is.null(part(lambda, "factor"))) TRUE else lambda >= 0
-    density_from(within_support(is_count(x) & valid, log_mass), log)
+    log_mass <- within_support(is_count(x), log_mass, 0 * lambda - Inf)
+    density_from(within_support(valid, log_mass, NaN), log)
   },
   dnbinom = function(x, size, prob, mu, log = FALSE) {
-    density_from(of_family("density", "nbinom", x, size, nbinom_mean(size, prob, mu)), log)
+    mu <- nbinom_mean(size, prob, mu)
+    density_from(of_family("density", "nbinom", as_counts(x), size, mu), log)
   },
   pbinom = function(q, size, prob, lower.tail = TRUE, log.p = FALSE) {
-    family_tail("binom", q, prob, size = size, lower.tail = lower.tail, log.p = log.p)
+    size <- as_counts(size)
+    family_tail("binom", counts_below(q), prob, size = size, lower.tail = lower.tail, log.p = log.p)
   },
   pgeom = function(q, prob, lower.tail = TRUE, log.p = FALSE) {
-    family_tail("geom", q, prob, lower.tail = lower.tail, log.p = log.p)
+    family_tail("geom", counts_below(q), prob, lower.tail = lower.tail, log.p = log.p)
   },
   ppois = function(q, lambda, lower.tail = TRUE, log.p = FALSE) {
-    family_tail("pois", q, lambda, lower.tail = lower.tail, log.p = log.p)
+    family_tail("pois", counts_below(q), lambda, lower.tail = lower.tail, log.p = log.p)
   },
   pnbinom = function(q, size, prob, mu, lower.tail = TRUE, log.p = FALSE) {
-    family_tail(
-      "nbinom", q, size, nbinom_mean(size, prob, mu),
-      lower.tail = lower.tail, log.p = log.p
-    )
+    mu <- nbinom_mean(size, prob, mu)
+    family_tail("nbinom", counts_below(q), size, mu, lower.tail = lower.tail, log.p = log.p)
+  }
+)
+
+special_stand_ins <- list(
+  lbeta = log_beta, beta = function(a, b) exp(log_beta(a, b)),
+  lfactorial = function(x) lgamma(x + 1),
+  lchoose = function(n, k) {
+    k <- round(check_data(k))
+    lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
   }
 )
 

@@ -65,35 +65,15 @@ arithmetic <- function(name, e1, e2) {
   with_form(result, operate(name, rescaled(a, shift), rescaled(b, shift)), shift)
 }
 
-# A comparison gives plain logicals, and the tape is recorded again whenever they would change.
 compare <- function(name, e1, e2) {
-  flipped <- name %in% c(">", ">=")
   test <- c(">" = "<", ">=" = "<=", "<" = "<", "<=" = "<=", "==" = "==", "!=" = "==")[[name]]
-  outcome <- if (flipped) operate(test, e2, e1) else operate(test, e1, e2)
-  if (!is_traced(outcome)) {
-    return(logical())
-  }
-  answer <- core_tape_guard(recording$tape, node_of(outcome)) == (name != "!=")
-  for (side in list(e1, e2)) {
-    if (!is_traced(side) && anyNA(side)) answer[rep_len(is.na(side), length(answer))] <- NA
-  }
-  shape <- shape_of(outcome)
-  attributes(answer) <- shape[lengths(shape) > 0]
-  answer
+  outcome <- if (name %in% c(">", ">=")) operate(test, e2, e1) else operate(test, e1, e2)
+  c(name == "!=", name != "!=", NA)[guarded(outcome)]
 }
 
-#' @export
-Ops.fisherlik_traced <- function(e1, e2) {
-  name <- .Generic # nolint: object_usage_linter.
-  if (missing(e2)) {
-    return(switch(name,
-      "+" = e1,
-      "-" = arithmetic("*", -1, e1),
-      e1 == 0
-    ))
-  }
-  from_one <- name == "-" && (identical(e1, 1) || identical(e1, 1L))
-  if (from_one && !is.null(part(e2, "complement"))) {
+# For conformed operands.
+binary <- function(name, e1, e2) {
+  if (name == "-" && is.numeric(e1) && identical(as.double(e1), 1) && has_complement(e2)) {
     return(part(e2, "complement")())
   }
   switch(name,
@@ -102,49 +82,88 @@ Ops.fisherlik_traced <- function(e1, e2) {
     "*" = ,
     "/" = ,
     "^" = arithmetic(name, e1, e2),
-    "%/%" = floor(e1 / e2),
-    "%%" = e1 - e2 * floor(e1 / e2),
+    "%/%" = ,
+    "%%" = operate(name, e1, e2),
     "&" = ,
     "|" = get(name)(e1 != 0, e2 != 0),
     compare(name, e1, e2)
   )
 }
 
+has_complement <- function(x) is_traced(x) && !is.null(part(x, "complement"))
+
+# R's own operator decides the result's attributes, and which times of two series meet.
+traced_operator <- function(name, e1, e2) {
+  if (missing(e2)) {
+    result <- switch(name, "+" = e1, "-" = arithmetic("*", -1, bare(e1)), bare(e1) == 0)
+    return(audited(with_attributes(result, attributes(get(name)(outline(e1)))), name, list(e1)))
+  }
+  left <- outline(e1)
+  right <- outline(e2)
+  if (is.null(attributes(left)) && is.null(attributes(right))) {
+    size <- if (length(left) && length(right)) max(length(left), length(right)) else 0
+    return(audited(binary(name, conformed(e1, size), conformed(e2, size)), name, list(e1, e2)))
+  }
+  operands <- list(bare(e1), bare(e2))
+  shape <- (if (name %in% c("+", "-", "*", "^")) `/` else get(name))(left, right)
+  if (stats::is.ts(left) && stats::is.ts(right)) {
+    at <- lapply(list(e1, e2), positions_in)
+    operands <- list(operands[[1]][c(at[[1]] + 0 * at[[2]])], operands[[2]][c(0 * at[[1]] + at[[2]])])
+  }
+  operands <- lapply(operands, conformed, length(shape))
+  result <- binary(name, operands[[1]], operands[[2]])
+  audited(with_attributes(result, attributes(shape)), name, list(e1, e2))
+}
+
+#' @export
+Ops.fisherlik_traced <- function(e1, e2) {
+  traced_operator(.Generic, e1, e2) # nolint: object_usage_linter.
+}
+
 traced_log <- function(x) {
   if (!has_exponent(x)) {
     return(operate("log", x))
   }
-  factor <- part(x, "factor")
-  logged <- if (is.null(factor)) {
-    part(x, "exponent")
-  } else {
-    operate("+", part(x, "exponent"), log(factor))
-  }
-  same_shape <- length(logged) == length(x) && identical(dim(logged), dim(x))
-  if (same_shape) logged else spread_over(logged, x)
+  logged <- part(x, "exponent")
+  if (!is.null(part(x, "factor"))) logged <- operate("+", logged, operate("log", part(x, "factor")))
+  recycled(logged, length(x))
 }
 
-running <- function(x, step) {
-  do.call(traced_c, Reduce(step, as.list(x), accumulate = TRUE))
-}
+running <- function(x, step) joined(Reduce(step, as.list(x), accumulate = TRUE))
+
+joined <- function(values) rearrange(unlist, if (is_traced(values)) list(values) else values)
 
 #' @export
 Math.fisherlik_traced <- function(x, ...) {
   name <- .Generic # nolint: object_usage_linter.
-  if (...length() > 0 && name != "log") untraceable("it rounds a parameter")
+  if (...length() > 0) {
+    if (name != "log") untraceable("it rounds a parameter")
+    size <- common_size(list(x, ...))
+    ratio <- log(conformed(x, size)) / log(conformed(..1, size))
+    return(audited(with_attributes(ratio, first_attributes(list(x, ...))), name, list(x, ...)))
+  }
+  shape <- attributes(if (startsWith(name, "cum")) cummax(outline(x)) else outline(x))
+  audited(with_attributes(unary(name, bare(x)), shape), name, list(x))
+}
+
+# R's functions of several numbers give the result the attributes of the first that is as long.
+first_attributes <- function(values) {
+  longest <- match(common_size(values), vapply(values, length, 0))
+  attributes(outline(values[[longest]]))
+}
+
+unary <- function(name, x) {
   switch(name,
-    log = if (...length()) traced_log(x) / log(..1) else traced_log(x),
+    log = traced_log(x),
     exp = with_form(operate("exp", x), NULL, x),
     log2 = log(x) / log(2),
     log10 = log(x) / log(10),
     tan = sin(x) / cos(x),
-    sinpi = sin(pi * x),
-    cospi = cos(pi * x),
-    tanpi = tan(pi * x),
+    tanpi = nan_unless_positive(sinpi(x) / cospi(x), abs(cospi(x))),
     ceiling = -floor(-x),
     trunc = sign(x) * floor(abs(x)),
-    gamma = if (all(x > 0)) exp(lgamma(x)) else exp(lgamma(x)) * sign(sinpi(pmin_of(x, 0.5))),
-    cumsum = add_node("cumsum", length(x), node_of(x), shape = list(names = names(x))),
+    gamma = exp(lgamma(x)) * sign(sinpi(pmin_of(x, 0.5))),
+    cumsum = add_node("cumsum", length(x), node_of(x)),
     cumprod = running(x, `*`),
     cummax = running(x, pmax_of),
     cummin = running(x, pmin_of),
@@ -152,17 +171,24 @@ Math.fisherlik_traced <- function(x, ...) {
   )
 }
 
+# NaN is how a tape says that it does not know R's value. The search then asks R.
+nan_unless_positive <- function(value, ...) {
+  for (x in list(...)) if (!identical(x, 1)) value <- value + 0 * log(x)
+  value
+}
+
 pmin_of <- function(a, b) operate("pmin", a, b)
 pmax_of <- function(a, b) operate("pmax", a, b)
 
 # Combines all the elements in about log2(n) steps.
 fold <- function(x, step) {
+  x <- bare(x)
   while (length(x) > 1) {
     half <- length(x) %/% 2
     paired <- step(x[seq_len(half)], x[half + seq_len(half)])
-    x <- if (length(x) %% 2 == 1) traced_c(paired, x[length(x)]) else paired
+    x <- if (length(x) %% 2 == 1) joined(list(paired, x[length(x)])) else paired
   }
-  x[[1]]
+  x
 }
 
 traced_sum <- function(x) {
@@ -171,52 +197,67 @@ traced_sum <- function(x) {
     return(total(x))
   }
   form <- exponential_form(x)
-  shift <- fold(spread_over(rough_log(form), x), pmax_of)
-  result <- with_form(total(x), total(spread_over(rescaled(form, shift), x)), shift)
+  shift <- fold(rough_log(form), pmax_of)
+  result <- with_form(total(x), total(recycled(rescaled(form, shift), length(x))), shift)
   as_density(result, is_density(x))
 }
 
 # A long product leaves the range of a double, so a positive one is the exponential of a sum.
 traced_prod <- function(x) {
   form <- exponential_form(x)
-  positive <- is.null(form$factor) || all(form$factor > 0)
+  positive <- is.null(form$factor) || isTRUE(all(form$factor > 0))
   as_density(if (positive) exp(traced_sum(log(x))) else fold(x, `*`), is_density(x))
 }
 
-traced_product <- function(a, b) {
-  dim_a <- or_else(dim(a), if (length(a) == NROW(b)) c(1, length(a)) else c(length(a), 1))
-  dim_b <- or_else(dim(b), if (length(b) == dim_a[2]) c(length(b), 1) else c(1, length(b)))
-  if (dim_a[2] != dim_b[1]) untraceable("non-conformable arguments")
-  if (!is_traced(a) && is.numeric(a) && dim_b[2] == 1) {
-    return(add_node("product", dim_a[1], node_of(b), a, shape = list(dim = c(dim_a[1], 1))))
+# The dimensions that %*% gives its operands. A vector is a row or a column, whichever conforms.
+product_dims <- function(x, y) {
+  is_matrix <- function(z) length(dim(z)) == 2
+  if (!is_matrix(x) && !is_matrix(y)) {
+    outer <- dim(outline(x) %*% outline(y))
+    return(list(c(outer[1], length(x) / outer[1]), c(length(y) / outer[2], outer[2])))
   }
+  dims <- list(
+    if (is_matrix(x)) dim(x) else if (length(x) == nrow(y)) c(1, length(x)) else c(length(x), 1),
+    if (is_matrix(y)) dim(y) else if (length(y) == ncol(x)) c(length(y), 1) else c(1, length(y))
+  )
+  if (dims[[1]][2] != dims[[2]][1]) untraceable("non-conformable arguments")
+  dims
+}
+
+traced_product <- function(x, y) {
+  dims <- product_dims(x, y)
+  dim_x <- dims[[1]]
+  dim_y <- dims[[2]]
+  labels <- list(if (is.matrix(outline(x))) rownames(x), if (is.matrix(outline(y))) colnames(y))
+  shape <- list(dim = c(dim_x[1], dim_y[2]), dimnames = if (sum(lengths(labels))) labels)
+  # The one-step product passes over zeros, which would hide an NA or an infinity beside them.
+  if (!is_traced(x) && dim_y[2] == 1 && is.finite(sum(check_traceable(x), 0))) {
+    return(with_attributes(add_node("product", dim_x[1], node_of(y), x), shape))
+  }
+  x <- bare(x)
+  y <- bare(y)
   total <- 0
-  for (k in seq_len(dim_a[2])) {
-    left <- a[rep(seq_len(dim_a[1]) + (k - 1) * dim_a[1], dim_b[2])]
-    total <- total + left * b[rep(k + (seq_len(dim_b[2]) - 1) * dim_b[1], each = dim_a[1])]
+  for (k in seq_len(dim_x[2])) {
+    left <- x[rep(seq_len(dim_x[1]) + (k - 1) * dim_x[1], dim_y[2])]
+    total <- total + left * y[rep(k + (seq_len(dim_y[2]) - 1) * dim_y[1], each = dim_x[1])]
   }
-  rearrange(function(slots) matrix(slots[[1]], dim_a[1]), list(total))
+  with_attributes(total, shape)
 }
 
 traced_ifelse <- function(test, yes, no) {
   if (is_traced(test)) test <- test != 0
-  if (anyNA(test)) untraceable("the test of an ifelse() is NA")
-  sides <- list(if (any(test != 0)) yes else 0, if (!all(test != 0)) no else 0)
+  chosen <- as.logical(test)
+  sides <- list(if (any(chosen, na.rm = TRUE)) yes else 0, if (!all(chosen, na.rm = TRUE)) no else 0)
   if (!any_traced(sides)) {
     return(ifelse(test, sides[[1]], sides[[2]]))
   }
-  choose <- function(sides) {
-    sides <- lapply(
-      sides, function(side) if (length(side) > length(test)) side[seq_along(test)] else side
-    )
-    operate("choose", sides[[1]], sides[[2]], data = as.double(test))
-  }
+  sides <- lapply(sides, conformed, length(test))
+  choose <- function(sides) operate("choose", sides[[1]], sides[[2]], data = as.double(chosen))
   result <- choose(sides)
-  if (!is.null(dim(test))) result <- spread_over(result, test)
-  if (!has_exponent(sides[[1]]) && !has_exponent(sides[[2]])) {
-    return(result)
+  if (has_exponent(sides[[1]]) || has_exponent(sides[[2]])) {
+    forms <- lapply(sides, exponential_form)
+    field <- function(name, blank) choose(lapply(forms, function(form) or_else(form[[name]], blank)))
+    with_form(result, field("factor", 1), field("exponent", 0))
   }
-  forms <- lapply(sides, exponential_form)
-  field <- function(name, blank) choose(lapply(forms, function(form) or_else(form[[name]], blank)))
-  with_form(result, field("factor", 1), field("exponent", 0))
+  with_attributes(result, attributes(test))
 }

@@ -5,11 +5,13 @@
 # It is an environment, so that code which cannot be traced fails and does not misread it. Fields:
 # * `node`: the first slot of the tape's node, if the slots are exactly that node's.
 # * `factor` and `exponent`: the same value as factor * exp(exponent), if that is known. Its log is
-#   then taken without underflow. No `factor` means 1.
+#   then taken without underflow. Each has one element or all of them. No `factor` means 1.
 # * `complement`: a function that gives 1 less the value accurately, if there is one.
 # * `density`: TRUE for a density, or a mixture or product of them, whose log has not been taken.
 
-recording <- new.env(parent = emptyenv())
+# The `tape` that is being written, whether it is under `audit`, and an error that the user's own
+# handler has `caught`.
+recording <- list2env(list(audit = FALSE), parent = emptyenv())
 
 new_traced <- function(slots, node = NULL) {
   value <- new.env(hash = FALSE, parent = emptyenv())
@@ -42,97 +44,133 @@ as_density <- function(x, is_one = TRUE) {
   x
 }
 
-shape_of <- function(x) {
-  attributes(if (is_traced(x)) part(x, "slots") else x)[c("names", "dim", "dimnames")]
+# Plain numbers of the same length and attributes, on which R's own function gives a result's shape.
+outline <- function(x) if (is_traced(x)) part(x, "slots") else x
+
+positions_in <- function(x) `attributes<-`(seq_len(length(x)), attributes(outline(x)))
+
+# Other classes may have arithmetic of their own.
+traceable_classes <- c("ts", "mts", "matrix", "array", "table", "xtabs", "AsIs")
+
+check_traceable <- function(x) {
+  if (!is.numeric(x) && !is.logical(x) || !all(oldClass(x) %in% traceable_classes)) {
+    untraceable("it mixes the parameters with ", described(x))
+  }
+  x
 }
 
-add_node <- function(name, size, arguments = numeric(), data = NULL, family = NULL, shape = NULL) {
+with_attributes <- function(x, attributes) {
+  if (!is_traced(x)) {
+    return(`attributes<-`(x, attributes))
+  }
+  if (is.null(attributes) && is.null(attributes(part(x, "slots")))) {
+    return(x)
+  }
+  copy <- list2env(as.list.environment(x), parent = emptyenv())
+  copy$slots <- `attributes<-`(copy$slots, attributes)
+  class(copy) <- "fisherlik_traced"
+  copy
+}
+
+bare <- function(x) with_attributes(if (is_traced(x)) x else check_traceable(x), NULL)
+
+recycled <- function(x, size) {
+  if (length(x) == size) {
+    x
+  } else if (is_traced(x)) {
+    moved(x, rep_len, size)
+  } else {
+    rep_len(x, size)
+  }
+}
+
+# An operand with no attributes, and one element or `size`. R recycles each operand against the
+# longest, which is not the same as recycling them pair by pair inside a formula.
+conformed <- function(x, size) if (length(x) == 1) bare(x) else recycled(bare(x), size)
+
+common_size <- function(values) {
+  sizes <- vapply(values, length, 0)
+  if (all(sizes > 0)) max(sizes) else 0
+}
+
+add_node <- function(name, size, arguments = numeric(), data = NULL, family = NULL) {
   if (size == 0) {
     return(numeric())
   }
   first <- core_tape_add(recording$tape, name, size, arguments, data, family)
-  slots <- first:(first + size - 1)
-  if (sum(lengths(shape))) attributes(slots) <- shape[lengths(shape) > 0]
-  new_traced(slots, first)
+  new_traced(first:(first + size - 1), first)
 }
 
 as_traced <- function(x) {
-  if (is_traced(x)) {
-    if (!identical(part(x, "tape"), recording$tape)) untraceable("it keeps values between calls")
-    return(x)
+  if (!is_traced(x)) {
+    return(add_node("constant", length(x), data = as.double(check_traceable(x))))
   }
-  if (!is.numeric(x) && !is.logical(x) || isS4(x) || inherits(x, "integer64")) {
-    untraceable("it mixes the parameters with ", described(x))
-  }
-  add_node("constant", length(x), data = as.double(x), shape = shape_of(x))
+  if (!identical(part(x, "tape"), recording$tape)) untraceable("it keeps values between calls")
+  x
 }
 
-slots_of <- function(x) if (length(x)) part(as_traced(x), "slots") else x
+slots_of <- function(x) {
+  if (length(x)) `attributes<-`(part(as_traced(x), "slots"), attributes(outline(x))) else x
+}
 
-# The node that holds exactly these values, recycled to `size` unless there is just one.
-node_of <- function(x, size = length(x)) {
+# The node that holds exactly these values.
+node_of <- function(x) {
   x <- as_traced(x)
-  slots <- part(x, "slots")
-  if (length(slots) != 1 && length(slots) != size) {
-    return(part(add_node("gather", size, rep_len(slots, size)), "node"))
-  }
   if (is.null(part(x, "node"))) {
+    slots <- part(x, "slots")
     assign("node", part(add_node("gather", length(slots), slots), "node"), envir = x)
   }
   part(x, "node")
 }
 
-# Records an element-by-element operation. `data` is a plain vector that it also reads.
+# Records an element-by-element operation on conformed operands. `data` is a plain vector that it
+# also reads. The result has no attributes.
 operate <- function(name, ..., data = NULL, family = NULL) {
   operands <- list(...)
-  sizes <- vapply(operands, length, 0)
-  size <- if (all(sizes > 0)) max(sizes, length(data)) else 0
-  if (size == 0) {
+  sizes <- c(vapply(operands, length, 0), if (!is.null(data)) length(data))
+  size <- max(sizes)
+  if (any(sizes == 0)) {
     return(numeric())
   }
-  shape <- NULL
-  for (operand in rev(operands[sizes == size])) {
-    own <- shape_of(operand)
-    if (sum(lengths(own))) shape <- own
-  }
-  if (length(data) > 1 && length(data) != size) data <- rep_len(data, size)
-  add_node(name, size, vapply(operands, node_of, 0, size = size), data, family, shape)
+  if (any(sizes != 1 & sizes != size)) untraceable("its operands differ in length")
+  add_node(name, size, vapply(operands, node_of, 0), data, family)
 }
+
+# The values of a stepwise operation. The tape is recorded again whenever they would change.
+guarded <- function(x) if (length(x)) core_tape_values(recording$tape, node_of(x), TRUE) else x
 
 # Applies a function that only moves values about, such as `[` or c(), to plain and traced `values`.
 rearrange <- function(move, values) {
-  moved <- function(values) {
+  arranged <- function(values) {
     slots <- move(lapply(values, slots_of))
-    if (anyNA(slots) || !is.numeric(slots)) untraceable("it indexes outside a vector")
+    if (!is.numeric(slots)) untraceable("it turns the parameters into ", described(slots))
+    if (anyNA(slots)) slots[is.na(slots)] <- slots_of(NA)
     if (length(slots)) new_traced(slots) else slots
   }
-  result <- moved(values)
+  result <- arranged(values)
   if (is_traced(result) && any(vapply(values, has_exponent, NA))) {
     forms <- lapply(values, exponential_form)
-    filled <- function(field, blank) {
-      Map(
-        function(form, value) {
-          spread_over(or_else(form[[field]], blank), value)
-        },
-        forms, values
-      )
+    field <- function(name, blank) {
+      spread <- function(form, value) spread_over(or_else(form[[name]], blank), value)
+      bare(arranged(Map(spread, forms, values)))
     }
     has_factor <- !all(vapply(forms, function(form) is.null(form$factor), NA))
-    with_form(result, if (has_factor) moved(filled("factor", 1)), moved(filled("exponent", 0)))
+    with_form(result, if (has_factor) field("factor", 1), field("exponent", 0))
     as_density(result, all(vapply(values, is_density, NA)))
   }
   result
 }
 
-# `x`, recycled to the length and shape of `like`.
+moved <- function(.value, .move, ...) {
+  rearrange(function(slots) .move(slots[[1]], ...), list(.value))
+}
+
+# `x`, recycled to the length and attributes of `like`.
 spread_over <- function(x, like) {
   if (length(like) == 0) {
     return(like)
   }
-  slots <- rep_len(slots_of(x), length(like))
-  shape <- shape_of(like)
-  attributes(slots) <- shape[lengths(shape) > 0]
-  new_traced(slots)
+  new_traced(`attributes<-`(rep_len(slots_of(x), length(like)), attributes(outline(like))))
 }
 
 #' @export

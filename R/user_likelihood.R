@@ -38,19 +38,21 @@ record_tape <- function(likelihood, values) {
 
 # A finished tape of a function of these values, or the reason why there is none.
 tape_of <- function(values, f) {
-  outer <- recording$tape
-  tape <- recording$tape <- core_tape(values)
-  on.exit(recording$tape <- outer)
+  outer <- mget(c("tape", "caught"), recording, ifnotfound = list(NULL))
+  tape <- core_tape(values)
+  list2env(list(tape = tape, caught = NULL), recording)
+  on.exit(list2env(outer, recording))
   tryCatch(
     {
       result <- f(new_traced(seq_along(values) - 1L))
+      if (!is.null(recording$caught)) untraceable(recording$caught)
       core_tape_finish(tape, node_of(result))
       attr(tape, "gives_density") <- is_density(result)
       tape
     },
     error = function(e) {
       core_tape_release(tape)
-      conditionMessage(e)
+      or_else(recording$caught, conditionMessage(e))
     }
   )
 }
@@ -67,27 +69,4 @@ check_logged <- function(tape, name) {
 # Away from the start, an error in the function only means that the values are impossible.
 terms_or_nan <- function(likelihood, values) {
   tryCatch(as.double(plain_terms(likelihood, values)), error = function(e) NaN)
-}
-
-# The core takes over each tape that it is given. `first_tape` was recorded at the start.
-user_callbacks <- function(likelihood, first_tape = NULL) {
-  record <- function(values) {
-    on.exit(first_tape <<- NULL)
-    or_else(first_tape, record_tape(likelihood, values))
-  }
-  list(
-    terms = function(values) terms_or_nan(likelihood, values),
-    record = if (is.null(likelihood$untraced)) record
-  )
-}
-
-# The tape may be finite where the plain call has underflowed, and more accurate just short of that.
-terms_agree <- function(taped, plain) {
-  if (length(taped) != length(plain) || !is.numeric(plain)) {
-    return(FALSE)
-  }
-  plain <- c(plain)
-  close <- abs(taped - plain) <= 1e-7 * (abs(plain) + 1)
-  underflowed <- taped < -700 & (plain < -700 | is.na(plain)) | (taped < -30 & plain == -Inf)
-  all(close | underflowed | taped == plain | (!is.finite(taped) & !is.finite(plain))) %in% TRUE
 }

@@ -492,6 +492,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_threads
+int core_threads();
+RcppExport SEXP _fisherlik_core_threads() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(core_threads());
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit_source
 SEXP core_fit_source(SEXP specification);
 RcppExport SEXP _fisherlik_core_fit_source(SEXP specificationSEXP) {
@@ -582,14 +591,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_tape_guard
-SEXP core_tape_guard(SEXP handle, double slot);
-RcppExport SEXP _fisherlik_core_tape_guard(SEXP handleSEXP, SEXP slotSEXP) {
+// core_tape_values
+SEXP core_tape_values(SEXP handle, double slot, bool guard);
+RcppExport SEXP _fisherlik_core_tape_values(SEXP handleSEXP, SEXP slotSEXP, SEXP guardSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
     Rcpp::traits::input_parameter< double >::type slot(slotSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_tape_guard(handle, slot));
+    Rcpp::traits::input_parameter< bool >::type guard(guardSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape_values(handle, slot, guard));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tape_has_nan
+bool core_tape_has_nan(SEXP handle, double slot);
+RcppExport SEXP _fisherlik_core_tape_has_nan(SEXP handleSEXP, SEXP slotSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< double >::type slot(slotSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape_has_nan(handle, slot));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -620,6 +641,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
     Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
     rcpp_result_gen = Rcpp::wrap(core_tape_terms(handle, parameters));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tape_fault
+SEXP core_tape_fault(SEXP handle, SEXP likelihood, SEXP plain);
+RcppExport SEXP _fisherlik_core_tape_fault(SEXP handleSEXP, SEXP likelihoodSEXP, SEXP plainSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type likelihood(likelihoodSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type plain(plainSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape_fault(handle, likelihood, plain));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -687,6 +720,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_refit_regression", (DL_FUNC) &_fisherlik_core_refit_regression, 4},
     {"_fisherlik_core_multinomial", (DL_FUNC) &_fisherlik_core_multinomial, 3},
     {"_fisherlik_core_distances", (DL_FUNC) &_fisherlik_core_distances, 2},
+    {"_fisherlik_core_threads", (DL_FUNC) &_fisherlik_core_threads, 0},
     {"_fisherlik_core_fit_source", (DL_FUNC) &_fisherlik_core_fit_source, 1},
     {"_fisherlik_core_part_sizes", (DL_FUNC) &_fisherlik_core_part_sizes, 2},
     {"_fisherlik_core_part_likelihood", (DL_FUNC) &_fisherlik_core_part_likelihood, 3},
@@ -695,10 +729,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_special", (DL_FUNC) &_fisherlik_core_special, 2},
     {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 1},
     {"_fisherlik_core_tape_add", (DL_FUNC) &_fisherlik_core_tape_add, 6},
-    {"_fisherlik_core_tape_guard", (DL_FUNC) &_fisherlik_core_tape_guard, 2},
+    {"_fisherlik_core_tape_values", (DL_FUNC) &_fisherlik_core_tape_values, 3},
+    {"_fisherlik_core_tape_has_nan", (DL_FUNC) &_fisherlik_core_tape_has_nan, 2},
     {"_fisherlik_core_tape_finish", (DL_FUNC) &_fisherlik_core_tape_finish, 2},
     {"_fisherlik_core_tape_release", (DL_FUNC) &_fisherlik_core_tape_release, 1},
     {"_fisherlik_core_tape_terms", (DL_FUNC) &_fisherlik_core_tape_terms, 2},
+    {"_fisherlik_core_tape_fault", (DL_FUNC) &_fisherlik_core_tape_fault, 3},
     {"_fisherlik_core_has_minimum", (DL_FUNC) &_fisherlik_core_has_minimum, 1},
     {"_fisherlik_core_fit_user", (DL_FUNC) &_fisherlik_core_fit_user, 2},
     {NULL, NULL, 0}

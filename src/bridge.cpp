@@ -235,14 +235,14 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
   return std::make_unique<FamilyModel>(family, known, evidence, rows);
 }
 
-std::unique_ptr<Model> model_of(SEXP fit) {
+std::unique_ptr<Model> model_of(SEXP fit, Tracing tracing) {
   std::unique_ptr<Model> model;
   if (!Rf_isNull(field(fit, "bases"))) {
     model = regression_model_of(fit);
   } else if (Rf_isNull(field(fit, "likelihood"))) {
     model = family_model_of(fit);
   } else {
-    model = user_model_of(fit);
+    model = user_model_of(fit, tracing);
   }
   if (maximum_of(fit).size() != model->size()) throw damaged_fit();
   return model;

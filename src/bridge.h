@@ -8,6 +8,7 @@
 #include "likelihood/sample.h"
 #include "solve/fit_family.h"
 #include "solve/statistics.h"
+#include "tape/comparison.h"
 
 namespace fisherlik {
 
@@ -73,8 +74,21 @@ Observations observations_of(SEXP specification, SEXP data);
 Refusal damaged_fit();
 Frame frame_of(SEXP fit);
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit);
-std::unique_ptr<Model> model_of(SEXP fit);
+enum class Tracing { on, off };
+std::unique_ptr<Model> model_of(SEXP fit, Tracing tracing = Tracing::on);
 Vector maximum_of(SEXP fit);
+
+// Runs core code on a fit's model, and again without a tape that turns out to differ from R.
+template <class Work>
+SEXP with_model_of(SEXP fit, Work work) {
+  return refusing_in_r([&]() -> SEXP {
+    try {
+      return work(*model_of(fit));
+    } catch (const TapeMismatch&) {
+      return work(*model_of(fit, Tracing::off));
+    }
+  });
+}
 
 TestKind test_kind_of(const std::string& method);
 // The Normal quantile at the upper limit of an interval.

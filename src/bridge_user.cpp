@@ -8,31 +8,41 @@ void restore_fitted(UserModel& model, SEXP fit) {
   const Vector point = maximum_of(fit);
   const double stored = Rf_asReal(field(fit, "loglik"));
   const Evaluation now = point.size() == model.size() ? model.at(point) : Evaluation{};
-  if (!now.finite() || abs(now.value - stored) > 1e-7 * (1 + abs(stored)) + 100 * now.noise) {
+  const auto is_stored = [&](double value) {
+    return abs(value - stored) <= 1e-7 * (1 + abs(stored)) + 100 * now.noise;
+  };
+  if (!now.finite() || !(is_stored(now.value) || is_stored(model.confirmed_terms(point).sum()))) {
     throw bad_input(
         "the function no longer gives the fit's log-likelihood, so something that it reads has "
-        "changed "
-        "or gone.\nFit it again, and pass what it needs in `data`.");
+        "changed or gone.\nFit it again, and pass what it needs in `data`.");
   }
   if (!model.traced()) model.forget_steps(&now.hessian);
+  model.spot_check_near(stored);
+}
+
+std::shared_ptr<Tape> taken_from(SEXP handle) {
+  return TYPEOF(handle) == EXTPTRSXP ? std::move(*TapeHandle(handle)) : nullptr;
 }
 
 }  // namespace
 
-std::unique_ptr<UserModel> user_model_of(SEXP fit) {
-  const Rcpp::List callbacks = in_r("user_callbacks")(field(fit, "likelihood"), field(fit, "tape"));
-  UserFunction function;
-  function.terms = [call = Rcpp::Function(field(callbacks, "terms"))](const Vector& values) {
-    return vector_from(call(to_r(values)));
-  };
-  if (!Rf_isNull(field(callbacks, "record"))) {
-    function.record = [call = Rcpp::Function(field(callbacks, "record"))](
-                          const Vector& values) -> std::shared_ptr<Tape> {
-      const Rcpp::RObject handle = call(to_r(values));
-      return TYPEOF(handle) == EXTPTRSXP ? std::move(*TapeHandle(handle)) : nullptr;
-    };
-  }
+std::optional<std::string> audit_in_r(SEXP likelihood, const Vector& parameters) {
+  const Rcpp::RObject fault = in_r("audit_fault")(likelihood, to_r(parameters));
+  return fault.isNULL() ? std::nullopt : std::optional(Rcpp::as<std::string>(fault));
+}
+
+std::unique_ptr<UserModel> user_model_of(SEXP fit, Tracing tracing) {
   SEXP likelihood = field(fit, "likelihood");
+  UserFunction function;
+  function.terms = [likelihood, call = in_r("terms_or_nan")](const Vector& values) {
+    return vector_from(call(likelihood, to_r(values)));
+  };
+  if (tracing == Tracing::on && Rf_isNull(field(likelihood, "untraced"))) {
+    function.record = [likelihood](const Vector& values) {
+      return taken_from(Rcpp::RObject(in_r("record_tape")(likelihood, to_r(values))));
+    };
+    function.audit = [likelihood](const Vector& values) { return audit_in_r(likelihood, values); };
+  }
   const Rcpp::NumericVector start(field(likelihood, "start"));
   const Rcpp::NumericMatrix bounds(field(likelihood, "bounds"));
   const Rcpp::LogicalMatrix reachable(field(likelihood, "reachable"));
@@ -43,7 +53,7 @@ std::unique_ptr<UserModel> user_model_of(SEXP fit) {
                                  reachable(j, 1) != 0, start[j]));
   }
   auto model = std::make_unique<UserModel>(
-      function, Rcpp::as<std::vector<std::string>>(start.names()), links);
+      function, taken_from(field(fit, "tape")), Rcpp::as<std::vector<std::string>>(start.names()), links);
   if (!Rf_isNull(field(fit, "point"))) restore_fitted(*model, fit);
   return model;
 }

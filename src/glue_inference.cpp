@@ -54,27 +54,25 @@ void check_not_outdone(SEXP fit, const Model& model, const Profile& profile) {
 // At the maximum, or at the parameter values `at`.
 // [[Rcpp::export(rng = false)]]
 SEXP core_information(SEXP fit, bool expected, SEXP at) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
+  return with_model_of(fit, [&](const Model& model) {
     Vector point = maximum_of(fit);
     if (!Rf_isNull(at)) {
       const Vector values = vector_from(at);
-      for (Index j = 0; j < model->size(); ++j) point[j] = model->link(j).from_user(values[j]);
-      point = model->point_at(point);
+      for (Index j = 0; j < model.size(); ++j) point[j] = model.link(j).from_user(values[j]);
+      point = model.point_at(point);
     }
     const Matrix information =
-        expected ? model->expected_information(point) : -model->curvature_at(point).hessian;
-    return to_r(information_for_user(*model, point, information));
+        expected ? model.expected_information(point) : -model.curvature_at(point).hessian;
+    return to_r(information_for_user(model, point, information));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_expected_covariance(SEXP fit) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
-    Evaluation maximum = model->at(maximum_of(fit));
-    maximum.hessian = -model->expected_information(maximum.point);
-    const Fit described = describe_maximum(*model, maximum);
+  return with_model_of(fit, [&](const Model& model) {
+    Evaluation maximum = model.at(maximum_of(fit));
+    maximum.hessian = -model.expected_information(maximum.point);
+    const Fit described = describe_maximum(model, maximum);
     return to_r(Matrix(described.std_error.asDiagonal() * described.correlation *
                        described.std_error.asDiagonal()));
   });
@@ -83,12 +81,11 @@ SEXP core_expected_covariance(SEXP fit) {
 // Each observation's weight, and its score or its influence on the estimates.
 // [[Rcpp::export(rng = false)]]
 SEXP core_scores(SEXP fit, bool influence) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
+  return with_model_of(fit, [&](const Model& model) {
     const Vector point = maximum_of(fit);
-    const Contributions each = model->contributions(point);
+    const Contributions each = model.contributions(point);
     const Matrix map =
-        influence ? influence_map(*model, model->curvature_at(point)) : score_map(*model, point);
+        influence ? influence_map(model, model.curvature_at(point)) : score_map(model, point);
     return Record(2)
         .add("values", to_r(product(each.scores, map)))
         .add("weights", to_r(each.weights))
@@ -99,11 +96,10 @@ SEXP core_scores(SEXP fit, bool influence) {
 // Each parameter's lowest and highest possible value.
 // [[Rcpp::export(rng = false)]]
 SEXP core_ranges(SEXP fit) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
-    Matrix ranges(model->size(), 2);
-    for (Index j = 0; j < model->size(); ++j) {
-      const Link link = model->link(j);
+  return with_model_of(fit, [&](const Model& model) {
+    Matrix ranges(model.size(), 2);
+    for (Index j = 0; j < model.size(); ++j) {
+      const Link link = model.link(j);
       ranges(j, link.increasing() ? 0 : 1) = link.to_user(link.lowest);
       ranges(j, link.increasing() ? 1 : 0) = link.to_user(link.highest);
     }
@@ -113,11 +109,10 @@ SEXP core_ranges(SEXP fit) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_limits(SEXP fit, SEXP parameters, double level, const std::string& method) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
+  return with_model_of(fit, [&](const Model& model) {
     const Vector estimate = vector_from(field(fit, "coefficients"));
     const std::vector<Index> wanted = indices_from(parameters);
-    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
+    Inversion inversion(model, maximum_of(fit), test_kind_of(method));
     Matrix limits(wanted.size(), 2);
     Progress progress("Profiling", wanted.size());
     for (Index k = 0; k < limits.rows(); ++k) {
@@ -126,19 +121,18 @@ SEXP core_limits(SEXP fit, SEXP parameters, double level, const std::string& met
           parameter_limits(inversion, wanted[k], estimate[wanted[k]], goal_for(level));
       limits.row(k) << found[0], found[1];
     }
-    check_not_outdone(fit, *model, inversion.profile());
+    check_not_outdone(fit, model, inversion.profile());
     return to_r(limits);
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_test(SEXP fit, SEXP parameters, SEXP values, const std::string& method, bool expected) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
-    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
+  return with_model_of(fit, [&](const Model& model) {
+    Inversion inversion(model, maximum_of(fit), test_kind_of(method));
     const double statistic =
         test_statistic(inversion, indices_from(parameters), vector_from(values), expected);
-    check_not_outdone(fit, *model, inversion.profile());
+    check_not_outdone(fit, model, inversion.profile());
     return to_r(&statistic, 1);
   });
 }
@@ -162,12 +156,11 @@ SEXP core_exact_limits(SEXP fit, SEXP parameters, double level) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
-    Profile profile(*model, maximum_of(fit));
-    check_unchanged(fit, *model, profile);
+  return with_model_of(fit, [&](const Model& model) {
+    Profile profile(model, maximum_of(fit));
+    check_unchanged(fit, model, profile);
     const Eigen::Map<const Matrix> rows(REAL(values), Rf_nrows(values), Rf_ncols(values));
-    return to_r(relative_log_likelihoods(*model, profile, indices_from(parameters), rows));
+    return to_r(relative_log_likelihoods(model, profile, indices_from(parameters), rows));
   });
 }
 
@@ -175,27 +168,25 @@ SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values) {
 // variables.
 // [[Rcpp::export(rng = false)]]
 SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
-    const Evaluation maximum = model->curvature_at(maximum_of(fit));
-    const ParameterFunction target = target_from(*model, maximum.point, quantity, uses);
+  return with_model_of(fit, [&](const Model& model) {
+    const Evaluation maximum = model.curvature_at(maximum_of(fit));
+    const ParameterFunction target = target_from(model, maximum.point, quantity, uses);
     return to_r(
-        Vector(error_of(*model, maximum, target.at(maximum.point).gradient) * target.unit()));
+        Vector(error_of(model, maximum, target.at(maximum.point).gradient) * target.unit()));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
                           const std::string& method) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
-    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
-    const ParameterFunction target = target_from(*model, maximum_of(fit), quantity, uses);
+  return with_model_of(fit, [&](const Model& model) {
+    Inversion inversion(model, maximum_of(fit), test_kind_of(method));
+    const ParameterFunction target = target_from(model, maximum_of(fit), quantity, uses);
     const auto limit = [&](double direction) {
       return target.unit() * inversion.limit(target, direction * goal_for(level), 1e100);
     };
     const std::array limits{limit(-1), limit(1)};
-    check_not_outdone(fit, *model, inversion.profile());
+    check_not_outdone(fit, model, inversion.profile());
     return to_r(limits.data(), limits.size());
   });
 }

@@ -64,19 +64,18 @@ double coordinate_of(const Link& link, double value) {
 // `prior` is a function of the vector of parameters, "flat" or "jeffreys".
 // [[Rcpp::export]]
 SEXP core_posterior(SEXP fit, SEXP prior) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
+  return with_model_of(fit, [&](const Model& model) {
     Posterior posterior;
-    if (model->size() == 1) {
-      posterior = posterior_of_one(*model, maximum_of(fit), prior_from(prior));
+    if (model.size() == 1) {
+      posterior = posterior_of_one(model, maximum_of(fit), prior_from(prior));
     } else {
-      const Joint joint(*model, maximum_of(fit), prior_from(prior));
+      const Joint joint(model, maximum_of(fit), prior_from(prior));
       posterior = posterior_by_quadrature(joint);
       posterior.log_evidence = evidence_given(posterior.log_evidence, joint);
     }
-    Record tables(model->size());
-    for (Index j = 0; j < model->size(); ++j)
-      tables.add(model->name(j).c_str(), marginal_for_r(posterior.marginals[j], model->size() > 1));
+    Record tables(model.size());
+    for (Index j = 0; j < model.size(); ++j)
+      tables.add(model.name(j).c_str(), marginal_for_r(posterior.marginals[j], model.size() > 1));
     return Record(2)
         .add("tables", tables.list())
         .add("log_evidence", to_r(&posterior.log_evidence, 1))
@@ -87,9 +86,8 @@ SEXP core_posterior(SEXP fit, SEXP prior) {
 // With `whole`, it first checks that the posterior is proper, and then finds the evidence.
 // [[Rcpp::export]]
 SEXP core_posterior_sample(SEXP fit, SEXP prior, int count, bool whole) {
-  return refusing_in_r([&] {
-    const auto model = model_of(fit);
-    const Joint joint(*model, maximum_of(fit), prior_from(prior));
+  return with_model_of(fit, [&](const Model& model) {
+    const Joint joint(model, maximum_of(fit), prior_from(prior));
     if (whole) {
       Chart chart = joint.chart(false);
       const JointLogDensity log_density = [&](const Vector& at) {
@@ -97,7 +95,7 @@ SEXP core_posterior_sample(SEXP fit, SEXP prior, int count, bool whole) {
       };
       chart.find_support(log_density);
       if (const std::optional<Index> j = unconfined(log_density, chart))
-        throw improper_in(model->name(*j));
+        throw improper_in(model.name(*j));
     }
     const Weighted sample = sample_posterior(joint, count);
     const double evidence = whole ? evidence_given(sample.log_mass, joint) : kNaN;

@@ -2,11 +2,17 @@
 #include "bridge_regression.h"
 #include "bridge_source.h"
 #include "likelihood/sample_evidence.h"
+#include "math/threads.h"
 #include "regression/firth.h"
 #include "regression/fit_regression.h"
 #include "regression/separation.h"
 
 using namespace fisherlik;
+
+// [[Rcpp::export(rng = false)]]
+int core_threads() {
+  return refusing_in_r([] { return usable_threads(); });
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit_source(SEXP specification) {

@@ -55,14 +55,22 @@ double core_tape_add(SEXP handle, const std::string& name, double size,
   });
 }
 
-// The node's values, on which the rest of the record then depends.
+// The node's values. With `guard`, the rest of the record then depends on them.
 // [[Rcpp::export(rng = false)]]
-SEXP core_tape_guard(SEXP handle, double slot) {
+SEXP core_tape_values(SEXP handle, double slot, bool guard) {
   return refusing_in_r([&] {
     Tape& tape = **TapeHandle(handle);
     Node& node = node_at(tape, slot);
-    tape.guard(node);
-    return to_r(node.value.data(), node.size);
+    if (guard) tape.guard(node);
+    return Rcpp::wrap(Tape::value_of(node));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+bool core_tape_has_nan(SEXP handle, double slot) {
+  return refusing_in_r([&] {
+    const std::vector<double>& values = Tape::value_of(node_at(**TapeHandle(handle), slot));
+    return std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); });
   });
 }
 
@@ -83,6 +91,17 @@ SEXP core_tape_terms(SEXP handle, SEXP parameters) {
     Tape& tape = **TapeHandle(handle);
     const Vector values = vector_from(parameters);
     if (!tape.replay(values, Vector::Ones(values.size()))) return R_NilValue;
-    return to_r(tape.terms().data(), tape.terms().size());
+    return Rcpp::wrap(tape.terms());
+  });
+}
+
+// Why a tape that was just replayed at `start` cannot stand for R's `plain` terms there, or NULL.
+// [[Rcpp::export(rng = false)]]
+SEXP core_tape_fault(SEXP handle, SEXP likelihood, SEXP plain) {
+  return refusing_in_r([&]() -> SEXP {
+    const auto fault = disagreement(**TapeHandle(handle), vector_from(plain), kOnTheWay, [&] {
+      return audit_in_r(likelihood, vector_from(field(likelihood, "start")));
+    });
+    return fault ? Rcpp::wrap(*fault) : R_NilValue;
   });
 }

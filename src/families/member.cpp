@@ -84,6 +84,7 @@ double Member::draw(const Interval& window) const {
 }
 
 Term log_term(const Family& family, const Values& values, double trials, double x, Piece piece) {
+  if (std::isnan(x)) return Term(x);
   const bool inside = x > 0 && x < (family.axis() == Axis::logit ? 1 : kInfinity);
   const Frame frame =
       family.frame_for(values, inside || family.axis() == Axis::linear ? x : 0.5, trials);

@@ -47,6 +47,10 @@ class Objective : public Smooth {
   virtual bool creased() const { return false; }
   virtual Evaluation softened(const Vector& point, double) const { return at(point); }
 
+  // Called with a point on which a result rests. An objective that only stands in for the true one
+  // compares the two there, and throws if they differ. With `height_only`, no digits rest on it.
+  virtual void confirm(const Vector& /*point*/, bool /*height_only*/) const {}
+
   // The box with each kinked coordinate held where it is.
   Box smooth_box(const Vector& point) const;
 };

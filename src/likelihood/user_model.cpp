@@ -4,6 +4,16 @@
 #include "likelihood/refusal.h"
 
 namespace fisherlik {
+namespace {
+
+// A likelihood this far below another, in its log, is nothing beside it in any double.
+constexpr double kNegligibleDrop = 700;
+// Curves, grids and posteriors show what lies within this drop from the maximum.
+constexpr double kVisibleDrop = 30;
+// Spot checks thin out, to this many each time that the visits grow by a factor of e.
+constexpr std::size_t kSpotChecksPerFold = 16;
+
+}  // namespace
 
 Link link_between(double lower, bool lower_reachable, double upper, bool upper_reachable,
                   double start) {
@@ -20,11 +30,13 @@ Link link_between(double lower, bool lower_reachable, double upper, bool upper_r
   return {Link::Shape::identity, 0, unit, lower / unit, upper / unit};
 }
 
-UserModel::UserModel(UserFunction function, std::vector<std::string> names, std::vector<Link> links)
+UserModel::UserModel(UserFunction function, std::shared_ptr<Tape> tape,
+                     std::vector<std::string> names, std::vector<Link> links)
     : function_(std::move(function)),
       names_(std::move(names)),
       links_(std::move(links)),
-      box_(static_cast<Index>(links_.size())) {
+      box_(static_cast<Index>(links_.size())),
+      tape_(std::move(tape)) {
   for (Index j = 0; j < size(); ++j) {
     box_.lower[j] = links_[j].lowest;
     box_.upper[j] = links_[j].highest;
@@ -45,9 +57,52 @@ bool UserModel::move_tape(const Vector& point) const {
   if (tape_ && tape_->replay(parameters, slopes)) return true;
   std::shared_ptr<Tape> fresh = function_.record(parameters);
   if (!fresh) return false;
+  fresh->replay(parameters, slopes);
+  if (fault_of(*fresh, parameters, function_.terms(parameters), kOnTheWay)) return false;
   tape_ = std::move(fresh);
-  tape_->replay(parameters, slopes);
   return true;
+}
+
+// A tape gives NaN where it does not know R's value, so only R can say that a point is impossible.
+bool UserModel::tape_serves(const Vector& point) const {
+  if (!move_tape(point)) return false;
+  const double height = tape_->total();
+  if (!std::isfinite(height)) {
+    const double plain = function_.terms(parameters_at(point)).sum();
+    return !std::isfinite(plain) || plain < last_height_ - kNegligibleDrop;
+  }
+  last_height_ = height;
+  if (abs(height - fitted_height_) < kVisibleDrop && ++visits_near_fit_ >= next_spot_check_) {
+    next_spot_check_ += 1 + next_spot_check_ / kSpotChecksPerFold;
+    confirm(point, true);
+  }
+  return true;
+}
+
+std::optional<std::string> UserModel::fault_of(Tape& tape, const Vector& parameters,
+                                               const Vector& plain,
+                                               const Tolerance& tolerance) const {
+  return disagreement(tape, plain, tolerance, [&] { return function_.audit(parameters); });
+}
+
+void UserModel::confirm(const Vector& point, bool height_only) const {
+  const Vector parameters = parameters_at(point);
+  if (!parameters.allFinite() || !move_tape(point)) return;
+  const Tolerance& tolerance = height_only ? kForHeight : kAtResult;
+  if (const auto fault = fault_of(*tape_, parameters, function_.terms(parameters), tolerance))
+    throw TapeMismatch(*fault);
+}
+
+Vector UserModel::confirmed_terms(const Vector& point) const {
+  const Vector parameters = parameters_at(point);
+  Vector plain = function_.terms(parameters);
+  if (!function_.record) return plain;
+  if (!move_tape(point)) throw TapeMismatch("it has no record at the answer");
+  if (const auto fault = fault_of(*tape_, parameters, plain, kAtResult)) throw TapeMismatch(*fault);
+  for (Index i = 0; i < plain.size(); ++i) {
+    if (!std::isfinite(plain[i])) plain[i] = tape_->terms()[i];
+  }
+  return plain;
 }
 
 Evaluation UserModel::at(const Vector& point) const {
@@ -57,7 +112,7 @@ Evaluation UserModel::at(const Vector& point) const {
 
 Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {
   if (!parameters_at(point).allFinite()) return {point};
-  traced_ = move_tape(point);
+  traced_ = tape_serves(point);
   if (traced_) {
     Evaluation result = tape_->differentiate(losses_only);
     result.point = point;
@@ -111,7 +166,7 @@ Evaluation UserModel::by_differences(const Vector& point) const {
 }
 
 Vector UserModel::terms(const Vector& point) const {
-  if (!move_tape(point)) return function_.terms(parameters_at(point));
+  if (!tape_serves(point)) return function_.terms(parameters_at(point));
   return Eigen::Map<const Vector>(tape_->terms().data(), static_cast<Index>(tape_->terms().size()));
 }
 
@@ -123,7 +178,7 @@ double UserModel::drop_to(const Evaluation& maximum, const Vector& point) const 
 
 Contributions UserModel::contributions(const Vector& point) const {
   Matrix scores;
-  if (move_tape(point)) {
+  if (tape_serves(point)) {
     scores = tape_->scores();
   } else {
     forget_steps();

@@ -5,20 +5,23 @@
 
 #include "likelihood/model.h"
 #include "solve/differences.h"
-#include "tape/tape.h"
+#include "tape/comparison.h"
 
 namespace fisherlik {
 
-// Both take the user's parameters. `record` is empty, or gives null, if tracing fails.
+// Each takes the user's parameters. `record` is empty, or gives null, if tracing fails.
 struct UserFunction {
   std::function<Vector(const Vector&)> terms;
   std::function<std::shared_ptr<Tape>(const Vector&)> record;
+  std::function<std::optional<std::string>(const Vector&)> audit;
 };
 
 // A point is the parameters' link coordinates.
 class UserModel : public Model {
  public:
-  UserModel(UserFunction function, std::vector<std::string> names, std::vector<Link> links);
+  // `tape` may be null. If not, it has been compared with the function already.
+  UserModel(UserFunction function, std::shared_ptr<Tape> tape, std::vector<std::string> names,
+            std::vector<Link> links);
 
   Evaluation at(const Vector& point) const override;
   const Box& box() const override { return box_; }
@@ -30,6 +33,12 @@ class UserModel : public Model {
   Matrix expected_information(const Vector& point) const override;
   double drop_to(const Evaluation& maximum, const Vector& point) const override;
   Contributions contributions(const Vector& point) const override;
+  void confirm(const Vector& point, bool height_only) const override;
+
+  // The function's own terms, confirmed, with the tape's in place of any that underflow in R.
+  Vector confirmed_terms(const Vector& point) const;
+  // From now on, a few of the many points about this high are confirmed too.
+  void spot_check_near(double height) { fitted_height_ = height; }
 
   // With `losses_only`, a tape gives the Gauss-Newton matrix in place of the Hessian.
   Evaluation evaluate(const Vector& point, bool losses_only) const;
@@ -51,6 +60,9 @@ class UserModel : public Model {
 
  private:
   bool move_tape(const Vector& point) const;
+  bool tape_serves(const Vector& point) const;
+  std::optional<std::string> fault_of(Tape& tape, const Vector& parameters, const Vector& plain,
+                                      const Tolerance& tolerance) const;
   Evaluation by_differences(const Vector& point) const;
 
   UserFunction function_;
@@ -64,6 +76,11 @@ class UserModel : public Model {
   Index kink_ = -1;
   mutable std::optional<Evaluation> last_;
   mutable bool traced_ = false;
+  mutable double last_height_ = -kInfinity;
+  double fitted_height_ = kNaN;
+  mutable std::size_t visits_near_fit_ = 0;
+  // Fewer visits are those of one profile, whose limit is confirmed anyway.
+  mutable std::size_t next_spot_check_ = 32;
 };
 
 // A bound at which the likelihood is finite may hold the estimate, and stays a bound. One at which

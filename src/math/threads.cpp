@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <chrono>
 #include <exception>
+#include <fstream>
+#include <sstream>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -16,13 +18,22 @@ namespace {
 constexpr std::size_t kBlocksBetweenChecks = 256;
 
 #ifdef _OPENMP
-// OpenMP's threads do not survive a fork, and a child that waits for them hangs.
-const auto kLoadingProcess = getpid();
-
-int usable_threads() {
-  if (inside_thread() || getpid() != kLoadingProcess) return 1;
-  return std::min(requested_threads(), omp_get_thread_limit());
+// Linux marks a process that was forked and has started no program of its own since.
+bool began_as_fork() {
+  constexpr unsigned forked_without_exec = 0x40;
+  std::string line;
+  std::getline(std::ifstream("/proc/self/stat"), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 3; field < 9; ++field) fields >> skipped;
+  unsigned flags = 0;
+  fields >> flags;
+  return (flags & forked_without_exec) != 0;
 }
+
+// GNU OpenMP's threads do not survive a fork, whichever package started them, and a child that
+// waits for them hangs. The fork may come before this library is loaded, or after.
+const auto kUnforkedProcess = began_as_fork() ? 0 : getpid();
 
 void run_shared(std::size_t first, std::size_t last, int threads,
                 const std::function<void(std::size_t)>& work) {
@@ -50,6 +61,17 @@ bool inside_thread() {
 #endif
 }
 
+int usable_threads() {
+  if (inside_thread()) return 1;
+  // A bad option is refused in every build.
+  const int requested = requested_threads();
+#ifdef _OPENMP
+  return getpid() == kUnforkedProcess ? std::min(requested, omp_get_thread_limit()) : 1;
+#else
+  return std::min(requested, 1);
+#endif
+}
+
 void check_interrupt() {
   using Clock = std::chrono::steady_clock;
   if (inside_thread()) return;
@@ -70,8 +92,8 @@ void Progress::reach(std::size_t done) {
 
 void for_each_block(std::size_t count, std::size_t least_shared,
                     const std::function<void(std::size_t)>& work) {
+  [[maybe_unused]] const int threads = count >= least_shared ? usable_threads() : 1;
 #ifdef _OPENMP
-  const int threads = count >= least_shared ? usable_threads() : 1;
   if (threads > 1) {
     for (std::size_t first = 0; first < count; first += kBlocksBetweenChecks) {
       run_shared(first, std::min(count, first + kBlocksBetweenChecks), threads, work);
@@ -79,9 +101,6 @@ void for_each_block(std::size_t count, std::size_t least_shared,
     }
     return;
   }
-#else
-  // A bad option is refused in every build.
-  if (count >= least_shared) requested_threads();
 #endif
   for (std::size_t i = 0; i < count; ++i) {
     work(i);

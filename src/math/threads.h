@@ -13,6 +13,8 @@ void host_check_interrupt();
 void host_show_progress(const char* label, double done, double total, bool first);
 
 bool inside_thread();
+// As many as were requested, or 1 where threads are absent or unsafe.
+int usable_threads();
 
 // Lets the user stop long work. Cheap enough for any loop, and does nothing inside a thread.
 void check_interrupt();

@@ -169,6 +169,8 @@ std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure) {
 }  // namespace
 
 std::vector<Fit> fit_user(UserModel& model, const Vector& start, int starts) {
+  if (!model.at(start).finite() && model.traced())
+    throw TapeMismatch("its exact derivatives are not finite at `start`");
   Search search(model);
   search.from(start);
   search.nudge();
@@ -192,7 +194,9 @@ std::vector<Fit> fit_user(UserModel& model, const Vector& start, int starts) {
     if (!search.failure) throw not_differentiable(model, start);
     if (const auto fit = fit_on_open_bounds(model, *search.failure)) return {*fit};
     if (const auto fit = fit_on_kink(model, *search.failure)) return {*fit};
-    throw diagnose(model, start, first_failure ? *first_failure : *search.failure);
+    const Solution& failure = first_failure ? *first_failure : *search.failure;
+    model.confirm(failure.at.point, true);
+    throw diagnose(model, start, failure);
   }
   std::vector<Fit> fits;
   fits.reserve(peaks.size());

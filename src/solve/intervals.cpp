@@ -147,6 +147,7 @@ double test_statistic(Inversion& inversion, const std::vector<Index>& parameters
   const double sign = above || parameters.size() > 1 ? 1 : -1;
   if (!best) return has_stand_in(*wanted) ? sign * kInfinity : kNaN;
   if (drop_to(profile.maximum(), *best, *wanted) == -kInfinity) return sign * kInfinity;
+  model.confirm(best->point, has_stand_in(*wanted));
   if (inversion.kind() == TestKind::score)
     return sign * score_size(model, *best, expected_information);
   if (inversion.kind() == TestKind::ratio) return sign * profile.root_at(*best);

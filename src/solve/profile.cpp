@@ -114,6 +114,7 @@ double Profile::limit(const Smooth& target, double direction, double goal,
   const double width = width_of(centre);
   if (width == 0) return centre.value;
   int unsettled = 0;
+  std::optional<Vector> last;
   const auto visit = [&](const Evaluation& from, double anchor,
                          double stiffness) -> std::optional<Station> {
     if (unsettled > kMostUnsettled) return std::nullopt;
@@ -128,11 +129,13 @@ double Profile::limit(const Smooth& target, double direction, double goal,
     const bool swamped = rest.at.noise > 1e-5 * larger(drop, 1) + 100 * maximum_.noise;
     const bool on_path = rest.settled && drop > -1e-3 - maximum_.noise;
     if (swamped || std::isnan(size + distance) || (!on_path && size >= goal)) return std::nullopt;
+    last = rest.at.point;
     return Station{rest.stranded ? from : rest.at, distance, stiffness * (anchor - distance), size,
                    on_path};
   };
-  return centre.value +
-         direction * walk_to_goal(visit, maximum_, {goal, width, centre.noise / 2, far});
+  const double distance = walk_to_goal(visit, maximum_, {goal, width, centre.noise / 2, far});
+  if (last) objective_.confirm(*last, !std::isfinite(distance));
+  return centre.value + direction * distance;
 }
 
 // The method of multipliers: each round moves the anchors by what the springs gave way.

@@ -36,6 +36,7 @@ struct Node {
   std::vector<double> adjoint;
 
   bool active() const { return !depends_on.empty(); }
+  bool computed() const { return value.size() == size; }
   bool curved_in(int a, int b) const;
   // The derivative in an argument, and the second derivative in two.
   Operand partial(std::size_t a) const;

@@ -102,7 +102,26 @@ One hyperbolic_cosine(const One& x) {
 }
 One round_down(const One& x) { return One(std::floor(x.value)); }
 One round_even(const One& x) { return One(std::nearbyint(x.value)); }
-One sign(const One& x) { return One(x.value == 0 ? 0 : std::copysign(1, x.value)); }
+One sign(const One& x) { return One(x.value > 0 ? 1 : x.value < 0 ? -1 : x.value); }
+
+// 0 for a number, 1 for NaN, and 2 for R's NA, which is a NaN whose low word is 1954.
+One missing(const One& x) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &x.value, sizeof bits);
+  return One(!std::isnan(x.value) ? 0 : static_cast<std::uint32_t>(bits) == 1954 ? 2 : 1);
+}
+
+// sin(pi (x + quarters / 2)), which is exactly 0 where that sum is whole.
+double wave(double x, int quarters) {
+  const double turn = std::remainder(std::remainder(x, 2) + 0.5 * quarters, 2);
+  return std::sin(kPi * (abs(turn) > 0.5 ? std::copysign(1, turn) - turn : turn));
+}
+
+template <int kQuarters>
+One half_turns(const One& x) {
+  const double value = wave(x.value, kQuarters);
+  return known(value, kPi * wave(x.value, kQuarters + 1), -kPi * kPi * value);
+}
 
 One hyperbolic_tangent(const One& x) {
   const double slope = std::pow(std::cosh(x.value), -2);
@@ -133,17 +152,20 @@ One area_tangent(const One& x) {
   return inverse_trigonometric(std::atanh(x.value), x.value, 1, -1, 1);
 }
 
+One logistic_density(const One& x) { return StandardLogistic::log_density(x.value > 0 ? -x : x); }
+
 One log_gamma(const One& x) {
   if (x.value > 0)
     return x.value == kInfinity ? x : (x - 0.5) * log(x) - x + kLogRootTwoPi + stirling_error(x);
+  if (x.value == std::floor(x.value)) return One(kInfinity);
   const One mirror = 1.0 - x;
-  const One wave =
-      chain(x * kPi, std::sin(kPi * x.value), std::cos(kPi * x.value), -std::sin(kPi * x.value));
-  return log(kPi) - log(magnitude(wave)) -
+  return log(kPi) - log(magnitude(half_turns<0>(x))) -
          ((mirror - 0.5) * log(mirror) - mirror + kLogRootTwoPi + stirling_error(mirror));
 }
 
-Two choose(double a, double b, double first) { return first != 0 ? Two{a, 1, 0} : Two{b, 0, 1}; }
+Two choose(double a, double b, double first) {
+  return std::isnan(first) ? Two{first} : first != 0 ? Two{a, 1, 0} : Two{b, 0, 1};
+}
 Two least(double a, double b, double) { return choose(a, b, a <= b || std::isnan(a) ? 1 : 0); }
 Two greatest(double a, double b, double) { return choose(a, b, a >= b || std::isnan(a) ? 1 : 0); }
 
@@ -153,6 +175,18 @@ Two divide(double a, double b, double) {
   return {ratio, inverse, -ratio * inverse, 0, -inverse * inverse, 2 * ratio * inverse * inverse};
 }
 
+// R's %%, which has the sign of the divisor.
+Two modulo(double a, double b, double) {
+  const double rest = std::fmod(a, b);
+  const double value = rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  return {value, 1, std::nearbyint((value - a) / b)};
+}
+
+Two quotient(double a, double b, double) {
+  if (std::isinf(b) && std::isfinite(a)) return {a * b < 0 ? -1.0 : 0.0};
+  return {std::isfinite(a / b) ? -modulo(a, b, 0).b : a / b};
+}
+
 // A count times a log, where a count of 0 gives 0 whatever the log is.
 Two weigh(double count, double log_value, double) {
   return {count == 0 ? 0 : count * log_value, log_value, count, 0, 1};
@@ -160,6 +194,8 @@ Two weigh(double count, double log_value, double) {
 
 Two power_of_constant(double a, double b, double) {
   if (b == 2) return {a * a, 2 * a, 0, 2};
+  // C, unlike R, gives a negative base some powers that are not whole.
+  if (a < 0 && std::remainder(b, 1) != 0) return {kNaN + b};
   const double value = std::pow(a, b);
   if (std::isnormal(value)) return {value, b * value / a, 0, b * (b - 1) * (value / a) / a};
   return {value, b == 0 ? 0 : b * std::pow(a, b - 1), 0,
@@ -176,20 +212,25 @@ Two power(double a, double b, double) {
   return result;
 }
 
-// a exp(b), where a may be 0 and b huge.
+// a exp(b), where a may be 0 or tiny, and exp(b) beyond any double.
 Two times_exp(double a, double b, double) {
-  const double e = exp(smaller(300, b));
-  return {a * e, e, a * e, 0, e, a * e};
+  constexpr double safe = 300;  // the square of its exponential is a double
+  const double e = exp(smaller(safe, b));
+  const double value = b > safe && a != 0 ? a * exp(b / 2) * exp(b / 2) : a * e;
+  const double slope = b > safe && a != 0 ? exp(b) : e;
+  return {value, slope, value, 0, slope, value};
 }
 
 // About the log of the size of a exp(b). Any finite value would do, so it saves taking a log.
 Two rough_log(double a, double b, double) {
-  return {larger(-1e300, a == 0 ? -1e300 : b + kLogTwo * exponent(abs(a)))};
+  return {a == 0 ? -1e300 : std::clamp(b + kLogTwo * exponent(abs(a)), -1e300, 1e300)};
 }
 
-Two less(double a, double b, double) { return {a < b ? 1.0 : 0.0}; }
-Two at_most(double a, double b, double) { return {a <= b ? 1.0 : 0.0}; }
-Two equal(double a, double b, double) { return {a == b ? 1.0 : 0.0}; }
+// 1 if false and 2 if true. R's NA is 3, so that a guard can compare it.
+template <class Test>
+Two comparison(double a, double b, double) {
+  return {std::isunordered(a, b) ? 3.0 : Test()(a, b) ? 2.0 : 1.0};
+}
 
 template <One (*kFunction)(const One&)>
 constexpr Operation kCurve{unary<kFunction>, 1};
@@ -213,9 +254,12 @@ const Operation* find_operation(const std::string& name) {
       {"pmin", {binary<least>, 0}},
       {"pmax", {binary<greatest>, 0}},
       {"rough_log", {binary<rough_log>, 0, false, true}},
-      {"<", {binary<less>, 0, false, true}},
-      {"<=", {binary<at_most>, 0, false, true}},
-      {"==", {binary<equal>, 0, false, true}},
+      {"<", {binary<comparison<std::less<>>>, 0, false, true}},
+      {"<=", {binary<comparison<std::less_equal<>>>, 0, false, true}},
+      {"==", {binary<comparison<std::equal_to<>>>, 0, false, true}},
+      {"%%", {binary<modulo>, 0}},
+      {"%/%", {binary<quotient>, 0, false, true}},
+      {"missing", {unary<missing>, 0, false, true}},
       {"floor", {unary<round_down>, 0, false, true}},
       {"round", {unary<round_even>, 0, false, true}},
       {"sign", {unary<sign>, 0, false, true}},
@@ -227,6 +271,8 @@ const Operation* find_operation(const std::string& name) {
       {"sqrt", kCurve<root>},
       {"sin", kCurve<sine>},
       {"cos", kCurve<cosine>},
+      {"sinpi", kCurve<half_turns<0>>},
+      {"cospi", kCurve<half_turns<1>>},
       {"sinh", kCurve<hyperbolic_sine>},
       {"cosh", kCurve<hyperbolic_cosine>},
       {"tanh", kCurve<hyperbolic_tangent>},
@@ -239,7 +285,7 @@ const Operation* find_operation(const std::string& name) {
       {"lgamma", kCurve<log_gamma>},
       {"norm_density", kLoss<StandardNormal::log_density<One>>},
       {"norm_survival", kCurve<StandardNormal::log_survival<One>>},
-      {"logis_density", kLoss<StandardLogistic::log_density<One>>},
+      {"logis_density", kLoss<logistic_density>},
       {"logis_survival", kCurve<StandardLogistic::log_survival<One>>},
       {"cauchy_density", kCurve<StandardCauchy::log_density<One>>},
       {"cauchy_survival", kCurve<StandardCauchy::log_survival<One>>},

@@ -48,9 +48,20 @@ Node::Source Tape::source_of(std::size_t slot) {
   return {&nodes_[place], slot - first_slots_[place]};
 }
 
-const std::vector<double>& Tape::value_of(const Node& node) {
-  for (; computed_ < nodes_.size() && node.value.size() != node.size; ++computed_)
-    nodes_[computed_].compute_values();
+// Only what the node needs is computed, because much of a record is never used.
+const std::vector<double>& Tape::value_of(Node& node) {
+  std::vector<Node*> pending{&node};
+  while (!pending.empty()) {
+    Node* next = pending.back();
+    const std::size_t before = pending.size();
+    if (!next->computed()) {
+      std::copy_if(next->arguments.begin(), next->arguments.end(), std::back_inserter(pending),
+                   [](const Node* argument) { return !argument->computed(); });
+    }
+    if (pending.size() > before) continue;
+    if (!next->computed()) next->compute_values();
+    pending.pop_back();
+  }
   return node.value;
 }
 
@@ -84,15 +95,14 @@ void Tape::mark_needs() {
 }
 
 bool Tape::replay(const Vector& parameters, const Vector& slopes) {
-  bool moved = !replayed_;
-  replayed_ = true;
+  bool moved = false;
   for (Index j = 0; j < parameters_; ++j) {
     moved = moved || nodes_[j].value[0] != parameters[j];
     nodes_[j].value[0] = parameters[j];
     nodes_[j].slopes[0] = slopes[j];
   }
   for (Node& node : nodes_) {
-    if (node.live && moved) node.compute_values();
+    if (node.live && (moved || !node.computed())) node.compute_values();
   }
   check_interrupt();
   return std::all_of(guards_.begin(), guards_.end(),

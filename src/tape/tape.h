@@ -21,7 +21,7 @@ class Tape {
   std::size_t add(Node node);
   Node::Source source_of(std::size_t slot);
   // At the parameters of the recording.
-  const std::vector<double>& value_of(const Node& node);
+  static const std::vector<double>& value_of(Node& node);
   // The record holds only while this node keeps the value that it has now.
   void guard(Node& node);
   void finish(Node& result);
@@ -30,6 +30,7 @@ class Tape {
   // has flipped, so that the function must be recorded again.
   bool replay(const Vector& parameters, const Vector& slopes);
   const std::vector<double>& terms() const { return result_->value; }
+  double total() const { return result_->total(); }
   // The sum of the terms. With `losses_only`, the Hessian is the Gauss-Newton one.
   Evaluation differentiate(bool losses_only);
   bool has_losses() const;
@@ -46,9 +47,7 @@ class Tape {
   Node* result_ = nullptr;
   Index parameters_;
   std::size_t slots_ = 0;
-  std::size_t computed_ = 0;
   double bytes_ = 0;
-  bool replayed_ = false;
 };
 
 }  // namespace fisherlik

@@ -19,6 +19,7 @@
 #include "math/distances.cpp"
 #include "math/linear_algebra.cpp"
 #include "math/threads.cpp"
+#include "tape/comparison.cpp"
 #include "tape/node.cpp"
 #include "tape/operations.cpp"
 #include "tape/tape.cpp"

@@ -122,7 +122,7 @@ test_that("the user's variables and functions are left alone, and theirs take pr
 
 test_that("code that cannot be traced, or is traced wrongly, is differenced", {
   opaque <- function(m) -(besselJ(m, 0) - 0.5)^2
-  sly <- function(m) if (is.double(m)) -(m - 2)^2 else -m^2
+  sly <- function(m) if (is.environment(m)) -m^2 else -(m - 2)^2
   fit <- fit_mle(opaque, list(m = 1))
   expect_digits(besselJ(coef(fit), 0), 0.5, 9)
   expect_digits(information(fit), 2 * besselJ(coef(fit), 1)^2, 6)
