@@ -14,6 +14,8 @@
 #' @param test String: `"Chisq"` or `"LRT"`, which mean the same, or `"none"`.
 #' @param scope Formula or character vector: the terms to leave out. By default, all that can be.
 #' @param k Number: the penalty for each parameter in the AIC.
+#' @param scale Number: 0, as [step()] passes it.
+#' @param trace Number: above 1, name the terms that are tried.
 #' @return An `anova` table, with the p-value in `Pr(>Chi)`.
 #' @references Self, S. G. and Liang, K.-Y. (1987) Asymptotic properties of maximum likelihood
 #'   estimators and likelihood ratio tests under nonstandard conditions. *Journal of the American
@@ -25,6 +27,9 @@
 #' @importFrom stats anova
 #' @export
 anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
+  for (name in ...names()[nzchar(...names())]) {
+    if (!inherits(list(...)[[name]], "fisherlik_fit")) refuse_argument(name, c("object", "test"))
+  }
   fits <- lapply(list(object, ...), check_unpenalised, name = "...")
   if (length(fits) == 1) {
     return(anova_table(terms_in_order(object), test, "Terms added in order"))
@@ -197,9 +202,14 @@ terms_in_order <- function(fit) {
 #' @rdname anova.fisherlik_fit
 #' @importFrom stats drop1
 #' @export
-drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, ...) {
+drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scale = 0,
+                                       trace = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_scale(scale)
   if (!is.null(check_unpenalised(object, "object")$source)) {
-    return(NextMethod())
+    drop1_by_update <- utils::getS3method("drop1", "default")
+    test <- if (check_choice(test, "test", c("chisq", "lrt", "none")) == "none") "none" else "Chisq"
+    return(drop1_by_update(object, scope, test = test, k = k, trace = trace))
   }
   if (!is_number(k)) {
     bad_input("`k` must be one number, not ", described(k), ".\nUse 2 for the AIC.")
@@ -212,6 +222,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, ...)
   if (!is.character(scope) || !all(scope %in% labels)) {
     bad_input("`scope` must name terms of the main formula.\nChoose from ", backticked(labels), ".")
   }
+  if (trace > 1) writeLines(paste("trying -", scope))
   found <- fits_with_terms(object, lapply(c("", scope), function(term) which(labels != term)))
   df <- c(NA, found["size", 1] - found["size", -1])
   statistic <- c(NA, pmax(2 * (found["loglik", 1] - found["loglik", -1]), 0))

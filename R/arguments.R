@@ -8,6 +8,11 @@ check_given <- function(absent, name, example) {
   if (absent) bad_input("`", name, "` is missing.\nGive ", example, ".")
 }
 
+# For an argument that would be ignored without another.
+check_needs <- function(idle, name, other) {
+  if (idle) bad_input("`", name, "` has no use without ", other, ".\nAdd that, or leave it out.")
+}
+
 check_flag <- function(value, name) {
   if (!is.logical(value) || length(value) != 1 || is.na(value)) {
     bad_input("`", name, "` must be TRUE or FALSE, not ", described(value), ".")

@@ -1,6 +1,7 @@
 #' @rdname bayes_posterior
 #' @export
 print.fisherlik_posterior <- function(x, level = 0.95, ...) {
+  check_dots_empty(...)
   prior <- c(flat = "a flat", jeffreys = "Jeffreys's", given = "the given")[[x$prior]]
   cat("Posterior from the ", fit_title(x$fit), ", with ", prior, " prior\n\n", sep = "")
   print_estimates(

@@ -249,12 +249,16 @@ marginal_quantile <- function(j, post, probs) {
 
 #' @rdname bayes_posterior
 #' @export
-coef.fisherlik_posterior <- function(object, ...) stats::setNames(object$mean, object$parameter)
+coef.fisherlik_posterior <- function(object, ...) {
+  check_dots_empty(...)
+  stats::setNames(object$mean, object$parameter)
+}
 
 #' @rdname bayes_posterior
 #' @importFrom stats quantile
 #' @export
 quantile.fisherlik_posterior <- function(x, probs = c(0.025, 0.5, 0.975), parm = x$parameter, ...) {
+  check_dots_empty(...)
   probs <- check_probs(probs)
   parm <- check_parm(parm, x$parameter)
   values <- do.call(rbind, lapply(parm, marginal_quantile, x, probs))
@@ -265,6 +269,7 @@ quantile.fisherlik_posterior <- function(x, probs = c(0.025, 0.5, 0.975), parm =
 #' @rdname bayes_posterior
 #' @export
 confint.fisherlik_posterior <- function(object, parm = object$parameter, level = 0.95, ...) {
+  check_dots_empty(...)
   parm <- check_parm(parm, object$parameter)
   level <- check_level(level)
   limits <- vapply(parm, marginal_quantile, numeric(2), object, c(1 - level, 1 + level) / 2)
@@ -304,5 +309,6 @@ posterior_draws <- function(post, count) {
 
 #' @exportS3Method posterior::as_draws
 as_draws.fisherlik_posterior <- function(x, ndraws = 4000, ...) { # nolint: object_name_linter.
+  check_dots_empty(...)
   posterior::as_draws_df(simulate(x, ndraws))
 }

@@ -1,6 +1,7 @@
 #' @rdname bootstrap_mle
 #' @export
 print.fisherlik_bootstrap <- function(x, level = 0.95, ...) {
+  check_dots_empty(...)
   kind <- if (x$type == "cases") "Bootstrap by cases" else "Parametric bootstrap"
   cat(
     kind, " of the ", fit_title(x$fit), "\n", counted(length(x$status), "sample"), "\n\n",

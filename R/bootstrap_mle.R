@@ -94,11 +94,15 @@ no_fit_note <- function(status) {
 
 #' @rdname bootstrap_mle
 #' @export
-coef.fisherlik_bootstrap <- function(object, ...) coef(object$fit)
+coef.fisherlik_bootstrap <- function(object, ...) {
+  check_dots_empty(...)
+  coef(object$fit)
+}
 
 #' @rdname bootstrap_mle
 #' @export
 vcov.fisherlik_bootstrap <- function(object, ...) {
+  check_dots_empty(...)
   covariance <- stats::cov(fitted_estimates(object))
   diag(covariance)[is.nan(diag(covariance))] <- Inf
   with_aliased(covariance, object$fit, square = TRUE)

@@ -117,6 +117,8 @@ copy_variables <- function(names, where, scope, tracing, done) {
       if (length(value)) assign(name, enclosed(value[[1]], tracing, done = done), scope)
     }
     names <- names[!here]
-    where <- if (identical(where, globalenv())) emptyenv() else parent.env(where)
+    # A worker may not have attached the packages that the user has.
+    last <- identical(where, globalenv()) && is.null(done$for_worker)
+    where <- if (last) emptyenv() else parent.env(where)
   }
 }

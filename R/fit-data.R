@@ -35,7 +35,7 @@ trials_of <- function(fit, newdata) {
   }
   if (!is.null(newdata)) {
     y <- blaming(
-      eval(fit$terms[[2]], newdata, baseenv())[, 1:2, drop = FALSE],
+      eval(fit$terms[[2]], with_plain_columns(newdata), baseenv())[, 1:2, drop = FALSE],
       "`newdata` must give each row's number of trials",
       "Fit cbind(successes, failures), and include both in `newdata`."
     )
@@ -69,13 +69,20 @@ rows_of <- function(fit) {
   )
 }
 
+needs_each_row <- function(label) {
+  bad_input(
+    "this needs each observation, and those stay in ", label, ".\nFit a sample of them in memory."
+  )
+}
+
 check_in_memory <- function(fit) {
-  if (!is.null(fit[["source"]])) {
-    bad_input(
-      "this needs each observation, and those stay in ", fit$source$label,
-      ".\nFit a sample of them in memory."
-    )
-  }
+  if (!is.null(fit[["source"]])) needs_each_row(fit$source$label)
+  fit
+}
+
+# A database may have counted the values for us. Those counts serve all that is not row by row.
+check_not_tabulated <- function(fit) {
+  if (!is.null(fit$data$tabulated)) needs_each_row(fit$data$tabulated)
   fit
 }
 

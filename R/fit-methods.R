@@ -15,7 +15,7 @@
 #'   `"sandwich"` estimate, which holds even if the family is wrong.
 #' @param complete Logical: give `NA` for a regression's aliased coefficients, or leave them out?
 #' @param level Number between 0 and 1: the level of the intervals shown.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return `summary()` returns a list whose `coefficients` is a matrix of estimates, standard errors
 #'   and limits. The others return what their generics do.
 #' @references White, H. (1982) Maximum likelihood estimation of misspecified models.
@@ -32,6 +32,7 @@ NULL
 #' @rdname fit-methods
 #' @export
 coef.fisherlik_fit <- function(object, complete = TRUE, ...) {
+  check_dots_empty(...)
   if (check_flag(complete, "complete")) {
     with_aliased(object$coefficients, object)
   } else {
@@ -42,6 +43,7 @@ coef.fisherlik_fit <- function(object, complete = TRUE, ...) {
 #' @rdname fit-methods
 #' @export
 vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) {
+  check_dots_empty(...)
   covariance <- switch(check_choice(type, "type", c("observed", "expected", "sandwich")),
     observed = covariance_of(object),
     expected = expected_covariance(object),
@@ -57,23 +59,36 @@ vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) 
 #' @rdname fit-methods
 #' @export
 logLik.fisherlik_fit <- function(object, ...) {
+  check_dots_empty(...)
   structure(object$loglik, df = length(object$point), nobs = object$nobs, class = "logLik")
 }
 
 #' @rdname fit-methods
 #' @param fit A fit from [fit_mle()].
-#' @param scale Not used.
+#' @param scale Number: 0, as [step()] passes it. Every spread is estimated.
 #' @param k Number: the penalty for each parameter.
 #' @importFrom stats extractAIC
 #' @export
 extractAIC.fisherlik_fit <- function(fit, scale = 0, k = 2, ...) {
+  check_dots_empty(...)
   check_unpenalised(fit, "fit")
+  check_no_scale(scale)
   c(length(fit$point), k * length(fit$point) - 2 * fit$loglik)
 }
 
+check_no_scale <- function(scale) {
+  if (!is_number(scale) || scale != 0) {
+    bad_input("`scale` must be 0, not ", described(scale), ".\nHold a known spread with `fixed`.")
+  }
+}
+
 #' @rdname fit-methods
+#' @param use.fallback Logical, as [step()] passes it. The count is known, so none is needed.
 #' @export
-nobs.fisherlik_fit <- function(object, ...) object$nobs
+nobs.fisherlik_fit <- function(object, use.fallback = FALSE, ...) { # nolint: object_name_linter.
+  check_dots_empty(...)
+  object$nobs
+}
 
 #' What kind of maximum a fit is
 #'

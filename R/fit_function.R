@@ -47,7 +47,7 @@
 #'   element such as `beta2`.
 #' @param fixed Named list of arguments to hold at given values, or `NULL`.
 #' @param starts Whole number up to 10,000: how many starts to try.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A `fisherlik_fit`, as from [fit_mle()]. Its `nobs()` is the number of terms, or `NA` if
 #'   the function returns their sum. What needs a distribution, such as `simulate()`, is refused.
 #' @references Griewank, A. and Walther, A. (2008) *Evaluating Derivatives*, second edition. SIAM.
@@ -138,7 +138,7 @@ new_likelihood <- function(f, start, data, fixed) {
   }, start, ends)
   data <- data[!names(data) %in% c(names(start), names(fixed))]
   passed <- names(data) %in% arguments | "..." %in% arguments
-  free_variables <- data[!names(data) %in% arguments]
+  free_variables <- lapply(data[!names(data) %in% arguments], without_integer64)
   if (is_users_own(f)) f <- enclosed_function(f, FALSE, new.env(), free_variables)
   list(
     f = f, start = values, positions = positions,

@@ -23,7 +23,7 @@
 #' @param start Named list of values, or `NULL`. It is never needed, and is tried as well as the
 #'   package's own starts.
 #' @param na.rm Logical: leave out rows whose value or weight is missing?
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A `fisherlik_fit`: a plain list that survives [saveRDS()]. Read it with the functions in
 #'   [fit-methods], and with [confint()][confint.fisherlik_fit], [information()],
 #'   [transform()][transform.fisherlik_fit] and [plot()][plot.fisherlik_fit].

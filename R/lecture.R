@@ -80,7 +80,7 @@ check_numbers <- function(value, name) {
   if (!is.numeric(value) && !is.logical(value)) {
     bad_input("`", name, "` must be numeric, not ", described(value), ".\nUse as.numeric().")
   }
-  if (inherits(value, "integer64")) as.double(value) else value
+  without_integer64(value)
 }
 
 check_probabilities <- function(theta) {

@@ -5,6 +5,8 @@ most_columns <- c(plain = 2000, firth = 200)
 # Adds `model`, `terms`, `predictors`, `xlevels` and `na.action` to a fit that is being made.
 with_model_frame <- function(fit, reading, data) {
   all_terms <- terms_of(reading$formulas, data)
+  data <- with_plain_columns(data)
+  fit$units <- time_units(data)
   frame <- read_frame(or_else(reading$terms, joint_formula(all_terms)), reading, data)
   if (nrow(frame) == 0) {
     bad_input("`data` has no rows once `subset` and `na.action` are applied.\nGive some to fit.")
@@ -96,6 +98,13 @@ read_frame <- function(formula, reading, data) {
     data = quote(data), reading$extras,
     na.action = quote(on_missing)
   ))
+  names <- unique(unlist(lapply(c(list(formula), reading$extras), all.vars)))
+  if (is.environment(data)) {
+    data <- with_plain_variables(names, data)
+  } else {
+    environment(formula) <- with_plain_variables(setdiff(names, names(data)), environment(formula))
+  }
+  check_long_labels(formula, data, environment(formula))
   blaming(
     eval(call), "the model's variables cannot be read",
     "Check `formula`, `data`, `weights`, `subset` and `na.action`. Name columns without quotes."
@@ -108,7 +117,7 @@ with_used_levels <- function(frame) {
     column <- frame[[j]]
     predictor <- j > 1 & !startsWith(names(frame)[j], "(")
     if (is.character(column) && predictor) frame[[j]] <- factor(column)
-    if (inherits(column, "integer64")) frame[[j]] <- as.double(column)
+    if (inherits(column, "integer64")) frame[[j]] <- without_integer64(column)
     unused <- is.factor(column) && any(tabulate(column, nlevels(column)) == 0)
     if (unused && (predictor || nlevels(column) > 2)) frame[[j]] <- droplevels(column)
   }

@@ -12,7 +12,7 @@
 #' head(observation_scores(fit_mle(rivers, "lnorm")))
 #' @export
 observation_scores <- function(fit) {
-  each <- core_scores(check_fit(fit), FALSE)
+  each <- core_scores(check_not_tabulated(check_fit(fit)), FALSE)
   scores <- each$values * each$weights
   if (is_regression(fit)) {
     # Tools that divide by the model matrix need its zeros to be exact.

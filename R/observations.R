@@ -68,7 +68,7 @@ as_values <- function(x, name, family = NULL) {
   if (is.factor(x)) {
     return(as_outcomes(x, name, family))
   }
-  if (inherits(x, c("integer64", "difftime"))) x <- as.double(x)
+  if (inherits(x, c("integer64", "difftime"))) x <- as.double(without_integer64(x))
   if (!is.numeric(x) && !is.logical(x)) {
     bad_input(
       "`", name, "` must hold numbers, but it is ", if (is.character(x)) "text" else described(x),

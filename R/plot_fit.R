@@ -42,12 +42,24 @@ plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95
     if (length(x$coefficients) == 1 || is.null(x$family) || !missing(parm)) which <- "likelihood"
   }
   which <- check_choice(which, "which", c("likelihood", "diagnostics", names(panels)))
+  check_used_in(which, c(parm = !missing(parm), level = !missing(level)), ...names())
   if (which == "likelihood") {
     plot_likelihood(x, y, parm, level, ...)
   } else {
     plot_data(x, y, which, level, ...)
   }
   invisible(x)
+}
+
+# Refuses an argument that was `given`, or is among the dots, and that this picture has no use for.
+check_used_in <- function(which, given, dots = NULL) {
+  users <- list(
+    y = "likelihood", parm = "likelihood", level = c("likelihood", "qq", "diagnostics"),
+    breaks = c("density", "diagnostics")
+  )
+  for (name in c(names(which(given)), intersect(dots, "breaks"))) {
+    check_needs(!which %in% users[[name]], name, paste("which =", described(users[[name]][1])))
+  }
 }
 
 plot_likelihood <- function(fit, others, parm, level, ...) {

@@ -27,6 +27,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   if (which == "likelihood") {
     return(plot.fisherlik_fit(x, y, which, parm, level, ...))
   }
+  check_used_in(which, c(y = !is.null(y), parm = !missing(parm), level = !missing(level)))
   fit <- x
   fit$na.action <- NULL
   residuals <- quantile_residuals(fit)

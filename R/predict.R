@@ -1,3 +1,4 @@
+# nolint start: object_name_linter.
 #' Predict from a regression
 #'
 #' A confidence interval is for the prediction itself. Wald's is made on the link's scale, so it
@@ -18,7 +19,8 @@
 #' @param level Number between 0 and 1: the level of the interval.
 #' @param method String: `"wald"`, `"profile"` or `"rstar"`, for a confidence interval.
 #' @param se.fit Logical: give standard errors too?
-#' @param ... Not used.
+#' @param na.action Function: only [na.pass()], so a row with `NA` is predicted as `NA`.
+#' @param ... Must be empty.
 #' @return A vector, or a matrix with a column for each of several `probs`. With an `interval`, a
 #'   matrix with the columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that and `se.fit`.
 #' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
@@ -32,8 +34,13 @@
 #' @export
 predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", probs = 0.5,
                                          interval = "none", level = 0.95, method = "wald",
-                                         se.fit = FALSE, ...) { # nolint: object_name_linter.
-  if (!identical(...names(), "na.action")) check_dots_empty(...)
+                                         se.fit = FALSE, na.action = stats::na.pass, ...) {
+  # nolint end
+  check_dots_empty(...)
+  if (!identical(na.action, stats::na.pass) && !identical(na.action, "na.pass")) {
+    bad_input("`na.action` must be na.pass, which predicts NA.\nLeave rows out of `newdata` itself.")
+  }
+  check_needs(!missing(level) && missing(interval), "level", "interval = \"confidence\"")
   family <- family_of(object, "object")
   question <- list(
     type = check_choice(
@@ -44,9 +51,9 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
     level = check_level(level),
     errors = check_flag(se.fit, "se.fit")
   )
-  if (!missing(probs) && question$type != "quantile") {
-    bad_input("`probs` is for quantiles.\nAdd type = \"quantile\".")
-  }
+  confident <- question$interval == "confidence"
+  check_needs(!missing(method) && !confident, "method", "interval = \"confidence\"")
+  check_needs(!missing(probs) && question$type != "quantile", "probs", "type = \"quantile\"")
   probs <- if (question$type == "quantile") check_probs(probs) else NA
   check_question(question, probs, family)
   rows <- rows_to_predict(object, newdata, question)
@@ -114,7 +121,7 @@ new_frame <- function(fit, newdata, needed) {
   formula <- Reduce(function(a, b) call("+", a, b), variables_of(joint)[places], 1)
   terms <- stats::terms(stats::as.formula(call("~", formula), environment(joint)))
   attr(terms, "predvars") <- attr(joint, "predvars")[c(1, 1 + places)]
-  newdata[] <- lapply(newdata, function(x) if (inherits(x, "integer64")) as.double(x) else x)
+  newdata <- with_plain_columns(newdata, fit$units)
   levels <- fit$xlevels[names(fit$xlevels) %in% names(fit$model)[places]]
   blaming(
     {
@@ -123,6 +130,7 @@ new_frame <- function(fit, newdata, needed) {
         quote(stats::model.frame), quote(terms), quote(newdata), na.action = stats::na.pass,
         offset = if (names(fit$predictors)[1] %in% needed) fit$call$offset
       )))
+      frame <- with_plain_columns(frame, time_units(fit$model))
       for (name in names(levels)) frame[[name]] <- in_levels(frame[[name]], levels[[name]], name)
       numbers <- setdiff(names(fit$model)[places], names(levels))
       given <- numbers[!vapply(frame[numbers], function(x) all(is.na(x)), NA)]
@@ -174,7 +182,10 @@ prediction_table <- function(probability, fit, rows, question) {
 #' @rdname predict.fisherlik_regression
 #' @importFrom stats fitted
 #' @export
-fitted.fisherlik_regression <- function(object, ...) predict(object, type = "response")
+fitted.fisherlik_regression <- function(object, ...) {
+  check_dots_empty(...)
+  predict(object, type = "response")
+}
 
 #' @export
 predict.fisherlik_fit <- function(object, ...) {

@@ -1,6 +1,7 @@
 #' @rdname fit-methods
 #' @export
 print.fisherlik_fit <- function(x, level = 0.95, ...) {
+  check_dots_empty(...)
   print_fit(summary(x, level = level), brief = TRUE)
   invisible(x)
 }
@@ -8,6 +9,7 @@ print.fisherlik_fit <- function(x, level = 0.95, ...) {
 #' @rdname fit-methods
 #' @export
 summary.fisherlik_fit <- function(object, level = 0.95, ...) {
+  check_dots_empty(...)
   check_fit(object, "object")
   method <- if (slow_to_profile(object)) "wald" else default_method(object)
   table <- estimate_table(object, level, method)
@@ -58,6 +60,7 @@ formula_lines <- function(fit) {
 
 #' @export
 print.fisherlik_summary <- function(x, ...) {
+  check_dots_empty(...)
   print_fit(x, brief = FALSE)
   invisible(x)
 }

@@ -9,7 +9,7 @@
 #'
 #' @param x A fit from [fit_mle()].
 #' @param probs Numeric vector of probabilities, between 0 and 1.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A `fisherlik_transform`, as from [transform()][transform.fisherlik_fit], with `coef()`,
 #'   `vcov()` and `confint()` methods.
 #' @references Coles, S. (2001) *An Introduction to Statistical Modeling of Extreme Values*,

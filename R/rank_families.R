@@ -85,6 +85,7 @@ ranking_row <- function(fit, family) {
 #' @rdname rank_families
 #' @export
 print.fisherlik_ranking <- function(x, ...) {
+  check_dots_empty(...)
   if (!all(c("family", "parameters", "loglik", "AIC", "BIC", "status", "reason") %in% names(x))) {
     return(NextMethod())
   }

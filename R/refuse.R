@@ -25,12 +25,29 @@ user_frame <- function() {
 # Errors from R's own functions become ours, with what was being done and what to do about it.
 # With `strict`, so do their warnings.
 blaming <- function(code, what, remedy, strict = FALSE) {
-  blame <- function(e) {
-    if (!inherits(e, "fisherlik_error")) {
-      bad_input(what, ": ", sub("[.]?\\s*$", ".", conditionMessage(e)), "\n", remedy)
-    }
+  blame <- function(problem) bad_input(what, ": ", sub("[.]?\\s*$", ".", problem), "\n", remedy)
+  if (!strict) {
+    return(withCallingHandlers(code, error = function(e) {
+      if (!inherits(e, "fisherlik_error")) blame(conditionMessage(e))
+    }))
   }
-  withCallingHandlers(code, error = blame, warning = function(w) if (strict) blame(w))
+  found <- with_problem(code)
+  if (is.null(found$problem)) found$value else blame(found$problem)
+}
+
+# The `value`, and the first warning or error from another package as its `problem`. The code goes
+# on after a warning, because a reader or a driver that is left halfway may not clean up.
+with_problem <- function(code) {
+  problem <- NULL
+  note <- function(signal) problem <<- or_else(problem, conditionMessage(signal))
+  value <- tryCatch(
+    withCallingHandlers(code, warning = function(w) {
+      note(w)
+      tryInvokeRestart("muffleWarning")
+    }),
+    error = function(e) if (inherits(e, "fisherlik_error")) stop(e) else note(e)
+  )
+  list(value = value, problem = problem)
 }
 
 # A short description of a value, for a message.

@@ -4,7 +4,10 @@
 #'
 #' @param object,x,model,formula A fit from [fit_mle.formula()].
 #' @param parameter String: whose model matrix. By default the main predictor's.
-#' @param ... Not used.
+#' @param env Environment, as [as.formula()] offers one. A fit's formula has its own.
+#' @param type String: the `"prior"` weights, or for the three families that have a `deviance()`, the
+#'   `"working"` weights.
+#' @param ... Must be empty.
 #' @return What their generics return. `hatvalues()` uses the observed information, which is what
 #'   `glm()` uses for the bernoulli, binom and pois families. Only those have a `deviance()`, and
 #'   only for complete data in memory, with no penalty. For other fits it is `NULL`.
@@ -18,6 +21,7 @@
 #' @importFrom stats model.matrix
 #' @export
 model.matrix.fisherlik_regression <- function(object, parameter = NULL, ...) {
+  check_dots_empty(...)
   name <- check_predictor(parameter, object)
   predictor_rows(object, check_in_memory(object)$model, name)$formulas[[name]]$x
 }
@@ -30,25 +34,51 @@ check_predictor <- function(parameter, fit) {
 #' @rdname regression-methods
 #' @importFrom stats formula
 #' @export
-formula.fisherlik_regression <- function(x, ...) stats::formula(x$terms)
+formula.fisherlik_regression <- function(x, env = NULL, ...) {
+  check_dots_empty(...)
+  stats::formula(x$terms)
+}
 
 #' @rdname regression-methods
 #' @importFrom stats model.frame
 #' @export
-model.frame.fisherlik_regression <- function(formula, ...) check_in_memory(formula)$model
+model.frame.fisherlik_regression <- function(formula, ...) {
+  check_dots_empty(...)
+  check_in_memory(formula)$model
+}
 
 #' @rdname regression-methods
 #' @importFrom stats weights
 #' @export
-weights.fisherlik_regression <- function(object, ...) {
-  weights <- check_in_memory(object)$model[["(weights)"]]
+weights.fisherlik_regression <- function(object, type = "prior", ...) {
+  check_dots_empty(...)
+  weights <- prior_weights(check_in_memory(object))
+  if (check_choice(type, "type", c("prior", if (is_glm(object)) "working")) == "working") {
+    eta <- predict(`$<-`(object, "na.action", NULL))
+    variance <- if (object$family == "pois") exp(eta) else stats::dlogis(eta)
+    weights <- or_else(weights, 1) * variance
+  }
   if (!is.null(weights)) stats::napredict(object$na.action, weights)
+}
+
+# As in glm(), a row of several trials counts for that many.
+prior_weights <- function(fit) {
+  weights <- fit$model[["(weights)"]]
+  trials <- unname(trials_of(fit, NULL))
+  if (all(trials == 1)) weights else rep_len(or_else(weights, 1) * trials, nrow(fit$model))
+}
+
+# Whether glm() would give the same fit.
+is_glm <- function(fit) {
+  fit$family %in% c("bernoulli", "binom", "pois") && is.null(fit$truncation) && !fit$firth &&
+    !inherits(fit$model[[1]], "Surv")
 }
 
 #' @rdname regression-methods
 #' @importFrom stats hatvalues
 #' @export
 hatvalues.fisherlik_regression <- function(model, ...) {
+  check_dots_empty(...)
   stats::naresid(
     model$na.action, stats::setNames(core_leverages(check_in_memory(model)), row.names(model$model))
   )
@@ -58,8 +88,8 @@ hatvalues.fisherlik_regression <- function(model, ...) {
 #' @importFrom stats deviance
 #' @export
 deviance.fisherlik_regression <- function(object, ...) {
-  countable <- object$family %in% c("bernoulli", "binom", "pois") && is.null(object$truncation)
-  if (!countable || object$firth || is.null(object$model) || inherits(object$model[[1]], "Surv")) {
+  check_dots_empty(...)
+  if (!is_glm(object) || !is.null(object[["source"]])) {
     return(NULL)
   }
   data <- response_rows(object, object$model)$data
@@ -77,4 +107,18 @@ deviance.fisherlik_regression <- function(object, ...) {
 #' @rdname regression-methods
 #' @importFrom stats df.residual
 #' @export
-df.residual.fisherlik_regression <- function(object, ...) object$nobs - length(object$point)
+df.residual.fisherlik_regression <- function(object, ...) {
+  check_dots_empty(...)
+  object$nobs - length(object$point)
+}
+
+# R's own method would give an empty vector for a fit with no deviance.
+#' @importFrom stats sigma
+#' @export
+sigma.fisherlik_fit <- function(object, ...) {
+  check_dots_empty(...)
+  if (!is_regression(object) || is.null(deviance(object))) {
+    bad_input("`object` has no deviance to take a sigma from.\nIts spread is a parameter: see coef().")
+  }
+  NextMethod()
+}

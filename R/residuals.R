@@ -7,7 +7,7 @@
 #'
 #' @param object A fit of a family, from [fit_mle()].
 #' @param type String: `"quantile"`, or `"response"` for a regression's values less their means.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A numeric vector.
 #' @references Dunn, P. K. and Smyth, G. K. (1996) Randomized quantile residuals. *Journal of
 #'   Computational and Graphical Statistics* 5, 236--244.
@@ -16,8 +16,10 @@
 #' @importFrom stats residuals
 #' @export
 residuals.fisherlik_fit <- function(object, type = "quantile", ...) {
+  check_dots_empty(...)
   type <- check_choice(type, "type", c("quantile", if (is_regression(object)) "response"))
   family_of(object, "object")
+  check_not_tabulated(object)
   values <- if (type == "quantile") quantile_residuals(object) else response_residuals(object)
   stats::naresid(object$na.action, stats::setNames(values, row.names(object$model)))
 }

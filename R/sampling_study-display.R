@@ -1,6 +1,7 @@
 #' @rdname sampling_study
 #' @export
 print.fisherlik_study <- function(x, ...) {
+  check_dots_empty(...)
   design <- x$design
   cat(
     family_table()[[design$family]]$title, " sampling study at ",

@@ -10,7 +10,7 @@
 #'   put back afterwards.
 #' @param n Whole number: the size of each sample, by default that of the data. `n * nsim` can be up
 #'   to 1e9.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A data frame with a column for each sample, and the attribute `seed` that [simulate()]
 #'   describes.
 #' @references Devroye, L. (1986) *Non-Uniform Random Variate Generation*. Springer.

@@ -13,7 +13,7 @@ basis_in <- function(variable) {
 }
 
 # The joint terms, with the constants that all the rows give in place of the pilot's.
-with_exact_bases <- function(terms, source, columns, pilot) {
+with_exact_bases <- function(terms, source, columns, pilot, anchors) {
   predvars <- as.list(attr(terms, "predvars"))
   bases <- lapply(variables_of(terms), basis_in)
   scope <- environment(terms)
@@ -21,7 +21,10 @@ with_exact_bases <- function(terms, source, columns, pilot) {
     basis <- bases[[j]]
     call <- predvars[[j + 1]]
     values <- eval(basis$x, pilot, scope)
-    read <- function(job, ...) run_job(source, columns, job, list(x = basis$x, scope = scope, ...))
+    beside <- companions_for(list(basis$x), pilot, anchors, scope)$rows
+    read <- function(job, ...) {
+      run_job(source, columns, job, list(x = basis$x, scope = scope, beside = beside, ...))
+    }
     if (NCOL(values) > 1 || (basis$kind == "poly" && is.list(call$coefs[[1]]))) {
       not_rowwise(basis$call)
     }
@@ -32,17 +35,10 @@ with_exact_bases <- function(terms, source, columns, pilot) {
         exact_poly(call, read)
       },
       scale = exact_scale(call, basis$call, read),
-      exact_spline(call, basis$call, read, sort(unique(as.double(values))))
+      exact_spline(call, basis$call, read, sort(unique(as.double(values))), scope)
     )
   }
   structure(terms, predvars = as.call(predvars))
-}
-
-not_rowwise <- function(expression) {
-  bad_input(
-    "`", deparse1(expression), "` depends on other rows, so it would differ from part to part.\n",
-    "Write it with numbers in place of summaries, or store it as a column."
-  )
 }
 
 # Lanczos's recurrence for the polynomials that are orthogonal over these weighted values.
@@ -73,7 +69,8 @@ gauss_rule <- function(recurrence) {
 }
 
 values_in <- function(part, details) {
-  values <- as.double(eval(details$x, part$data, details$scope))
+  data <- if (is.null(details$beside)) part$data else bind_rows(part$data, details$beside)
+  values <- as.double(eval(details$x, data, details$scope))[seq_len(nrow(part$data))]
   values[is.finite(values)]
 }
 
@@ -151,7 +148,7 @@ cell_values_job <- list(
 )
 
 # One pass counts the values between the pilot's, and a second fetches the few that are near a knot.
-exact_spline <- function(call, written, read, grid) {
+exact_spline <- function(call, written, read, grid, scope) {
   ends <- if (is.null(written$Boundary.knots)) everywhere else call$Boundary.knots
   found <- read("cell_counts", grid = grid, ends = ends)
   if (is.null(written$Boundary.knots)) call$Boundary.knots <- found$range
@@ -171,6 +168,10 @@ exact_spline <- function(call, written, read, grid) {
     }
   }, ranks, cells)
   low <- values[seq_along(places)]
-  call$knots <- low + (places - floor(places)) * (values[-seq_along(places)] - low)
+  quantiles <- low + (places - floor(places)) * (values[-seq_along(places)] - low)
+  # Newer versions of R move a knot that ties with an end. So the spline's own function chooses them,
+  # from a few values that have the same ends and quantiles.
+  written$x <- rep(c(call$Boundary.knots[1], quantiles, call$Boundary.knots[2]), c(2, rep(3, length(quantiles)), 2))
+  call$knots <- attr(suppressWarnings(eval(written, scope)), "knots")
   call
 }

@@ -15,17 +15,18 @@ from_cluster <- function(cluster, shards, read, column = NULL) {
     id = hold(workers), holdings = vapply(dealt, function(own) toString(labels[own], 200), "")
   )
   loads <- lapply(dealt, function(own) stats::setNames(as.list(shards)[own], labels[own]))
-  on_workers(workers, loads, "keep_shards", list(read, source$id), source$holdings)
+  units <- on_workers(workers, loads, "keep_shards", list(read, source$id), source$holdings)
+  source$units <- first_units(do.call(c, units)[order(unlist(dealt))])
   source
 }
 
-# On a worker. A part's `cache` lets a job keep what it has made from that part.
+# On a worker. Gives the units of each shard's times. A part's `cache` lets a job keep what it has made from that part.
 keep_shards <- function(shards, read, id) {
   handles[[id]] <- Map(function(shard, label) {
     data <- blaming(read(shard), paste("`read` failed for", label), "Nothing was fitted.")
     list(data = as_part(data, label), label = label, before = 0, cache = new.env())
   }, shards, names(shards))
-  TRUE
+  lapply(handles[[id]], units_in_part)
 }
 
 run_on_shards <- function(source, columns, job, details) {
@@ -39,7 +40,7 @@ run_job.fisherlik_cluster <- function(source, columns, job, details) {
   workers <- held(source)
   results <- on_workers(
     workers, rep(list(source[c("label", "id")]), length(workers)), "run_on_shards",
-    list(columns, job, details), source$holdings
+    list(c(columns, list(units = source$units)), job, details), source$holdings
   )
   check_some_rows(Reduce(function(a, b) merged(a, b, job, details), results), source)
 }

@@ -14,7 +14,8 @@ from_database <- function(connection, table, column = NULL, rows = 1e5) {
     id = hold(connection), rows = check_whole(rows, "rows", 1, 1e8)
   )
   source$table <- querying(source, as.character(DBI::dbQuoteIdentifier(connection, table)))
-  source$offered <- names(query(source, "*", "WHERE 0 = 1"))
+  # A driver may warn of a column's type, which matters only if the model names that column.
+  source$offered <- querying(source, suppressWarnings(names(fetched(source, "*", "WHERE 0 = 1"))))
   match_columns(list(needed = column), source$offered, source$label)
   source
 }
@@ -26,14 +27,19 @@ querying <- function(source, code) {
   )
 }
 
-select <- function(source, what, ...) paste("SELECT", toString(what), "FROM", source$table, ...)
-
-query <- function(source, what, ...) {
-  querying(
-    source,
-    or_else(DBI::dbGetQuery(held(source), select(source, what, ...)), stop("the query failed"))
-  )
+# Calls use(result) on the open result of a query, and closes it whatever happens.
+with_result <- function(source, use, what, ...) {
+  statement <- paste("SELECT", toString(what), "FROM", source$table, ...)
+  result <- NULL
+  on.exit(if (!is.null(result)) with_problem(DBI::dbClearResult(result)))
+  sent <- with_problem(result <- DBI::dbSendQuery(held(source), statement))
+  if (is.null(result)) querying(source, stop(or_else(sent$problem, "the query failed")))
+  use(result)
 }
+
+fetched <- function(source, ...) with_result(source, function(result) DBI::dbFetch(result, -1), ...)
+
+query <- function(source, ...) without_integer64(querying(source, fetched(source, ...)))
 
 quoted_columns <- function(source, columns) {
   names <- source$offered[match_columns(columns, source$offered, source$label)]
@@ -45,21 +51,15 @@ quoted_columns <- function(source, columns) {
 each_part.fisherlik_database <- function(source, columns, visit) {
   # nolint end
   total <- as.double(query(source, "COUNT(*)")[[1]])
-  result <- querying(
-    source, DBI::dbSendQuery(held(source), select(source, quoted_columns(source, columns)))
-  )
-  on.exit(try(suppressWarnings(DBI::dbClearResult(result)), silent = TRUE))
-  before <- 0
-  while (before < total) {
-    after <- list(
-      label = paste0(
-        source$label, ", in rows ", format_count(before + 1), " to ",
-        format_count(min(before + source$rows, total)), ","
-      )
-    )
-    data <- querying(after, DBI::dbFetch(result, source$rows))
-    if (NROW(data) == 0) querying(after, stop("its ", format_count(total), " rows ended early"))
-    visit(list(data = data, label = source$label, before = before))
-    before <- before + nrow(data)
-  }
+  with_result(source, what = quoted_columns(source, columns), function(result) {
+    before <- 0
+    while (before < total) {
+      rows <- vapply(c(before + 1, min(before + source$rows, total)), format_count, "")
+      place <- list(label = paste0(source$label, ", in rows ", rows[1], " to ", rows[2], ","))
+      data <- querying(place, DBI::dbFetch(result, source$rows))
+      if (NROW(data) == 0) querying(place, stop("its ", format_count(total), " rows ended early"))
+      visit(list(data = data, label = source$label, before = before))
+      before <- before + nrow(data)
+    }
+  })
 }

@@ -1,241 +1,185 @@
-# Delimited text, split into fields by scan().
+# Delimited text. fread() splits it into fields, a block of lines at a time.
 
 # nolint start: object_name_linter.
 #' @export
 each_part.fisherlik_delimited <- function(source, columns, visit) {
   # nolint end
-  check_same_file(source)
-  layout <- layout_of(source, columns)
-  connection <- open_text(source)
-  on.exit(close(connection))
-  reading_file(source, readLines(connection, layout$skip, warn = FALSE))
-  # One more column tells an empty row from a missing value.
-  read <- union(layout$places, utils::head(setdiff(seq_len(layout$fields), layout$places), 1))
-  what <- replace(vector("list", layout$fields), read, list(""))
-  kinds <- stats::setNames(
-    ifelse(names(layout$places) %in% source$text, "text", NA), names(layout$places)
-  )
-  before <- sums <- 0
-  seen <- list()
-  line <- layout$skip
-  repeat {
-    lines <- next_records(connection, source, layout$sep, line)
-    if (length(lines) == 0) break
-    fields <- fields_in(lines, what, source, layout$sep, line)
-    line <- line + length(lines)
-    used <- which(Reduce(`|`, lapply(fields[read], nzchar)))
-    data <- lapply(fields[layout$places], `[`, used)
-    names(data) <- names(kinds)
-    for (name in names(data)) {
-      if (is.na(kinds[[name]])) {
-        kinds[[name]] <- kind_of_text(data[[name]], name, source, layout$sep)
+  each_spooled_part(source, columns, visit, parse_delimited)
+}
+
+# The first block is small, and is read as text to learn what each column holds.
+block_bytes <- c(first = 2^16, most = 2^26)
+
+parse_delimited <- function(source, columns, keep) {
+  scratch <- tempfile(rep("fisherlik-", 3), tempdir(check = TRUE))
+  on.exit(unlink(scratch))
+  path <- in_utf8(uncompressed(source, scratch[1]), source, scratch[2])
+  header <- find_header(path, source, columns)
+  next_cells <- cell_reader(header, source)
+  totals <- NULL
+  at <- header$end
+  size <- block_bytes[["first"]]
+  while (at[["byte"]] < file.size(path)) {
+    block <- copy_block(path, at, size, header, scratch[3], source)
+    cells <- next_cells(function(text, dec) read_block(block, header, text, dec, source))
+    totals <- tally_totals(totals, cells$data, cells$others)
+    keep(cells$data)
+    at <- at + block$extent
+    line_bytes <- block$extent[["byte"]] / max(block$extent[["line"]], 1)
+    size <- floor(min(max(source$rows * line_bytes, block_bytes[["first"]]), block_bytes[["most"]]))
+  }
+  check_no_totals(totals, source)
+}
+
+# R reads a damaged stream as far as it can, and says nothing. So a second stream is put after it,
+# which R reaches only if all of the first has passed its checksums.
+uncompressed <- function(source, to) {
+  connection <- file(source$path)
+  kind <- summary(connection)$class
+  close(connection)
+  if (kind == "file") {
+    return(source$path)
+  }
+  seal <- charToRaw("the end of a whole archive")
+  sealed <- paste0(to, ".sealed")
+  on.exit(unlink(sealed))
+  writing_aside(source, {
+    stopifnot(file.copy(source$path, sealed, copy.mode = FALSE))
+    with_connection(get(kind, baseenv())(sealed, "ab"), function(end) writeBin(seal, end))
+  })
+  progress <- progress_meter("Unpacking bytes", NA)
+  last <- raw()
+  with_connection(gzfile(sealed, "rb"), function(input) {
+    with_connection(file(to, "wb"), function(output) {
+      while (length(bytes <- reading_file(source, readBin(input, "raw", 2^22)))) {
+        if (length(bytes) >= length(seal)) writing_aside(source, writeBin(last, output))
+        last <<- if (length(bytes) >= length(seal)) bytes else c(last, bytes)
+        progress(seek(output))
       }
-      data[[name]] <- from_text(data[[name]], kinds[[name]], name, source, before)
-    }
-    seen <- check_labels(data[kinds %in% "text" & !names(kinds) %in% source$text], seen, source)
-    sums <- sums + vapply(
-      data, function(column) if (is.double(column)) sum(column, na.rm = TRUE) else 0, 0
+      if (!identical(utils::tail(last, length(seal)), seal)) {
+        bad_input(source$label, " is damaged or cut off.\nCopy or make it again.")
+      }
+      writing_aside(source, writeBin(`length<-`(last, length(last) - length(seal)), output))
+    })
+  })
+  to
+}
+
+in_utf8 <- function(path, source, to) {
+  if (source$encoding == "UTF-8") {
+    return(path)
+  }
+  with_connection(reading_file(source, file(path, "r", encoding = source$encoding)), function(input) {
+    with_connection(file(to, "wb"), function(output) {
+      while (length(lines <- reading_file(source, readLines(input, source$rows, warn = FALSE)))) {
+        writing_aside(source, writeLines(enc2utf8(lines), output, useBytes = TRUE))
+      }
+    })
+  })
+  to
+}
+
+with_connection <- function(connection, use) {
+  force(connection)
+  on.exit(close(connection))
+  use(connection)
+}
+
+positions_of <- function(character, bytes) grepRaw(character, bytes, fixed = TRUE, all = TRUE)
+
+# The line ends that are not inside a quoted field. A lone inch mark makes all after it seem so.
+record_ends <- function(bytes, ends) {
+  outside <- findInterval(ends, positions_of("\"", bytes)) %% 2 == 0
+  if (any(outside)) ends[outside] else ends
+}
+
+# Given an uneven start, fread() would pass over lines until they are even. It is given two that are.
+leading_lines <- 2
+
+# Copies about `size` bytes of whole records, from the place `at`, to a file of their own.
+copy_block <- function(path, at, size, header, to, source) {
+  repeat {
+    bytes <- with_connection(file(path, "rb", raw = TRUE), function(connection) {
+      seek(connection, at[["byte"]])
+      readBin(connection, "raw", size)
+    })
+    ends <- positions_of(header$line_end, bytes)
+    if (length(bytes) < size || length(ends)) break
+    size <- 2 * size
+  }
+  if (length(bytes) == size) length(bytes) <- max(record_ends(bytes, ends))
+  check_text_bytes(bytes, source)
+  lead <- paste0(paste(rep("0", header$width), collapse = header$sep), header$line_end)
+  writing_aside(source, with_connection(file(to, "wb"), function(connection) {
+    writeBin(charToRaw(strrep(lead, leading_lines)), connection)
+    writeBin(bytes, connection)
+  }))
+  list(
+    path = to, lines_before = at[["line"]],
+    extent = c(byte = length(bytes), line = sum(ends <= length(bytes)))
+  )
+}
+
+check_text_bytes <- function(bytes, source) {
+  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE))) {
+    bad_input(
+      source$label, " has zero bytes in it, which UTF-8 text does not.\n",
+      "If it was saved as Unicode text, give encoding = \"UTF-16\". If not, it is damaged."
     )
-    check_no_total(vapply(fields[read], `[`, "", max(used, 1)), data, sums, source)
-    visit(list(data = list2DF(data), label = source$label, before = before))
-    before <- before + length(used)
   }
 }
 
-# Some lines that end with a whole record. A quote may hold a line break only if it opens a field:
-# scan() would take an inch mark for one too, and swallow every row up to the next.
-next_records <- function(connection, source, sep, before) {
-  more <- function(count) reading_file(source, readLines(connection, count, warn = FALSE))
-  flips <- function(lines) {
-    quoted <- which(grepl("\"", lines, fixed = TRUE, useBytes = TRUE))
-    quoted[nchar(gsub("[^\"]+", "", lines[quoted], useBytes = TRUE), "bytes") %% 2 == 1]
-  }
-  lines <- more(source$rows)
-  odd <- flips(lines)
-  while (length(odd) %% 2 == 1 && length(lines) < odd[length(odd)] + 1000 &&
-    length(line <- more(1))) {
-    odd <- c(odd, length(lines) + flips(line))
-    lines <- c(lines, line)
-  }
-  opening <- odd[seq_along(odd) %% 2 == 1]
-  start <- paste0(
-    "(^|", if (sep == "") "\\s" else paste0("\\Q", sep, "\\E"), ") *\"([^\"]|\"\")*+$"
+# The `value` is a data frame. Whatever fread() would pass over or repair is a `problem`.
+split_fields <- function(..., sep, dec = ".") {
+  with_problem(data.table::fread(
+    ...,
+    sep = sep, dec = dec, quote = "\"", na.strings = "NA", blank.lines.skip = TRUE,
+    integer64 = "double", encoding = "UTF-8", data.table = FALSE, logical01 = FALSE,
+    keepLeadingZeros = FALSE, showProgress = FALSE, verbose = FALSE, nThread = core_threads()
+  ))
+}
+
+# Every column of the block. Those at the places in `text` are left as they were written.
+read_block <- function(block, header, text, dec, source) {
+  found <- split_fields(
+    file = block$path, header = TRUE, colClasses = list(character = text), sep = header$sep,
+    dec = if (dec == header$sep) "." else dec
   )
-  stray <- c(
-    opening[!grepl(start, lines[opening], perl = TRUE, useBytes = TRUE)],
-    if (length(odd) %% 2 == 1) max(odd)
-  )
-  if (length(stray)) {
-    bad_input(
-      "in ", source$label, ", line ", format_count(before + stray[1]),
-      " has a quote mark that is not closed.\n",
+  if (is.null(found$problem) && identical(names(found$value), rep("0", header$width))) {
+    cells <- lapply(unname(found$value), `[`, -1)
+    # A file that ends inside a quoted field draws no complaint.
+    last <- unlist(lapply(Filter(is.character, cells), function(column) column[length(column)]))
+    if (!any(grepl("^\"[^\"]", last, useBytes = TRUE))) {
+      return(cells)
+    }
+  }
+  refuse_block(block, header, found$problem, source)
+}
+
+refuse_block <- function(block, header, problem, source) {
+  lines <- readLines(block$path, warn = FALSE)
+  counts <- suppressWarnings(utils::count.fields(
+    block$path, trimws(header$sep, whitespace = " "), "\"",
+    blank.lines.skip = FALSE, comment.char = ""
+  ))[seq_along(lines)]
+  quotes <- nchar(gsub("[^\"]+", "", lines, useBytes = TRUE), "bytes")
+  open <- max(which(quotes %% 2 == 1), 0) * (sum(quotes) %% 2)
+  uneven <- which(counts != header$width & grepl("[^ ]", lines, useBytes = TRUE))[1]
+  line <- function(k) paste("line", format_count(block$lines_before + k - leading_lines))
+  bad_input("in ", source$label, ", ", if (open > 0 && !isTRUE(uneven < open)) {
+    paste0(
+      line(open), " has a quote mark that is not closed.\n",
       "Remove it, or put the field in quotes and double the mark."
     )
-  }
-  structure(lines, continued = unlist(Map(seq, opening + 1, odd[seq_along(odd) %% 2 == 0])))
-}
-
-fields_in <- function(lines, what, source, sep, before) {
-  records <- setdiff(
-    which(grepl("[^ \t]", lines, useBytes = TRUE) | (sep == "\t" & nzchar(lines))),
-    attr(lines, "continued")
-  )
-  by_lines <- function(f, ...) {
-    connection <- textConnection(lines, encoding = "bytes")
-    on.exit(close(connection))
-    f(file = connection, sep = sep, ...)
-  }
-  fields <- tryCatch(
-    by_lines(split_fields, what = what, multi.line = FALSE),
-    error = function(e) NULL
-  )
-  if (is.null(fields) || max(lengths(fields)) > length(records)) {
-    counts <- by_lines(
-      utils::count.fields,
-      quote = "\"", comment.char = "", blank.lines.skip = FALSE
+  } else if (!is.na(uneven)) {
+    paste0(
+      line(uneven), " has ", counted(counts[uneven], "field"), " where the table has ",
+      header$width, ".\nRepair or remove the line, or check `sep`. The file may be cut off."
     )
-    bad <- c(intersect(which(counts != length(what)), c(records, attr(lines, "continued"))), 1)[1]
-    bad_input(
-      "in ", source$label, ", line ", format_count(before + bad), " has ",
-      counted(counts[bad], "field"),
-      " where the header has ", length(what),
-      ".\nRepair the line, or check `sep`. The file may be cut off."
+  } else {
+    paste0(
+      "the fields from ", line(leading_lines + 1), " on cannot be told apart: ", problem,
+      "\nCheck `sep`, and the quote marks."
     )
-  }
-  fields
-}
-
-open_text <- function(source) {
-  reading_file(
-    source,
-    file(
-      source$path, "r",
-      encoding = if (source$encoding == "UTF-8") "native.enc" else source$encoding
-    )
-  )
-}
-
-split_fields <- function(sep, what = "", ...) {
-  scan(
-    what = what, sep = sep, quote = "\"", na.strings = character(), strip.white = TRUE,
-    quiet = TRUE, ...
-  )
-}
-
-# The header is the first line that names the columns, with the separator that gives it most fields.
-layout_of <- function(source, columns) {
-  connection <- open_text(source)
-  on.exit(close(connection))
-  lines <- reading_file(source, readLines(connection, 200, warn = FALSE))
-  lines <- sub("^\ufeff", "", `Encoding<-`(iconv(lines, "UTF-8", "UTF-8", sub = "?"), "UTF-8"))
-  fields_of <- function(line, sep) suppressWarnings(split_fields(sep, text = line))
-  wanted <- tolower(make.names(c(columns$needed, columns$optional)))
-  best <- list(score = -1)
-  for (sep in or_else(source$sep, c(";", "\t", ",", "|", ""))) {
-    split <- lapply(lines, fields_of, sep)
-    counts <- lengths(split)
-    named <- vapply(split, function(fields) sum(wanted %in% tolower(make.names(fields))), 0)
-    # A title is not followed by lines of its own length.
-    typical <- as.numeric(names(which.max(table(utils::tail(counts[counts > 0], 20)))))
-    scores <- ifelse(
-      counts > 0, 4 * named + 2 * (counts == c(typical, 0)[1]) + (counts > 1 & sep != ""), -1
-    )
-    if (length(lines) && max(scores) > best$score) {
-      skip <- which.max(scores)
-      best <- list(
-        score = max(scores), sep = sep, skip = skip, names = split[[skip]],
-        rows = split[-seq_len(skip)]
-      )
-    }
-  }
-  if (best$score < 0) check_some_rows(NULL, source)
-  best <- with_unnamed_field(best)
-  c(
-    best[c("sep", "skip")],
-    list(fields = length(best$names), places = match_columns(columns, best$names, source$label))
-  )
-}
-
-# write.table() gives its row names no heading, and some programs end each row with a separator.
-with_unnamed_field <- function(layout) {
-  rows <- layout$rows[lengths(layout$rows) > 0]
-  size <- length(layout$names)
-  if (length(rows) && all(lengths(rows) == size + 1) && (layout$sep != "," || size > 1)) {
-    trailing <- !any(nzchar(vapply(rows, `[`, "", size + 1)))
-    layout$names <- if (trailing) c(layout$names, "") else c("", layout$names)
-  }
-  layout
-}
-
-# Two spellings of one label would be two levels. Returns each column's labels so far.
-check_labels <- function(columns, seen, source) {
-  for (name in names(columns)) {
-    labels <- seen[[name]] <- utils::head(unique(c(seen[[name]], columns[[name]])), 5000)
-    keys <- tolower(sub("[.]$", "", iconv(labels, "UTF-8", "UTF-8", sub = "byte")))
-    if (anyDuplicated(keys)) {
-      twins <- encodeString(labels[keys %in% keys[anyDuplicated(keys)]], quote = "\"")
-      bad_input(
-        "in ", source$label, ", `", name, "` holds both ", twins[1], " and ", twins[2],
-        ".\nSpell them alike, or name the column in `text` to take it as it is."
-      )
-    }
-  }
-  seen
-}
-
-check_no_total <- function(last_fields, data, sums, source) {
-  last <- vapply(data, function(column) if (is.double(column)) c(rev(column), NA)[1] else NA, 0)
-  labelled <- any(
-    grepl("^(grand )?(total|sum)s?:?$", last_fields, ignore.case = TRUE, useBytes = TRUE)
-  )
-  if (labelled && any(abs(sums / last - 2) < 1e-3, na.rm = TRUE)) {
-    bad_input(source$label, " has a row of totals among its data.\nRemove that row.")
-  }
-}
-
-missing_text <- c("", "NA", "N/A", "n/a", "#N/A", "NULL", "NaN")
-
-as_number <- function(text, dec) {
-  suppressWarnings(as.double(if (dec == ",") chartr(",.", ".,", text) else text))
-}
-
-# "text", "logical", or the decimal mark of numbers. NA if no value shows which.
-kind_of_text <- function(text, name, source, sep) {
-  text <- iconv(utils::head(text[!text %in% missing_text], 2000), "UTF-8", "UTF-8", sub = "?")
-  if (length(text) == 0 || all(tolower(text) %in% c("true", "false"))) {
-    return(if (length(text)) "logical" else NA)
-  }
-  marks <- or_else(source$dec, c(".", ","))
-  shares <- vapply(marks, function(dec) mean(!is.na(as_number(text, dec))), 0)
-  dec <- marks[which.max(shares)]
-  if (is.null(source$dec) && dec == "," && all(grepl("^[-+]?[0-9]{1,3}(,[0-9]{3})?$", text))) {
-    bad_input(
-      "in ", source$label, ", `", name, "` holds ", described(grep(",", text, value = TRUE)[1]),
-      ", whose comma may mark decimals or thousands.\n",
-      "Give dec = \",\", or save it without thousands marks."
-    )
-  }
-  # Numbers with units or thousands marks must not turn quietly into a factor.
-  marked <- grepl("^[^[:alpha:]]*[0-9][^[:alpha:]]*$", text) & !grepl("[0-9][-/:][0-9]", text)
-  if (max(shares, mean(marked)) >= 0.5) dec else "text"
-}
-
-from_text <- function(text, kind, name, source, before) {
-  if (kind %in% "text") {
-    Encoding(text) <- "UTF-8"
-    return(replace(text, text %in% c("", "NA"), NA))
-  }
-  text[!validUTF8(text)] <- "?"
-  values <- if (kind %in% c(".", ",")) as_number(text, kind) else as.logical(toupper(text))
-  bad <- which(is.na(values))
-  bad <- bad[!text[bad] %in% missing_text]
-  if (length(bad)) {
-    bad_input(
-      "in ", source$label, ", `", name, "` holds ",
-      if (kind == "logical") "TRUE and FALSE" else "numbers",
-      ", but row ", format_count(before + bad[1]), " has ", described(text[bad[1]]),
-      ".\nCorrect it, give `dec`, or name the column in `text`."
-    )
-  }
-  values
+  })
 }

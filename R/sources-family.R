@@ -15,7 +15,10 @@ fit_mle.fisherlik_source <- function(x, family, weights = NULL, fixed = NULL, tr
     }
   }
   table <- if (is_discrete(family)) on_server(x, reading, table_on_server)
-  if (is.null(table)) fit_by_passes(x, reading) else core_fit(specification, table)
+  if (sum(table$weights) <= pilot_rows) {
+    return(fit_by_passes(x, reading))
+  }
+  core_fit(specification, c(table, tabulated = x$label))
 }
 
 # How to take observations from each part.

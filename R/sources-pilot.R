@@ -1,5 +1,5 @@
-# The rows that stand for a source: an even sample, and anchors that hold its extremes and its
-# levels.
+# The rows that stand for a source: an even sample, and anchors that hold each column's extremes,
+# its levels and an NA.
 
 pilot_rows <- 20000
 
@@ -41,7 +41,7 @@ merge_pilots <- function(a, b) {
 }
 
 anchors_of <- function(data) {
-  extremes <- function(x) c(which.min(x), which.max(x))
+  extremes <- function(x) c(which.min(x), which.max(x), if (anyNA(x)) which.max(is.na(x)))
   places <- lapply(data, function(column) {
     if (inherits(column, "Surv")) {
       column <- unclass(column)
@@ -133,46 +133,4 @@ weighted_pilot <- function(pilot, more = NULL) {
     data = bind_rows(anchors, pilot$sample),
     weights = rep(c(1, 1 / pilot$share), c(nrow(anchors), nrow(pilot$sample)))
   )
-}
-
-# Functions that give a row its value whatever rows are beside it, once their constants are known.
-rowwise_functions <- c(
-  "(", "+", "-", "*", "/", "^", "<", ">", "<=", ">=", "==", "!=", "!", "&", "|", "::", "c", "list",
-  "I", "abs", "sqrt", "exp",
-  "log", "log1p", "log2", "log10", "offset", "cbind", "poly", "scale", "ns", "bs", "splines",
-  "stats", "base"
-)
-
-# Other expressions may need the anchors beside each part, as relevel() and Surv() do. One that
-# gives other values even then is refused.
-needs_anchors <- function(expressions, pilot, anchors, scope) {
-  others <- Filter(
-    function(expression) {
-      !all(all.names(expression) %in% c(rowwise_functions, all.vars(expression)))
-    },
-    expressions
-  )
-  value_on <- function(expression, rows) {
-    value <- tryCatch(
-      suppressWarnings(eval(expression, pilot[rows, , drop = FALSE], scope)),
-      error = function(e) NA
-    )
-    as.matrix(if (is.factor(value)) as.character(value) else unclass(value))
-  }
-  for (expression in Filter(is.call, expressions)) {
-    whole <- value_on(expression, TRUE)
-    agrees <- function(rows) {
-      rows <- c(rows, anchors)
-      isTRUE(
-        all.equal(c(value_on(expression, rows)), c(whole[rows, ]), 1e-13, check.attributes = FALSE)
-      )
-    }
-    tenth <- nrow(pilot) %/% 10 + 1
-    trials <- lapply(pilot[intersect(all.vars(expression), names(pilot))], function(column) {
-      ranked <- order(as.matrix(unclass(column))[, 1])
-      agrees(utils::head(ranked, tenth)) && agrees(utils::tail(ranked, tenth))
-    })
-    if (nrow(whole) != nrow(pilot) || !all(unlist(trials))) not_rowwise(expression)
-  }
-  length(others) > 0
 }

@@ -6,20 +6,23 @@ fit_source_regression <- function(fit, reading, source) {
   source$seen <- new.env(parent = emptyenv())
   scope <- environment(reading$formulas[[1]])
   columns <- columns_for(reading, scope)
-  filter <- list(subset = reading$extras$subset, scope = portable_scope(reading, scope))
+  subset <- reading$extras$subset
+  filter <- list(subset = subset, scope = portable_scope(list(subset), scope))
   pilot <- run_job(source, columns, "survey_rows", filter)
   if (pilot$share == 1) {
     return(fit_in_memory(fit, reading, pilot$sample))
   }
+  anchors <- seq_len(nrow(pilot$anchors))
   more <- NULL
   for (attempt in 1:50) {
     rows <- weighted_pilot(pilot, more)
     if (attempt == 1) {
       reading$terms <- attr(with_model_frame(fit, reading, rows$data)$model, "terms")
-      environment(reading$terms) <- filter$scope
-      reading$terms <- with_exact_bases(reading$terms, source, columns, rows$data)
+      code <- c(reading$formulas, reading$extras)
+      environment(reading$terms) <- portable_scope(code, scope, names(rows$data))
+      reading$terms <- with_exact_bases(reading$terms, source, columns, rows$data, anchors)
     }
-    far <- with_pilot(fit, reading, rows, nrow(pilot$anchors))
+    far <- with_pilot(fit, reading, rows, anchors)
     far <- c(far, list(source = source, columns = columns, source_rows = pilot$rows))
     found <- tryCatch(fitted_source_regression(far), fisherlik_lacking = identity)
     if (inherits(found, "fisherlik_fit")) {
@@ -48,18 +51,15 @@ columns_for <- function(reading, scope) {
   )
 }
 
-# The constants and functions that the formulas name, in an environment that can go to a worker.
-portable_scope <- function(reading, scope) {
-  names <- unique(unlist(lapply(c(reading$formulas, reading$extras), all.names)))
-  values <- mget(setdiff(names, "."), scope, inherits = TRUE, ifnotfound = list(NULL))
-  wanted <- vapply(
-    values,
-    function(value) {
-      !is.null(value) && !is.primitive(value) && (is.function(value) || NROW(value) <= 1000)
-    },
-    NA
-  )
-  list2env(values[wanted], parent = globalenv())
+# The constants and functions that the code names, and those that the user's own functions name in
+# turn, in an environment that can go to a worker.
+portable_scope <- function(code, scope, columns = NULL) {
+  names <- setdiff(as.character(unlist(lapply(code, all.names))), ".")
+  found <- function(names, mode) mget(names, scope, mode, list(NULL), inherits = TRUE)
+  values <- c(found(setdiff(names, columns), "any"), found(names[names %in% columns], "function"))
+  values <- Filter(function(value) !is.null(value) && !is.primitive(value), values)
+  done <- list2env(list(for_worker = TRUE))
+  list2env(lapply(values, enclosed, tracing = FALSE, done = done), parent = globalenv())
 }
 
 survey_rows_job <- list(
@@ -86,9 +86,11 @@ survey_rows_job <- list(
 with_pilot <- function(fit, reading, rows, anchors) {
   fit <- with_model_frame(fit, reading, rows$data)
   expressions <- c(as.list(attr(reading$terms, "predvars"))[-1], reading$extras)
-  if (needs_anchors(expressions, rows$data, seq_len(anchors), environment(reading$terms))) {
-    reading$anchors <- rows$data[seq_len(anchors), , drop = FALSE]
-  }
+  scope <- environment(reading$terms)
+  check_rowwise_in_pilot(expressions, rows$data, anchors, scope)
+  companions <- companions_for(expressions, rows$data, anchors, scope)
+  reading$anchors <- companions$rows
+  reading$companions <- companions[c("expressions", "values")]
   fit$pilot <- fit$model
   fit$pilot[["(weights)"]] <- or_else(fit$model[["(weights)"]], 1) * rows$weights[
     attr(fit$model, "row.names")
@@ -157,7 +159,14 @@ answer_job <- list(
     if (!is.null(part$cache)) list2env(list(id = model$id, ready = ready), part$cache)
     result <- list(rows = nrow(part$data), dropped = ready$dropped, n = 0)
     unlike <- ready$unlike
-    if (!is.null(ready$rows) && !isFALSE(details$first)) core_part_check(model, ready$rows)
+    if (!isFALSE(details$first)) {
+      reading <- model$reading
+      if (!is.null(reading$companions)) {
+        companions <- c(reading$companions, list(rows = reading$anchors))
+        check_rowwise_in_part(part$data, companions, environment(reading$terms))
+      }
+      if (!is.null(ready$rows)) core_part_check(model, ready$rows)
+    }
     if (!is.null(ready$rows) && !is.null(details$request)) {
       result[c("answer", "n")] <- core_part_answer(
         c(model[c("family", "fixed")], details$request), ready$rows
@@ -198,7 +207,6 @@ part_rows <- function(part, model) {
   if (NCOL(model$model[[1]]) > NCOL(frame[[1]])) frame <- with_counts(frame, always = TRUE)
   for (name in names(frame)) {
     known <- levels(model$model[[name]])
-    if (inherits(frame[[name]], "integer64")) frame[[name]] <- as.double(frame[[name]])
     if (is.null(known) || identical(levels(frame[[name]]), known)) next
     values <- factor(frame[[name]], known)
     if (anyNA(values)) {

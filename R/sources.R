@@ -54,7 +54,7 @@
 #' @param cluster A cluster from [parallel::makeCluster()], whose workers have fisherlik installed.
 #' @param shards Vector or list, such as of file names, which is dealt out among the workers.
 #' @param x A source.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A `fisherlik_source`.
 #' @references Chan, T. F., Golub, G. H. and LeVeque, R. J. (1983) Algorithms for computing the
 #'   sample variance. *The American Statistician* 37, 242--247.
@@ -96,6 +96,7 @@ is_source <- function(x) inherits(x, "fisherlik_source")
 #' @rdname sources
 #' @export
 print.fisherlik_source <- function(x, ...) {
+  check_dots_empty(...)
   cat(
     if (is.null(x$column)) "The rows" else paste0("The column `", x$column, "`"), " of ", x$label,
     "\n", sep = ""
@@ -122,8 +123,10 @@ check_reader <- function(read) {
 # one.
 handles <- new.env()
 
+new_id <- function() basename(tempfile(paste0(format(Sys.time(), "%s"), "-")))
+
 hold <- function(handle) {
-  id <- basename(tempfile(paste0(format(Sys.time(), "%s"), "-")))
+  id <- new_id()
   assign(id, handle, handles)
   id
 }
@@ -183,12 +186,15 @@ as_part <- function(data, label) {
   blaming(as.data.frame(data), paste(label, "is not a table"), "`read` must give a data frame.")
 }
 
+# A name as read.csv() would write it, in any letter case.
+name_key <- function(name) tolower(make.names(name))
+
 # The names wanted among those on offer, each named as the user wrote it.
 match_columns <- function(columns, offered, label) {
   find <- function(name) {
     found <- which(offered == name)
     if (!length(found) && !name %in% columns$exact) {
-      found <- which(tolower(make.names(offered)) == tolower(make.names(name)))
+      found <- which(name_key(offered) == name_key(name) & nzchar(offered))
     }
     if (length(found) > 1) {
       bad_input(label, " has ", length(found), " columns named `", name, "`.\nRename all but one.")
@@ -221,13 +227,23 @@ run_job <- function(source, columns, job, details) UseMethod("run_job")
 run_job.default <- function(source, columns, job, details) {
   result <- NULL
   rows <- 0
+  units <- NULL
   progress <- progress_meter("Reading rows", NA)
   each_part(source, columns, function(part) {
-    result <<- with_part(result, part, columns, job, details)
+    units <<- first_units(list(units, units_in_part(part)))
+    result <<- with_part(result, part, c(columns, list(units = units)), job, details)
     rows <<- rows + nrow(part$data)
     progress(rows)
   })
   check_some_rows(result, source)
+}
+
+units_in_part <- function(part) if (nrow(part$data) > 0) time_units(part$data)
+
+# Times take the units of the first part that has them, as they do in rbind().
+first_units <- function(of_parts) {
+  units <- unlist(unname(of_parts))
+  units[!duplicated(names(units))]
 }
 
 check_some_rows <- function(result, source) {
@@ -243,9 +259,12 @@ with_part <- function(so_far, part, columns, job, details) {
     return(so_far)
   }
   places <- match_columns(columns, names(part$data), part$label)
-  part$data <- stats::setNames(part$data[places], names(places))
   withCallingHandlers(
-    merged(so_far, job_named(job)$map(part, details, so_far), job, details),
+    {
+      data <- with_plain_columns(part$data[places], columns$units)
+      part$data <- stats::setNames(data, names(places))
+      merged(so_far, job_named(job)$map(part, details, so_far), job, details)
+    },
     fisherlik_error = function(e) refuse(kind_of(e), "in ", part$label, ", ", conditionMessage(e))
   )
 }

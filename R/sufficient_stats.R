@@ -70,6 +70,7 @@ c.fisherlik_stats <- function(...) {
 #' @rdname sufficient_stats
 #' @export
 print.fisherlik_stats <- function(x, ...) {
+  check_dots_empty(...)
   family <- family_table()[[x$family]]
   fields <- c("n", "origin", "offset", "spread", "total", "min", "max")
   summary <- stats::setNames(as.list(x$summary), fields)

@@ -130,11 +130,17 @@ new_transform <- function(fit, quantities) {
 
 #' @rdname transform.fisherlik_fit
 #' @export
-coef.fisherlik_transform <- function(object, ...) object$coefficients
+coef.fisherlik_transform <- function(object, ...) {
+  check_dots_empty(...)
+  object$coefficients
+}
 
 #' @rdname transform.fisherlik_fit
 #' @export
-vcov.fisherlik_transform <- function(object, ...) covariance_of(object)
+vcov.fisherlik_transform <- function(object, ...) {
+  check_dots_empty(...)
+  covariance_of(object)
+}
 
 #' @rdname transform.fisherlik_fit
 #' @export
@@ -157,6 +163,7 @@ confint.fisherlik_transform <- function(object, parm, level = 0.95, method = "pr
 #' @rdname transform.fisherlik_fit
 #' @export
 print.fisherlik_transform <- function(x, level = 0.95, ...) {
+  check_dots_empty(...)
   method <- default_method(x$fit)
   cat("From the ", fit_title(x$fit), "\n\n", sep = "")
   print_estimates(estimate_table(x, level, method), estimate_headings(level, method))

@@ -7,7 +7,7 @@
 \usage{
 \method{anova}{fisherlik_fit}(object, ..., test = "Chisq")
 
-\method{drop1}{fisherlik_regression}(object, scope, test = "none", k = 2, ...)
+\method{drop1}{fisherlik_regression}(object, scope, test = "none", k = 2, scale = 0, trace = FALSE, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
@@ -19,6 +19,10 @@
 \item{scope}{Formula or character vector: the terms to leave out. By default, all that can be.}
 
 \item{k}{Number: the penalty for each parameter in the AIC.}
+
+\item{scale}{Number: 0, as \code{\link[=step]{step()}} passes it.}
+
+\item{trace}{Number: above 1, name the terms that are tried.}
 }
 \value{
 An \code{anova} table, with the p-value in \verb{Pr(>Chi)}.

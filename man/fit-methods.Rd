@@ -19,7 +19,7 @@
 
 \method{extractAIC}{fisherlik_fit}(fit, scale = 0, k = 2, ...)
 
-\method{nobs}{fisherlik_fit}(object, ...)
+\method{nobs}{fisherlik_fit}(object, use.fallback = FALSE, ...)
 
 \method{print}{fisherlik_fit}(x, level = 0.95, ...)
 
@@ -30,16 +30,18 @@
 
 \item{complete}{Logical: give \code{NA} for a regression's aliased coefficients, or leave them out?}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{type}{String: invert the \code{"observed"} or the \code{"expected"} information, or take the
 \code{"sandwich"} estimate, which holds even if the family is wrong.}
 
 \item{fit}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
-\item{scale}{Not used.}
+\item{scale}{Number: 0, as \code{\link[=step]{step()}} passes it. Every spread is estimated.}
 
 \item{k}{Number: the penalty for each parameter.}
+
+\item{use.fallback}{Logical, as \code{\link[=step]{step()}} passes it. The count is known, so none is needed.}
 
 \item{level}{Number between 0 and 1: the level of the intervals shown.}
 }

@@ -39,7 +39,7 @@ frame, a factor with two levels (the second is a success), a \code{\link[surviva
 of the \link{sources}, or the result of \code{\link[=sufficient_stats]{sufficient_stats()}}. See also \code{\link[=fit_mle.formula]{fit_mle.formula()}} for a
 regression, and \code{\link[=fit_mle.function]{fit_mle.function()}} for a log-likelihood of your own.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{family}{String: one of the \link{families}.}
 

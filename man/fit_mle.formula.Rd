@@ -48,7 +48,7 @@ for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the tr
 
 \item{contrasts}{Named list for \code{\link[=model.matrix]{model.matrix()}}, or \code{NULL}.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A \code{fisherlik_fit} that is also a \code{fisherlik_regression}. See \link{fit-methods},

@@ -33,7 +33,7 @@ element such as \code{beta2}.}
 
 \item{starts}{Whole number up to 10,000: how many starts to try.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A \code{fisherlik_fit}, as from \code{\link[=fit_mle]{fit_mle()}}. Its \code{nobs()} is the number of terms, or \code{NA} if
@@ -58,9 +58,14 @@ answer the function is recorded again.
 
 The log of a density, of a product of densities or of a mixture does not underflow.
 
-Anything else, or a record of over 300,000 operations or 8 GB, falls back to extrapolated finite
-differences, which are slower. So does a record that disagrees with a plain call at the start or
-at the answer. \code{summary()} says which was used, and why.
+The record is compared with a plain call of the function at the start, at the answer and at each
+limit, and \code{logLik()} is what the function returns. The exception is a term that underflows in R,
+for which each step of the record is compared with R's instead.
+
+Where the two differ, the function itself is used, with extrapolated finite differences, which
+are slower. So it is for code that cannot be traced, for numbers of a class other than \code{ts} or
+\code{table}, and for a record of over 300,000 operations or 8 GB. \code{summary()} says which was used,
+and why.
 }
 
 \section{The search}{

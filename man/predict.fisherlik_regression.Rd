@@ -14,6 +14,7 @@
   level = 0.95,
   method = "wald",
   se.fit = FALSE,
+  na.action = stats::na.pass,
   ...
 )
 
@@ -37,7 +38,9 @@ the probability), \code{"quantile"}, or the name of a parameter.}
 
 \item{se.fit}{Logical: give standard errors too?}
 
-\item{...}{Not used.}
+\item{na.action}{Function: only \code{\link[=na.pass]{na.pass()}}, so a row with \code{NA} is predicted as \code{NA}.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A vector, or a matrix with a column for each of several \code{probs}. With an \code{interval}, a

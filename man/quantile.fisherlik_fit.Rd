@@ -11,7 +11,7 @@
 
 \item{probs}{Numeric vector of probabilities, between 0 and 1.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A \code{fisherlik_transform}, as from \link[=transform.fisherlik_fit]{transform()}, with \code{coef()},

@@ -13,11 +13,11 @@
 \usage{
 \method{model.matrix}{fisherlik_regression}(object, parameter = NULL, ...)
 
-\method{formula}{fisherlik_regression}(x, ...)
+\method{formula}{fisherlik_regression}(x, env = NULL, ...)
 
 \method{model.frame}{fisherlik_regression}(formula, ...)
 
-\method{weights}{fisherlik_regression}(object, ...)
+\method{weights}{fisherlik_regression}(object, type = "prior", ...)
 
 \method{hatvalues}{fisherlik_regression}(model, ...)
 
@@ -30,7 +30,12 @@
 
 \item{parameter}{String: whose model matrix. By default the main predictor's.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
+
+\item{env}{Environment, as \code{\link[=as.formula]{as.formula()}} offers one. A fit's formula has its own.}
+
+\item{type}{String: the \code{"prior"} weights, or for the three families that have a \code{deviance()}, the
+\code{"working"} weights.}
 }
 \value{
 What their generics return. \code{hatvalues()} uses the observed information, which is what

@@ -11,7 +11,7 @@
 
 \item{type}{String: \code{"quantile"}, or \code{"response"} for a regression's values less their means.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A numeric vector.

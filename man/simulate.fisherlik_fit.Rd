@@ -17,7 +17,7 @@ put back afterwards.}
 \item{n}{Whole number: the size of each sample, by default that of the data. \code{n * nsim} can be up
 to 1e9.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A data frame with a column for each sample, and the attribute \code{seed} that \code{\link[=simulate]{simulate()}}

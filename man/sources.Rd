@@ -21,7 +21,8 @@ from_file(
   dec = NULL,
   text = NULL,
   encoding = "UTF-8",
-  rows = 1e+05
+  rows = 1e+05,
+  na = NULL
 )
 
 \method{print}{fisherlik_source}(x, ...)
@@ -58,7 +59,7 @@ numbers or have labels that differ only in case.}
 
 \item{x}{A source.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A \code{fisherlik_source}.

@@ -98,3 +98,128 @@ test_that("other parameters, even on the boundary, do not get in the way", {
   )
   expect_digits(car::deltaMethod(edge, "2 * wt")$SE, 2 * edge$std_error[2], 10)
 })
+
+births <- transform(MASS::birthwt, race = factor(race), w = 1 + seq_along(low) %% 3)
+births$age[1:4] <- NA
+# Each pair is a fit and its glm(): with weights and NA, with trials, and with an offset.
+pairs_with_glm <- list(
+  list(
+    fit_mle(low ~ race + poly(lwt, 2) + age, "bernoulli", births, weights = w),
+    glm(low ~ race + poly(lwt, 2) + age, binomial, births, weights = w, epsilon = 1e-14)
+  ),
+  list(
+    fit_mle(cbind(ftv, 7 - ftv) ~ race + log(lwt), "binom", births),
+    glm(cbind(ftv, 7 - ftv) ~ race + log(lwt), binomial, births, epsilon = 1e-14)
+  ),
+  list(
+    fit_mle(ftv ~ race + lwt, "pois", births, offset = log(w), subset = bwt > 1500),
+    glm(ftv ~ race + lwt, poisson, births, offset = log(w), subset = bwt > 1500, epsilon = 1e-14)
+  )
+)
+expect_all_as_glm <- function(tool) {
+  for (pair in pairs_with_glm) {
+    expect_digits(unlist(tool(pair[[1]])), unlist(tool(pair[[2]])), 5, floor = 1e-6)
+  }
+}
+
+test_that("a covariance of the user's own is used wherever it is given", {
+  for (package in c("sandwich", "lmtest", "car", "broom", "emmeans")) skip_if_not_installed(package)
+  site <- rep(1:9, 6)
+  robust <- sandwich::vcovCL(reference, cluster = site)
+  for (given in list(robust, unname(robust), function(fit) sandwich::vcovCL(fit, cluster = site))) {
+    table <- broom::tidy(fit, conf.int = TRUE, vcov = given)
+    expect_digits(table$std.error, sqrt(diag(robust)), 6)
+    expect_digits(table$conf.low, lmtest::coefci(reference, vcov. = robust)[, 1], 6)
+  }
+  expect_bad_input(broom::tidy(fit, vcov = diag(3)), "`vcov` must be")
+  expect_bad_input(broom::tidy(fit, TRUE, conf.method = "profile", vcov = robust), "conf.method")
+  expect_bad_input(lmtest::coeftest(fit, cluster = site), "`cluster` has no use")
+  expect_as_glm(function(fit) lmtest::coeftest(fit, sandwich::vcovCL, cluster = site)[, 1:4])
+  expect_as_glm(function(fit) {
+    summary(emmeans::emmeans(fit, "wool", vcov. = sandwich::vcovCL, cluster = site))$SE
+  })
+  expect_all_as_glm(function(fit) {
+    c(
+      car::linearHypothesis(fit, "race2 = race3", vcov. = sandwich::vcovHC)$Chisq[2],
+      car::deltaMethod(fit, "race2 / race3", vcov. = sandwich::vcovHC)$SE
+    )
+  })
+  expect_all_as_glm(function(fit) weights(fit, "working"))
+})
+
+test_that("sandwich counts each observation of a fit from counts", {
+  skip_if_not_installed("sandwich")
+  expect_digits(sandwich::sandwich(bernoulli_mle(830, 921)), 830 * 91 / 921^3, 10)
+  deaths <- c(109, 65, 22, 3, 1)
+  counted <- fit_mle(0:4, "pois", weights = deaths)
+  each <- rep(0:4, deaths)
+  expect_digits(sandwich::sandwich(counted, adjust = TRUE), var(each) / 200, 10)
+  expect_digits(sandwich::vcovCL(counted), var(each) / 200, 10)
+  expect_bad_input(sandwich::NeweyWest(counted, 2), "no order")
+  expect_bad_input(sandwich::sandwich(bernoulli_mle(1e8, 1e9)), "vcov\\(type")
+})
+
+test_that("emmeans has a glm()'s means with weights, trials and offsets", {
+  skip_if_not_installed("emmeans")
+  expect_all_as_glm(function(fit) {
+    lapply(c("equal", "proportional"), function(weights) {
+      summary(emmeans::emmeans(fit, ~1, type = "response", weights = weights))[2:3]
+    })
+  })
+})
+
+test_that("each predictor has its own offset and transformation in emmeans", {
+  skip_if_not_installed("emmeans")
+  skip_if_not_installed("survival")
+  means <- function(fit, ...) summary(emmeans::emmeans(fit, "race", type = "response", ...))[[2]]
+  by_race <- function(x, f) tapply(x, births$race, f)
+  spread <- function(x) sqrt(mean((x - mean(x))^2))
+  logged <- fit_mle(log(bwt) ~ race, "norm", births, list(sd = ~race))
+  expect_digits(means(logged), exp(by_race(log(births$bwt), mean)), 9)
+  expect_digits(means(logged, parameter = "sd"), by_race(log(births$bwt), spread), 9)
+  lognormal <- fit_mle(bwt ~ race, "lnorm", births, list(sdlog = ~race))
+  expect_digits(means(lognormal), exp(by_race(log(births$bwt), mean)), 9)
+  expect_digits(means(lognormal, parameter = "sdlog"), by_race(log(births$bwt), spread), 9)
+
+  in_formula <- fit_mle(bwt ~ race + offset(lwt), "norm", births, list(sd = ~race))
+  for (fit in list(in_formula, update(in_formula, bwt ~ race, offset = lwt))) {
+    expect_digits(means(fit, parameter = "sd"), by_race(births$bwt - births$lwt, spread), 9)
+  }
+  own <- fit_mle(bwt ~ race, "norm", births, list(sd = ~ offset(log(w))))
+  expect_digits(means(own), coef(lm(bwt ~ 0 + race, births, weights = w^-2)), 8)
+
+  life <- survival::Surv(bwt, smoke == 0) ~ race
+  reference <- survival::survreg(life, births)
+  expected <- predict(reference, data.frame(race = factor(1:3)))
+  fit <- fit_mle(life, "weibull", births)
+  expect_digits(means(fit), expected, 6)
+  ratios <- summary(pairs(emmeans::emmeans(fit, "race", type = "response")))$ratio
+  expect_digits(ratios, expected[c(1, 1, 2)] / expected[c(2, 3, 3)], 6)
+})
+
+test_that("geom_smooth() draws the mean response, and its band", {
+  skip_if_not_installed("ggplot2")
+  curve <- function(method, family, y) {
+    layer <- ggplot2::geom_smooth(method = method, formula = y ~ x, method.args = list(family = family))
+    plot <- ggplot2::ggplot(data.frame(x = births$lwt, y), ggplot2::aes(x, y)) + layer
+    ggplot2::layer_data(plot)[c("x", "y", "ymin", "ymax", "se")]
+  }
+  expect_equal(curve(fit_mle, "bernoulli", births$low), curve(glm, "binomial", births$low), tolerance = 1e-4)
+  line <- lm(log(bwt) ~ lwt, births)
+  drawn <- curve(fit_mle, "lnorm", births$bwt)
+  expect_digits(drawn$y, exp(predict(line, data.frame(lwt = drawn$x)) + mean(resid(line)^2) / 2), 9)
+})
+
+test_that("effects draws a mean as it does a glm()'s, and refuses another parameter", {
+  skip_if_not_installed("effects")
+  skip_if_not_installed("sandwich")
+  withr::local_environment(list2env(list(births = births)), name = "births")
+  expect_all_as_glm(function(fit) as.data.frame(effects::Effect(c("race", "lwt"), fit))[-(1:2)])
+  expect_all_as_glm(function(fit) effects::Effect("race", fit, vcov. = sandwich::vcovHC)$se)
+  expect_all_as_glm(function(fit) effects::Effect("lwt", fit, residuals = TRUE)$residuals)
+  expect_all_as_glm(function(fit) lapply(effects::predictorEffects(fit), `[[`, "upper"))
+  gamma <- fit_mle(bwt ~ race, "gamma", births)
+  means <- as.data.frame(effects::allEffects(gamma)[[1]])$fit
+  expect_digits(means, tapply(births$bwt, births$race, mean), 9)
+  expect_bad_input(effects::Effect("race", update(gamma, family = "weibull")), "`scale`")
+})

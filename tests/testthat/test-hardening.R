@@ -74,7 +74,8 @@ valid_calls <- function() {
       truncation = NULL, na.rm = FALSE
     ),
     from_file = list(
-      path = path, column = "y", sep = NULL, dec = NULL, text = NULL, encoding = "UTF-8", rows = 5
+      path = path, column = "y", sep = NULL, dec = NULL, text = NULL, encoding = "UTF-8", rows = 5,
+      na = NULL
     ),
     from_chunks = list(read = function(i) if (i == 1) data, column = "y"),
     from_database = list(connection = NULL, table = "t", column = NULL),
@@ -155,4 +156,69 @@ test_that("compact, deferred and 64-bit vectors give the fit of plain ones", {
   expect_equal(
     coef(bernoulli_mle(bit64::as.integer64(3e14), bit64::as.integer64(1e15))), c(theta = 0.3)
   )
+})
+
+test_that("no method passes over an argument that it does not know", {
+  withr::local_pdf(NULL)
+  withr::local_seed(1)
+  fit <- fit_mle(precip, "norm")
+  plot.new()
+  objects <- list(
+    fit = fit, regression = fit_mle(breaks ~ wool, "pois", warpbreaks), summary = summary(fit),
+    transform = transform(fit, a = mean), bootstrap = bootstrap_mle(fit, 50),
+    posterior = bayes_posterior(fit), stats = sufficient_stats(precip, "norm"),
+    source = from_chunks(function(i) if (i == 1) cars, "dist"), curve = likelihood_curve(fit),
+    grid = likelihood_grid(fit), ranking = rank_families(precip, "norm"),
+    study = sampling_study("exp", c(rate = 1), 5, 20), samples = enumerate_samples(2, 0.5)
+  )
+  # These have arguments that must be given.
+  first <- list(
+    linearHypothesis = list("mean = 0"), deltaMethod = list("mean"), Effect = list(),
+    fit_mle = list("norm")
+  )
+  # The dots of these are the user's own names, or belong to the package that calls them.
+  exempt <- c("transform", "recover_data", "emm_basis", "Effect", "predictdf", "vcovHC", "vcovHAC")
+  methods <- getNamespaceInfo("fisherlik", "S3methods")
+  silent <- character()
+  for (k in which(!methods[, 1] %in% exempt)) {
+    object <- objects[[sub("fisherlik_", "", methods[k, 2])]]
+    owner <- methods[k, 4]
+    if (is.null(object) || !(is.na(owner) || requireNamespace(owner, quietly = TRUE))) next
+    method <- get(paste(methods[k, 1:2], collapse = "."), asNamespace("fisherlik"))
+    # Base graphics answers an unknown graphical argument with a warning.
+    answer <- tryCatch(
+      capture.output(do.call(method, c(list(object), first[[methods[k, 1]]], unheard_of = 1))),
+      fisherlik_bad_input = function(e) NULL,
+      warning = function(w) if (!grepl("unheard_of", conditionMessage(w))) "another warning"
+    )
+    if (!is.null(answer)) silent <- c(silent, paste(methods[k, 1:2], collapse = "."))
+  }
+  expect_identical(silent, character())
+})
+
+test_that("an argument that another would leave idle is refused", {
+  withr::local_pdf(NULL)
+  fit <- fit_mle(breaks ~ wool, "pois", warpbreaks)
+  expect_bad_input(predict(fit, level = 0.9), "`level` has no use without interval")
+  expect_bad_input(predict(fit, method = "profile"), "`method` has no use")
+  expect_bad_input(predict(fit, warpbreaks, na.action = na.omit), "na.pass")
+  expect_bad_input(extractAIC(fit, scale = 2), "`scale` must be 0")
+  expect_bad_input(plot(fit, fit, which = "qq"), "`y` has no use")
+  expect_bad_input(plot(fit_mle(precip, "norm"), which = "cdf", breaks = 5), "`breaks` has no use")
+})
+
+test_that("a fork that first loads the package after its parent used threads does not hang", {
+  skip_on_os("windows")
+  script <- withr::local_tempfile(lines = c(
+    "data.table::setDTthreads(2); x <- rexp(2e6); data.table::fsort(x) -> sorted",
+    "path <- tempfile(); data.table::fwrite(list(x = x[1:5e5]), path)",
+    "job <- parallel::mcparallel(c(",
+    "  fisherlik::fit_mle(x, 'gamma')$nobs, fisherlik::fit_mle(fisherlik::from_file(path, 'x'), 'exp')$nobs",
+    "))",
+    "done <- parallel::mccollect(job, wait = FALSE, timeout = 60)",
+    "if (is.null(done)) tools::pskill(job$pid, tools::SIGKILL)",
+    "writeLines(format(sum(done[[1]]), scientific = FALSE))"
+  ))
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = NA)
+  expect_identical(system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE), "2500000")
 })

@@ -52,3 +52,22 @@ test_that("a bad row, a failed read, a stale reply and a dead worker are errors 
   expect_bad_input(confint(fit), "worker 1.*shard 1, shard 3, shard 5")
   expect_bad_input(from_cluster(cluster[2], 1, spoiled), "interrupted")
 })
+
+test_that("a helper brings what it names to the workers, whatever they hold", {
+  cluster <- local_cluster()
+  parallel::clusterEvalQ(cluster, knot <- 5)
+  local({
+    knot <- 0.3
+    hinge <- function(x) pmax(x - knot, 0)
+    bent <- function(x) hinge(x)^2
+  }, globalenv())
+  withr::defer(rm("knot", "hinge", "bent", envir = globalenv()))
+  table <- sqrt(1:2000)
+  formula <- y ~ bent(x) + I(table[count + 1])
+  source <- from_cluster(cluster, 1:6, reader_of(source_rows))
+  expect_same_fit(fit_mle(formula, "gamma", source), fit_mle(formula, "gamma", source_rows))
+
+  waits <- function(i) data.frame(wait = as.difftime(c(1, 3), units = c("hours", "mins", "days")[i]))
+  fit <- fit_mle(from_cluster(cluster, 1:3, `environment<-`(waits, baseenv()), "wait"), "exp")
+  expect_digits(coef(fit), 3 / (2 + 2 / 60 + 48), 12)
+})

@@ -88,3 +88,33 @@ test_that("a connection that the server drops is an error", {
   DBI::dbGetQuery(other, paste("SELECT pg_terminate_backend(", process, ", 5000)"))
   expect_bad_input(confint(fit), "table \"t\" cannot be read")
 })
+
+test_that("a column that the model does not name is not read, and no result is left open", {
+  connection <- postgres()
+  withr::defer(DBI::dbDisconnect(connection))
+  DBI::dbExecute(connection, paste(
+    "CREATE TEMPORARY TABLE t AS SELECT gen_random_uuid() AS id, k::float8 AS y, k - 3 AS x",
+    "FROM generate_series(1, 5) k"
+  ))
+  expect_digits(coef(fit_mle(y ~ 1, "norm", from_database(connection, "t")))[1], 3, 12)
+  expect_bad_input(fit_mle(from_database(connection, "t", "id"), "weibull"), "`id`|uuid")
+  expect_bad_input(fit_mle(from_database(connection, "t", "x", rows = 2), "weibull"), "-2")
+  expect_length(DBI::dbListResults(connection), 0)
+})
+
+test_that("64-bit columns are numbers, and a table's counts are not taken for its rows", {
+  skip_if_not_installed("sandwich")
+  connection <- sqlite()
+  withr::defer(DBI::dbDisconnect(connection))
+  rows <- data.frame(x = round(seq(1e9, 9e9, length.out = 50)), y = cars$dist)
+  DBI::dbWriteTable(connection, "wide", rows, field.types = c(x = "INTEGER", y = "INTEGER"))
+  fit <- fit_mle(y ~ log1p(x), "norm", from_database(connection, "wide", rows = 4))
+  expect_digits(coef(fit)[1:2], coef(lm(y ~ log1p(x), rows)), 9)
+
+  clustered <- function(x) sandwich::vcovCL(fit_mle(x, "nbinom"), cluster = cars$speed)
+  expect_digits(clustered(from_database(connection, "wide", "y")), clustered(cars$dist), 9)
+  DBI::dbWriteTable(connection, "long", source_rows["count"])
+  counted <- fit_mle(from_database(connection, "long", "count"), "nbinom")
+  expect_bad_input(sandwich::sandwich(counted), "each observation")
+  expect_digits(vcov(counted, "sandwich"), vcov(fit_mle(source_rows$count, "nbinom"), "sandwich"), 9)
+})

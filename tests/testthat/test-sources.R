@@ -149,3 +149,30 @@ test_that("a part that sees one status or one level reads it as the whole does",
   contrasts(rows$g) <- contr.helmert(3)
   expect_same_fit(fit_mle(y ~ g, "exp", chunks(rows)), fit_mle(y ~ g, "exp", rows))
 })
+
+test_that("a term that looks at other rows gives the fit in memory, or is refused", {
+  rows <- transform(source_rows, gappy = replace(x, seq(7, 24000, 600), NA), id = seq_along(x) %/% 4)
+  rows$score <- replace(round(rows$x), seq(7, 24000, 600), NA)
+  centred <- function(x) x - stats::ave(x, x > 0)
+  refused <- c(
+    count ~ ifelse(is.na(gappy), mean(gappy, na.rm = TRUE), gappy), count ~ I(x > median(x)),
+    count ~ replace(score, is.na(score), median(score, na.rm = TRUE)), count ~ centred(x),
+    count ~ c(0, diff(share)), count ~ ave(share, id), count ~ I(scale(x)^2), count ~ rank(share)
+  )
+  for (formula in refused) {
+    expect_bad_input(fit_mle(formula, "pois", chunks(rows)), "depends on other rows")
+  }
+  expect_bad_input(fit_mle(count ~ x, "pois", chunks(rows), subset = y > mean(y)), "other rows")
+  for (formula in c(count ~ poly(x / max(x), 2), count ~ ifelse(is.na(gappy), 0, gappy))) {
+    expect_same_fit(fit_mle(formula, "pois", chunks(rows)), fit_mle(formula, "pois", rows))
+  }
+})
+
+test_that("knots on tied values are the spline's own", {
+  rows <- transform(source_rows, tied = pmax(round(x, 1), 0))
+  for (formula in c(count ~ splines::bs(tied, df = 5), count ~ splines::ns(round(x), df = 3))) {
+    fits <- suppressWarnings(lapply(list(chunks(rows), rows), function(data) fit_mle(formula, "pois", data)))
+    expect_identical(attr(fits[[1]]$terms, "predvars"), attr(fits[[2]]$terms, "predvars"), ignore_attr = TRUE)
+    expect_digits(logLik(fits[[1]]), logLik(fits[[2]]), 11)
+  }
+})

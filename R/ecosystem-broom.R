@@ -1,0 +1,67 @@
+# Tables for broom and generics.
+
+# nolint start: object_name_linter.
+
+#' @rdname ecosystem
+#' @exportS3Method generics::tidy
+tidy.fisherlik_fit <- function(x, conf.int = FALSE, conf.level = 0.95, conf.method = "profile",
+                               exponentiate = FALSE, vcov = NULL, ...) {
+  check_dots_empty(...)
+  check_needs(missing(conf.int) && !missing(conf.level), "conf.level", "conf.int = TRUE")
+  check_needs(missing(conf.int) && !missing(conf.method), "conf.method", "conf.int = TRUE")
+  if (!is.null(vcov)) {
+    if (!missing(conf.method)) check_choice(conf.method, "conf.method", "wald", or = "no `vcov`")
+    conf.method <- "wald"
+    x$std_error <- unname(sqrt(diag(given_covariance(vcov, x, "vcov"))))
+  }
+  shown <- if (check_flag(exponentiate, "exponentiate")) exp else identity
+  estimate <- unname(coef(x))
+  std_error <- unname(with_aliased(x$std_error, x))
+  table <- data.frame(
+    term = names(coef(x)), estimate = shown(estimate), std.error = std_error,
+    statistic = estimate / std_error, p.value = 2 * stats::pnorm(-abs(estimate / std_error))
+  )
+  if (check_flag(conf.int, "conf.int")) {
+    limits <- confint(x, level = conf.level, method = conf.method)
+    table[c("conf.low", "conf.high")] <- shown(unname(limits))
+  }
+  as_tidy(table)
+}
+
+#' @rdname ecosystem
+#' @exportS3Method generics::glance
+glance.fisherlik_fit <- function(x, ...) {
+  check_dots_empty(...)
+  as_tidy(data.frame(
+    logLik = x$loglik, AIC = stats::AIC(x), BIC = stats::BIC(x), df = length(x$point),
+    nobs = x$nobs, status = x$status
+  ))
+}
+
+#' @rdname ecosystem
+#' @exportS3Method generics::augment
+augment.fisherlik_regression <- function(x, data = NULL, newdata = NULL, type.predict = "link",
+                                         se_fit = FALSE, ...) {
+  check_dots_empty(...)
+  if (!is.null(data) && !is.null(newdata)) {
+    bad_input("`data` and `newdata` are both given.\nGive the one whose rows are wanted.")
+  }
+  table <- as.data.frame(or_else(newdata, or_else(data, check_in_memory(x)$model)))
+  attr(table, "terms") <- NULL
+  if (nrow(table) == nrow(x$model)) x$na.action <- NULL
+  if (!is.null(x$na.action)) class(x$na.action) <- "exclude"
+  found <- predict(x, newdata, type.predict, se.fit = se_fit)
+  added <- if (se_fit) list(.fitted = found$fit, .se.fit = found$se.fit) else list(.fitted = found)
+  if (is.null(newdata)) added$.resid <- residuals(x)
+  if (length(added$.fitted) != nrow(table)) {
+    bad_input("`data` does not have the rows that were fitted.\nGive other rows as `newdata`.")
+  }
+  table[names(added)] <- lapply(added, unname)
+  as_tidy(table)
+}
+
+# nolint end
+
+as_tidy <- function(table) {
+  if (requireNamespace("tibble", quietly = TRUE)) tibble::as_tibble(table) else table
+}

@@ -1,0 +1,68 @@
+# Marginal means of any one predictor.
+
+# emmeans reads the offset and the response's transformation from the call. Those belong to the main
+# predictor, and a function such as Surv() is no transformation.
+call_of_predictor <- function(fit, name) {
+  main <- name == names(fit$predictors)[1]
+  response <- fit$model[[1]]
+  formula <- stats::formula(fit$terms)
+  if (!main || !is.numeric(response) || inherits(response, "Surv")) formula[[2]] <- quote(response)
+  call <- fit$call
+  call$formula <- formula
+  if (!main) call$offset <- NULL
+  call
+}
+
+# What emmeans passes along for its own use.
+emmeans_options <- c(
+  "misc", "options", "params", "adjust", "level", "infer", "side", "null", "delta", "calc",
+  "bias.adjust", "tran", "mode", "frequentist", "cross.adjust", "by.vars", "predict.type"
+)
+
+# nolint start: object_name_linter.
+
+#' @exportS3Method emmeans::recover_data
+recover_data.fisherlik_regression <- function(object, parameter = NULL, ...) {
+  if (is.null(list(...)$data)) check_in_memory(object)
+  name <- check_predictor(parameter, object)
+  frame <- frame_of_predictor(object, name)
+  data <- emmeans::recover_data(
+    call_of_predictor(object, name), stats::delete.response(attr(frame, "terms")), object$na.action,
+    frame = frame, pwts = if (nrow(frame)) prior_weights(object), ...
+  )
+  if (is.data.frame(data)) data[] <- with_plain_columns(data, object$units)
+  data
+}
+
+#' @exportS3Method emmeans::emm_basis
+emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter = NULL, vcov. = NULL,
+                                           ...) {
+  name <- check_predictor(parameter, object)
+  predictor <- object$predictors[[name]]
+  frame <- suppressWarnings(stats::model.frame(trms, grid, na.action = stats::na.pass, xlev = xlev))
+  aliased <- object$aliased[predictor$names]
+  kept <- predictor$names[!aliased]
+  for_vcov <- list(...)
+  for_vcov <- for_vcov[!names(for_vcov) %in% emmeans_options]
+  covariance <- do.call(given_covariance, c(list(vcov., object, "vcov."), for_vcov), quote = TRUE)
+  link <- link_of_predictor(object, name)
+  list(
+    X = stats::model.matrix(trms, frame, predictor$contrasts),
+    bhat = unname(coef(object)[predictor$names]),
+    nbasis = if (any(aliased)) {
+      qr.Q(qr(null_directions_of_fit(object, name)[[name]]))
+    } else {
+      matrix(NA)
+    },
+    V = covariance[kept, kept, drop = FALSE], dffun = function(k, dfargs) Inf, dfargs = list(),
+    misc = if (name == "meanlog") {
+      list(tran = "log", inv.lbl = "response")
+    } else if (link != "identity") {
+      list(tran = link, inv.lbl = name)
+    } else {
+      list()
+    }
+  )
+}
+
+# nolint end

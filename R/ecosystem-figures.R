@@ -1,0 +1,67 @@
+# The mean response, for the figures of ggplot2 and effects.
+
+# nolint start: object_name_linter.
+
+# As for a glm(), the band is made on the link's scale, and `se` is on that scale too.
+#' @exportS3Method ggplot2::predictdf
+predictdf.fisherlik_regression <- function(model, xseq, se, level) {
+  new <- data.frame(x = xseq)
+  curve <- data.frame(x = xseq, y = unname(predict(model, new, "response")))
+  if (!any(is.finite(curve$y))) {
+    bad_input(
+      "this ", model$family, " fit has no mean to draw.\nDraw predict(type = \"quantile\") instead."
+    )
+  }
+  if (se) {
+    band <- predict(model, new, "response", interval = "confidence", level = level, method = "wald")
+    curve[c("ymin", "ymax")] <- band[, c("lwr", "upr")]
+    curve$se <- predict(model, new, se.fit = TRUE)$se.fit
+  }
+  curve
+}
+
+#' @exportS3Method effects::Effect
+Effect.fisherlik_regression <- function(focal.predictors, mod, ..., vcov. = NULL) {
+  if (is.null(focal.predictors)) {
+    return(stats::formula(mod))
+  }
+  names <- mod$predictors[[1]]$names
+  covariance <- with_aliased(given_covariance(vcov., mod, "vcov."), mod, square = TRUE)
+  kept <- names[!mod$aliased[names]]
+  effects::Effect(
+    focal.predictors, as_glm(mod), ...,
+    vcov. = function(...) covariance[kept, kept, drop = FALSE]
+  )
+}
+
+# nolint end
+
+# The parts of a glm() from which effects draws a main predictor that is the mean's link.
+as_glm <- function(fit) {
+  name <- names(check_in_memory(fit)$predictors)[1]
+  if (!family_table()[[fit$family]]$mean_is_main) {
+    bad_input(
+      "the formula of this ", fit$family, " fit gives `", name, "`, which effects would draw as if ",
+      "it were the mean.\nUse emmeans::emmip(), or predict(type = \"response\")."
+    )
+  }
+  frame <- frame_of_predictor(fit, name)
+  call <- fit$call
+  call$formula <- stats::formula(fit)
+  call$data <- with_plain_columns(eval(call$data, environment(fit$terms)), fit$units)
+  na_action <- fit$na.action
+  fit$na.action <- NULL
+  # effects takes its intervals from the Normal distribution only for a family of this name.
+  family <- utils::modifyList(stats::poisson(), stats::make.link(link_of_predictor(fit, name)))
+  family$link <- family$name
+  eta <- predict(fit)
+  differences <- if (inherits(frame[[1]], "Surv")) NA else response_residuals(fit)
+  structure(class = c("glm", "lm"), list(
+    coefficients = coef(fit)[fit$predictors[[1]]$names], family = family, linear.predictors = eta,
+    fitted.values = family$linkinv(eta), residuals = differences / family$mu.eta(eta),
+    prior.weights = or_else(prior_weights(fit), rep(1, nrow(frame))), qr = qr(model.matrix(fit)),
+    df.residual = df.residual(fit), call = call, formula = call$formula, terms = fit$terms,
+    model = frame, offset = stats::model.offset(frame), contrasts = fit$contrasts,
+    xlevels = stats::.getXlevels(fit$terms, frame), na.action = na_action
+  ))
+}

@@ -1,0 +1,126 @@
+# Robust covariances, and the tests of lmtest and car that take them.
+
+most_counted_rows <- 1e7
+
+# sandwich takes each row of scores for one unit. Gives how many units each of a fit's rows counts,
+# or NULL if each is one.
+counts_of_rows <- function(fit) {
+  if (is.null(fit$data$weights)) {
+    return(NULL)
+  }
+  counts <- usable_weights(check_not_tabulated(fit))
+  if (any(counts != round(counts)) || all(counts == 1)) {
+    return(NULL)
+  }
+  if (sum(counts) > most_counted_rows) {
+    bad_input(
+      "sandwich needs a row for each of the ", format_count(sum(counts)), " observations, and the ",
+      "limit is ", format_count(most_counted_rows), ".\nUse vcov(type = \"sandwich\")."
+    )
+  }
+  counts
+}
+
+# nolint start: object_name_linter.
+
+#' @rdname ecosystem
+#' @exportS3Method sandwich::estfun
+estfun.fisherlik_fit <- function(x, ...) {
+  check_dots_empty(...)
+  scores <- observation_scores(x)[, !is.na(x$std_error), drop = FALSE]
+  counts <- counts_of_rows(x)
+  if (!is.null(counts)) scores <- (scores / counts)[rep(seq_along(counts), counts), , drop = FALSE]
+  stats::naresid(x$na.action, scores)
+}
+
+#' @rdname ecosystem
+#' @exportS3Method sandwich::bread
+bread.fisherlik_fit <- function(x, ...) {
+  check_dots_empty(...)
+  covered <- !is.na(x$std_error)
+  by_nobs <- is.null(x$family) || !is.null(counts_of_rows(x))
+  covariance_of(x)[covered, covered, drop = FALSE] * if (by_nobs) x$nobs else NROW(observations_in(x)$x)
+}
+
+#' @exportS3Method sandwich::vcovHAC
+vcovHAC.fisherlik_fit <- function(x, ...) {
+  if (!is.null(counts_of_rows(x))) {
+    bad_input("`x` was fitted to counts, which have no order in time.\nFit the series itself.")
+  }
+  NextMethod()
+}
+
+# sandwich's own method divides the scores by the model matrix, so it can serve only one predictor.
+#' @exportS3Method sandwich::vcovHC
+vcovHC.fisherlik_regression <- function(x, type = "HC3", ...) {
+  if (identical(names(x$aliased), x$predictors[[1]]$names)) {
+    return(NextMethod())
+  }
+  check_dots_empty(...)
+  x$na.action <- NULL
+  scores <- estfun.fisherlik_fit(x)
+  inflation <- switch(check_choice(type, "type", c("hc", "hc0", "hc1", "hc2", "hc3")),
+    hc1 = 1 / (1 - mean(hatvalues(x))),
+    hc2 = 1 / (1 - hatvalues(x)),
+    hc3 = 1 / (1 - hatvalues(x))^2,
+    1
+  )
+  crossprod(sqrt(inflation) * scores %*% bread.fisherlik_fit(x) / nrow(scores))
+}
+
+# lmtest would take the residual degrees of freedom as a reason for Student's t.
+#' @exportS3Method lmtest::coeftest
+coeftest.fisherlik_fit <- function(x, vcov. = NULL, df = Inf, ..., save = FALSE) {
+  covariance <- with_aliased(given_covariance(vcov., x, "vcov.", ...), x, square = TRUE)
+  lmtest::coeftest.default(x, vcov. = covariance, df = df, save = save)
+}
+
+#' @exportS3Method lmtest::coefci
+coefci.fisherlik_fit <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = Inf, ...) {
+  covariance <- with_aliased(given_covariance(vcov., x, "vcov.", ...), x, square = TRUE)
+  lmtest::coefci.default(x, parm, level, vcov. = covariance, df = df)
+}
+
+# One parameter on the boundary would make every product with the covariance NA.
+without_boundary <- function(fit, covered) {
+  fit$aliased <- NULL
+  fit$coefficients <- fit$coefficients[covered]
+  fit$std_error <- fit$std_error[covered]
+  fit$correlation <- fit$correlation[covered, covered, drop = FALSE]
+  fit
+}
+
+# car's default method of this name, which would pass over an argument that it does not know.
+car_default <- function(.generic, ...) {
+  method <- utils::getS3method(.generic, "default", envir = asNamespace("car"))
+  unknown <- setdiff(...names(), c(names(formals(method)), "", NA))
+  if (length(unknown)) refuse_argument(unknown[1], names(formals(method)))
+  method
+}
+
+#' @exportS3Method car::linearHypothesis
+linearHypothesis.fisherlik_fit <- function(model, hypothesis.matrix, ..., vcov. = NULL) {
+  covariance <- given_covariance(vcov., model, "vcov.")
+  covered <- !is.na(diag(covariance))
+  if (is.numeric(hypothesis.matrix) && ncol(rbind(hypothesis.matrix)) == length(coef(model))) {
+    kept <- names(coef(model)) %in% names(which(covered))
+    weights <- rbind(hypothesis.matrix, deparse.level = 0)
+    if (all(weights[, !kept] == 0)) hypothesis.matrix <- weights[, kept, drop = FALSE]
+  }
+  car_default("linearHypothesis", ...)(
+    without_boundary(model, covered), hypothesis.matrix, ...,
+    vcov. = if (!is.null(vcov.)) covariance[covered, covered, drop = FALSE]
+  )
+}
+
+#' @exportS3Method car::deltaMethod
+deltaMethod.fisherlik_fit <- function(object, g., vcov. = NULL, ..., envir = parent.frame()) {
+  covariance <- given_covariance(vcov., object, "vcov.")
+  covered <- !is.na(diag(covariance))
+  car_default("deltaMethod", ...)(
+    object$coefficients[covered], g.,
+    vcov. = covariance[covered, covered, drop = FALSE], ..., envir = envir
+  )
+}
+
+# nolint end

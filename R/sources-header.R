@@ -1,0 +1,99 @@
+# Where a file's table begins. The header is the line that names the columns wanted, and the
+# separator is the one under which it does.
+
+separators <- c("\t", ";", ",", "|", " ")
+header_limits <- c(lines = 200, bytes = 2^22)
+
+# Gives the `names` and `width` of the table, the `places` of the columns wanted, its `sep` and
+# `line_end`, and the byte and the line at which the header has its `end`.
+find_header <- function(path, source, columns) {
+  top <- top_records(path, source)
+  wanted <- unique(name_key(c(columns$needed, columns$optional)))
+  seps <- if (is.null(source$sep)) separators else if (source$sep == "") " " else source$sep
+  keys <- name_key(top$text)
+  mentions <- lapply(sub("^x", "", wanted), grepl, keys, fixed = TRUE)
+  trials <- expand.grid(
+    sep = seps, record = union(which(Reduce(`|`, mentions, FALSE)), 1), stringsAsFactors = FALSE
+  )
+  best <- list(merit = -1)
+  for (k in seq_len(nrow(trials))) {
+    header <- trial_header(top$text, trials$record[k], trials$sep[k], wanted)
+    if (header$merit > best$merit) best <- header
+    if (best$merit == full_merit(wanted)) break
+  }
+  c(best[c("names", "width", "sep")], list(
+    places = match_columns(columns, best$names, source$label), unnamed = best$unnamed,
+    line_end = top$line_end, end = c(byte = top$ends[best$record], line = top$lines[best$record])
+  ))
+}
+
+# The `text` of the first records that are not blank, and the byte and the line at which each ends.
+top_records <- function(path, source) {
+  bytes <- readBin(path, "raw", min(file.size(path), header_limits[["bytes"]]))
+  check_text_bytes(bytes, source)
+  line_end <- if (length(grepRaw("\n", bytes, fixed = TRUE))) "\n" else "\r"
+  breaks <- utils::head(unique(c(positions_of(line_end, bytes), length(bytes))), 5000)
+  ends <- utils::head(record_ends(bytes, breaks), header_limits[["lines"]])
+  text <- unlist(Map(function(from, to) rawToChar(bytes[from:to]), c(1, ends + 1)[seq_along(ends)], ends))
+  text <- sub("[\r\n]+$", "", sub("^\ufeff", "", as_labels(text)))
+  used <- grepl("[^[:space:]]", text)
+  check_some_rows(if (length(bytes) && any(used)) TRUE, source)
+  list(text = text[used], ends = ends[used], lines = match(ends[used], breaks), line_end = line_end)
+}
+
+fields_of <- function(record, sep) {
+  if (is.na(record)) {
+    return(character())
+  }
+  # Two lines that agree leave fread() nothing to guess.
+  found <- split_fields(
+    text = paste0(record, "\n", record), header = FALSE, colClasses = "character", sep = sep
+  )
+  fields <- if (is.null(found$problem) && NROW(found$value) == 2) unlist(found$value[1, ]) else record
+  as_labels(replace(unname(fields), is.na(fields), "NA"))
+}
+
+# Each name found outweighs rows that line up, which outweigh there being several columns.
+full_merit <- function(wanted) 4 * length(wanted) + 3
+
+trial_header <- function(records, record, sep, wanted) {
+  names <- fields_of(records[record], sep)
+  row <- fields_of(records[record + 1], sep)
+  # Under one name, a comma or a space is within a number, unless it follows a row's quoted name.
+  within <- length(names) == 1 && sep %in% c(",", " ") && !startsWith(records[record + 1], "\"")
+  if (isTRUE(within) && length(row) > 1) {
+    return(list(merit = 0, names = names, width = 1, sep = "\t", record = record))
+  }
+  while (length(names) > max(length(row), 1) && !nzchar(names[length(names)])) {
+    names <- names[-length(names)]
+  }
+  # write.table() gives its row names no heading, and some programs end each row with a separator.
+  unnamed <- if (length(row) == length(names) + 1) {
+    fraction <- grepl("^[-+]?[0-9]*[.,][0-9]+$", row[1])
+    if (fraction && !nzchar(row[length(row)])) "last" else "first"
+  }
+  names <- c(if (identical(unnamed, "first")) "", names, if (identical(unnamed, "last")) "")
+  found <- sum(wanted %in% name_key(names[nzchar(names)]))
+  merit <- 4 * found + 2 * (length(row) == length(names)) + (length(names) > 1)
+  if (found > 0 && is_data_row(records, record, sep, names)) merit <- -1
+  list(merit = merit, names = names, width = length(names), sep = sep, record = record, unnamed = unnamed)
+}
+
+# Years may be headings, but not below a line that is as full: that is the header, and no title.
+is_data_row <- function(records, record, sep, names) {
+  # A header may lack the heading of its row names.
+  least <- if (length(names) > 2) sum(nzchar(names)) - 1 else sum(nzchar(names))
+  is_full <- function(above) sum(nzchar(fields_of(above, sep))) >= least
+  any(looks_numeric(names)) && !is.null(Find(is_full, records[seq_len(record - 1)]))
+}
+
+# A first column with no heading must be row names, and not a sign that the headings have slipped.
+check_row_names <- function(cells, header, source) {
+  guessed <- identical(header$unnamed, "first")
+  if (guessed && (anyDuplicated(cells[[1]]) || all(is_blank(cells[[header$width]])))) {
+    bad_input(
+      "the rows of ", source$label, " have one field more than its header, and it is not clear ",
+      "whether the first is a row name.\nGive every column a heading, or save it with write.csv()."
+    )
+  }
+}
