@@ -133,6 +133,10 @@ core_posterior_density <- function(stored, values) {
     .Call(`_fisherlik_core_posterior_density`, stored, values)
 }
 
+core_whole_records <- function(bytes, last, lead, line_end, blanks) {
+    .Call(`_fisherlik_core_whole_records`, bytes, last, lead, line_end, blanks)
+}
+
 core_fit_regression <- function(specification, rows) {
     .Call(`_fisherlik_core_fit_regression`, specification, rows)
 }

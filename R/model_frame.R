@@ -9,7 +9,12 @@ with_model_frame <- function(fit, reading, data) {
   fit$units <- time_units(data)
   frame <- read_frame(or_else(reading$terms, joint_formula(all_terms)), reading, data)
   if (nrow(frame) == 0) {
-    bad_input("`data` has no rows once `subset` and `na.action` are applied.\nGive some to fit.")
+    named <- if (is.list(data)) as.list(data)[intersect(variables_in(reading), names(data))]
+    empty <- names(Filter(function(column) length(column) && all(is.na(column)), named))
+    bad_input(
+      "`data` has no rows once `subset` and `na.action` are applied",
+      if (length(empty)) paste0(": `", empty[1], "` has no values"), ".\nGive some to fit."
+    )
   }
   if (fit$family == "binom") frame <- with_counts(frame)
   with_predictors(fit, all_terms, with_used_levels(frame), reading$contrasts)

@@ -27,15 +27,19 @@ cell_reader <- function(header, source) {
     data <- cells[places]
     for (j in which(vapply(data, is.character, NA))) {
       column <- list(
-        name = header$names[places[j]], cells = data[[j]], before = before, source = source
+        name = header$names[places[j]], cells = data[[j]], distinct = unique(data[[j]]),
+        before = before, source = source
       )
       if (kinds[j] %in% c(NA, "whole")) kinds[j] <<- kind_of_column(column, kinds[j], cells)
-      data[[j]] <- values_of_column(column, kinds[j])
+      values <- values_of_column(column, kinds[j])
+      codes <- data.table::chmatch(data[[j]], column$distinct)
+      data[[j]] <- if (is.character(values)) as_packed(codes, values) else values[codes]
       if (kinds[j] %in% "text" && !literal[j] && length(labels[[j]]) < most_labels_checked) {
-        labels[[j]] <<- check_labels(unique(c(labels[[j]], data[[j]])), column)
+        labels[[j]] <<- check_labels(unique(c(labels[[j]], values)), column)
       }
     }
-    data <- lapply(data, function(column) if (is.integer(column)) as.double(column) else column)
+    whole <- vapply(data, function(column) is.integer(column) && !is.object(column), NA)
+    data[whole] <- lapply(data[whole], as.double)
     before <<- before + length(cells[[1]])
     list(
       data = list2DF(stats::setNames(data, header$names[places]), length(cells[[1]])),
@@ -71,7 +75,10 @@ as_number <- function(text, dec) {
   values <- suppressWarnings(as.double(text))
   other <- which(is.na(values))
   grouped <- other[grepl("^[-+]?[1-9][0-9]{0,2}([, '\u00a0\u202f][0-9]{3})+([.][0-9]*)?$", text[other])]
-  replace(values, grouped, as.double(gsub("[^-+0-9.]", "", text[grouped])))
+  values[grouped] <- as.double(gsub("[^-+0-9.]", "", text[grouped]))
+  typeset <- other[startsWith(text[other], "\u2212") %in% TRUE]
+  if (length(typeset)) values[typeset] <- -as_number(substring(text[typeset], 2), ".")
+  values
 }
 
 # Numbers with a currency, a percent sign or brackets must not turn quietly into a factor. With a
@@ -94,7 +101,7 @@ present_values <- function(cells, source) {
 }
 
 kind_of_column <- function(column, so_far, cells) {
-  text <- present_values(column$cells, column$source)
+  text <- present_values(column$distinct, column$source)
   if (length(text) == 0) {
     so_far
   } else if (is.na(so_far) && all(tolower(text) %in% c("true", "false"))) {
@@ -136,12 +143,12 @@ decimal_mark <- function(text, column, cells) {
   mark
 }
 
+# The value of each of the column's distinct cells.
 values_of_column <- function(column, kind) {
   source <- column$source
-  text <- unique(column$cells)
+  text <- column$distinct
   if (kind %in% "text") {
-    labels <- replace(unquoted(text), text %in% c("", "NA", source$na), NA)
-    return(labels[match(column$cells, text)])
+    return(replace(unquoted(text), text %in% c("", "NA", source$na), NA))
   }
   values <- if (kind %in% c(NA, "logical")) {
     as.logical(toupper(as_labels(text)))
@@ -157,7 +164,7 @@ values_of_column <- function(column, kind) {
       ".\nCorrect it, give it in `na` if it marks a missing value, or name the column in `text`."
     )
   }
-  replace(values, absent, NA)[match(column$cells, text)]
+  replace(values, absent, NA)
 }
 
 # More labels than any model has columns.

@@ -24,6 +24,8 @@ parse_delimited <- function(source, columns, keep) {
     cells <- next_cells(function(text, dec) read_block(block, header, text, dec, source))
     totals <- tally_totals(totals, cells$data, cells$others)
     keep(cells$data)
+    # The file may be cut short while it is read.
+    if (block$extent[["byte"]] == 0) reading_file(source, stop("it ended early"))
     at <- at + block$extent
     line_bytes <- block$extent[["byte"]] / max(block$extent[["line"]], 1)
     size <- floor(min(max(source$rows * line_bytes, block_bytes[["first"]]), block_bytes[["most"]]))
@@ -85,48 +87,38 @@ with_connection <- function(connection, use) {
   use(connection)
 }
 
-positions_of <- function(character, bytes) grepRaw(character, bytes, fixed = TRUE, all = TRUE)
-
-# The line ends that are not inside a quoted field. A lone inch mark makes all after it seem so.
-record_ends <- function(bytes, ends) {
-  outside <- findInterval(ends, positions_of("\"", bytes)) %% 2 == 0
-  if (any(outside)) ends[outside] else ends
-}
-
 # Given an uneven start, fread() would pass over lines until they are even. It is given two that are.
 leading_lines <- 2
 
 # Copies about `size` bytes of whole records, from the place `at`, to a file of their own.
 copy_block <- function(path, at, size, header, to, source) {
+  lead <- paste0(paste(rep("0", header$width), collapse = header$sep), header$line_end)
   repeat {
     bytes <- with_connection(file(path, "rb", raw = TRUE), function(connection) {
       seek(connection, at[["byte"]])
       readBin(connection, "raw", size)
     })
-    ends <- positions_of(header$line_end, bytes)
-    if (length(bytes) < size || length(ends)) break
+    records <- core_whole_records(
+      bytes, length(bytes) < size, strrep(lead, leading_lines), header$line_end,
+      if (header$sep == "\t") " " else " \t"
+    )
+    if (records$bytes > 0 || length(bytes) < size) break
     size <- 2 * size
   }
-  if (length(bytes) == size) length(bytes) <- max(record_ends(bytes, ends))
-  check_text_bytes(bytes, source)
-  lead <- paste0(paste(rep("0", header$width), collapse = header$sep), header$line_end)
-  writing_aside(source, with_connection(file(to, "wb"), function(connection) {
-    writeBin(charToRaw(strrep(lead, leading_lines)), connection)
-    writeBin(bytes, connection)
-  }))
+  if (records$zero) refuse_zero_bytes(source)
+  # Some file systems flush a file that is written over.
+  unlink(to)
+  writing_aside(source, writeBin(records$text, to))
   list(
-    path = to, lines_before = at[["line"]],
-    extent = c(byte = length(bytes), line = sum(ends <= length(bytes)))
+    path = to, lines_before = at[["line"]], extent = c(byte = records$bytes, line = records$lines)
   )
 }
 
-check_text_bytes <- function(bytes, source) {
-  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE))) {
-    bad_input(
-      source$label, " has zero bytes in it, which UTF-8 text does not.\n",
-      "If it was saved as Unicode text, give encoding = \"UTF-16\". If not, it is damaged."
-    )
-  }
+refuse_zero_bytes <- function(source) {
+  bad_input(
+    source$label, " has zero bytes in it, which UTF-8 text does not.\n",
+    "If it was saved as Unicode text, give encoding = \"UTF-16\". If not, it is damaged."
+  )
 }
 
 # The `value` is a data frame. Whatever fread() would pass over or repair is a `problem`.

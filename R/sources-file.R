@@ -111,16 +111,18 @@ writing_aside <- function(source, code) {
 }
 
 # Strings are slow to read back, so each is stored once.
+as_packed <- function(codes, labels) structure(codes, labels = labels, class = "fisherlik_packed")
+
 packed <- function(column) {
   if (!is.character(column)) {
     return(column)
   }
   labels <- unique(column)
-  structure(match(column, labels), labels = labels, class = "fisherlik_packed")
+  as_packed(match(column, labels), labels)
 }
 
 unpacked <- function(column) {
-  if (inherits(column, "fisherlik_packed")) attr(column, "labels")[unclass(column)] else column
+  if (inherits(column, "fisherlik_packed")) .subset(attr(column, "labels"), column) else column
 }
 
 reading_file <- function(source, code) {

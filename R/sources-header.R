@@ -27,18 +27,31 @@ find_header <- function(path, source, columns) {
   ))
 }
 
+# A record goes on past a line break if its last quote opens a field.
+open_field <- "^(?:[^\"]*+\"[^\"]*+\")*+(?:[^\"]*[\t;,| ]|\\xef\\xbb\\xbf)?\"[^\"]*+$"
+
 # The `text` of the first records that are not blank, and the byte and the line at which each ends.
 top_records <- function(path, source) {
   bytes <- readBin(path, "raw", min(file.size(path), header_limits[["bytes"]]))
-  check_text_bytes(bytes, source)
   line_end <- if (length(grepRaw("\n", bytes, fixed = TRUE))) "\n" else "\r"
-  breaks <- utils::head(unique(c(positions_of(line_end, bytes), length(bytes))), 5000)
-  ends <- utils::head(record_ends(bytes, breaks), header_limits[["lines"]])
-  text <- unlist(Map(function(from, to) rawToChar(bytes[from:to]), c(1, ends + 1)[seq_along(ends)], ends))
+  ends <- lines <- line <- end <- 0
+  text <- character()
+  while (end < length(bytes) && length(text) < header_limits[["lines"]]) {
+    end <- c(grepRaw(line_end, bytes, end + 1, fixed = TRUE), length(bytes))[1]
+    line <- line + 1
+    record <- bytes[(max(ends) + 1):end]
+    if (any(record == 0)) refuse_zero_bytes(source)
+    record <- rawToChar(record)
+    open <- grepl(open_field, record, perl = TRUE, useBytes = TRUE)
+    if (open && end < length(bytes) && line - max(lines) < header_limits[["lines"]]) next
+    text <- c(text, record)
+    ends <- c(ends, end)
+    lines <- c(lines, line)
+  }
   text <- sub("[\r\n]+$", "", sub("^\ufeff", "", as_labels(text)))
   used <- grepl("[^[:space:]]", text)
   check_some_rows(if (length(bytes) && any(used)) TRUE, source)
-  list(text = text[used], ends = ends[used], lines = match(ends[used], breaks), line_end = line_end)
+  list(text = text[used], ends = ends[-1][used], lines = lines[-1][used], line_end = line_end)
 }
 
 fields_of <- function(record, sep) {

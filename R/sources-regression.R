@@ -208,7 +208,7 @@ part_rows <- function(part, model) {
   for (name in names(frame)) {
     known <- levels(model$model[[name]])
     if (is.null(known) || identical(levels(frame[[name]]), known)) next
-    values <- factor(frame[[name]], known)
+    values <- as_levels(frame[[name]], known)
     if (anyNA(values)) {
       ready$unlike <- c(ready$unlike, ready$places[is.na(values) & !is.na(frame[[name]])])
     }
@@ -227,4 +227,12 @@ part_rows <- function(part, model) {
     part$before, if (nrow(frame) < nrow(data)) ready$places
   )
   c(ready, list(rows = rows))
+}
+
+# As factor() does, but it would first look for the distinct values.
+as_levels <- function(values, levels) {
+  if (!is.character(values)) {
+    return(factor(values, levels))
+  }
+  structure(data.table::chmatch(values, levels), levels = levels, class = "factor")
 }

@@ -13,6 +13,8 @@ rows_labelled <- function(cells, pattern) {
   sort(unique(c(integer(), unlist(rows))))
 }
 
+count_blanks <- function(cells) if (is.character(cells) || anyNA(cells)) sum(is_blank(cells)) else 0
+
 # Adds a block to the tally. `others` are the cells in which a label may stand.
 tally_totals <- function(tally, data, others) {
   rows <- nrow(data)
@@ -26,12 +28,13 @@ tally_totals <- function(tally, data, others) {
   each <- function(f) vapply(data, function(x) if (is.double(x)) f(x) else 0, 0)
   sums <- list(
     rows = rows, all = each(function(x) sum(x, na.rm = TRUE)),
-    nonzero = each(function(x) sum(x != 0, na.rm = TRUE)), total_rows = length(totals),
+    nonzero = each(function(x) sum(x != 0, na.rm = TRUE)),
+    total_rows = length(totals),
     totals = each(function(x) sum(x[totals], na.rm = TRUE)),
-    blanks = vapply(others, function(column) sum(is_blank(column)), 0)
+    blanks = vapply(others, count_blanks, 0)
   )
   peaks <- list(
-    all = each(function(x) max(abs(x), 0, na.rm = TRUE)),
+    all = each(function(x) max(x, -min(x, 0, na.rm = TRUE), na.rm = TRUE)),
     totals = each(function(x) max(abs(x[totals]), 0, na.rm = TRUE))
   )
   end <- function(row) {

@@ -11,23 +11,44 @@
 #' what needs each observation is refused: residuals, plots of the data, the sandwich, r* and
 #' resampling.
 #'
-#' A bad row, a cut-off file, a lost worker or a lost connection is an error that says where. A
+#' A bad row, a damaged file, a lost worker or a lost connection is an error that says where. A
 #' saved fit keeps its estimates and errors, but can read again only from a file or from chunks.
+#'
+#' 64-bit integers are taken as numbers. A `difftime` has the units of the first part, as in
+#' [rbind()].
 #'
 #' @section Formulas:
 #' Factor levels and the bases of `poly()`, `scale()`, `ns()` and `bs()` of one variable are those
 #' of all the data. Finding a spline's knots takes two more passes. Any other term that depends on
-#' other rows, such as `x - mean(x)`, is refused.
+#' other rows, such as `x - mean(x)`, is refused. Your own functions go to a cluster's workers with
+#' the variables that they name.
 #'
 #' @section Files:
-#' Delimited text may be compressed by gzip, bzip2 or xz. The header is the line that names the
-#' columns wanted, and anything above it is skipped. Empty lines are skipped. Empty fields and `NA`
-#' are missing. A column is numbers if most of it is, and text otherwise. A plain file that was cut
-#' within its last field looks whole, so compress files that travel. A Parquet file needs the duckdb
-#' package, and is read many times faster.
+#' A file is parsed once for a fit. The columns that the model names are kept in [tempdir()], at
+#' about 8 bytes a value, so that later passes are quick and memory does not grow with the file.
+#'
+#' Delimited text may be compressed by gzip, bzip2 or xz, and is then unpacked into `tempdir()` and
+#' checked first. A plain file that was cut within its last field looks whole, so compress files that
+#' travel.
+#'
+#' | in the file | what is done |
+#' |---|---|
+#' | lines above the header | skipped. The header is the line, among the first 200, that names the columns wanted |
+#' | empty rows, and row names | skipped |
+#' | an empty field, or `NA` | missing |
+#' | `.`, `N/A`, `n/a`, `#N/A`, `NULL`, `NaN` | missing, in a column of numbers |
+#' | a column whose distinct values are mostly numbers | numbers. Any other value is refused, unless it is in `na` |
+#' | `1,234.5` or `1.234,5` | a number, with a mark for thousands |
+#' | `1,200`; or `1.200` beside `950` or `0,5` | refused as ambiguous, unless its column or `dec` decides |
+#' | labels that differ only in case, spaces or a last full stop | refused, unless the column is in `text` |
+#' | a row of totals or means | refused. It is known by its label, or by being the sum of the rest |
+#' | a row with too few or too many fields | refused |
+#'
+#' Parquet needs the duckdb package. `path` may be a folder of Parquet files, and subfolders named
+#' like `year=2024` then give a column.
 #'
 #' @section Databases:
-#' The server does the work for counts, which it tabulates, and for families with sufficient
+#' Only the columns that the model names are read. The server does the work for counts, which it tabulates, and for families with sufficient
 #' statistics, whose sums it takes about the centre of the data. `"lnorm"`, `"gamma"` and `"beta"`
 #' need its `LN()` for that. Otherwise the rows are fetched in parts. `NULL` is `NA`. To fetch from
 #' PostgreSQL use the RPostgres driver, because RPostgreSQL holds a whole result in memory.
@@ -37,15 +58,17 @@
 #' stops. After the first pass only sums travel. If workers share a machine, set
 #' `options(fisherlik.threads = 1)` on them.
 #'
-#' @param path String: the file.
+#' @param path String: the file, or a folder of Parquet files.
 #' @param column String: the column that holds the values, or `NULL` for a formula's data. Its
 #'   letter case need not match.
-#' @param sep,dec Strings: the field separator and the decimal mark. By default they are
-#'   detected from the file.
+#' @param sep,dec Strings: the field separator and the decimal mark. By default the
+#'   separator is the tab, semicolon, comma, bar or space under which a line names the columns, and
+#'   the numbers themselves show the mark.
 #' @param text Character vector: columns to take as text just as they are, even if they look like
 #'   numbers or have labels that differ only in case.
+#' @param na Character vector: further values that mean missing, such as `"-999"`, or `NULL`.
 #' @param encoding String: the file's encoding, as for [file()].
-#' @param rows Whole number: how many rows to read at a time.
+#' @param rows Whole number: about how many rows to read at a time.
 #' @param connection A DBI connection.
 #' @param table String or `DBI::Id()`: a table or view.
 #' @param read Function. For chunks, `read(i)` gives the `i`-th data frame, or `NULL` after the
@@ -186,8 +209,8 @@ as_part <- function(data, label) {
   blaming(as.data.frame(data), paste(label, "is not a table"), "`read` must give a data frame.")
 }
 
-# A name as read.csv() would write it, in any letter case.
-name_key <- function(name) tolower(make.names(name))
+# A name as read.csv() would write it, in any letter case, and with spaces for underscores.
+name_key <- function(name) tolower(chartr("_", ".", make.names(name)))
 
 # The names wanted among those on offer, each named as the user wrote it.
 match_columns <- function(columns, offered, label) {

@@ -9,7 +9,7 @@ titles <- c(
   sufficient = "Families with sufficient statistics", families = "Families that need every row",
   functions = "Log-likelihoods written in R", regression = "Regressions",
   bootstrap = "The bootstrap", sources = "Data in parts, and many groups",
-  paths = "The slowest paths"
+  files = "Files", paths = "The slowest paths"
 )
 chosen <- commandArgs(trailingOnly = TRUE)
 sections <- lapply(if (length(chosen)) chosen else names(titles), function(part) {
@@ -19,7 +19,8 @@ sections <- lapply(if (length(chosen)) chosen else names(titles), function(part)
 
 if (length(chosen) == 0) {
   peers <- c(
-    "Rfast", "fitdistrplus", "bbmle", "maxLik", "survival", "TMB", "fastglm", "MASS", "biglm"
+    "Rfast", "fitdistrplus", "bbmle", "maxLik", "survival", "TMB", "fastglm", "MASS", "biglm",
+    "data.table"
   )
   versions <- vapply(peers, function(peer) paste(peer, packageVersion(peer)), "")
   processor <- sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE))

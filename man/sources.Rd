@@ -45,17 +45,20 @@ letter case need not match.}
 
 \item{table}{String or \code{DBI::Id()}: a table or view.}
 
-\item{rows}{Whole number: how many rows to read at a time.}
+\item{rows}{Whole number: about how many rows to read at a time.}
 
-\item{path}{String: the file.}
+\item{path}{String: the file, or a folder of Parquet files.}
 
-\item{sep, dec}{Strings: the field separator and the decimal mark. By default they are
-detected from the file.}
+\item{sep, dec}{Strings: the field separator and the decimal mark. By default the
+separator is the tab, semicolon, comma, bar or space under which a line names the columns, and
+the numbers themselves show the mark.}
 
 \item{text}{Character vector: columns to take as text just as they are, even if they look like
 numbers or have labels that differ only in case.}
 
 \item{encoding}{String: the file's encoding, as for \code{\link[=file]{file()}}.}
+
+\item{na}{Character vector: further values that mean missing, such as \code{"-999"}, or \code{NULL}.}
 
 \item{x}{A source.}
 
@@ -77,28 +80,49 @@ shows Wald intervals. A source of up to 20,000 rows is simply held in the fit. F
 what needs each observation is refused: residuals, plots of the data, the sandwich, r* and
 resampling.
 
-A bad row, a cut-off file, a lost worker or a lost connection is an error that says where. A
+A bad row, a damaged file, a lost worker or a lost connection is an error that says where. A
 saved fit keeps its estimates and errors, but can read again only from a file or from chunks.
+
+64-bit integers are taken as numbers. A \code{difftime} has the units of the first part, as in
+\code{\link[=rbind]{rbind()}}.
 }
 \section{Formulas}{
 
 Factor levels and the bases of \code{poly()}, \code{scale()}, \code{ns()} and \code{bs()} of one variable are those
 of all the data. Finding a spline's knots takes two more passes. Any other term that depends on
-other rows, such as \code{x - mean(x)}, is refused.
+other rows, such as \code{x - mean(x)}, is refused. Your own functions go to a cluster's workers with
+the variables that they name.
 }
 
 \section{Files}{
 
-Delimited text may be compressed by gzip, bzip2 or xz. The header is the line that names the
-columns wanted, and anything above it is skipped. Empty lines are skipped. Empty fields and \code{NA}
-are missing. A column is numbers if most of it is, and text otherwise. A plain file that was cut
-within its last field looks whole, so compress files that travel. A Parquet file needs the duckdb
-package, and is read many times faster.
+A file is parsed once for a fit. The columns that the model names are kept in \code{\link[=tempdir]{tempdir()}}, at
+about 8 bytes a value, so that later passes are quick and memory does not grow with the file.
+
+Delimited text may be compressed by gzip, bzip2 or xz, and is then unpacked into \code{tempdir()} and
+checked first. A plain file that was cut within its last field looks whole, so compress files that
+travel.\tabular{ll}{
+   in the file \tab what is done \cr
+   lines above the header \tab skipped. The header is the line, among the first 200, that names the columns wanted \cr
+   empty rows, and row names \tab skipped \cr
+   an empty field, or \code{NA} \tab missing \cr
+   \code{.}, \code{N/A}, \code{n/a}, \verb{#N/A}, \code{NULL}, \code{NaN} \tab missing, in a column of numbers \cr
+   a column whose distinct values are mostly numbers \tab numbers. Any other value is refused, unless it is in \code{na} \cr
+   \verb{1,234.5} or \verb{1.234,5} \tab a number, with a mark for thousands \cr
+   \verb{1,200}; or \code{1.200} beside \code{950} or \verb{0,5} \tab refused as ambiguous, unless its column or \code{dec} decides \cr
+   labels that differ only in case, spaces or a last full stop \tab refused, unless the column is in \code{text} \cr
+   a row of totals or means \tab refused. It is known by its label, or by being the sum of the rest \cr
+   a row with too few or too many fields \tab refused \cr
+}
+
+
+Parquet needs the duckdb package. \code{path} may be a folder of Parquet files, and subfolders named
+like \code{year=2024} then give a column.
 }
 
 \section{Databases}{
 
-The server does the work for counts, which it tabulates, and for families with sufficient
+Only the columns that the model names are read. The server does the work for counts, which it tabulates, and for families with sufficient
 statistics, whose sums it takes about the centre of the data. \code{"lnorm"}, \code{"gamma"} and \code{"beta"}
 need its \code{LN()} for that. Otherwise the rows are fetched in parts. \code{NULL} is \code{NA}. To fetch from
 PostgreSQL use the RPostgres driver, because RPostgreSQL holds a whole result in memory.

@@ -394,6 +394,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_whole_records
+SEXP core_whole_records(const Rcpp::RawVector& bytes, bool last, const std::string& lead, char line_end, const std::string& blanks);
+RcppExport SEXP _fisherlik_core_whole_records(SEXP bytesSEXP, SEXP lastSEXP, SEXP leadSEXP, SEXP line_endSEXP, SEXP blanksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< bool >::type last(lastSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type lead(leadSEXP);
+    Rcpp::traits::input_parameter< char >::type line_end(line_endSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type blanks(blanksSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_whole_records(bytes, last, lead, line_end, blanks));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit_regression
 SEXP core_fit_regression(SEXP specification, SEXP rows);
 RcppExport SEXP _fisherlik_core_fit_regression(SEXP specificationSEXP, SEXP rowsSEXP) {
@@ -712,6 +726,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_posterior_probability", (DL_FUNC) &_fisherlik_core_posterior_probability, 3},
     {"_fisherlik_core_posterior_quantile", (DL_FUNC) &_fisherlik_core_posterior_quantile, 2},
     {"_fisherlik_core_posterior_density", (DL_FUNC) &_fisherlik_core_posterior_density, 2},
+    {"_fisherlik_core_whole_records", (DL_FUNC) &_fisherlik_core_whole_records, 5},
     {"_fisherlik_core_fit_regression", (DL_FUNC) &_fisherlik_core_fit_regression, 2},
     {"_fisherlik_core_predict", (DL_FUNC) &_fisherlik_core_predict, 5},
     {"_fisherlik_core_prediction_limits", (DL_FUNC) &_fisherlik_core_prediction_limits, 6},

@@ -9,6 +9,7 @@
 #include "glue_inference.cpp"
 #include "glue_lecture.cpp"
 #include "glue_posterior.cpp"
+#include "glue_records.cpp"
 #include "glue_regression.cpp"
 #include "glue_resampling.cpp"
 #include "glue_source.cpp"

@@ -26,6 +26,7 @@ test_that("files as people save them give the clean result", {
     c("Report\t\t", "id\ty\tg", "1\t 1.5 \ta b", "2\t2.25\tc", "3\t4\ta b", "4\t10\tc", "5\tNA\tc"),
     c('"y" "g"', '"1" 1.5 "a b"', '"2" 2.25 "c"', '"3" 4 "a b"', '"4" 10 "c"'),
     c("Lab results,,", "id,y,g", "1,1.5,a b", "2,2.25,c", "3,4,a b", "4,10,c", "5,.,c"),
+    c("g,y", "a b,1.5", "  ", "c,2.25", "a b,4", "c,10"),
     c("sep=;", "y;g", "1.5;a b", "2.25;c", "4;a b", "10;c"),
     c("Site,Hill", "Run,12", "", '"site', 'name",g,y', "a,a b,1.5", "b,c,2.25", "c,a b,4", "d,c,10"),
     c("y,g", "1.5,a b,", "2.25,c,", "4,a b,", "10,c,"),
@@ -90,6 +91,7 @@ test_that("a mark is for thousands only where the column shows it, or `dec` is g
   expect_equal(mean_in(sales, dec = "."), 953.7 / 3)
   expect_bad_input(mean_in(c("y", "1.200", "950")), "decimals or thousands")
   expect_equal(mean_in(c("y", "1.200", "950.000")), 475.6)
+  expect_equal(mean_in(c("Net Y", "\u22121,5", "2,5"), "net_y"), 0.5)
   expect_equal(mean_in(c("y;z", "1,200;0,5", "3;1")), 2.1)
   expect_equal(mean_in(c("y;z", "1.200,5;a", "1.000;b")), 1100.25)
   expect_equal(mean_in(c("y,z", '"1,200.5",a', '"1,000",b')), 1100.25)
