@@ -5,7 +5,9 @@ without_integer64 <- function(x) {
   if (inherits(x, "integer64")) {
     check_installed("bit64", "a 64-bit integer")
     # As when a longer number is typed, digits past the 16th are rounded.
-    suppressWarnings(structure(as.double(x), dim = dim(x), dimnames = dimnames(x), names = names(x)))
+    suppressWarnings(
+      structure(as.double(x), dim = dim(x), dimnames = dimnames(x), names = names(x))
+    )
   } else if (is.data.frame(x) && any(wide <- vapply(x, inherits, NA, "integer64"))) {
     # Not by the class's own assignment, which for a data.table may reach the user's copy.
     columns <- unclass(x)
@@ -24,8 +26,8 @@ time_units <- function(data) {
   if (is.list(data)) unlist(lapply(data, unit))
 }
 
-# The data with their times in these `units`, which are those of the rows that came first. A difftime
-# keeps its class, so that as.numeric(wait, units = "days") still means what it says.
+# The data with their times in these `units`, which are those of the rows that came first. A
+# difftime keeps its class, so that as.numeric(wait, units = "days") still means what it says.
 with_plain_columns <- function(data, units = NULL) {
   own <- time_units(data)
   for (name in intersect(names(own), names(units))) {
@@ -38,7 +40,8 @@ with_plain_columns <- function(data, units = NULL) {
     }
     units(data[[name]]) <- units[[name]]
   }
-  if (is.list(data) && !is.data.frame(data)) lapply(data, without_integer64) else without_integer64(data)
+  plain_list <- is.list(data) && !is.data.frame(data)
+  if (plain_list) lapply(data, without_integer64) else without_integer64(data)
 }
 
 # The formula's environment, behind copies of its variables that hold 64-bit integers.

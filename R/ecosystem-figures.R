@@ -41,8 +41,8 @@ as_glm <- function(fit) {
   name <- names(check_in_memory(fit)$predictors)[1]
   if (!family_table()[[fit$family]]$mean_is_main) {
     bad_input(
-      "the formula of this ", fit$family, " fit gives `", name, "`, which effects would draw as if ",
-      "it were the mean.\nUse emmeans::emmip(), or predict(type = \"response\")."
+      "the formula of this ", fit$family, " fit gives `", name, "`, which effects would draw ",
+      "as if it were the mean.\nUse emmeans::emmip(), or predict(type = \"response\")."
     )
   }
   frame <- frame_of_predictor(fit, name)

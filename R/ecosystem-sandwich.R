@@ -39,7 +39,8 @@ bread.fisherlik_fit <- function(x, ...) {
   check_dots_empty(...)
   covered <- !is.na(x$std_error)
   by_nobs <- is.null(x$family) || !is.null(counts_of_rows(x))
-  covariance_of(x)[covered, covered, drop = FALSE] * if (by_nobs) x$nobs else NROW(observations_in(x)$x)
+  units <- if (by_nobs) x$nobs else NROW(observations_in(x)$x)
+  covariance_of(x)[covered, covered, drop = FALSE] * units
 }
 
 #' @exportS3Method sandwich::vcovHAC

@@ -21,8 +21,8 @@
 #'
 #' @section Weights in sandwich:
 #' In a regression each weighted row is one unit, as it is for a `glm()`. In the fit of a family,
-#' whole weights are counts, and each of the observations counted is a unit, up to 1e7 of them. Their
-#' order is not known, so `vcovHAC()` refuses, and a `cluster` needs an entry for each.
+#' whole weights are counts, and each of the observations counted is a unit, up to 1e7 of them.
+#' Their order is not known, so `vcovHAC()` refuses, and a `cluster` needs an entry for each.
 #' `vcov(type = "sandwich")` takes every weight for that many independent rows, at any size.
 #'
 #' @param x A fit from [fit_mle()].
@@ -30,8 +30,8 @@
 #' @param conf.level Number between 0 and 1.
 #' @param conf.method String: a method of [confint()][confint.fisherlik_fit].
 #' @param exponentiate Logical: give the exponentials of the estimates and limits?
-#' @param vcov A covariance matrix of the estimates, a function that gives one from the fit, a `type`
-#'   of [vcov()][fit-methods], or `NULL`. With one, the limits are Wald's.
+#' @param vcov A covariance matrix of the estimates, a function that gives one from the fit, a
+#'   `type` of [vcov()][fit-methods], or `NULL`. With one, the limits are Wald's.
 #' @param data,newdata Data frames: the data that were fitted, or new rows.
 #' @param type.predict String: a `type` of [predict()][predict.fisherlik_regression].
 #' @param se_fit Logical: add standard errors of the predictions?

@@ -5,7 +5,9 @@ stand_in_table <- local({
   table <- NULL
   function() {
     if (is.null(table)) {
-      by_element <- c(continuous_stand_ins, discrete_stand_ins, special_stand_ins, lecture_stand_ins)
+      by_element <- c(
+        continuous_stand_ins, discrete_stand_ins, special_stand_ins, lecture_stand_ins
+      )
       from_r <- function(names) mget(names, asNamespace("stats"), inherits = TRUE)
       by_vector <- vector_stand_ins()
       always <- c(operator_stand_ins(), container_stand_ins)
@@ -17,7 +19,9 @@ stand_in_table <- local({
         Map(stand_in, names(traced), originals[names(traced)], traced, MoreArgs = list(...))
       }
       table <<- list(
-        stand_ins = c(wrapped(lapply(by_element, elementwise), has_nan), wrapped(by_vector), always),
+        stand_ins = c(
+          wrapped(lapply(by_element, elementwise), has_nan), wrapped(by_vector), always
+        ),
         originals = originals
       )
     }

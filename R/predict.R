@@ -38,7 +38,9 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   # nolint end
   check_dots_empty(...)
   if (!identical(na.action, stats::na.pass) && !identical(na.action, "na.pass")) {
-    bad_input("`na.action` must be na.pass, which predicts NA.\nLeave rows out of `newdata` itself.")
+    bad_input(
+      "`na.action` must be na.pass, which predicts NA.\nLeave rows out of `newdata` itself."
+    )
   }
   check_needs(!missing(level) && missing(interval), "level", "interval = \"confidence\"")
   family <- family_of(object, "object")

@@ -5,8 +5,8 @@
 #' @param object,x,model,formula A fit from [fit_mle.formula()].
 #' @param parameter String: whose model matrix. By default the main predictor's.
 #' @param env Environment, as [as.formula()] offers one. A fit's formula has its own.
-#' @param type String: the `"prior"` weights, or for the three families that have a `deviance()`, the
-#'   `"working"` weights.
+#' @param type String: the `"prior"` weights, or for the three families that have a `deviance()`,
+#'   the `"working"` weights.
 #' @param ... Must be empty.
 #' @return What their generics return. `hatvalues()` uses the observed information, which is what
 #'   `glm()` uses for the bernoulli, binom and pois families. Only those have a `deviance()`, and
@@ -118,7 +118,9 @@ df.residual.fisherlik_regression <- function(object, ...) {
 sigma.fisherlik_fit <- function(object, ...) {
   check_dots_empty(...)
   if (!is_regression(object) || is.null(deviance(object))) {
-    bad_input("`object` has no deviance to take a sigma from.\nIts spread is a parameter: see coef().")
+    bad_input(
+      "`object` has no deviance to take a sigma from.\nIts spread is a parameter: see coef()."
+    )
   }
   NextMethod()
 }

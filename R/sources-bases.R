@@ -169,9 +169,11 @@ exact_spline <- function(call, written, read, grid, scope) {
   }, ranks, cells)
   low <- values[seq_along(places)]
   quantiles <- low + (places - floor(places)) * (values[-seq_along(places)] - low)
-  # Newer versions of R move a knot that ties with an end. So the spline's own function chooses them,
-  # from a few values that have the same ends and quantiles.
-  written$x <- rep(c(call$Boundary.knots[1], quantiles, call$Boundary.knots[2]), c(2, rep(3, length(quantiles)), 2))
+  # Newer versions of R move a knot that ties with an end. So the spline's own function chooses
+  # them, from a few values that have the same ends and quantiles.
+  written$x <- rep(
+    c(call$Boundary.knots[1], quantiles, call$Boundary.knots[2]), c(2, rep(3, length(quantiles)), 2)
+  )
   call$knots <- attr(suppressWarnings(eval(written, scope)), "knots")
   call
 }

@@ -15,13 +15,7 @@ cell_reader <- function(header, source) {
   labels <- vector("list", length(places))
   before <- 0
   function(fields) {
-    dec <- if ("," %in% kinds && header$sep != ",") "," else "."
-    as_written <- places[!kinds %in% c(dec, "whole") | length(source$na) > 0]
-    cells <- if (before > 0) fields(as_written, dec)
-    # The first fraction in a column settles its decimal mark, and that takes the text.
-    if (before == 0 || any(vapply(cells[places[kinds %in% "whole"]], has_fraction, NA))) {
-      cells <- fields(seq_len(header$width), dec)
-    }
+    cells <- typed_cells(fields, if (before > 0) kinds, header, source)
     if (before == 0) check_row_names(cells, header, source)
     cells <- without_empty_rows(cells)
     data <- cells[places]
@@ -46,6 +40,19 @@ cell_reader <- function(header, source) {
       others = cells[setdiff(seq_along(cells), as_text)]
     )
   }
+}
+
+# fread() parses the columns whose `kinds` are known, if it can. With no `kinds`, all is text.
+typed_cells <- function(fields, kinds, header, source) {
+  if (!is.null(kinds)) {
+    dec <- if ("," %in% kinds && header$sep != ",") "," else "."
+    cells <- fields(header$places[!kinds %in% c(dec, "whole") | length(source$na) > 0], dec)
+    # The first fraction in a column settles its decimal mark, and that takes the text.
+    if (!any(vapply(cells[header$places[kinds %in% "whole"]], has_fraction, NA))) {
+      return(cells)
+    }
+  }
+  fields(seq_len(header$width), ".")
 }
 
 has_fraction <- function(values) is.double(values) && any(values != floor(values), na.rm = TRUE)
@@ -74,7 +81,8 @@ as_number <- function(text, dec) {
   if (dec == ",") text <- chartr(",.", ".,", text)
   values <- suppressWarnings(as.double(text))
   other <- which(is.na(values))
-  grouped <- other[grepl("^[-+]?[1-9][0-9]{0,2}([, '\u00a0\u202f][0-9]{3})+([.][0-9]*)?$", text[other])]
+  in_threes <- "^[-+]?[1-9][0-9]{0,2}([, '\u00a0\u202f][0-9]{3})+([.][0-9]*)?$"
+  grouped <- other[grepl(in_threes, text[other])]
   values[grouped] <- as.double(gsub("[^-+0-9.]", "", text[grouped]))
   typeset <- other[startsWith(text[other], "\u2212") %in% TRUE]
   if (length(typeset)) values[typeset] <- -as_number(substring(text[typeset], 2), ".")

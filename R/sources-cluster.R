@@ -20,7 +20,8 @@ from_cluster <- function(cluster, shards, read, column = NULL) {
   source
 }
 
-# On a worker. Gives the units of each shard's times. A part's `cache` lets a job keep what it has made from that part.
+# On a worker. Gives the units of each shard's times. A part's `cache` lets a job keep what it has
+# made from that part.
 keep_shards <- function(shards, read, id) {
   handles[[id]] <- Map(function(shard, label) {
     data <- blaming(read(shard), paste("`read` failed for", label), "Nothing was fitted.")

@@ -71,7 +71,8 @@ in_utf8 <- function(path, source, to) {
   if (source$encoding == "UTF-8") {
     return(path)
   }
-  with_connection(reading_file(source, file(path, "r", encoding = source$encoding)), function(input) {
+  opened <- reading_file(source, file(path, "r", encoding = source$encoding))
+  with_connection(opened, function(input) {
     with_connection(file(to, "wb"), function(output) {
       while (length(lines <- reading_file(source, readLines(input, source$rows, warn = FALSE)))) {
         writing_aside(source, writeLines(enc2utf8(lines), output, useBytes = TRUE))
@@ -87,7 +88,7 @@ with_connection <- function(connection, use) {
   use(connection)
 }
 
-# Given an uneven start, fread() would pass over lines until they are even. It is given two that are.
+# Given an uneven start, fread() would pass over lines until they are even. It gets two that are.
 leading_lines <- 2
 
 # Copies about `size` bytes of whole records, from the place `at`, to a file of their own.
@@ -135,7 +136,7 @@ split_fields <- function(..., sep, dec = ".") {
 read_block <- function(block, header, text, dec, source) {
   found <- split_fields(
     file = block$path, header = TRUE, colClasses = list(character = text), sep = header$sep,
-    dec = if (dec == header$sep) "." else dec
+    dec = dec
   )
   if (is.null(found$problem) && identical(names(found$value), rep("0", header$width))) {
     cells <- lapply(unname(found$value), `[`, -1)

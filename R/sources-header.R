@@ -62,7 +62,8 @@ fields_of <- function(record, sep) {
   found <- split_fields(
     text = paste0(record, "\n", record), header = FALSE, colClasses = "character", sep = sep
   )
-  fields <- if (is.null(found$problem) && NROW(found$value) == 2) unlist(found$value[1, ]) else record
+  split <- is.null(found$problem) && NROW(found$value) == 2
+  fields <- if (split) unlist(found$value[1, ]) else record
   as_labels(replace(unname(fields), is.na(fields), "NA"))
 }
 
@@ -77,19 +78,30 @@ trial_header <- function(records, record, sep, wanted) {
   if (isTRUE(within) && length(row) > 1) {
     return(list(merit = 0, names = names, width = 1, sep = "\t", record = record))
   }
-  while (length(names) > max(length(row), 1) && !nzchar(names[length(names)])) {
-    names <- names[-length(names)]
-  }
-  # write.table() gives its row names no heading, and some programs end each row with a separator.
-  unnamed <- if (length(row) == length(names) + 1) {
-    fraction <- grepl("^[-+]?[0-9]*[.,][0-9]+$", row[1])
-    if (fraction && !nzchar(row[length(row)])) "last" else "first"
-  }
-  names <- c(if (identical(unnamed, "first")) "", names, if (identical(unnamed, "last")) "")
+  headings <- lined_up(names, row)
+  names <- headings$names
   found <- sum(wanted %in% name_key(names[nzchar(names)]))
   merit <- 4 * found + 2 * (length(row) == length(names)) + (length(names) > 1)
   if (found > 0 && is_data_row(records, record, sep, names)) merit <- -1
-  list(merit = merit, names = names, width = length(names), sep = sep, record = record, unnamed = unnamed)
+  list(
+    merit = merit, names = names, width = length(names), sep = sep, record = record,
+    unnamed = headings$unnamed
+  )
+}
+
+# write.table() gives its row names no heading, and some programs end the rows or the header with a
+# separator. Gives the `names` that suit this first row, and which column was `unnamed`.
+lined_up <- function(names, row) {
+  while (length(names) > max(length(row), 1) && !nzchar(names[length(names)])) {
+    names <- names[-length(names)]
+  }
+  if (length(row) != length(names) + 1) {
+    list(names = names)
+  } else if (grepl("^[-+]?[0-9]*[.,][0-9]+$", row[1]) && !nzchar(row[length(row)])) {
+    list(names = c(names, ""), unnamed = "last")
+  } else {
+    list(names = c("", names), unnamed = "first")
+  }
 }
 
 # Years may be headings, but not below a line that is as full: that is the header, and no title.

@@ -26,7 +26,9 @@ parse_parquet <- function(source, columns, keep) {
     stored <- names(ask("*", "", "LIMIT 0"))
     offered <- union(stored, names(keys))
     wanted <- offered[match_columns(columns, offered, file$label)]
-    text <- intersect(offered[match_columns(list(needed = source$text), offered, file$label)], wanted)
+    text <- intersect(
+      offered[match_columns(list(needed = source$text), offered, file$label)], wanted
+    )
     what <- c(DBI::dbQuoteIdentifier(connection, intersect(wanted, stored)), "file_row_number")
     total <- as.double(ask("COUNT(*)", "")[[1]])
     for (before in (seq_len(ceiling(total / source$rows)) - 1) * source$rows) {

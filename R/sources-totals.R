@@ -63,7 +63,10 @@ check_no_totals <- function(tally, source) {
   }
   sums <- tally$sums
   # A category may be called "Total" or "Average" too, but not just once, at the foot of a table.
-  words <- c(if (length(tally$total_words) == 1) tally$total_words, if (length(tally$mean_words) < 3 && sums$rows > 5) tally$mean_words)
+  words <- c(
+    if (length(tally$total_words) == 1) tally$total_words,
+    if (length(tally$mean_words) < 3 && sums$rows > 5) tally$mean_words
+  )
   # Subtotals and a grand total each add up to all the rest.
   levels <- round(sums$totals / (sums$all - sums$totals))
   subtotals <- sums$total_rows <= sums$rows / 3 && any(

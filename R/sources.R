@@ -28,19 +28,19 @@
 #' about 8 bytes a value, so that later passes are quick and memory does not grow with the file.
 #'
 #' Delimited text may be compressed by gzip, bzip2 or xz, and is then unpacked into `tempdir()` and
-#' checked first. A plain file that was cut within its last field looks whole, so compress files that
-#' travel.
+#' checked first. A plain file that was cut within its last field looks whole, so compress files
+#' that travel.
 #'
 #' | in the file | what is done |
 #' |---|---|
-#' | lines above the header | skipped. The header is the line, among the first 200, that names the columns wanted |
+#' | up to 200 lines above the header | skipped. The header is the line that names the columns |
 #' | empty rows, and row names | skipped |
 #' | an empty field, or `NA` | missing |
 #' | `.`, `N/A`, `n/a`, `#N/A`, `NULL`, `NaN` | missing, in a column of numbers |
-#' | a column whose distinct values are mostly numbers | numbers. Any other value is refused, unless it is in `na` |
+#' | a word in a column whose distinct values are mostly numbers | refused, unless it is in `na` |
 #' | `1,234.5` or `1.234,5` | a number, with a mark for thousands |
-#' | `1,200`; or `1.200` beside `950` or `0,5` | refused as ambiguous, unless its column or `dec` decides |
-#' | labels that differ only in case, spaces or a last full stop | refused, unless the column is in `text` |
+#' | `1,200`; or `1.200` beside `950` or `0,5` | refused, unless its column or `dec` decides |
+#' | labels that differ only in case, spaces or a full stop | refused, unless named in `text` |
 #' | a row of totals or means | refused. It is known by its label, or by being the sum of the rest |
 #' | a row with too few or too many fields | refused |
 #'
@@ -48,10 +48,11 @@
 #' like `year=2024` then give a column.
 #'
 #' @section Databases:
-#' Only the columns that the model names are read. The server does the work for counts, which it tabulates, and for families with sufficient
-#' statistics, whose sums it takes about the centre of the data. `"lnorm"`, `"gamma"` and `"beta"`
-#' need its `LN()` for that. Otherwise the rows are fetched in parts. `NULL` is `NA`. To fetch from
-#' PostgreSQL use the RPostgres driver, because RPostgreSQL holds a whole result in memory.
+#' Only the columns that the model names are read. The server does the work for counts, which it
+#' tabulates, and for families with sufficient statistics, whose sums it takes about the centre of
+#' the data. `"lnorm"`, `"gamma"` and `"beta"` need its `LN()` for that. Otherwise the rows are
+#' fetched in parts. `NULL` is `NA`. To fetch from PostgreSQL use the RPostgres driver, because
+#' RPostgreSQL holds a whole result in memory.
 #'
 #' @section Clusters:
 #' Each worker reads its own shards once, when the source is made, and keeps them until the cluster

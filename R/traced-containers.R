@@ -46,8 +46,8 @@ traced_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) { # nolint: objec
   })
 }
 
-# A call that cannot be traced fails, and the user's handler must not pass that off as the function's
-# value. Warnings count too, if it handles them.
+# A call that cannot be traced fails, and the user's handler must not pass that off as the
+# function's value. Warnings count too, if it handles them.
 noting_signals <- function(code, warnings = FALSE) {
   note <- function(signal) recording$caught <- or_else(recording$caught, conditionMessage(signal))
   withCallingHandlers(code, error = note, warning = function(w) if (warnings) note(w))
@@ -59,7 +59,8 @@ container_stand_ins <- list(
   replace = function(x, list, values) assigning(`[<-`)(x, list, value = values),
   ifelse = function(test, yes, no) traced_ifelse(test, yes, no),
   unlist = function(x, ...) {
-    if (is.list(x) && any_traced(x)) rearrange(function(slots) unlist(slots, ...), x) else unlist(x, ...)
+    flattened <- function(values) unlist(values, ...)
+    if (is.list(x) && any_traced(x)) rearrange(flattened, x) else flattened(x)
   },
   sapply = function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
     f <- match.fun(FUN)

@@ -92,7 +92,8 @@ check_data <- function(x) {
   x
 }
 
-# R takes a value that is nearly whole for a count. How nearly depends on its version, so it is asked.
+# R takes a value that is nearly whole for a count. How nearly depends on its version, so it is
+# asked.
 as_counts <- function(x) {
   near <- which(check_data(x) > 0 & x != round(x))
   near <- near[stats::dgeom(x[near], 1e-300, log = TRUE) > -Inf]
@@ -213,15 +214,16 @@ discrete_stand_ins <- list(
     x <- as_counts(x)
     size <- as_counts(size)
     log_mass <- log_sequence(prob, x, size - x)
-    if (!identical(size, 1)) log_mass <- log_mass + lchoose(size, x) + ifelse(is_count(size), 0, NaN)
-    density_from(within_support(
-      is_count(x) & x <= size, log_mass,
-      ifelse(is_count(size), -Inf, NaN) + log_sequence(prob, 0, 0)
-    ), log)
+    unless_whole <- ifelse(is_count(size), 0, NaN)
+    if (!identical(size, 1)) log_mass <- log_mass + (lchoose(size, x) + unless_whole)
+    outside <- function() unless_whole + log_sequence(prob, 0, 0) - Inf
+    density_from(within_support(is_count(x) & x <= size, log_mass, outside()), log)
   },
   dgeom = function(x, prob, log = FALSE) {
     x <- as_counts(x)
-    log_mass <- within_support(is_count(x), log_sequence(prob, 1, x), log_sequence(prob, 0, 0) - Inf)
+    log_mass <- within_support(
+      is_count(x), log_sequence(prob, 1, x), log_sequence(prob, 0, 0) - Inf
+    )
     density_from(nan_unless_positive(log_mass, prob), log)
   },
   dpois = function(x, lambda, log = FALSE) {

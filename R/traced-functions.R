@@ -2,8 +2,8 @@
 # copy of the user's function sees them, so nothing is masked. Each takes R's arguments in R's
 # order, or fails on one that it lacks, and where it can it has R's own function arrange the result.
 
-# Calls `traced` if any argument is traced, and the original otherwise. A result is compared with the
-# original's if there is reason to `doubt` it.
+# Calls `traced` if any argument is traced, and the original otherwise. A result is compared with
+# the original's if there is reason to `doubt` it.
 stand_in <- function(name, original, traced, doubt = function(result) FALSE) {
   force(original)
   function(...) {

@@ -108,7 +108,9 @@ traced_operator <- function(name, e1, e2) {
   shape <- (if (name %in% c("+", "-", "*", "^")) `/` else get(name))(left, right)
   if (stats::is.ts(left) && stats::is.ts(right)) {
     at <- lapply(list(e1, e2), positions_in)
-    operands <- list(operands[[1]][c(at[[1]] + 0 * at[[2]])], operands[[2]][c(0 * at[[1]] + at[[2]])])
+    operands <- list(
+      operands[[1]][c(at[[1]] + 0 * at[[2]])], operands[[2]][c(0 * at[[1]] + at[[2]])]
+    )
   }
   operands <- lapply(operands, conformed, length(shape))
   result <- binary(name, operands[[1]], operands[[2]])
@@ -247,7 +249,9 @@ traced_product <- function(x, y) {
 traced_ifelse <- function(test, yes, no) {
   if (is_traced(test)) test <- test != 0
   chosen <- as.logical(test)
-  sides <- list(if (any(chosen, na.rm = TRUE)) yes else 0, if (!all(chosen, na.rm = TRUE)) no else 0)
+  sides <- list(
+    if (any(chosen, na.rm = TRUE)) yes else 0, if (!all(chosen, na.rm = TRUE)) no else 0
+  )
   if (!any_traced(sides)) {
     return(ifelse(test, sides[[1]], sides[[2]]))
   }
@@ -256,7 +260,9 @@ traced_ifelse <- function(test, yes, no) {
   result <- choose(sides)
   if (has_exponent(sides[[1]]) || has_exponent(sides[[2]])) {
     forms <- lapply(sides, exponential_form)
-    field <- function(name, blank) choose(lapply(forms, function(form) or_else(form[[name]], blank)))
+    field <- function(name, blank) {
+      choose(lapply(forms, function(form) or_else(form[[name]], blank)))
+    }
     with_form(result, field("factor", 1), field("exponent", 0))
   }
   with_attributes(result, attributes(test))

@@ -52,8 +52,9 @@ std::unique_ptr<UserModel> user_model_of(SEXP fit, Tracing tracing) {
     links.push_back(link_between(bounds(j, 0), reachable(j, 0) != 0, bounds(j, 1),
                                  reachable(j, 1) != 0, start[j]));
   }
-  auto model = std::make_unique<UserModel>(
-      function, taken_from(field(fit, "tape")), Rcpp::as<std::vector<std::string>>(start.names()), links);
+  auto model =
+      std::make_unique<UserModel>(function, taken_from(field(fit, "tape")),
+                                  Rcpp::as<std::vector<std::string>>(start.names()), links);
   if (!Rf_isNull(field(fit, "point"))) restore_fitted(*model, fit);
   return model;
 }

@@ -9,8 +9,8 @@ constexpr double kRelativeRounding = 1e-11;
 constexpr double kRoundings = 100;
 
 struct Gaps {
-  double finite = 0;      // the largest, among terms that both give as numbers
-  bool lost = false;      // whether R has no number for a term that the tape has
+  double finite = 0;       // the largest, among terms that both give as numbers
+  bool lost = false;       // whether R has no number for a term that the tape has
   bool unmatched = false;  // the reverse, or another count of terms
 };
 

@@ -1,5 +1,6 @@
 # The tape of a function of one vector, with no check against R: its `terms` at each of these
-# points, and the `shape` that it gave them. A reason if it declines, and NULL terms if a guard flips.
+# points, and the `shape` that it gave them. A reason if it declines, and NULL terms if a guard
+# flips.
 unchecked_tape <- function(f, points) {
   shape <- NULL
   tape <- tape_of(points[[1]], function(p) {
@@ -32,19 +33,24 @@ awkward_leaves <- alist(
 traced_forms <- local({
   call_of <- function(names, ...) lapply(names, function(name) as.call(list(as.name(name), ...)))
   one <- c(
-    "-", "+", "!", "abs", "sqrt", "exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan",
+    "-", "+", "!", "abs", "sqrt", "exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos",
+    "tan",
     "sinpi", "cospi", "tanpi", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh",
-    "atanh", "lgamma", "gamma", "cumsum", "cumprod", "cummax", "cummin", "floor", "ceiling", "round",
+    "atanh", "lgamma", "gamma", "cumsum", "cumprod", "cummax", "cummin", "floor", "ceiling",
+    "round",
     "trunc", "sign", "lfactorial", "sum", "prod", "max", "min", "mean", "diff", "t", "rev", "drop",
     "unname", "as.vector", "as.numeric", "as.double", "as.matrix", "rowSums", "rowMeans", "colSums",
-    "colMeans", "crossprod", "is.finite", "is.infinite", "is.na", "anyNA", "is.numeric", "is.matrix",
+    "colMeans", "crossprod", "is.finite", "is.infinite", "is.na", "anyNA", "is.numeric",
+    "is.matrix",
     "is.array", "is.ts", "is.atomic", "is.vector", "frequency", "time", "qlogis", "logit",
     "anti.logit", "standard.logistic.pdf", "length", "try", "ts"
   )
   two <- c(
     "+", "-", "*", "/", "^", "%%", "%/%", "<", ">", "<=", ">=", "==", "!=", "&", "|", "%*%", "log",
-    "lbeta", "beta", "lchoose", "c", "cbind", "rbind", "append", "sum", "prod", "max", "min", "pmin",
-    "pmax", "outer", "crossprod", "identical", paste0(c("d", "p"), rep(c("exp", "t", "pois", "geom"), each = 2))
+    "lbeta", "beta", "lchoose", "c", "cbind", "rbind", "append", "sum", "prod", "max", "min",
+    "pmin",
+    "pmax", "outer", "crossprod", "identical",
+    paste0(c("d", "p"), rep(c("exp", "t", "pois", "geom"), each = 2))
   )
   three <- paste0(c("d", "p"), rep(
     c("norm", "logis", "cauchy", "lnorm", "weibull", "unif", "gamma", "beta", "binom", "nbinom"),
@@ -70,14 +76,17 @@ traced_forms <- local({
       `[[<-`(u, 1, value = v[1]), setNames(u[1:2], c("m", "n")), `names<-`(u, NULL),
       `dim<-`(u, c(1, length(u))), `colnames<-`(cbind(u), "k"), `rownames<-`(rbind(u), "k"),
       `dimnames<-`(u, NULL), unlist(list(a = u, v)), unlist(list(a = u, v), use.names = FALSE),
-      sapply(1:2, function(k) k * u), sapply(u, function(one) one * v), sapply(1:2, function(k) u, simplify = "array"),
+      sapply(1:2, function(k) k * u), sapply(u, function(one) one * v),
+      sapply(1:2, function(k) u, simplify = "array"),
       vapply(1:2, function(k) k * u[1:2], numeric(2)), mapply(function(a, b) a * b, u, v[1]),
       apply(u, 1, sum), apply(u, 2, function(column) column * v[1]), apply(u, 1:2, exp),
       outer(u, v, function(a, b) dnorm(a, b)), outer(u, v, "-"),
       tryCatch(besselJ(u, 0), error = function(e) 0), tryCatch(u * v, error = function(e) 0),
       length(attributes(u)), length(attr(u, "dim")), length(tsp(u)), nchar(class(u + 0)),
-      inherits(u, "ts"), is.double(u + 0), nchar(mode(u + 0)), nchar(typeof(u + 0)), isTRUE(all.equal(u, v)),
-      nchar(paste(u)), nchar(paste0(u)), nchar(format(u)), nchar(as.character(u)), nchar(sprintf("%f", u + 0))
+      inherits(u, "ts"), is.double(u + 0), nchar(mode(u + 0)), nchar(typeof(u + 0)),
+      isTRUE(all.equal(u, v)),
+      nchar(paste(u)), nchar(paste0(u)), nchar(format(u)), nchar(as.character(u)),
+      nchar(sprintf("%f", u + 0))
     )
   )
 })

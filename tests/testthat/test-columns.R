@@ -26,7 +26,9 @@ test_that("waiting times keep the units of the first rows, in later parts and in
   for (formula in c(y ~ wait, y ~ log(as.numeric(wait)), y ~ as.numeric(wait, units = "hours"))) {
     fit <- fit_mle(formula, "gamma", minutes)
     expect_same_fit(fit_mle(formula, "gamma", mixed), fit)
-    expect_equal(predict(fit, seconds), predict(fit, data.frame(wait = as.difftime(0.5, units = "mins"))))
+    expect_equal(
+      predict(fit, seconds), predict(fit, data.frame(wait = as.difftime(0.5, units = "mins")))
+    )
   }
 })
 
@@ -36,5 +38,7 @@ test_that("a difference of times has one unit, or is refused", {
   expect_bad_input(fit_mle(y ~ I(end - start), "exp", from_chunks(reader_of(rows))), "Its units do")
   fit <- fit_mle(y ~ I(end - start), "exp", rows)
   expect_equal(predict(fit, rows[24000, ]), predict(fit)[24000])
-  expect_bad_input(predict(fit, data.frame(start = start[1], end = as.Date("2020-02-01"))), "`end` is in Date")
+  expect_bad_input(
+    predict(fit, data.frame(start = start[1], end = as.Date("2020-02-01"))), "`end` is in Date"
+  )
 })

@@ -200,11 +200,15 @@ test_that("each predictor has its own offset and transformation in emmeans", {
 test_that("geom_smooth() draws the mean response, and its band", {
   skip_if_not_installed("ggplot2")
   curve <- function(method, family, y) {
-    layer <- ggplot2::geom_smooth(method = method, formula = y ~ x, method.args = list(family = family))
+    layer <- ggplot2::geom_smooth(
+      method = method, formula = y ~ x, method.args = list(family = family)
+    )
     plot <- ggplot2::ggplot(data.frame(x = births$lwt, y), ggplot2::aes(x, y)) + layer
     ggplot2::layer_data(plot)[c("x", "y", "ymin", "ymax", "se")]
   }
-  expect_equal(curve(fit_mle, "bernoulli", births$low), curve(glm, "binomial", births$low), tolerance = 1e-4)
+  expect_equal(
+    curve(fit_mle, "bernoulli", births$low), curve(glm, "binomial", births$low), tolerance = 1e-4
+  )
   line <- lm(log(bwt) ~ lwt, births)
   drawn <- curve(fit_mle, "lnorm", births$bwt)
   expect_digits(drawn$y, exp(predict(line, data.frame(lwt = drawn$x)) + mean(resid(line)^2) / 2), 9)

@@ -67,7 +67,9 @@ test_that("a helper brings what it names to the workers, whatever they hold", {
   source <- from_cluster(cluster, 1:6, reader_of(source_rows))
   expect_same_fit(fit_mle(formula, "gamma", source), fit_mle(formula, "gamma", source_rows))
 
-  waits <- function(i) data.frame(wait = as.difftime(c(1, 3), units = c("hours", "mins", "days")[i]))
+  waits <- function(i) {
+    data.frame(wait = as.difftime(c(1, 3), units = c("hours", "mins", "days")[i]))
+  }
   fit <- fit_mle(from_cluster(cluster, 1:3, `environment<-`(waits, baseenv()), "wait"), "exp")
   expect_digits(coef(fit), 3 / (2 + 2 / 60 + 48), 12)
 })

@@ -116,5 +116,7 @@ test_that("64-bit columns are numbers, and a table's counts are not taken for it
   DBI::dbWriteTable(connection, "long", source_rows["count"])
   counted <- fit_mle(from_database(connection, "long", "count"), "nbinom")
   expect_bad_input(sandwich::sandwich(counted), "each observation")
-  expect_digits(vcov(counted, "sandwich"), vcov(fit_mle(source_rows$count, "nbinom"), "sandwich"), 9)
+  expect_digits(
+    vcov(counted, "sandwich"), vcov(fit_mle(source_rows$count, "nbinom"), "sandwich"), 9
+  )
 })

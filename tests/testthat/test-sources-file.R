@@ -7,7 +7,9 @@ file_of <- function(lines, open = file) {
 }
 
 as_lines <- function(rows) {
-  columns <- lapply(rows, function(column) if (is.double(column)) sprintf("%.17g", column) else column)
+  columns <- lapply(
+    rows, function(column) if (is.double(column)) sprintf("%.17g", column) else column
+  )
   c(paste(names(rows), collapse = ","), do.call(paste, c(columns, sep = ",")))
 }
 
@@ -28,7 +30,9 @@ test_that("files as people save them give the clean result", {
     c("Lab results,,", "id,y,g", "1,1.5,a b", "2,2.25,c", "3,4,a b", "4,10,c", "5,.,c"),
     c("g,y", "a b,1.5", "  ", "c,2.25", "a b,4", "c,10"),
     c("sep=;", "y;g", "1.5;a b", "2.25;c", "4;a b", "10;c"),
-    c("Site,Hill", "Run,12", "", '"site', 'name",g,y', "a,a b,1.5", "b,c,2.25", "c,a b,4", "d,c,10"),
+    c(
+      "Site,Hill", "Run,12", "", '"site', 'name",g,y', "a,a b,1.5", "b,c,2.25", "c,a b,4", "d,c,10"
+    ),
     c("y,g", "1.5,a b,", "2.25,c,", "4,a b,", "10,c,"),
     c("y,g,", "1.5,a b", "2.25,c", "4,a b", "10,c"),
     c("y\tg", "r1\t1.5\ta b", "r2\t2.25\tc", "r3\t4\ta b", "r4\t10\tc"),
@@ -72,7 +76,10 @@ test_that("row names are passed over, or refused if they could be data", {
     expect_equal(mean_in(written(write.table, rows[2], sep = sep), "V2"), 9)
   }
   expect_equal(mean_in(written(write.csv, rows), "V1"), 2.5)
-  expect_named(coef(fit_mle(V2 ~ ., "exp", from_file(file_of(written(write.csv, rows[1:2]))))), c("(Intercept)", "V1"))
+  expect_named(
+    coef(fit_mle(V2 ~ ., "exp", from_file(file_of(written(write.csv, rows[1:2]))))),
+    c("(Intercept)", "V1")
+  )
   expect_bad_input(mean_in(written(write.table, rows, sep = "\t", na = ""), "V2"), "one field more")
 })
 
@@ -96,8 +103,12 @@ test_that("a mark is for thousands only where the column shows it, or `dec` is g
   expect_equal(mean_in(c("y;z", "1.200,5;a", "1.000;b")), 1100.25)
   expect_equal(mean_in(c("y,z", '"1,200.5",a', '"1,000",b')), 1100.25)
   # The first fraction comes long after the first block.
-  expect_bad_input(mean_in(c("y;share", rep("950;0,25", 2e4), "1.200;0,5")), "decimals or thousands")
-  expect_equal(mean_in(c("y;g", rep("2;a", 3e4), "2,5;b", rep("2;a", 3e4), "1,5;b"), rows = 1000), 2)
+  expect_bad_input(
+    mean_in(c("y;share", rep("950;0,25", 2e4), "1.200;0,5")), "decimals or thousands"
+  )
+  expect_equal(
+    mean_in(c("y;g", rep("2;a", 3e4), "2,5;b", rep("2;a", 3e4), "1,5;b"), rows = 1000), 2
+  )
 })
 
 test_that("totals and means are refused with or without a label, and a category is not", {
@@ -137,8 +148,12 @@ test_that("labels are one level however their accents are stored", {
   expect_identical(fit_mle(y ~ g, "exp", from_file(file_of(lines)))$xlevels$g, expected)
   path <- withr::local_tempfile()
   for (encoding in c("latin1", "UTF-16")) {
-    writeBin(iconv(paste0(lines[-3], "\r", collapse = ""), "UTF-8", encoding, toRaw = TRUE)[[1]], path)
-    expect_identical(fit_mle(y ~ g, "exp", from_file(path, encoding = encoding))$xlevels$g, expected)
+    writeBin(
+      iconv(paste0(lines[-3], "\r", collapse = ""), "UTF-8", encoding, toRaw = TRUE)[[1]], path
+    )
+    expect_identical(
+      fit_mle(y ~ g, "exp", from_file(path, encoding = encoding))$xlevels$g, expected
+    )
   }
   expect_bad_input(fit_mle(from_file(path, "y"), "exp"), "UTF-16")
 })
@@ -177,7 +192,9 @@ test_that("a cut-off or damaged file is never fitted", {
     expect_identical(nobs(fit_mle(from_file(path, "y"), "gamma")), 24000)
     bytes <- readBin(path, "raw", file.size(path))
     middle <- length(bytes) %/% 2
-    for (spoiled in list(bytes[1:middle], head(bytes, -3), replace(bytes, middle + 0:9, as.raw(0)))) {
+    for (spoiled in list(
+      bytes[1:middle], head(bytes, -3), replace(bytes, middle + 0:9, as.raw(0))
+    )) {
       writeBin(spoiled, path)
       expect_bad_input(fit_mle(from_file(path, "y"), "gamma"), "damaged or cut off")
     }
@@ -207,7 +224,8 @@ test_that("a Parquet folder has the columns that it was partitioned by", {
   rows <- transform(source_rows, g = sub("east", "far/east", g), year = c(9, 10, NA))
   DBI::dbWriteTable(connection, "rows", rows)
   DBI::dbExecute(connection, paste(
-    "COPY rows TO", DBI::dbQuoteString(connection, folder), "(FORMAT PARQUET, PARTITION_BY (g, year))"
+    "COPY rows TO", DBI::dbQuoteString(connection, folder),
+    "(FORMAT PARQUET, PARTITION_BY (g, year))"
   ))
   file.create(file.path(folder, "_SUCCESS"))
   for (formula in c(y ~ x + g, y ~ year)) {

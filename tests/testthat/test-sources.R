@@ -151,7 +151,9 @@ test_that("a part that sees one status or one level reads it as the whole does",
 })
 
 test_that("a term that looks at other rows gives the fit in memory, or is refused", {
-  rows <- transform(source_rows, gappy = replace(x, seq(7, 24000, 600), NA), id = seq_along(x) %/% 4)
+  rows <- transform(
+    source_rows, gappy = replace(x, seq(7, 24000, 600), NA), id = seq_along(x) %/% 4
+  )
   rows$score <- replace(round(rows$x), seq(7, 24000, 600), NA)
   centred <- function(x) x - stats::ave(x, x > 0)
   refused <- c(
@@ -171,8 +173,12 @@ test_that("a term that looks at other rows gives the fit in memory, or is refuse
 test_that("knots on tied values are the spline's own", {
   rows <- transform(source_rows, tied = pmax(round(x, 1), 0))
   for (formula in c(count ~ splines::bs(tied, df = 5), count ~ splines::ns(round(x), df = 3))) {
-    fits <- suppressWarnings(lapply(list(chunks(rows), rows), function(data) fit_mle(formula, "pois", data)))
-    expect_identical(attr(fits[[1]]$terms, "predvars"), attr(fits[[2]]$terms, "predvars"), ignore_attr = TRUE)
+    fits <- suppressWarnings(
+      lapply(list(chunks(rows), rows), function(data) fit_mle(formula, "pois", data))
+    )
+    expect_identical(
+      attr(fits[[1]]$terms, "predvars"), attr(fits[[2]]$terms, "predvars"), ignore_attr = TRUE
+    )
     expect_digits(logLik(fits[[1]]), logLik(fits[[2]]), 11)
   }
 })

@@ -48,7 +48,9 @@ test_that("NA, three lengths, matrices in sapply() and a floor mean what they do
 
 test_that("a sum is checked however far below zero it is", {
   # The two agree at the start, so only the check at the answer can tell them apart.
-  fit <- expect_maximum(function(p) sum(dnorm(x + 3, when_traced(p, 1.01, 1) * p, log = TRUE)), 0, FALSE)
+  fit <- expect_maximum(
+    function(p) sum(dnorm(x + 3, when_traced(p, 1.01, 1) * p, log = TRUE)), 0, FALSE
+  )
   expect_digits(c(coef(fit), vcov(fit)), c(mean(x) + 3, 1 / 1200), 7)
 })
 
@@ -114,7 +116,11 @@ test_that("a function is not refused for what only its tape lacks", {
 test_that("64-bit integers reach the function as numbers", {
   skip_if_not_installed("bit64")
   wide <- bit64::as.integer64(c(3e9, 5e9))
-  expect_digits(coef(fit_mle(function(m) dnorm(log1p(wide), m, log = TRUE), 0)), mean(log1p(c(3e9, 5e9))), 12)
-  fit <- fit_mle(function(m, data) dnorm(data$w, m, 1e9, log = TRUE), list(m = 1e9), data.frame(w = wide))
+  expect_digits(
+    coef(fit_mle(function(m) dnorm(log1p(wide), m, log = TRUE), 0)), mean(log1p(c(3e9, 5e9))), 12
+  )
+  fit <- fit_mle(
+    function(m, data) dnorm(data$w, m, 1e9, log = TRUE), list(m = 1e9), data.frame(w = wide)
+  )
   expect_digits(coef(fit), 4e9, 12)
 })
