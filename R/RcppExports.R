@@ -73,6 +73,10 @@ core_test <- function(fit, parameters, values, method, expected) {
     .Call(`_fisherlik_core_test`, fit, parameters, values, method, expected)
 }
 
+core_check_unchanged <- function(fit) {
+    .Call(`_fisherlik_core_check_unchanged`, fit)
+}
+
 core_exact_limits <- function(fit, parameters, level) {
     .Call(`_fisherlik_core_exact_limits`, fit, parameters, level)
 }

@@ -207,9 +207,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
   check_dots_empty(...)
   check_no_scale(scale)
   if (!is.null(check_unpenalised(object, "object")$source)) {
-    drop1_by_update <- utils::getS3method("drop1", "default")
-    test <- if (check_choice(test, "test", c("chisq", "lrt", "none")) == "none") "none" else "Chisq"
-    return(drop1_by_update(object, scope, test = test, k = k, trace = trace))
+    return(drop1_by_refitting(object, scope, test, k, trace))
   }
   if (!is_number(k)) {
     bad_input("`k` must be one number, not ", described(k), ".\nUse 2 for the AIC.")
@@ -232,4 +230,20 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
     check.names = FALSE
   )
   anova_table(table, test, paste("Each term left out of", model_label(object)))
+}
+
+# A source is fitted again without each term, to the rows that have all the variables.
+drop1_by_refitting <- function(fit, scope, test, k, trace) {
+  fit$call[c("data", "family")] <- list(fit$source, fit$family)
+  if (fit$dropped > 0) {
+    variables <- as.list(attr(fit$reading$terms, "predvars"))[-(1:2)]
+    complete <- as.call(c(quote(stats::complete.cases), variables))
+    subset <- fit$call$subset
+    fit$call$subset <- if (is.null(subset)) complete else call("&", subset, complete)
+  }
+  test <- if (check_choice(test, "test", c("chisq", "lrt", "none")) == "none") "none" else "Chisq"
+  blaming(
+    utils::getS3method("drop1", "default")(fit, scope, test = test, k = k, trace = trace),
+    "the smaller models cannot be fitted", "Fit each with update(), and compare them by anova()."
+  )
 }

@@ -16,7 +16,7 @@ call_of_predictor <- function(fit, name) {
 # What emmeans passes along for its own use.
 emmeans_options <- c(
   "misc", "options", "params", "adjust", "level", "infer", "side", "null", "delta", "calc",
-  "bias.adjust", "tran", "mode", "frequentist", "cross.adjust", "by.vars", "predict.type"
+  "bias.adjust", "tran", "frequentist", "cross.adjust", "by.vars", "predict.type"
 )
 
 # nolint start: object_name_linter.
@@ -42,8 +42,12 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   frame <- suppressWarnings(stats::model.frame(trms, grid, na.action = stats::na.pass, xlev = xlev))
   aliased <- object$aliased[predictor$names]
   kept <- predictor$names[!aliased]
-  for_vcov <- list(...)
-  for_vcov <- for_vcov[!names(for_vcov) %in% emmeans_options]
+  # Other models pick a predictor by these. The rest of the dots may be for any part of emmeans.
+  for (other in intersect(...names(), c("mode", "component", "what"))) {
+    refuse_argument(other, c("parameter", "vcov."))
+  }
+  for_vcov <- if (is.function(vcov.)) list(...)
+  for_vcov <- for_vcov[!names(for_vcov) %in% emmeans_options & !grepl("^data", names(for_vcov))]
   covariance <- do.call(given_covariance, c(list(vcov., object, "vcov."), for_vcov), quote = TRUE)
   link <- link_of_predictor(object, name)
   list(

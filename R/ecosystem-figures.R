@@ -25,6 +25,9 @@ Effect.fisherlik_regression <- function(focal.predictors, mod, ..., vcov. = NULL
   if (is.null(focal.predictors)) {
     return(stats::formula(mod))
   }
+  if ("parameter" %in% ...names()) {
+    bad_input("effects draws only the mean, so it takes no `parameter`.\nUse emmeans::emmip().")
+  }
   names <- mod$predictors[[1]]$names
   covariance <- with_aliased(given_covariance(vcov., mod, "vcov."), mod, square = TRUE)
   kept <- names[!mod$aliased[names]]
@@ -48,8 +51,13 @@ as_glm <- function(fit) {
   frame <- frame_of_predictor(fit, name)
   call <- fit$call
   call$formula <- stats::formula(fit)
-  call$data <- with_plain_columns(eval(call$data, environment(fit$terms)), fit$units)
-  na_action <- fit$na.action
+  data <- blaming(
+    eval(call$data, environment(fit$terms)), "the fit's `data` cannot be found", "Fit it again."
+  )
+  if (is_source(data)) needs_each_row(data$label)
+  call$data <- with_plain_columns(data, fit$units)
+  # Another predictor's NA may have left out rows too.
+  call["subset"] <- list(row_numbers(fit$model, call$data))
   fit$na.action <- NULL
   # effects takes its intervals from the Normal distribution only for a family of this name.
   family <- utils::modifyList(stats::poisson(), stats::make.link(link_of_predictor(fit, name)))
@@ -62,6 +70,6 @@ as_glm <- function(fit) {
     prior.weights = or_else(prior_weights(fit), rep(1, nrow(frame))), qr = qr(model.matrix(fit)),
     df.residual = df.residual(fit), call = call, formula = call$formula, terms = fit$terms,
     model = frame, offset = stats::model.offset(frame), contrasts = fit$contrasts,
-    xlevels = stats::.getXlevels(fit$terms, frame), na.action = na_action
+    xlevels = stats::.getXlevels(fit$terms, frame)
   ))
 }

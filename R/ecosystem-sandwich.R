@@ -51,6 +51,18 @@ vcovHAC.fisherlik_fit <- function(x, ...) {
   NextMethod()
 }
 
+# sandwich draws row numbers for `subset`, so they must be those of the data.
+#' @exportS3Method sandwich::vcovBS
+vcovBS.fisherlik_regression <- function(x, ...) {
+  if (length(check_in_memory(x)$na.action) || !is.null(x$call$subset)) {
+    bad_input(
+      "`x` leaves out rows of its data, and vcovBS() would resample the wrong ones.\n",
+      "Fit just the rows to be used, or use vcov(bootstrap_mle(x, type = \"cases\"))."
+    )
+  }
+  NextMethod()
+}
+
 # sandwich's own method divides the scores by the model matrix, so it can serve only one predictor.
 #' @exportS3Method sandwich::vcovHC
 vcovHC.fisherlik_regression <- function(x, type = "HC3", ...) {

@@ -5,7 +5,7 @@
 #'
 #' | package | what works |
 #' |---|---|
-#' | sandwich | `sandwich()`, `vcovCL()`, `vcovHAC()`, and `vcovHC()` for a regression |
+#' | sandwich | `sandwich()`, `vcovCL()`, `vcovHAC()`; `vcovHC()` and `vcovBS()` for a regression |
 #' | lmtest | `coeftest()`, `coefci()`, `lrtest()`, `waldtest()` |
 #' | car | `linearHypothesis()`, `deltaMethod()` |
 #' | broom, generics | `tidy()`, `glance()`, and `augment()` for a regression |

@@ -73,6 +73,8 @@ extractAIC.fisherlik_fit <- function(fit, scale = 0, k = 2, ...) {
   check_dots_empty(...)
   check_unpenalised(fit, "fit")
   check_no_scale(scale)
+  # step() and its kin compare this with new fits to the source as it is now.
+  if (!is.null(fit[["source"]])) core_check_unchanged(fit)
   c(length(fit$point), k * length(fit$point) - 2 * fit$loglik)
 }
 

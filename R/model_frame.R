@@ -17,7 +17,13 @@ with_model_frame <- function(fit, reading, data) {
     )
   }
   if (fit$family == "binom") frame <- with_counts(frame)
-  with_predictors(fit, all_terms, with_used_levels(frame), reading$contrasts)
+  contrasts <- reading$contrasts
+  # update() keeps the contrasts of a factor that it drops.
+  known <- c(names(frame), names(data))
+  if (!is.null(contrasts) && !(is.list(contrasts) && all(names(contrasts) %in% known))) {
+    bad_input("`contrasts` must be a list named for factors of the model.\nSee model.matrix().")
+  }
+  with_predictors(fit, all_terms, with_used_levels(frame), contrasts)
 }
 
 terms_of <- function(formulas, data) {
@@ -140,9 +146,6 @@ with_predictors <- function(fit, all_terms, frame, contrasts) {
     )
   })
   check_columns_fit(all_terms, frame, most_columns[[1 + fit$firth]])
-  if (!is.null(contrasts) && !(is.list(contrasts) && all(names(contrasts) %in% names(frame)))) {
-    bad_input("`contrasts` must be a list named for factors of the model.\nSee model.matrix().")
-  }
   fit$predictors <- lapply(all_terms, function(terms) {
     own <- contrasts[names(contrasts) %in% names(attr(terms, "dataClasses"))]
     list(terms = terms, contrasts = if (length(own)) own)

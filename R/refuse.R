@@ -25,7 +25,11 @@ user_frame <- function() {
 # Errors from R's own functions become ours, with what was being done and what to do about it.
 # With `strict`, so do their warnings.
 blaming <- function(code, what, remedy, strict = FALSE) {
-  blame <- function(problem) bad_input(what, ": ", sub("[.]?\\s*$", ".", problem), "\n", remedy)
+  blame <- function(problem) {
+    bad_input(
+      what, ": ", sub("[.]?\\s*$", ".", substr(as_labels(enc2utf8(problem)), 1, 400)), "\n", remedy
+    )
+  }
   if (!strict) {
     return(withCallingHandlers(code, error = function(e) {
       if (!inherits(e, "fisherlik_error")) blame(conditionMessage(e))

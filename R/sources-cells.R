@@ -22,7 +22,7 @@ cell_reader <- function(header, source) {
     for (j in which(vapply(data, is.character, NA))) {
       column <- list(
         name = header$names[places[j]], cells = data[[j]], distinct = unique(data[[j]]),
-        before = before, source = source
+        before = before, source = source, sep = header$sep, literal = literal[j]
       )
       if (kinds[j] %in% c(NA, "whole")) kinds[j] <<- kind_of_column(column, kinds[j], cells)
       values <- values_of_column(column, kinds[j])
@@ -108,11 +108,16 @@ present_values <- function(cells, source) {
   as_labels(setdiff(cells[!is.na(cells)], c(missing_marks, source$na)))
 }
 
+# A column of F alone may be of sexes.
+is_logical_text <- function(text) {
+  all(tolower(text) %in% c("true", "false")) || setequal(text, c("T", "F"))
+}
+
 kind_of_column <- function(column, so_far, cells) {
   text <- present_values(column$distinct, column$source)
   if (length(text) == 0) {
     so_far
-  } else if (is.na(so_far) && all(tolower(text) %in% c("true", "false"))) {
+  } else if (is.na(so_far) && is_logical_text(text)) {
     "logical"
   } else if (is.na(so_far) && !is_mostly_numbers(text, length(column$cells))) {
     "text"
@@ -142,7 +147,9 @@ decimal_mark <- function(text, column, cells) {
   shown <- marks_shown(present_values(others, column$source)) > 0
   # A program that writes 1.200 for a fraction writes 950.000, not 950.
   padded <- any(endsWith(marked, "0")) && any(grepl("^[-+]?[1-9][0-9]{1,2}$", text))
-  if (shown[names(shown) != mark] || (!shown[[mark]] && (mark == "," || padded))) {
+  # Semicolons are mostly written where the comma is the decimal mark.
+  doubtful <- mark == "," || padded || column$sep == ";"
+  if (shown[names(shown) != mark] || (!shown[[mark]] && doubtful)) {
     refuse_cell(
       column, described(marked[1]), ", whose ", if (mark == ",") "comma" else "point",
       " may mark decimals or thousands.\nGive the file's decimal mark: dec = \".\" or dec = \",\"."
@@ -156,7 +163,7 @@ values_of_column <- function(column, kind) {
   source <- column$source
   text <- column$distinct
   if (kind %in% "text") {
-    return(replace(unquoted(text), text %in% c("", "NA", source$na), NA))
+    return(labels_of_column(column))
   }
   values <- if (kind %in% c(NA, "logical")) {
     as.logical(toupper(as_labels(text)))
@@ -172,7 +179,20 @@ values_of_column <- function(column, kind) {
       ".\nCorrect it, give it in `na` if it marks a missing value, or name the column in `text`."
     )
   }
-  replace(values, absent, NA)
+  # The mark -999 may be written -999.00.
+  marks <- if (is.double(values)) as_number(c(source$na, ""), if (kind == ",") "," else ".")
+  replace(values, absent | values %in% marks, NA)
+}
+
+labels_of_column <- function(column) {
+  text <- column$distinct
+  if (!all(validUTF8(text))) {
+    refuse_cell(
+      column, described(as_labels(text[!validUTF8(text)][1])), ", which is not UTF-8.\n",
+      "Give the file's `encoding`, such as \"latin1\" or \"windows-1252\"."
+    )
+  }
+  replace(unquoted(text), text %in% c("", if (!column$literal) "NA", column$source$na), NA)
 }
 
 # More labels than any model has columns.
@@ -187,6 +207,9 @@ check_labels <- function(labels, column) {
       column, "numbers, and also ", described(known[!looks_numeric(known)][1]),
       ".\nGive that in `na` if it marks a missing value, or ", remedy
     )
+  }
+  if (setequal(known, c("T", "F"))) {
+    refuse_cell(column, "T and F, but only one at first.\nWrite TRUE and FALSE, or ", remedy)
   }
   if ("." %in% known) {
     refuse_cell(column, "\".\", which may mark a missing value.\nGive na = \".\", or ", remedy)

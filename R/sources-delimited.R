@@ -159,7 +159,13 @@ refuse_block <- function(block, header, problem, source) {
   open <- max(which(quotes %% 2 == 1), 0) * (sum(quotes) %% 2)
   uneven <- which(counts != header$width & grepl("[^ ]", lines, useBytes = TRUE))[1]
   line <- function(k) paste("line", format_count(block$lines_before + k - leading_lines))
-  bad_input("in ", source$label, ", ", if (open > 0 && !isTRUE(uneven < open)) {
+  escaped <- grep("\\\"", lines, fixed = TRUE, useBytes = TRUE)[1]
+  bad_input("in ", source$label, ", ", if (!is.na(escaped) && !isTRUE(uneven < escaped)) {
+    paste0(
+      line(escaped), " has a backslash before a quote mark.\n",
+      "Save the file with such marks doubled, as write.csv() does."
+    )
+  } else if (open > 0 && !isTRUE(uneven < open)) {
     paste0(
       line(open), " has a quote mark that is not closed.\n",
       "Remove it, or put the field in quotes and double the mark."

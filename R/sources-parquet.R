@@ -54,7 +54,16 @@ partition_keys <- function(names, source) {
   lapply(stats::setNames(nm = unique(names(unlist(values)))), function(name) {
     column <- unname(vapply(values, `[`, "", name))
     column[column %in% c("__HIVE_DEFAULT_PARTITION__", "NULL")] <- NA
-    numbers <- suppressWarnings(as.double(column))
-    if (name %in% source$text || !identical(is.na(numbers), is.na(column))) column else numbers
+    # A leading zero marks a code.
+    if (name %in% source$text || any(grepl("^0[0-9]", column))) {
+      column
+    } else if (all(grepl("^[0-9]{4}-[0-9]{2}-[0-9]{2}$", column) | is.na(column))) {
+      as.Date(column, optional = TRUE)
+    } else if (all(column %in% c("true", "false", "True", "False", "TRUE", "FALSE", NA))) {
+      as.logical(column)
+    } else {
+      numbers <- suppressWarnings(as.double(column))
+      if (identical(is.na(numbers), is.na(column))) numbers else column
+    }
   })
 }

@@ -12,10 +12,10 @@ fit_source_regression <- function(fit, reading, source) {
   if (pilot$share == 1) {
     return(fit_in_memory(fit, reading, pilot$sample))
   }
-  anchors <- seq_len(nrow(pilot$anchors))
   more <- NULL
   for (attempt in 1:50) {
     rows <- weighted_pilot(pilot, more)
+    anchors <- with_codes(seq_len(nrow(pilot$anchors)), rows$data)
     if (attempt == 1) {
       reading$terms <- attr(with_model_frame(fit, reading, rows$data)$model, "terms")
       code <- c(reading$formulas, reading$extras)

@@ -32,9 +32,17 @@ value_in <- function(expression, data, scope) {
 }
 
 # As a matrix with a row for each of the data's.
-rows_in <- function(expression, data, scope) {
-  value <- value_in(expression, data, scope)
-  as.matrix(if (is.factor(value)) as.character(value) else unclass(value))
+as_rows <- function(value) as.matrix(if (is.factor(value)) as.character(value) else unclass(value))
+
+rows_in <- function(expression, data, scope) as_rows(value_in(expression, data, scope))
+
+# More values than this are measurements, not codes.
+most_codes <- 200
+
+# The pilot's anchors, and a row for each value of a column of codes, which factor() may need.
+with_codes <- function(anchors, pilot) {
+  firsts <- lapply(Filter(is.vector, pilot), function(column) which(!duplicated(column)))
+  sort(unique(c(anchors, unlist(firsts[lengths(firsts) <= most_codes], use.names = FALSE))))
 }
 
 same_values <- function(a, b) isTRUE(all.equal(c(a), c(b), 1e-13, check.attributes = FALSE))
@@ -44,13 +52,15 @@ check_rowwise_in_pilot <- function(expressions, pilot, anchors, scope) {
   tenth <- nrow(pilot) %/% 10 + 1
   for (expression in Filter(is.call, expressions)) {
     whole <- rows_in(expression, pilot, scope)
+    levels <- levels(value_in(expression, pilot, scope))
     agrees <- function(rows) {
       rows <- c(rows, anchors)
-      same_values(rows_in(expression, pilot[rows, , drop = FALSE], scope), whole[rows, ])
+      value <- value_in(expression, pilot[rows, , drop = FALSE], scope)
+      same_values(as_rows(value), whole[rows, ]) && !is.unsorted(match(levels(value), levels))
     }
     agrees_at_ends <- function(column) {
       ranked <- order(as.matrix(unclass(column))[, 1])
-      agrees(utils::head(ranked, tenth)) && agrees(utils::tail(ranked, tenth))
+      agrees(utils::head(ranked, tenth)) && agrees(rev(utils::tail(ranked, tenth)))
     }
     columns <- pilot[intersect(all.vars(expression), names(pilot))]
     if (nrow(whole) != nrow(pilot) || !all(vapply(columns, agrees_at_ends, NA))) {

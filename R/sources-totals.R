@@ -1,7 +1,7 @@
 # A row of totals or means would pass for an observation. Its label or its sums give it away.
 
 total_words <- "(grand |sub-?)?totals?|sums?|summe|(ins)?gesamt(summe)?|totaal|totale|somme|suma"
-mean_words <- "mean|average|avg|median|mittelwert|moyenne|promedio"
+mean_words <- "mean|average|avg|median|count|std?[. ]*dev|mittelwert|moyenne|promedio"
 
 # The rows in which some cell of text matches.
 rows_labelled <- function(cells, pattern) {
@@ -48,10 +48,36 @@ tally_totals <- function(tally, data, others) {
     sums = if (is.null(tally)) sums else Map(`+`, tally$sums, sums),
     peaks = if (is.null(tally)) peaks else Map(pmax, tally$peaks, peaks),
     ends = list(or_else(tally$ends[[1]], end(1)), end(rows)),
-    first_total = c(tally$first_total, before + totals)[1],
+    first_total = utils::head(c(tally$first_total, before + totals), 1),
+    running = or_else(tally$running, first_running_total(data, tally, before)),
     total_words = utils::head(c(tally$total_words, words(total_words)), 2),
-    mean_words = utils::head(c(tally$mean_words, words(mean_words)), 3)
+    mean_words = utils::head(c(tally$mean_words, words(mean_words)), 6)
   )
+}
+
+# A row in the midst of the others is taken for a total if it is exactly the sum of so many before
+# it, and so many times the largest of them. Heavy-tailed counts do that once in some thousands of
+# files.
+running_total <- c(parts = 10, times = 4, digits = 7)
+
+# The first such row in a block, or NULL. It finds the first of several subtotals too.
+first_running_total <- function(data, tally, before) {
+  for (j in which(vapply(data, is.double, NA))) {
+    largest <- c(tally$peaks$all[j], 0)[1]
+    x <- data[[j]]
+    if (max(x, -min(x, 0, na.rm = TRUE), na.rm = TRUE) <= running_total[["times"]] * largest) next
+    x[is.na(x)] <- 0
+    earlier <- function(running, start) c(start, running[-length(running)])
+    sums <- c(tally$sums$all[j], 0)[1] + earlier(cumsum(x), 0)
+    found <- which(
+      abs(x / sums - 1) < 10^-running_total[["digits"]] &
+        abs(x) > running_total[["times"]] * pmax(earlier(cummax(abs(x)), 0), largest) &
+        c(tally$sums$nonzero[j], 0)[1] + cumsum(x != 0) > running_total[["parts"]]
+    )
+    if (length(found)) {
+      return(before + found[1])
+    }
+  }
 }
 
 # A total may have been rounded after it was taken.
@@ -65,7 +91,7 @@ check_no_totals <- function(tally, source) {
   # A category may be called "Total" or "Average" too, but not just once, at the foot of a table.
   words <- c(
     if (length(tally$total_words) == 1) tally$total_words,
-    if (length(tally$mean_words) < 3 && sums$rows > 5) tally$mean_words
+    if (length(tally$mean_words) < min(sums$rows / 5, 6)) utils::head(tally$mean_words, 1)
   )
   # Subtotals and a grand total each add up to all the rest.
   levels <- round(sums$totals / (sums$all - sums$totals))
@@ -77,6 +103,7 @@ check_no_totals <- function(tally, source) {
   if (length(labelled)) {
     refuse_totals(source, labelled[1], "name the column of its label in `text`.")
   }
+  if (!is.null(tally$running)) refuse_totals(source, tally$running, "move it to the top.")
   for (end in tally$ends) {
     # Among a few small counts one may be the sum of the rest by chance, so more is asked.
     unlike <- any(end$blank & sums$blanks == 1) & sums$nonzero > 2

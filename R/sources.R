@@ -39,9 +39,9 @@
 #' | `.`, `N/A`, `n/a`, `#N/A`, `NULL`, `NaN` | missing, in a column of numbers |
 #' | a word in a column whose distinct values are mostly numbers | refused, unless it is in `na` |
 #' | `1,234.5` or `1.234,5` | a number, with a mark for thousands |
-#' | `1,200`; or `1.200` beside `950` or `0,5` | refused, unless its column or `dec` decides |
+#' | `1,200`; or `1.200` beside `950`, `0,5` or `;` | refused, unless the file or `dec` decides |
 #' | labels that differ only in case, spaces or a full stop | refused, unless named in `text` |
-#' | a row of totals or means | refused. It is known by its label, or by being the sum of the rest |
+#' | a row of totals or means | refused. It is known by its label, or as the sum of the rows above |
 #' | a row with too few or too many fields | refused |
 #'
 #' Parquet needs the duckdb package. `path` may be a folder of Parquet files, and subfolders named
@@ -66,7 +66,7 @@
 #'   separator is the tab, semicolon, comma, bar or space under which a line names the columns, and
 #'   the numbers themselves show the mark.
 #' @param text Character vector: columns to take as text just as they are, even if they look like
-#'   numbers or have labels that differ only in case.
+#'   numbers or have labels that differ only in case. In those, `"NA"` in quotes is a label.
 #' @param na Character vector: further values that mean missing, such as `"-999"`, or `NULL`.
 #' @param encoding String: the file's encoding, as for [file()].
 #' @param rows Whole number: about how many rows to read at a time.

@@ -2,8 +2,10 @@
 # come back from a function, or be assigned into a plain vector.
 
 assigning <- function(original) {
+  # `[[<-` makes a list of NULL, and `[<-` a vector.
+  is_vector <- function(x) if (is.null(x)) identical(original, `[<-`) else is.atomic(x)
   function(x, ..., value) {
-    if (is.list(x) || (!is_traced(x) && !(is_traced(value) && (is.atomic(x) || is.null(x))))) {
+    if (!is_traced(x) && !(is_traced(value) && is_vector(x))) {
       return(original(x, ..., value = value))
     }
     rearrange(function(slots) original(slots[[1]], ..., value = slots[[2]]), list(x, value))

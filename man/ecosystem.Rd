@@ -46,8 +46,8 @@ bread.fisherlik_fit(x, ...)
 
 \item{exponentiate}{Logical: give the exponentials of the estimates and limits?}
 
-\item{vcov}{A covariance matrix of the estimates, a function that gives one from the fit, a \code{type}
-of \link[=fit-methods]{vcov()}, or \code{NULL}. With one, the limits are Wald's.}
+\item{vcov}{A covariance matrix of the estimates, a function that gives one from the fit, a
+\code{type} of \link[=fit-methods]{vcov()}, or \code{NULL}. With one, the limits are Wald's.}
 
 \item{...}{Must be empty.}
 
@@ -67,7 +67,7 @@ fisherlik does not need any of them.
 \details{
 \tabular{ll}{
    package \tab what works \cr
-   sandwich \tab \code{sandwich()}, \code{vcovCL()}, \code{vcovHAC()}, and \code{vcovHC()} for a regression \cr
+   sandwich \tab \code{sandwich()}, \code{vcovCL()}, \code{vcovHAC()}; \code{vcovHC()} and \code{vcovBS()} for a regression \cr
    lmtest \tab \code{coeftest()}, \code{coefci()}, \code{lrtest()}, \code{waldtest()} \cr
    car \tab \code{linearHypothesis()}, \code{deltaMethod()} \cr
    broom, generics \tab \code{tidy()}, \code{glance()}, and \code{augment()} for a regression \cr
@@ -86,8 +86,8 @@ With \code{type = "response"}, emmeans undoes the predictor's link. That gives t
 \section{Weights in sandwich}{
 
 In a regression each weighted row is one unit, as it is for a \code{glm()}. In the fit of a family,
-whole weights are counts, and each of the observations counted is a unit, up to 1e7 of them. Their
-order is not known, so \code{vcovHAC()} refuses, and a \code{cluster} needs an entry for each.
+whole weights are counts, and each of the observations counted is a unit, up to 1e7 of them.
+Their order is not known, so \code{vcovHAC()} refuses, and a \code{cluster} needs an entry for each.
 \code{vcov(type = "sandwich")} takes every weight for that many independent rows, at any size.
 }
 

@@ -34,8 +34,8 @@
 
 \item{env}{Environment, as \code{\link[=as.formula]{as.formula()}} offers one. A fit's formula has its own.}
 
-\item{type}{String: the \code{"prior"} weights, or for the three families that have a \code{deviance()}, the
-\code{"working"} weights.}
+\item{type}{String: the \code{"prior"} weights, or for the three families that have a \code{deviance()},
+the \code{"working"} weights.}
 }
 \value{
 What their generics return. \code{hatvalues()} uses the observed information, which is what

@@ -54,7 +54,7 @@ separator is the tab, semicolon, comma, bar or space under which a line names th
 the numbers themselves show the mark.}
 
 \item{text}{Character vector: columns to take as text just as they are, even if they look like
-numbers or have labels that differ only in case.}
+numbers or have labels that differ only in case. In those, \code{"NA"} in quotes is a label.}
 
 \item{encoding}{String: the file's encoding, as for \code{\link[=file]{file()}}.}
 
@@ -100,18 +100,18 @@ A file is parsed once for a fit. The columns that the model names are kept in \c
 about 8 bytes a value, so that later passes are quick and memory does not grow with the file.
 
 Delimited text may be compressed by gzip, bzip2 or xz, and is then unpacked into \code{tempdir()} and
-checked first. A plain file that was cut within its last field looks whole, so compress files that
-travel.\tabular{ll}{
+checked first. A plain file that was cut within its last field looks whole, so compress files
+that travel.\tabular{ll}{
    in the file \tab what is done \cr
-   lines above the header \tab skipped. The header is the line, among the first 200, that names the columns wanted \cr
+   up to 200 lines above the header \tab skipped. The header is the line that names the columns \cr
    empty rows, and row names \tab skipped \cr
    an empty field, or \code{NA} \tab missing \cr
    \code{.}, \code{N/A}, \code{n/a}, \verb{#N/A}, \code{NULL}, \code{NaN} \tab missing, in a column of numbers \cr
-   a column whose distinct values are mostly numbers \tab numbers. Any other value is refused, unless it is in \code{na} \cr
+   a word in a column whose distinct values are mostly numbers \tab refused, unless it is in \code{na} \cr
    \verb{1,234.5} or \verb{1.234,5} \tab a number, with a mark for thousands \cr
-   \verb{1,200}; or \code{1.200} beside \code{950} or \verb{0,5} \tab refused as ambiguous, unless its column or \code{dec} decides \cr
-   labels that differ only in case, spaces or a last full stop \tab refused, unless the column is in \code{text} \cr
-   a row of totals or means \tab refused. It is known by its label, or by being the sum of the rest \cr
+   \verb{1,200}; or \code{1.200} beside \code{950}, \verb{0,5} or \verb{;} \tab refused, unless the file or \code{dec} decides \cr
+   labels that differ only in case, spaces or a full stop \tab refused, unless named in \code{text} \cr
+   a row of totals or means \tab refused. It is known by its label, or as the sum of the rows above \cr
    a row with too few or too many fields \tab refused \cr
 }
 
@@ -122,10 +122,11 @@ like \code{year=2024} then give a column.
 
 \section{Databases}{
 
-Only the columns that the model names are read. The server does the work for counts, which it tabulates, and for families with sufficient
-statistics, whose sums it takes about the centre of the data. \code{"lnorm"}, \code{"gamma"} and \code{"beta"}
-need its \code{LN()} for that. Otherwise the rows are fetched in parts. \code{NULL} is \code{NA}. To fetch from
-PostgreSQL use the RPostgres driver, because RPostgreSQL holds a whole result in memory.
+Only the columns that the model names are read. The server does the work for counts, which it
+tabulates, and for families with sufficient statistics, whose sums it takes about the centre of
+the data. \code{"lnorm"}, \code{"gamma"} and \code{"beta"} need its \code{LN()} for that. Otherwise the rows are
+fetched in parts. \code{NULL} is \code{NA}. To fetch from PostgreSQL use the RPostgres driver, because
+RPostgreSQL holds a whole result in memory.
 }
 
 \section{Clusters}{

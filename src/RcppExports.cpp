@@ -217,6 +217,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_check_unchanged
+SEXP core_check_unchanged(SEXP fit);
+RcppExport SEXP _fisherlik_core_check_unchanged(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_check_unchanged(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_exact_limits
 SEXP core_exact_limits(SEXP fit, SEXP parameters, double level);
 RcppExport SEXP _fisherlik_core_exact_limits(SEXP fitSEXP, SEXP parametersSEXP, SEXP levelSEXP) {
@@ -711,6 +721,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_ranges", (DL_FUNC) &_fisherlik_core_ranges, 1},
     {"_fisherlik_core_limits", (DL_FUNC) &_fisherlik_core_limits, 4},
     {"_fisherlik_core_test", (DL_FUNC) &_fisherlik_core_test, 5},
+    {"_fisherlik_core_check_unchanged", (DL_FUNC) &_fisherlik_core_check_unchanged, 1},
     {"_fisherlik_core_exact_limits", (DL_FUNC) &_fisherlik_core_exact_limits, 3},
     {"_fisherlik_core_relative_loglik", (DL_FUNC) &_fisherlik_core_relative_loglik, 3},
     {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 3},

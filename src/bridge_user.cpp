@@ -17,6 +17,7 @@ void restore_fitted(UserModel& model, SEXP fit) {
         "changed or gone.\nFit it again, and pass what it needs in `data`.");
   }
   if (!model.traced()) model.forget_steps(&now.hessian);
+  static_cast<void>(model.steadied(now));
   model.spot_check_near(stored);
 }
 

@@ -137,6 +137,14 @@ SEXP core_test(SEXP fit, SEXP parameters, SEXP values, const std::string& method
   });
 }
 
+// [[Rcpp::export(rng = false)]]
+SEXP core_check_unchanged(SEXP fit) {
+  return with_model_of(fit, [&](const Model& model) {
+    check_unchanged(fit, model, Profile(model, maximum_of(fit)));
+    return R_NilValue;
+  });
+}
+
 // NA where no exact interval is known.
 // [[Rcpp::export(rng = false)]]
 SEXP core_exact_limits(SEXP fit, SEXP parameters, double level) {

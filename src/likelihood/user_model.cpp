@@ -2,6 +2,7 @@
 
 #include "likelihood/frame.h"
 #include "likelihood/refusal.h"
+#include "solve/trust_region.h"
 
 namespace fisherlik {
 namespace {
@@ -12,6 +13,10 @@ constexpr double kNegligibleDrop = 700;
 constexpr double kVisibleDrop = 30;
 // Spot checks thin out, to this many each time that the visits grow by a factor of e.
 constexpr std::size_t kSpotChecksPerFold = 16;
+// In standard errors: far enough to leave a tie or a cancellation, and too near to bend a peak.
+constexpr double kNeighbourStep = 3e-3;
+// A smooth peak's information and its neighbours' agree better than this, which is 4 digits.
+constexpr double kSameCurvature = 1e-4;
 
 }  // namespace
 
@@ -105,7 +110,43 @@ Vector UserModel::confirmed_terms(const Vector& point) const {
   return plain;
 }
 
+// Exact derivatives can be false at one point of a smooth function: where two branches tie, as in
+// pmax(x - m, 0)^2 at m = x, or where terms cancel, as in (y^l - 1) / l near l = 0.
+Evaluation UserModel::steadied(Evaluation peak) const {
+  if (!traced_ || kink_ >= 0) return peak;
+  const LocalModel local(peak, box_);
+  if (!local.whitener || local.free.empty()) return peak;
+  const Matrix& whitener = *local.whitener;
+  // Uneven, so that it lies along no tie.
+  const Vector way = Vector::LinSpaced(whitener.cols(), 1, 1 + kPi / 4).cwiseSqrt().normalized();
+  const Vector step = local.moved(Vector::Zero(size()), times(whitener, way) * kNeighbourStep);
+  const auto beside = [&](double steps) {
+    const Vector point = peak.point + steps * step;
+    return box_.contains(point) ? evaluate(point, false) : Evaluation{};
+  };
+  const Evaluation next = beside(1);
+  if (!next.finite()) return peak;
+  const Vector miss = next.gradient - peak.gradient - times(next.hessian + peak.hessian, step) / 2;
+  if (transpose_times(whitener, local.restrict(miss)).norm() < kSameCurvature * kNeighbourStep)
+    return peak;
+
+  const std::array others{beside(-1), beside(2), beside(-2)};
+  if (!std::all_of(others.begin(), others.end(), std::mem_fn(&Evaluation::finite))) return peak;
+  const Matrix near = (next.hessian + others[0].hessian) / 2;
+  const Matrix far = (others[1].hessian + others[2].hessian) / 2;
+  const auto size_of = [&](const Matrix& gap) {
+    return congruent(local.restrict(gap), whitener).norm();
+  };
+  // Richardson's extrapolation, whose error is well within the gap that it bridges.
+  const Matrix limit = near + (near - far) / 3;
+  if (size_of(limit - peak.hessian) < larger(kSameCurvature, size_of(near - far))) return peak;
+  peak.hessian = limit;
+  steadied_ = peak;
+  return peak;
+}
+
 Evaluation UserModel::at(const Vector& point) const {
+  if (steadied_ && steadied_->point == point) return *steadied_;
   if (!last_ || last_->point != point) last_ = evaluate(point, false);
   return *last_;
 }

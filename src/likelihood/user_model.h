@@ -37,6 +37,9 @@ class UserModel : public Model {
 
   // The function's own terms, confirmed, with the tape's in place of any that underflow in R.
   Vector confirmed_terms(const Vector& point) const;
+  // The evaluation at a peak, with the curvature of its neighbourhood if its own is unlike that.
+  // at() then gives the same there.
+  Evaluation steadied(Evaluation peak) const;
   // From now on, a few of the many points about this high are confirmed too.
   void spot_check_near(double height) { fitted_height_ = height; }
 
@@ -75,6 +78,7 @@ class UserModel : public Model {
   mutable Vector centre_;
   Index kink_ = -1;
   mutable std::optional<Evaluation> last_;
+  mutable std::optional<Evaluation> steadied_;
   mutable bool traced_ = false;
   mutable double last_height_ = -kInfinity;
   double fitted_height_ = kNaN;

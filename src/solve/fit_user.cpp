@@ -200,7 +200,8 @@ std::vector<Fit> fit_user(UserModel& model, const Vector& start, int starts) {
   }
   std::vector<Fit> fits;
   fits.reserve(peaks.size());
-  for (const Evaluation& peak : peaks) fits.push_back(describe_maximum(model, peak));
+  for (const Evaluation& peak : peaks)
+    fits.push_back(describe_maximum(model, model.steadied(peak)));
   return fits;
 }
 

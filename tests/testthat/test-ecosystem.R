@@ -227,3 +227,20 @@ test_that("effects draws a mean as it does a glm()'s, and refuses another parame
   expect_digits(means, tapply(births$bwt, births$race, mean), 9)
   expect_bad_input(effects::Effect("race", update(gamma, family = "weibull")), "`scale`")
 })
+
+test_that("rows that the fit left out stay out, in other packages too", {
+  for (package in c("effects", "sandwich", "emmeans")) skip_if_not_installed(package)
+  cars <- transform(mtcars, gappy = ifelse(wt > 3.3, NA, hp))
+  fit <- fit_mle(mpg ~ wt + qsec, "norm", cars, parameters = list(sd = ~gappy))
+  at_mean <- data.frame(qsec = 18, wt = mean(cars$wt[cars$wt <= 3.3]))
+  effect <- effects::Effect("qsec", fit, xlevels = list(qsec = c(18, 19)))
+  expect_digits(effect$fit[1], predict(fit, at_mean), 10)
+  expect_bad_input(effects::Effect("qsec", fit, parameter = "sd"), "`parameter`")
+  expect_bad_input(sandwich::vcovBS(fit), "wrong ones")
+  expect_digits(summary(emmeans::emtrends(fit, ~1, "wt"))[[2]], coef(fit)[["wt"]], 8)
+})
+
+test_that("a factor with contrasts can be dropped", {
+  summed <- update(fit, contrasts = list(wool = "contr.sum"))
+  expect_equal(coef(update(summed, . ~ tension)), coef(update(reference, . ~ tension)))
+})

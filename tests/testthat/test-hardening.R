@@ -173,11 +173,12 @@ test_that("no method passes over an argument that it does not know", {
   )
   # These have arguments that must be given.
   first <- list(
-    linearHypothesis = list("mean = 0"), deltaMethod = list("mean"), Effect = list(),
-    fit_mle = list("norm")
+    linearHypothesis = list("mean = 0"), deltaMethod = list("mean"), fit_mle = list("norm")
   )
   # The dots of these are the user's own names, or belong to the package that calls them.
-  exempt <- c("transform", "recover_data", "emm_basis", "Effect", "predictdf", "vcovHC", "vcovHAC")
+  exempt <- c(
+    "transform", "recover_data", "emm_basis", "Effect", "predictdf", "vcovHC", "vcovHAC", "vcovBS"
+  )
   methods <- getNamespaceInfo("fisherlik", "S3methods")
   silent <- character()
   for (k in which(!methods[, 1] %in% exempt)) {

@@ -97,7 +97,9 @@ test_that("a mark is for thousands only where the column shows it, or `dec` is g
   expect_equal(mean_in(sales, dec = ","), 1550)
   expect_equal(mean_in(sales, dec = "."), 953.7 / 3)
   expect_bad_input(mean_in(c("y", "1.200", "950")), "decimals or thousands")
+  expect_bad_input(mean_in(c("y;g", "6.307;a", "1.254;b")), "decimals or thousands")
   expect_equal(mean_in(c("y", "1.200", "950.000")), 475.6)
+  expect_equal(mean_in(c("y", "T", "F", "F", "F")), 0.25)
   expect_equal(mean_in(c("Net Y", "\u22121,5", "2,5"), "net_y"), 0.5)
   expect_equal(mean_in(c("y;z", "1,200;0,5", "3;1")), 2.1)
   expect_equal(mean_in(c("y;z", "1.200,5;a", "1.000;b")), 1100.25)
@@ -120,6 +122,12 @@ test_that("totals and means are refused with or without a label, and a category 
   expect_bad_input(
     mean_in(c(append(lines, ",North total,7.5", 4), ",South total,16.5")), "row 4 looks like"
   )
+  long <- c("g,y", paste0("a,", 1:3e4 %% 7))
+  for (foot in list(c("UK,90000", "Source: a survey,"), c("x,90000", "y,3"), "Count,30000")) {
+    expect_bad_input(mean_in(c(long, foot)), "row 30,001 looks like")
+  }
+  expect_bad_input(mean_in(c(long, "Total (n),90000")), "row 30,001 looks like")
+  expect_bad_input(mean_in(append(long, "a,63", 22)), "row 22 looks like")
   expect_equal(mean_in(c(lines, "7,Total,11"), text = "name"), 5)
   expect_equal(mean_in(c("y", 1, 2, 3)), 2)
   expect_equal(mean_in(c("op,y", paste0(c("total", "partial"), ",", c(1, 2, 3, 2)))), 2)
@@ -136,7 +144,7 @@ test_that("a mark for a missing value never makes a factor", {
     expect_bad_input(fit_to(marked), "\"unknown\".*`na`")
     expect_identical(names(coef(fit_to(marked, na = "unknown"))), c("(Intercept)", "x"))
   }
-  expect_identical(nobs(fit_to(c(rep(x, 1e4), -999), na = "-999")), 4e4)
+  expect_identical(nobs(fit_to(c(rep(x, 1e4), "-999.00"), na = "-999")), 4e4)
   expect_bad_input(fit_to(c("a", "b", ".", "a", "b")), "na = \".\"")
   expect_bad_input(fit_to(paste(1:9, "kg")), "1 kg")
   expect_length(coef(fit_to(rep(c("10mg", "20mg"), 5))), 2)
@@ -156,6 +164,10 @@ test_that("labels are one level however their accents are stored", {
     )
   }
   expect_bad_input(fit_mle(from_file(path, "y"), "exp"), "UTF-16")
+  writeBin(charToRaw("y,g\n1,caf\xe9\n2,bar\n"), path)
+  expect_bad_input(fit_mle(y ~ g, "exp", from_file(path)), "`encoding`")
+  regions <- from_file(file_of(c("y,g", "1,\"NA\"", "2,EU", "3,NA")), text = "g")
+  expect_identical(fit_mle(y ~ g, "exp", regions)$model$g, factor(c("NA", "EU")))
 })
 
 test_that("blocks end between records, and a fault in any of them has its line", {
@@ -222,13 +234,16 @@ test_that("a Parquet folder has the columns that it was partitioned by", {
   connection <- DBI::dbConnect(duckdb::duckdb())
   withr::defer(DBI::dbDisconnect(connection, shutdown = TRUE))
   rows <- transform(source_rows, g = sub("east", "far/east", g), year = c(9, 10, NA))
+  rows[c("day", "code", "wet")] <- list(
+    as.Date("2020-01-01") + rows$year, c("01", "02"), rows$x > 0
+  )
   DBI::dbWriteTable(connection, "rows", rows)
   DBI::dbExecute(connection, paste(
     "COPY rows TO", DBI::dbQuoteString(connection, folder),
-    "(FORMAT PARQUET, PARTITION_BY (g, year))"
+    "(FORMAT PARQUET, PARTITION_BY (g, year, day, code, wet))"
   ))
   file.create(file.path(folder, "_SUCCESS"))
-  for (formula in c(y ~ x + g, y ~ year)) {
+  for (formula in c(y ~ x + g, y ~ year, y ~ day + code + wet)) {
     expect_same_fit(fit_mle(formula, "gamma", from_file(folder)), fit_mle(formula, "gamma", rows))
   }
   expect_bad_input(from_file(folder, dec = ","), "`dec` is for text")

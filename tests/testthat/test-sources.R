@@ -159,13 +159,19 @@ test_that("a term that looks at other rows gives the fit in memory, or is refuse
   refused <- c(
     count ~ ifelse(is.na(gappy), mean(gappy, na.rm = TRUE), gappy), count ~ I(x > median(x)),
     count ~ replace(score, is.na(score), median(score, na.rm = TRUE)), count ~ centred(x),
-    count ~ c(0, diff(share)), count ~ ave(share, id), count ~ I(scale(x)^2), count ~ rank(share)
+    count ~ c(0, diff(share)), count ~ ave(share, id), count ~ I(scale(x)^2), count ~ rank(share),
+    count ~ factor(g, unique(g))
   )
   for (formula in refused) {
     expect_bad_input(fit_mle(formula, "pois", chunks(rows)), "depends on other rows")
   }
   expect_bad_input(fit_mle(count ~ x, "pois", chunks(rows), subset = y > mean(y)), "other rows")
-  for (formula in c(count ~ poly(x / max(x), 2), count ~ ifelse(is.na(gappy), 0, gappy))) {
+  rows$month <- rep(1:12, each = 2000)
+  kept <- c(
+    count ~ poly(x / max(x), 2), count ~ ifelse(is.na(gappy), 0, gappy),
+    count ~ relevel(factor(month), "5"), count ~ factor(month, labels = month.abb)
+  )
+  for (formula in kept) {
     expect_same_fit(fit_mle(formula, "pois", chunks(rows)), fit_mle(formula, "pois", rows))
   }
 })
@@ -181,4 +187,12 @@ test_that("knots on tied values are the spline's own", {
     )
     expect_digits(logLik(fits[[1]]), logLik(fits[[2]]), 11)
   }
+})
+
+test_that("terms are dropped from the rows that were fitted, unless those have changed", {
+  rows <- transform(source_rows, x = replace(x, 5, NA))
+  fit <- fit_mle(y ~ x + g, "gamma", from_chunks(function(i) reader_of(rows)(i)))
+  expect_equal(drop1(fit)$AIC, drop1(fit_mle(y ~ x + g, "gamma", rows))$AIC)
+  rows$y[77] <- 2 * rows$y[77]
+  expect_bad_input(drop1(fit), "changed")
 })

@@ -124,3 +124,31 @@ test_that("64-bit integers reach the function as numbers", {
   )
   expect_digits(coef(fit), 4e9, 12)
 })
+
+test_that("a tie or a cancellation at the answer does not spoil a smooth likelihood's errors", {
+  y <- rep(1:5, c(2, 5, 16, 5, 2))
+  halves <- list(
+    function(m) -(pmax(y - m, 0)^2 + pmax(m - y, 0)^2) / 2,
+    function(m) -((y > m) * (y - m)^2 + (y < m) * (y - m)^2) / 2
+  )
+  for (f in halves) {
+    fit <- fit_mle(f, list(m = 2))
+    expect_digits(c(vcov(fit), 1 / information(fit)), c(1, 1) / 30, 9)
+  }
+  titres <- rep(10 * 2^(0:4), c(2, 5, 9, 5, 2))
+  box_cox <- function(transformed) {
+    function(p) dnorm(transformed(p[1]), p[2], p[3], TRUE) + (p[1] - 1) * log(titres)
+  }
+  series <- box_cox(function(l) log(titres) * (1 + l * log(titres) / 2 + (l * log(titres))^2 / 6))
+  expected <- std_errors(fit_mle(series, c(0.01, 3.7, 0.7)))
+  direct <- function(l, m, s) box_cox(function(l) (titres^l - 1) / l)(c(l, m, s))
+  expect_digits(std_errors(fit_mle(direct, list(l = 1, m = 3, s = 1))), expected, 3)
+})
+
+test_that("terms collected in a list that began as NULL are traced", {
+  expect_maximum(function(p) {
+    terms <- c()
+    for (i in 1:3) terms[[i]] <- dnorm(x[i], p, log = TRUE)
+    unlist(terms)
+  }, 0)
+})
