@@ -17,6 +17,8 @@ constexpr std::size_t kSpotChecksPerFold = 16;
 constexpr double kNeighbourStep = 3e-3;
 // A smooth peak's information and its neighbours' agree better than this, which is 4 digits.
 constexpr double kSameCurvature = 1e-4;
+// Each round gains several digits, so more would only chase rounding.
+constexpr int kMostNeighbourhoods = 3;
 
 }  // namespace
 
@@ -113,9 +115,20 @@ Vector UserModel::confirmed_terms(const Vector& point) const {
 // Exact derivatives can be false at one point of a smooth function: where two branches tie, as in
 // pmax(x - m, 0)^2 at m = x, or where terms cancel, as in (y^l - 1) / l near l = 0.
 Evaluation UserModel::steadied(Evaluation peak) const {
-  if (!traced_ || kink_ >= 0) return peak;
+  // A false curvature also sets the distance to the neighbours, so they are chosen again.
+  for (int round = 0; round < kMostNeighbourhoods && traced_ && kink_ < 0; ++round) {
+    const std::optional<Matrix> hessian = curvature_around(peak);
+    if (!hessian) break;
+    peak.hessian = *hessian;
+    steadied_ = peak;
+  }
+  return peak;
+}
+
+// None unless it differs from the peak's own.
+std::optional<Matrix> UserModel::curvature_around(const Evaluation& peak) const {
   const LocalModel local(peak, box_);
-  if (!local.whitener || local.free.empty()) return peak;
+  if (!local.whitener || local.free.empty()) return std::nullopt;
   const Matrix& whitener = *local.whitener;
   // Uneven, so that it lies along no tie.
   const Vector way = Vector::LinSpaced(whitener.cols(), 1, 1 + kPi / 4).cwiseSqrt().normalized();
@@ -125,13 +138,14 @@ Evaluation UserModel::steadied(Evaluation peak) const {
     return box_.contains(point) ? evaluate(point, false) : Evaluation{};
   };
   const Evaluation next = beside(1);
-  if (!next.finite()) return peak;
+  if (!next.finite()) return std::nullopt;
   const Vector miss = next.gradient - peak.gradient - times(next.hessian + peak.hessian, step) / 2;
   if (transpose_times(whitener, local.restrict(miss)).norm() < kSameCurvature * kNeighbourStep)
-    return peak;
+    return std::nullopt;
 
   const std::array others{beside(-1), beside(2), beside(-2)};
-  if (!std::all_of(others.begin(), others.end(), std::mem_fn(&Evaluation::finite))) return peak;
+  if (!std::all_of(others.begin(), others.end(), std::mem_fn(&Evaluation::finite)))
+    return std::nullopt;
   const Matrix near = (next.hessian + others[0].hessian) / 2;
   const Matrix far = (others[1].hessian + others[2].hessian) / 2;
   const auto size_of = [&](const Matrix& gap) {
@@ -139,10 +153,9 @@ Evaluation UserModel::steadied(Evaluation peak) const {
   };
   // Richardson's extrapolation, whose error is well within the gap that it bridges.
   const Matrix limit = near + (near - far) / 3;
-  if (size_of(limit - peak.hessian) < larger(kSameCurvature, size_of(near - far))) return peak;
-  peak.hessian = limit;
-  steadied_ = peak;
-  return peak;
+  if (size_of(limit - peak.hessian) < larger(kSameCurvature, size_of(near - far)))
+    return std::nullopt;
+  return limit;
 }
 
 Evaluation UserModel::at(const Vector& point) const {

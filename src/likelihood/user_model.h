@@ -66,6 +66,7 @@ class UserModel : public Model {
   bool tape_serves(const Vector& point) const;
   std::optional<std::string> fault_of(Tape& tape, const Vector& parameters, const Vector& plain,
                                       const Tolerance& tolerance) const;
+  std::optional<Matrix> curvature_around(const Evaluation& peak) const;
   Evaluation by_differences(const Vector& point) const;
 
   UserFunction function_;
