@@ -197,26 +197,6 @@ core_part_check <- function(specification, rows) {
     invisible(.Call(`_fisherlik_core_part_check`, specification, rows))
 }
 
-core_special <- function(which, x) {
-    .Call(`_fisherlik_core_special`, which, x)
-}
-
-core_maximise <- function(objective, start, lower, upper) {
-    .Call(`_fisherlik_core_maximise`, objective, start, lower, upper)
-}
-
-core_profile_limits <- function(objective, maximum, lower, upper, target, goal) {
-    .Call(`_fisherlik_core_profile_limits`, objective, maximum, lower, upper, target, goal)
-}
-
-core_cone_direction <- function(target, generators) {
-    .Call(`_fisherlik_core_cone_direction`, target, generators)
-}
-
-core_log_term <- function(specification, x, piece) {
-    .Call(`_fisherlik_core_log_term`, specification, x, piece)
-}
-
 core_tape <- function(parameters) {
     .Call(`_fisherlik_core_tape`, parameters)
 }
@@ -247,6 +227,26 @@ core_tape_terms <- function(handle, parameters) {
 
 core_tape_fault <- function(handle, likelihood, plain) {
     .Call(`_fisherlik_core_tape_fault`, handle, likelihood, plain)
+}
+
+core_special <- function(which, x) {
+    .Call(`_fisherlik_core_special`, which, x)
+}
+
+core_maximise <- function(objective, start, lower, upper) {
+    .Call(`_fisherlik_core_maximise`, objective, start, lower, upper)
+}
+
+core_profile_limits <- function(objective, maximum, lower, upper, target, goal) {
+    .Call(`_fisherlik_core_profile_limits`, objective, maximum, lower, upper, target, goal)
+}
+
+core_cone_direction <- function(target, generators) {
+    .Call(`_fisherlik_core_cone_direction`, target, generators)
+}
+
+core_log_term <- function(specification, x, piece) {
+    .Call(`_fisherlik_core_log_term`, specification, x, piece)
 }
 
 core_has_minimum <- function(specification) {

@@ -46,8 +46,8 @@ of_family <- function(piece, family, x, ..., size = NULL) {
   if (is_traced(x) || length(size) > 1 || !all(is_count(size) & size > 0)) {
     untraceable("it passes a parameter, or other than one size, where ", family, " takes data")
   }
-  specification <- list(family = family, fixed = c(size = as.double(size)))
-  operate(paste0("family_", piece), ..., data = as.double(x), family = specification)
+  specification <- list(family = family, fixed = c(size = as.double(size)), piece = piece)
+  operate("function", ..., data = as.double(x), family = specification)
 }
 
 tail_name <- function(lower) if (lower) "cdf" else "survival"

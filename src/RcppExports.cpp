@@ -579,68 +579,6 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// core_special
-SEXP core_special(int which, const Rcpp::NumericVector& x);
-RcppExport SEXP _fisherlik_core_special(SEXP whichSEXP, SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< int >::type which(whichSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_special(which, x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_maximise
-SEXP core_maximise(SEXP objective, SEXP start, SEXP lower, SEXP upper);
-RcppExport SEXP _fisherlik_core_maximise(SEXP objectiveSEXP, SEXP startSEXP, SEXP lowerSEXP, SEXP upperSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type lower(lowerSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type upper(upperSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_maximise(objective, start, lower, upper));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_profile_limits
-SEXP core_profile_limits(SEXP objective, SEXP maximum, SEXP lower, SEXP upper, SEXP target, double goal);
-RcppExport SEXP _fisherlik_core_profile_limits(SEXP objectiveSEXP, SEXP maximumSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP targetSEXP, SEXP goalSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type maximum(maximumSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type lower(lowerSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type upper(upperSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type target(targetSEXP);
-    Rcpp::traits::input_parameter< double >::type goal(goalSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_profile_limits(objective, maximum, lower, upper, target, goal));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_cone_direction
-SEXP core_cone_direction(SEXP target, SEXP generators);
-RcppExport SEXP _fisherlik_core_cone_direction(SEXP targetSEXP, SEXP generatorsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type target(targetSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type generators(generatorsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_cone_direction(target, generators));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_log_term
-SEXP core_log_term(SEXP specification, double x, int piece);
-RcppExport SEXP _fisherlik_core_log_term(SEXP specificationSEXP, SEXP xSEXP, SEXP pieceSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
-    Rcpp::traits::input_parameter< double >::type x(xSEXP);
-    Rcpp::traits::input_parameter< int >::type piece(pieceSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_log_term(specification, x, piece));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_tape
 SEXP core_tape(SEXP parameters);
 RcppExport SEXP _fisherlik_core_tape(SEXP parametersSEXP) {
@@ -731,6 +669,68 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_special
+SEXP core_special(int which, const Rcpp::NumericVector& x);
+RcppExport SEXP _fisherlik_core_special(SEXP whichSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type which(whichSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_special(which, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_maximise
+SEXP core_maximise(SEXP objective, SEXP start, SEXP lower, SEXP upper);
+RcppExport SEXP _fisherlik_core_maximise(SEXP objectiveSEXP, SEXP startSEXP, SEXP lowerSEXP, SEXP upperSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type upper(upperSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_maximise(objective, start, lower, upper));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_profile_limits
+SEXP core_profile_limits(SEXP objective, SEXP maximum, SEXP lower, SEXP upper, SEXP target, double goal);
+RcppExport SEXP _fisherlik_core_profile_limits(SEXP objectiveSEXP, SEXP maximumSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP targetSEXP, SEXP goalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type maximum(maximumSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type upper(upperSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type target(targetSEXP);
+    Rcpp::traits::input_parameter< double >::type goal(goalSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_profile_limits(objective, maximum, lower, upper, target, goal));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cone_direction
+SEXP core_cone_direction(SEXP target, SEXP generators);
+RcppExport SEXP _fisherlik_core_cone_direction(SEXP targetSEXP, SEXP generatorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type target(targetSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type generators(generatorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cone_direction(target, generators));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_log_term
+SEXP core_log_term(SEXP specification, double x, int piece);
+RcppExport SEXP _fisherlik_core_log_term(SEXP specificationSEXP, SEXP xSEXP, SEXP pieceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< double >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type piece(pieceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_log_term(specification, x, piece));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_has_minimum
 SEXP core_has_minimum(SEXP specification);
 RcppExport SEXP _fisherlik_core_has_minimum(SEXP specificationSEXP) {
@@ -803,11 +803,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_part_likelihood", (DL_FUNC) &_fisherlik_core_part_likelihood, 3},
     {"_fisherlik_core_part_answer", (DL_FUNC) &_fisherlik_core_part_answer, 2},
     {"_fisherlik_core_part_check", (DL_FUNC) &_fisherlik_core_part_check, 2},
-    {"_fisherlik_core_special", (DL_FUNC) &_fisherlik_core_special, 2},
-    {"_fisherlik_core_maximise", (DL_FUNC) &_fisherlik_core_maximise, 4},
-    {"_fisherlik_core_profile_limits", (DL_FUNC) &_fisherlik_core_profile_limits, 6},
-    {"_fisherlik_core_cone_direction", (DL_FUNC) &_fisherlik_core_cone_direction, 2},
-    {"_fisherlik_core_log_term", (DL_FUNC) &_fisherlik_core_log_term, 3},
     {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 1},
     {"_fisherlik_core_tape_add", (DL_FUNC) &_fisherlik_core_tape_add, 6},
     {"_fisherlik_core_tape_values", (DL_FUNC) &_fisherlik_core_tape_values, 3},
@@ -816,6 +811,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_tape_release", (DL_FUNC) &_fisherlik_core_tape_release, 1},
     {"_fisherlik_core_tape_terms", (DL_FUNC) &_fisherlik_core_tape_terms, 2},
     {"_fisherlik_core_tape_fault", (DL_FUNC) &_fisherlik_core_tape_fault, 3},
+    {"_fisherlik_core_special", (DL_FUNC) &_fisherlik_core_special, 2},
+    {"_fisherlik_core_maximise", (DL_FUNC) &_fisherlik_core_maximise, 4},
+    {"_fisherlik_core_profile_limits", (DL_FUNC) &_fisherlik_core_profile_limits, 6},
+    {"_fisherlik_core_cone_direction", (DL_FUNC) &_fisherlik_core_cone_direction, 2},
+    {"_fisherlik_core_log_term", (DL_FUNC) &_fisherlik_core_log_term, 3},
     {"_fisherlik_core_has_minimum", (DL_FUNC) &_fisherlik_core_has_minimum, 1},
     {"_fisherlik_core_fit_user", (DL_FUNC) &_fisherlik_core_fit_user, 2},
     {NULL, NULL, 0}

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "math/threads.h"
+#include "base/threads.h"
 
 namespace fisherlik {
 

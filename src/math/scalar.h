@@ -1,7 +1,7 @@
 // A double as a vector of one lane. Code written against these functions also runs on lanes.h.
 #pragma once
 
-#include "math/system_headers.h"
+#include "base/system_headers.h"
 
 namespace fisherlik {
 

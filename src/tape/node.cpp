@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "math/threads.h"
+#include "base/threads.h"
 
 namespace fisherlik {
 namespace {
@@ -159,10 +159,9 @@ void Node::compute_values() {
     store.resize(size);
     return store.data();
   };
-  Run run{{},           data.empty() ? Operand{&trials, 0} : operand(data.data(), data.size()),
-          value.data(), {},
-          {},           family,
-          trials};
+  static constexpr double no_data = 0;
+  const Operand datum = data.empty() ? Operand{&no_data, 0} : operand(data.data(), data.size());
+  Run run{{}, datum, value.data(), {}, {}, &function};
   for (int a = 0; a < static_cast<int>(arguments.size()); ++a) {
     run.arguments[a] = operand(arguments[a]->value.data(), arguments[a]->size);
     if (operation->partials != Partials::stored) continue;

@@ -1,7 +1,7 @@
 // One vector on a tape, and how it passes values forward and sensitivities back.
 #pragma once
 
-#include "likelihood/objective.h"
+#include "math/evaluation.h"
 #include "tape/operations.h"
 
 namespace fisherlik {
@@ -18,8 +18,7 @@ struct Node {
   std::size_t size = 0;
   std::vector<Node*> arguments;
   const Operation* operation = nullptr;
-  const Family* family = nullptr;
-  double trials = 1;
+  RowFunction function;         // for the operation of that name
   std::vector<double> data;     // for the operation, or the matrix of a product
   std::vector<Source> sources;  // of a gather's rows
 

@@ -3,11 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "families/cauchy.h"
-#include "families/gumbel.h"
-#include "families/logis.h"
-#include "families/member.h"
-#include "families/norm.h"
+#include "math/standard_laws.h"
 
 namespace fisherlik {
 namespace {
@@ -66,15 +62,15 @@ void plain(const Run& run, std::size_t first_row, std::size_t last_row) {
   });
 }
 
-template <Piece kPiece>
-void of_family(const Run& run, std::size_t first_row, std::size_t last_row) {
+void of_function(const Run& run, std::size_t first_row, std::size_t last_row) {
   for (std::size_t i = first_row; i < last_row; ++i) {
-    Values values{};
-    for (int j = 0; j < run.family->size(); ++j) values[j] = run.arguments[j][i];
-    const Term term = log_term(*run.family, values, run.trials, run.data[i], kPiece);
+    std::array<double, 3> arguments{};
+    for (int j = 0; j < 3 && run.arguments[j].values != nullptr; ++j)
+      arguments[j] = run.arguments[j][i];
+    const auto term = (*run.function)(arguments, run.data[i]);
     run.value[i] = term.value;
-    for (int j = 0; j < kMostParameters; ++j) put(run.first[j], i, term.gradient[j]);
-    for (int j = 0; j < Term::kPairs; ++j) put(run.second[j], i, term.hessian[j]);
+    for (int j = 0; j < 3; ++j) put(run.first[j], i, term.gradient[j]);
+    for (int j = 0; j < 6; ++j) put(run.second[j], i, term.hessian[j]);
   }
 }
 
@@ -292,9 +288,7 @@ const Operation* find_operation(const std::string& name) {
       {"gumbel_density", kCurve<StandardGumbel::log_density<One>>},
       {"gumbel_cdf", kCurve<StandardGumbel::log_cdf<One>>},
       {"gumbel_survival", kCurve<StandardGumbel::log_survival<One>>},
-      {"family_density", {of_family<Piece::density>, 0b111111}},
-      {"family_cdf", {of_family<Piece::cdf>, 0b111111}},
-      {"family_survival", {of_family<Piece::survival>, 0b111111}},
+      {"function", {of_function, 0b111111}},
   };
   const auto found = table.find(name);
   return found == table.end() ? nullptr : &found->second;

@@ -1,9 +1,10 @@
 // The element-by-element operations that a tape can hold.
 #pragma once
 
+#include <functional>
 #include <string>
 
-#include "families/family.h"
+#include "math/jet.h"
 
 namespace fisherlik {
 
@@ -25,6 +26,9 @@ inline void with_reader(const Operand& operand, Work work) {
   }
 }
 
+// Any function of a row's arguments and its datum, with its derivatives in the arguments.
+using RowFunction = std::function<Jet<double, 3>(const std::array<double, 3>&, double)>;
+
 // Where one operation reads and writes. Derivatives that nobody needs have no place.
 struct Run {
   std::array<Operand, 3> arguments;
@@ -32,8 +36,7 @@ struct Run {
   double* value = nullptr;
   std::array<double*, 3> first{};
   std::array<double*, 6> second{};  // by pair_index()
-  const Family* family = nullptr;
-  double trials = 1;
+  const RowFunction* function = nullptr;
 };
 
 // The derivatives of a sum, a difference or a product are at hand, and need not be stored.

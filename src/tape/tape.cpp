@@ -1,7 +1,7 @@
 #include "tape/tape.h"
 
-#include "likelihood/refusal.h"
-#include "math/threads.h"
+#include "base/refusal.h"
+#include "base/threads.h"
 
 namespace fisherlik {
 

@@ -1,0 +1,111 @@
+#include "base/threads.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <fstream>
+#include <sstream>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace fisherlik {
+namespace {
+
+constexpr std::size_t kBlocksBetweenChecks = 256;
+
+#ifdef _OPENMP
+// Linux marks a process that was forked and has started no program of its own since.
+bool began_as_fork() {
+  constexpr unsigned forked_without_exec = 0x40;
+  std::string line;
+  std::getline(std::ifstream("/proc/self/stat"), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 3; field < 9; ++field) fields >> skipped;
+  unsigned flags = 0;
+  fields >> flags;
+  return (flags & forked_without_exec) != 0;
+}
+
+// GNU OpenMP's threads do not survive a fork, whichever package started them, and a child that
+// waits for them hangs. The fork may come before this library is loaded, or after.
+const auto kUnforkedProcess = began_as_fork() ? 0 : getpid();
+
+void run_shared(std::size_t first, std::size_t last, int threads,
+                const std::function<void(std::size_t)>& work) {
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(guided) num_threads(threads)
+  for (std::size_t i = first; i < last; ++i) {
+    try {
+      work(i);
+    } catch (...) {
+#pragma omp critical
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+#endif
+
+}  // namespace
+
+bool inside_thread() {
+#ifdef _OPENMP
+  return omp_in_parallel() != 0;
+#else
+  return false;
+#endif
+}
+
+int usable_threads() {
+  if (inside_thread()) return 1;
+  // A bad option is refused in every build.
+  const int requested = requested_threads();
+#ifdef _OPENMP
+  return getpid() == kUnforkedProcess ? std::min(requested, omp_get_thread_limit()) : 1;
+#else
+  return std::min(requested, 1);
+#endif
+}
+
+void check_interrupt() {
+  using Clock = std::chrono::steady_clock;
+  if (inside_thread()) return;
+  static Clock::time_point last = Clock::now();
+  const Clock::time_point now = Clock::now();
+  if (now - last < std::chrono::milliseconds(50)) return;
+  last = now;
+  host_check_interrupt();
+}
+
+void Progress::reach(std::size_t done) {
+  check_interrupt();
+  if (inside_thread() || Clock::now() < next_) return;
+  next_ = Clock::now() + std::chrono::milliseconds(200);
+  host_show_progress(label_, static_cast<double>(done), static_cast<double>(total_), !shown_);
+  shown_ = true;
+}
+
+void for_each_block(std::size_t count, std::size_t least_shared,
+                    const std::function<void(std::size_t)>& work) {
+  [[maybe_unused]] const int threads = count >= least_shared ? usable_threads() : 1;
+#ifdef _OPENMP
+  if (threads > 1) {
+    for (std::size_t first = 0; first < count; first += kBlocksBetweenChecks) {
+      run_shared(first, std::min(count, first + kBlocksBetweenChecks), threads, work);
+      check_interrupt();
+    }
+    return;
+  }
+#endif
+  for (std::size_t i = 0; i < count; ++i) {
+    work(i);
+    if (i > 0) check_interrupt();
+  }
+}
+
+}  // namespace fisherlik

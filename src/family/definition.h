@@ -1,0 +1,150 @@
+// What a family's header is written with. docs/architecture.md lists what it must provide.
+#pragma once
+
+#include "family/pilot.h"
+#include "family/reductions.h"
+#include "math/limits.h"
+#include "math/rmath.h"
+
+namespace fisherlik {
+
+inline constexpr int kMostParameters = 3;
+
+using Values = std::array<double, kMostParameters>;
+using Term = Jet<double, kMostParameters>;
+using Terms = std::array<Term, kMostParameters>;
+
+struct Interval {
+  double lower;
+  double upper;
+};
+
+enum class Piece { density, cdf, survival };
+
+enum class Support { real, nonnegative, positive, unit_interval, counts, binary, successes };
+
+constexpr Axis axis_of(Support support) {
+  switch (support) {
+    case Support::real:
+      return Axis::linear;
+    case Support::nonnegative:
+      return Axis::scaled;
+    case Support::positive:
+      return Axis::log;
+    case Support::unit_interval:
+      return Axis::logit;
+    default:
+      return Axis::count;
+  }
+}
+
+// A parameter's role decides its range, its link, and how it changes with the data's units.
+enum class Role {
+  location,     // a place on the axis
+  cusp,         // a location at which the density has a kink
+  lower_end,    // a location that cannot be above any observation
+  upper_end,    // a location that cannot be below any observation
+  scale,        // positive, in the data's units; its coordinate is its log
+  rate,         // the inverse of a scale
+  positive,     // with no units; its coordinate is its log
+  probability,  // its coordinate is its logit
+  share,        // a probability that can be 0; it is its own coordinate
+  reciprocal,   // positive, and can be infinite; its coordinate is its inverse
+  tail_index,   // above -1; it is its own coordinate, and the model is regular above -1/2
+};
+
+struct Parameter {
+  const char* name;
+  Role role;
+};
+
+// What the user has fixed.
+struct Known {
+  double trials = 1;
+  Values fixed{kNaN, kNaN, kNaN};
+
+  bool is_fixed(int parameter) const { return !std::isnan(fixed[parameter]); }
+  double value_or(int parameter, double estimate) const {
+    return is_fixed(parameter) ? fixed[parameter] : estimate;
+  }
+};
+
+// Roughly where a law's mass lies on its axis, and exactly where its support ends.
+struct Bulk {
+  double centre;
+  double width;
+  double lowest = -kInfinity;
+  double highest = kInfinity;
+};
+
+// An exact interval leaves out `tail` of probability on each side.
+struct ExactQuestion {
+  Summary summary;
+  Known known;
+  int parameter;
+  double tail;
+};
+
+// At -1 the density no longer vanishes at the end of the support, and the solver needs it to.
+inline constexpr double kLeastTailIndex = -0.999;
+inline constexpr std::array kTailIndexLadder{kLeastTailIndex,
+                                             -0.95,
+                                             -0.85,
+                                             -0.7,
+                                             -0.5,
+                                             -0.25,
+                                             0.0,
+                                             0.3,
+                                             0.7,
+                                             1.3,
+                                             2.2,
+                                             3.5,
+                                             6.0,
+                                             12.0,
+                                             30.0};
+
+// Defaults, which a family replaces by declaring the same name.
+struct Definition {
+  using Reduction = NoReduction;
+  // Whether estimate() is the maximum itself, or only a start.
+  static constexpr bool kClosedForm = false;
+
+  // Whether the law has log_cdf() and log_survival(). If not, its density is integrated.
+  static constexpr bool kHasTails = false;
+
+  // A tail in the data's units, with no derivatives, where R has one and the law does not.
+  static double plain_tail(double, const Values&, double, Tail) { return kNaN; }
+
+  // Whether the law has zero_mass(), for a second peak whose log has derivatives too large to undo.
+  static constexpr bool kSpikeAtZero = false;
+
+  // Where the likelihood can have several peaks: at clusters of the data, or along the last
+  // parameter, whose coordinate is then tried at each rung of this ladder.
+  static constexpr bool kPeaksAtClusters = false;
+  static constexpr std::array<double, 0> kLadder{};
+
+  // Between the parameters' link coordinates and the coordinates that the law takes.
+  static Terms to_law(const Terms& links, const Frame&) { return links; }
+  static Terms to_links(const Terms& law, const Frame&) { return law; }
+
+  // In a regression each row has its own coordinates, which are the law's. The main predictor sets
+  // this one, with this sign. A coordinate that is not a parameter's has a name here.
+  static constexpr int kMain = 0;
+  static constexpr double kMainSign = 1;
+  static constexpr std::array<const char*, kMostParameters> kCoordinateNames{};
+
+  // Where the law's do not suit, a row has the link coordinates, and this turns them into those of
+  // a law that is then shifted along the axis by the result.
+  static constexpr bool kRowsHaveLinks = false;
+  template <class T>
+  static Plain<T> law_of_row(T*) {
+    return 0.0;
+  }
+
+  // A row's mean on the scale of the main predictor, unless it is that predictor.
+  static std::optional<Term> linked_mean(const Terms&) { return std::nullopt; }
+
+  static std::optional<Interval> exact_interval(const ExactQuestion&) { return std::nullopt; }
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,269 @@
+#include "family/distribution.h"
+
+#include "math/quadrature.h"
+#include "math/roots.h"
+
+namespace fisherlik {
+namespace {
+
+constexpr double kNegligibleLog = -42;
+// A run of counts is added term by term this far from each end, and integrated in between.
+constexpr int kTermsAddedSingly = 200;
+
+// Adds up summand(log density) over part of the support, outward from its highest point.
+template <class Summand>
+class Integrator {
+ public:
+  Integrator(const Distribution& distribution, Summand summand)
+      : distribution_(distribution), summand_(summand) {}
+
+  // From `start` for `length` in `direction`, along which the density is taken to fall.
+  Term integrate(double start, double direction, double length) const {
+    if (!(length > 0)) return {};
+    const double top = distribution_.log_density(start).value;
+    const auto fall = [&](double distance) {
+      return distribution_.log_density(start + direction * distance).value - top;
+    };
+    double step = smaller(distribution_.bulk().width, length);
+    for (int i = 0; i < 400 && !(fall(step) > -3); ++i) step /= 4;
+    step = larger(kSmallestNormal, step);
+    while (4 * step < smaller(length, 1e150) && fall(4 * step) > -1) step *= 4;
+
+    // Distances grow exponentially, which tames a tail that falls only as a power.
+    const double whole = smaller(log1p(smaller(length, 1e150) / step), 700);
+    double end = 1;
+    while (end < whole && fall(step * expm1(end)) + end > kNegligibleLog) end *= 1.5;
+    const auto integrand = [&](double t) {
+      const double distance = step * expm1(t);
+      return term_at(start + direction * distance) * (distance + step);
+    };
+    // No more accuracy is asked for than rounding leaves in the density.
+    const double tolerance = 1e-9 + 100 * kEpsilon * (abs(top) + abs(start) / step);
+    Term total;
+    for (const auto& panel : adaptive_panels(integrand, {0, smaller(end, whole)}, tolerance, 40)) {
+      total += panel.integral;
+    }
+    return total;
+  }
+
+  // The `count` whole numbers beyond `start` in `direction`.
+  Term add_up(double start, double direction, double count) const {
+    const double top = distribution_.log_density(start).value;
+    Term total;
+    const auto add_singly = [&](double from, double step, double most) {
+      int added = 0;
+      bool negligible = false;
+      while (added < smaller(most, kTermsAddedSingly) && !negligible) {
+        const Term log_density = distribution_.log_density(from + step * added++);
+        negligible = !(log_density.value - top > kNegligibleLog);
+        if (std::isfinite(log_density.value)) total += summand_(log_density);
+      }
+      return std::pair<double, bool>(added, negligible);
+    };
+    const auto [near, faded] = add_singly(start + direction, direction, count);
+    const double last = start + direction * count;
+    const double far = std::isfinite(count) ? add_singly(last, -direction, count - near).first : 0;
+    const double between = count - near - far;
+    if (faded || between <= 0) return total;
+
+    // The midpoint rule, with its correction at each end.
+    const auto correction = [&](double inside, double outside) {
+      return (term_at(inside) - term_at(outside)) * (1.0 / 24);
+    };
+    const double edge = start + direction * near;
+    total +=
+        integrate(edge + direction / 2, direction, between) + correction(edge + direction, edge);
+    if (far > 0) total += correction(last - direction * far, last - direction * (far - 1));
+    return total;
+  }
+
+  Term term_at(double y) const {
+    const Term log_density = distribution_.log_density(y);
+    return log_density.value > -1e300 ? summand_(log_density) : Term();
+  }
+
+ private:
+  const Distribution& distribution_;
+  Summand summand_;
+};
+
+// The part of the support within (lower, upper], seen from its point nearest the bulk.
+struct Span {
+  double anchor;
+  double below;
+  double above;
+};
+
+Span span_of(const Distribution& distribution, const Interval& range) {
+  const Bulk bulk = distribution.bulk();
+  const bool discrete = distribution.discrete();
+  const double lower = larger(discrete ? std::floor(range.lower) + 1 : range.lower, bulk.lowest);
+  const double upper = smaller(discrete ? std::floor(range.upper) : range.upper, bulk.highest);
+  const double anchor =
+      larger(lower, smaller(discrete ? std::round(bulk.centre) : bulk.centre, upper));
+  return {anchor, anchor - lower, upper - anchor};
+}
+
+template <class Summand>
+Term total_over(const Distribution& distribution, const Span& span, Summand summand) {
+  const Integrator<Summand> integrator(distribution, summand);
+  if (distribution.discrete()) {
+    return integrator.term_at(span.anchor) + integrator.add_up(span.anchor, -1, span.below) +
+           integrator.add_up(span.anchor, 1, span.above);
+  }
+  return integrator.integrate(span.anchor, -1, span.below) +
+         integrator.integrate(span.anchor, 1, span.above);
+}
+
+// The highest log density in the span. Counts may have a second peak at their lowest value.
+Term top_of(const Distribution& distribution, const Span& span) {
+  const Term at_anchor = distribution.log_density(span.anchor);
+  if (!distribution.discrete() || span.below == 0) return at_anchor;
+  const Term at_end = distribution.log_density(span.anchor - span.below);
+  return at_end.value > at_anchor.value ? at_end : at_anchor;
+}
+
+Term log_total_of_one_peak(const Distribution& distribution, const Span& span) {
+  const Term top = distribution.log_density(span.anchor);
+  if (!(span.below + span.above >= 0) || !std::isfinite(top.value)) return Term(-kInfinity);
+  return top + log(total_over(distribution, span,
+                              [&](const Term& log_density) { return exp(log_density - top); }));
+}
+
+Term log_total(const Distribution& distribution, const Span& span) {
+  const std::optional<Term> spike = distribution.spike_at_zero();
+  const double last = span.anchor + span.above;
+  if (!spike || span.anchor != span.below || last <= 0)
+    return log_total_of_one_peak(distribution, span);
+  const double anchor = larger(span.anchor, 1);
+  const Term rest = log_total_of_one_peak(distribution, {anchor, anchor - 1, last - anchor});
+  const double size = larger(rest.value, larger(log(spike->value), -300));
+  return log(*spike * exp(-size) + exp(rest - size)) + size;
+}
+
+Term log_complement(const Term& log_share) {
+  if (log_share.value == -kInfinity) return {};
+  return log_share.value < -kLogTwo ? log1p(-exp(log_share)) : log(-expm1(log_share));
+}
+
+}  // namespace
+
+Term log_tail(const Distribution& distribution, double y, Tail tail) {
+  const Bulk bulk = distribution.bulk();
+  const bool none_below = distribution.discrete() ? y < bulk.lowest : y <= bulk.lowest;
+  if (none_below || y >= bulk.highest)
+    return Term(none_below == (tail == Tail::lower) ? -kInfinity : 0);
+  if (distribution.discrete()) y = std::floor(y);
+  if (const std::optional<Term> closed = distribution.closed_log_tail(y, tail)) return *closed;
+
+  const auto integrated = [&](Tail side) {
+    return log_total(distribution,
+                     span_of(distribution, side == Tail::lower ? Interval{-kInfinity, y}
+                                                               : Interval{y, kInfinity}));
+  };
+  const Tail outer = y < bulk.centre ? Tail::lower : Tail::upper;
+  const Term log_outer = integrated(outer);
+  if (log_outer.value < -0.1) return tail == outer ? log_outer : log_complement(log_outer);
+  const Term log_inner = integrated(outer == Tail::lower ? Tail::upper : Tail::lower);
+  return tail == outer ? log_complement(log_inner) : log_inner;
+}
+
+Term TailSweep::next(double y) {
+  const auto density_at = [this](double at) { return exp(distribution_.log_density(at) - base_); };
+  const double from = std::exchange(last_, y);
+  const double step = abs(y - from);
+  if (!distribution_.discrete() && step < 0.05 * smaller(distribution_.bulk().width, 1) &&
+      gained_.value < 1e3) {
+    // Lobatto's four-point rule, trusted where the trapezoid rule nearly agrees.
+    const double inset = (y - from) * (0.5 - sqrt(0.05));
+    const Term here = density_at(y);
+    const Term ends = density_ + here;
+    const Term inside = density_at(from + inset) + density_at(y - inset);
+    if (abs(inside.value - ends.value) < 5e-4 * ends.value) {
+      gained_ += (ends + inside * 5.0) * (step / 12);
+      density_ = here;
+      return base_ + log1p(gained_);
+    }
+  }
+  base_ = log_tail(distribution_, y, tail_);
+  gained_ = {};
+  density_ = density_at(y);
+  return base_;
+}
+
+Term log_probability(const Distribution& distribution, const Interval& range, double width) {
+  const Bulk bulk = distribution.bulk();
+  const bool from_lowest =
+      distribution.discrete() ? range.lower < bulk.lowest : range.lower <= bulk.lowest;
+  if (from_lowest) return log_tail(distribution, range.upper, Tail::lower);
+  if (range.upper >= bulk.highest) return log_tail(distribution, range.lower, Tail::upper);
+
+  const bool high = range.lower >= bulk.centre;
+  const Tail tail = high ? Tail::upper : Tail::lower;
+  if (const std::optional<Term> wider =
+          distribution.closed_log_tail(high ? range.lower : range.upper, tail)) {
+    const Term excess = log_tail(distribution, high ? range.upper : range.lower, tail) - *wider;
+    // Two tails that nearly agree would cancel, so a narrow interval is integrated.
+    if (!(excess.value > -1e-3)) return *wider + log_complement(excess);
+  }
+  Span span = span_of(distribution, range);
+  if (!distribution.discrete()) {
+    span.below = high ? 0 : width - smaller(span.above, width);
+    span.above = width - span.below;
+  }
+  return log_total(distribution, span);
+}
+
+double quantile_of(const Distribution& distribution, double log_size, Tail tail) {
+  const Bulk bulk = distribution.bulk();
+  const bool discrete = distribution.discrete();
+  // A count's tail that equals the target up to rounding has reached it.
+  const double slack = discrete ? 64 * kEpsilon * larger(abs(log_size), 1) : 0;
+  const auto excess = [&](double y) {
+    return (log_tail(distribution, y, tail).value - log_size) * (tail == Tail::lower ? 1 : -1) +
+           slack;
+  };
+  if (discrete)
+    return std::clamp(std::floor(find_root(excess, bulk.centre, bulk.width, 0.5)), bulk.lowest,
+                      bulk.highest);
+  // On this scale even the heaviest tail is crossed in a few steps.
+  const auto place = [&](double t) { return bulk.centre + bulk.width * std::sinh(t); };
+  return std::clamp(place(find_root([&](double t) { return excess(place(t)); }, 0, 1, 0)),
+                    bulk.lowest, bulk.highest);
+}
+
+// The derivatives keep the log tail G(y, law) constant.
+Term quantile_term(const Distribution& distribution, double probability) {
+  const Tail tail = probability < 0.5 ? Tail::lower : Tail::upper;
+  const double y =
+      quantile_of(distribution, tail == Tail::lower ? log(probability) : log1p(-probability), tail);
+  const Term log_size = log_tail(distribution, y, tail);
+  const Term slope =
+      exp(distribution.log_density(y) - log_size) * (tail == Tail::lower ? 1.0 : -1.0);
+  const double step = 1e-5 / abs(slope.value);
+  const double density_slope =
+      (distribution.log_density(y + step).value - distribution.log_density(y - step).value) /
+      (2 * step);
+  const double bend = slope.value * (density_slope - slope.value);
+  Term shift = with_value(log_size, 0) * (-1 / slope.value);
+  shift = (with_value(log_size, 0) + with_value(slope, 0) * shift + shift * shift * (bend / 2)) *
+          (-1 / slope.value);
+  return with_value(shift, y);
+}
+
+Term score_variance(const Distribution& distribution, const Interval& range) {
+  const Span span = span_of(distribution, range);
+  const Term top = top_of(distribution, span);
+  const auto moments = [&](const Term& log_density) {
+    Term score = log_density - top;
+    const double density = exp(score.value);
+    std::fill(std::begin(score.hessian), std::end(score.hessian), 0.0);
+    return chain(score, density, density, density);
+  };
+  // The Hessian of the log turns second moments into a variance.
+  Term variance = log(total_over(distribution, span, moments));
+  std::fill(std::begin(variance.gradient), std::end(variance.gradient), 0.0);
+  return variance;
+}
+
+}  // namespace fisherlik

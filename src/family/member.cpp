@@ -1,0 +1,110 @@
+#include "family/member.h"
+
+namespace fisherlik {
+namespace {
+
+double log_sum(double a, double b) {
+  return a == -kInfinity ? b : larger(a, b) + log1p(exp(-abs(b - a)));
+}
+
+}  // namespace
+
+Member::Member(const Family& family, const Known& values, double origin)
+    : family_(family),
+      values_(values),
+      frame_(family.frame_for(values.fixed,
+                              family.axis() == Axis::linear ? values.fixed[0]
+                              : std::isnan(origin)          ? 0.5
+                                                            : origin,
+                              values.trials)),
+      law_(family.distribution(family.law_of(values.fixed, frame_), frame_)) {}
+
+double Member::log_mass(const Interval& range) const {
+  if (range.lower == -kInfinity && range.upper == kInfinity) return 0;
+  if (range.lower < range.upper) {
+    const Tail tail =
+        range.upper == kInfinity || standardise(frame_, range.lower) > law_->bulk().centre
+            ? Tail::upper
+            : Tail::lower;
+    const auto plain = [&](double x) {
+      return std::isinf(x) ? 0
+                           : family_.plain_tail(law_->discrete() ? std::floor(x) : x, values_.fixed,
+                                                values_.trials, tail);
+    };
+    // Tails that underflow or cancel need the integral.
+    const double lower = plain(range.lower);
+    const double mass = abs(plain(range.upper) - lower);
+    if (mass > 1e-280 && mass > 1e-4 * lower) return log(mass);
+  }
+  Interval ends{standardise(frame_, range.lower), standardise(frame_, range.upper)};
+  if (law_->discrete()) ends = {std::floor(ends.lower), std::floor(ends.upper)};
+  return ends.lower < ends.upper ? log_probability(*law_, ends, ends.upper - ends.lower).value
+                                 : -kInfinity;
+}
+
+double Member::density(double x, const Interval& window) const {
+  const double y = standardise(frame_, x);
+  const Bulk bulk = law_->bulk();
+  if (!std::isfinite(y) || y < bulk.lowest || y > bulk.highest || x <= window.lower ||
+      x > window.upper)
+    return 0;
+  const double log_density = law_->log_density(y).value;
+  return std::isnan(log_density) ? 0
+                                 : exp(log_density + log_jacobian(frame_, x) - log_mass(window));
+}
+
+double Member::cdf(double x, const Interval& window) const {
+  return smaller(exp(log_mass({window.lower, smaller(x, window.upper)}) - log_mass(window)), 1);
+}
+
+Interval Member::log_tails_within(const Interval& range, double share,
+                                  const Interval& window) const {
+  const double whole = log_mass(window);
+  const double inside = log_mass(range);
+  return {log_sum(log_mass({window.lower, range.lower}), inside + log(share)) - whole,
+          log_sum(log_mass({range.upper, window.upper}), inside + log1p(-share)) - whole};
+}
+
+// Works from the end whose tail is smaller there.
+double Member::quantile(double probability, const Interval& window) const {
+  const double inside = log_mass(window);
+  const double below = log_sum(log_mass({-kInfinity, window.lower}), inside + log(probability));
+  const double above = log_sum(log_mass({window.upper, kInfinity}), inside + log1p(-probability));
+  return restore(frame_, below <= above ? quantile_of(*law_, below, Tail::lower)
+                                        : quantile_of(*law_, above, Tail::upper));
+}
+
+// Rejection is quick unless the window is improbable, and inversion is exact when it is.
+double Member::draw(const Interval& window) const {
+  for (int attempt = 0; attempt < 30; ++attempt) {
+    const double x = family_.draw(values_.fixed, values_.trials);
+    if (x > window.lower && x <= window.upper) return x;
+  }
+  return quantile(draw_uniform(), window);
+}
+
+Term log_term(const Family& family, const Values& values, double trials, double x, Piece piece) {
+  if (std::isnan(x)) return Term(x);
+  const bool inside = x > 0 && x < (family.axis() == Axis::logit ? 1 : kInfinity);
+  const Frame frame =
+      family.frame_for(values, inside || family.axis() == Axis::linear ? x : 0.5, trials);
+  Terms links;
+  for (int j = 0; j < family.size(); ++j) {
+    const Link link = family.link(j, frame);
+    const double coordinate = link.from_user(values[j]);
+    if (!std::isfinite(coordinate) || !link.allows(coordinate)) return Term(kNaN);
+    const double slope = 1 / link.slope(coordinate);
+    links[j] = chain(Term::variable(values[j], j), coordinate, slope,
+                     slope == 0 ? 0 : -link.bend(coordinate) * slope * slope);
+  }
+  const Terms law = family.to_law(links, frame);
+  const auto member = family.distribution(values_of(law), frame);
+  const double y = standardise(frame, x);
+  if (piece != Piece::density)
+    return compose(log_tail(*member, y, piece == Piece::cdf ? Tail::lower : Tail::upper), law);
+  if (!std::isfinite(y) || (member->discrete() && (y < 0 || y != std::floor(y))))
+    return Term(-kInfinity);
+  return compose(member->log_density(y), law) + log_jacobian(frame, x);
+}
+
+}  // namespace fisherlik

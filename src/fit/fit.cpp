@@ -1,0 +1,100 @@
+#include "fit/fit.h"
+
+#include "optim/trust_region.h"
+
+namespace fisherlik {
+namespace {
+
+struct Linearised {
+  Vector coordinates;
+  Matrix jacobian;
+};
+
+Linearised link_coordinates(const Model& model, const Vector& point) {
+  Linearised links{Vector(model.size()), Matrix(model.size(), model.size())};
+  for (Index j = 0; j < model.size(); ++j) {
+    const Evaluation coordinate = model.link_coordinate(j, point);
+    links.coordinates[j] = coordinate.value;
+    links.jacobian.row(j) = coordinate.gradient;
+  }
+  return links;
+}
+
+Vector error_in(const LocalModel& local, const Vector& gradient) {
+  if (!local.whitener) return Vector::Constant(local.gradient.size(), kNaN);
+  return transpose_times(*local.whitener, local.restrict(gradient));
+}
+
+}  // namespace
+
+const char* status_name(Status status) {
+  return status == Status::interior   ? "interior"
+         : status == Status::boundary ? "boundary"
+                                      : "nonregular";
+}
+
+Vector error_of(const Model& model, const Evaluation& maximum, const Vector& gradient) {
+  return error_in(LocalModel(maximum, model.smooth_box(maximum.point)), gradient);
+}
+
+void Fit::withdraw_std_error(Index parameter) {
+  std_error[parameter] = kNaN;
+  correlation.row(parameter).setConstant(kNaN);
+  correlation.col(parameter).setConstant(kNaN);
+}
+
+Fit describe_maximum(const Model& model, const Evaluation& maximum) {
+  return describe_maximum(model, maximum, model.smooth_box(maximum.point));
+}
+
+Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& box) {
+  const Index size = model.size();
+  const Linearised links = link_coordinates(model, maximum.point);
+  const LocalModel local(maximum, box);
+  Fit fit{Status::interior, maximum.point, maximum.value + model.constant(),
+          Vector(size),     Vector(size),  Matrix(size, size)};
+
+  Matrix errors(size, local.gradient.size());
+  for (Index j = 0; j < size; ++j) {
+    const Link link = model.link(j);
+    errors.row(j) = error_in(local, links.jacobian.row(j));
+    const double spread = errors.row(j).norm();
+    errors.row(j) *= (link.increasing() ? 1 : -1) / spread;
+    fit.estimate[j] = link.to_user(links.coordinates[j]);
+    fit.std_error[j] = spread * abs(link.slope(links.coordinates[j]));
+  }
+  fit.correlation = product(errors, errors.transpose());
+  fit.correlation.diagonal().setOnes();
+  for (Index j = 0; j < size; ++j) {
+    const Link link = model.link(j);
+    if (links.coordinates[j] > link.lowest && links.coordinates[j] < link.highest) continue;
+    fit.status = Status::boundary;
+    fit.withdraw_std_error(j);
+  }
+  return fit;
+}
+
+Matrix score_map(const Model& model, const Vector& point) {
+  const Linearised links = link_coordinates(model, point);
+  Matrix map = inverse(links.jacobian);
+  for (Index j = 0; j < model.size(); ++j) map.col(j) /= model.link(j).slope(links.coordinates[j]);
+  return map;
+}
+
+Matrix influence_map(const Model& model, const Evaluation& maximum) {
+  const Linearised links = link_coordinates(model, maximum.point);
+  const LocalModel local(maximum, model.smooth_box(maximum.point));
+  Matrix map = Matrix::Constant(model.size(), model.size(), kNaN);
+  for (Index j = 0; local.whitener && j < model.size(); ++j) {
+    const Vector step = times(*local.whitener, error_in(local, links.jacobian.row(j)));
+    map.col(j) =
+        local.moved(Vector::Zero(model.size()), step) * model.link(j).slope(links.coordinates[j]);
+  }
+  return map;
+}
+
+Matrix information_for_user(const Model& model, const Vector& point, const Matrix& information) {
+  return congruent(information, score_map(model, point));
+}
+
+}  // namespace fisherlik

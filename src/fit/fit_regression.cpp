@@ -1,0 +1,216 @@
+#include "fit/fit_regression.h"
+
+#include "fit/regression_diagnosis.h"
+#include "fit/separation.h"
+#include "fit/starts.h"
+#include "model/family_model.h"
+#include "optim/ridges.h"
+
+namespace fisherlik {
+namespace {
+
+// A search on this many rows comes near enough for three or four passes over all to finish.
+constexpr std::size_t kRoughRows = 20000;
+
+struct Findings {
+  std::vector<Evaluation> peaks;  // highest first
+  Solution first;                 // where the usual start led
+  Vector start;
+  int rising_toward = 0;
+};
+
+// The other predictors wait for the main one, whose first residuals would send them astray.
+Solution climb(const RegressionModel& model, const Vector& start, const Effort& effort) {
+  Vector point = made_feasible(model, start);
+  const Index width = model.predictors().main().width();
+  if (width < model.size() && model.family().axis() == Axis::count) {
+    Boxed main_only(model);
+    for (Index k = width; k < model.size(); ++k) main_only.confine(k, point[k], point[k]);
+    point = maximise(main_only, point, {0.1, 8}).at.point;
+  }
+  return maximise(model, point, effort);
+}
+
+Findings search(const RegressionModel& model, const Effort& effort) {
+  const Starts starts(model);
+  const std::vector<Vector> points = starts.all();
+  Findings found{{}, climb(model, points.front(), effort), points.front()};
+  const auto consider = [&](const Solution& solution) {
+    const auto same = [&](const Evaluation& other) {
+      return abs(quadratic_form(other.hessian, other.point - solution.at.point)) < 1e-4;
+    };
+    if (is_regular(model, solution) && std::none_of(found.peaks.begin(), found.peaks.end(), same)) {
+      found.peaks.push_back(solution.at);
+    }
+  };
+  consider(found.first);
+  for (std::size_t k = 1; k < points.size(); ++k)
+    consider(climb(model, points[k], {effort.tolerance, 80, 0.5}));
+  const Predictor& last = model.predictors().all().back();
+  if (!model.family().ladder.empty() && last.lone) {
+    const double rows =
+        static_cast<double>(model.strips().rows) / static_cast<double>(model.strips().stride);
+    const double n = model.response().size() / static_cast<double>(model.strips().stride);
+    // With so few degrees of freedom, a line through as many rows as it has columns always wins.
+    std::vector<double> rungs = model.family().ladder;
+    const double most = rows / static_cast<double>(model.predictors().main().width() + 1) / 2;
+    while (last.role == Role::reciprocal && rungs.size() > 5 && rungs.back() > most)
+      rungs.pop_back();
+    const Ladder ladder = climb_ladder(
+        model, last.first, rungs, [&](double rung) { return starts.at_rung(rung); },
+        last.role == Role::reciprocal, n * larger(0.02, 15 / rows));
+    for (const Evaluation& peak : ladder.peaks) consider(maximise(model, peak.point, effort));
+    found.rising_toward = ladder.rising_toward;
+  }
+  std::sort(found.peaks.begin(), found.peaks.end(),
+            [](const Evaluation& a, const Evaluation& b) { return a.value > b.value; });
+  return found;
+}
+
+std::optional<Evaluation> peak_from_few(const RegressionModel& model) {
+  const RegressionModel few = model.thinned(kRoughRows + 200 * model.size());
+  if (few.strips().stride == 1 && !model.elsewhere()) return std::nullopt;
+  const Effort effort{model.elsewhere() ? 1e-9 : 1e-7, 100};
+  std::optional<Evaluation> best;
+  for (const Evaluation& peak : search(few, {1e-2, 60}).peaks) {
+    Solution solution = maximise(model, peak.point, effort);
+    if (solution.stop == Stop::infeasible) solution = climb(model, peak.point, effort);
+    if (!is_regular(model, solution)) return std::nullopt;
+    if (!best || rise(*best, solution.at) > 0) best = std::move(solution.at);
+  }
+  return best;
+}
+
+// When some rows say far more than others, columns that are orthonormal are nearly collinear in the
+// information. This makes them orthonormal there instead. `back` takes a new point to an old one.
+std::optional<RegressionModel> rebalanced(const RegressionModel& model, const Evaluation& at,
+                                          Matrix& back) {
+  std::vector<Basis> bases;
+  bool changed = false;
+  back = Matrix::Identity(model.size(), model.size());
+  for (const Predictor& predictor : model.predictors().all()) {
+    bases.push_back(predictor.columns.basis());
+    const Index width = predictor.width();
+    if (width < 2 || model.creased() || !at.finite()) continue;
+    Matrix information = -at.hessian.block(predictor.first, predictor.first, width, width);
+    information.diagonal() *= 1 + 1e-11;
+    const std::optional<Matrix> whitening = whitener(information);
+    if (!whitening || information.diagonal().dot(whitening->rowwise().squaredNorm()) < 1e6)
+      continue;
+    const Matrix change = *whitening / (*whitening)(0, 0);
+    bases.back() = {product(bases.back().matrix, change), true};
+    back.block(predictor.first, predictor.first, width, width) = change;
+    changed = true;
+  }
+  if (!changed) return std::nullopt;
+  return RegressionModel(model.predictors().with_bases(bases), model.response(), model.firth(),
+                         model.elsewhere());
+}
+
+// Climbs again in better bases for as long as they are called for. None if no peak is there.
+std::optional<RegressionFit> finished(const RegressionModel& model, Solution solution) {
+  RegressionModel current = model;
+  std::optional<Matrix> to_orthonormal;
+  for (int round = 0; round < 4; ++round) {
+    Matrix back;
+    std::optional<RegressionModel> better = rebalanced(current, solution.at, back);
+    if (!better) break;
+    current = std::move(*better);
+    to_orthonormal = to_orthonormal ? product(*to_orthonormal, back) : back;
+    solution = maximise(current, times(inverse(back), solution.at.point), {1e-12, 100});
+  }
+  if (!is_regular(current, solution, to_orthonormal ? &*to_orthonormal : nullptr))
+    return std::nullopt;
+  Fit fit = describe_regression(current, solution.at);
+  return RegressionFit{std::move(current), std::move(fit)};
+}
+
+}  // namespace
+
+Vector check_finite(const Formula& formula, const Observations& data) {
+  const auto check = [&](const double* values, double extent, const std::string& name) {
+    if (std::isfinite(extent)) return;
+    const double* bad =
+        std::find_if(values, values + data.size, [](double x) { return !std::isfinite(x); });
+    throw bad_input("a predictor must be finite, but " + quoted(name) +
+                    data.row_label(bad - values) + " is " + shown(*bad) +
+                    ".\nLeave out such rows with `subset`, or change the formula.");
+  };
+  Vector extents = extents_of(formula.x);
+  for (Index j = 0; j < extents.size(); ++j)
+    check(formula.x.values + j * data.size, extents[j], formula.names.at(j));
+  if (formula.offset != nullptr)
+    check(formula.offset, extents_of({formula.offset, data.size, 1})[0], "offset");
+  return extents;
+}
+
+RegressionModel regression_of(const Family& family, const Known& known,
+                              const std::vector<Formula>& formulas, const Response& response,
+                              bool firth, const Elsewhere& elsewhere) {
+  const Observations& data = response.data();
+  check_known(family, known, true);
+  check_sample_size(response.size(), data);
+  const auto counts = [&](std::size_t row) {
+    return response.weight(row) > 0 && response.trials(row) > 0;
+  };
+  std::vector<Basis> bases;
+  bases.reserve(formulas.size());
+  for (const Formula& formula : formulas) {
+    bases.push_back(orthonormal_basis(formula.x, check_finite(formula, data), counts,
+                                      family.kernels().algebra));
+  }
+  return {{family, known, frame_near(family, response), data.size, formulas, bases},
+          response,
+          firth,
+          elsewhere};
+}
+
+Fit describe_regression(const RegressionModel& model, const Evaluation& maximum) {
+  const Index width = model.predictors().main().width();
+  Box box = model.box();
+  if (model.creased()) box.lower.head(width) = box.upper.head(width) = maximum.point.head(width);
+  // The penalty is no part of the log-likelihood, nor of the information.
+  const bool altered = model.firth() || model.creased();
+  const Evaluation plain = altered ? model.log_likelihood(maximum.point, 0) : maximum;
+  Fit fit = describe_maximum(model, plain, box);
+
+  bool short_tail = false;
+  if (const int tail = model.family().find(Role::tail_index); tail >= 0)
+    short_tail = range_of(model, maximum.point, tail).lower <= -0.5;
+  const bool complete = !model.response().censored() && !model.response().truncated();
+  for (Index k = 0; k < model.size(); ++k) {
+    if (!short_tail && !(model.creased() && (k < width || !complete))) continue;
+    fit.status = Status::nonregular;
+    fit.withdraw_std_error(k);
+  }
+  for (Index k = 0; k < model.size(); ++k) {
+    if (model.link(k).shape == Link::Shape::identity && !std::isfinite(fit.estimate[k])) {
+      throw bad_input("the coefficient " + quoted(model.name(k)) +
+                      " is beyond the range of a double.\nRescale the variables.");
+    }
+  }
+  return fit;
+}
+
+RegressionFit fit_regression(const RegressionModel& model) {
+  if (!model.firth()) check_separation(model);
+  const std::vector<Vector> loose = unanchored_directions(model);
+  if (const auto peak = loose.empty() ? peak_from_few(model) : std::nullopt) {
+    if (auto found = finished(model, {*peak, Stop::converged})) return std::move(*found);
+  }
+  const Findings found = search(model, {1e-10, 400});
+  Solution best =
+      found.peaks.empty() ? found.first : Solution{found.peaks.front(), Stop::converged};
+  for (const Vector& direction : loose) {
+    for (const double distance : {-5.0, -2.5, 2.5, 5.0}) {
+      Solution far = maximise(model, best.at.point + distance * direction, {1e-10, 200});
+      if (!far.at.finite() || !(rise(best.at, far.at) > 1e-6)) continue;
+      if (!is_regular(model, far)) throw unlimited(model, direction, false);
+      best = std::move(far);
+    }
+  }
+  if (auto fit = finished(model, best)) return std::move(*fit);
+  throw diagnose(model, found.start, found.first, found.rising_toward);
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,27 @@
+// Fitting a regression: the basis, the search, and the verdict.
+#pragma once
+
+#include "fit/fit.h"
+#include "model/regression_model.h"
+
+namespace fisherlik {
+
+struct RegressionFit {
+  // Its bases are those in which the point is given.
+  RegressionModel model;
+  Fit fit;
+};
+
+// Throws if a column or an offset is not finite, and otherwise gives each column's largest size.
+Vector check_finite(const Formula& formula, const Observations& data);
+
+RegressionModel regression_of(const Family& family, const Known& known,
+                              const std::vector<Formula>& formulas, const Response& response,
+                              bool firth, const Elsewhere& elsewhere = {});
+
+RegressionFit fit_regression(const RegressionModel& model);
+
+// A maximum as the user will read it, with no standard error that the theory does not support.
+Fit describe_regression(const RegressionModel& model, const Evaluation& maximum);
+
+}  // namespace fisherlik

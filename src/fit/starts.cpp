@@ -1,0 +1,262 @@
+#include "fit/starts.h"
+
+#include <random>
+
+#include "data/summary.h"
+
+namespace fisherlik {
+namespace {
+
+constexpr std::size_t kStartRows = 1500;
+// The log of the narrowest spread that rounding leaves room for.
+constexpr double kLeastLogSpread = -36;
+
+double representative(const Observations& data, const Event& event) {
+  if (event.exact()) return event.lower;
+  const Interval range = data.range_of(event);
+  if (std::isinf(range.upper)) return range.lower + (data.discrete() ? 1 : 0);
+  return std::isinf(range.lower) ? range.upper : range.lower / 2 + range.upper / 2;
+}
+
+// A value on the main predictor's scale, moved in from an end at which that is infinite.
+double level_of(const RegressionModel& model, double x, double trials) {
+  const Family& family = model.family();
+  const double y = standardise(model.predictors().frame(), x);
+  if (family.axis() == Axis::scaled) return family.main_sign * log(larger(y, 1e-3));
+  if (family.axis() != Axis::count) return y;
+  if (family.support != Support::counts) return log((y + 0.5) / (larger(trials - y, 0) + 0.5));
+  return model.predictors().main().role == Role::probability ? -log(y + 0.5) : log(y + 0.5);
+}
+
+// A small ridge gives coefficients to columns that these few rows do not tell apart.
+Vector least_squares(const Matrix& columns, const Vector& values, const Vector& weights) {
+  const Index width = columns.rows();
+  Matrix products = Matrix::Zero(width, width);
+  Vector sums = Vector::Zero(width);
+  for (Index i = 0; i < columns.cols(); ++i) {
+    if (i % 64 == 63) check_interrupt();
+    for (Index j = 0; j < width; ++j)
+      products.col(j).tail(width - j) +=
+          weights[i] * columns(j, i) * columns.col(i).tail(width - j);
+    sums += weights[i] * values[i] * columns.col(i);
+  }
+  Matrix ridged = products.selfadjointView<Eigen::Lower>();
+  const Matrix plain = ridged;
+  ridged.diagonal().array() += 1e-11 * ridged.trace();
+  const std::optional<Matrix> whitening = whitener(ridged);
+  Vector solution = Vector::Zero(width);
+  for (int pass = 0; whitening && pass < 2; ++pass) {
+    solution += times(*whitening, transpose_times(*whitening, sums - times(plain, solution)));
+  }
+  return solution;
+}
+
+double order_statistic(const Vector& values, Index rank) {
+  std::vector<double> copy(values.data(), values.data() + values.size());
+  std::nth_element(copy.begin(), copy.begin() + rank, copy.end());
+  return copy[rank];
+}
+
+}  // namespace
+
+Frame frame_near(const Family& family, const Response& response) {
+  const Observations& data = response.data();
+  Frame frame{family.axis(), 0, 1, data.trials};
+  if (frame.axis == Axis::count) return frame;
+  std::vector<Pilot::Row> values;
+  for (std::size_t stride = 1 + data.size / kStartRows; values.empty() && stride > 0; stride /= 2) {
+    for (std::size_t row = 0; row < data.size; row += stride) {
+      const Event event = data.event(row);
+      if (event.weight > 0 && std::isfinite(representative(data, event)))
+        values.push_back({representative(data, event), 1});
+    }
+  }
+  if (values.empty()) values.push_back({0.5, 1});
+  const Pilot pilot(std::move(values));
+  const double median = pilot.quantile(0.5);
+  if (frame.axis == Axis::log || frame.axis == Axis::logit) return {frame.axis, median};
+  double size = frame.axis == Axis::linear ? pilot.half_spread() : median;
+  if (size == 0) size = pilot.max() == 0 ? 1 : pilot.max();
+  return {frame.axis, frame.axis == Axis::linear ? median : 0, power_of_two_near(size)};
+}
+
+Starts::Starts(const RegressionModel& model) : model_(model) {
+  const Predictors& predictors = model.predictors();
+  const Observations& data = model.response().data();
+  const Strips few = model.strips().thinned_to(kStartRows + 20 * model.size());
+  const auto most = static_cast<Index>(std::min(few.rows, few.count() * kStripRows));
+  for (const Predictor& predictor : predictors.all()) {
+    rows_.columns.emplace_back(Matrix::Zero(predictor.width(), most));
+    rows_.constants.emplace_back(Vector::Zero(most));
+  }
+  rows_.values = rows_.weights = Vector::Zero(most);
+  Workspace work;
+  Index used = 0;
+  for (std::size_t strip = 0; strip < few.count(); ++strip) {
+    predictors.place(Vector::Zero(model.size()), few.index(strip), work);
+    for (std::size_t i = 0; i < work.rows.size; ++i) {
+      const Event event = data.event(work.first_row + i);
+      const double level =
+          level_of(model, representative(data, event), model.response().trials(work.first_row + i));
+      if (event.weight == 0 || !std::isfinite(level)) continue;
+      for (std::size_t k = 0; k < predictors.all().size(); ++k) {
+        const Predictor& predictor = predictors.all()[k];
+        for (Index j = 0; j < predictor.width(); ++j)
+          rows_.columns[k](j, used) = work.columns[k][j][i];
+        rows_.constants[k][used] = predictor.level_for(work.rows.coordinates[predictor.place][i]);
+      }
+      rows_.values[used] = level - rows_.constants[0][used];
+      rows_.weights[used++] = event.weight;
+    }
+  }
+  // One row with no effect stands in if there is none.
+  used = std::max<Index>(used, 1);
+  for (Matrix& columns : rows_.columns) columns.conservativeResize(Eigen::NoChange, used);
+  for (Vector& constants : rows_.constants) constants.conservativeResize(used);
+  rows_.values.conservativeResize(used);
+  rows_.weights = rows_.weights.head(used).cwiseMax(kSmallestNormal).eval();
+  rows_.weights = (rows_.weights / rows_.weights.maxCoeff()).cwiseMax(1e-6).eval();
+
+  main_ = least_squares(rows_.columns[0], rows_.values, rows_.weights);
+  // Reweighting comes near the least absolute residuals, which wild values cannot drag away.
+  const bool heavy = model.family().peaks_at_clusters || model.family().rows_have_links;
+  for (int round = 0; heavy && round < 25; ++round) {
+    const Vector sizes = residuals(main_).cwiseAbs();
+    const double floor = order_statistic(sizes, sizes.size() / 2) / 4;
+    if (floor > 0)
+      main_ = least_squares(rows_.columns[0], rows_.values,
+                            rows_.weights.cwiseQuotient((sizes / floor).cwiseMax(1)));
+  }
+}
+
+Vector Starts::residuals(const Vector& main) const {
+  return rows_.values - transpose_times(rows_.columns[0], main);
+}
+
+// The coordinates of the one law that suits all the residuals.
+Values Starts::constants_for(const Vector& rest, const Known& known) const {
+  const Family& family = model_.family();
+  const Frame& frame = model_.predictors().frame();
+  Values coordinates{};
+  if (frame.axis == Axis::count) {
+    for (int j = 0; j < family.size(); ++j) coordinates[j] = j == family.main ? 0 : 0.3;
+    return coordinates;
+  }
+  // A frame of round numbers keeps the digits of tiny residuals.
+  const Frame round{frame.axis, frame.axis == Axis::log     ? 1
+                                : frame.axis == Axis::logit ? frame.origin
+                                                            : 0};
+  Known scaled = known;
+  if (const int j = family.find(Role::scale); j >= 0) scaled.fixed[j] /= frame.unit;
+  std::vector<Pilot::Row> values;
+  for (Index i = 0; i < rest.size(); ++i) {
+    const double level = frame.axis == Axis::linear ? rest[i] : std::clamp(rest[i], -25.0, 25.0);
+    values.push_back(
+        {frame.axis == Axis::scaled ? exp(family.main_sign * level) : restore(round, level),
+         rows_.weights[i]});
+  }
+  const Values start = start_of(family, Pilot(std::move(values)), scaled);
+  Terms links;
+  for (int j = 0; j < family.size(); ++j) {
+    const double link = family.link(j, round).from_user(scaled.value_or(j, start[j]));
+    const bool logged = family.link(j, round).shape == Link::Shape::log;
+    links[j] = Term(std::isnan(link) ? 0
+                    : logged         ? std::clamp(link, kLeastLogSpread, -2 * kLeastLogSpread)
+                                     : link);
+  }
+  return values_of(family.rows_have_links ? links : family.to_law(links, round));
+}
+
+Vector Starts::complete(const Vector& main, const Known& known) const {
+  const Values constants = constants_for(residuals(main), known);
+  Vector point(model_.size());
+  for (std::size_t k = 0; k < rows_.columns.size(); ++k) {
+    const Predictor& predictor = model_.predictors().all()[k];
+    Vector wanted =
+        Vector::Constant(rows_.values.size(), predictor.level_for(constants[predictor.place]));
+    if (k > 0) wanted -= rows_.constants[k];
+    auto part = point.segment(predictor.first, predictor.width());
+    if (predictor.formula.intercept && (k == 0 || predictor.lone)) {
+      part.setZero();
+      part[0] = wanted[0] / predictor.columns.basis().matrix(0, 0);
+    } else {
+      part = least_squares(rows_.columns[k], wanted, rows_.weights);
+    }
+    if (k == 0) part += main;
+  }
+  return model_.box().clamp(point);
+}
+
+Vector Starts::at_rung(double rung) const {
+  const Predictor& last = model_.predictors().all().back();
+  Known known = model_.predictors().known();
+  known.fixed[last.place] =
+      model_.family().link(last.place, model_.predictors().frame()).to_user(rung);
+  Vector point = made_feasible(model_, complete(main_, known));
+  point[last.first] = rung;
+  return point;
+}
+
+// Rousseeuw's least median of squares, over subsets drawn by a generator with a fixed seed.
+std::vector<Vector> Starts::through_few_rows() const {
+  const Index width = main_.size();
+  const Index rows = rows_.values.size();
+  const Vector rest = residuals(main_);
+  std::minstd_rand generator;
+  std::vector<std::pair<double, Vector>> lines;
+  for (int trial = 0; trial < 300; ++trial) {
+    Matrix columns(width, width);
+    Vector values(width);
+    for (Index k = 0; k < width; ++k) {
+      const auto row = static_cast<Index>(generator() % rows);
+      columns.col(k) = rows_.columns[0].col(row);
+      values[k] = rest[row];
+    }
+    Vector line = main_ + least_squares(columns, values, Vector::Ones(width));
+    const Vector sizes = residuals(line).cwiseAbs();
+    lines.emplace_back(order_statistic(sizes, std::min(rows - 1, (rows + width) / 2)),
+                       std::move(line));
+  }
+  std::sort(lines.begin(), lines.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::vector<Vector> best;
+  for (const auto& entry : lines) {
+    const Vector& line = entry.second;
+    const auto near = [&](const Vector& other) { return (other - line).norm() <= entry.first / 3; };
+    if (best.size() < (rows < 200 ? 16 : 5) && std::none_of(best.begin(), best.end(), near))
+      best.push_back(line);
+  }
+  return best;
+}
+
+std::vector<Vector> Starts::all() const {
+  const Known& known = model_.predictors().known();
+  std::vector<Vector> starts{complete(main_, known)};
+  const bool bumpy =
+      model_.family().peaks_at_clusters || (model_.creased() && model_.response().truncated());
+  if (bumpy && main_.size() > 0 && main_.size() <= 30) {
+    Known heavy = known;
+    if (model_.family().size() > 2) heavy.fixed[2] = known.value_or(2, 1);
+    for (const Vector& line : through_few_rows()) starts.push_back(complete(line, heavy));
+  }
+  return starts;
+}
+
+Vector made_feasible(const RegressionModel& model, Vector point) {
+  for (int attempt = 0; attempt < 12 && !model.at(point).finite(); ++attempt) {
+    for (const Predictor& predictor : model.predictors().all()) {
+      auto part = point.segment(predictor.first, predictor.width());
+      const bool main = predictor.place == model.family().main;
+      const bool widens =
+          predictor.role == Role::scale && (!main || model.family().axis() == Axis::scaled);
+      if (predictor.formula.intercept && (widens || (!main && predictor.role == Role::positive))) {
+        part[0] += (widens ? 1 : -1) * std::pow(1.6, attempt);
+      } else if (predictor.role == Role::tail_index || (main && attempt > 3)) {
+        part /= 4;
+      }
+    }
+  }
+  return point;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,42 @@
+// Where the search for a regression's maximum begins.
+#pragma once
+
+#include "model/regression_model.h"
+
+namespace fisherlik {
+
+// A frame whose zero and unit are those of the response.
+Frame frame_near(const Family& family, const Response& response);
+
+// Fits the main predictor to a few rows by least squares, and the rest to what that leaves.
+class Starts {
+ public:
+  explicit Starts(const RegressionModel& model);
+
+  // The usual start first. Heavy tails also have some that pass through a few rows exactly.
+  std::vector<Vector> all() const;
+  // With the last predictor's coordinate at this value.
+  Vector at_rung(double rung) const;
+
+ private:
+  struct Rows {
+    std::vector<Matrix> columns;  // for each predictor, with a column for each row
+    std::vector<Vector> constants;
+    Vector values;  // on the main predictor's scale, less its constant
+    Vector weights;
+  };
+
+  Vector residuals(const Vector& main) const;
+  Vector complete(const Vector& main, const Known& known) const;
+  Values constants_for(const Vector& rest, const Known& known) const;
+  std::vector<Vector> through_few_rows() const;
+
+  const RegressionModel& model_;
+  Rows rows_;
+  Vector main_;
+};
+
+// The point, or one with a wider law if the likelihood is not finite there.
+Vector made_feasible(const RegressionModel& model, Vector point);
+
+}  // namespace fisherlik

@@ -1,0 +1,164 @@
+#include "infer/intervals.h"
+
+#include <deque>
+
+#include "base/threads.h"
+
+namespace fisherlik {
+namespace {
+
+// A log or logit coordinate this large is the end of its parameter's range, to any double.
+constexpr double kEndOfLogScale = 690;
+
+// The link coordinates of a row, with stand-ins for infinite ones. None if it is out of range.
+std::optional<Vector> coordinates_of(const std::vector<Link>& links, const Matrix& values,
+                                     Index row) {
+  Vector coordinates(values.cols());
+  for (Index k = 0; k < values.cols(); ++k) {
+    const double coordinate = links[k].from_user(values(row, k));
+    if (!links[k].allows(coordinate)) return std::nullopt;
+    coordinates[k] =
+        std::isinf(coordinate) ? std::copysign(kEndOfLogScale, coordinate) : coordinate;
+  }
+  return coordinates;
+}
+
+bool has_stand_in(const Vector& coordinates) {
+  return (coordinates.array().abs() == kEndOfLogScale).any();
+}
+
+// At a stand-in for an infinite coordinate, a likelihood that is still falling ends at zero.
+double drop_to(const Evaluation& maximum, const Evaluation& at, const Vector& coordinates) {
+  if (std::isnan(at.value) || (has_stand_in(coordinates) && at.gradient.norm() > 1e-6))
+    return -kInfinity;
+  return at.finite() ? rise(maximum, at) : at.value - maximum.value;
+}
+
+// Some of a model's parameters, as targets for the profiler.
+struct Pinned {
+  const Model& model;
+  std::vector<Index> parameters;
+  std::vector<Link> links;
+  std::deque<LinkCoordinate> coordinates;
+  std::vector<const Smooth*> targets;
+
+  Pinned(const Model& whole, const std::vector<Index>& chosen) : model(whole), parameters(chosen) {
+    for (const Index parameter : parameters) {
+      links.push_back(model.link(parameter));
+      targets.push_back(&coordinates.emplace_back(model, parameter));
+    }
+  }
+
+  Evaluation with_all_pinned(const Vector& wanted) const {
+    Vector ordered(model.size());
+    for (Index k = 0; k < model.size(); ++k) ordered[parameters[k]] = wanted[k];
+    return model.at(model.point_at(ordered));
+  }
+
+  // Looks from `near`, then from the maximum, and then walks there in steps.
+  std::optional<Evaluation> best_at(Profile& profile, const Vector& wanted,
+                                    const Evaluation& near) const {
+    if (wanted.size() == model.size()) return with_all_pinned(wanted);
+    std::optional<Evaluation> best = profile.best_at(targets, wanted, near);
+    if (best || has_stand_in(wanted)) return best;
+    constexpr int steps = 8;
+    Vector from(wanted.size());
+    for (Index k = 0; k < wanted.size(); ++k)
+      from[k] = targets[k]->at(profile.maximum().point).value;
+    best = profile.maximum();
+    for (int left = steps - 1; best && left >= 0; --left) {
+      best = profile.best_at(targets, wanted + (from - wanted) * left / steps, *best);
+    }
+    return best;
+  }
+};
+
+Vector evaluated_drops(const Pinned& pinned, const Evaluation& maximum, const Matrix& values) {
+  constexpr Index block_rows = 64;
+  Vector drops = Vector::Constant(values.rows(), -kInfinity);
+  const auto fill = [&](std::size_t block) {
+    const Index first = static_cast<Index>(block) * block_rows;
+    for (Index row = first; row < std::min(values.rows(), first + block_rows); ++row) {
+      const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
+      if (wanted) drops[row] = drop_to(maximum, pinned.with_all_pinned(*wanted), *wanted);
+    }
+  };
+  const std::size_t blocks = block_count(values.rows(), block_rows);
+  for_each_block(blocks, pinned.model.thread_safe() ? 16 : blocks + 1, fill);
+  return drops;
+}
+
+Vector profiled_drops(const Pinned& pinned, Profile& profile, const Matrix& values) {
+  Progress progress("Profiling", values.rows());
+  Evaluation last = profile.maximum();
+  Vector drops = Vector::Constant(values.rows(), -kInfinity);
+  for (Index row = 0; row < values.rows(); ++row) {
+    progress.reach(row);
+    const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
+    if (!wanted) continue;
+    const std::optional<Evaluation> best = pinned.best_at(profile, *wanted, last);
+    if (best) drops[row] = drop_to(profile.maximum(), *best, *wanted);
+    if (has_stand_in(*wanted)) continue;
+    if (best) {
+      last = *best;
+    } else {
+      drops[row] = kNaN;
+    }
+  }
+  return drops;
+}
+
+}  // namespace
+
+std::array<double, 2> parameter_limits(Inversion& inversion, Index parameter, double estimate,
+                                       double goal) {
+  const Model& model = inversion.model();
+  const Link link = model.link(parameter);
+  const LinkCoordinate target(model, parameter);
+  const double centre = target.at(inversion.profile().maximum().point).value;
+  const bool logged = link.shape == Link::Shape::log || link.shape == Link::Shape::logit;
+  const auto room = [&](double bound) {
+    return smaller(abs(bound - centre), logged ? kEndOfLogScale : 1e100);
+  };
+  const std::array far{room(model.box().lower[parameter]), room(model.box().upper[parameter])};
+  std::array<double, 2> limits{};
+  for (const double direction : {-1.0, 1.0}) {
+    const bool at_end = estimate == link.to_user(direction < 0 ? link.lowest : link.highest);
+    const double found =
+        at_end ? direction * kInfinity : inversion.limit(target, direction * goal, far);
+    limits[(direction < 0) == link.increasing() ? 0 : 1] =
+        link.to_user(std::isinf(found) ? (found < 0 ? link.lowest : link.highest) : found);
+  }
+  if (inversion.kind() == TestKind::rstar) return limits;
+  // The estimate may be a closed form, which the link would round differently.
+  return {smaller(estimate, limits[0]), larger(estimate, limits[1])};
+}
+
+double test_statistic(Inversion& inversion, const std::vector<Index>& parameters,
+                      const Vector& values, bool expected_information) {
+  const Model& model = inversion.model();
+  Profile& profile = inversion.profile();
+  const Pinned pinned(model, parameters);
+  const std::optional<Vector> wanted = coordinates_of(pinned.links, values.transpose(), 0);
+  if (!wanted) return kInfinity;
+  const std::optional<Evaluation> best = pinned.best_at(profile, *wanted, profile.maximum());
+  const bool above = (pinned.targets[0]->at(profile.maximum().point).value > (*wanted)[0]) ==
+                     pinned.links[0].increasing();
+  const double sign = above || parameters.size() > 1 ? 1 : -1;
+  if (!best) return has_stand_in(*wanted) ? sign * kInfinity : kNaN;
+  if (drop_to(profile.maximum(), *best, *wanted) == -kInfinity) return sign * kInfinity;
+  model.confirm(best->point, has_stand_in(*wanted));
+  if (inversion.kind() == TestKind::score)
+    return sign * score_size(model, *best, expected_information);
+  if (inversion.kind() == TestKind::ratio) return sign * profile.root_at(*best);
+  return (pinned.links[0].increasing() ? -1 : 1) * inversion.statistic(*pinned.targets[0], *best);
+}
+
+Vector relative_log_likelihoods(const Model& model, Profile& profile,
+                                const std::vector<Index>& parameters, const Matrix& values) {
+  const Pinned pinned(model, parameters);
+  return values.cols() == model.size() ? evaluated_drops(pinned, profile.maximum(), values)
+                                       : profiled_drops(pinned, profile, values);
+}
+
+}  // namespace fisherlik

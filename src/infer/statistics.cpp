@@ -1,0 +1,86 @@
+#include "infer/statistics.h"
+
+#include "base/refusal.h"
+#include "optim/trust_region.h"
+
+namespace fisherlik {
+namespace {
+
+// Nearer the maximum than this root, r* is zero over zero, and is taken from either side.
+constexpr double kNearMaximum = 0.05;
+
+}  // namespace
+
+double score_size(const Model& model, const Evaluation& at, bool expected) {
+  Evaluation weighed = at;
+  if (expected) {
+    weighed.hessian = -model.expected_information(at.point);
+  } else {
+    const Contributions each = model.contributions(at.point);
+    weighed.hessian =
+        -each.scores.transpose().lazyProduct(Matrix(each.weights.asDiagonal() * each.scores));
+  }
+  const double decrement = LocalModel(weighed, model.box()).decrement;
+  return std::isfinite(decrement) ? decrement : kNaN;
+}
+
+Inversion::Inversion(const Model& model, const Vector& maximum, TestKind kind)
+    : model_(model), kind_(kind), profile_(model, maximum) {
+  if (kind == TestKind::rstar) modified_.emplace(model, profile_.maximum());
+}
+
+double Inversion::statistic_at_maximum(const Smooth& target) {
+  if (!modified_) return 0;
+  const Evaluation centre = target.at(profile_.maximum().point);
+  const double width = profile_.width_of(centre);
+  const auto best_at = [&](double widths) {
+    return profile_.best_at({&target}, Vector::Constant(1, centre.value + widths * width),
+                            profile_.maximum());
+  };
+  double mean = 0;
+  for (const double direction : {-1.0, 1.0}) {
+    const auto at = best_at(2 * kNearMaximum * direction);
+    // A bound may be nearer than that.
+    if (!at) return 2 * mean;
+    mean += direction * modified_->adjustment(target, *at, profile_.root_at(*at)) / 2;
+  }
+  // A large adjustment may send both limits one way, so the other way is checked here.
+  if (const auto at = abs(mean) > 1 ? best_at(std::copysign(1.5, mean)) : std::nullopt) {
+    size_at(target, *at, std::copysign(1, mean), mean);
+  }
+  return mean;
+}
+
+// How far the statistic has moved from its value at the maximum, `centre`.
+double Inversion::size_at(const Smooth& target, const Evaluation& at, double direction,
+                          double centre) const {
+  if (kind_ == TestKind::score) return score_size(model_, at, true);
+  const double root = profile_.root_at(at);
+  if (!modified_ || root < kNearMaximum) return root;
+  const double size = root + modified_->adjustment(target, at, root) - direction * centre;
+  if (root > 0.5 && root < 3 && !(size > 0.15 * root && size < 4 * root)) {
+    throw no_convergence(
+        "r* breaks down here: its adjustment is as large as the statistic that it adjusts.\nThe "
+        "likelihood may have a second peak. Use the profile likelihood.");
+  }
+  return larger(0, size);
+}
+
+double Inversion::statistic(const Smooth& target, const Evaluation& at) {
+  const double centre = statistic_at_maximum(target);
+  const double direction =
+      target.at(at.point).value < target.at(profile_.maximum().point).value ? -1 : 1;
+  return centre + direction * size_at(target, at, direction, centre);
+}
+
+// With many other parameters both limits of r* can lie on one side of the estimate.
+double Inversion::limit(const Smooth& target, double goal, const std::array<double, 2>& far) {
+  const double centre = statistic_at_maximum(target);
+  const double direction = goal < centre ? -1 : 1;
+  return profile_.limit(
+      target, direction, abs(goal - centre),
+      [&](const Evaluation& at) { return size_at(target, at, direction, centre); },
+      far[direction < 0 ? 0 : 1]);
+}
+
+}  // namespace fisherlik

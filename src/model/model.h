@@ -1,0 +1,74 @@
+// A likelihood together with the parameters in which the user reads it.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "family/link.h"
+#include "optim/objective.h"
+
+namespace fisherlik {
+
+// What each observation adds to the log-likelihood, before its weight, up to a constant.
+struct Contributions {
+  Vector values;
+  Matrix scores;  // a row for each observation, and a column for each coordinate of the point
+  Vector weights;
+};
+
+// The parameter of the exponential family that best stands in for a model near its maximum.
+struct Canonical {
+  Vector value;
+  Matrix jacobian;  // in the point
+};
+
+using CanonicalMap = std::function<Canonical(const Vector& point)>;
+
+// A point is in whatever coordinates suit the solver. Each parameter is a link applied to a smooth
+// function of the point, its "link coordinate".
+class Model : public Objective {
+ public:
+  Index size() const { return box().lower.size(); }
+
+  virtual std::string name(Index parameter) const = 0;
+  virtual Link link(Index parameter) const = 0;
+  virtual Evaluation link_coordinate(Index parameter, const Vector& point) const = 0;
+  virtual Vector point_at(const Vector& link_coordinates) const = 0;
+
+  // What the objective leaves out of the log-likelihood, because no parameter affects it.
+  virtual double constant() const = 0;
+  // The objective at a point less its maximum, or -Inf outside its domain.
+  virtual double drop_to(const Evaluation& maximum, const Vector& point) const;
+  // The evaluation whose Hessian is minus the observed information.
+  virtual Evaluation curvature_at(const Vector& point) const { return at(point); }
+  virtual Matrix expected_information(const Vector& point) const = 0;
+
+  virtual Contributions contributions(const Vector& point) const = 0;
+
+  // By default, from the sample covariances of the observations' scores and terms.
+  virtual CanonicalMap canonical_map(const Vector& maximum) const;
+
+  // Whether each link coordinate is linear in the point.
+  virtual bool has_linear_links() const { return true; }
+  // Sets to zero the link coordinates on which the expected information depends in a known way, and
+  // returns what that takes from half its log determinant.
+  virtual double drop_equivariant(Vector&) const { return 0; }
+
+  // Whether at() may be called from several threads at once.
+  virtual bool thread_safe() const { return false; }
+};
+
+class LinkCoordinate : public Smooth {
+ public:
+  LinkCoordinate(const Model& model, Index parameter) : model_(model), parameter_(parameter) {}
+  Evaluation at(const Vector& point) const override {
+    return model_.link_coordinate(parameter_, point);
+  }
+
+ private:
+  const Model& model_;
+  Index parameter_;
+};
+
+}  // namespace fisherlik

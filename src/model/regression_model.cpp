@@ -1,0 +1,263 @@
+#include "model/regression_model.h"
+
+#include "base/refusal.h"
+#include "model/firth.h"
+#include "model/tangent.h"
+
+namespace fisherlik {
+namespace {
+
+struct Sums {
+  double value = 0;
+  double noise = 0;
+  Vector gradient;
+  Matrix hessian;  // its lower triangle
+
+  Sums& operator+=(const Sums& other) {
+    value += other.value;
+    noise += other.noise;
+    gradient += other.gradient;
+    hessian += other.hessian;
+    return *this;
+  }
+};
+
+// Four chains, because one would wait on each addition.
+template <class Function>
+double strip_total(const double* values, Function function) {
+  std::array<double, 4> sums{};
+  for (std::size_t i = 0; i < kStripRows; i += sums.size()) {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += function(values[i + k]);
+  }
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+void add_strip(Sums& sums, const Predictors& predictors, const Workspace& work,
+               const StripTerms& terms) {
+  const auto size_of = [](double x) { return abs(x); };
+  const std::vector<Predictor>& all = predictors.all();
+  sums.value += strip_total(terms.parts[0], [](double x) { return x; });
+  sums.noise += 16 * kEpsilon * strip_total(terms.parts[0], size_of);
+  for (std::size_t a = 0; a < all.size(); ++a) {
+    if (all[a].width() == 0) continue;
+    const double* slopes = terms.parts[StripTerms::kGradient + all[a].place];
+    sums.noise += 4 * kEpsilon * work.level_sizes[a] * strip_total(slopes, size_of);
+    predictors.algebra().add_sums(work.columns[a], slopes, &sums.gradient[all[a].first]);
+    for (std::size_t b = 0; b <= a; ++b) {
+      if (all[b].width() == 0) continue;
+      const int pair =
+          pair_index(std::max(all[a].place, all[b].place), std::min(all[a].place, all[b].place));
+      predictors.algebra().add_products(
+          work.columns[a], terms.parts[StripTerms::kHessian + pair], work.columns[b], a == b,
+          &sums.hessian(all[a].first, all[b].first), predictors.size());
+    }
+  }
+}
+
+}  // namespace
+
+RegressionModel::RegressionModel(Predictors predictors, const Response& response, bool firth,
+                                 Elsewhere elsewhere)
+    : predictors_(std::move(predictors)),
+      response_(response),
+      kernels_(&family().kernels()),
+      strips_{predictors_.rows()},
+      firth_(firth),
+      elsewhere_(std::move(elsewhere)),
+      jacobian_(Matrix::Zero(predictors_.size(), predictors_.size())),
+      box_(predictors_.size()) {
+  for (const Predictor& predictor : predictors_.all()) add_coefficients(predictor);
+}
+
+void RegressionModel::add_coefficients(const Predictor& predictor) {
+  const Matrix& basis = predictor.columns.basis().matrix;
+  for (Index j = 0; j < basis.rows(); ++j) {
+    const double largest = basis.cols() > 0 ? basis.row(j).cwiseAbs().maxCoeff() : 0;
+    if (largest == 0) continue;
+    const auto k = static_cast<Index>(links_.size());
+    const double length = largest * (basis.row(j) / largest).norm();
+    jacobian_.row(k).segment(predictor.first, predictor.width()) =
+        basis.row(j) / std::copysign(length, predictor.unit);
+    Link link{Link::Shape::identity, j == 0 && predictor.formula.intercept ? predictor.origin : 0,
+              length * abs(predictor.unit)};
+    if (predictor.lone) {
+      if (predictor.role == Role::reciprocal) link = {Link::Shape::minus_log, 0, 1, 0};
+      if (predictor.role == Role::share) link = {Link::Shape::log_odds, 0, 1, 0, 1};
+      if (predictor.role == Role::tail_index) link.lowest = -1;
+      box_.lower[k] = predictor.role == Role::tail_index ? kLeastTailIndex : link.lowest;
+      box_.upper[k] = link.highest;
+    }
+    links_.push_back(link);
+    names_.push_back(predictor.formula.names.at(j));
+  }
+}
+
+bool RegressionModel::creased() const { return predictors_.main().role == Role::cusp; }
+
+RegressionModel RegressionModel::thinned(std::size_t rows) const {
+  RegressionModel few = *this;
+  few.elsewhere_ = nullptr;
+  few.strips_ = strips_.thinned_to(rows);
+  return few;
+}
+
+Evaluation RegressionModel::sum(const Vector& point,
+                                const std::function<void(Workspace&, StripTerms&)>& fill) const {
+  Sums sums = sum_over_strips(strips_, size() * size(), [&](std::size_t first, std::size_t last) {
+    Sums part{0, 0, Vector::Zero(size()), Matrix::Zero(size(), size())};
+    Workspace work;
+    StripTerms terms{};
+    for (std::size_t k = first; k < last; ++k) {
+      predictors_.place(point, strips_.index(k), work);
+      fill(work, terms);
+      for (std::size_t i = 0; response_.data().weights.present() && i < work.rows.size; ++i) {
+        const double weight = response_.weight(work.first_row + i);
+        for (auto& values : terms.parts) values[i] *= weight;
+      }
+      add_strip(part, predictors_, work, terms);
+    }
+    return part;
+  });
+  // A continuous log density can be small only because its terms have cancelled.
+  const double n = response_.size() / static_cast<double>(strips_.stride);
+  sums.noise += 16 * kEpsilon * (response_.data().discrete() ? smaller(n, 1) : n);
+  return {point, sums.value, std::move(sums.gradient), sums.hessian.selfadjointView<Eigen::Lower>(),
+          sums.noise};
+}
+
+Evaluation RegressionModel::log_likelihood(const Vector& point, double softness) const {
+  if (elsewhere_) {
+    const Matrix packed =
+        elsewhere_(*this, Question::likelihood, point, Matrix::Constant(1, 1, softness));
+    const double* rest = packed.data() + size() * size();
+    constant_elsewhere_ = rest[size() + 2];
+    return {point, rest[size()], Eigen::Map<const Vector>(rest, size()),
+            Eigen::Map<const Matrix>(packed.data(), size(), size()), rest[size() + 1]};
+  }
+  return sum(point, [&](Workspace& work, StripTerms& terms) {
+    response_.observe(predictors_, *kernels_, softness, work, terms);
+  });
+}
+
+Matrix RegressionModel::packed_log_likelihood(const Vector& point, double softness) const {
+  const Evaluation here = log_likelihood(point, softness);
+  Vector packed(size() * (size() + 1) + 3);
+  packed << Eigen::Map<const Vector>(here.hessian.data(), size() * size()), here.gradient,
+      here.value, here.noise, constant();
+  return packed;
+}
+
+Evaluation RegressionModel::softened(const Vector& point, double softness) const {
+  Evaluation result = log_likelihood(point, softness);
+  return firth_ ? with_firth_penalty(*this, std::move(result)) : result;
+}
+
+Matrix RegressionModel::expected_information(const Vector& point) const {
+  if (elsewhere_) return elsewhere_(*this, Question::information, point, {});
+  // Under a canonical link the observed information does not depend on the data.
+  const bool canonical = family().size() == 1 && family().reduction == ReductionKind::total &&
+                         !family().linked_mean({});
+  if (canonical && !response_.censored()) return -log_likelihood(point, 0).hessian;
+  return -sum(point, [&](Workspace& work, StripTerms& terms) {
+            response_.expect(predictors_, work, terms);
+          }).hessian;
+}
+
+void RegressionModel::for_each_strip(
+    const Vector& point,
+    const std::function<void(const Workspace&, const StripTerms&)>& visit) const {
+  Workspace work;
+  StripTerms terms{};
+  for (std::size_t k = 0; k < strips_.count(); ++k) {
+    check_interrupt();
+    predictors_.place(point, strips_.index(k), work);
+    response_.observe(predictors_, *kernels_, 0, work, terms);
+    visit(work, terms);
+  }
+}
+
+Contributions RegressionModel::contributions(const Vector& point) const {
+  if (elsewhere_) throw needs_rows();
+  const auto rows = static_cast<Index>(predictors_.rows());
+  Contributions each{Vector(rows), Matrix(rows, size()), Vector(rows)};
+  for_each_strip(point, [&](const Workspace& work, const StripTerms& terms) {
+    for (std::size_t i = 0; i < work.rows.size; ++i) {
+      const auto row = static_cast<Index>(work.first_row + i);
+      each.values[row] = terms.parts[0][i];
+      each.scores.row(row) = predictors_.gradient_of(term_at(terms, i), work, i);
+      each.weights[row] = response_.weight(row);
+    }
+  });
+  return each;
+}
+
+CanonicalMap RegressionModel::canonical_map(const Vector& maximum) const {
+  if (response_.censored() || elsewhere_) return Model::canonical_map(maximum);
+  const Observations& data = response_.data();
+  struct Row {
+    Tangent tangent;
+    Values coordinates;
+  };
+  std::vector<Row> rows(predictors_.rows());
+  for_each_strip(maximum, [&](const Workspace& work, const StripTerms&) {
+    for (std::size_t i = 0; i < work.rows.size; ++i) {
+      const Event event = data.event(work.first_row + i);
+      if (event.weight == 0) continue;
+      const RowLaw law = response_.law_of(predictors_, work, i);
+      const Interval window = data.window_of(event);
+      rows[work.first_row + i] = {
+          data.discrete()
+              ? Tangent::of_counts(law, window)
+              : Tangent::of_value(law, standardise(predictors_.frame(), event.lower), window),
+          work.coordinates(i)};
+    }
+  });
+  return [this, rows = std::move(rows)](const Vector& point) {
+    Canonical sum{Vector::Zero(size()), Matrix::Zero(size(), size())};
+    for_each_strip(point, [&](const Workspace& work, const StripTerms&) {
+      for (std::size_t i = 0; i < work.rows.size; ++i) {
+        const Row& row = rows[work.first_row + i];
+        const Terms terms = row.tangent.at(response_.law_of(predictors_, work, i));
+        for (const Predictor& predictor : predictors_.all()) {
+          const Term unit =
+              predictors_.in_levels(Term::variable(0, predictor.place), row.coordinates);
+          const Vector along =
+              predictors_.gradient_of(unit, work, i) * response_.weight(work.first_row + i);
+          const Term term = predictors_.in_levels(terms[predictor.place], work.coordinates(i));
+          sum.value += along * term.value;
+          sum.jacobian += along.lazyProduct(predictors_.gradient_of(term, work, i).transpose());
+        }
+      }
+    });
+    return sum;
+  };
+}
+
+double RegressionModel::drop_equivariant(Vector& link_coordinates) const {
+  const std::vector<Predictor>& all = predictors_.all();
+  const bool lone = std::all_of(all.begin() + 1, all.end(), [](const Predictor& other) {
+    return other.lone || other.width() == 0;
+  });
+  if (!lone || response_.truncated() || !predictors_.main_only_moves()) return 0;
+  link_coordinates.head(all[0].width()).setZero();
+  if (family().axis() != Axis::linear || !all[1].lone) return 0;
+  return -std::exchange(link_coordinates[all[1].first], 0) * static_cast<double>(all[0].width());
+}
+
+Evaluation RegressionModel::link_coordinate(Index parameter, const Vector& point) const {
+  const Vector gradient = jacobian_.row(parameter);
+  return {point, gradient.dot(point), gradient, Matrix::Zero(size(), size()),
+          2 * kEpsilon * gradient.cwiseAbs().dot(point.cwiseAbs())};
+}
+
+Vector RegressionModel::point_at(const Vector& link_coordinates) const {
+  Vector point = link_coordinates;
+  for (Index k = size() - 1; k >= 0; --k) {
+    point[k] /= jacobian_(k, k);
+    point.head(k) -= point[k] * jacobian_.col(k).head(k);
+  }
+  return point;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,204 @@
+#include "model/response.h"
+
+#include "base/refusal.h"
+
+namespace fisherlik {
+namespace {
+
+struct Facts {
+  double n = 0;
+  bool valid = true;
+  bool censored = false;
+  bool truncated = false;
+
+  Facts& operator+=(const Facts& other) {
+    n += other.n;
+    valid = valid && other.valid;
+    censored = censored || other.censored;
+    truncated = truncated || other.truncated;
+    return *this;
+  }
+};
+
+bool excludes_some(const Interval& window) {
+  return window.lower > -kInfinity || window.upper < kInfinity;
+}
+
+void clear(StripTerms& terms, std::size_t i) {
+  for (auto& part : terms.parts) part[i] = 0;
+}
+
+void add(StripTerms& terms, std::size_t i, const Term& term) {
+  terms.parts[0][i] += term.value;
+  for (int j = 0; j < kMostParameters; ++j)
+    terms.parts[StripTerms::kGradient + j][i] += term.gradient[j];
+  for (int j = 0; j < Term::kPairs; ++j)
+    terms.parts[StripTerms::kHessian + j][i] += term.hessian[j];
+}
+
+// Some of a strip's rows, packed together for one kernel.
+class Gathered {
+ public:
+  explicit Gathered(const StripRows& from) : from_(from) { rows_.size = 0; }
+
+  void take(std::size_t i, double x) {
+    copy(i, rows_.size, x);
+    places_[rows_.size++] = i;
+  }
+
+  void add_to(StripTerms& total, StripKernel kernel, const Frame& frame, int size, double sign) {
+    if (rows_.size == 0) return;
+    for (std::size_t k = rows_.size; k % 4 != 0; ++k) copy(places_[0], k, rows_.x[0]);
+    StripTerms terms;
+    kernel(rows_, frame, terms);
+    const auto add_parts = [&](int first, int count) {
+      for (int part = first; part < first + count; ++part) {
+        for (std::size_t k = 0; k < rows_.size; ++k)
+          total.parts[part][places_[k]] += sign * terms.parts[part][k];
+      }
+    };
+    add_parts(0, 1 + size);
+    add_parts(StripTerms::kHessian, pair_index(size, 0));
+  }
+
+ private:
+  void copy(std::size_t i, std::size_t k, double x) {
+    for (int j = 0; j < kMostParameters; ++j) rows_.coordinates[j][k] = from_.coordinates[j][i];
+    rows_.trials[k] = from_.trials[i];
+    rows_.x[k] = x;
+  }
+
+  const StripRows& from_;
+  StripRows rows_;
+  std::array<std::size_t, kStripRows> places_{};
+};
+
+}  // namespace
+
+Term term_at(const StripTerms& terms, std::size_t i) {
+  Term term(terms.parts[0][i]);
+  for (int j = 0; j < kMostParameters; ++j)
+    term.gradient[j] = terms.parts[StripTerms::kGradient + j][i];
+  for (int j = 0; j < Term::kPairs; ++j) term.hessian[j] = terms.parts[StripTerms::kHessian + j][i];
+  return term;
+}
+
+Response::Response(const Observations& data, const double* trials) : data_(data), trials_(trials) {
+  if (data.size == 0) check_sample_size(0, data);
+  const Facts facts = sum_over_strips({data.size}, 1, [&](std::size_t first, std::size_t last) {
+    Facts part;
+    for (std::size_t row = first * kStripRows; row < std::min(data.size, last * kStripRows);
+         ++row) {
+      const Event event = data.event(row);
+      const Verdict verdict = data.judge(event);
+      if (verdict == Verdict::skip) continue;
+      const bool windowed = event.entry > -kInfinity || excludes_some(data.truncation);
+      part += {event.weight, verdict == Verdict::keep, !event.exact(),
+               windowed && excludes_some(data.window_of(event))};
+    }
+    return part;
+  });
+  if (!facts.valid) data.refuse_first_bad_row();
+  n_ = facts.n;
+  censored_ = facts.censored;
+  truncated_ = facts.truncated;
+}
+
+double Response::log_jacobians(const Frame& frame) const {
+  if (frame.axis == Axis::count) return 0;
+  return sum_over_strips({data_.size}, 1, [&](std::size_t first, std::size_t last) {
+    double sum = 0;
+    for (std::size_t row = first * kStripRows; row < std::min(data_.size, last * kStripRows);
+         ++row) {
+      const Event event = data_.event(row);
+      if (event.weight > 0 && event.exact()) sum += event.weight * log_jacobian(frame, event.lower);
+    }
+    return sum;
+  });
+}
+
+RowLaw Response::law_of(const Predictors& predictors, const Workspace& work, std::size_t i) const {
+  Frame frame = predictors.frame();
+  frame.trials = trials(work.first_row + i);
+  return RowLaw::of_row(predictors.family(), work.coordinates(i), frame);
+}
+
+void Response::observe(const Predictors& predictors, const Kernels& kernels, double softness,
+                       Workspace& work, StripTerms& terms) const {
+  StripRows& rows = work.rows;
+  Frame frame = predictors.frame();
+  frame.softness = softness;
+  for (std::size_t i = 0; data_.support == Support::successes && i < kStripRows; ++i) {
+    rows.trials[i] = trials(work.first_row + (i < rows.size ? i : 0));
+  }
+  if (censored_ || truncated_) {
+    observe_incomplete(predictors, kernels, frame, work, terms);
+  } else {
+    for (std::size_t i = 0; i < rows.size; ++i) rows.x[i] = data_.x[work.first_row + i];
+    std::fill(rows.x + rows.size, rows.x + kStripRows, rows.x[0]);
+    kernels.strip_densities(rows, frame, terms);
+  }
+  predictors.in_levels(terms, rows);
+  for (std::size_t i = data_.weights.present() ? 0 : rows.size; i < kStripRows; ++i) {
+    if (i >= rows.size || weight(work.first_row + i) == 0) clear(terms, i);
+  }
+}
+
+void Response::observe_incomplete(const Predictors& predictors, const Kernels& kernels,
+                                  const Frame& frame, const Workspace& work,
+                                  StripTerms& terms) const {
+  terms = {};
+  Gathered exact(work.rows);
+  Gathered survivors(work.rows);
+  Gathered entrants(work.rows);
+  for (std::size_t i = 0; i < work.rows.size; ++i) {
+    const Event event = data_.event(work.first_row + i);
+    if (event.weight == 0) continue;
+    const auto add_range = [&](const Interval& range, Gathered& upper_tails, double sign) {
+      if (!excludes_some(range)) return;
+      if (range.upper == kInfinity && kernels.strip_survivals != nullptr) {
+        upper_tails.take(i, range.lower);
+      } else {
+        add(terms, i, law_of(predictors, work, i).log_probability_of(range) * sign);
+      }
+    };
+    if (event.exact()) {
+      exact.take(i, event.lower);
+    } else {
+      add_range(data_.range_of(event), survivors, 1);
+    }
+    if (truncated_) add_range(data_.window_of(event), entrants, -1);
+  }
+  const int size = predictors.family().size();
+  entrants.add_to(terms, kernels.strip_survivals, frame, size, -1);
+  // Under a law that makes being seen so unlikely, the difference would be all rounding.
+  for (std::size_t i = 0; truncated_ && i < work.rows.size; ++i) {
+    if (terms.parts[0][i] > 1e9) terms.parts[0][i] = kNaN;
+  }
+  exact.add_to(terms, kernels.strip_densities, frame, size, 1);
+  survivors.add_to(terms, kernels.strip_survivals, frame, size, 1);
+}
+
+void Response::expect(const Predictors& predictors, const Workspace& work,
+                      StripTerms& terms) const {
+  if (censored_ || (truncated_ && data_.censoring == Censoring::counting))
+    throw no_expected_information();
+  terms = {};
+  Values last{kNaN, kNaN, kNaN};
+  Term variance;
+  for (std::size_t i = 0; i < work.rows.size; ++i) {
+    if (weight(work.first_row + i) == 0) continue;
+    Values others = work.coordinates(i);
+    if (!truncated_ && predictors.main_only_moves()) others[predictors.family().main] = 0;
+    if (others != last || data_.support == Support::successes) {
+      const RowLaw law = law_of(predictors, work, i);
+      variance =
+          score_variance(law.distribution(), law.places_of(data_.within_support(data_.truncation)));
+      last = others;
+    }
+    add(terms, i, -variance);
+  }
+  predictors.in_levels(terms, work.rows);
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,128 @@
+#include "optim/differences.h"
+
+namespace fisherlik {
+namespace {
+
+// Extrapolates three estimates with errors in step^2, at steps 1, 1/2 and 1/4.
+struct Extrapolated {
+  double value;
+  double error;
+
+  explicit Extrapolated(const std::array<double, 3>& estimates) {
+    const double coarse = (4 * estimates[1] - estimates[0]) / 3;
+    const double fine = (4 * estimates[2] - estimates[1]) / 3;
+    value = (16 * fine - coarse) / 15;
+    error = abs(fine - coarse) / 15;
+  }
+};
+
+}  // namespace
+
+Differenced::Differenced(Function function, const Box& box, const Vector& centre,
+                         const Vector& longest_steps)
+    : function_(std::move(function)), box_(box), steps_(longest_steps) {
+  const double value = function_(centre);
+  for (Index i = 0; i < centre.size(); ++i) {
+    double least_error = kInfinity;
+    double step = longest_steps[i];
+    for (int halving = 0; halving < 45; ++halving, step /= 2) {
+      const Slope trial = slope(centre, value, i, step);
+      const double rounding = 4 * kEpsilon * abs(value) / step;
+      if (rounding > least_error || (trial.first == 0 && halving > 0)) break;
+      // Steps far too long for the function differ from each other by much of their size.
+      if (trial.error + rounding < least_error &&
+          trial.error <= 1e-3 * (abs(trial.first) + abs(trial.second) * step) + 10 * rounding) {
+        least_error = trial.error + rounding;
+        steps_[i] = step;
+      }
+    }
+  }
+}
+
+Differenced::Slope Differenced::slope(const Vector& point, double value, Index i,
+                                      double step) const {
+  Vector moved = point;
+  const auto shifted = [&](double by) {
+    moved[i] = point[i] + by;
+    return function_(moved);
+  };
+  if (point[i] - step < box_.lower[i] || point[i] + step > box_.upper[i]) {
+    const double h = (box_.upper[i] - point[i] > point[i] - box_.lower[i] ? step : -step) / 16;
+    const std::array<double, 4> f{shifted(h) - value, shifted(2 * h) - value,
+                                  shifted(3 * h) - value, shifted(4 * h) - value};
+    return {(48 * f[0] - 36 * f[1] + 16 * f[2] - 3 * f[3]) / (12 * h),
+            (-104 * f[0] + 114 * f[1] - 56 * f[2] + 11 * f[3]) / (12 * h * h),
+            abs((4 * f[0] - 6 * f[1] + 4 * f[2] - f[3]) / (4 * h))};
+  }
+  std::array<double, 3> first{};
+  std::array<double, 3> second{};
+  for (std::size_t k = 0; k < 3; ++k, step /= 2) {
+    const double h = (point[i] + step) - point[i];
+    const double above = shifted(h);
+    const double below = shifted(-h);
+    first[k] = (above - below) / (2 * h);
+    second[k] = ((above - value) + (below - value)) / (h * h);
+  }
+  const Extrapolated gradient(first);
+  return {gradient.value, Extrapolated(second).value, gradient.error};
+}
+
+Matrix Differenced::jacobian(const std::function<Vector(const Vector&)>& values,
+                             const Vector& point) const {
+  Matrix slopes(values(point).size(), point.size());
+  for (Index j = 0; j < point.size(); ++j) {
+    const auto across = [&](double step) -> Vector {
+      const Vector high = box_.clamp(point + step * Vector::Unit(point.size(), j));
+      const Vector low = box_.clamp(point - step * Vector::Unit(point.size(), j));
+      return (values(high) - values(low)) / (high[j] - low[j]);
+    };
+    slopes.col(j) = (4 * across(steps_[j] / 16) - across(steps_[j] / 8)) / 3;
+  }
+  return slopes;
+}
+
+Evaluation Differenced::at(const Vector& point) const {
+  const Index size = point.size();
+  Evaluation result{point, function_(point), Vector::Zero(size), Matrix::Zero(size, size)};
+  if (!std::isfinite(result.value)) return result;
+  result.noise = 16 * kEpsilon * abs(result.value);
+
+  // Steps shorten where the function ends or bends more sharply than it did at the centre.
+  Vector steps = steps_;
+  for (Index i = 0; i < size; ++i) {
+    Slope found = slope(point, result.value, i, steps[i]);
+    for (int attempt = 0; attempt < 8; ++attempt) {
+      const double size_of_slope = abs(found.first) + abs(found.second) * steps[i];
+      if (found.error <= 1e-7 * size_of_slope + 100 * result.noise / steps[i]) break;
+      const Slope shorter = slope(point, result.value, i, steps[i] / 8);
+      if (shorter.error >= found.error) break;
+      steps[i] /= 8;
+      found = shorter;
+    }
+    result.gradient[i] = found.first;
+    result.hessian(i, i) = found.second;
+  }
+
+  for (Index i = 0; i < size; ++i) {
+    for (Index j = 0; j < i; ++j) {
+      std::array<double, 3> mixed{};
+      for (std::size_t k = 0; k < 3; ++k) {
+        Vector reach = Vector::Zero(size);
+        reach[i] = steps[i] / (1U << k);
+        reach[j] = steps[j] / (1U << k);
+        const Vector high = box_.clamp(point + reach);
+        const Vector low = box_.clamp(point - reach);
+        Vector across = high;
+        across[j] = low[j];
+        Vector back = low;
+        back[j] = high[j];
+        mixed[k] = ((function_(high) - function_(across)) - (function_(back) - function_(low))) /
+                   ((high[i] - low[i]) * (high[j] - low[j]));
+      }
+      result.hessian(i, j) = result.hessian(j, i) = Extrapolated(mixed).value;
+    }
+  }
+  return result;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,35 @@
+// Derivatives of a function that can only be called, by extrapolated central differences.
+#pragma once
+
+#include <functional>
+
+#include "optim/objective.h"
+
+namespace fisherlik {
+
+class Differenced : public Smooth {
+ public:
+  using Function = std::function<double(const Vector&)>;
+
+  // Chooses each coordinate's step once, at `centre`, by halving from `longest_steps`.
+  Differenced(Function function, const Box& box, const Vector& centre, const Vector& longest_steps);
+
+  Evaluation at(const Vector& point) const override;
+  // The derivatives of each of several values, such as the terms of the function, in a row.
+  Matrix jacobian(const std::function<Vector(const Vector&)>& values, const Vector& point) const;
+
+ private:
+  struct Slope {
+    double first;
+    double second;
+    double error;
+  };
+
+  Slope slope(const Vector& point, double value, Index i, double step) const;
+
+  Function function_;
+  Box box_;
+  Vector steps_;
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,82 @@
+#include "optim/kinks.h"
+
+#include "math/roots.h"
+
+namespace fisherlik {
+namespace {
+
+class Softened : public Objective {
+ public:
+  Softened(const Objective& objective, double softness)
+      : objective_(objective), softness_(softness) {}
+  const Box& box() const override { return objective_.box(); }
+  Evaluation at(const Vector& point) const override {
+    return objective_.softened(point, softness_);
+  }
+
+ private:
+  const Objective& objective_;
+  double softness_;
+};
+
+}  // namespace
+
+Solution maximise_along_creases(const Objective& objective, const Vector& start,
+                                const Effort& effort) {
+  // A cautious search keeps the creases that tell one peak from the next.
+  const int first = effort.first_step < 1 ? 3 : 1;
+  Solution last =
+      maximise(Softened(objective, std::pow(10, -first)), start, {1e-2, effort.most_steps});
+  if (last.stop != Stop::converged) return last;
+  Vector before = last.at.point;
+  for (int power = first + 1; power <= 10; ++power) {
+    const Softened stage(objective, power < 10 ? std::pow(10, -power) : kLeastSoftness);
+    // The path is nearly straight in the softness.
+    const Vector guess = last.at.point + (last.at.point - before) / 10;
+    before = last.at.point;
+    last = maximise(stage, guess, {power < 10 ? 1e-2 : effort.tolerance, effort.most_steps});
+    if (last.stop == Stop::infeasible || last.stop == Stop::out_of_steps) return last;
+  }
+  // Where the top is level, rounding ends the last stages, and any point on it will do.
+  return {last.at, Stop::converged};
+}
+
+Solution maximise_across_kinks(const Objective& objective, const Vector& start, Index coordinate,
+                               const Effort& effort) {
+  constexpr double far = 1e7;
+  const double lower = objective.box().lower[coordinate];
+  const double upper = objective.box().upper[coordinate];
+  Vector warm = start;
+  const auto held_at = [&](double value) {
+    return maximise(Boxed(objective).confine(coordinate, value, value), warm, effort);
+  };
+  const double guess = std::clamp(start[coordinate], lower, upper);
+  Solution first = held_at(guess);
+  if (first.stop == Stop::infeasible) return first;
+  warm = first.at.point;
+
+  // Where the slope falls through `level`. Beyond a bound or the domain, it points back.
+  const auto crossing = [&](double level, double from, double step) {
+    const auto fall = [&](double value) {
+      if (abs(value - guess) > 3 * far) return (value - guess) * kInfinity;
+      const Solution held =
+          value >= lower && value <= upper ? held_at(value) : Solution{{}, Stop::infeasible};
+      if (held.stop == Stop::infeasible) return (value - guess) * kInfinity;
+      if (held.stop == Stop::converged) warm = held.at.point;
+      return level - held.at.gradient[coordinate];
+    };
+    return std::clamp(find_root(fall, from, step, effort.tolerance * 1e-4), lower, upper);
+  };
+  // A tiny first step keeps a start that is already on a peak from stepping over it.
+  const bool exacting = effort.tolerance < 1e-6;
+  const double level = exacting ? 4 * first.at.noise : 0;
+  const double left = crossing(level, guess, exacting ? 1e-8 : 0.01);
+  const double right = exacting ? crossing(-level, left, effort.tolerance * 1e-3) : left;
+  Solution best = held_at(left / 2 + right / 2);
+  if (best.at.value < first.at.value - 10 * first.at.noise) return first;
+  if (best.stop == Stop::converged && larger(guess - left, right - guess) > far)
+    best.stop = Stop::flat;
+  return best;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,186 @@
+#include "optim/ridges.h"
+
+#include <map>
+
+namespace fisherlik {
+namespace {
+
+constexpr Effort kRough{1e-6, 700};
+
+Solution held_at(const Objective& objective, Index coordinate, double value, const Vector& start,
+                 const Effort& effort) {
+  return maximise(Boxed(objective).confine(coordinate, value, value), start, effort);
+}
+
+std::optional<Evaluation> peak_between(const Objective& objective, Index coordinate, double lower,
+                                       double upper, const Vector& start) {
+  Solution found =
+      maximise(Boxed(objective).confine(coordinate, lower, upper), start, {1e-12, 3000});
+  const double place = found.at.point[coordinate];
+  if (found.stop != Stop::converged || place <= lower || place >= upper) return std::nullopt;
+  return std::move(found.at);
+}
+
+class LadderClimb {
+ public:
+  LadderClimb(const Objective& objective, Index coordinate,
+              const std::function<Vector(double)>& start_at)
+      : objective_(objective), coordinate_(coordinate), start_at_(start_at) {}
+
+  std::optional<Evaluation> rung(double value, const std::optional<Evaluation>& neighbour) {
+    Solution held = held_at(objective_, coordinate_, value, start_at_(value), kRough);
+    if (held.stop != Stop::converged && neighbour)
+      held = held_at(objective_, coordinate_, value, neighbour->point, kRough);
+    if (held.stop != Stop::converged) return std::nullopt;
+    // Against the end of the support, rounding in the point swamps the slope.
+    const double doubt =
+        kEpsilon * held.at.hessian.col(coordinate_).cwiseAbs().dot(held.at.point.cwiseAbs());
+    if (doubt > 1e-3 * abs(slope(held.at)) + 1e6 * held.at.noise) return std::nullopt;
+    slopes_[value] = slope(held.at);
+    return std::move(held.at);
+  }
+
+  // Halves a gap that may hide a peak, and then lets the solver finish within it.
+  void search(double lower, const std::optional<Evaluation>& low, double upper,
+              const std::optional<Evaluation>& high, int depth) {
+    const bool rises = low && slope(*low) > 0;
+    const bool falls = high && slope(*high) < 0;
+    if (rises && falls) {
+      const Vector& start = low->value > high->value ? low->point : high->point;
+      if (auto peak = peak_between(objective_, coordinate_, lower, upper, start)) {
+        peaks.push_back(std::move(*peak));
+        return;
+      }
+    } else if (low && high ? !may_turn(*low, *high) : !(rises || falls)) {
+      return;
+    }
+    if (depth == kDeepest) return;
+    const double middle = lower / 2 + upper / 2;
+    const std::optional<Evaluation> between = rung(middle, low ? low : high);
+    search(lower, low, middle, between, depth + 1);
+    search(middle, between, upper, high, depth + 1);
+  }
+
+  double slope(const Evaluation& at) const { return at.gradient[coordinate_]; }
+
+  // The end toward which the profile was still rising, either beyond these far rungs or ever more
+  // steeply where it could no longer be followed. 0 if neither, or if a peak must lie somewhere
+  // between.
+  int rising_toward(double lowest, double highest) const {
+    bool has_risen = false;
+    for (const auto& [value, slope_there] : slopes_) {
+      if (has_risen && slope_there < 0) return 0;
+      has_risen = has_risen || slope_there > 0;
+    }
+    if (slopes_.size() < 2) return 0;
+    const auto endless = [](auto end, double far_rung) {
+      return end->first / far_rung >= 1 || abs(end->second) > abs(std::next(end)->second);
+    };
+    const bool down = slopes_.begin()->second < 0;
+    const bool up = slopes_.rbegin()->second > 0;
+    if ((down && !endless(slopes_.begin(), lowest)) || (up && !endless(slopes_.rbegin(), highest)))
+      return 0;
+    return down ? -1 : 1;
+  }
+
+  std::vector<Evaluation> peaks;
+
+ private:
+  static constexpr int kDeepest = 5;
+
+  // Whether the slope of the cubic through two rungs comes near zero between them.
+  bool may_turn(const Evaluation& low, const Evaluation& high) const {
+    const double mean = rise(low, high) / (high.point[coordinate_] - low.point[coordinate_]);
+    const double least = smaller(abs(slope(low)), abs(slope(high)));
+    if (slope(low) * slope(high) <= 0) return false;
+    for (const double t : {0.2, 0.35, 0.5, 0.65, 0.8}) {
+      const double inside = slope(low) * (1 - t) + slope(high) * t +
+                            3 * t * (1 - t) * (2 * mean - slope(low) - slope(high));
+      if (inside * std::copysign(1, slope(low)) < 0.7 * least) return true;
+    }
+    return false;
+  }
+
+  const Objective& objective_;
+  Index coordinate_;
+  const std::function<Vector(double)>& start_at_;
+  std::map<double, double> slopes_;
+};
+
+}  // namespace
+
+Ladder climb_ladder(const Objective& objective, Index coordinate, const std::vector<double>& rungs,
+                    const std::function<Vector(double)>& start_at, bool first_may_be_peak,
+                    double hopeless_drop) {
+  LadderClimb climb(objective, coordinate, start_at);
+  const auto zero = std::find(rungs.begin(), rungs.end(), 0.0) - rungs.begin();
+  const std::optional<Evaluation> middle = climb.rung(0, std::nullopt);
+  if (middle && zero == 0 && first_may_be_peak && climb.slope(*middle) <= 0)
+    climb.peaks.push_back(*middle);
+  double best = middle ? middle->value : -kInfinity;
+  for (const int direction : {1, -1}) {
+    std::optional<Evaluation> inner = middle;
+    int failures = 0;
+    for (auto k = zero + direction; k >= 0 && k < static_cast<Index>(rungs.size()) && failures < 2;
+         k += direction) {
+      std::optional<Evaluation> outer = climb.rung(rungs[k], inner);
+      if (direction > 0) climb.search(rungs[k - 1], inner, rungs[k], outer, 0);
+      if (direction < 0) climb.search(rungs[k], outer, rungs[k + 1], inner, 0);
+      if (outer) best = larger(best, outer->value);
+      if (outer && direction * climb.slope(*outer) < 0 && outer->value < best - hopeless_drop)
+        break;
+      failures = outer || abs(rungs[k]) < 2 ? 0 : failures + 1;
+      inner = std::move(outer);
+    }
+  }
+  const int rising_toward = climb.peaks.empty() ? climb.rising_toward(rungs[1], 2.9) : 0;
+  return {std::move(climb.peaks), rising_toward};
+}
+
+Ridge follow_ridge(const Objective& objective, const Vector& start, Index coordinate,
+                   const std::function<double(double, double, int)>& next) {
+  constexpr int most_steps = 40;
+  const auto usable = [](const Solution& held) {
+    return held.stop == Stop::converged || held.stop == Stop::flat;
+  };
+  const Solution first = held_at(objective, coordinate, start[coordinate], start, {});
+  Ridge ridge{Ridge::End::lost, first.at, first.at};
+  if (!usable(first)) return ridge;
+
+  const double direction = first.at.gradient[coordinate] < 0 ? -1 : 1;
+  double last_gain = kInfinity;
+  int shrinking_gains = 0;
+  for (int step = 0; step < most_steps; ++step) {
+    const double from = ridge.last.point[coordinate];
+    double to = std::clamp(next(from, direction, step), objective.box().lower[coordinate],
+                           objective.box().upper[coordinate]);
+    Solution held = held_at(objective, coordinate, to, ridge.last.point, {});
+    for (int retreat = 0; retreat < 8 && held.stop == Stop::infeasible; ++retreat) {
+      to = from / 2 + to / 2;
+      held = held_at(objective, coordinate, to, ridge.last.point, {});
+    }
+    // Far out, rounding defeats the solver. By then the gains have been dying away geometrically.
+    if (!usable(held) || to == from) {
+      if (shrinking_gains >= 4 && last_gain < 1e-4 * rise(ridge.first, ridge.last)) break;
+      return ridge;
+    }
+    const double gain = rise(ridge.last, held.at);
+    const double noise = 30 * held.at.noise;
+    const double outlook = held.at.gradient[coordinate] * (to - from);
+    if (gain < -noise || outlook < -noise) {
+      const Vector& best = gain > 0 ? held.at.point : ridge.last.point;
+      auto peak = peak_between(objective, coordinate, smaller(from, to), larger(from, to), best);
+      if (peak) ridge = {Ridge::End::peak, ridge.first, std::move(*peak)};
+      return ridge;
+    }
+    shrinking_gains = gain < 0.8 * last_gain ? shrinking_gains + 1 : 0;
+    last_gain = gain;
+    ridge.last = held.at;
+    if (gain <= noise && step >= 2) break;
+  }
+  ridge.end = rise(ridge.first, ridge.last) > 100 * ridge.first.noise ? Ridge::End::rises_for_ever
+                                                                      : Ridge::End::level;
+  return ridge;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,19 @@
+// The core's view of a regression's rows, as regression_rows() gives them in R.
+#pragma once
+
+#include "model/regression_model.h"
+#include "r/bridge.h"
+
+namespace fisherlik {
+
+std::vector<Formula> formulas_of(SEXP rows);
+Response response_of(SEXP specification, SEXP rows);
+// A fit's predictors for these rows, which need no response.
+Predictors predictors_of(SEXP fit, SEXP rows);
+
+Rcpp::List bases_for_r(const Predictors& predictors);
+
+// The model keeps its rows alive.
+std::unique_ptr<RegressionModel> regression_model_of(SEXP fit);
+
+}  // namespace fisherlik

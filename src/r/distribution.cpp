@@ -1,0 +1,131 @@
+// A family at given parameter values. The specification fixes all of them, and gives an `origin`
+// in the support, near the values that will be asked about.
+#include "base/threads.h"
+#include "exports.h"
+#include "family/member.h"
+#include "r/bridge.h"
+
+using namespace fisherlik;
+
+namespace {
+
+// With `rows`, a matrix with a column for each parameter and then the trials, each row of it is the
+// law of `each` values in turn, and they are recycled.
+class Members {
+ public:
+  explicit Members(SEXP specification)
+      : family_(family_of(specification)),
+        rows_(field(specification, "rows")),
+        origin_(Rf_asReal(field(specification, "origin"))) {
+    if (Rf_isNull(rows_) != 0) member_.emplace(family_, known_of(specification), origin_);
+    if (SEXP each = field(specification, "each"); Rf_isNull(each) == 0)
+      each_ = static_cast<R_xlen_t>(Rf_asReal(each));
+  }
+
+  // Null if a parameter is missing.
+  const Member* at(R_xlen_t i) {
+    if (Rf_isNull(rows_) == 0 && i / each_ != current_) {
+      current_ = i / each_;
+      const R_xlen_t count = Rf_nrows(rows_);
+      const double* row = REAL_RO(rows_) + current_ % count;
+      Known known{row[family_.size() * count]};
+      member_.reset();
+      for (int j = 0; j < family_.size(); ++j) {
+        known.fixed[j] = row[j * count];
+        if (!known.is_fixed(j)) return nullptr;
+      }
+      member_.emplace(family_, known, origin_);
+    }
+    return member_ ? &*member_ : nullptr;
+  }
+
+ private:
+  const Family& family_;
+  SEXP rows_;
+  double origin_;
+  R_xlen_t each_ = 1;
+  R_xlen_t current_ = -1;
+  std::optional<Member> member_;
+};
+
+template <class Function>
+SEXP for_each_value(SEXP specification, SEXP values, Function function) {
+  return refusing_in_r([&] {
+    Members members(specification);
+    Vector results = vector_from(values);
+    for_each_block(results.size(), results.size() + 1, [&](std::size_t i) {
+      double& value = results[static_cast<Index>(i)];
+      const Member* member = members.at(static_cast<R_xlen_t>(i));
+      value = member != nullptr && !std::isnan(value) ? function(*member, value) : kNaN;
+    });
+    return to_r(results);
+  });
+}
+
+}  // namespace
+
+void core_check_values(SEXP specification) {
+  refusing_in_r([&] { check_known(family_of(specification), known_of(specification)); });
+}
+
+// The next three are for the law within `window`, a lower and an upper end.
+SEXP core_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window) {
+  return for_each_value(specification, x, [&](const Member& member, double value) {
+    return member.density(value, {window[0], window[1]});
+  });
+}
+
+SEXP core_cdf(SEXP specification, SEXP x, const Rcpp::NumericVector& window) {
+  return for_each_value(specification, x, [&](const Member& member, double value) {
+    return member.cdf(value, {window[0], window[1]});
+  });
+}
+
+SEXP core_quantile(SEXP specification, SEXP probabilities, const Rcpp::NumericVector& window) {
+  return for_each_value(specification, probabilities,
+                        [&](const Member& member, double probability) {
+                          return member.quantile(probability, {window[0], window[1]});
+                        });
+}
+
+SEXP core_draw(SEXP specification, double count, const Rcpp::NumericVector& window) {
+  return refusing_in_r([&] {
+    Members members(specification);
+    Rcpp::NumericVector draws(Rcpp::no_init(static_cast<R_xlen_t>(count)));
+    const Interval seen{window[0], window[1]};
+    const R_xlen_t size = draws.size();
+    Progress progress("Drawing", size);
+    for (R_xlen_t i = 0; i < size; ++i) {
+      if (i % 256 == 255) progress.reach(i);
+      const Member* member = members.at(i);
+      draws[i] = member != nullptr ? member->draw(seen) : NA_REAL;
+    }
+    return draws;
+  });
+}
+
+// Quantile residuals. A count or a censored value goes `shares` of the way through its probability.
+SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& shares) {
+  return refusing_in_r([&] {
+    Members members(specification);
+    Observations observations = observations_of(specification, data);
+    if (observations.support == Support::successes) observations.trials = 0x1p53;
+    Vector residuals = Vector::Constant(static_cast<Index>(observations.size), kNaN);
+    Progress progress("Finding residuals", observations.size);
+    for (Index i = 0; i < residuals.size(); ++i) {
+      if (i % 256 == 255) progress.reach(i);
+      Event event = observations.event(i);
+      event.weight = 1;
+      const Member* member = members.at(i);
+      if (member == nullptr || observations.judge(event) != Verdict::keep) continue;
+      const Interval range =
+          event.exact() ? Interval{event.lower - (observations.discrete() ? 1 : 0), event.lower}
+                        : observations.range_of(event);
+      const Interval tails =
+          member->log_tails_within(range, shares[i], observations.window_of(event));
+      residuals[i] = tails.lower < tails.upper ? normal_quantile_of_log(tails.lower, Tail::lower)
+                                               : normal_quantile_of_log(tails.upper, Tail::upper);
+    }
+    return to_r(residuals);
+  });
+}
