@@ -70,3 +70,6 @@ check_logged <- function(tape, name) {
 terms_or_nan <- function(likelihood, values) {
   tryCatch(as.double(plain_terms(likelihood, values)), error = function(e) NaN)
 }
+
+# The core asks for these: a row for each maximum, with its parameters and then its height.
+maxima_of <- function(fit) as.matrix(fit$maxima)

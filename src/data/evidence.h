@@ -10,6 +10,8 @@ struct Total {
   double magnitude = 0;  // of what was added up, which sets the size of its rounding error
 };
 
+struct Sample;
+
 class Evidence {
  public:
   virtual ~Evidence() = default;
@@ -18,6 +20,8 @@ class Evidence {
   virtual double size() const = 0;
   // The values that a law's support must cover.
   virtual Interval extremes() const = 0;
+  // Null for sufficient statistics.
+  virtual const Sample* sample() const { return nullptr; }
   virtual bool in_memory() const { return true; }
   // Whether nothing is censored or truncated.
   virtual bool complete() const { return true; }

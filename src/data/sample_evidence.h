@@ -28,6 +28,7 @@ class SampleEvidence : public Evidence {
     return sample_->censored.size() > 0 ? std::nullopt : sample_->window;
   }
   bool truncated() const override { return sample_->conditions.size() > 0; }
+  const Sample* sample() const override { return sample_.get(); }
   bool in_memory() const override { return !sample_->elsewhere; }
   Total log_likelihood(const Values& law) const override;
   double constant() const override;

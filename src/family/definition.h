@@ -64,6 +64,10 @@ struct Known {
   Values fixed{kNaN, kNaN, kNaN};
 
   bool is_fixed(int parameter) const { return !std::isnan(fixed[parameter]); }
+  Values with(Values estimates) const {
+    for (int j = 0; j < kMostParameters; ++j) estimates[j] = value_or(j, estimates[j]);
+    return estimates;
+  }
   double value_or(int parameter, double estimate) const {
     return is_fixed(parameter) ? fixed[parameter] : estimate;
   }
@@ -103,6 +107,10 @@ inline constexpr std::array kTailIndexLadder{kLeastTailIndex,
                                              12.0,
                                              30.0};
 
+// What is known of a likelihood's shape, if nothing is truncated and only the main parameter has
+// terms. A concave one has a peak unless the data are separated.
+enum class Peaks { several, one, concave };
+
 // Defaults, which a family replaces by declaring the same name.
 struct Definition {
   using Reduction = NoReduction;
@@ -118,6 +126,7 @@ struct Definition {
   // Whether the law has zero_mass(), for a second peak whose log has derivatives too large to undo.
   static constexpr bool kSpikeAtZero = false;
 
+  static constexpr Peaks kPeaks = Peaks::several;
   // Where the likelihood can have several peaks: at clusters of the data, or along the last
   // parameter, whose coordinate is then tried at each rung of this ladder.
   static constexpr bool kPeaksAtClusters = false;

@@ -24,6 +24,7 @@ class Family {
   Support support = Support::real;
   ReductionKind reduction = ReductionKind::none;
   bool closed_form = false;
+  Peaks peaks = Peaks::several;
   bool peaks_at_clusters = false;
   std::vector<double> ladder;
   std::vector<Parameter> parameters;

@@ -45,6 +45,7 @@ class FamilyOf final : public Family {
     support = F::kSupport;
     reduction = F::Reduction::kKind;
     closed_form = F::kClosedForm;
+    peaks = F::kPeaks;
     peaks_at_clusters = F::kPeaksAtClusters;
     ladder.assign(F::kLadder.begin(), F::kLadder.end());
     parameters.assign(F::kParameters.begin(), F::kParameters.end());

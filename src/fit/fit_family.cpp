@@ -2,21 +2,12 @@
 
 #include "data/sample_evidence.h"
 #include "data/summary.h"
-#include "data/thinning.h"
 #include "fit/family_diagnosis.h"
-#include "fit/peaks.h"
+#include "fit/family_landscape.h"
+#include "fit/search.h"
 
 namespace fisherlik {
 namespace {
-
-constexpr std::size_t kPilotRows = 512;
-// A search on this many rows comes near enough for three passes over all of them to finish.
-constexpr std::size_t kSearchRows = 15000;
-
-Values with_fixed(Values values, const Known& known) {
-  for (int j = 0; j < kMostParameters; ++j) values[j] = known.value_or(j, values[j]);
-  return values;
-}
 
 Vector link_coordinates_of(const FamilyModel& model, const Values& values) {
   Vector coordinates(model.size());
@@ -59,23 +50,6 @@ Fit fit_from(const FamilyModel& model, const Values& start) {
   return describe_maximum(model, solution.at);
 }
 
-// Searches a few of the rows, and climbs on all of them from each peak found there.
-std::optional<Evaluation> peak_from_few(const FamilyModel& model, const Sample& sample,
-                                        const Pilot& pilot, const std::vector<Vector>& starts) {
-  const Family& family = model.family();
-  const auto few = std::make_shared<Sample>(thinned(sample, kSearchRows));
-  const FamilyModel rough(
-      family, model.known(),
-      std::make_shared<SampleEvidence>(family, model.known(), few, model.evidence().frame()));
-  std::optional<Evaluation> best;
-  for (const Evaluation& peak : find_peaks(rough, pilot, starts).peaks) {
-    Solution solution = maximise(model, peak.point, {sample.elsewhere ? 1e-9 : 1e-7, 50});
-    if (!is_regular(model, solution)) return std::nullopt;
-    if (!best || rise(*best, solution.at) > 0) best = std::move(solution.at);
-  }
-  return best;
-}
-
 Ridge ridge_along(const FamilyModel& model, const Vector& from_point, Index k) {
   const Link::Shape shape = model.link(k).shape;
   return follow_ridge(model, from_point, k, [&](double from, double direction, int step) {
@@ -87,14 +61,16 @@ Ridge ridge_along(const FamilyModel& model, const Vector& from_point, Index k) {
 }
 
 // With no peak in sight, follows each coordinate uphill until it turns or is shown not to.
-Fit fit_along_ridges(const FamilyModel& model, const Vector& start) {
+Fit fit_along_ridges(const FamilyLandscape& landscape) {
+  const FamilyModel& model = landscape.model();
+  const Vector start = landscape.made_feasible(landscape.usual_start());
   const Solution attempt = maximise(model, start);
   if (attempt.stop == Stop::infeasible) throw too_extreme();
   std::optional<Ridge> endless;
   std::optional<Evaluation> furthest;
   for (Index k = model.size() - 1; k >= 0; --k) {
     const Ridge ridge = ridge_along(model, start, k);
-    if (ridge.end == Ridge::End::peak && is_regular(model, {ridge.last, Stop::converged})) {
+    if (ridge.end == Ridge::End::peak && landscape.is_regular({ridge.last, Stop::converged})) {
       return describe_maximum(model, ridge.last);
     }
     const bool walked = ridge.last.point != ridge.first.point;
@@ -124,31 +100,18 @@ Fit fit_along_ridges(const FamilyModel& model, const Vector& start) {
   throw no_peak_on_ridge(model, *endless);
 }
 
-Fit search(const FamilyModel& model, const Sample& sample, const Pilot& pilot,
-           std::vector<Vector> starts) {
+Fit highest_peak(const FamilyLandscape& landscape) {
+  const FamilyModel& model = landscape.model();
   // Nothing beats a limit at which the data are certain.
   for (const double direction : {-1.0, 1.0}) {
     const std::optional<Fit> limit = fit_at_limit(model, direction);
     if (limit && limit->log_likelihood == 0) return *limit;
   }
-  const bool rough_likelihood = may_peak_at_each_value(model);
-  if ((sample.elsewhere || sample.rows() > 2 * kSearchRows) && !rough_likelihood) {
-    if (const auto peak = peak_from_few(model, sample, pilot, starts))
-      return describe_maximum(model, *peak);
-  }
-  if (rough_likelihood) {
-    const Pilot values = pilot_of(sample, model.family().support, 100 * kSearchRows);
-    const std::vector<Vector> more = best_values_as_starts(model, values, starts.front());
-    starts.insert(starts.end(), more.begin(), more.end());
-  }
-  const Ladder found = find_peaks(model, pilot, starts);
-  if (!found.peaks.empty()) {
-    // The ladder's own peaks are only rough.
-    const Solution finished = maximise(model, found.peaks.front().point);
-    return describe_maximum(model, is_regular(model, finished) ? finished.at : found.peaks.front());
-  }
-  if (found.rising_toward != 0) throw no_peak_on_ladder(model, found.rising_toward);
-  return fit_along_ridges(model, made_feasible(model, starts.front()));
+  if (const auto peak = peak_from_few(landscape)) return describe_maximum(model, *peak);
+  const Findings found = search(landscape);
+  if (!found.peaks.empty()) return describe_maximum(model, found.peaks.front());
+  if (found.ladder.rising_toward != 0) throw no_peak_on_ladder(model, found.ladder.rising_toward);
+  return fit_along_ridges(landscape);
 }
 
 // A maximum on a kink is at a recorded value, which the search has found only to rounding.
@@ -194,7 +157,7 @@ void check_representable(const Fit& fit, const FamilyModel& model) {
 FamilyFit fit_summary(const Family& family, const Known& known, const Summary& summary) {
   check_known(family, known);
   check_ends(family, known, {summary.min, summary.max});
-  const Values start = with_fixed(family.estimate(summary, known), known);
+  const Values start = known.with(family.estimate(summary, known));
   const Frame frame = family.frame_for(start, summary.origin, known.trials);
   const FamilyModel model(family, known, std::make_shared<SummaryEvidence>(family, summary, frame));
 
@@ -229,7 +192,7 @@ Fit refit_observations(const Family& family, const Known& known, const Observati
         family, known,
         std::make_shared<SampleEvidence>(family, known, sample_for(family, observations), frame));
     const Solution solution = maximise(model, point, {1e-6, 30});
-    if (is_regular(model, solution)) return describe_maximum(model, solution.at);
+    if (FamilyLandscape(model).is_regular(solution)) return describe_maximum(model, solution.at);
   }
   return fit_observations(family, known, observations, {}).fit;
 }
@@ -239,16 +202,16 @@ FamilyFit fit_sample(const Family& family, const Known& known,
   check_known(family, known);
   check_ends(family, known, sample->extremes);
   check_pattern(family, known, *sample);
-  const Pilot pilot = pilot_of(*sample, family.support, kPilotRows);
-  const Values start = with_fixed(start_of(family, pilot, known), known);
+  Pilot pilot = pilot_of(*sample, family);
+  const Values start = known.with(start_of(family, pilot, known));
   const Frame frame = family.frame_for(start, pilot.quantile(0.5), known.trials);
   const FamilyModel model(family, known,
                           std::make_shared<SampleEvidence>(family, known, sample, frame));
 
-  std::vector<Vector> starts{point_for(model, start)};
-  if (hint.is_fixed(0) || hint.is_fixed(1) || hint.is_fixed(2))
-    starts.push_back(point_for(model, with_fixed(start, hint)));
-  Fit fit = search(model, *sample, pilot, starts);
+  std::vector<Values> starts{start};
+  if (!std::all_of(hint.fixed.begin(), hint.fixed.end(), [](double x) { return std::isnan(x); }))
+    starts.push_back(hint.with(start));
+  Fit fit = highest_peak(FamilyLandscape(model, std::move(pilot), std::move(starts)));
   for (Index k = 0; k < model.size(); ++k) {
     if (model.kinked(k)) fit.estimate[k] = snapped(fit.estimate[k], frame.unit, *sample);
   }

@@ -1,85 +1,13 @@
 #include "fit/fit_regression.h"
 
 #include "fit/regression_diagnosis.h"
+#include "fit/regression_landscape.h"
+#include "fit/search.h"
 #include "fit/separation.h"
-#include "fit/starts.h"
 #include "model/family_model.h"
-#include "optim/ridges.h"
 
 namespace fisherlik {
 namespace {
-
-// A search on this many rows comes near enough for three or four passes over all to finish.
-constexpr std::size_t kRoughRows = 20000;
-
-struct Findings {
-  std::vector<Evaluation> peaks;  // highest first
-  Solution first;                 // where the usual start led
-  Vector start;
-  int rising_toward = 0;
-};
-
-// The other predictors wait for the main one, whose first residuals would send them astray.
-Solution climb(const RegressionModel& model, const Vector& start, const Effort& effort) {
-  Vector point = made_feasible(model, start);
-  const Index width = model.predictors().main().width();
-  if (width < model.size() && model.family().axis() == Axis::count) {
-    Boxed main_only(model);
-    for (Index k = width; k < model.size(); ++k) main_only.confine(k, point[k], point[k]);
-    point = maximise(main_only, point, {0.1, 8}).at.point;
-  }
-  return maximise(model, point, effort);
-}
-
-Findings search(const RegressionModel& model, const Effort& effort) {
-  const Starts starts(model);
-  const std::vector<Vector> points = starts.all();
-  Findings found{{}, climb(model, points.front(), effort), points.front()};
-  const auto consider = [&](const Solution& solution) {
-    const auto same = [&](const Evaluation& other) {
-      return abs(quadratic_form(other.hessian, other.point - solution.at.point)) < 1e-4;
-    };
-    if (is_regular(model, solution) && std::none_of(found.peaks.begin(), found.peaks.end(), same)) {
-      found.peaks.push_back(solution.at);
-    }
-  };
-  consider(found.first);
-  for (std::size_t k = 1; k < points.size(); ++k)
-    consider(climb(model, points[k], {effort.tolerance, 80, 0.5}));
-  const Predictor& last = model.predictors().all().back();
-  if (!model.family().ladder.empty() && last.lone) {
-    const double rows =
-        static_cast<double>(model.strips().rows) / static_cast<double>(model.strips().stride);
-    const double n = model.response().size() / static_cast<double>(model.strips().stride);
-    // With so few degrees of freedom, a line through as many rows as it has columns always wins.
-    std::vector<double> rungs = model.family().ladder;
-    const double most = rows / static_cast<double>(model.predictors().main().width() + 1) / 2;
-    while (last.role == Role::reciprocal && rungs.size() > 5 && rungs.back() > most)
-      rungs.pop_back();
-    const Ladder ladder = climb_ladder(
-        model, last.first, rungs, [&](double rung) { return starts.at_rung(rung); },
-        last.role == Role::reciprocal, n * larger(0.02, 15 / rows));
-    for (const Evaluation& peak : ladder.peaks) consider(maximise(model, peak.point, effort));
-    found.rising_toward = ladder.rising_toward;
-  }
-  std::sort(found.peaks.begin(), found.peaks.end(),
-            [](const Evaluation& a, const Evaluation& b) { return a.value > b.value; });
-  return found;
-}
-
-std::optional<Evaluation> peak_from_few(const RegressionModel& model) {
-  const RegressionModel few = model.thinned(kRoughRows + 200 * model.size());
-  if (few.strips().stride == 1 && !model.elsewhere()) return std::nullopt;
-  const Effort effort{model.elsewhere() ? 1e-9 : 1e-7, 100};
-  std::optional<Evaluation> best;
-  for (const Evaluation& peak : search(few, {1e-2, 60}).peaks) {
-    Solution solution = maximise(model, peak.point, effort);
-    if (solution.stop == Stop::infeasible) solution = climb(model, peak.point, effort);
-    if (!is_regular(model, solution)) return std::nullopt;
-    if (!best || rise(*best, solution.at) > 0) best = std::move(solution.at);
-  }
-  return best;
-}
 
 // When some rows say far more than others, columns that are orthonormal are nearly collinear in the
 // information. This makes them orthonormal there instead. `back` takes a new point to an old one.
@@ -195,12 +123,13 @@ Fit describe_regression(const RegressionModel& model, const Evaluation& maximum)
 RegressionFit fit_regression(const RegressionModel& model) {
   if (!model.firth()) check_separation(model);
   const std::vector<Vector> loose = unanchored_directions(model);
-  if (const auto peak = loose.empty() ? peak_from_few(model) : std::nullopt) {
+  const RegressionLandscape landscape(model);
+  if (const auto peak = loose.empty() ? peak_from_few(landscape) : std::nullopt) {
     if (auto found = finished(model, {*peak, Stop::converged})) return std::move(*found);
   }
-  const Findings found = search(model, {1e-10, 400});
+  const Findings found = search(landscape);
   Solution best =
-      found.peaks.empty() ? found.first : Solution{found.peaks.front(), Stop::converged};
+      found.peaks.empty() ? *found.first : Solution{found.peaks.front(), Stop::converged};
   for (const Vector& direction : loose) {
     for (const double distance : {-5.0, -2.5, 2.5, 5.0}) {
       Solution far = maximise(model, best.at.point + distance * direction, {1e-10, 200});
@@ -210,7 +139,7 @@ RegressionFit fit_regression(const RegressionModel& model) {
     }
   }
   if (auto fit = finished(model, best)) return std::move(*fit);
-  throw diagnose(model, found.start, found.first, found.rising_toward);
+  throw diagnose(model, landscape.usual_start(), *found.first, found.ladder.rising_toward);
 }
 
 }  // namespace fisherlik

@@ -8,6 +8,6 @@ namespace fisherlik {
 
 // The distinct maxima reached from `start` and from `starts - 1` points around it, highest first.
 // If the maximum is on a kink, the model is left marked with it.
-std::vector<Fit> fit_user(UserModel& model, const Vector& start, int starts);
+std::vector<Fit> fit_user(UserModel& model, int starts);
 
 }  // namespace fisherlik

@@ -57,7 +57,7 @@ bool has_collapsed(const RegressionModel& model, const Vector& point, double nar
 
 // The log-likelihood is concave, so without separation it has a peak.
 bool has_proven_peak(const RegressionModel& model) {
-  return model.family().size() == 1 && !model.response().truncated();
+  return model.family().peaks == Peaks::concave && !model.response().truncated();
 }
 
 std::string names_along(const RegressionModel& model, const Vector& direction) {

@@ -229,9 +229,9 @@ std::vector<Vector> Starts::through_few_rows() const {
   return best;
 }
 
-std::vector<Vector> Starts::all() const {
+std::vector<Vector> Starts::for_heavy_tails() const {
   const Known& known = model_.predictors().known();
-  std::vector<Vector> starts{complete(main_, known)};
+  std::vector<Vector> starts;
   const bool bumpy =
       model_.family().peaks_at_clusters || (model_.creased() && model_.response().truncated());
   if (bumpy && main_.size() > 0 && main_.size() <= 30) {

@@ -13,8 +13,9 @@ class Starts {
  public:
   explicit Starts(const RegressionModel& model);
 
-  // The usual start first. Heavy tails also have some that pass through a few rows exactly.
-  std::vector<Vector> all() const;
+  Vector usual() const { return complete(main_, model_.predictors().known()); }
+  // Lines through a few rows exactly, if the likelihood may have peaks at such.
+  std::vector<Vector> for_heavy_tails() const;
   // With the last predictor's coordinate at this value.
   Vector at_rung(double rung) const;
 

@@ -38,16 +38,23 @@ Link link_between(double lower, bool lower_reachable, double upper, bool upper_r
 }
 
 UserModel::UserModel(UserFunction function, std::shared_ptr<Tape> tape,
-                     std::vector<std::string> names, std::vector<Link> links)
+                     std::vector<std::string> names, std::vector<Link> links, const Vector& start)
     : function_(std::move(function)),
       names_(std::move(names)),
       links_(std::move(links)),
       box_(static_cast<Index>(links_.size())),
+      start_(point_of(start)),
       tape_(std::move(tape)) {
   for (Index j = 0; j < size(); ++j) {
     box_.lower[j] = links_[j].lowest;
     box_.upper[j] = links_[j].highest;
   }
+}
+
+Vector UserModel::point_of(const Vector& parameters) const {
+  Vector point(parameters.size());
+  for (Index j = 0; j < point.size(); ++j) point[j] = links_[j].from_user(parameters[j]);
+  return point;
 }
 
 Vector UserModel::parameters_at(const Vector& point) const {

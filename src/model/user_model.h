@@ -21,7 +21,7 @@ class UserModel : public Model {
  public:
   // `tape` may be null. If not, it has been compared with the function already.
   UserModel(UserFunction function, std::shared_ptr<Tape> tape, std::vector<std::string> names,
-            std::vector<Link> links);
+            std::vector<Link> links, const Vector& start);
 
   Evaluation at(const Vector& point) const override;
   const Box& box() const override { return box_; }
@@ -58,6 +58,12 @@ class UserModel : public Model {
   bool kinked(Index coordinate) const override { return coordinate == kink_; }
   void set_kink(Index coordinate) { kink_ = coordinate; }
 
+  const Vector& start() const { return start_; }
+  // Those that an earlier search found.
+  const std::vector<Vector>& known_peaks() const { return known_peaks_; }
+  void add_known_peak(const Vector& parameters) { known_peaks_.push_back(point_of(parameters)); }
+
+  Vector point_of(const Vector& parameters) const;
   Vector parameters_at(const Vector& point) const;
   Vector terms(const Vector& point) const;
 
@@ -73,6 +79,8 @@ class UserModel : public Model {
   std::vector<std::string> names_;
   std::vector<Link> links_;
   Box box_;
+  Vector start_;
+  std::vector<Vector> known_peaks_;
   mutable std::shared_ptr<Tape> tape_;
   mutable std::optional<Differenced> differenced_;
   mutable std::optional<Matrix> axes_;

@@ -109,15 +109,15 @@ class LadderClimb {
 
 }  // namespace
 
-Ladder climb_ladder(const Objective& objective, Index coordinate, const std::vector<double>& rungs,
-                    const std::function<Vector(double)>& start_at, bool first_may_be_peak,
-                    double hopeless_drop) {
+Ladder climb_ladder(const Objective& objective, const LadderPlan& plan) {
+  const auto& [coordinate, rungs, start_at, first_may_be_peak, hopeless_drop] = plan;
   LadderClimb climb(objective, coordinate, start_at);
+  std::vector<Evaluation> reached;
   const auto zero = std::find(rungs.begin(), rungs.end(), 0.0) - rungs.begin();
   const std::optional<Evaluation> middle = climb.rung(0, std::nullopt);
   if (middle && zero == 0 && first_may_be_peak && climb.slope(*middle) <= 0)
     climb.peaks.push_back(*middle);
-  double best = middle ? middle->value : -kInfinity;
+  double best = middle ? reached.emplace_back(*middle).value : -kInfinity;
   for (const int direction : {1, -1}) {
     std::optional<Evaluation> inner = middle;
     int failures = 0;
@@ -126,7 +126,7 @@ Ladder climb_ladder(const Objective& objective, Index coordinate, const std::vec
       std::optional<Evaluation> outer = climb.rung(rungs[k], inner);
       if (direction > 0) climb.search(rungs[k - 1], inner, rungs[k], outer, 0);
       if (direction < 0) climb.search(rungs[k], outer, rungs[k + 1], inner, 0);
-      if (outer) best = larger(best, outer->value);
+      if (outer) best = larger(best, reached.emplace_back(*outer).value);
       if (outer && direction * climb.slope(*outer) < 0 && outer->value < best - hopeless_drop)
         break;
       failures = outer || abs(rungs[k]) < 2 ? 0 : failures + 1;
@@ -134,7 +134,7 @@ Ladder climb_ladder(const Objective& objective, Index coordinate, const std::vec
     }
   }
   const int rising_toward = climb.peaks.empty() ? climb.rising_toward(rungs[1], 2.9) : 0;
-  return {std::move(climb.peaks), rising_toward};
+  return {std::move(climb.peaks), std::move(reached), rising_toward};
 }
 
 Ridge follow_ridge(const Objective& objective, const Vector& start, Index coordinate,

@@ -9,18 +9,28 @@
 
 namespace fisherlik {
 
+// A coordinate along which the profile may have several peaks.
+struct LadderPlan {
+  Index coordinate;
+  std::vector<double> rungs;  // ascending, with one at 0
+  std::function<Vector(double)> start_at;
+  // Whether a profile that falls from the first rung has a peak there.
+  bool first_may_be_peak;
+  // The climb goes outward from 0, until the profile has fallen by this much.
+  double hopeless_drop;
+};
+
+// In a small sample a profile has been seen to recover from drops of up to about half of this.
+inline constexpr double kHopelessInAll = 15;
+
 struct Ladder {
   std::vector<Evaluation> peaks;
+  std::vector<Evaluation> rungs;  // the best point at each that was reached
   // Set if the profile was shown to have no peak: 1 or -1, for the end toward which it rises.
   int rising_toward = 0;
 };
 
-// The peaks of the profile along `coordinate`, between its ascending `rungs`, looked for outward
-// from the one at 0 until the profile has fallen by `hopeless_drop`. A profile that falls from the
-// first rung has a peak there only if `first_may_be_peak`.
-Ladder climb_ladder(const Objective& objective, Index coordinate, const std::vector<double>& rungs,
-                    const std::function<Vector(double)>& start_at, bool first_may_be_peak,
-                    double hopeless_drop);
+Ladder climb_ladder(const Objective& objective, const LadderPlan& plan);
 
 struct Ridge {
   enum class End { lost, peak, rises_for_ever, level };

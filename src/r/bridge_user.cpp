@@ -19,6 +19,8 @@ void restore_fitted(UserModel& model, SEXP fit) {
   if (!model.traced()) model.forget_steps(&now.hessian);
   static_cast<void>(model.steadied(now));
   model.spot_check_near(stored);
+  const Matrix maxima = matrix_from(in_r("maxima_of")(fit));
+  for (Index k = 0; k < maxima.rows(); ++k) model.add_known_peak(maxima.row(k).head(model.size()));
 }
 
 std::shared_ptr<Tape> taken_from(SEXP handle) {
@@ -53,9 +55,9 @@ std::unique_ptr<UserModel> user_model_of(SEXP fit, Tracing tracing) {
     links.push_back(link_between(bounds(j, 0), reachable(j, 0) != 0, bounds(j, 1),
                                  reachable(j, 1) != 0, start[j]));
   }
-  auto model =
-      std::make_unique<UserModel>(function, taken_from(field(fit, "tape")),
-                                  Rcpp::as<std::vector<std::string>>(start.names()), links);
+  auto model = std::make_unique<UserModel>(function, taken_from(field(fit, "tape")),
+                                           Rcpp::as<std::vector<std::string>>(start.names()), links,
+                                           vector_from(start));
   if (!Rf_isNull(field(fit, "point"))) restore_fitted(*model, fit);
   return model;
 }

@@ -8,16 +8,10 @@ using namespace fisherlik;
 
 namespace {
 
-Vector start_of(const UserModel& model, SEXP specification) {
-  Vector start = vector_from(field(field(specification, "likelihood"), "start"));
-  for (Index j = 0; j < start.size(); ++j) start[j] = model.link(j).from_user(start[j]);
-  return start;
-}
-
 // `untraced` is why a tape was given up, or null.
 SEXP fit_of_function(SEXP specification, int starts, const char* untraced) {
   const auto model = user_model_of(specification, untraced == nullptr ? Tracing::on : Tracing::off);
-  std::vector<Fit> fits = fit_user(*model, start_of(*model, specification), starts);
+  std::vector<Fit> fits = fit_user(*model, starts);
   Matrix maxima(fits.size(), model->size() + 1);
   Index terms = 0;
   for (Index k = 0; k < maxima.rows(); ++k) {
@@ -40,7 +34,7 @@ SEXP fit_of_function(SEXP specification, int starts, const char* untraced) {
 SEXP core_has_minimum(SEXP specification) {
   return refusing_in_r([&] {
     const auto model = user_model_of(specification, Tracing::on);
-    return Rcpp::wrap(has_minimum(*model, start_of(*model, specification)));
+    return Rcpp::wrap(has_minimum(*model, model->start()));
   });
 }
 

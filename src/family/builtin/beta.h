@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Beta : Definition {
   static constexpr const char* kName = "beta";
   static constexpr const char* kTitle = "Beta";
+  static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::unit_interval;
   static constexpr std::array kParameters{Parameter{"shape1", Role::positive},
                                           Parameter{"shape2", Role::positive}};

@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Binomial : Definition {
   static constexpr const char* kName = "binom";
   static constexpr const char* kTitle = "Binomial";
+  static constexpr Peaks kPeaks = Peaks::concave;
   static constexpr Support kSupport = Support::successes;
   static constexpr std::array kParameters{Parameter{"prob", Role::probability}};
   using Reduction = CountTotal;

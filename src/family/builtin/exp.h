@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Exponential : Definition {
   static constexpr const char* kName = "exp";
   static constexpr const char* kTitle = "Exponential";
+  static constexpr Peaks kPeaks = Peaks::concave;
   static constexpr Support kSupport = Support::nonnegative;
   static constexpr std::array kParameters{Parameter{"rate", Role::rate}};
   static constexpr double kMainSign = -1;

@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Gamma : Definition {
   static constexpr const char* kName = "gamma";
   static constexpr const char* kTitle = "Gamma";
+  static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"shape", Role::positive},
                                           Parameter{"rate", Role::rate}};

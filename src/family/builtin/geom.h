@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Geometric : Definition {
   static constexpr const char* kName = "geom";
   static constexpr const char* kTitle = "Geometric";
+  static constexpr Peaks kPeaks = Peaks::concave;
   static constexpr Support kSupport = Support::counts;
   static constexpr std::array kParameters{Parameter{"prob", Role::probability}};
   using Reduction = CountTotal;

@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Gumbel : LocationScaleFamily<StandardGumbel> {
   static constexpr const char* kName = "gumbel";
   static constexpr const char* kTitle = "Gumbel";
+  static constexpr Peaks kPeaks = Peaks::one;
 
   // The best location for a given scale has a closed form, at which no term can overflow.
   static Values start(const Pilot& data, const Known& known) {

@@ -9,6 +9,7 @@ namespace fisherlik {
 struct InverseGaussian : Definition {
   static constexpr const char* kName = "invgauss";
   static constexpr const char* kTitle = "Inverse Gaussian";
+  static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"mean", Role::scale},
                                           Parameter{"shape", Role::scale}};

@@ -26,6 +26,7 @@ struct StandardLaplace {
 struct Laplace : LocationScaleFamily<StandardLaplace> {
   static constexpr const char* kName = "laplace";
   static constexpr const char* kTitle = "Laplace";
+  static constexpr Peaks kPeaks = Peaks::one;
   static constexpr std::array kParameters{Parameter{"location", Role::cusp},
                                           Parameter{"scale", Role::scale}};
 

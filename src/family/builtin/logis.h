@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Logistic : LocationScaleFamily<StandardLogistic> {
   static constexpr const char* kName = "logis";
   static constexpr const char* kTitle = "Logistic";
+  static constexpr Peaks kPeaks = Peaks::one;
 
   static Values start(const Pilot& data, const Known& known) {
     const double location = known.value_or(0, data.quantile(0.5));

@@ -8,6 +8,7 @@ namespace fisherlik {
 struct NegativeBinomial : Definition {
   static constexpr const char* kName = "nbinom";
   static constexpr const char* kTitle = "Negative binomial";
+  static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::counts;
   static constexpr std::array kParameters{Parameter{"size", Role::reciprocal},
                                           Parameter{"mu", Role::positive}};

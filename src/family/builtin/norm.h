@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Normal : Definition {
   static constexpr const char* kName = "norm";
   static constexpr const char* kTitle = "Normal";
+  static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::real;
   static constexpr std::array kParameters{Parameter{"mean", Role::location},
                                           Parameter{"sd", Role::scale}};

@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Poisson : Definition {
   static constexpr const char* kName = "pois";
   static constexpr const char* kTitle = "Poisson";
+  static constexpr Peaks kPeaks = Peaks::concave;
   static constexpr Support kSupport = Support::counts;
   static constexpr std::array kParameters{Parameter{"lambda", Role::positive}};
   using Reduction = CountTotal;

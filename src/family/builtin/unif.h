@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Uniform : Definition {
   static constexpr const char* kName = "unif";
   static constexpr const char* kTitle = "Uniform";
+  static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::real;
   static constexpr std::array kParameters{Parameter{"min", Role::lower_end},
                                           Parameter{"max", Role::upper_end}};

@@ -8,6 +8,7 @@ namespace fisherlik {
 struct Weibull : Definition {
   static constexpr const char* kName = "weibull";
   static constexpr const char* kTitle = "Weibull";
+  static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"shape", Role::positive},
                                           Parameter{"scale", Role::scale}};

@@ -8,6 +8,7 @@ namespace fisherlik {
 struct ZeroInflatedPoisson : Definition {
   static constexpr const char* kName = "zipois";
   static constexpr const char* kTitle = "Zero-inflated Poisson";
+  static constexpr Peaks kPeaks = Peaks::several;
   static constexpr Support kSupport = Support::counts;
   static constexpr std::array kParameters{Parameter{"lambda", Role::positive},
                                           Parameter{"zero_prob", Role::share}};

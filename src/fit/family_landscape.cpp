@@ -1,0 +1,233 @@
+#include "fit/family_landscape.h"
+
+#include "data/sample_evidence.h"
+#include "data/summary.h"
+#include "data/thinning.h"
+
+namespace fisherlik {
+namespace {
+
+constexpr std::size_t kPilotRows = 512;
+// A search on this many rows comes near enough for three passes over all of them to finish.
+constexpr std::size_t kSearchRows = 15000;
+// A start on a cluster is near its peak, if it has one.
+constexpr int kStepsFromCluster = 50;
+// The drop for each row beyond which a ladder's profile has not been seen to rise again.
+constexpr double kHopelessDropPerRow = 0.05;
+
+// A finite point for these parameter values, or as near to them as the model allows.
+Vector point_for(const FamilyModel& model, const Values& values) {
+  const double far = 2 + abs(log(model.evidence().size()));
+  Vector coordinates(model.size());
+  for (Index k = 0; k < model.size(); ++k) {
+    const double coordinate = model.link(k).from_user(values[model.place(k)]);
+    const double fallback = std::isinf(coordinate) && model.family().axis() == Axis::count
+                                ? std::copysign(far, coordinate)
+                                : 0;
+    coordinates[k] = std::isfinite(coordinate) ? coordinate : fallback;
+  }
+  return model.box().clamp(model.point_at(coordinates));
+}
+
+// With one degree of freedom or more, complete data give the location and scale one peak.
+bool may_peak_at_clusters(const FamilyModel& model) {
+  const Known& known = model.known();
+  if (!model.family().peaks_at_clusters || known.is_fixed(0) || known.is_fixed(1)) return false;
+  return !model.evidence().complete() || (model.family().size() > 2 && !(known.fixed[2] >= 1));
+}
+
+// Laws centred on the tightest runs of 2, 3, 5, ... values, with tails heavy enough for the rest.
+std::vector<Vector> cluster_starts(const FamilyModel& model, const Pilot& pilot) {
+  const auto& rows = pilot.rows();
+  const std::size_t size = rows.size();
+  std::vector<Vector> starts;
+  for (std::size_t run = std::max<std::size_t>(2, size / 8); run < size; run += (run + 1) / 2) {
+    std::vector<std::pair<double, double>> runs;
+    for (std::size_t i = 0; i + run <= size; i += 1 + run / 4) {
+      const double half_width = rows[i + run - 1].x / 2 - rows[i].x / 2;
+      if (half_width > 0)
+        runs.emplace_back(half_width, rows[i + run / 2].x / 2 + rows[i + (run - 1) / 2].x / 2);
+    }
+    std::sort(runs.begin(), runs.end());
+    runs.resize(std::min<std::size_t>(runs.size(), size < 100 ? 3 : 1));
+    const double df = smaller(0.7 * static_cast<double>(run) / static_cast<double>(size - run), 1);
+    for (const auto& [half_width, centre] : runs)
+      starts.push_back(point_for(model, {centre, half_width, df}));
+  }
+  return starts;
+}
+
+// How far a coordinate must move to change the law appreciably.
+double natural_step(const FamilyModel& model, const Vector& point, Index k) {
+  if (model.role(k) == Role::reciprocal) return larger(point[k], 1);
+  const bool has_scale =
+      model.role(k) == Role::location && k + 1 < model.size() && model.place(k + 1) == 1;
+  return has_scale ? larger(exp(point[k + 1]), 1) : 1;
+}
+
+// Heavy tails with a fixed scale, or a cusp under truncation, can put a peak at every observation.
+bool may_peak_at_each_value(const FamilyModel& model) {
+  if (model.known().is_fixed(0)) return false;
+  if (model.role(0) == Role::cusp) return model.evidence().truncated();
+  return model.family().peaks_at_clusters && model.known().is_fixed(1);
+}
+
+// Tries the location at every value of a small sample. In a large one it tries evenly spaced ranks,
+// and then ever closer ones around the best.
+std::vector<Vector> best_values_as_starts(const FamilyModel& model, const Pilot& values,
+                                          const Vector& point) {
+  constexpr std::size_t kept = 16;
+  std::vector<double> places;
+  for (const Pilot::Row& row : values.rows()) places.push_back(model.link(0).from_user(row.x));
+  places.erase(std::unique(places.begin(), places.end()), places.end());
+
+  std::vector<bool> tried(places.size());
+  std::vector<std::pair<double, std::size_t>> heights;
+  const auto start_at = [&](std::size_t i) {
+    Vector start = point;
+    start[0] = places[i];
+    return start;
+  };
+  const auto try_ranks = [&](std::size_t first, std::size_t last, std::size_t stride) {
+    for (std::size_t i = first; i < std::min(last, places.size()); i += stride) {
+      if (tried[i]) continue;
+      tried[i] = true;
+      const Vector start = start_at(i);
+      const double value =
+          maximise(Boxed(model).confine(0, start[0], start[0]), start, {1e-3, 20}).at.value;
+      if (std::isfinite(value)) heights.emplace_back(value, i);
+    }
+    std::sort(heights.rbegin(), heights.rend());
+  };
+  std::size_t stride = 1 + places.size() / 1000;
+  try_ranks(0, places.size(), stride);
+  while (stride > 1) {
+    const std::size_t reach = stride;
+    stride = (stride + 7) / 8;
+    const std::vector<std::pair<double, std::size_t>> best(
+        heights.begin(), heights.begin() + std::min(heights.size(), 4 * kept));
+    for (const auto& [height, i] : best) try_ranks(i - std::min(i, reach), i + reach, stride);
+  }
+  std::vector<Vector> starts;
+  for (std::size_t k = 0; k < std::min(heights.size(), kept); ++k)
+    starts.push_back(start_at(heights[k].second));
+  return starts;
+}
+
+}  // namespace
+
+Pilot pilot_of(const Sample& sample, const Family& family) {
+  return pilot_of(sample, family.support, kPilotRows);
+}
+
+const Pilot& FamilyLandscape::pilot() const {
+  if (!pilot_) pilot_ = pilot_of(*model_.evidence().sample(), model_.family());
+  return *pilot_;
+}
+
+Values FamilyLandscape::start_given(const Known& known) const {
+  return known.with(start_of(model_.family(), pilot(), known));
+}
+
+Vector FamilyLandscape::usual_start() const {
+  return point_for(model_, values_.empty() ? start_given(model_.known()) : values_.front());
+}
+
+std::vector<Start> FamilyLandscape::starts() const {
+  std::vector<Start> starts{{usual_start()}};
+  for (std::size_t k = 1; k < values_.size(); ++k)
+    starts.push_back({point_for(model_, values_[k])});
+  if (may_peak_at_each_value(model_)) {
+    const Pilot values =
+        pilot_of(*model_.evidence().sample(), model_.family().support, 100 * kSearchRows);
+    for (Vector& point : best_values_as_starts(model_, values, usual_start()))
+      starts.push_back({std::move(point)});
+  }
+  if (may_peak_at_clusters(model_)) {
+    for (Vector& point : cluster_starts(model_, pilot()))
+      starts.push_back({std::move(point), kStepsFromCluster});
+  }
+  return starts;
+}
+
+std::optional<LadderPlan> FamilyLandscape::ladder() const {
+  if (model_.family().ladder.empty() || model_.known().is_fixed(model_.family().size() - 1))
+    return std::nullopt;
+  const Index last = model_.size() - 1;
+  const auto start_at = [this, last](double rung) {
+    Known known = model_.known();
+    known.fixed[model_.place(last)] = model_.link(last).to_user(rung);
+    Vector start = point_for(model_, start_given(known));
+    start[last] = rung;
+    return start;
+  };
+  const auto rows = static_cast<double>(pilot().rows().size());
+  return LadderPlan{last, model_.family().ladder, start_at, model_.role(last) == Role::reciprocal,
+                    model_.evidence().size() * larger(kHopelessDropPerRow, kHopelessInAll / rows)};
+}
+
+Vector FamilyLandscape::made_feasible(Vector point) const {
+  for (int attempt = 0; attempt < 12 && !model_.at(point).finite(); ++attempt) {
+    const double step = std::pow(1.6, attempt);
+    for (Index k = 0; k < model_.size(); ++k) {
+      const Role role = model_.role(k);
+      if (role == Role::scale || role == Role::upper_end) point[k] += step;
+      if (role == Role::lower_end) point[k] -= step;
+      if (role == Role::tail_index) point[k] /= 4;
+      if (role == Role::share) point[k] = (point[k] + 0.5) / 2;
+    }
+  }
+  return point;
+}
+
+bool FamilyLandscape::is_regular(const Solution& solution) const {
+  if (solution.stop != Stop::converged) return false;
+  const Evaluation& at = solution.at;
+  if (model_.size() == 1 && at.value == 0 && model_.role(0) == Role::share)
+    return true;  // certainty
+  // Without the coordinates that a bound or a kink holds firmly, no direction may be level.
+  Matrix information = -at.hessian;
+  for (Index k = 0; k < model_.size(); ++k) {
+    const bool on_bound =
+        at.point[k] <= model_.box().lower[k] || at.point[k] >= model_.box().upper[k];
+    if (on_bound && model_.role(k) == Role::tail_index) return false;
+    // A peak as narrow as the rounding in its place is a spike on one observation.
+    const double sharpness = sqrt(abs(at.hessian(k, k)) / model_.evidence().size());
+    if (model_.role(k) == Role::location && sharpness * abs(at.point[k]) > 1e13) return false;
+    if (model_.kinked(k) || (on_bound && abs(at.gradient[k]) > 1e3 * at.noise)) {
+      information.row(k).setZero();
+      information.col(k).setZero();
+      information(k, k) = 1 + at.noise * 1e3;
+    }
+    const double rounding = smaller(30 * at.noise, 1e-8 * model_.evidence().size());
+    information(k, k) =
+        information(k, k) * (1 - 1e-12) - rounding / std::pow(natural_step(model_, at.point, k), 2);
+  }
+  return whitener(information).has_value();
+}
+
+std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
+  const Sample* sample = model_.evidence().sample();
+  if (sample == nullptr || (in_memory() && sample->rows() <= 2 * kSearchRows) ||
+      may_peak_at_each_value(model_))
+    return nullptr;
+  const Family& family = model_.family();
+  const auto few = std::make_shared<Sample>(fisherlik::thinned(*sample, kSearchRows));
+  auto rough = std::make_shared<FamilyModel>(
+      family, model_.known(),
+      std::make_shared<SampleEvidence>(family, model_.known(), few, model_.evidence().frame()));
+  auto copy = std::make_unique<FamilyLandscape>(*rough, pilot(), values_);
+  copy->owned_ = std::move(rough);
+  return copy;
+}
+
+bool FamilyLandscape::is_small() const {
+  const Sample* sample = model_.evidence().sample();
+  return sample == nullptr || (in_memory() && sample->rows() <= kFewRows);
+}
+
+bool FamilyLandscape::has_one_peak() const {
+  return model_.family().peaks != Peaks::several && !model_.evidence().truncated();
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,43 @@
+// Where the peaks of a built-in family's likelihood may be, and which of them are regular.
+#pragma once
+
+#include "data/sample.h"
+#include "fit/landscape.h"
+#include "model/family_model.h"
+
+namespace fisherlik {
+
+// A few rows that stand for a sample, from which start values are made.
+Pilot pilot_of(const Sample& sample, const Family& family);
+
+class FamilyLandscape : public Landscape {
+ public:
+  // For a fit to make. `values` are the usual start, and any of the user's.
+  FamilyLandscape(const FamilyModel& model, Pilot pilot, std::vector<Values> values)
+      : model_(model), pilot_(std::move(pilot)), values_(std::move(values)) {}
+  // For one that was made, or that needs no starts.
+  explicit FamilyLandscape(const FamilyModel& model) : model_(model) {}
+
+  const FamilyModel& model() const override { return model_; }
+  std::vector<Start> starts() const override;
+  std::optional<LadderPlan> ladder() const override;
+  Vector made_feasible(Vector point) const override;
+  bool is_regular(const Solution& solution) const override;
+  std::unique_ptr<Landscape> thinned() const override;
+  bool in_memory() const override { return model_.evidence().in_memory(); }
+  bool is_small() const override;
+  bool has_one_peak() const override;
+
+  Vector usual_start() const;
+
+ private:
+  const Pilot& pilot() const;
+  Values start_given(const Known& known) const;
+
+  const FamilyModel& model_;
+  std::shared_ptr<const FamilyModel> owned_;  // the model of a thinned copy
+  mutable std::optional<Pilot> pilot_;
+  std::vector<Values> values_;
+};
+
+}  // namespace fisherlik

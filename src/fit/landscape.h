@@ -1,0 +1,47 @@
+// What the one search needs to know of a model, beyond its likelihood.
+#pragma once
+
+#include <memory>
+
+#include "model/model.h"
+#include "optim/ridges.h"
+
+namespace fisherlik {
+
+struct Start {
+  Vector point;
+  // A start that is only a long shot gets fewer steps than the search allows, and shorter ones.
+  int most_steps = std::numeric_limits<int>::max();
+  double first_step = 1;
+};
+
+class Landscape {
+ public:
+  // Up to this many rows, thousands of evaluations take no time that a user would notice.
+  static constexpr std::size_t kFewRows = 2000;
+
+  virtual ~Landscape() = default;
+
+  virtual const Model& model() const = 0;
+  // The usual one first.
+  virtual std::vector<Start> starts() const = 0;
+  virtual std::optional<LadderPlan> ladder() const { return std::nullopt; }
+  // The point, or one with a wider law if the likelihood is not finite there.
+  virtual Vector made_feasible(Vector point) const { return point; }
+  // Where a start leads: one place, or more if there are several ways up.
+  virtual std::vector<Solution> climb(const Vector& start, const Effort& effort) const;
+  // Whether the solver ended on a true peak, and not on a level edge or in a degenerate corner.
+  virtual bool is_regular(const Solution& solution) const = 0;
+
+  // The same for a few of the rows, if there are many or they are not in memory.
+  virtual std::unique_ptr<Landscape> thinned() const { return nullptr; }
+  virtual bool in_memory() const { return true; }
+  virtual bool is_small() const = 0;
+  // Whether holding any parameter is known to leave the rest a single peak.
+  virtual bool has_one_peak() const { return false; }
+};
+
+// For a model that has been fitted, which must outlive it.
+std::unique_ptr<Landscape> landscape_of(const Model& model);
+
+}  // namespace fisherlik

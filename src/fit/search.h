@@ -1,0 +1,28 @@
+// The one search: climbs from each of a model's starts, and along its ladder.
+#pragma once
+
+#include "fit/landscape.h"
+
+namespace fisherlik {
+
+struct Findings {
+  std::vector<Evaluation> peaks;    // regular and distinct, highest first
+  std::optional<Solution> first;    // where the first start led
+  std::optional<Solution> failure;  // the highest of the climbs that found no peak
+  Ladder ladder;
+};
+
+// Climbs from one more start, and adds what it finds.
+void search_from(const Landscape& landscape, const Start& start, const Effort& effort,
+                 Findings& found);
+
+// With the tolerance and the steps of a search on which an answer rests.
+inline constexpr Effort kThorough{1e-10, 400};
+
+Findings search(const Landscape& landscape, const Effort& effort = kThorough);
+
+// Searches a few of the rows, and climbs on all of them from each peak found there. None if there
+// are too few rows for that to pay, or if some peak does not hold.
+std::optional<Evaluation> peak_from_few(const Landscape& landscape);
+
+}  // namespace fisherlik

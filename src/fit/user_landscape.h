@@ -1,0 +1,31 @@
+// Where the peaks of a written log-likelihood may be: above its start, and where they were found.
+#pragma once
+
+#include "fit/landscape.h"
+#include "model/user_model.h"
+
+namespace fisherlik {
+
+class UserLandscape : public Landscape {
+ public:
+  explicit UserLandscape(const UserModel& model) : model_(model) {}
+
+  const UserModel& model() const override { return model_; }
+  std::vector<Start> starts() const override;
+  std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
+  bool is_regular(const Solution& solution) const override;
+  bool is_small() const override { return model_.cheap(); }
+
+  // What the model's last evaluation says that it can afford.
+  Effort effort() const;
+  // The k-th of a sequence of points that spread evenly around the start. It draws no random
+  // numbers.
+  Vector scattered(int k) const;
+
+ private:
+  Solution by_newton(const Vector& start, const Effort& effort) const;
+
+  const UserModel& model_;
+};
+
+}  // namespace fisherlik
