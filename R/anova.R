@@ -4,6 +4,9 @@
 #' main formula are added in order, and `drop1()` leaves each out in turn. Both keep the same rows
 #' and the other predictors.
 #'
+#' Fits that are not of the same observations, or of which the smaller is no special case of the
+#' larger, are refused. That cannot be checked for a log-likelihood function.
+#'
 #' A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
 #' norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
 #' larger, as the Poisson and the Normal are, the statistic is an even mixture of chi-squared
@@ -91,15 +94,6 @@ anova_table <- function(table, test, notes) {
   )
 }
 
-# The larger family, and the value of its parameter that gives the smaller.
-nestings <- list(
-  exp = list(gamma = c(shape = 1), weibull = c(shape = 1), gpd = c(shape = 0)),
-  gumbel = list(gev = c(shape = 0)), cauchy = list(t = c(df = 1)), norm = list(t = c(df = Inf)),
-  geom = list(nbinom = c(size = 1)), bernoulli = list(binom = numeric()),
-  binom = list(bernoulli = numeric()),
-  pois = list(nbinom = c(size = Inf), zipois = c(zero_prob = 0))
-)
-
 # Checks that one fit lies within the other, and says whether it lies on its edge.
 compare_fits <- function(first, second, place) {
   complain <- function(cause, remedy) {
@@ -113,18 +107,13 @@ compare_fits <- function(first, second, place) {
       " are not of the same data", "Fit both to the same rows: NA can leave out different ones."
     )
   }
-  known <- !is.null(small$family) && !is.null(large$family)
-  held <- if (known && small$family != large$family) {
-    nestings[[small$family]][[large$family]]
-  } else {
-    numeric()
-  }
-    better <- small$loglik > large$loglik + 1e-7 + 1e-11 * abs(large$loglik)
+  held <- held_values(small, large)
+  better <- small$loglik > large$loglik + 1e-7 + 1e-11 * abs(large$loglik)
   smaller <- length(small$point) < length(large$point)
-  if (is.null(held) || (smaller && (better || !spans(large, small)))) {
+  if (is.null(held) || (smaller && (better || !is_nested(small, large, held)))) {
     complain(" are not nested", "Compare them by AIC().")
   }
-held <- c(held, unlist(small$fixed))
+  held <- c(numeric(), unlist(held))
   held <- held[!names(held) %in% names(large$fixed)]
   edge <- names(held)[is_edge(large, held)]
   if (length(edge) > 1 || length(large$predictors[[c(edge, "")[1]]]$names) > 1) {
@@ -134,40 +123,6 @@ held <- c(held, unlist(small$fixed))
     )
   }
   length(edge) == 1
-}
-
-# Whether one regression's columns and offset can reproduce another's main predictor.
-spans <- function(large, small) {
-  if (NROW(large$model) == 0 || NROW(large$model) != NROW(small$model)) {
-    return(TRUE)
-  }
-  some <- evenly_spaced(nrow(large$model), 3000)
-  main <- lapply(list(large, small), function(fit) {
-    predictor_rows(fit, fit$model[some, , drop = FALSE])$formulas[[1]]
-  })
-  # Rows in another order say nothing.
-  if (!identical(c(unclass(large$model[[1]])), c(unclass(small$model[[1]])))) {
-    return(TRUE)
-  }
-  wanted <- cbind(main[[2]]$x, or_else(main[[2]]$offset, 0) - or_else(main[[1]]$offset, 0))
-  rest <- qr.resid(qr(main[[1]]$x, tol = 1e-13), wanted)
-  all(apply(abs(rest), 2, max) <= 1e-6 * apply(abs(wanted), 2, max))
-}
-
-same_observations <- function(a, b) {
-  values <- lapply(list(a, b), function(fit) {
-    if (NROW(response_in(fit)) > 0) {
-      rows <- rows_of(fit)
-      totals <- colSums(as.matrix(unclass(rows$x)) * rows$weights)
-      c(totals, window_of(fit))
-    }
-  })
-  !isTRUE(abs(a$nobs / b$nobs - 1) > 1e-12) &&
-    (
-      any(lengths(values) == 0) || isTRUE(
-        all.equal(unname(values[[1]]), unname(values[[2]]), 1e-12)
-      )
-    )
 }
 
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.

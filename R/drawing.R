@@ -42,6 +42,15 @@ precise_axis <- function(side, style = list(), at = graphics::axTicks(side)) {
   do.call(graphics::axis, c(list(side, at = at, labels = labels), style))
 }
 
+# Enough values for a smooth curve, evenly spaced along the axis as it is drawn.
+across_axis <- function(ends, logged) {
+  if (logged && all(ends > 0)) {
+    exp(seq(log(ends[1]), log(ends[2]), length.out = 401))
+  } else {
+    seq(ends[1], ends[2], length.out = 401)
+  }
+}
+
 draw_lines <- function(x, y, pen) do.call(graphics::lines, c(list(x, y), pen))
 
 # A legend from a named list of pens.

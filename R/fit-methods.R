@@ -5,7 +5,8 @@
 #' of the weights. [AIC()] and [BIC()] work through `logLik()`.
 #'
 #' A printout has profile intervals. It has Wald intervals where those would take long: for a
-#' large regression, and for a [source][sources] that would have to be read again.
+#' large regression, for a function of over 20 parameters (5 if it is not traced), and for a
+#' [source][sources] that would have to be read again.
 #'
 #' In extreme units a variance can overflow though the standard error does not. `print()`,
 #' `summary()` and Wald intervals use the standard errors themselves.

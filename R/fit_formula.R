@@ -76,7 +76,7 @@ fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, s
   fit <- regression_design(if (!missing(family)) family, parameters, fixed, truncation, penalty)
   if (missing(data)) data <- NULL
   reading <- list(
-    formulas = formulas_for(fit, formula, parameters), contrasts = contrasts,
+    formulas = formulas_for(fit, formula, parameters, data), contrasts = contrasts,
     extras = as.list(call)[intersect(c("weights", "subset", "offset"), names(call))],
     on_missing = if (missing(na.action)) getOption("na.action", "na.omit") else na.action
   )
@@ -121,7 +121,7 @@ regression_design <- function(family, parameters, fixed, truncation, penalty) {
 }
 
 # A formula for each predictor, the main one first.
-formulas_for <- function(fit, formula, parameters) {
+formulas_for <- function(fit, formula, parameters, data) {
   if (!inherits(formula, "formula") || length(formula) != 3) {
     bad_input("`formula` has no response.\nWrite it like y ~ x.")
   }
@@ -135,7 +135,31 @@ formulas_for <- function(fit, formula, parameters) {
   others <- lapply(stats::setNames(nm = names[-1]), function(name) {
     or_else(parameters[[name]], stats::as.formula(call("~", as.double(name %in% free)), baseenv()))
   })
+  environment(formula) <- joint_scope(c(list(formula), parameters), names(data))
   c(stats::setNames(list(formula), names[1]), others)
+}
+
+# All the formulas are read together, in the main one's environment. This adds to it what the others
+# find in theirs.
+joint_scope <- function(formulas, columns) {
+  # update() hands back the environment that was made here.
+  main <- scope <- or_else(attr(environment(formulas[[1]]), "main"), environment(formulas[[1]]))
+  used <- all.names(formulas[[1]])
+  for (formula in formulas[-1]) {
+    names <- setdiff(all.names(formula), c(columns, "."))
+    own <- mget(names, environment(formula), inherits = TRUE, ifnotfound = list(NULL))
+    differs <- function(name) !is.null(own[[name]]) && !identical(own[[name]], get0(name, scope))
+    added <- Filter(differs, names)
+    if (any(added %in% used)) {
+      bad_input(
+        "`", intersect(added, used)[1], "` means different things in two of the formulas.\n",
+        "Give each its own name."
+      )
+    }
+    if (length(added)) scope <- structure(list2env(own[added], parent = scope), main = main)
+    used <- c(used, names)
+  }
+  scope
 }
 
 check_parameter_formulas <- function(parameters, free, family) {

@@ -26,12 +26,14 @@ likelihood_curve <- function(fit, parm = 1, at = NULL, level = 0.95) {
   check_fit(fit)
   j <- check_parm(parm, names(fit$coefficients), several = FALSE)
   table <- estimate_table(fit, level, default_method(fit), j)[1, ]
-  at <- if (is.null(at)) values_around_peak(fit, j, 401) else check_axis(at, "at")
+  chosen <- is.null(at)
+  at <- if (chosen) values_around_peak(fit, j, 401) else check_axis(at, "at")
   axes <- stats::setNames(list(at), names(fit$coefficients)[j])
   structure(
     likelihood_frame(fit, axes),
     class = c("fisherlik_curve", "data.frame"),
-    peak = c(as.list(table), level = level, nobs = fit$nobs, title = fit_title(fit))
+    peak = c(as.list(table), level = level, nobs = fit$nobs, title = fit_title(fit)),
+    fit = if (chosen) fit
   )
 }
 
@@ -126,12 +128,32 @@ curves_to_compare <- function(curve, others) {
   stats::setNames(curves, names_or(curves, labels))
 }
 
+# A curve whose range was chosen for it goes on to fill the axis that the user asks for.
+filling <- function(curve, xlim, log) {
+  fit <- attr(curve, "fit")
+  if (is.null(fit) || !is.numeric(xlim) || length(xlim) != 2 || !all(is.finite(xlim))) {
+    return(curve)
+  }
+  at <- across_axis(xlim, isTRUE(grepl("x", log)))
+  at <- at[at < min(curve[[1]]) | at > max(curve[[1]])]
+  if (length(at) == 0) {
+    return(curve)
+  }
+  whole <- rbind(
+    as.data.frame(curve), likelihood_frame(fit, stats::setNames(list(at), names(curve)[1]))
+  )
+  structure(whole[order(whole[[1]]), ], peak = attr(curve, "peak"))
+}
+
 draw_curves <- function(curves, scale, defaults, ..., key = TRUE) {
+  curves[] <- lapply(curves, filling, list(...)[["xlim"]], list(...)[["log"]])
   curve <- curves[[1]]
   at <- curve[[1]]
   peak <- attr(curve, "peak")
   logged <- scale == "log"
-  by_ratio <- length(at) > 2 && at[1] > 0 && diff(utils::tail(at, 2)) > 10 * diff(at[1:2])
+  by_ratio <- !isTRUE(
+    list(...)[["xlim"]][1] <= 0
+  ) && length(at) > 2 && at[1] > 0 && diff(utils::tail(at, 2)) > 10 * diff(at[1:2])
   pen <- open_panel(utils::modifyList(list(
     xlim = range(unlist(lapply(curves, `[[`, 1)), finite = TRUE), log = if (by_ratio) "x" else "",
     ylim = if (logged) c(-7, 0) else c(0, 1), xlab = names(curve)[1], main = peak$title, las = 1,

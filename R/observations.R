@@ -72,15 +72,20 @@ as_values <- function(x, name, family = NULL) {
   if (!is.numeric(x) && !is.logical(x)) {
     bad_input(
       "`", name, "` must hold numbers, but it is ", if (is.character(x)) "text" else described(x),
-      ".\n", remedy_for_values(x)
+      ".\n", remedy_for_values(x, name)
     )
   }
   x
 }
 
-remedy_for_values <- function(x) {
+remedy_for_values <- function(x, name) {
   if (is.character(x) && length(x) == 1) {
     "If it names a file, use from_file()."
+  } else if (is.character(x) && any(grepl("^ *< *[0-9.]", x))) {
+    paste0(
+      "For values like ", described(grep("^ *<", x, value = TRUE)[1]), ", fit survival::Surv(",
+      "as.numeric(sub(\"<\", \"\", ", name, ")), !grepl(\"<\", ", name, "), type = \"left\")."
+    )
   } else if (is.atomic(x)) {
     "Convert it with as.numeric(), or with factor() if it holds two outcomes."
   } else {

@@ -13,6 +13,7 @@ plot_data <- function(fit, others, which, level, ..., breaks = NULL) {
   scene <- c(if (!is.null(fit$data)) empirical_of(fit) else list(window = everywhere), list(
     fit = fit, level = check_level(level), members = members,
     discrete = is_discrete(family_table()[[fit$family]]), breaks = breaks,
+    logged = isTRUE(grepl("x", list(...)[["log"]])),
     title = if (which != "diagnostics") fit_title(fit)
   ))
   if (which == "diagnostics") {
@@ -38,18 +39,21 @@ values_across <- function(scene, xlim) {
     xlim <- core_quantile(scene$members[[1]], c(0.002, 0.998), scene$window)
     if (length(scene$x) > 1) {
       middle <- empirical_quantile(scene, c(0.1, 0.9))
-      fence <- middle + c(-8, 8) * if (diff(middle) > 0) diff(middle) else Inf
+      reach <- if (diff(middle) > 0 && !scene$logged) 8 * diff(middle) else Inf
+      fence <- c(max(middle[1] - reach, if (scene$logged) .Machine$double.xmin), middle[2] + reach)
       xlim <- range(scene$x[scene$x >= fence[1] & scene$x <= fence[2]], scene$followed_to)
     }
     if (scene$discrete && diff(xlim) == 0) xlim <- xlim + c(-1, 1)
   }
-  at <- seq(xlim[1], xlim[2], length.out = 401)
+  at <- across_axis(xlim, scene$logged)
   if (scene$discrete) unique(round(pmax(at, 0))) else at
 }
 
 draw_density_panel <- function(scene, ...) {
   at <- values_across(scene, list(...)$xlim)
   bars <- if (length(scene$x)) histogram_of(scene, range(at))
+  # A log axis has no room for a bar's edge at 0.
+  if (scene$logged && !is.null(bars)) bars$edges[bars$edges <= 0] <- min(at)
   if (!scene$discrete) at <- values_across(scene, c(list(...)$xlim, range(at, bars$edges))[1:2])
   densities <- lapply(scene$members, core_density, x = at, window = scene$window)
   # A density that is infinite at an end must not flatten the rest.

@@ -29,9 +29,13 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
   )
 }
 
-# Each coefficient's profile takes some twenty passes over the rows.
+# A printout may cost about as much as a few fits, or else take no time that would be noticed. A fit
+# takes some ten passes over the rows, and each coefficient's profile some twenty.
 slow_to_profile <- function(fit) {
   size <- length(fit$point)
+  if (!is.null(fit$likelihood)) {
+    return(size > if (is.null(fit$likelihood$untraced)) 20 else 5)
+  }
   dearer <- if (identical(fit$family, "laplace")) 50 else if (isTRUE(fit$firth)) size else 1
   passes <- 20 * size * dearer
   !is.null(fit[["source"]]) || is_regression(fit) &&
@@ -160,6 +164,10 @@ print_fit <- function(x, brief) {
   if (NROW(x$maxima) > 1) {
     cat("\nThe search found ", nrow(x$maxima), " distinct maxima:\n", sep = "")
     print(utils::head(x$maxima, 10), digits = 5)
+    drops <- 2 * (x$maxima$loglik[1] - x$maxima$loglik)
+    if (x$method == "profile" && any(drops > 1e-5 & drops < stats::qchisq(x$level, 1))) {
+      cat("The data do not reject the next of them, so the intervals span it too.\n")
+    }
   }
   if (!brief && is.null(x$formulas) && sum(!is.na(diag(x$correlation))) > 1) {
     cat("\nCorrelation of the estimates:\n")

@@ -33,6 +33,9 @@ main formula are added in order, and \code{drop1()} leaves each out in turn. Bot
 and the other predictors.
 }
 \details{
+Fits that are not of the same observations, or of which the smaller is no special case of the
+larger, are refused. That cannot be checked for a log-likelihood function.
+
 A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
 norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
 larger, as the Poisson and the Normal are, the statistic is an even mixture of chi-squared

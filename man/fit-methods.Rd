@@ -56,7 +56,8 @@ of the weights. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work thr
 }
 \details{
 A printout has profile intervals. It has Wald intervals where those would take long: for a
-large regression, and for a \link[=sources]{source} that would have to be read again.
+large regression, for a function of over 20 parameters (5 if it is not traced), and for a
+\link[=sources]{source} that would have to be read again.
 
 In extreme units a variance can overflow though the standard error does not. \code{print()},
 \code{summary()} and Wald intervals use the standard errors themselves.

@@ -150,6 +150,14 @@ std::vector<Start> FamilyLandscape::starts() const {
   return starts;
 }
 
+std::vector<Start> FamilyLandscape::starts_if_held() const {
+  std::vector<Start> all = starts();
+  if (model_.family().peaks_at_clusters && !may_peak_at_clusters(model_)) {
+    for (Vector& point : cluster_starts(model_, pilot())) all.push_back({std::move(point)});
+  }
+  return all;
+}
+
 std::optional<LadderPlan> FamilyLandscape::ladder() const {
   if (model_.family().ladder.empty() || model_.known().is_fixed(model_.family().size() - 1))
     return std::nullopt;

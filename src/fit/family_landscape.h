@@ -20,6 +20,7 @@ class FamilyLandscape : public Landscape {
 
   const FamilyModel& model() const override { return model_; }
   std::vector<Start> starts() const override;
+  std::vector<Start> starts_if_held() const override;
   std::optional<LadderPlan> ladder() const override;
   Vector made_feasible(Vector point) const override;
   bool is_regular(const Solution& solution) const override;

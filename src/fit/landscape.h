@@ -25,6 +25,8 @@ class Landscape {
   virtual const Model& model() const = 0;
   // The usual one first.
   virtual std::vector<Start> starts() const = 0;
+  // Holding a parameter can make peaks that the whole likelihood lacks.
+  virtual std::vector<Start> starts_if_held() const { return starts(); }
   virtual std::optional<LadderPlan> ladder() const { return std::nullopt; }
   // The point, or one with a wider law if the likelihood is not finite there.
   virtual Vector made_feasible(Vector point) const { return point; }

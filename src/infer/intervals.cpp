@@ -55,6 +55,15 @@ struct Pinned {
     return model.at(model.point_at(ordered));
   }
 
+  // On whichever branch is highest there.
+  std::optional<Evaluation> highest_at(Profile& profile, const Vector& wanted,
+                                       const Evaluation& near) const {
+    const std::optional<Evaluation> best = best_at(profile, wanted, near);
+    if (!best || wanted.size() == model.size() || has_stand_in(wanted)) return best;
+    const std::optional<Evaluation> higher = profile.higher_at(targets, wanted, best->value);
+    return higher ? higher : best;
+  }
+
   // Looks from `near`, then from the maximum, and then walks there in steps.
   std::optional<Evaluation> best_at(Profile& profile, const Vector& wanted,
                                     const Evaluation& near) const {
@@ -96,7 +105,7 @@ Vector profiled_drops(const Pinned& pinned, Profile& profile, const Matrix& valu
     progress.reach(row);
     const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
     if (!wanted) continue;
-    const std::optional<Evaluation> best = pinned.best_at(profile, *wanted, last);
+    const std::optional<Evaluation> best = pinned.highest_at(profile, *wanted, last);
     if (best) drops[row] = drop_to(profile.maximum(), *best, *wanted);
     if (has_stand_in(*wanted)) continue;
     if (best) {
@@ -141,7 +150,9 @@ double test_statistic(Inversion& inversion, const std::vector<Index>& parameters
   const Pinned pinned(model, parameters);
   const std::optional<Vector> wanted = coordinates_of(pinned.links, values.transpose(), 0);
   if (!wanted) return kInfinity;
-  const std::optional<Evaluation> best = pinned.best_at(profile, *wanted, profile.maximum());
+  const std::optional<Evaluation> best =
+      inversion.kind() == TestKind::ratio ? pinned.highest_at(profile, *wanted, profile.maximum())
+                                          : pinned.best_at(profile, *wanted, profile.maximum());
   const bool above = (pinned.targets[0]->at(profile.maximum().point).value > (*wanted)[0]) ==
                      pinned.links[0].increasing();
   const double sign = above || parameters.size() > 1 ? 1 : -1;

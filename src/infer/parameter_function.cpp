@@ -15,11 +15,11 @@ Vector values_of(const std::vector<Evaluation>& evaluations) {
 
 ParameterFunction::ParameterFunction(const Model& model, std::vector<Index> uses,
                                      const Vector& centre, const Differenced::Function& function)
-    : model_(model), uses_(std::move(uses)), units_(uses_.size()) {
+    : model_(model), uses_(std::move(uses)), function_(function), units_(uses_.size()) {
   const Vector scaled = values_of(scaled_parameters(centre));
   const Vector longest_steps = (4 * kEpsilon * scaled.cwiseAbs()).cwiseMax(0.125);
-  const auto value = [this, function](const Vector& at) {
-    return function(at.cwiseProduct(units_)) / unit_;
+  const auto value = [this](const Vector& at) {
+    return function_(at.cwiseProduct(units_)) / unit_;
   };
   const double size = larger(abs(value(scaled + longest_steps / 8)), abs(value(scaled)));
   if (std::isnormal(size)) unit_ = power_of_two_near(size);
@@ -42,6 +42,13 @@ std::vector<Evaluation> ParameterFunction::scaled_parameters(const Vector& point
     parameters.push_back(std::move(parameter));
   }
   return parameters;
+}
+
+double ParameterFunction::value_at(const Vector& point) const {
+  Vector values(units_.size());
+  for (Index k = 0; k < values.size(); ++k)
+    values[k] = model_.link(uses_[k]).to_user(model_.link_coordinate(uses_[k], point).value);
+  return function_(values) / unit_;
 }
 
 Evaluation ParameterFunction::at(const Vector& point) const {

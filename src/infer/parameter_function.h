@@ -15,6 +15,7 @@ class ParameterFunction : public Smooth {
                     const Differenced::Function& function);
 
   Evaluation at(const Vector& point) const override;
+  double value_at(const Vector& point) const override;
   double unit() const { return unit_; }
 
  private:
@@ -23,6 +24,7 @@ class ParameterFunction : public Smooth {
 
   const Model& model_;
   std::vector<Index> uses_;
+  Differenced::Function function_;
   double unit_ = 1;
   mutable Vector units_;
   std::optional<Differenced> differenced_;

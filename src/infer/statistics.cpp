@@ -1,6 +1,7 @@
 #include "infer/statistics.h"
 
 #include "base/refusal.h"
+#include "infer/branches.h"
 #include "optim/trust_region.h"
 
 namespace fisherlik {
@@ -25,7 +26,7 @@ double score_size(const Model& model, const Evaluation& at, bool expected) {
 }
 
 Inversion::Inversion(const Model& model, const Vector& maximum, TestKind kind)
-    : model_(model), kind_(kind), profile_(model, maximum) {
+    : model_(model), kind_(kind), profile_(model, maximum, surroundings_of(model)) {
   if (kind == TestKind::rstar) modified_.emplace(model, profile_.maximum());
 }
 
@@ -77,6 +78,8 @@ double Inversion::statistic(const Smooth& target, const Evaluation& at) {
 double Inversion::limit(const Smooth& target, double goal, const std::array<double, 2>& far) {
   const double centre = statistic_at_maximum(target);
   const double direction = goal < centre ? -1 : 1;
+  if (kind_ == TestKind::ratio)
+    return profile_.ratio_limit(target, direction, abs(goal), far[direction < 0 ? 0 : 1]);
   return profile_.limit(
       target, direction, abs(goal - centre),
       [&](const Evaluation& at) { return size_at(target, at, direction, centre); },

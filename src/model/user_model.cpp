@@ -13,6 +13,8 @@ constexpr double kNegligibleDrop = 700;
 constexpr double kVisibleDrop = 30;
 // Spot checks thin out, to this many each time that the visits grow by a factor of e.
 constexpr std::size_t kSpotChecksPerFold = 16;
+// As a share of a start value. The slope is then right to its square, and the curvature to itself.
+constexpr double kJustInside = 1e-6;
 // In standard errors: far enough to leave a tie or a cancellation, and too near to bend a peak.
 constexpr double kNeighbourStep = 3e-3;
 // A smooth peak's information and its neighbours' agree better than this, which is 4 digits.
@@ -167,8 +169,26 @@ std::optional<Matrix> UserModel::curvature_around(const Evaluation& peak) const 
 
 Evaluation UserModel::at(const Vector& point) const {
   if (steadied_ && steadied_->point == point) return *steadied_;
-  if (!last_ || last_->point != point) last_ = evaluate(point, false);
+  if (!last_ || last_->point != point) last_ = with_slopes_from_inside(evaluate(point, false));
   return *last_;
+}
+
+// On a bound the function may pass through an infinity, as a size of 1 / alpha does at alpha = 0.
+// The tape then shows no slope at all, though there is one.
+Evaluation UserModel::with_slopes_from_inside(Evaluation at) const {
+  if (!traced_ || !at.finite()) return at;
+  Vector inward = Vector::Zero(size());
+  for (Index j = 0; j < size(); ++j) {
+    if (at.gradient[j] != 0 || at.hessian(j, j) != 0) continue;
+    if (at.point[j] == box_.lower[j]) inward[j] = kJustInside;
+    if (at.point[j] == box_.upper[j]) inward[j] = -kJustInside;
+  }
+  if (inward.isZero(0)) return at;
+  const Evaluation inside = evaluate(at.point + inward, false);
+  if (!inside.finite()) return at;
+  at.gradient = inside.gradient - times(inside.hessian, inward);
+  at.hessian = inside.hessian;
+  return at;
 }
 
 Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {

@@ -73,6 +73,7 @@ class UserModel : public Model {
   std::optional<std::string> fault_of(Tape& tape, const Vector& parameters, const Vector& plain,
                                       const Tolerance& tolerance) const;
   std::optional<Matrix> curvature_around(const Evaluation& peak) const;
+  Evaluation with_slopes_from_inside(Evaluation at) const;
   Evaluation by_differences(const Vector& point) const;
 
   UserFunction function_;

@@ -21,6 +21,8 @@ class Smooth {
  public:
   virtual ~Smooth() = default;
   virtual Evaluation at(const Vector& point) const = 0;
+  // The value may exist where the derivatives do not.
+  virtual double value_at(const Vector& point) const { return at(point).value; }
 };
 
 inline constexpr double kLeastSoftness = 1e-10;

@@ -1,5 +1,6 @@
 #include "optim/profile.h"
 
+#include "optim/rays.h"
 #include "optim/trust_region.h"
 #include "optim/walk.h"
 
@@ -9,6 +10,21 @@ namespace {
 constexpr Effort kAlongThePath{1e-5, 200};
 // Each search that does not settle has used all its steps, so these are what can take long.
 constexpr int kMostUnsettled = 14;
+// The share of a drop that must be known, for a limit to have its digits.
+constexpr double kLimitPrecision = 1e-5;
+// Heights that differ by less than this are the same, to the digits that a search settles.
+constexpr double kSameHeight = 1e-6;
+// A search that ends this far above the maximum has been drawn toward another peak or a spike.
+constexpr double kAboveMaximum = 1e-3;
+// Peaks further apart than this, in squared standard errors, are different ones.
+constexpr double kDistinctPeaks = 1e-2;
+// A walk that gave up is evidence of an infinite limit only if it got this many times as far as the
+// Wald limit.
+constexpr double kEvidentlyFar = 20;
+// No likelihood has been seen with more than a few branches in one direction.
+constexpr int kMostBranches = 6;
+// A simplex is no reliable guide in more dimensions than this.
+constexpr Index kMostForRays = 6;
 
 struct Spring {
   const Smooth* target;
@@ -80,8 +96,10 @@ Rest settle(const Objective& objective, const std::vector<Spring>& springs,
 
 }  // namespace
 
-Profile::Profile(const Objective& objective, const Vector& maximum)
-    : objective_(objective), maximum_(objective.at(maximum)) {}
+Profile::Profile(const Objective& objective, const Vector& maximum, Surroundings surroundings)
+    : objective_(objective),
+      maximum_(objective.at(maximum)),
+      surroundings_(std::move(surroundings)) {}
 
 double Profile::width_of(const Evaluation& target) const {
   // On a crease the curvature says nothing of the width.
@@ -104,38 +122,174 @@ double Profile::width_of(const Evaluation& target) const {
 }
 
 void Profile::note(const Evaluation& visited) {
-  if (rise(higher_ ? *higher_ : maximum_, visited) > 1e-6 + maximum_.noise) higher_ = visited;
+  if (rise(higher_ ? *higher_ : maximum_, visited) >
+      kSameHeight + maximum_.noise + 100 * visited.noise)
+    higher_ = visited;
+}
+
+// Far along a ridge, large terms cancel and leave only rounding.
+bool Profile::is_swamped(const Evaluation& at) const {
+  return at.noise > kLimitPrecision * larger(-rise(maximum_, at), 1) + 100 * maximum_.noise;
+}
+
+// A settled point may be above the maximum only where a bound cuts off a degenerate corner.
+bool Profile::is_on_profile(const Evaluation& at) const {
+  const Box& box = objective_.box();
+  return rise(maximum_, at) < kAboveMaximum + maximum_.noise ||
+         (at.point.array() == box.lower.array() || at.point.array() == box.upper.array()).any();
+}
+
+Profile::Trail Profile::walk(const Smooth& target, double direction, double goal,
+                             const Statistic& statistic, double far, const Evaluation& from,
+                             int retries) {
+  const Evaluation centre = target.at(maximum_.point);
+  if (!centre.finite()) return {kNaN, maximum_, 0, 0, false};
+  const auto distance_of = [&](const Evaluation& at) {
+    return direction * (target.value_at(at.point) - centre.value);
+  };
+  const bool from_maximum = from.point == maximum_.point;
+  const Station first{from, from_maximum ? 0 : distance_of(from), 0,
+                      from_maximum ? 0 : statistic(from)};
+  Trail trail{centre.value, from, first.distance, width_of(centre)};
+  if (trail.width == 0) return trail;
+  int unsettled = 0;
+  const auto visit = [&](const Evaluation& start, double anchor,
+                         double stiffness) -> std::optional<Station> {
+    if (unsettled > kMostUnsettled) return std::nullopt;
+    Rest rest =
+        settle(objective_, {{&target, centre.value + direction * anchor, stiffness}}, start);
+    unsettled += rest.settled ? 0 : 1;
+    trail.smooth = trail.smooth && rest.settled && !rest.stranded;
+    if (!rest.at.finite()) return std::nullopt;
+    if (is_swamped(rest.at)) return std::nullopt;
+    note(rest.at);
+    const double distance = distance_of(rest.at);
+    const double size = statistic(rest.at);
+    const bool on_path = rest.settled && is_on_profile(rest.at);
+    if (std::isnan(size + distance) || (!on_path && size >= goal)) return std::nullopt;
+    trail.last = rest.at.point;
+    if (size < goal && distance > trail.furthest_distance) {
+      trail.furthest = rest.at;
+      trail.furthest_distance = distance;
+    }
+    return Station{rest.stranded ? start : rest.at, distance, stiffness * (anchor - distance), size,
+                   on_path};
+  };
+  const double distance = walk_to_goal(
+      visit, first, {goal, std::ldexp(trail.width, -retries), centre.noise / 2, far, retries > 0});
+  if (trail.last) objective_.confirm(*trail.last, !std::isfinite(distance));
+  trail.limit = centre.value + direction * distance;
+  return trail;
 }
 
 double Profile::limit(const Smooth& target, double direction, double goal,
                       const Statistic& statistic, double far) {
-  const Evaluation centre = target.at(maximum_.point);
-  if (!centre.finite()) return kNaN;
-  const double width = width_of(centre);
-  if (width == 0) return centre.value;
-  int unsettled = 0;
-  std::optional<Vector> last;
-  const auto visit = [&](const Evaluation& from, double anchor,
-                         double stiffness) -> std::optional<Station> {
-    if (unsettled > kMostUnsettled) return std::nullopt;
-    Rest rest = settle(objective_, {{&target, centre.value + direction * anchor, stiffness}}, from);
-    unsettled += rest.settled ? 0 : 1;
-    if (!rest.at.finite()) return std::nullopt;
-    note(rest.at);
-    const double drop = -rise(maximum_, rest.at);
-    const double distance = direction * (target.at(rest.at.point).value - centre.value);
-    const double size = statistic(rest.at);
-    // Far along a ridge, large terms cancel and leave only rounding.
-    const bool swamped = rest.at.noise > 1e-5 * larger(drop, 1) + 100 * maximum_.noise;
-    const bool on_path = rest.settled && drop > -1e-3 - maximum_.noise;
-    if (swamped || std::isnan(size + distance) || (!on_path && size >= goal)) return std::nullopt;
-    last = rest.at.point;
-    return Station{rest.stranded ? from : rest.at, distance, stiffness * (anchor - distance), size,
-                   on_path};
+  return walk(target, direction, goal, statistic, far, maximum_, 0).limit;
+}
+
+// A walk that met trouble may have stopped short, or given up too soon.
+double Profile::by_rays(const Smooth& target, double direction, double goal, double far,
+                        const Trail& trail) const {
+  const Index size = maximum_.point.size();
+  const bool infinite = std::isinf(trail.limit);
+  if (infinite && trail.furthest_distance >= smaller(far, kEvidentlyFar * goal * trail.width))
+    return trail.limit;
+  if (size > kMostForRays || !surroundings_.is_small()) return trail.limit;
+
+  const LocalModel local(maximum_, objective_.smooth_box(maximum_.point));
+  Matrix axes = Matrix::Zero(size, size);
+  for (Index i = 0; i < size; ++i) {
+    const double firmness = abs(maximum_.gradient[i]) + sqrt(abs(maximum_.hessian(i, i)));
+    axes(i, i) = 1 / larger(firmness, 1 / (abs(maximum_.point[i]) + 1));
+  }
+  for (Index k = 0; local.whitener && k < local.whitener->cols(); ++k)
+    axes.col(local.free[k]) = local.moved(Vector::Zero(size), local.whitener->col(k));
+  bool met_rounding = false;
+  const auto margin = [&](const Vector& point) {
+    const Evaluation at = objective_.at(point);
+    if (at.finite() && is_swamped(at)) met_rounding = true;
+    return at.finite() && !is_swamped(at) ? goal * goal / 2 + rise(maximum_, at) : kNaN;
   };
-  const double distance = walk_to_goal(visit, maximum_, {goal, width, centre.noise / 2, far});
-  if (last) objective_.confirm(*last, !std::isfinite(distance));
-  return centre.value + direction * distance;
+  const double centre = target.value_at(maximum_.point);
+  const Vector halfway = maximum_.point / 2 + trail.furthest.point / 2;
+  const Reach reach = greatest_in(
+      {objective_.box(), margin, axes},
+      [&](const Vector& point) { return direction * (target.value_at(point) - centre); },
+      margin(halfway) > 0 ? halfway : maximum_.point, far);
+  objective_.confirm(reach.point, false);
+  if (reach.value >= far || (infinite && met_rounding)) return direction * kInfinity;
+  const double walked = infinite ? trail.furthest_distance : direction * (trail.limit - centre);
+  const bool further = !(reach.value <= walked * (1 + kSameHeight));
+  if (!further && !infinite) return trail.limit;
+  const bool confirms = reach.settled && reach.value >= trail.furthest_distance * (1 - kSameHeight);
+  return confirms ? centre + direction * reach.value : infinite ? trail.limit : kNaN;
+}
+
+double Profile::ratio_limit(const Smooth& target, double direction, double goal, double far) {
+  const auto root = [this](const Evaluation& at) { return root_at(at); };
+  const double cutoff = maximum_.value - goal * goal / 2;
+  Evaluation from = maximum_;
+  for (int round = 0; round < kMostBranches; ++round) {
+    const Trail trail = walk(target, direction, goal, root, far, from, round);
+    const double limit = trail.smooth && !std::isnan(trail.limit)
+                             ? trail.limit
+                             : by_rays(target, direction, goal, far, trail);
+    if (!std::isfinite(limit)) return limit;
+    std::optional<Evaluation> beyond;
+    for (const Branch& branch : branches()) {
+      if (!branch.is_landmark || branch.ceiling <= cutoff) continue;
+      const double value = target.value_at(branch.point);
+      if (!(direction * (value - limit) > 0)) continue;
+      Evaluation landmark = objective_.at(branch.point);
+      if (root_at(landmark) >= goal || is_mirrored(landmark)) continue;
+      if (std::isinf(value)) return value;
+      beyond = std::move(landmark);
+    }
+    if (!beyond) beyond = higher_at({&target}, Vector::Constant(1, limit), cutoff);
+    if (!beyond) return limit;
+    from = std::move(*beyond);
+  }
+  return kNaN;
+}
+
+void Profile::add_limits_of(const Smooth& function, double goal) {
+  const auto root = [this](const Evaluation& at) { return root_at(at); };
+  branches();
+  for (const double direction : {-1.0, 1.0}) {
+    const Trail trail =
+        walk(function, direction, goal * (1 - 10 * kLimitPrecision), root, kInfinity, maximum_, 0);
+    if (trail.last) branches_->push_back({*trail.last, kInfinity, true});
+  }
+}
+
+const std::vector<Branch>& Profile::branches() {
+  if (!branches_) branches_ = surroundings_.branches();
+  return *branches_;
+}
+
+// Whether the peak above this point is another of the same height, as when two labels are swapped.
+bool Profile::is_mirrored(const Evaluation& at) const {
+  const Solution top = maximise(objective_, at.point, kAlongThePath);
+  return top.stop == Stop::converged &&
+         abs(rise(maximum_, top.at)) < kSameHeight + maximum_.noise &&
+         abs(quadratic_form(maximum_.hessian, top.at.point - maximum_.point)) > kDistinctPeaks;
+}
+
+std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& targets,
+                                             const Vector& values, double height) {
+  std::optional<Evaluation> highest;
+  height += 10 * kLimitPrecision * larger(maximum_.value - height, 1) + 100 * maximum_.noise;
+  for (const Branch& branch : branches()) {
+    if (branch.ceiling <= height) continue;
+    const Evaluation start = objective_.at(branch.point);
+    std::optional<Evaluation> found =
+        start.finite() ? best_at(targets, values, start) : std::nullopt;
+    if (!found || found->value - 100 * found->noise <= height) continue;
+    if (!is_on_profile(*found) || is_mirrored(*found)) continue;
+    height = found->value;
+    highest = std::move(found);
+  }
+  return highest;
 }
 
 // The method of multipliers: each round moves the anchors by what the springs gave way.

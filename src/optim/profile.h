@@ -8,6 +8,21 @@
 
 namespace fisherlik {
 
+// A place from which a fresh search may find a higher branch of a profile.
+struct Branch {
+  Vector point;
+  double ceiling = kInfinity;  // no point of its own branch is higher
+  // Whether an interval must take it in, if it is within the cut-off: a peak, or a limit.
+  bool is_landmark = false;
+};
+
+// What a profile's checks need to know of the model.
+struct Surroundings {
+  std::function<std::vector<Branch>()> branches = [] { return std::vector<Branch>(); };
+  // Whether thousands of evaluations would go unnoticed.
+  std::function<bool()> is_small = [] { return true; };
+};
+
 // The profiler ties the target to an anchor by a spring, and maximises the likelihood less the
 // spring's energy. Wherever the target comes to rest, the likelihood is at its best for that value,
 // so no constraint has to be solved, and a value that cannot be reached does no harm.
@@ -16,7 +31,7 @@ class Profile {
   // Grows from 0 at the maximum, like the size of a standard Normal variable.
   using Statistic = std::function<double(const Evaluation&)>;
 
-  Profile(const Objective& objective, const Vector& maximum);
+  Profile(const Objective& objective, const Vector& maximum, Surroundings surroundings = {});
 
   const Evaluation& maximum() const { return maximum_; }
   // The highest point met so far, if it is clearly above the maximum.
@@ -32,15 +47,45 @@ class Profile {
   double limit(const Smooth& target, double direction, double goal, const Statistic& statistic,
                double far = kInfinity);
 
+  // The same for the likelihood ratio, and checked. It goes on along any higher branch that a fresh
+  // search finds at the limit, spans other peaks within the goal, and follows walls and kinks.
+  double ratio_limit(const Smooth& target, double direction, double goal, double far = kInfinity);
+
+  // Later checks also start from the places where this function has its limits.
+  void add_limits_of(const Smooth& function, double goal);
+
   // The best point at which the targets have these values, looked for from `start`.
   std::optional<Evaluation> best_at(const std::vector<const Smooth*>& targets, const Vector& values,
                                     const Evaluation& start);
+  // A point with these values that a fresh search finds to be higher than `height`, if any is.
+  std::optional<Evaluation> higher_at(const std::vector<const Smooth*>& targets,
+                                      const Vector& values, double height);
 
  private:
+  // What a walk found, beside its limit.
+  struct Trail {
+    double limit = kNaN;
+    Evaluation furthest;  // of the points short of the goal
+    double furthest_distance = 0;
+    double width = 0;
+    bool smooth = true;          // whether every search on the way settled on a peak
+    std::optional<Vector> last;  // of the points visited
+  };
+
+  Trail walk(const Smooth& target, double direction, double goal, const Statistic& statistic,
+             double far, const Evaluation& from, int retries);
+  double by_rays(const Smooth& target, double direction, double goal, double far,
+                 const Trail& trail) const;
+  const std::vector<Branch>& branches();
+  bool is_swamped(const Evaluation& at) const;
+  bool is_on_profile(const Evaluation& at) const;
+  bool is_mirrored(const Evaluation& at) const;
   void note(const Evaluation& visited);
 
   const Objective& objective_;
   Evaluation maximum_;
+  Surroundings surroundings_;
+  std::optional<std::vector<Branch>> branches_;
   std::optional<Evaluation> higher_;
 };
 

@@ -5,15 +5,26 @@ namespace {
 
 // Stiff enough to follow a profile that is not concave, soft enough for a curved target.
 constexpr double kStiffness = 30;
+// Each failure halves the step, so after this many it is a billionth of what it was.
 constexpr int kMostFailures = 30;
+// Steps grow threefold, so this many reach any double. Halving a gap needs half as many.
+constexpr int kMostSteps = 200;
+// A profile that gains less than this share of what it lacks, as its distance doubles, would need
+// more doublings than a double has.
+constexpr double kLevel = 1e-4;
+// One that gains less than this is taken to be level if rounding then stops the walk. Profiles that
+// level off do so geometrically, so all their further gains add up to about one more.
+constexpr double kLevelling = 0.05;
+// Each escape toward a higher corner doubles the anchor, so this many is 64 times as far.
+constexpr int kMostEscapes = 5;
 
 class Walk {
  public:
-  Walk(const Visit& visit, const Evaluation& maximum, const Course& course)
+  Walk(const Visit& visit, Station first, const Course& course)
       : visit_(visit),
         course_(course),
         width_(course.width),
-        inside_{maximum},
+        inside_(std::move(first)),
         latest_(inside_),
         before_(inside_) {}
 
@@ -36,10 +47,11 @@ class Walk {
 
   // Walks outward until it has passed the goal. Gives a distance only if that settles the matter.
   std::optional<double> go_out() {
-    double anchor = course_.goal * width_ * (1 + 1 / kStiffness);
+    double anchor =
+        inside_.distance + (course_.goal - inside_.statistic + course_.goal / kStiffness) * width_;
     bool levelling = false;
     int escapes = 0;
-    for (int i = 0; i < 200 && failures_ < kMostFailures; ++i) {
+    for (int i = 0; i < kMostSteps && failures_ < kMostFailures; ++i) {
       std::optional<Station> next = visit_(inside_.at, anchor, stiffness());
       if (!next) {
         if (levelling || escapes > 0) return kInfinity;
@@ -49,7 +61,7 @@ class Walk {
       }
       if (!next->on_path) {
         cleared_ = larger(cleared_, next->distance);
-        if (++escapes > 5 || cleared_ >= course_.far) return kInfinity;
+        if (++escapes > kMostEscapes || cleared_ >= course_.far) return kInfinity;
         anchor *= 2;
         continue;
       }
@@ -64,8 +76,10 @@ class Walk {
           const double prospect =
               abs(next->statistic - inside_.statistic) * next->distance / advance;
           const double lacking = course_.goal - next->statistic;
-          if (prospect < 1e-4 * smaller(next->statistic, lacking)) return kInfinity;
-          levelling = prospect < 0.05 * lacking;
+          if (prospect < kLevel * smaller(next->statistic, lacking)) return kInfinity;
+          // The spring's tension is the profile's slope just here, where the last step may be long.
+          const double local = abs(next->tension) * next->distance / next->statistic;
+          levelling = smaller(prospect, local) < kLevelling * lacking;
         }
       }
       record(std::move(*next));
@@ -79,7 +93,7 @@ class Walk {
 
   // Takes secant steps while they do well, and otherwise halves the gap with a stiffer spring.
   double close_in() {
-    for (int i = 0; i < 100 && failures_ < kMostFailures; ++i) {
+    for (int i = 0; i < kMostSteps / 2 && failures_ < kMostFailures; ++i) {
       const double near = larger(inside_.distance, cleared_ < outside_->distance ? cleared_ : 0);
       const double gap = outside_->distance - near;
       double anchor = secant_anchor();
@@ -91,7 +105,10 @@ class Walk {
         anchor = near + gap / 2 + inside_.tension / stiffness();
       }
       const bool from_outside = (near > inside_.distance) != (failures_ % 2 == 1);
-      const Station& from = !halve ? latest_ : from_outside ? *outside_ : inside_;
+      const Station& from = course_.from_inside ? inside_
+                            : !halve            ? latest_
+                            : from_outside      ? *outside_
+                                                : inside_;
       std::optional<Station> next = visit_(from.at, anchor, stiffness());
       if (next && !next->on_path && next->distance > near + gap / 100) {
         cleared_ = smaller(next->distance, near + gap * 0.9);
@@ -161,8 +178,8 @@ class Walk {
 
 }  // namespace
 
-double walk_to_goal(const Visit& visit, const Evaluation& maximum, const Course& course) {
-  return Walk(visit, maximum, course).finish();
+double walk_to_goal(const Visit& visit, const Station& first, const Course& course) {
+  return Walk(visit, first, course).finish();
 }
 
 }  // namespace fisherlik

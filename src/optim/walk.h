@@ -27,9 +27,12 @@ struct Course {
   double width;       // about the distance at which the statistic is 1
   double resolution;  // of a distance
   double far;         // a distance that counts as infinite
+  // Whether to go on only from points short of the goal: one beyond it may be on a lower branch.
+  bool from_inside = false;
 };
 
-// Infinite if the goal is never reached, and NaN if the path is lost.
-double walk_to_goal(const Visit& visit, const Evaluation& maximum, const Course& course);
+// From the maximum, or from a station short of the goal. Infinite if the goal is never reached, and
+// NaN if the path is lost.
+double walk_to_goal(const Visit& visit, const Station& first, const Course& course);
 
 }  // namespace fisherlik

@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "exports.h"
 #include "fit/fit.h"
+#include "infer/branches.h"
 #include "infer/intervals.h"
 #include "infer/parameter_function.h"
 #include "infer/quantiles.h"
@@ -157,7 +158,7 @@ SEXP core_exact_limits(SEXP fit, SEXP parameters, double level) {
 
 SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values) {
   return with_model_of(fit, [&](const Model& model) {
-    Profile profile(model, maximum_of(fit));
+    Profile profile(model, maximum_of(fit), surroundings_of(model));
     check_unchanged(fit, model, profile);
     const Eigen::Map<const Matrix> rows(REAL(values), Rf_nrows(values), Rf_ncols(values));
     return to_r(relative_log_likelihoods(model, profile, indices_from(parameters), rows));
@@ -180,6 +181,7 @@ SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
   return with_model_of(fit, [&](const Model& model) {
     Inversion inversion(model, maximum_of(fit), test_kind_of(method));
     const ParameterFunction target = target_from(model, maximum_of(fit), quantity, uses);
+    add_starts_for(indices_from(uses), goal_for(level), model, inversion.profile());
     const auto limit = [&](double direction) {
       return target.unit() * inversion.limit(target, direction * goal_for(level), 1e100);
     };

@@ -56,9 +56,7 @@ SEXP core_profile_limits(SEXP objective, SEXP maximum, SEXP lower, SEXP upper, S
   const Written written(objective, lower, upper);
   Profile profile(written, vector_from(maximum));
   const auto limit = [&](double direction) {
-    return profile.limit(
-        Written(target, lower, upper), direction, goal,
-        [&](const Evaluation& at) { return profile.root_at(at); }, 1e100);
+    return profile.ratio_limit(Written(target, lower, upper), direction, goal, 1e100);
   };
   return to_r(std::array{limit(-1), limit(1)}.data(), 2);
 }

@@ -19,6 +19,7 @@
 #include "optim/newton.cpp"
 #include "optim/objective.cpp"
 #include "optim/profile.cpp"
+#include "optim/rays.cpp"
 #include "optim/ridges.cpp"
 #include "optim/trust_region.cpp"
 #include "optim/walk.cpp"

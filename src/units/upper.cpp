@@ -20,6 +20,7 @@
 #include "infer/bayes/line_integral.cpp"
 #include "infer/bayes/nested.cpp"
 #include "infer/bayes/posterior.cpp"
+#include "infer/branches.cpp"
 #include "infer/distances.cpp"
 #include "infer/intervals.cpp"
 #include "infer/modified_root.cpp"

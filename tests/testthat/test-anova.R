@@ -44,3 +44,29 @@ test_that("fits that cannot be compared are refused", {
   expect_bad_input(anova(small, update(small, . ~ . + qsec + offset(hp / -30))), "not nested")
   expect_bad_input(anova(fit_mle(rivers, "exp")), "second fit")
 })
+
+test_that("nesting is checked in every predictor and every fixed value", {
+  not_nested <- function(...) expect_bad_input(anova(...), "not nested")
+  full <- fit_mle(mpg ~ wt + qsec + hp, "norm", mtcars)
+  not_nested(fit_mle(mpg ~ wt, "norm", mtcars, parameters = list(sd = ~hp)), full)
+  not_nested(fit_mle(mpg ~ disp, "norm", mtcars[32:1, ]), full)
+  not_nested(fit_mle(mtcars$mpg, "norm"), fit_mle(mpg ~ 0 + wt + qsec + hp, "norm", mtcars))
+  not_nested(
+    fit_mle(precip, "t", fixed = list(df = 3, location = 20)),
+    fit_mle(precip, "t", fixed = list(df = 30))
+  )
+  not_nested(
+    fit_mle(mpg ~ 1, "exp", mtcars), fit_mle(mpg ~ wt, "gamma", mtcars, fixed = list(shape = 5))
+  )
+  expect_bad_input(
+    anova(fit_mle(c(1, 2, 3, 10), "exp"), fit_mle(c(3.9, 4, 4.1, 4), "gamma")), "same data"
+  )
+
+  expected <- 2 * (logLik(lm(mpg ~ wt + qsec + hp, mtcars)) - logLik(lm(mpg ~ wt, mtcars)))
+  expect_digits(anova(fit_mle(mpg ~ wt, "norm", mtcars[32:1, ]), full)$LRT[2], expected, 9)
+  expect_identical(anova(fit_mle(sort(mtcars$mpg), "norm"), full)$Df[2], 3L)
+  counts <- fit_mle(0:3, "pois", weights = c(4, 1, 1, 2))
+  expect_identical(anova(counts, fit_mle(rep(3:0, c(2, 1, 1, 4)), "nbinom"))$Df[2], 1L)
+  held <- fit_mle(precip, "norm", fixed = list(mean = 30))
+  expect_identical(anova(held, fit_mle(precip, "t", fixed = list(location = 30)))$Df[2], 1L)
+})

@@ -89,3 +89,71 @@ test_that("low levels, tiny samples and huge weights all have their interval", {
     expect_digits(confint(fit), confint(fit, method = "wald"), 11)
   }
 })
+
+cutoff <- qchisq(0.95, 1)
+
+test_that("a limit is on the profile's highest branch, and its test agrees", {
+  x <- withr::with_seed(1, reference_laws$gev$r(15, c(10, 2, -0.1)))
+  fit <- fit_mle(x, "gev")
+  deviance_at <- function(location) {
+    by_shape <- function(shape) {
+      least <- max(-shape * (x - location), 0) * (1 + 1e-12)
+      loglik <- function(u) sum(reference_laws$gev$d(x, c(location, least + exp(u), shape)))
+      best_of(loglik, c(-20, 3))
+    }
+    shapes <- c(-0.999, seq(-0.95, 0.95, 0.1))
+    near <- shapes[which.max(sapply(shapes, by_shape))]
+    2 * (logLik(fit) - max(by_shape(near), best_of(by_shape, pmax(near + c(-0.1, 0.1), -0.999))))
+  }
+  expect_digits(sapply(confint(fit, "location"), deviance_at), c(cutoff, cutoff), 6)
+  inner <- coef(fit)[["location"]] + 1
+  expect_digits(test_parameter(fit, location = inner)$statistic, deviance_at(inner), 6)
+})
+
+test_that("a limit follows a wall", {
+  dose <- 0:3
+  loglik <- function(a, b) dbinom(c(5, 6, 8, 1), c(20, 20, 20, 1), exp(a + b * dose), log = TRUE)
+  by_slope <- function(b) {
+    wall <- -max(b * dose) - 1e-13
+    max(sum(loglik(wall, b)), best_of(function(a) sum(loglik(a, b)), c(-10, wall)))
+  }
+  fit <- fit_mle(loglik, list(a = -1, b = 0))
+  expect_digits(confint(fit, "b"), profile_limits(by_slope, coef(fit)[["b"]], c(-2, 2)), 6)
+})
+
+test_that("a function may have a kink, two branches or an infinite value", {
+  fit <- fit_mle(rivers, "lnorm")
+  # The edge of the region that the data do not reject, in closed form.
+  best <- coef(fit)
+  sdlog <- best[[2]] * seq(0.8, 1.25, length.out = 1e6)
+  room <- sdlog^2 * (cutoff / 141 + 1 - 2 * log(sdlog / best[[2]])) - best[[2]]^2
+  edge <- list(
+    sdlog = rep(sdlog[room >= 0], 2), meanlog = best[[1]] + c(sqrt(room[room >= 0]) %o% c(-1, 1))
+  )
+  for (code in alist(pmin(meanlog - 5.6, sdlog), pmax(meanlog - 5.57, sdlog))) {
+    expect_digits(confint(eval(bquote(transform(fit, .(code))))), range(eval(code, edge)), 4)
+  }
+  tail <- fit_mle(islands[islands > 40] - 40, "gpd")
+  expect_identical(confint(transform(tail, ifelse(shape < 3, scale, Inf)))[2], Inf)
+  edge <- fit_mle(c(3, 4, 4, 5, 2, 6, 3, 4), "nbinom")
+  expect_digits(confint(transform(edge, mu + mu^2 / size))[1], confint(edge, "mu")[1], 6)
+})
+
+test_that("an interval spans a second peak, but not a mirror image", {
+  humps <- function(m, share) log(share * dnorm(m) + (1 - share) * dnorm(m, 12))
+  fit <- fit_mle(humps, list(m = 5), fixed = list(share = 0.6), starts = 30)
+  second <- 12 + sqrt(cutoff - 2 * log(1.5))
+  expect_digits(confint(fit), c(-sqrt(cutoff), second), 8)
+  expect_output(print(fit), "span")
+  twins <- fit_mle(humps, list(m = 5), fixed = list(share = 0.5), starts = 30)
+  expect_digits(diff(c(confint(twins))), 2 * sqrt(cutoff), 8)
+})
+
+test_that("a profile that levels off under truncation has an infinite limit", {
+  x <- qnorm(seq(pnorm(-1, 0.2), pnorm(1, 0.2), length.out = 62)[2:61], 0.2)
+  fit <- fit_mle(x, "norm", truncation = c(-1, 1))
+  # As the sd grows the law tends to an exponential on (-1, 1).
+  level <- best_of(function(b) sum(b * x) - length(x) * log(2 * sinh(b) / b), c(-3, 3))
+  expect_lt(2 * (logLik(fit) - level), cutoff)
+  expect_identical(confint(fit, "sd")[2], Inf)
+})

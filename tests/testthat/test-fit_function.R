@@ -165,3 +165,15 @@ test_that("bounds do not hide a negative log-likelihood", {
   expect_silent(fit <- within(function(p) dbinom(0, 10, p, log = TRUE)))
   expect_identical(coef(fit), c(p = 0.01))
 })
+
+test_that("a written negative binomial is fitted up to its Poisson limit, and on it", {
+  loglik <- function(mu, alpha, y) dnbinom(y, size = 1 / alpha, mu = mu, log = TRUE)
+  withr::local_seed(1)
+  for (k in 1:20) {
+    y <- rnbinom(100, 20, mu = 3)
+    fit <- fit_mle(loglik, list(mu = 1, alpha = 1), list(y = y), lower = 0)
+    by_alpha <- function(alpha) sum(loglik(mean(y), alpha, y))
+    expect_digits(logLik(fit), max(best_of(by_alpha, c(1e-4, 1)), by_alpha(0)), 8)
+    expect_identical(mle_status(fit) == "boundary", mean((y - mean(y))^2) <= mean(y))
+  }
+})

@@ -32,3 +32,12 @@ test_that("lines() adds to a plot on the plot's own scale", {
     expect_identical(added$y, if (scale == "log") log(curve$relative) else curve$relative)
   }
 })
+
+test_that("a curve fills the axis that is asked for", {
+  lines <- drawn_lines(plot(likelihood_curve(bernoulli_mle(3, 40)), xlim = c(0, 1), scale = "log"))
+  curve <- lines[[1]]
+  expect_identical(range(curve$x), c(0, 1))
+  inner <- curve$x > 0 & curve$x < 0.99
+  expected <- dbinom(3, 40, curve$x, TRUE) - dbinom(3, 40, 3 / 40, TRUE)
+  expect_digits(curve$y[inner], expected[inner], 9, floor = 1)
+})

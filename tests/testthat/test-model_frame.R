@@ -47,3 +47,12 @@ test_that("the forms that glm() takes give its fit", {
   piped <- cars |> fit_mle(formula = dist ~ speed, family = "norm")
   expect_digits(coef(piped)[1:2], coef(lm(dist ~ speed, cars)), 11)
 })
+
+test_that("each formula finds its variables where it was written", {
+  knot <- 5
+  spread <- local(~ I(speed > knot), list2env(list(knot = 15)))
+  fit <- fit_mle(dist ~ 1 + I(speed > 15), "norm", cars, parameters = list(sd = spread))
+  by_group <- split(cars$dist, cars$speed > 15)
+  expect_digits(logLik(fit), sum(sapply(by_group, function(y) logLik(lm(y ~ 1)))), 10)
+  expect_bad_input(update(fit, . ~ I(speed > knot)), "`knot` means different things")
+})

@@ -53,3 +53,12 @@ test_that("bad weights, families and fixed values name the argument", {
   expect_bad_input(fit_mle(1:3, "norm", narm = TRUE), "narm")
   expect_identical(fit_mle(1:3, "Poisson")$family, "pois")
 })
+
+test_that("the advice for values below a detection limit works as written", {
+  skip_if_not_installed("survival")
+  x <- c("<0.5", "1.2", "3", "<1")
+  advice <- tryCatch(fit_mle(x, "exp"), fisherlik_bad_input = conditionMessage)
+  fit <- fit_mle(eval(str2lang(sub(".* fit (.*)[.]$", "\\1", advice))), "exp")
+  loglik <- function(rate) sum(pexp(c(0.5, 1), rate, log.p = TRUE), dexp(c(1.2, 3), rate, TRUE))
+  expect_digits(logLik(fit), best_of(loglik, c(0.1, 5)), 10)
+})

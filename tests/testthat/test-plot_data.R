@@ -34,3 +34,12 @@ test_that("the histogram honours weights", {
   fit <- fit_mle(0:2, "pois", weights = c(1, 2, 5))
   expect_digits(drawn(plot(fit, which = "density"))$C_rect[[1]][[4]], c(1, 2, 5) / 8, 14)
 })
+
+test_that("a fitted curve follows the distribution along a log axis", {
+  fit <- fit_mle(islands, "lnorm")
+  curves <- drawn_lines(plot(fit, which = "cdf", log = "x"))
+  curve <- curves[[length(curves)]]
+  at <- c(13, 20, 50, 1e4)
+  drawn <- approx(log(curve$x), curve$y, log(at))$y
+  expect_digits(drawn, plnorm(at, coef(fit)[1], coef(fit)[2]), 4)
+})

@@ -12,3 +12,8 @@ test_that("a summary holds the table", {
   table <- summary(fit_mle(c(1, 3), "norm", fixed = list(sd = sqrt(2))), level = 0.9)$coefficients
   expect_digits(table, c(2, 1, qnorm(c(0.05, 0.95), 2)), 9)
 })
+
+test_that("a function of many parameters is printed with Wald intervals", {
+  fit <- fit_mle(function(m) dnorm(1:30, m, log = TRUE), list(m = numeric(30)))
+  expect_output(print(fit), "Wald interval.*m30 +30.0 +1.0 +28.0 to 32.0")
+})

@@ -1,0 +1,36 @@
+#include "infer/branches.h"
+
+#include "fit/search.h"
+
+namespace fisherlik {
+namespace {
+
+std::vector<Branch> branches_in(const Landscape& landscape) {
+  // Among so many rows, two peaks are not within a cut-off of each other.
+  if (landscape.has_one_peak() || landscape.thinned()) return {};
+  const Findings found = search(landscape);
+  std::vector<Branch> branches;
+  for (const Evaluation& peak : found.peaks) branches.push_back({peak.point, peak.value, true});
+  for (const Evaluation& rung : found.ladder.rungs) branches.push_back({rung.point, rung.value});
+  if (landscape.is_small()) {
+    for (const Start& start : landscape.starts_if_held())
+      branches.push_back({landscape.made_feasible(start.point)});
+  }
+  return branches;
+}
+
+}  // namespace
+
+Surroundings surroundings_of(const Model& model) {
+  const std::shared_ptr<const Landscape> landscape = landscape_of(model);
+  return {[landscape] { return branches_in(*landscape); },
+          [landscape] { return landscape->is_small(); }};
+}
+
+void add_starts_for(const std::vector<Index>& uses, double goal, const Model& model,
+                    Profile& profile) {
+  if (!landscape_of(model)->in_memory()) return;
+  for (const Index parameter : uses) profile.add_limits_of(LinkCoordinate(model, parameter), goal);
+}
+
+}  // namespace fisherlik
