@@ -37,6 +37,9 @@ tail's error near its nominal size. It needs an interior maximum.
 }
 }
 \details{
+If the likelihood has a second peak within the cut-off, a profile interval spans both peaks, and
+may hold values between them that the test rejects.
+
 r* has its exact form in exponential and location-scale families. Other continuous data use the
 tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no
 continuity correction. Censored data and log-likelihood functions use Skovgaard's with the
