@@ -87,7 +87,9 @@ histogram_of <- function(scene, ends) {
   } else if (!scene$discrete) {
     # No bar may reach past where data could be seen, or it would be too low.
     seen <- c(scene$window[1], min(scene$window[2], scene$followed_to))
-    unique(pmin(pmax(pretty(ends, max(min(breaks, 1e4), 1), min.n = 1), seen[1]), seen[2]))
+    even <- function(ends) pretty(ends, max(min(breaks, 1e4), 1), min.n = 1)
+    edges <- if (scene$logged && ends[1] > 0) 10^even(log10(ends)) else even(ends)
+    unique(pmin(pmax(edges, seen[1]), seen[2]))
   } else {
     width <- if (diff(ends) < 60) 1 else ceiling(diff(ends) / max(breaks, 1))
     ends[1] - 0.5 + width * 0:ceiling((diff(ends) + 1) / width)

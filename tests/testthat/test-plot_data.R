@@ -43,3 +43,10 @@ test_that("a fitted curve follows the distribution along a log axis", {
   drawn <- approx(log(curve$x), curve$y, log(at))$y
   expect_digits(drawn, plnorm(at, coef(fit)[1], coef(fit)[2]), 4)
 })
+
+test_that("bars are equally wide along a log axis, and hold all the data", {
+  bars <- drawn(plot(fit_mle(islands, "lnorm"), which = "density", log = "x"))$C_rect[[1]]
+  widths <- log(bars[[3]] / bars[[1]])
+  expect_digits(widths, rep(widths[1], length(widths)), 12)
+  expect_digits(sum((bars[[3]] - bars[[1]]) * bars[[4]]), 1, 12)
+})
