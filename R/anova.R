@@ -5,7 +5,9 @@
 #' and the other predictors.
 #'
 #' Fits that are not of the same observations, or of which the smaller is no special case of the
-#' larger, are refused. That cannot be checked for a log-likelihood function.
+#' larger, are refused. That cannot be checked for a log-likelihood function. For data that stay in
+#' a file or a database, or two sets of sufficient statistics, see to it that the observations are
+#' the same: only their number is compared.
 #'
 #' A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
 #' norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
@@ -111,7 +113,10 @@ compare_fits <- function(first, second, place) {
   better <- small$loglik > large$loglik + 1e-7 + 1e-11 * abs(large$loglik)
   smaller <- length(small$point) < length(large$point)
   if (is.null(held) || (smaller && (better || !is_nested(small, large, held)))) {
-    complain(" are not nested", "Compare them by AIC().")
+    complain(
+      " are not nested, as far as can be shown",
+      "Compare them by AIC(), or give the larger every term of the smaller."
+    )
   }
   held <- c(numeric(), unlist(held))
   held <- held[!names(held) %in% names(large$fixed)]

@@ -13,7 +13,8 @@
 #' * `"bootstrap"` is the BCa interval of [bootstrap_mle()].
 #'
 #' If the likelihood has a second peak within the cut-off, a profile interval spans both peaks, and
-#' may hold values between them that the test rejects.
+#' may hold values between them that the test rejects. A mirror image of equal height, as when a
+#' mixture's labels or a sign are swapped, is the same fit and is left out.
 #'
 #' r* has its exact form in exponential and location-scale families. Other continuous data use the
 #' tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no

@@ -177,7 +177,7 @@ draw_curves <- function(curves, scale, defaults, ..., key = TRUE) {
 draw_guides <- function(peak, shaded) {
   pens <- list()
   if (shaded && !anyNA(c(peak$lower, peak$upper))) {
-    edges <- graphics::grconvertX(0:1, "npc", "user")
+    edges <- sort(graphics::grconvertX(0:1, "npc", "user"))
     floor_and_roof <- graphics::grconvertY(0:1, "npc", "user")
     graphics::rect(
       max(peak$lower, edges[1]), floor_and_roof[1], min(peak$upper, edges[2]), floor_and_roof[2],

@@ -40,29 +40,45 @@ is_nested <- function(small, large, held) {
   if (!all(kept) || !(is_regression(small) || is_regression(large))) {
     return(all(kept))
   }
-  if (!is.null(small[["source"]]) || !is.null(large[["source"]])) {
-    return(has_terms_of(large, small))
-  }
-  order <- matching_rows(small, large)
-  all(unlist(Map(spans, designs_of(large), designs_of(small, large, order))))
+  frame <- or_else(large[["pilot"]], large$model)
+  all(unlist(Map(
+    spans, designs_of(large, frame, large$fixed, large),
+    designs_of(small, frame_beside(small, large, frame), held, large)
+  )))
 }
 
-# Rows that are elsewhere cannot be compared, so the formulas are.
-has_terms_of <- function(large, small) {
-  parts <- function(predictor) {
-    terms <- predictor$terms
-    offsets <- vapply(variables_of(terms)[attr(terms, "offset")], deparse1, "")
-    list(c(attr(terms, "term.labels"), if (attr(terms, "intercept") == 1) "1"), offsets)
+# The small fit's model frame, for the rows of the large one's `frame`. Rows that cannot be paired,
+# as when they are elsewhere, get their values from that frame's columns. NULL if it lacks them.
+frame_beside <- function(small, large, frame) {
+  if (!is_regression(small) || !is_regression(large)) {
+    return(or_else(small[["pilot"]], small$model))
   }
-  within <- function(a, b) all(a[[1]] %in% b[[1]]) && setequal(a[[2]], b[[2]])
-  own <- lapply(small$predictors, parts)
-  is_regression(large) && identical(small$call$offset, large$call$offset) &&
-    all(unlist(Map(within, own, lapply(large$predictors, parts)[seq_along(own)])))
+  order <- matching_rows(small, large)
+  if (!is.null(order)) {
+    return(small$model[order, , drop = FALSE])
+  }
+  terms <- attr(small$model, "terms")
+  calls <- as.list(attr(terms, "predvars"))[-1]
+  names(calls) <- names(small$model)[seq_along(calls)]
+  calls[["(offset)"]] <- small$call$offset
+  beside <- frame[1]
+  for (name in names(calls)[-1]) {
+    if (name %in% names(frame) && (name != "(offset)" || identical(
+      calls[[name]], large$call$offset
+    ))) {
+      beside[[name]] <- frame[[name]]
+    } else if (all(all.vars(calls[[name]]) %in% names(frame))) {
+      beside[[name]] <- eval(calls[[name]], frame, environment(terms))
+    } else {
+      return(NULL)
+    }
+  }
+  structure(beside, terms = terms)
 }
 
 # The small fit's row for each of the large one's: by name, or else by place. NULL if there is none.
 matching_rows <- function(small, large) {
-  if (!is_regression(small) || !is_regression(large) || nrow(small$model) != nrow(large$model)) {
+  if (nrow(small$model) == 0 || nrow(small$model) != nrow(large$model)) {
     return(NULL)
   }
   responses <- lapply(list(small, large), function(fit) as_rows(observations_in(fit)$x) + 0)
@@ -74,19 +90,24 @@ matching_rows <- function(small, large) {
 }
 
 # For each of the large fit's predictors, the columns and the offset that this fit has there. A
-# parameter with no terms is a constant, and so is one that the other family holds.
-designs_of <- function(fit, large = fit, order = TRUE) {
-  constant <- list(x = matrix(1), offset = 0)
-  designs <- rep(list(constant), length(family_table()[[large$family]]$predictors))
-  formulas <- if (is_regression(fit)) predictor_rows(fit, fit$model)$formulas
+# parameter with no terms is a constant, and one that is `held` is an offset. NULL if unknown.
+designs_of <- function(fit, frame, held, large) {
+  family <- family_table()[[large$family]]
+  designs <- Map(function(name, link) {
+    level <- stats::make.link(link)$linkfun(as.double(or_else(as.list(held)[[name]], NA)))
+    if (is.finite(level)) list(x = matrix(0), offset = level) else list(x = matrix(1), offset = 0)
+  }, family$predictors, family$links)
+  if (is_regression(fit) && is.null(frame)) {
+    return(list(NULL))
+  }
+  formulas <- if (is_regression(fit)) predictor_rows(fit, frame)$formulas
   for (k in which(!names(formulas) %in% names(fit$fixed))) {
     x <- formulas[[k]]$x
     offset <- rep_len(or_else(formulas[[k]]$offset, 0), nrow(x))
     # The logit of a geometric's prob is minus the log of its mean.
     if (fit$family == "geom" && large$family != "geom") offset <- -offset
-    alike <- all(t(cbind(x, offset)) == c(x[1, ], offset[1]))
-    rows <- if (alike) 1 else order
-    designs[k] <- list(if (!is.null(rows)) list(x = x[rows, , drop = FALSE], offset = offset[rows]))
+    rows <- if (all(t(cbind(x, offset)) == c(x[1, ], offset[1]))) 1 else TRUE
+    designs[[k]] <- list(x = x[rows, , drop = FALSE], offset = offset[rows])
   }
   designs
 }
@@ -98,8 +119,11 @@ spans <- function(large, small) {
   }
   rows <- max(nrow(large$x), nrow(small$x))
   filled <- function(x) x[rep_len(seq_len(nrow(x)), rows), , drop = FALSE]
+  columns <- filled(large$x)
+  # Beside an intercept, taking out each column's first value keeps the digits of time stamps.
+  if (any(colSums(columns != 1) == 0)) columns <- cbind(1, sweep(columns, 2, columns[1, ]))
   wanted <- cbind(filled(small$x), small$offset - large$offset)
-  rest <- qr.resid(qr(filled(large$x), tol = 1e-13), wanted)
+  rest <- qr.resid(qr(columns, tol = 1e-13), wanted)
   all(apply(abs(rest), 2, max) <= 1e-6 * apply(abs(wanted), 2, max))
 }
 
@@ -122,5 +146,22 @@ same_observations <- function(a, b) {
   alike <- function(x, y) length(x) == length(y) && all(abs(x - y) <= 1e-12 * pmax(abs(x), abs(y)))
   !isTRUE(abs(a$nobs / b$nobs - 1) > 1e-12) &&
     (is.null(a$family) || is.null(b$family) || identical(window_of(a), window_of(b))) &&
-    (any(lengths(tables) == 0) || alike(tables[[1]], tables[[2]]))
+    if (all(lengths(tables) > 0)) alike(tables[[1]], tables[[2]]) else refits(a, b) && refits(b, a)
+}
+
+# Whether a fit that kept only sufficient statistics comes out the same on the other's rows.
+refits <- function(fit, other) {
+  if (is.null(fit[["summary"]]) || NROW(response_in(other)) == 0) {
+    return(TRUE)
+  }
+  rows <- rows_of(other)
+  again <- tryCatch(
+    fit_mle(rows$x, fit$family, rows$weights, if (length(fit$fixed)) as.list(fit$fixed)),
+    fisherlik_bad_input = function(e) NULL, fisherlik_no_mle = function(e) NULL
+  )
+  numbers <- function(one) c(one$coefficients, one$loglik)
+  gaps <- abs(numbers(again) - numbers(fit))
+  !is.null(again) && all(
+    gaps <= 1e-6 * c(fit$std_error, 1) + 1e-9 * abs(numbers(fit)), na.rm = TRUE
+  )
 }

@@ -34,7 +34,9 @@ and the other predictors.
 }
 \details{
 Fits that are not of the same observations, or of which the smaller is no special case of the
-larger, are refused. That cannot be checked for a log-likelihood function.
+larger, are refused. That cannot be checked for a log-likelihood function. For data that stay in
+a file or a database, or two sets of sufficient statistics, see to it that the observations are
+the same: only their number is compared.
 
 A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
 norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the

@@ -38,7 +38,8 @@ tail's error near its nominal size. It needs an interior maximum.
 }
 \details{
 If the likelihood has a second peak within the cut-off, a profile interval spans both peaks, and
-may hold values between them that the test rejects.
+may hold values between them that the test rejects. A mirror image of equal height, as when a
+mixture's labels or a sign are swapped, is the same fit and is left out.
 
 r* has its exact form in exponential and location-scale families. Other continuous data use the
 tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no

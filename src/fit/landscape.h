@@ -41,6 +41,8 @@ class Landscape {
   virtual bool is_small() const = 0;
   // Whether holding any parameter is known to leave the rest a single peak.
   virtual bool has_one_peak() const { return false; }
+  // Whether a parameter on its bound may leave others with no effect, as a mixture's share does.
+  virtual bool bounds_free_others() const { return false; }
 };
 
 // For a model that has been fitted, which must outlive it.

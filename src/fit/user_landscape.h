@@ -15,6 +15,7 @@ class UserLandscape : public Landscape {
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
   bool is_regular(const Solution& solution) const override;
   bool is_small() const override { return model_.cheap(); }
+  bool bounds_free_others() const override { return true; }
 
   // What the model's last evaluation says that it can afford.
   Effort effort() const;

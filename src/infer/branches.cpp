@@ -5,6 +5,19 @@
 namespace fisherlik {
 namespace {
 
+// The best point on each bound.
+void add_faces(const Model& model, const Vector& peak, std::vector<Branch>& branches) {
+  for (Index i = 0; i < peak.size(); ++i) {
+    for (const double bound : {model.box().lower[i], model.box().upper[i]}) {
+      if (std::isinf(bound)) continue;
+      Boxed face(model);
+      face.confine(i, bound, bound);
+      const Evaluation best = maximise(face, face.box().clamp(peak), kThorough).at;
+      if (best.finite()) branches.push_back({best.point, best.value, false, i});
+    }
+  }
+}
+
 std::vector<Branch> branches_in(const Landscape& landscape) {
   // Among so many rows, two peaks are not within a cut-off of each other.
   if (landscape.has_one_peak() || landscape.thinned()) return {};
@@ -15,6 +28,8 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
   if (landscape.is_small()) {
     for (const Start& start : landscape.starts_if_held())
       branches.push_back({landscape.made_feasible(start.point)});
+    if (landscape.bounds_free_others() && !found.peaks.empty())
+      add_faces(landscape.model(), found.peaks.front().point, branches);
   }
   return branches;
 }

@@ -58,7 +58,7 @@ struct Pinned {
   // On whichever branch is highest there.
   std::optional<Evaluation> highest_at(Profile& profile, const Vector& wanted,
                                        const Evaluation& near) const {
-    const std::optional<Evaluation> best = best_at(profile, wanted, near);
+    std::optional<Evaluation> best = best_at(profile, wanted, near);
     if (!best || wanted.size() == model.size() || has_stand_in(wanted)) return best;
     const std::optional<Evaluation> higher = profile.higher_at(targets, wanted, best->value);
     return higher ? higher : best;

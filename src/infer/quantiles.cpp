@@ -3,14 +3,18 @@
 namespace fisherlik {
 namespace {
 
+constexpr int kUnrationed = std::numeric_limits<int>::max();
+
 // With integrated tails, a profile that wanders along a ridge could take minutes. Past this many
-// evaluations, far more than a sound limit needs, the target gives out and the path counts as lost.
+// evaluations, far more than a sound limit and its checks need, the target gives out and the path
+// counts as lost.
 class Rationed : public Smooth {
  public:
   Rationed(const Smooth& target, int& left) : target_(target), left_(left) {}
   Evaluation at(const Vector& point) const override {
     return left_-- > 0 ? target_.at(point) : Evaluation{point, kNaN};
   }
+  bool is_costly() const override { return left_ < kUnrationed / 2; }
 
  private:
   const Smooth& target_;
@@ -18,8 +22,8 @@ class Rationed : public Smooth {
 };
 
 int ration_for(const Family& family) {
-  if (family.kernels().log_cdfs != nullptr) return std::numeric_limits<int>::max();
-  return family.axis() == Axis::count ? 8000 : 800;
+  if (family.kernels().log_cdfs != nullptr) return kUnrationed;
+  return family.axis() == Axis::count ? 16000 : 2000;
 }
 
 // The log odds of a count being at most a given one.

@@ -23,6 +23,8 @@ class Smooth {
   virtual Evaluation at(const Vector& point) const = 0;
   // The value may exist where the derivatives do not.
   virtual double value_at(const Vector& point) const { return at(point).value; }
+  // Whether thousands of evaluations would keep a user waiting.
+  virtual bool is_costly() const { return false; }
 };
 
 inline constexpr double kLeastSoftness = 1e-10;

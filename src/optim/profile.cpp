@@ -102,6 +102,7 @@ Profile::Profile(const Objective& objective, const Vector& maximum, Surroundings
       surroundings_(std::move(surroundings)) {}
 
 double Profile::width_of(const Evaluation& target) const {
+  if (!target.finite()) return kNaN;
   // On a crease the curvature says nothing of the width.
   const LocalModel model(objective_.creased() ? objective_.softened(maximum_.point, 0.1) : maximum_,
                          objective_.smooth_box(maximum_.point));
@@ -168,6 +169,7 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
     const bool on_path = rest.settled && is_on_profile(rest.at);
     if (std::isnan(size + distance) || (!on_path && size >= goal)) return std::nullopt;
     trail.last = rest.at.point;
+    trail.greatest = larger(trail.greatest, size);
     if (size < goal && distance > trail.furthest_distance) {
       trail.furthest = rest.at;
       trail.furthest_distance = distance;
@@ -192,9 +194,13 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
                         const Trail& trail) const {
   const Index size = maximum_.point.size();
   const bool infinite = std::isinf(trail.limit);
-  if (infinite && trail.furthest_distance >= smaller(far, kEvidentlyFar * goal * trail.width))
-    return trail.limit;
-  if (size > kMostForRays || !surroundings_.is_small()) return trail.limit;
+  // A periodic profile falls back time and again, until rounding stops the walk.
+  const bool fell_back = std::isnan(trail.limit) && trail.greatest < goal &&
+                         root_at(trail.furthest) < trail.greatest - kLimitPrecision;
+  if ((infinite || fell_back) &&
+      trail.furthest_distance >= smaller(far, kEvidentlyFar * goal * trail.width))
+    return direction * kInfinity;
+  if (size > kMostForRays || !surroundings_.is_small() || target.is_costly()) return trail.limit;
 
   const LocalModel local(maximum_, objective_.smooth_box(maximum_.point));
   Matrix axes = Matrix::Zero(size, size);
@@ -217,7 +223,8 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
       [&](const Vector& point) { return direction * (target.value_at(point) - centre); },
       margin(halfway) > 0 ? halfway : maximum_.point, far);
   objective_.confirm(reach.point, false);
-  if (reach.value >= far || (infinite && met_rounding)) return direction * kInfinity;
+  if (reach.value >= far || reach.endless || (infinite && met_rounding))
+    return direction * kInfinity;
   const double walked = infinite ? trail.furthest_distance : direction * (trail.limit - centre);
   const bool further = !(reach.value <= walked * (1 + kSameHeight));
   if (!further && !infinite) return trail.limit;
@@ -279,32 +286,48 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
                                              const Vector& values, double height) {
   std::optional<Evaluation> highest;
   height += 10 * kLimitPrecision * larger(maximum_.value - height, 1) + 100 * maximum_.noise;
+  const bool costly = std::any_of(targets.begin(), targets.end(), std::mem_fn(&Smooth::is_costly));
   for (const Branch& branch : branches()) {
-    if (branch.ceiling <= height) continue;
+    // Starts with no ceiling are many, and long shots.
+    if (branch.ceiling <= height || (costly && std::isinf(branch.ceiling))) continue;
     const Evaluation start = objective_.at(branch.point);
     std::optional<Evaluation> found =
-        start.finite() ? best_at(targets, values, start) : std::nullopt;
+        start.finite() ? best_in(on_its_face(branch), targets, values, start) : std::nullopt;
     if (!found || found->value - 100 * found->noise <= height) continue;
-    if (!is_on_profile(*found) || is_mirrored(*found)) continue;
+    if (!is_on_profile(*found) || (!branch.face && is_mirrored(*found))) continue;
     height = found->value;
     highest = std::move(found);
   }
   return highest;
 }
 
-// The method of multipliers: each round moves the anchors by what the springs gave way.
+Boxed Profile::on_its_face(const Branch& branch) const {
+  Boxed boxed(objective_);
+  if (branch.face)
+    boxed.confine(*branch.face, branch.point[*branch.face], branch.point[*branch.face]);
+  return boxed;
+}
+
 std::optional<Evaluation> Profile::best_at(const std::vector<const Smooth*>& targets,
+                                           const Vector& values, const Evaluation& start) {
+  return best_in(objective_, targets, values, start);
+}
+
+// The method of multipliers: each round moves the anchors by what the springs gave way.
+std::optional<Evaluation> Profile::best_in(const Objective& objective,
+                                           const std::vector<const Smooth*>& targets,
                                            const Vector& values, const Evaluation& start) {
   std::vector<Spring> springs;
   Vector widths(values.size());
   for (Index k = 0; k < values.size(); ++k) {
     widths[k] = width_of(targets[k]->at(maximum_.point));
+    if (std::isnan(widths[k])) return std::nullopt;
     springs.push_back({targets[k], values[k], 1e4 / (widths[k] * widths[k])});
   }
   std::optional<Evaluation> at = start;
   double last_gap = kInfinity;
   for (int round = 0; round < 30; ++round) {
-    Rest rest = settle(objective_, springs, *at);
+    Rest rest = settle(objective, springs, *at);
     if (!rest.settled) return std::nullopt;
     at = std::move(rest.at);
     Vector misses(values.size());

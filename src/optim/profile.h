@@ -14,6 +14,8 @@ struct Branch {
   double ceiling = kInfinity;  // no point of its own branch is higher
   // Whether an interval must take it in, if it is within the cut-off: a peak, or a limit.
   bool is_landmark = false;
+  // A coordinate that stays on its bound.
+  std::optional<Index> face = std::nullopt;
 };
 
 // What a profile's checks need to know of the model.
@@ -70,13 +72,18 @@ class Profile {
     double width = 0;
     bool smooth = true;          // whether every search on the way settled on a peak
     std::optional<Vector> last;  // of the points visited
+    double greatest = 0;         // of their statistics
   };
 
   Trail walk(const Smooth& target, double direction, double goal, const Statistic& statistic,
              double far, const Evaluation& from, int retries);
   double by_rays(const Smooth& target, double direction, double goal, double far,
                  const Trail& trail) const;
+  std::optional<Evaluation> best_in(const Objective& objective,
+                                    const std::vector<const Smooth*>& targets, const Vector& values,
+                                    const Evaluation& start);
   const std::vector<Branch>& branches();
+  Boxed on_its_face(const Branch& branch) const;
   bool is_swamped(const Evaluation& at) const;
   bool is_on_profile(const Evaluation& at) const;
   bool is_mirrored(const Evaluation& at) const;

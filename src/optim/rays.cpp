@@ -64,6 +64,7 @@ class Rays {
     undefined = undefined || std::isnan(value);
     if (value > best.value) {
       best = {point, value};
+      best.endless = inner >= kLongestRay && value > 1.5 * function_(along(centre, way, inner / 4));
       best_way = way.normalized();
     }
     return std::isnan(value) ? -kInfinity : value;
@@ -137,7 +138,7 @@ Reach greatest_in(const Region& region, const std::function<double(const Vector&
     };
     if (size > 1) climb_simplex(height, size - 1, enough);
     idle = rays.best.value - before <= kNoGain * (before - first) ? idle + 1 : 0;
-    if (idle == 2 || rays.best.value >= enough) {
+    if (idle == 2 || rays.best.value >= enough || rays.best.endless) {
       rays.best.settled = !rays.undefined;
       break;
     }

@@ -21,6 +21,7 @@ struct Reach {
   Vector point;  // inside the region, so the true extreme is at least as far
   double value = -kInfinity;
   bool settled = false;
+  bool endless = false;  // whether the function was still growing along a ray with no end
 };
 
 // `from` is inside. The search ends early at a value of `enough`.

@@ -70,3 +70,48 @@ test_that("nesting is checked in every predictor and every fixed value", {
   held <- fit_mle(precip, "norm", fixed = list(mean = 30))
   expect_identical(anova(held, fit_mle(precip, "t", fixed = list(location = 30)))$Df[2], 1L)
 })
+
+test_that("nesting is seen however the rows are held, and the terms are written", {
+  p_value <- function(small, large) anova(small, large)[2, "Pr(>Chi)"]
+  of_glm <- function(small, large, data) {
+    anova(glm(small, poisson, data), glm(large, poisson, data), test = "Chisq")[2, "Pr(>Chi)"]
+  }
+  rows <- withr::with_seed(1, data.frame(
+    y = rpois(21000, 1), x = round(runif(21000), 3), g = sample(letters[1:3], 21000, TRUE)
+  ))
+  path <- withr::local_tempfile(fileext = ".csv")
+  write.csv(rows, path, row.names = FALSE)
+  in_file <- function(formula) fit_mle(formula, "pois", from_file(path))
+  for (small in c(y ~ I(g == "a"), y ~ offset(x / 100))) {
+    expect_digits(p_value(in_file(small), in_file(y ~ x + g)), of_glm(small, y ~ x + g, rows), 5)
+  }
+  expect_bad_input(anova(in_file(y ~ I(x^2)), in_file(y ~ x + g)), "not nested")
+  expect_bad_input(anova(in_file(y ~ x), in_file(y ~ g)), "not nested")
+
+  counted <- transform(warpbreaks, times = rep(0:2, 18))
+  repeated <- counted[rep(1:54, counted$times), ]
+  small <- fit_mle(breaks ~ wool, "pois", counted, weights = times)
+  expect_digits(
+    p_value(small, fit_mle(breaks ~ wool + tension, "pois", repeated)),
+    of_glm(breaks ~ wool, breaks ~ wool + tension, repeated), 5
+  )
+
+  line <- fit_mle(dist ~ speed, "norm", cars)
+  expect_digits(
+    p_value(line, fit_mle(dist ~ I(1.7e12 + speed) + I(speed^2), "norm", cars)),
+    pchisq(50 * log(deviance(lm(dist ~ speed, cars)) / deviance(lm(dist ~ poly(speed, 2), cars))),
+      1, lower.tail = FALSE), 6
+  )
+  slope <- fit_mle(dist ~ 0 + speed, "norm", cars)
+  expect_equal(anova(fit_mle(cars$dist, "norm", fixed = list(mean = 0)), slope)$Df[2], 1)
+  expect_bad_input(anova(fit_mle(cars$dist, "norm", fixed = list(mean = 9)), slope), "not nested")
+})
+
+test_that("sufficient statistics must be of the other fit's data", {
+  line <- fit_mle(dist ~ speed, "norm", cars)
+  expect_digits(
+    anova(fit_mle(sufficient_stats(cars$dist, "norm")), line)$LRT[2],
+    -50 * log(1 - cor(cars$dist, cars$speed)^2), 10
+  )
+  expect_bad_input(anova(fit_mle(sufficient_stats(cars$dist * 1.1, "norm")), line), "same data")
+})

@@ -157,3 +157,39 @@ test_that("a profile that levels off under truncation has an infinite limit", {
   expect_lt(2 * (logLik(fit) - level), cutoff)
   expect_identical(confint(fit, "sd")[2], Inf)
 })
+
+test_that("a mixture that may be one Normal sets no limits on its means", {
+  y <- withr::with_seed(10, sample(faithful$waiting, 15))
+  fit <- fit_mle(
+    function(p, m1, m2, s) log(p * dnorm(y, m1, s) + (1 - p) * dnorm(y, m2, s)),
+    list(p = 0.4, m1 = 54, m2 = 80, s = 6), lower = c(p = 0, s = 0), upper = c(p = 1)
+  )
+  single <- 2 * (fit$loglik - sum(dnorm(y, mean(y), sqrt(mean((y - mean(y))^2)), log = TRUE)))
+  expect_lt(single, qchisq(0.95, 1))
+  expect_identical(c(confint(fit, c("m1", "m2"))), c(-Inf, -Inf, Inf, Inf))
+  expect_digits(unname(test_parameter(fit, m1 = 100)$statistic), single, 6)
+})
+
+test_that("a phase has no limits if the amplitude may be zero", {
+  angle <- 2 * pi * (1:12) / 12
+  for (seed in 1:8) {
+    y <- withr::with_seed(seed, 0.4 * cos(angle - 1) + rnorm(12))
+    fit <- fit_mle(
+      function(a, phase, s) dnorm(y, a * cos(angle - phase), s, log = TRUE),
+      list(a = 1, phase = 1, s = 1), lower = c(s = 0)
+    )
+    flat <- 2 * (fit$loglik - sum(dnorm(y, 0, sqrt(mean(y^2)), log = TRUE)))
+    expect_identical(is.infinite(c(confint(fit, "phase"))), rep(flat < qchisq(0.95, 1), 2))
+  }
+})
+
+test_that("a t quantile's limits, whose tails are integrated, are at the cut-off", {
+  fit <- fit_mle(MASS::chem, "t")
+  for (limit in confint(quantile(fit, 0.75))) {
+    held <- optim(log(coef(fit)[2:3]), function(p) {
+      z <- (MASS::chem - limit) / exp(p[1]) + qt(0.75, exp(p[2]))
+      -sum(dt(z, exp(p[2]), log = TRUE) - p[1])
+    }, control = list(reltol = 1e-14))
+    expect_digits(2 * (fit$loglik + held$value), qchisq(0.95, 1), 5)
+  }
+})

@@ -41,3 +41,9 @@ test_that("a curve fills the axis that is asked for", {
   expected <- dbinom(3, 40, curve$x, TRUE) - dbinom(3, 40, 3 / 40, TRUE)
   expect_digits(curve$y[inner], expected[inner], 9, floor = 1)
 })
+
+test_that("the interval is shaded on a reversed axis too", {
+  fit <- fit_mle(precip, "gamma")
+  band <- drawn(plot(likelihood_curve(fit), xlim = c(8, 2)))$C_rect[[1]]
+  expect_digits(c(band[[1]], band[[3]]), c(confint(fit, "shape")), 8)
+})
