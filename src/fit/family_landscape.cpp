@@ -231,7 +231,9 @@ std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
 
 bool FamilyLandscape::is_small() const {
   const Sample* sample = model_.evidence().sample();
-  return sample == nullptr || (in_memory() && sample->rows() <= kFewRows);
+  const bool integrates =
+      !model_.evidence().complete() && model_.family().kernels().log_cdfs == nullptr;
+  return sample == nullptr || (in_memory() && sample->rows() <= kFewRows && !integrates);
 }
 
 bool FamilyLandscape::has_one_peak() const {

@@ -7,6 +7,9 @@
 namespace fisherlik {
 namespace {
 
+// Two searches that end on one branch agree better than this.
+constexpr double kSameDrop = 1e-6;
+
 // A log or logit coordinate this large is the end of its parameter's range, to any double.
 constexpr double kEndOfLogScale = 690;
 
@@ -97,19 +100,37 @@ Vector evaluated_drops(const Pinned& pinned, const Evaluation& maximum, const Ma
   return drops;
 }
 
+// Each point is looked for from the one before. A fresh search at every few of them finds any
+// higher branch, which is then followed back for as long as it stays the higher.
 Vector profiled_drops(const Pinned& pinned, Profile& profile, const Matrix& values) {
+  constexpr Index most_searches = 12;
+  const Index stride = (values.rows() + most_searches - 1) / most_searches;
   Progress progress("Profiling", values.rows());
   Evaluation last = profile.maximum();
   Vector drops = Vector::Constant(values.rows(), -kInfinity);
+  const auto follow_back = [&](Index row, Evaluation from) {
+    while (--row >= 0) {
+      const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
+      if (!wanted || has_stand_in(*wanted)) return;
+      std::optional<Evaluation> there = profile.best_at(pinned.targets, *wanted, from);
+      const double drop = there ? drop_to(profile.maximum(), *there, *wanted) : kNaN;
+      if (!there || !(drop < 0) || drop <= drops[row] + kSameDrop * (1 - drop)) return;
+      drops[row] = drop;
+      from = std::move(*there);
+    }
+  };
   for (Index row = 0; row < values.rows(); ++row) {
     progress.reach(row);
     const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
     if (!wanted) continue;
-    const std::optional<Evaluation> best = pinned.highest_at(profile, *wanted, last);
+    const bool afresh = row % stride == 0 || row + 1 == values.rows();
+    const std::optional<Evaluation> best =
+        afresh ? pinned.highest_at(profile, *wanted, last) : pinned.best_at(profile, *wanted, last);
     if (best) drops[row] = drop_to(profile.maximum(), *best, *wanted);
     if (has_stand_in(*wanted)) continue;
     if (best) {
       last = *best;
+      if (afresh) follow_back(row, last);
     } else {
       drops[row] = kNaN;
     }

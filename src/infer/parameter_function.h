@@ -16,6 +16,7 @@ class ParameterFunction : public Smooth {
 
   Evaluation at(const Vector& point) const override;
   double value_at(const Vector& point) const override;
+  Slow slow() const override { return Slow::derivatives; }
   double unit() const { return unit_; }
 
  private:

@@ -14,7 +14,7 @@ class Rationed : public Smooth {
   Evaluation at(const Vector& point) const override {
     return left_-- > 0 ? target_.at(point) : Evaluation{point, kNaN};
   }
-  bool is_costly() const override { return left_ < kUnrationed / 2; }
+  Slow slow() const override { return left_ < kUnrationed / 2 ? Slow::values : Slow::nothing; }
 
  private:
   const Smooth& target_;

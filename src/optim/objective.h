@@ -23,8 +23,9 @@ class Smooth {
   virtual Evaluation at(const Vector& point) const = 0;
   // The value may exist where the derivatives do not.
   virtual double value_at(const Vector& point) const { return at(point).value; }
-  // Whether thousands of evaluations would keep a user waiting.
-  virtual bool is_costly() const { return false; }
+  // What would keep a user waiting, if it were asked for thousands of times.
+  enum class Slow { nothing, derivatives, values };
+  virtual Slow slow() const { return Slow::nothing; }
 };
 
 inline constexpr double kLeastSoftness = 1e-10;

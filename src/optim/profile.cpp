@@ -200,7 +200,8 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
   if ((infinite || fell_back) &&
       trail.furthest_distance >= smaller(far, kEvidentlyFar * goal * trail.width))
     return direction * kInfinity;
-  if (size > kMostForRays || !surroundings_.is_small() || target.is_costly()) return trail.limit;
+  if (size > kMostForRays || !surroundings_.is_small() || target.slow() == Smooth::Slow::values)
+    return trail.limit;
 
   const LocalModel local(maximum_, objective_.smooth_box(maximum_.point));
   Matrix axes = Matrix::Zero(size, size);
@@ -286,10 +287,13 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
                                              const Vector& values, double height) {
   std::optional<Evaluation> highest;
   height += 10 * kLimitPrecision * larger(maximum_.value - height, 1) + 100 * maximum_.noise;
-  const bool costly = std::any_of(targets.begin(), targets.end(), std::mem_fn(&Smooth::is_costly));
+  const bool costly = std::any_of(targets.begin(), targets.end(), [](const Smooth* target) {
+    return target->slow() != Smooth::Slow::nothing;
+  });
   for (const Branch& branch : branches()) {
     // Starts with no ceiling are many, and long shots.
-    if (branch.ceiling <= height || (costly && std::isinf(branch.ceiling))) continue;
+    if (branch.ceiling <= height || (costly && std::isinf(branch.ceiling) && !branch.is_landmark))
+      continue;
     const Evaluation start = objective_.at(branch.point);
     std::optional<Evaluation> found =
         start.finite() ? best_in(on_its_face(branch), targets, values, start) : std::nullopt;
