@@ -23,6 +23,8 @@ constexpr double kDistinctPeaks = 1e-2;
 constexpr double kEvidentlyFar = 20;
 // No likelihood has been seen with more than a few branches in one direction.
 constexpr int kMostBranches = 6;
+// A walk finds its limit to about this share of a standard error.
+constexpr double kNoAdvance = 1e-9;
 // A simplex is no reliable guide in more dimensions than this.
 constexpr Index kMostForRays = 6;
 
@@ -170,6 +172,7 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
     if (std::isnan(size + distance) || (!on_path && size >= goal)) return std::nullopt;
     trail.last = rest.at.point;
     trail.greatest = larger(trail.greatest, size);
+    trail.escaped = trail.escaped || !is_on_profile(rest.at);
     if (size < goal && distance > trail.furthest_distance) {
       trail.furthest = rest.at;
       trail.furthest_distance = distance;
@@ -200,6 +203,8 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
   if ((infinite || fell_back) &&
       trail.furthest_distance >= smaller(far, kEvidentlyFar * goal * trail.width))
     return direction * kInfinity;
+  // Rays cannot follow the thin ridge that leads to a degenerate corner.
+  if (infinite && trail.escaped) return trail.limit;
   if (size > kMostForRays || !surroundings_.is_small() || target.slow() == Smooth::Slow::values)
     return trail.limit;
 
@@ -237,12 +242,16 @@ double Profile::ratio_limit(const Smooth& target, double direction, double goal,
   const auto root = [this](const Evaluation& at) { return root_at(at); };
   const double cutoff = maximum_.value - goal * goal / 2;
   Evaluation from = maximum_;
+  double last = -direction * kInfinity;
   for (int round = 0; round < kMostBranches; ++round) {
     const Trail trail = walk(target, direction, goal, root, far, from, round);
     const double limit = trail.smooth && !std::isnan(trail.limit)
                              ? trail.limit
                              : by_rays(target, direction, goal, far, trail);
     if (!std::isfinite(limit)) return limit;
+    // At the end of the target's range the likelihood stays above the cut-off, on every branch.
+    if (direction * (limit - last) < kNoAdvance * trail.width) return last;
+    last = limit;
     std::optional<Evaluation> beyond;
     for (const Branch& branch : branches()) {
       if (!branch.is_landmark || branch.ceiling <= cutoff) continue;

@@ -71,6 +71,7 @@ class Profile {
     double furthest_distance = 0;
     double width = 0;
     bool smooth = true;          // whether every search on the way settled on a peak
+    bool escaped = false;        // whether any was drawn above the maximum
     std::optional<Vector> last;  // of the points visited
     double greatest = 0;         // of their statistics
   };

@@ -193,3 +193,10 @@ test_that("a t quantile's limits, whose tails are integrated, are at the cut-off
     expect_digits(2 * (fit$loglik + held$value), qchisq(0.95, 1), 5)
   }
 })
+
+test_that("a function's interval may end where its range does", {
+  fit <- fit_mle(sleep$extra[1:10], "norm")
+  ends <- confint(fit, "mean")
+  expect_lt(ends[1], 0)
+  expect_equal(c(confint(transform(fit, square = mean^2))), c(0, ends[2]^2), tolerance = 1e-7)
+})
