@@ -130,3 +130,9 @@ is_discrete <- function(family) family$support %in% c("counts", "binary", "succe
 has_moving_support <- function(fit) {
   !is.null(fit$family) && family_table()[[fit$family]]$reduction == "extremes"
 }
+
+counts_successes <- function(family) family$support %in% c("binary", "successes")
+
+has_trials <- function(fit) {
+  !is.null(fit$family) && family_table()[[fit$family]]$support == "successes"
+}

@@ -30,8 +30,8 @@ members_of <- function(fit) {
 # The binomial trials of each row: as fixed, or from the response's own variables.
 trials_of <- function(fit, newdata) {
   y <- fit$model[[1]]
-  if (fit$family != "binom" || inherits(y, "Surv") || NCOL(y) != 2) {
-    return(if (fit$family == "binom") c(fit$fixed, 1)[[1]] else 1)
+  if (!has_trials(fit) || inherits(y, "Surv") || NCOL(y) != 2) {
+    return(if (has_trials(fit)) c(fit$fixed, 1)[[1]] else 1)
   }
   if (!is.null(newdata)) {
     y <- blaming(

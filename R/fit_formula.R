@@ -100,7 +100,7 @@ regression_design <- function(family, parameters, fixed, truncation, penalty) {
     )
   }
   firth <- check_choice(penalty, "penalty", c("none", "firth")) == "firth"
-  if (firth && !family$support %in% c("binary", "successes")) {
+  if (firth && !counts_successes(family)) {
     bad_input(
       "`penalty` \"firth\" is for the bernoulli and binom families, not ", family$name,
       ".\nLeave it out."

@@ -16,7 +16,7 @@ with_model_frame <- function(fit, reading, data) {
       if (length(empty)) paste0(": `", empty[1], "` has no values"), ".\nGive some to fit."
     )
   }
-  if (fit$family == "binom") frame <- with_counts(frame)
+  if (has_trials(fit)) frame <- with_counts(frame)
   contrasts <- reading$contrasts
   # update() keeps the contrasts of a factor that it drops.
   known <- c(names(frame), names(data))
@@ -206,7 +206,7 @@ response_rows <- function(fit, frame) {
   if (any(vapply(frame[c(1, which(names(frame) == "(weights)"))], anyNA, NA))) {
     bad_input("`", name, "` or `weights` is NA in a row that `na.action` kept.\nUse na.omit.")
   }
-  counts <- if (family$support %in% c("binary", "successes")) trial_counts(frame[[1]], name, fit)
+  counts <- if (counts_successes(family)) trial_counts(frame[[1]], name, fit)
   weights <- frame[["(weights)"]]
   data <- list(
     x = as_values(or_else(counts$successes, frame[[1]]), name, family), name = name,
@@ -221,7 +221,7 @@ trial_counts <- function(y, name, fit) {
   if (inherits(y, "Surv") || NCOL(y) != 2) {
     return(NULL)
   }
-  if (fit$family != "binom" || length(fit$fixed)) {
+  if (!has_trials(fit) || length(fit$fixed)) {
     bad_input(
       "`", name, "` counts successes and failures.\nUse the binom family, with no `fixed` size."
     )

@@ -1,29 +1,25 @@
 # Whether one fit is a special case of another, and of the same data.
 
-# The larger family, and the value of its parameter that gives the smaller. The predictors of the
-# two correspond in order.
-nestings <- list(
-  exp = list(gamma = c(shape = 1), weibull = c(shape = 1), gpd = c(shape = 0)),
-  gumbel = list(gev = c(shape = 0)), cauchy = list(t = c(df = 1)), norm = list(t = c(df = Inf)),
-  geom = list(nbinom = c(size = 1)), bernoulli = list(binom = c(size = 1)),
-  binom = list(bernoulli = numeric()),
-  pois = list(nbinom = c(size = Inf), zipois = c(zero_prob = 0))
-)
-
 # The values that the small fit holds, under the large one's names. NULL if its family is no case of
 # the large one's.
 held_values <- function(small, large) {
   if (is.null(small$family) || is.null(large$family) || small$family == large$family) {
     return(c(list(), small$fixed))
   }
-  held <- nestings[[small$family]][[large$family]]
+  families <- family_table()[c(small$family, large$family)]
+  # A Bernoulli trial is a binomial's one.
+  held <- if (all(vapply(families, counts_successes, NA))) {
+    if (families[[1]]$support == "binary") list(size = 1) else list()
+  } else {
+    families[[2]]$cases[[small$family]]
+  }
   if (is.null(held)) {
     return(NULL)
   }
-  predictors <- lapply(list(small, large), function(fit) family_table()[[fit$family]]$predictors)
+  predictors <- lapply(families, `[[`, "predictors")
   fixed <- small$fixed
-  # The geometric's prob and the exponential's rate are not the parameters that they correspond to.
-  same <- names(fixed) %in% predictors[[1]] & !small$family %in% c("geom", "exp")
+  # Predictors correspond in order, but a chance is not the mean that it corresponds to.
+  same <- names(fixed) %in% predictors[[1]] & families[[1]]$links[1] == families[[2]]$links[1]
   names(fixed)[same] <- predictors[[2]][match(names(fixed)[same], predictors[[1]])]
   c(as.list(held), as.list(fixed))
 }
@@ -36,7 +32,7 @@ is_nested <- function(small, large, held) {
     isTRUE(all.equal(unname(held[[name]]), unname(large$fixed[[name]]), 1e-12))
   }, NA)
   # The trials of a binomial regression may be in its response.
-  if (identical(large$family, "binom")) kept <- kept[names(kept) != "size" | !is.null(held$size)]
+  if (has_trials(large)) kept <- kept[names(kept) != "size" | !is.null(held$size)]
   if (!all(kept) || !(is_regression(small) || is_regression(large))) {
     return(all(kept))
   }
@@ -105,7 +101,7 @@ designs_of <- function(fit, frame, held, large) {
     x <- formulas[[k]]$x
     offset <- rep_len(or_else(formulas[[k]]$offset, 0), nrow(x))
     # The logit of a geometric's prob is minus the log of its mean.
-    if (fit$family == "geom" && large$family != "geom") offset <- -offset
+    if (k == 1 && family_table()[[fit$family]]$links[1] != family$links[1]) offset <- -offset
     rows <- if (all(t(cbind(x, offset)) == c(x[1, ], offset[1]))) 1 else TRUE
     designs[[k]] <- list(x = x[rows, , drop = FALSE], offset = offset[rows])
   }

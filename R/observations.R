@@ -95,7 +95,7 @@ remedy_for_values <- function(x, name) {
 
 # As in glm(), the second level is a success.
 as_outcomes <- function(x, name, family) {
-  if (is.null(family) || !family$support %in% c("binary", "successes")) {
+  if (is.null(family) || !counts_successes(family)) {
     bad_input(
       "`", name, "` is a factor, which suits only the outcomes of the bernoulli family.\n",
       "If its labels are numbers, use as.numeric(as.character(", name, "))."

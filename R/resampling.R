@@ -184,7 +184,7 @@ refit_samples <- function(fit, samples, by_row = FALSE) {
 
 # Every parameter and then the trials, for each row of estimates.
 all_parameters <- function(fit, estimates) {
-  known <- c(fit$fixed, "(trials)" = if (fit$family == "binom") fit$fixed[["size"]] else 1)
+  known <- c(fit$fixed, "(trials)" = if (has_trials(fit)) fit$fixed[["size"]] else 1)
   values <- cbind(estimates, matrix(known, nrow(estimates), length(known), byrow = TRUE))
   wanted <- c(family_table()[[fit$family]]$parameters, "(trials)")
   values[, match(wanted, c(names(fit$coefficients), names(known))), drop = FALSE]

@@ -5,11 +5,6 @@
 
 namespace fisherlik {
 
-struct Total {
-  Term sum;
-  double magnitude = 0;  // of what was added up, which sets the size of its rounding error
-};
-
 struct Sample;
 
 class Evidence {

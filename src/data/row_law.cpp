@@ -5,7 +5,7 @@ namespace fisherlik {
 RowLaw RowLaw::of_row(const Family& family, const Values& coordinates, const Frame& frame) {
   Terms law = variables_at(coordinates);
   const double shift = family.law_of_row(law);
-  return {family.distribution_at(law, frame), frame, shift};
+  return {family, law, frame, shift};
 }
 
 Term RowLaw::log_probability_of(const Interval& range) const {

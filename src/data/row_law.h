@@ -9,13 +9,17 @@ namespace fisherlik {
 class RowLaw {
  public:
   // `shift` moves the law along its axis.
-  RowLaw(std::unique_ptr<Distribution> law, const Frame& frame, double shift = 0)
-      : law_(std::move(law)), frame_(frame), shift_(shift) {}
+  RowLaw(const Family& family, const Terms& law, const Frame& frame, double shift = 0)
+      : law_(family.distribution_at(law, frame)),
+        size_(family.size()),
+        frame_(frame),
+        shift_(shift) {}
 
   // From a regression row's coordinates, in which its derivatives then are.
   static RowLaw of_row(const Family& family, const Values& coordinates, const Frame& frame);
 
   const Distribution& distribution() const { return *law_; }
+  int size() const { return size_; }
   double shift() const { return shift_; }
   double place_of(double x) const { return standardise(frame_, x) - shift_; }
   Interval places_of(const Interval& range) const {
@@ -28,6 +32,7 @@ class RowLaw {
 
  private:
   std::unique_ptr<Distribution> law_;
+  int size_;
   Frame frame_;
   double shift_;
 };

@@ -32,18 +32,6 @@ Total sum_blocks(std::size_t count, Part part) {
   return parts[0];
 }
 
-Total run(SumKernel kernel, const Rows& rows, std::size_t first, const Frame& frame,
-          const Values& law) {
-  const TermSum sum =
-      kernel({rows.x + first, rows.weights != nullptr ? rows.weights + first : nullptr,
-              std::min(kRunRows, rows.size - first)},
-             frame, law.data());
-  Total total{Term(sum.value), sum.magnitude};
-  std::copy(std::begin(sum.gradient), std::end(sum.gradient), total.sum.gradient);
-  std::copy(std::begin(sum.hessian), std::end(sum.hessian), total.sum.hessian);
-  return total;
-}
-
 template <class RowTerm>
 Total sum_rows(std::size_t rows, RowTerm row_term) {
   return sum_blocks(block_count(rows, kIntegratedRows), [&](std::size_t block) {
@@ -58,13 +46,20 @@ Total sum_rows(std::size_t rows, RowTerm row_term) {
 
 }  // namespace
 
+Total SampleEvidence::run(Piece piece, const Rows& rows, std::size_t first,
+                          const Values& law) const {
+  const Rows some{rows.x + first, rows.weights != nullptr ? rows.weights + first : nullptr,
+                  std::min(kRunRows, rows.size - first)};
+  return batch_.total(piece, some, frame_, law, variables_);
+}
+
 Total SampleEvidence::sum_exact(const Values& law) const {
   return sum_blocks(sample_->exact_blocks(), [&](std::size_t block) {
     RowBuffer buffer;
     const Rows rows = sample_->exact_block(block, buffer);
     Total total;
     for (std::size_t first = 0; first < rows.size; first += kRunRows) {
-      add(total, run(log_densities_, rows, first, frame_, law));
+      add(total, run(Piece::density, rows, first, law));
     }
     return total;
   });
@@ -72,9 +67,9 @@ Total SampleEvidence::sum_exact(const Values& law) const {
 
 Total SampleEvidence::sum_tails(const Rows& rows, Tail tail, const Values& law) const {
   if (rows.size == 0) return {};
-  if (const SumKernel kernel = tail == Tail::lower ? kernels_.log_cdfs : kernels_.log_survivals) {
+  if (family_.has_tails) {
     return sum_blocks(block_count(rows.size, kRunRows), [&](std::size_t block) {
-      return run(kernel, rows, block * kRunRows, frame_, law);
+      return run(tail == Tail::lower ? Piece::cdf : Piece::survival, rows, block * kRunRows, law);
     });
   }
   const auto member = family_.distribution(law, frame_);
@@ -97,7 +92,7 @@ Total SampleEvidence::sum_ranges(const Ranges& ranges, const Values& law) const 
   Total total = sum_tails(ranges.above.rows(), Tail::upper, law);
   add(total, sum_tails(ranges.up_to.rows(), Tail::lower, law));
   if (ranges.between.empty()) return total;
-  const RowLaw member(family_.distribution(law, frame_), frame_);
+  const RowLaw member(family_, variables_at(law), frame_);
   add(total, sum_rows(ranges.between.size(), [&](std::size_t i) {
         const Bracket& bracket = ranges.between[i];
         Total term =

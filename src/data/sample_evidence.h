@@ -7,7 +7,7 @@
 namespace fisherlik {
 
 inline std::shared_ptr<Sample> sample_for(const Family& family, const Observations& observations) {
-  return std::make_shared<Sample>(sample_from(observations, family.kernels().log_cdfs != nullptr));
+  return std::make_shared<Sample>(sample_from(observations, family.has_tails));
 }
 
 class SampleEvidence : public Evidence {
@@ -15,8 +15,8 @@ class SampleEvidence : public Evidence {
   SampleEvidence(const Family& family, const Known& known, std::shared_ptr<const Sample> sample,
                  const Frame& frame)
       : family_(family),
-        kernels_(family.kernels()),
-        log_densities_(known.is_fixed(2) ? kernels_.log_densities_of_two : kernels_.log_densities),
+        batch_(family.batch()),
+        variables_(family.size() - (known.is_fixed(family.size() - 1) ? 1 : 0)),
         sample_(std::move(sample)),
         frame_(frame) {}
 
@@ -35,13 +35,14 @@ class SampleEvidence : public Evidence {
   Term expected_information(const Values& law) const override;
 
  private:
+  Total run(Piece piece, const Rows& rows, std::size_t first, const Values& law) const;
   Total sum_exact(const Values& law) const;
   Total sum_ranges(const Ranges& ranges, const Values& law) const;
   Total sum_tails(const Rows& rows, Tail tail, const Values& law) const;
 
   const Family& family_;
-  const Kernels& kernels_;
-  SumKernel log_densities_;
+  const Batch& batch_;
+  int variables_;
   std::shared_ptr<const Sample> sample_;
   Frame frame_;
 };

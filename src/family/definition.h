@@ -5,14 +5,13 @@
 #include "family/reductions.h"
 #include "math/limits.h"
 #include "math/rmath.h"
+#include "math/term.h"
 
 namespace fisherlik {
 
-inline constexpr int kMostParameters = 3;
-
-using Values = std::array<double, kMostParameters>;
-using Term = Jet<double, kMostParameters>;
-using Terms = std::array<Term, kMostParameters>;
+// One for each of a family's parameters, or of its law's coordinates.
+using Values = std::vector<double>;
+using Terms = std::vector<Term>;
 
 struct Interval {
   double lower;
@@ -56,16 +55,33 @@ enum class Role {
 struct Parameter {
   const char* name;
   Role role;
+  // What a regression calls the law's coordinate at this place, if that is not the parameter's own.
+  const char* coordinate = nullptr;
+};
+
+// A simpler family that this one becomes when the parameter at `place` has this value.
+struct Case {
+  const char* family;
+  int place;
+  double value;
 };
 
 // What the user has fixed.
 struct Known {
   double trials = 1;
-  Values fixed{kNaN, kNaN, kNaN};
+  Values fixed;  // NaN, or left off the end, for a free parameter
 
-  bool is_fixed(int parameter) const { return !std::isnan(fixed[parameter]); }
+  double operator[](int parameter) const {
+    return parameter >= 0 && parameter < static_cast<int>(fixed.size()) ? fixed[parameter] : kNaN;
+  }
+  bool is_fixed(int parameter) const { return !std::isnan((*this)[parameter]); }
+  void fix(int parameter, double value) {
+    if (parameter >= static_cast<int>(fixed.size())) fixed.resize(parameter + 1, kNaN);
+    fixed[parameter] = value;
+  }
   Values with(Values estimates) const {
-    for (int j = 0; j < kMostParameters; ++j) estimates[j] = value_or(j, estimates[j]);
+    for (int j = 0; j < static_cast<int>(estimates.size()); ++j)
+      estimates[j] = value_or(j, estimates[j]);
     return estimates;
   }
   double value_or(int parameter, double estimate) const {
@@ -127,20 +143,27 @@ struct Definition {
   static constexpr bool kSpikeAtZero = false;
 
   static constexpr Peaks kPeaks = Peaks::several;
-  // Where the likelihood can have several peaks: at clusters of the data, or along the last
-  // parameter, whose coordinate is then tried at each rung of this ladder.
+  // Where the likelihood can have several peaks: at clusters of the data, or along one parameter,
+  // whose coordinate is then tried at each rung of a ladder.
   static constexpr bool kPeaksAtClusters = false;
+  static constexpr int kLadderOn = -1;
   static constexpr std::array<double, 0> kLadder{};
+  // The share of the rows on which a peak rests, if the ladder's coordinate is this there.
+  static double share_of_rows(double) { return 1; }
+
+  // The parameter that can narrow the law to a point, if any can.
+  static constexpr int kSpread = -1;
+  static constexpr std::array<Case, 0> kCases{};
 
   // Between the parameters' link coordinates and the coordinates that the law takes.
   static Terms to_law(const Terms& links, const Frame&) { return links; }
   static Terms to_links(const Terms& law, const Frame&) { return law; }
 
-  // In a regression each row has its own coordinates, which are the law's. The main predictor sets
-  // this one, with this sign. A coordinate that is not a parameter's has a name here.
+  // The parameter that moves the law along its axis. In a regression each row has its own
+  // coordinates, which are the law's, and the main predictor sets this one, with this sign.
   static constexpr int kMain = 0;
   static constexpr double kMainSign = 1;
-  static constexpr std::array<const char*, kMostParameters> kCoordinateNames{};
+  static constexpr bool kHasRegression = true;
 
   // Where the law's do not suit, a row has the link coordinates, and this turns them into those of
   // a law that is then shifted along the axis by the result.

@@ -255,15 +255,17 @@ Term score_variance(const Distribution& distribution, const Interval& range) {
   const Span span = span_of(distribution, range);
   const Term top = top_of(distribution, span);
   const auto moments = [&](const Term& log_density) {
-    Term score = log_density - top;
+    const Term score = log_density - top;
     const double density = exp(score.value);
-    std::fill(std::begin(score.hessian), std::end(score.hessian), 0.0);
-    return chain(score, density, density, density);
+    return term_of(
+        density, score.variables(), [&](int i) { return density * score.slope(i); },
+        [&](int i, int j) { return density * score.slope(i) * score.slope(j); });
   };
   // The Hessian of the log turns second moments into a variance.
-  Term variance = log(total_over(distribution, span, moments));
-  std::fill(std::begin(variance.gradient), std::end(variance.gradient), 0.0);
-  return variance;
+  const Term variance = log(total_over(distribution, span, moments));
+  return term_of(
+      variance.value, variance.variables(), [](int) { return 0.0; },
+      [&](int i, int j) { return variance.curvature(i, j); });
 }
 
 }  // namespace fisherlik

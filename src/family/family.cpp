@@ -6,10 +6,11 @@ namespace fisherlik {
 
 Term compose(const Term& outer, const Terms& inner) {
   Term result(outer.value);
-  for (int a = 0; a < kMostParameters; ++a) {
+  const auto size = static_cast<int>(inner.size());
+  for (int a = 0; a < size; ++a) {
     const Term change = with_value(inner[a], 0);
-    Term slope(outer.gradient[a]);
-    for (int b = 0; b < kMostParameters; ++b) {
+    Term slope(outer.slope(a));
+    for (int b = 0; b < size; ++b) {
       slope += with_value(inner[b], 0) * (outer.curvature(a, b) / 2);
     }
     result += slope * change;
@@ -17,10 +18,18 @@ Term compose(const Term& outer, const Terms& inner) {
   return with_value(result, outer.value);
 }
 
-Values values_of(const Terms& terms) { return {terms[0].value, terms[1].value, terms[2].value}; }
+Values values_of(const Terms& terms) {
+  Values values(terms.size());
+  for (std::size_t j = 0; j < terms.size(); ++j) values[j] = terms[j].value;
+  return values;
+}
 
 Terms variables_at(const Values& values) {
-  return {Term::variable(values[0], 0), Term::variable(values[1], 1), Term::variable(values[2], 2)};
+  Terms terms;
+  terms.reserve(values.size());
+  for (const double value : values)
+    terms.push_back(Term::variable(value, static_cast<int>(terms.size())));
+  return terms;
 }
 
 int Family::find(Role role) const {
@@ -62,25 +71,20 @@ Frame Family::frame_for(const Values& values, double origin, double trials) cons
   for (int j = 0; j < this->size(); ++j) {
     if (parameters[j].role == Role::scale) size = values[j];
     if (parameters[j].role == Role::rate) size = 1 / values[j];
-    if (parameters[j].role == Role::upper_end) size = values[j] - values[0];
+    if (parameters[j].role == Role::upper_end) size = values[j] - values[find(Role::lower_end)];
   }
   if (!(size > 0 && size < kInfinity)) size = origin == 0 ? 1 : abs(origin);
   return {on, on == Axis::scaled ? 0 : origin, power_of_two_near(size)};
 }
 
 Values Family::law_of(const Values& values, const Frame& frame) const {
-  Terms links;
+  Terms links(size());
   for (int j = 0; j < size(); ++j) {
     const double coordinate = link(j, frame).from_user(values[j]);
     // A probability of 0 or 1, or a mean of 0, is as near as makes no difference.
     links[j] = Term(std::isinf(coordinate) ? std::copysign(200, coordinate) : coordinate);
   }
   return values_of(to_law(links, frame));
-}
-
-const Kernels& Family::kernels() const {
-  return vector_kernels_ != nullptr && vector_kernels_wanted() ? *vector_kernels_
-                                                               : portable_kernels_;
 }
 
 const Family& find_family(const std::string& name) {

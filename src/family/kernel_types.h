@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 namespace fisherlik {
 
@@ -37,35 +38,39 @@ struct Summary {
   double max = 0;
 };
 
-// A weighted sum of log-likelihood terms, with its derivatives in the law's coordinates.
-struct TermSum {
-  double value = 0;
-  double gradient[3] = {};
-  double hessian[6] = {};
-  double magnitude = 0;
-};
-
-using SumKernel = TermSum (*)(const Rows& rows, const Frame& frame, const double* law);
+// Sets the parts of a weighted sum of terms, and returns the sum of their sizes.
+using SumKernel = double (*)(const Rows& rows, const Frame& frame, const double* law,
+                             double* parts);
 
 // A regression works through its rows in strips, in which each row has a law of its own.
 inline constexpr std::size_t kStripRows = 128;
 
+// Any number of arrays, each with a value for each row of a strip.
+class StripArrays {
+ public:
+  StripArrays() = default;
+  explicit StripArrays(int count) { resize(count); }
+
+  int count() const { return static_cast<int>(values_.size() / kStripRows); }
+  void resize(int count) { values_.resize(count * kStripRows); }
+  void clear() { values_.assign(values_.size(), 0); }
+  double* operator[](int k) { return values_.data() + k * kStripRows; }
+  const double* operator[](int k) const { return values_.data() + k * kStripRows; }
+
+ private:
+  std::vector<double> values_;
+};
+
 // Places past `size` hold harmless values.
 struct StripRows {
-  double coordinates[3][kStripRows];
+  StripArrays coordinates;
   double x[kStripRows];
   double trials[kStripRows];
-  std::size_t size;
+  std::size_t size = 0;
 };
 
-// Each row's term: the value, then the gradient, then the Hessian's lower triangle by rows.
-struct StripTerms {
-  static constexpr int kGradient = 1;
-  static constexpr int kHessian = 4;
-  static constexpr int kParts = 10;
-
-  double parts[kParts][kStripRows];
-};
+// An array for each part of the rows' terms, in the order of math/term.h.
+using StripTerms = StripArrays;
 
 using StripKernel = void (*)(const StripRows& rows, const Frame& frame, StripTerms& terms);
 
@@ -94,8 +99,8 @@ struct StripAlgebra {
 
 struct Kernels {
   SumKernel log_densities = nullptr;
-  // Half the work, for when the third coordinate is fixed.
-  SumKernel log_densities_of_two = nullptr;
+  // Half the work, for when the last coordinate is the ladder's and is fixed. Or null.
+  SumKernel log_densities_but_last = nullptr;
   // Null for a family whose tails have no closed form.
   SumKernel log_cdfs = nullptr;
   SumKernel log_survivals = nullptr;

@@ -71,23 +71,24 @@ inline V varying_log_jacobian(const V& x, const V& y) {
   return 0.0;
 }
 
-template <class Law, class T, int kSize>
-[[gnu::noinline]] Law law_at(const double* coordinates, const Frame& frame) {
-  T variables[kMostParameters];
-  for (int j = 0; j < kMostParameters; ++j) {
-    variables[j] = j < kSize ? T::variable(coordinates[j], j) : T(coordinates[j]);
-  }
-  return Law(variables, frame);
+template <class F, class T, int kVariables>
+[[gnu::noinline]] typename F::template Law<T> law_at(const double* coordinates,
+                                                     const Frame& frame) {
+  constexpr int size = F::kParameters.size();
+  T variables[size];
+  for (int j = 0; j < size; ++j)
+    variables[j] = j < kVariables ? T::variable(coordinates[j], j) : T(coordinates[j]);
+  return {variables, frame};
 }
 
 // Derivatives are in the first `size` coordinates.
 template <class F, class V, Piece kPiece, int size = F::kParameters.size()>
-[[gnu::flatten]] TermSum sum_terms(const Rows& rows, const Frame& given_frame,
-                                   const double* coordinates) {
+[[gnu::flatten]] double sum_terms(const Rows& rows, const Frame& given_frame,
+                                  const double* coordinates, double* parts) {
   constexpr Axis axis = axis_of(F::kSupport);
   using T = Jet<V, size>;
   const Frame frame = given_frame;
-  const auto law = law_at<typename F::template Law<T>, T, size>(coordinates, frame);
+  const auto law = law_at<F, T, size>(coordinates, frame);
   T total;
   V magnitude = 0.0;
   // Two short loops overlap their rows better than one long one does.
@@ -112,12 +113,8 @@ template <class F, class V, Piece kPiece, int size = F::kParameters.size()>
       magnitude += abs(term.value);
     }
   }
-  TermSum sum;
-  sum.value = sum_lanes(total.value);
-  for (int j = 0; j < size; ++j) sum.gradient[j] = sum_lanes(total.gradient[j]);
-  for (int j = 0; j < T::kPairs; ++j) sum.hessian[j] = sum_lanes(total.hessian[j]);
-  sum.magnitude = sum_lanes(magnitude);
-  return sum;
+  for_each_part<size>(total, [&](int k, const V& sums) { parts[k] = sum_lanes(sums); });
+  return sum_lanes(magnitude);
 }
 
 template <class F, class V>
@@ -126,13 +123,13 @@ constexpr Kernels kernels_of() {
   Kernels kernels;
   kernels.special_values = special_values<V>;
   kernels.log_densities = sum_terms<F, V, Piece::density>;
-  if constexpr (F::kParameters.size() > 2)
-    kernels.log_densities_of_two = sum_terms<F, V, Piece::density, 2>;
+  if constexpr (F::kLadderOn + 1 == F::kParameters.size())
+    kernels.log_densities_but_last = sum_terms<F, V, Piece::density, F::kLadderOn>;
   if constexpr (F::kHasTails) {
     kernels.log_cdfs = sum_terms<F, V, Piece::cdf>;
     kernels.log_survivals = sum_terms<F, V, Piece::survival>;
   }
-  if constexpr (F::kMain >= 0) {
+  if constexpr (F::kHasRegression) {
     kernels.strip_densities = strip_terms<F, V, Piece::density>;
     if constexpr (F::kHasTails) kernels.strip_survivals = strip_terms<F, V, Piece::survival>;
     kernels.algebra = {combine<V>, combine_exactly<V>, add_products<V>, add_sums<V>};

@@ -36,6 +36,7 @@ struct LocationScaleFamily : Definition {
   static constexpr Support kSupport = Support::real;
   static constexpr std::array kParameters{Parameter{"location", Role::location},
                                           Parameter{"scale", Role::scale}};
+  static constexpr int kSpread = 1;
   static constexpr bool kHasTails = true;
 
   template <class T>

@@ -13,7 +13,7 @@ Member::Member(const Family& family, const Known& values, double origin)
     : family_(family),
       values_(values),
       frame_(family.frame_for(values.fixed,
-                              family.axis() == Axis::linear ? values.fixed[0]
+                              family.axis() == Axis::linear ? values[family.main]
                               : std::isnan(origin)          ? 0.5
                                                             : origin,
                               values.trials)),
@@ -88,7 +88,7 @@ Term log_term(const Family& family, const Values& values, double trials, double 
   const bool inside = x > 0 && x < (family.axis() == Axis::logit ? 1 : kInfinity);
   const Frame frame =
       family.frame_for(values, inside || family.axis() == Axis::linear ? x : 0.5, trials);
-  Terms links;
+  Terms links(family.size());
   for (int j = 0; j < family.size(); ++j) {
     const Link link = family.link(j, frame);
     const double coordinate = link.from_user(values[j]);

@@ -11,11 +11,13 @@ template <class F, class V, Piece kPiece>
   constexpr int size = F::kParameters.size();
   using T = Jet<V, size>;
   const Frame frame = given_frame;
+  const double* given = rows.coordinates[0];
+  double* parts = terms[0];
   for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
-    T coordinates[kMostParameters];
+    T coordinates[size];
 #pragma GCC unroll 3
     for (int j = 0; j < size; ++j)
-      coordinates[j] = T::variable(load<V>(rows.coordinates[j] + i), j);
+      coordinates[j] = T::variable(load<V>(given + j * kStripRows + i), j);
     const V y =
         standardise<axis_of(F::kSupport)>(frame, load<V>(rows.x + i)) - F::law_of_row(coordinates);
     typename F::template Law<T> law(coordinates, frame);
@@ -23,13 +25,8 @@ template <class F, class V, Piece kPiece>
     T term;
     if constexpr (kPiece == Piece::density) term = law.log_density(y);
     if constexpr (kPiece == Piece::survival) term = law.log_survival(y);
-    store(term.value, terms.parts[0] + i);
-#pragma GCC unroll 3
-    for (int j = 0; j < size; ++j)
-      store(term.gradient[j], terms.parts[StripTerms::kGradient + j] + i);
-#pragma GCC unroll 6
-    for (int j = 0; j < T::kPairs; ++j)
-      store(term.hessian[j], terms.parts[StripTerms::kHessian + j] + i);
+    for_each_part<size>(term,
+                        [&](int k, const V& part) { store(part, parts + k * kStripRows + i); });
   }
 }
 

@@ -10,55 +10,98 @@ namespace {
 template <class F>
 class DistributionOf final : public Distribution {
  public:
-  DistributionOf(const Terms& law, const Frame& frame) : law_(law.data(), frame) {}
+  DistributionOf(const Terms& law, const Frame& frame) : law_(own_jets(law).data(), frame) {}
 
   bool discrete() const override { return axis_of(F::kSupport) == Axis::count; }
   Bulk bulk() const override { return law_.bulk(); }
-  Term log_density(double y) const override { return law_.log_density(y); }
+  [[gnu::flatten]] Term log_density(double y) const override { return Term(law_.log_density(y)); }
 
   std::optional<Term> closed_log_tail([[maybe_unused]] double y,
                                       [[maybe_unused]] Tail tail) const override {
-    if constexpr (F::kHasTails) return tail == Tail::lower ? law_.log_cdf(y) : law_.log_survival(y);
+    if constexpr (F::kHasTails)
+      return Term(tail == Tail::lower ? law_.log_cdf(y) : law_.log_survival(y));
     return std::nullopt;
   }
 
   std::optional<Term> spike_at_zero() const override {
-    if constexpr (F::kSpikeAtZero) return law_.zero_mass();
+    if constexpr (F::kSpikeAtZero) return Term(law_.zero_mass());
     return std::nullopt;
   }
 
   Term spread_cost([[maybe_unused]] double spread) const {
-    if constexpr (F::Reduction::kKind == ReductionKind::centred) return law_.spread_cost(spread);
+    if constexpr (F::Reduction::kKind == ReductionKind::centred)
+      return Term(law_.spread_cost(spread));
     return {};
   }
 
  private:
-  typename F::template Law<Term> law_;
+  static constexpr int kSize = F::kParameters.size();
+  using Own = Jet<double, kSize>;
+
+  static std::array<Own, kSize> own_jets(const Terms& law) {
+    std::array<Own, kSize> jets;
+    for (int j = 0; j < kSize; ++j) jets[j] = law[j].fixed<kSize>();
+    return jets;
+  }
+
+  typename F::template Law<Own> law_;
+};
+
+class CompiledBatch final : public Batch {
+ public:
+  explicit CompiledBatch(const Kernels& built) : kernels(built) {}
+
+  void terms(Piece piece, const StripRows& rows, const Frame& frame,
+             StripTerms& terms) const override {
+    (piece == Piece::density ? kernels.strip_densities : kernels.strip_survivals)(rows, frame,
+                                                                                  terms);
+  }
+
+  Total total(Piece piece, const Rows& rows, const Frame& frame, const Values& law,
+              int variables) const override {
+    const auto size = static_cast<int>(law.size());
+    const bool shorter = variables < size && kernels.log_densities_but_last != nullptr;
+    const SumKernel kernel = piece == Piece::cdf        ? kernels.log_cdfs
+                             : piece == Piece::survival ? kernels.log_survivals
+                             : shorter                  ? kernels.log_densities_but_last
+                                                        : kernels.log_densities;
+    Values parts(part_count(size));
+    const double magnitude = kernel(rows, frame, law.data(), parts.data());
+    return {term_from(parts.data(), size), magnitude};
+  }
+
+  Kernels kernels;
 };
 
 template <class F>
 class FamilyOf final : public Family {
  public:
-  explicit FamilyOf(std::size_t place) {
+  explicit FamilyOf(std::size_t place) : portable_(kernels_of<F, double>()) {
     name = F::kName;
     title = F::kTitle;
     support = F::kSupport;
-    reduction = F::Reduction::kKind;
-    closed_form = F::kClosedForm;
-    peaks = F::kPeaks;
-    peaks_at_clusters = F::kPeaksAtClusters;
-    ladder.assign(F::kLadder.begin(), F::kLadder.end());
     parameters.assign(F::kParameters.begin(), F::kParameters.end());
     main = F::kMain;
     main_sign = F::kMainSign;
+    spread = F::kSpread;
+    cases.assign(F::kCases.begin(), F::kCases.end());
+    reduction = F::Reduction::kKind;
+    closed_form = F::kClosedForm;
+    has_tails = F::kHasTails;
+    has_regression = F::kHasRegression;
     rows_have_links = F::kRowsHaveLinks;
-    for (int j = 0; j < size(); ++j) {
-      coordinate_names.emplace_back(F::kCoordinateNames[j] != nullptr ? F::kCoordinateNames[j]
-                                                                      : parameters[j].name);
-    }
-    portable_kernels_ = kernels_of<F, double>();
-    vector_kernels_ = vector_kernels(place);
+    peaks = F::kPeaks;
+    peaks_at_clusters = F::kPeaksAtClusters;
+    ladder_on = F::kLadderOn;
+    ladder.assign(F::kLadder.begin(), F::kLadder.end());
+    if (const Kernels* kernels = vector_kernels(place)) vector_.emplace(*kernels);
   }
+
+  const CompiledBatch& batch() const override {
+    return vector_ && vector_kernels_wanted() ? *vector_ : portable_;
+  }
+  const Kernels& kernels() const override { return batch().kernels; }
+  double share_of_rows(double coordinate) const override { return F::share_of_rows(coordinate); }
 
   Terms to_law(const Terms& links, const Frame& frame) const override {
     return F::to_law(links, frame);
@@ -86,19 +129,19 @@ class FamilyOf final : public Family {
   Values start([[maybe_unused]] const Pilot& data,
                [[maybe_unused]] const Known& known) const override {
     if constexpr (F::Reduction::kKind == ReductionKind::none) return F::start(data, known);
-    return {kNaN, kNaN, kNaN};
+    return {};
   }
 
   Values estimate([[maybe_unused]] const Summary& summary,
                   [[maybe_unused]] const Known& known) const override {
     if constexpr (F::Reduction::kKind != ReductionKind::none) return F::estimate(summary, known);
-    return {kNaN, kNaN, kNaN};
+    return {};
   }
 
   Term mean_log_density(const Values& law, const Frame& frame, double centre,
-                        double spread) const override {
+                        double scatter) const override {
     const DistributionOf<F> member(variables_at(law), frame);
-    return member.log_density(centre) - member.spread_cost(spread / frame.unit);
+    return member.log_density(centre) - member.spread_cost(scatter / frame.unit);
   }
 
   double mean_log_jacobian(const Summary& summary, const Frame& frame) const override {
@@ -111,6 +154,10 @@ class FamilyOf final : public Family {
   std::optional<Interval> exact_interval(const ExactQuestion& question) const override {
     return F::exact_interval(question);
   }
+
+ private:
+  CompiledBatch portable_;
+  std::optional<CompiledBatch> vector_;
 };
 
 template <class... F>

@@ -19,26 +19,26 @@ std::string by_fixing(const Family& family, const Known& known) {
 
 // Whether the free parameters can move all the mass to any one point.
 bool can_collapse(const Family& family, const Known& known) {
-  return family.axis() != Axis::count && family.axis() != Axis::scaled && !known.is_fixed(0) &&
-         !known.is_fixed(1);
+  return family.spread >= 0 && !known.is_fixed(family.main) && !known.is_fixed(family.spread);
 }
 
 // Whether they can move all of it past any point.
 bool can_escape(const Family& family, const Known& known) {
-  if (family.size() == 1 || family.parameters[0].role == Role::location) return !known.is_fixed(0);
-  return !known.is_fixed(0) && !known.is_fixed(1);
+  return family.find(Role::lower_end) >= 0 ? can_collapse(family, known)
+                                           : !known.is_fixed(family.main);
 }
 
 std::size_t free_count(const Family& family, const Known& known) {
-  return std::count_if(known.fixed.begin(), known.fixed.begin() + family.size(),
-                       [](double x) { return std::isnan(x); });
+  std::size_t count = 0;
+  for (int j = 0; j < family.size(); ++j) count += known.is_fixed(j) ? 0 : 1;
+  return count;
 }
 
-// How many different ends these ranges have, counted no further than any family needs.
-std::size_t cut_points(const Ranges& ranges) {
+// How many different ends these ranges have, counted no further than `most`.
+std::size_t cut_points(const Ranges& ranges, std::size_t most) {
   std::set<double> ends;
   const auto note = [&](double end) {
-    if (ends.size() < kMostParameters) ends.insert(end);
+    if (ends.size() < most) ends.insert(end);
   };
   std::for_each(ranges.above.x.begin(), ranges.above.x.end(), note);
   std::for_each(ranges.up_to.x.begin(), ranges.up_to.x.end(), note);
@@ -73,10 +73,11 @@ Refusal no_spread(const Family& family, double value) {
 void check_ends(const Family& family, const Known& known, const Interval& extremes) {
   Interval support{-kInfinity, kInfinity};
   if (const int j = family.find(Role::lower_end); j >= 0)
-    support = {known.fixed[j], known.fixed[j + 1]};
-  if (const int j = family.find(Role::tail_index); j > 0 && known.fixed[j] != 0) {
-    const double end = (j > 1 ? known.fixed[0] : 0) - known.fixed[j - 1] / known.fixed[j];
-    (known.fixed[j] > 0 ? support.lower : support.upper) = end;
+    support = {known[j], known[family.find(Role::upper_end)]};
+  if (const int j = family.find(Role::tail_index); j >= 0 && known[j] != 0) {
+    const double end = (family.axis() == Axis::linear ? known[family.main] : 0) -
+                       known[family.find(Role::scale)] / known[j];
+    (known[j] > 0 ? support.lower : support.upper) = end;
   }
   const bool below = extremes.lower < support.lower;
   if (!below && !(extremes.upper > support.upper)) return;
@@ -107,7 +108,8 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
                      "that point.\nCollect more exact values, or " +
                      by_fixing(family, known));
   }
-  if (sample.exact_n == 0 && cut_points(sample.censored) < free_count(family, known)) {
+  if (sample.exact_n == 0 &&
+      cut_points(sample.censored, family.size()) < free_count(family, known)) {
     throw no_maximum(
         "the censoring splits `x` into too few classes, so the parameters cannot be "
         "identified.\nCollect finer data, or " +
@@ -119,7 +121,7 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
         "no zero could have been seen, so " + quoted(family.parameters[j].name) +
         " cannot be identified.\nUse the pois family with the same `truncation`.");
   }
-  if (counts && family.size() > 1 && can_escape(family, known) && extremes.upper <= 0 &&
+  if (counts && free_count(family, known) > 1 && extremes.upper <= 0 &&
       sample.censored.above.x.empty() && sample.censored.between.empty()) {
     throw no_maximum("no value of `x` is known to be above 0, so " +
                      quoted(family.parameters[0].name) + " and " +

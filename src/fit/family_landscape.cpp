@@ -32,8 +32,11 @@ Vector point_for(const FamilyModel& model, const Values& values) {
 // With one degree of freedom or more, complete data give the location and scale one peak.
 bool may_peak_at_clusters(const FamilyModel& model) {
   const Known& known = model.known();
-  if (!model.family().peaks_at_clusters || known.is_fixed(0) || known.is_fixed(1)) return false;
-  return !model.evidence().complete() || (model.family().size() > 2 && !(known.fixed[2] >= 1));
+  const Family& family = model.family();
+  if (!family.peaks_at_clusters || known.is_fixed(family.main) || known.is_fixed(family.spread))
+    return false;
+  const int df = family.find(Role::reciprocal);
+  return !model.evidence().complete() || (df >= 0 && !(known[df] >= 1));
 }
 
 // Laws centred on the tightest runs of 2, 3, 5, ... values, with tails heavy enough for the rest.
@@ -51,8 +54,12 @@ std::vector<Vector> cluster_starts(const FamilyModel& model, const Pilot& pilot)
     std::sort(runs.begin(), runs.end());
     runs.resize(std::min<std::size_t>(runs.size(), size < 100 ? 3 : 1));
     const double df = smaller(0.7 * static_cast<double>(run) / static_cast<double>(size - run), 1);
-    for (const auto& [half_width, centre] : runs)
-      starts.push_back(point_for(model, {centre, half_width, df}));
+    for (const auto& [half_width, centre] : runs) {
+      Values values(model.family().size(), df);
+      values[model.family().main] = centre;
+      values[model.family().spread] = half_width;
+      starts.push_back(point_for(model, values));
+    }
   }
   return starts;
 }
@@ -60,16 +67,16 @@ std::vector<Vector> cluster_starts(const FamilyModel& model, const Pilot& pilot)
 // How far a coordinate must move to change the law appreciably.
 double natural_step(const FamilyModel& model, const Vector& point, Index k) {
   if (model.role(k) == Role::reciprocal) return larger(point[k], 1);
-  const bool has_scale =
-      model.role(k) == Role::location && k + 1 < model.size() && model.place(k + 1) == 1;
-  return has_scale ? larger(exp(point[k + 1]), 1) : 1;
+  const Index scale = model.parameter_at(model.family().spread);
+  return model.role(k) == Role::location && scale >= 0 ? larger(exp(point[scale]), 1) : 1;
 }
 
 // Heavy tails with a fixed scale, or a cusp under truncation, can put a peak at every observation.
 bool may_peak_at_each_value(const FamilyModel& model) {
-  if (model.known().is_fixed(0)) return false;
-  if (model.role(0) == Role::cusp) return model.evidence().truncated();
-  return model.family().peaks_at_clusters && model.known().is_fixed(1);
+  const Index location = model.parameter_at(model.family().main);
+  if (location < 0) return false;
+  if (model.role(location) == Role::cusp) return model.evidence().truncated();
+  return model.family().peaks_at_clusters && model.known().is_fixed(model.family().spread);
 }
 
 // Tries the location at every value of a small sample. In a large one it tries evenly spaced ranks,
@@ -77,15 +84,17 @@ bool may_peak_at_each_value(const FamilyModel& model) {
 std::vector<Vector> best_values_as_starts(const FamilyModel& model, const Pilot& values,
                                           const Vector& point) {
   constexpr std::size_t kept = 16;
+  const Index location = model.parameter_at(model.family().main);
   std::vector<double> places;
-  for (const Pilot::Row& row : values.rows()) places.push_back(model.link(0).from_user(row.x));
+  for (const Pilot::Row& row : values.rows())
+    places.push_back(model.link(location).from_user(row.x));
   places.erase(std::unique(places.begin(), places.end()), places.end());
 
   std::vector<bool> tried(places.size());
   std::vector<std::pair<double, std::size_t>> heights;
   const auto start_at = [&](std::size_t i) {
     Vector start = point;
-    start[0] = places[i];
+    start[location] = places[i];
     return start;
   };
   const auto try_ranks = [&](std::size_t first, std::size_t last, std::size_t stride) {
@@ -94,7 +103,8 @@ std::vector<Vector> best_values_as_starts(const FamilyModel& model, const Pilot&
       tried[i] = true;
       const Vector start = start_at(i);
       const double value =
-          maximise(Boxed(model).confine(0, start[0], start[0]), start, {1e-3, 20}).at.value;
+          maximise(Boxed(model).confine(location, places[i], places[i]), start, {1e-3, 20})
+              .at.value;
       if (std::isfinite(value)) heights.emplace_back(value, i);
     }
     std::sort(heights.rbegin(), heights.rend());
@@ -159,18 +169,17 @@ std::vector<Start> FamilyLandscape::starts_if_held() const {
 }
 
 std::optional<LadderPlan> FamilyLandscape::ladder() const {
-  if (model_.family().ladder.empty() || model_.known().is_fixed(model_.family().size() - 1))
-    return std::nullopt;
-  const Index last = model_.size() - 1;
-  const auto start_at = [this, last](double rung) {
+  const Index shape = model_.parameter_at(model_.family().ladder_on);
+  if (shape < 0) return std::nullopt;
+  const auto start_at = [this, shape](double rung) {
     Known known = model_.known();
-    known.fixed[model_.place(last)] = model_.link(last).to_user(rung);
+    known.fix(model_.place(shape), model_.link(shape).to_user(rung));
     Vector start = point_for(model_, start_given(known));
-    start[last] = rung;
+    start[shape] = rung;
     return start;
   };
   const auto rows = static_cast<double>(pilot().rows().size());
-  return LadderPlan{last, model_.family().ladder, start_at, model_.role(last) == Role::reciprocal,
+  return LadderPlan{shape, model_.family().ladder, start_at, model_.role(shape) == Role::reciprocal,
                     model_.evidence().size() * larger(kHopelessDropPerRow, kHopelessInAll / rows)};
 }
 
@@ -231,8 +240,7 @@ std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
 
 bool FamilyLandscape::is_small() const {
   const Sample* sample = model_.evidence().sample();
-  const bool integrates =
-      !model_.evidence().complete() && model_.family().kernels().log_cdfs == nullptr;
+  const bool integrates = !model_.evidence().complete() && !model_.family().has_tails;
   return sample == nullptr || (in_memory() && sample->rows() <= kFewRows && !integrates);
 }
 

@@ -133,8 +133,9 @@ double snapped(double estimate, double unit, const Sample& sample) {
 // Withdraws the standard errors that the usual theory does not support.
 void mark_nonregular(Fit& fit, const FamilyModel& model) {
   const int tail = model.family().find(Role::tail_index);
-  const bool short_tail = tail >= 0 && model.size() > 0 &&
-                          model.known().value_or(tail, fit.estimate[model.size() - 1]) <= -0.5;
+  const bool short_tail =
+      tail >= 0 && (model.known().is_fixed(tail) ? model.known()[tail]
+                                                 : fit.estimate[model.parameter_at(tail)]) <= -0.5;
   for (Index k = 0; k < model.size(); ++k) {
     const bool cusp = model.role(k) == Role::cusp;
     if (!short_tail && !cusp && !model.link(k).limited_by_data) continue;

@@ -147,10 +147,10 @@ bool is_regular(const RegressionModel& model, const Solution& solution,
 Refusal diagnose(const RegressionModel& model, const Vector& start, const Solution& failure,
                  int rising_toward) {
   const Predictor& last = model.predictors().all().back();
-  const std::string last_name = quoted(model.family().coordinate_names[last.place]);
+  const std::string last_name = quoted(model.family().coordinate_name(last.place));
   if (has_collapsed(model, failure.at.point, 1e-5)) {
     const Predictor& spread = *spread_of(model);
-    const std::string name = quoted(model.family().coordinate_names[spread.place]);
+    const std::string name = quoted(model.family().coordinate_name(spread.place));
     Vector moves = Vector::Zero(model.size());
     moves.segment(spread.first, spread.width()) =
         (failure.at.point - start).segment(spread.first, spread.width());

@@ -34,18 +34,18 @@ std::vector<Start> RegressionLandscape::starts() const {
 }
 
 std::optional<LadderPlan> RegressionLandscape::ladder() const {
-  const Predictor& last = model_.predictors().all().back();
-  if (model_.family().ladder.empty() || !last.lone) return std::nullopt;
+  const Predictor* shape = model_.predictors().free_at(model_.family().ladder_on);
+  if (shape == nullptr || !shape->lone) return std::nullopt;
   const auto stride = static_cast<double>(model_.strips().stride);
   const double rows = static_cast<double>(model_.strips().rows) / stride;
   // With so few degrees of freedom, a line through as many rows as it has columns always wins.
   std::vector<double> rungs = model_.family().ladder;
   const double most = rows / static_cast<double>(model_.predictors().main().width() + 1) / 2;
-  while (last.role == Role::reciprocal && rungs.size() > kLeastRungs && rungs.back() > most)
+  while (shape->role == Role::reciprocal && rungs.size() > kLeastRungs && rungs.back() > most)
     rungs.pop_back();
   return LadderPlan{
-      last.first, rungs, [this](double rung) { return fitted_starts().at_rung(rung); },
-      last.role == Role::reciprocal,
+      shape->first, rungs, [this](double rung) { return fitted_starts().at_rung(rung); },
+      shape->role == Role::reciprocal,
       model_.response().size() / stride * larger(kHopelessDrop, kHopelessInAll / rows)};
 }
 

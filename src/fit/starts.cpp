@@ -137,7 +137,7 @@ Vector Starts::residuals(const Vector& main) const {
 Values Starts::constants_for(const Vector& rest, const Known& known) const {
   const Family& family = model_.family();
   const Frame& frame = model_.predictors().frame();
-  Values coordinates{};
+  Values coordinates(family.size());
   if (frame.axis == Axis::count) {
     for (int j = 0; j < family.size(); ++j) coordinates[j] = j == family.main ? 0 : 0.3;
     return coordinates;
@@ -147,7 +147,7 @@ Values Starts::constants_for(const Vector& rest, const Known& known) const {
                                 : frame.axis == Axis::logit ? frame.origin
                                                             : 0};
   Known scaled = known;
-  if (const int j = family.find(Role::scale); j >= 0) scaled.fixed[j] /= frame.unit;
+  if (const int j = family.find(Role::scale); j >= 0) scaled.fix(j, known[j] / frame.unit);
   std::vector<Pilot::Row> values;
   for (Index i = 0; i < rest.size(); ++i) {
     const double level = frame.axis == Axis::linear ? rest[i] : std::clamp(rest[i], -25.0, 25.0);
@@ -156,7 +156,7 @@ Values Starts::constants_for(const Vector& rest, const Known& known) const {
          rows_.weights[i]});
   }
   const Values start = start_of(family, Pilot(std::move(values)), scaled);
-  Terms links;
+  Terms links(family.size());
   for (int j = 0; j < family.size(); ++j) {
     const double link = family.link(j, round).from_user(scaled.value_or(j, start[j]));
     const bool logged = family.link(j, round).shape == Link::Shape::log;
@@ -188,12 +188,11 @@ Vector Starts::complete(const Vector& main, const Known& known) const {
 }
 
 Vector Starts::at_rung(double rung) const {
-  const Predictor& last = model_.predictors().all().back();
+  const int place = model_.family().ladder_on;
   Known known = model_.predictors().known();
-  known.fixed[last.place] =
-      model_.family().link(last.place, model_.predictors().frame()).to_user(rung);
+  known.fix(place, model_.family().link(place, model_.predictors().frame()).to_user(rung));
   Vector point = made_feasible(model_, complete(main_, known));
-  point[last.first] = rung;
+  point[model_.predictors().free_at(place)->first] = rung;
   return point;
 }
 
@@ -236,7 +235,8 @@ std::vector<Vector> Starts::for_heavy_tails() const {
       model_.family().peaks_at_clusters || (model_.creased() && model_.response().truncated());
   if (bumpy && main_.size() > 0 && main_.size() <= 30) {
     Known heavy = known;
-    if (model_.family().size() > 2) heavy.fixed[2] = known.value_or(2, 1);
+    if (const int df = model_.family().find(Role::reciprocal); df >= 0)
+      heavy.fix(df, known.value_or(df, 1));
     for (const Vector& line : through_few_rows()) starts.push_back(complete(line, heavy));
   }
   return starts;

@@ -16,7 +16,7 @@ class Starts {
   Vector usual() const { return complete(main_, model_.predictors().known()); }
   // Lines through a few rows exactly, if the likelihood may have peaks at such.
   std::vector<Vector> for_heavy_tails() const;
-  // With the last predictor's coordinate at this value.
+  // With the ladder's coordinate at this value.
   Vector at_rung(double rung) const;
 
  private:

@@ -22,7 +22,7 @@ class Rationed : public Smooth {
 };
 
 int ration_for(const Family& family) {
-  if (family.kernels().log_cdfs != nullptr) return kUnrationed;
+  if (family.has_tails) return kUnrationed;
   return family.axis() == Axis::count ? 16000 : 2000;
 }
 

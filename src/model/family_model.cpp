@@ -21,14 +21,13 @@ void check_known(const Family& family, const Known& known, bool in_regression) {
   for (int j = 0; j < family.size(); ++j) {
     if (!known.is_fixed(j)) continue;
     const Link link = family.link(j, {Axis::linear, 0, 1, 1});
-    const double coordinate = link.from_user(known.fixed[j]);
+    const double coordinate = link.from_user(known[j]);
     const bool open_end =
         coordinate == link.highest || (link.lowest < 0 && coordinate == link.lowest);
-    if (std::isfinite(coordinate) && link.allows(coordinate) && !open_end &&
-        known.fixed[j] != -kInfinity)
+    if (std::isfinite(coordinate) && link.allows(coordinate) && !open_end && known[j] != -kInfinity)
       continue;
-    throw bad_input("`" + (in_regression ? family.coordinate_names[j] : family.parameters[j].name) +
-                    "` must be " + range_of(link) + ", not " + shown(known.fixed[j]) +
+    throw bad_input("`" + (in_regression ? family.coordinate_name(j) : family.parameters[j].name) +
+                    "` must be " + range_of(link) + ", not " + shown(known[j]) +
                     ".\nGive a value in that range.");
   }
 }
@@ -36,7 +35,12 @@ void check_known(const Family& family, const Known& known, bool in_regression) {
 FamilyModel::FamilyModel(const Family& family, const Known& known,
                          std::shared_ptr<const Evidence> evidence,
                          const std::optional<Observations>& rows)
-    : family_(family), known_(known), evidence_(std::move(evidence)), rows_(rows) {
+    : family_(family),
+      known_(known),
+      evidence_(std::move(evidence)),
+      rows_(rows),
+      links_(family.size()),
+      fixed_links_(family.size()) {
   const Frame& frame = evidence_->frame();
   for (int j = 0; j < family.size(); ++j) {
     Link& link = links_[j] = family.link(j, frame);
@@ -46,7 +50,7 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
     link.limited_by_data = role == Role::lower_end || role == Role::upper_end;
     if (known.is_fixed(j)) {
       in_law_coordinates_ = in_law_coordinates_ && role == Role::tail_index;
-      fixed_links_[j] = Term(link.from_user(known.fixed[j]));
+      fixed_links_[j] = Term(link.from_user(known[j]));
     } else {
       free_.push_back(j);
     }
@@ -57,6 +61,11 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
     if (role(k) == Role::tail_index) box_.lower[k] = kLeastTailIndex;
     box_.upper[k] = links_[free_[k]].highest;
   }
+}
+
+Index FamilyModel::parameter_at(int place) const {
+  const auto found = std::find(free_.begin(), free_.end(), place);
+  return found == free_.end() ? -1 : found - free_.begin();
 }
 
 Terms FamilyModel::variables(const Vector& point) const {
@@ -73,7 +82,7 @@ Terms FamilyModel::law_terms(const Vector& point) const {
 Evaluation FamilyModel::to_evaluation(const Term& term, const Vector& point) const {
   Evaluation result{point, term.value, Vector(size()), Matrix(size(), size())};
   for (int i = 0; i < size(); ++i) {
-    result.gradient[i] = term.gradient[i];
+    result.gradient[i] = term.slope(i);
     for (int j = 0; j < size(); ++j) result.hessian(i, j) = term.curvature(i, j);
   }
   return result;
@@ -125,7 +134,7 @@ Vector FamilyModel::point_at(const Vector& link_coordinates) const {
 Contributions FamilyModel::contributions(const Vector& point) const {
   if (!rows_) throw needs_rows();
   const Frame& frame = evidence_->frame();
-  const RowLaw law(family_.distribution_at(law_terms(point), frame), frame);
+  const RowLaw law(family_, law_terms(point), frame);
   const auto count = static_cast<Index>(rows_->size);
   Contributions each{Vector::Zero(count), Matrix::Zero(count, size()), Vector::Zero(count)};
   for (Index i = 0; i < count; ++i) {
@@ -135,7 +144,7 @@ Contributions FamilyModel::contributions(const Vector& point) const {
     const Term term = law.log_likelihood(*rows_, event);
     each.values[i] = term.value;
     each.weights[i] = event.weight;
-    for (Index k = 0; k < size(); ++k) each.scores(i, k) = term.gradient[k];
+    for (Index k = 0; k < size(); ++k) each.scores(i, k) = term.slope(static_cast<int>(k));
   }
   return each;
 }
@@ -144,8 +153,7 @@ CanonicalMap FamilyModel::canonical_map(const Vector& maximum) const {
   const std::optional<Interval> window = evidence_->common_window();
   if (!window) return Model::canonical_map(maximum);
   const auto law_at = [this](const Vector& point) {
-    return RowLaw(family_.distribution_at(law_terms(point), evidence_->frame()),
-                  evidence_->frame());
+    return RowLaw(family_, law_terms(point), evidence_->frame());
   };
   const RowLaw best = law_at(maximum);
   std::vector<std::pair<Tangent, double>> tangents;
@@ -178,7 +186,8 @@ CanonicalMap FamilyModel::canonical_map(const Vector& maximum) const {
       const Terms terms = tangent.at(law);
       for (Index j = 0; j < size(); ++j) {
         sum.value[j] += weight * terms[j].value;
-        for (Index k = 0; k < size(); ++k) sum.jacobian(j, k) += weight * terms[j].gradient[k];
+        for (Index k = 0; k < size(); ++k)
+          sum.jacobian(j, k) += weight * terms[j].slope(static_cast<int>(k));
       }
     }
     return sum;
@@ -186,12 +195,12 @@ CanonicalMap FamilyModel::canonical_map(const Vector& maximum) const {
 }
 
 double FamilyModel::drop_equivariant(Vector& link_coordinates) const {
-  if (family_.axis() != Axis::linear || !evidence_->complete() || known_.is_fixed(0) ||
-      known_.is_fixed(1))
+  const Index location = parameter_at(family_.main);
+  const Index scale = parameter_at(family_.spread);
+  if (family_.axis() != Axis::linear || !evidence_->complete() || location < 0 || scale < 0)
     return 0;
-  const double log_scale = link_coordinates[1];
-  link_coordinates.head(2).setZero();
-  return -log_scale;
+  link_coordinates[location] = 0;
+  return -std::exchange(link_coordinates[scale], 0);
 }
 
 Matrix FamilyModel::expected_information(const Vector& point) const {

@@ -39,6 +39,8 @@ class FamilyModel : public Model {
   const Evidence& evidence() const { return *evidence_; }
   // The place in the family's list of a free parameter.
   int place(Index parameter) const { return free_[parameter]; }
+  // The free parameter at this place, or -1.
+  Index parameter_at(int place) const;
   Role role(Index parameter) const { return family_.parameters[free_[parameter]].role; }
   Evaluation function_of_law(const Vector& point,
                              const std::function<Term(const Distribution&)>& function) const;
@@ -53,7 +55,7 @@ class FamilyModel : public Model {
   std::shared_ptr<const Evidence> evidence_;
   std::optional<Observations> rows_;
   std::vector<int> free_;
-  std::array<Link, kMostParameters> links_;
+  std::vector<Link> links_;
   bool in_law_coordinates_ = true;
   Terms fixed_links_;
   Box box_;

@@ -37,7 +37,7 @@ Prediction::Prediction(const Predictors& predictors, const std::string& what, do
   for (const Predictor& predictor : predictors.all()) {
     const bool is_parameter = what == family.parameters[predictor.place].name;
     if (!is_parameter &&
-        (what != family.coordinate_names[predictor.place] || &predictor == &predictors.main()))
+        (what != family.coordinate_name(predictor.place) || &predictor == &predictors.main()))
       continue;
     predictor_ = &predictor;
     place_ = predictor.place;
@@ -62,7 +62,8 @@ Term Prediction::quantile(const Values& coordinates, double trials) const {
 Term Prediction::at(const Values& coordinates, double trials) const {
   const Family& family = predictors_.family();
   const Frame& frame = predictors_.frame();
-  if (std::isnan(coordinates[0] + coordinates[1] + coordinates[2])) return Term(kNaN);
+  if (std::any_of(coordinates.begin(), coordinates.end(), [](double x) { return std::isnan(x); }))
+    return Term(kNaN);
   if (kind_ == Kind::level) {
     const double coordinate = coordinates[predictor_->place];
     const double level = predictor_->bend == Predictor::Bend::none    ? coordinate
@@ -91,8 +92,8 @@ Evaluation PredictionTarget::at(const Vector& point) const {
   for (std::size_t k = 0; k < predictors_.all().size(); ++k) {
     const Predictor& predictor = predictors_.all()[k];
     Term slope;
-    for (int j = 0; j < kMostParameters; ++j)
-      slope.gradient[j] = term.curvature(predictor.place, j);
+    for (int j = 0; j < predictors_.family().size(); ++j)
+      slope.part(slope_part(j)) = term.curvature(predictor.place, j);
     const Vector across = predictors_.gradient_of(slope, work_, i);
     for (Index j = 0; j < predictor.width(); ++j)
       result.hessian.col(predictor.first + j) = across * work_.columns[k][j][i];

@@ -27,15 +27,14 @@ std::array<double, 2> bend_at(Bend bend, double coordinate) {
   return {coordinate * (1 - coordinate), 1 - 2 * coordinate};
 }
 
-// `gradient` and `hessian` give the place of each derivative.
-template <class Gradient, class Hessian>
-void unbend(const Predictor& predictor, int size, double coordinate, Gradient gradient,
-            Hessian hessian) {
+// part(k) gives the place of each part of the term.
+template <class Part>
+void unbend(const Predictor& predictor, int size, double coordinate, Part part) {
   const int j = predictor.place;
   const auto [slope, ratio] = bend_at(predictor.bend, coordinate);
-  for (int k = 0; k < size; ++k) hessian(pair_index(std::max(j, k), std::min(j, k))) *= slope;
-  gradient(j) *= slope;
-  hessian(pair_index(j, j)) = hessian(pair_index(j, j)) * slope + gradient(j) * ratio;
+  for (int k = 0; k < size; ++k) part(curvature_part(j, k)) *= slope;
+  part(slope_part(j)) *= slope;
+  part(curvature_part(j, j)) = part(curvature_part(j, j)) * slope + part(slope_part(j)) * ratio;
 }
 
 }  // namespace
@@ -73,7 +72,7 @@ Predictors::Predictors(const Family& family, const Known& known, const Frame& fr
     set_units(predictor, family, frame);
     predictor.lone = formula.intercept && predictor.width() == 1 && formula.offset == nullptr;
     if (known.is_fixed(place)) {
-      predictor.constant = family.link(place, frame).from_user(known.fixed[place]);
+      predictor.constant = family.link(place, frame).from_user(known[place]);
     } else {
       if (!formula.intercept) predictor.constant = -predictor.origin / predictor.unit;
       if (!predictor.lone && predictor.role == Role::reciprocal) predictor.bend = Bend::reciprocal;
@@ -83,6 +82,13 @@ Predictors::Predictors(const Family& family, const Known& known, const Frame& fr
     size_ += predictor.width();
     all_.push_back(std::move(predictor));
   }
+}
+
+const Predictor* Predictors::free_at(int place) const {
+  for (const Predictor& predictor : all_) {
+    if (predictor.place == place && predictor.width() > 0) return &predictor;
+  }
+  return nullptr;
 }
 
 bool Predictors::main_only_moves() const {
@@ -102,6 +108,10 @@ Predictors Predictors::with_bases(const std::vector<Basis>& bases) const {
 void Predictors::place(const Vector& point, std::size_t strip, Workspace& work) const {
   work.first_row = strip * kStripRows;
   const std::size_t count = work.rows.size = Strips{rows_}.rows_in(strip);
+  work.columns.resize(all_.size());
+  work.scratch.resize(all_.size());
+  work.level_sizes.resize(all_.size());
+  work.rows.coordinates.resize(family_->size());
   for (std::size_t k = 0; k < all_.size(); ++k) {
     const Predictor& predictor = all_[k];
     double* levels = work.rows.coordinates[predictor.place];
@@ -126,10 +136,8 @@ Term Predictors::in_levels(const Term& term, const Values& coordinates) const {
   Term result = term;
   for (const Predictor& predictor : all_) {
     if (predictor.bend == Bend::none) continue;
-    unbend(
-        predictor, family_->size(), coordinates[predictor.place],
-        [&](int j) -> double& { return result.gradient[j]; },
-        [&](int j) -> double& { return result.hessian[j]; });
+    unbend(predictor, family_->size(), coordinates[predictor.place],
+           [&](int k) -> double& { return result.part(k); });
   }
   return result;
 }
@@ -137,10 +145,8 @@ Term Predictors::in_levels(const Term& term, const Values& coordinates) const {
 void Predictors::in_levels(StripTerms& terms, const StripRows& rows) const {
   for (const Predictor& predictor : all_) {
     for (std::size_t i = 0; predictor.bend != Bend::none && i < rows.size; ++i) {
-      unbend(
-          predictor, family_->size(), rows.coordinates[predictor.place][i],
-          [&](int j) -> double& { return terms.parts[StripTerms::kGradient + j][i]; },
-          [&](int j) -> double& { return terms.parts[StripTerms::kHessian + j][i]; });
+      unbend(predictor, family_->size(), rows.coordinates[predictor.place][i],
+             [&](int k) -> double& { return terms[k][i]; });
     }
   }
 }
@@ -149,7 +155,7 @@ Vector Predictors::gradient_of(const Term& term, const Workspace& work, std::siz
   Vector gradient(size_);
   for (std::size_t k = 0; k < all_.size(); ++k) {
     for (Index j = 0; j < all_[k].width(); ++j) {
-      gradient[all_[k].first + j] = term.gradient[all_[k].place] * work.columns[k][j][i];
+      gradient[all_[k].first + j] = term.slope(all_[k].place) * work.columns[k][j][i];
     }
   }
   return gradient;

@@ -43,13 +43,19 @@ struct Predictor {
 // A strip's columns and coordinates. One of these serves a whole run of strips.
 struct Workspace {
   std::size_t first_row = 0;
-  std::array<StripColumns, kMostParameters> columns{};
-  std::array<std::vector<double>, kMostParameters> scratch;
-  std::array<double, kMostParameters> level_sizes{};
+  // One of each for each predictor.
+  std::vector<StripColumns> columns;
+  std::vector<std::vector<double>> scratch;
+  Values level_sizes;
   StripRows rows{};
+  // For incomplete data: the exact rows, the survivors and the late entrants, and their terms.
+  std::array<StripRows, 3> gathered;
+  StripTerms gathered_terms;
 
   Values coordinates(std::size_t i) const {
-    return {rows.coordinates[0][i], rows.coordinates[1][i], rows.coordinates[2][i]};
+    Values values(rows.coordinates.count());
+    for (int j = 0; j < rows.coordinates.count(); ++j) values[j] = rows.coordinates[j][i];
+    return values;
   }
 };
 
@@ -67,6 +73,9 @@ class Predictors {
   Index size() const { return size_; }
   const std::vector<Predictor>& all() const { return all_; }
   const Predictor& main() const { return all_.front(); }
+  // That of the coordinate at this place. Null if there is none, or it has nothing to estimate.
+  const Predictor* free_at(int place) const;
+  StripTerms blank_terms() const { return StripTerms(part_count(family_->size())); }
   // Whether the main predictor only moves or stretches a whole law, and so leaves its information
   // alone.
   bool main_only_moves() const;

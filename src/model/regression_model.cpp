@@ -37,20 +37,18 @@ void add_strip(Sums& sums, const Predictors& predictors, const Workspace& work,
                const StripTerms& terms) {
   const auto size_of = [](double x) { return abs(x); };
   const std::vector<Predictor>& all = predictors.all();
-  sums.value += strip_total(terms.parts[0], [](double x) { return x; });
-  sums.noise += 16 * kEpsilon * strip_total(terms.parts[0], size_of);
+  sums.value += strip_total(terms[0], [](double x) { return x; });
+  sums.noise += 16 * kEpsilon * strip_total(terms[0], size_of);
   for (std::size_t a = 0; a < all.size(); ++a) {
     if (all[a].width() == 0) continue;
-    const double* slopes = terms.parts[StripTerms::kGradient + all[a].place];
+    const double* slopes = terms[slope_part(all[a].place)];
     sums.noise += 4 * kEpsilon * work.level_sizes[a] * strip_total(slopes, size_of);
     predictors.algebra().add_sums(work.columns[a], slopes, &sums.gradient[all[a].first]);
     for (std::size_t b = 0; b <= a; ++b) {
       if (all[b].width() == 0) continue;
-      const int pair =
-          pair_index(std::max(all[a].place, all[b].place), std::min(all[a].place, all[b].place));
       predictors.algebra().add_products(
-          work.columns[a], terms.parts[StripTerms::kHessian + pair], work.columns[b], a == b,
-          &sums.hessian(all[a].first, all[b].first), predictors.size());
+          work.columns[a], terms[curvature_part(all[a].place, all[b].place)], work.columns[b],
+          a == b, &sums.hessian(all[a].first, all[b].first), predictors.size());
     }
   }
 }
@@ -61,7 +59,7 @@ RegressionModel::RegressionModel(Predictors predictors, const Response& response
                                  Elsewhere elsewhere)
     : predictors_(std::move(predictors)),
       response_(response),
-      kernels_(&family().kernels()),
+      batch_(&family().batch()),
       strips_{predictors_.rows()},
       firth_(firth),
       elsewhere_(std::move(elsewhere)),
@@ -107,13 +105,13 @@ Evaluation RegressionModel::sum(const Vector& point,
   Sums sums = sum_over_strips(strips_, size() * size(), [&](std::size_t first, std::size_t last) {
     Sums part{0, 0, Vector::Zero(size()), Matrix::Zero(size(), size())};
     Workspace work;
-    StripTerms terms{};
+    StripTerms terms = predictors_.blank_terms();
     for (std::size_t k = first; k < last; ++k) {
       predictors_.place(point, strips_.index(k), work);
       fill(work, terms);
       for (std::size_t i = 0; response_.data().weights.present() && i < work.rows.size; ++i) {
         const double weight = response_.weight(work.first_row + i);
-        for (auto& values : terms.parts) values[i] *= weight;
+        for (int j = 0; j < terms.count(); ++j) terms[j][i] *= weight;
       }
       add_strip(part, predictors_, work, terms);
     }
@@ -136,7 +134,7 @@ Evaluation RegressionModel::log_likelihood(const Vector& point, double softness)
             Eigen::Map<const Matrix>(packed.data(), size(), size()), rest[size() + 1]};
   }
   return sum(point, [&](Workspace& work, StripTerms& terms) {
-    response_.observe(predictors_, *kernels_, softness, work, terms);
+    response_.observe(predictors_, *batch_, softness, work, terms);
   });
 }
 
@@ -156,8 +154,7 @@ Evaluation RegressionModel::softened(const Vector& point, double softness) const
 Matrix RegressionModel::expected_information(const Vector& point) const {
   if (elsewhere_) return elsewhere_(*this, Question::information, point, {});
   // Under a canonical link the observed information does not depend on the data.
-  const bool canonical = family().size() == 1 && family().reduction == ReductionKind::total &&
-                         !family().linked_mean({});
+  const bool canonical = family().reduction == ReductionKind::total && family().mean_is_main();
   if (canonical && !response_.censored()) return -log_likelihood(point, 0).hessian;
   return -sum(point, [&](Workspace& work, StripTerms& terms) {
             response_.expect(predictors_, work, terms);
@@ -168,11 +165,11 @@ void RegressionModel::for_each_strip(
     const Vector& point,
     const std::function<void(const Workspace&, const StripTerms&)>& visit) const {
   Workspace work;
-  StripTerms terms{};
+  StripTerms terms = predictors_.blank_terms();
   for (std::size_t k = 0; k < strips_.count(); ++k) {
     check_interrupt();
     predictors_.place(point, strips_.index(k), work);
-    response_.observe(predictors_, *kernels_, 0, work, terms);
+    response_.observe(predictors_, *batch_, 0, work, terms);
     visit(work, terms);
   }
 }
@@ -184,8 +181,8 @@ Contributions RegressionModel::contributions(const Vector& point) const {
   for_each_strip(point, [&](const Workspace& work, const StripTerms& terms) {
     for (std::size_t i = 0; i < work.rows.size; ++i) {
       const auto row = static_cast<Index>(work.first_row + i);
-      each.values[row] = terms.parts[0][i];
-      each.scores.row(row) = predictors_.gradient_of(term_at(terms, i), work, i);
+      each.values[row] = terms[0][i];
+      each.scores.row(row) = predictors_.gradient_of(term_at(terms, work, i), work, i);
       each.weights[row] = response_.weight(row);
     }
   });
@@ -241,8 +238,9 @@ double RegressionModel::drop_equivariant(Vector& link_coordinates) const {
   });
   if (!lone || response_.truncated() || !predictors_.main_only_moves()) return 0;
   link_coordinates.head(all[0].width()).setZero();
-  if (family().axis() != Axis::linear || !all[1].lone) return 0;
-  return -std::exchange(link_coordinates[all[1].first], 0) * static_cast<double>(all[0].width());
+  const Predictor* scale = predictors_.free_at(family().spread);
+  if (family().axis() != Axis::linear || scale == nullptr) return 0;
+  return -std::exchange(link_coordinates[scale->first], 0) * static_cast<double>(all[0].width());
 }
 
 Evaluation RegressionModel::link_coordinate(Index parameter, const Vector& point) const {

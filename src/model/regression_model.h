@@ -71,7 +71,7 @@ class RegressionModel : public Model {
 
   Predictors predictors_;
   Response response_;
-  const Kernels* kernels_;
+  const Batch* batch_;
   Strips strips_;
   bool firth_;
   Elsewhere elsewhere_;

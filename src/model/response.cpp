@@ -25,62 +25,57 @@ bool excludes_some(const Interval& window) {
 }
 
 void clear(StripTerms& terms, std::size_t i) {
-  for (auto& part : terms.parts) part[i] = 0;
+  for (int k = 0; k < terms.count(); ++k) terms[k][i] = 0;
 }
 
 void add(StripTerms& terms, std::size_t i, const Term& term) {
-  terms.parts[0][i] += term.value;
-  for (int j = 0; j < kMostParameters; ++j)
-    terms.parts[StripTerms::kGradient + j][i] += term.gradient[j];
-  for (int j = 0; j < Term::kPairs; ++j)
-    terms.parts[StripTerms::kHessian + j][i] += term.hessian[j];
+  for (int k = 0; k < terms.count(); ++k) terms[k][i] += term[k];
 }
 
-// Some of a strip's rows, packed together for one kernel.
+// Some of a strip's rows, packed together for one batch.
 class Gathered {
  public:
-  explicit Gathered(const StripRows& from) : from_(from) { rows_.size = 0; }
+  Gathered(Workspace& work, std::size_t kind) : work_(work), rows_(work.gathered[kind]) {
+    rows_.size = 0;
+  }
 
   void take(std::size_t i, double x) {
-    copy(i, rows_.size, x);
+    rows_.x[rows_.size] = x;
     places_[rows_.size++] = i;
   }
 
-  void add_to(StripTerms& total, StripKernel kernel, const Frame& frame, int size, double sign) {
+  void add_to(StripTerms& total, const Batch& batch, Piece piece, const Frame& frame, double sign) {
     if (rows_.size == 0) return;
-    for (std::size_t k = rows_.size; k % 4 != 0; ++k) copy(places_[0], k, rows_.x[0]);
-    StripTerms terms;
-    kernel(rows_, frame, terms);
-    const auto add_parts = [&](int first, int count) {
-      for (int part = first; part < first + count; ++part) {
-        for (std::size_t k = 0; k < rows_.size; ++k)
-          total.parts[part][places_[k]] += sign * terms.parts[part][k];
-      }
+    std::size_t padded = rows_.size;
+    for (; padded % 4 != 0; ++padded) {
+      rows_.x[padded] = rows_.x[0];
+      places_[padded] = places_[0];
+    }
+    const auto copy = [&](const double* from, double* to) {
+      for (std::size_t k = 0; k < padded; ++k) to[k] = from[places_[k]];
     };
-    add_parts(0, 1 + size);
-    add_parts(StripTerms::kHessian, pair_index(size, 0));
+    rows_.coordinates.resize(work_.rows.coordinates.count());
+    for (int j = 0; j < rows_.coordinates.count(); ++j)
+      copy(work_.rows.coordinates[j], rows_.coordinates[j]);
+    copy(work_.rows.trials, rows_.trials);
+    StripTerms& terms = work_.gathered_terms;
+    terms.resize(total.count());
+    batch.terms(piece, rows_, frame, terms);
+    for (int part = 0; part < total.count(); ++part) {
+      for (std::size_t k = 0; k < rows_.size; ++k) total[part][places_[k]] += sign * terms[part][k];
+    }
   }
 
  private:
-  void copy(std::size_t i, std::size_t k, double x) {
-    for (int j = 0; j < kMostParameters; ++j) rows_.coordinates[j][k] = from_.coordinates[j][i];
-    rows_.trials[k] = from_.trials[i];
-    rows_.x[k] = x;
-  }
-
-  const StripRows& from_;
-  StripRows rows_;
+  Workspace& work_;
+  StripRows& rows_;
   std::array<std::size_t, kStripRows> places_{};
 };
 
 }  // namespace
 
-Term term_at(const StripTerms& terms, std::size_t i) {
-  Term term(terms.parts[0][i]);
-  for (int j = 0; j < kMostParameters; ++j)
-    term.gradient[j] = terms.parts[StripTerms::kGradient + j][i];
-  for (int j = 0; j < Term::kPairs; ++j) term.hessian[j] = terms.parts[StripTerms::kHessian + j][i];
-  return term;
+Term term_at(const StripTerms& terms, const Workspace& work, std::size_t i) {
+  return term_from(terms[0] + i, work.rows.coordinates.count(), kStripRows);
 }
 
 Response::Response(const Observations& data, const double* trials) : data_(data), trials_(trials) {
@@ -123,7 +118,7 @@ RowLaw Response::law_of(const Predictors& predictors, const Workspace& work, std
   return RowLaw::of_row(predictors.family(), work.coordinates(i), frame);
 }
 
-void Response::observe(const Predictors& predictors, const Kernels& kernels, double softness,
+void Response::observe(const Predictors& predictors, const Batch& batch, double softness,
                        Workspace& work, StripTerms& terms) const {
   StripRows& rows = work.rows;
   Frame frame = predictors.frame();
@@ -132,11 +127,11 @@ void Response::observe(const Predictors& predictors, const Kernels& kernels, dou
     rows.trials[i] = trials(work.first_row + (i < rows.size ? i : 0));
   }
   if (censored_ || truncated_) {
-    observe_incomplete(predictors, kernels, frame, work, terms);
+    observe_incomplete(predictors, batch, frame, work, terms);
   } else {
     for (std::size_t i = 0; i < rows.size; ++i) rows.x[i] = data_.x[work.first_row + i];
     std::fill(rows.x + rows.size, rows.x + kStripRows, rows.x[0]);
-    kernels.strip_densities(rows, frame, terms);
+    batch.terms(Piece::density, rows, frame, terms);
   }
   predictors.in_levels(terms, rows);
   for (std::size_t i = data_.weights.present() ? 0 : rows.size; i < kStripRows; ++i) {
@@ -144,19 +139,18 @@ void Response::observe(const Predictors& predictors, const Kernels& kernels, dou
   }
 }
 
-void Response::observe_incomplete(const Predictors& predictors, const Kernels& kernels,
-                                  const Frame& frame, const Workspace& work,
-                                  StripTerms& terms) const {
-  terms = {};
-  Gathered exact(work.rows);
-  Gathered survivors(work.rows);
-  Gathered entrants(work.rows);
+void Response::observe_incomplete(const Predictors& predictors, const Batch& batch,
+                                  const Frame& frame, Workspace& work, StripTerms& terms) const {
+  terms.clear();
+  Gathered exact(work, 0);
+  Gathered survivors(work, 1);
+  Gathered entrants(work, 2);
   for (std::size_t i = 0; i < work.rows.size; ++i) {
     const Event event = data_.event(work.first_row + i);
     if (event.weight == 0) continue;
     const auto add_range = [&](const Interval& range, Gathered& upper_tails, double sign) {
       if (!excludes_some(range)) return;
-      if (range.upper == kInfinity && kernels.strip_survivals != nullptr) {
+      if (range.upper == kInfinity && predictors.family().has_tails) {
         upper_tails.take(i, range.lower);
       } else {
         add(terms, i, law_of(predictors, work, i).log_probability_of(range) * sign);
@@ -169,22 +163,21 @@ void Response::observe_incomplete(const Predictors& predictors, const Kernels& k
     }
     if (truncated_) add_range(data_.window_of(event), entrants, -1);
   }
-  const int size = predictors.family().size();
-  entrants.add_to(terms, kernels.strip_survivals, frame, size, -1);
+  entrants.add_to(terms, batch, Piece::survival, frame, -1);
   // Under a law that makes being seen so unlikely, the difference would be all rounding.
   for (std::size_t i = 0; truncated_ && i < work.rows.size; ++i) {
-    if (terms.parts[0][i] > 1e9) terms.parts[0][i] = kNaN;
+    if (terms[0][i] > 1e9) terms[0][i] = kNaN;
   }
-  exact.add_to(terms, kernels.strip_densities, frame, size, 1);
-  survivors.add_to(terms, kernels.strip_survivals, frame, size, 1);
+  exact.add_to(terms, batch, Piece::density, frame, 1);
+  survivors.add_to(terms, batch, Piece::survival, frame, 1);
 }
 
 void Response::expect(const Predictors& predictors, const Workspace& work,
                       StripTerms& terms) const {
   if (censored_ || (truncated_ && data_.censoring == Censoring::counting))
     throw no_expected_information();
-  terms = {};
-  Values last{kNaN, kNaN, kNaN};
+  terms.clear();
+  Values last;
   Term variance;
   for (std::size_t i = 0; i < work.rows.size; ++i) {
     if (weight(work.first_row + i) == 0) continue;

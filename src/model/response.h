@@ -26,14 +26,14 @@ class Response {
   RowLaw law_of(const Predictors& predictors, const Workspace& work, std::size_t i) const;
   // The terms of a strip that has been placed, with their derivatives in the levels. A row of no
   // weight has zeros.
-  void observe(const Predictors& predictors, const Kernels& kernels, double softness,
-               Workspace& work, StripTerms& terms) const;
+  void observe(const Predictors& predictors, const Batch& batch, double softness, Workspace& work,
+               StripTerms& terms) const;
   // The same with minus the expected information as each Hessian, and nothing else.
   void expect(const Predictors& predictors, const Workspace& work, StripTerms& terms) const;
 
  private:
-  void observe_incomplete(const Predictors& predictors, const Kernels& kernels, const Frame& frame,
-                          const Workspace& work, StripTerms& terms) const;
+  void observe_incomplete(const Predictors& predictors, const Batch& batch, const Frame& frame,
+                          Workspace& work, StripTerms& terms) const;
 
   Observations data_;
   const double* trials_;
@@ -42,6 +42,6 @@ class Response {
   bool truncated_ = false;
 };
 
-Term term_at(const StripTerms& terms, std::size_t i);
+Term term_at(const StripTerms& terms, const Workspace& work, std::size_t i);
 
 }  // namespace fisherlik

@@ -17,10 +17,10 @@ Tangent Tangent::of_value(const RowLaw& best, double place, const Interval& wind
   Tangent tangent;
   // The five-point rule for a derivative.
   for (const double k : {-2.0, -1.0, 1.0, 2.0}) {
-    Node node{place + k * step, {}};
+    Node node{place + k * step, Values(best.size())};
     const double rule = (abs(k) == 1 ? 8 * k : -k / 2) / (12 * step);
-    for (int j = 0; j < kMostParameters; ++j)
-      node.weights[j] = (below ? -rule : rule) * reach * log_rank.gradient[j];
+    for (int j = 0; j < best.size(); ++j)
+      node.weights[j] = (below ? -rule : rule) * reach * log_rank.slope(j);
     tangent.nodes_.push_back(node);
   }
   return tangent;
@@ -47,24 +47,25 @@ Tangent Tangent::of_counts(const RowLaw& best, const Interval& window) {
     const double mass = stride * exp(term.value - top);
     if (count > centre && !(mass > 1e-12 * moments.value)) break;
     if (!(mass > 0)) continue;
-    tangent.nodes_.push_back({count, {term.gradient[0], term.gradient[1], term.gradient[2]}});
+    Node& node = tangent.nodes_.emplace_back(Node{count, {}});
+    for (int j = 0; j < best.size(); ++j) node.weights.push_back(term.slope(j));
     masses.push_back(mass);
     moments += with_value(term, 1) * mass;
   }
   for (std::size_t k = 0; k < masses.size(); ++k) {
-    for (int j = 0; j < kMostParameters; ++j) {
+    for (int j = 0; j < best.size(); ++j) {
       double& weight = tangent.nodes_[k].weights[j];
-      weight = (weight - moments.gradient[j] / moments.value) * masses[k] / moments.value;
+      weight = (weight - moments.slope(j) / moments.value) * masses[k] / moments.value;
     }
   }
   return tangent;
 }
 
 Terms Tangent::at(const RowLaw& law) const {
-  Terms terms;
+  Terms terms(law.size());
   for (const Node& node : nodes_) {
     const Term log_density = law.distribution().log_density(node.place - law.shift());
-    for (int j = 0; j < kMostParameters; ++j) terms[j] += log_density * node.weights[j];
+    for (int j = 0; j < law.size(); ++j) terms[j] += log_density * node.weights[j];
   }
   return terms;
 }

@@ -178,8 +178,8 @@ Known known_of(SEXP specification, const char* values) {
     const std::string name = CHAR(STRING_ELT(names, i));
     if (family.support == Support::successes && name == "size") known.trials = REAL(fixed)[i];
     for (int j = 0; j < family.size(); ++j) {
-      if (name == family.parameters[j].name || name == family.coordinate_names[j])
-        known.fixed[j] = REAL(fixed)[i];
+      if (name == family.parameters[j].name || name == family.coordinate_name(j))
+        known.fix(j, REAL(fixed)[i]);
     }
   }
   return known;

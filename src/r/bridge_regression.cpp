@@ -67,7 +67,7 @@ Rcpp::List bases_for_r(const Predictors& predictors) {
   Record bases(static_cast<R_xlen_t>(predictors.all().size()));
   for (const Predictor& predictor : predictors.all()) {
     const Basis& basis = predictor.columns.basis();
-    bases.add(predictors.family().coordinate_names[predictor.place].c_str(),
+    bases.add(predictors.family().coordinate_name(predictor.place).c_str(),
               Record(2)
                   .add("matrix", to_r(basis.matrix))
                   .add("cancels", Rf_ScalarLogical(basis.cancels ? 1 : 0))

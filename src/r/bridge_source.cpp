@@ -15,10 +15,7 @@ std::shared_ptr<Sample> stand_in_of(SEXP fit) {
   sample->elsewhere = [ask = Rcpp::Function(in_r("family_asker")(fit))](const Values& law,
                                                                         const Frame& frame) {
     const Vector sums = vector_from(ask(to_r(law.data(), law.size()), to_r(frame)));
-    Total total{Term(sums[0]), sums[1]};
-    std::copy_n(sums.data() + 2, kMostParameters, total.sum.gradient);
-    std::copy_n(sums.data() + 2 + kMostParameters, Term::kPairs, total.sum.hessian);
-    return total;
+    return Total{term_from(sums.data() + 1, static_cast<int>(law.size())), sums[0]};
   };
   return sample;
 }

@@ -31,7 +31,7 @@ class Members {
       Known known{row[family_.size() * count]};
       member_.reset();
       for (int j = 0; j < family_.size(); ++j) {
-        known.fixed[j] = row[j * count];
+        known.fix(j, row[j * count]);
         if (!known.is_fixed(j)) return nullptr;
       }
       member_.emplace(family_, known, origin_);

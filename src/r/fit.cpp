@@ -26,25 +26,31 @@ SEXP core_families() {
   constexpr std::array reductions{"none", "total", "extremes", "centred"};
   Record table(static_cast<R_xlen_t>(all_families().size()));
   for (const auto& family : all_families()) {
-    Record entry(9);
+    Record entry(10);
     entry.add("name", family->name).add("title", family->title);
     entry.add("parameters", parameter_names(*family, {}));
     entry.add("support", supports.at(static_cast<std::size_t>(family->support)));
     entry.add("reduction", reductions.at(static_cast<std::size_t>(family->reduction)));
     std::vector<std::string> predictors;
     std::vector<std::string> links;
-    for (const int place : family->main >= 0 ? predictor_places(*family) : std::vector<int>{}) {
-      predictors.push_back(family->coordinate_names[place]);
+    for (const int place :
+         family->has_regression ? predictor_places(*family) : std::vector<int>{}) {
+      predictors.push_back(family->coordinate_name(place));
       links.emplace_back(link_name(*family, place));
     }
     entry.add("predictors", Rcpp::wrap(predictors)).add("links", Rcpp::wrap(links));
-    entry.add("mean_is_main", Rf_ScalarLogical(family->linked_mean({}) ? 0 : 1));
+    entry.add("mean_is_main", Rf_ScalarLogical(family->mean_is_main() ? 1 : 0));
     // The end of each parameter's range at which the family is a simpler one.
     Rcpp::NumericVector edges(family->size(), NA_REAL);
     if (const int j = family->find(Role::reciprocal); j >= 0) edges[j] = kInfinity;
     if (const int j = family->find(Role::share); j >= 0) edges[j] = 0;
     edges.names() = parameter_names(*family, {});
     entry.add("edges", edges);
+    Record cases(static_cast<R_xlen_t>(family->cases.size()));
+    for (const Case& simpler : family->cases)
+      cases.add(simpler.family,
+                Record(1).add(family->parameters[simpler.place].name, simpler.value).list());
+    entry.add("cases", cases.list());
     table.add(family->name, entry.list());
   }
   return table.list();

@@ -99,7 +99,7 @@ SEXP core_leverages(SEXP fit) {
       for (std::size_t i = 0; local.whitener && i < work.rows.size; ++i) {
         const Vector row = model->predictors().gradient_of(Term::variable(0, main), work, i);
         leverages[static_cast<Index>(work.first_row + i)] =
-            -term_at(terms, i).curvature(main, main) *
+            -term_at(terms, work, i).curvature(main, main) *
             model->response().weight(work.first_row + i) *
             transpose_times(*local.whitener, local.restrict(row)).squaredNorm();
       }

@@ -31,17 +31,16 @@ SEXP core_part_sizes(SEXP specification, SEXP data) {
   });
 }
 
-// The value, its magnitude, the gradient and the Hessian.
+// The magnitude of the sum, and then its parts.
 SEXP core_part_likelihood(SEXP specification, SEXP data, const Rcpp::NumericVector& law) {
   return refusing_in_r([&] {
     const Family& family = family_of(specification);
     const SampleEvidence evidence(family, known_of(specification),
                                   sample_for(family, observations_of(specification, data)),
                                   frame_of(specification));
-    const Total total = evidence.log_likelihood({law[0], law[1], law[2]});
-    std::vector<double> sums{total.sum.value, total.magnitude};
-    sums.insert(sums.end(), std::begin(total.sum.gradient), std::end(total.sum.gradient));
-    sums.insert(sums.end(), std::begin(total.sum.hessian), std::end(total.sum.hessian));
+    const Total total = evidence.log_likelihood({law.begin(), law.end()});
+    Values sums{total.magnitude};
+    for (int k = 0; k < part_count(family.size()); ++k) sums.push_back(total.sum[k]);
     return to_r(sums.data(), sums.size());
   });
 }

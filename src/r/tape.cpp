@@ -22,7 +22,10 @@ RowFunction function_of(SEXP specification) {
                       : name == "cdf"   ? Piece::cdf
                                         : Piece::survival;
   return [&family = family_of(specification), trials = known_of(specification).trials, piece](
-             const Values& values, double x) { return log_term(family, values, trials, x, piece); };
+             const std::array<double, 3>& values, double x) {
+    return log_term(family, {values.begin(), values.begin() + family.size()}, trials, x, piece)
+        .fixed<3>();
+  };
 }
 
 Node::Kind kind_of(const std::string& name) {

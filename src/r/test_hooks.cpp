@@ -80,7 +80,9 @@ SEXP core_log_term(SEXP specification, double x, int piece) {
   const Term term = log_term(family, known.fixed, known.trials, x, static_cast<Piece>(piece));
   const Index size = family.size();
   Record record(3);
-  record.add("value", term.value).add("gradient", to_r(term.gradient, size));
+  record.add("value", term.value).add("gradient", to_r(Vector(Vector::NullaryExpr(size, [&](int i) {
+                                        return term.slope(i);
+                                      }))));
   const auto entry = [&](int i, int j) { return term.curvature(i, j); };
   return record.add("hessian", to_r(Matrix(Matrix::NullaryExpr(size, size, entry)))).list();
 }

@@ -10,9 +10,9 @@ struct Beta : Definition {
   static constexpr const char* kTitle = "Beta";
   static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::unit_interval;
-  static constexpr std::array kParameters{Parameter{"shape1", Role::positive},
-                                          Parameter{"shape2", Role::positive}};
-  static constexpr std::array<const char*, kMostParameters> kCoordinateNames{"mean", "precision"};
+  static constexpr std::array kParameters{Parameter{"shape1", Role::positive, "mean"},
+                                          Parameter{"shape2", Role::positive, "precision"}};
+  static constexpr int kSpread = 1;
   using Reduction = MeanLogsOfShares;
 
   // Takes the mean's place on the axis and the log of the precision, shape1 + shape2: the shapes
@@ -59,8 +59,8 @@ struct Beta : Definition {
       const double mean_log = softplus(-odds) + data.spread;
       return other / expm1(mean_log) + smaller(other, 1) / (mean_log + 2);
     };
-    if (known.is_fixed(0)) return {known.fixed[0], given(known.fixed[0], -log_odds)};
-    if (known.is_fixed(1)) return {given(known.fixed[1], log_odds), known.fixed[1]};
+    if (known.is_fixed(0)) return {known[0], given(known[0], -log_odds)};
+    if (known.is_fixed(1)) return {given(known[1], log_odds), known[1]};
     const double precision = 0.5 / expm1(data.spread);
     return {0.5 + precision * sigmoid(log_odds), 0.5 + precision * sigmoid(-log_odds)};
   }

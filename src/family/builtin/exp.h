@@ -10,9 +10,8 @@ struct Exponential : Definition {
   static constexpr const char* kTitle = "Exponential";
   static constexpr Peaks kPeaks = Peaks::concave;
   static constexpr Support kSupport = Support::nonnegative;
-  static constexpr std::array kParameters{Parameter{"rate", Role::rate}};
+  static constexpr std::array kParameters{Parameter{"rate", Role::rate, "mean"}};
   static constexpr double kMainSign = -1;
-  static constexpr std::array<const char*, kMostParameters> kCoordinateNames{"mean"};
   using Reduction = Moments<Axis::linear>;
   static constexpr bool kClosedForm = true;
   static constexpr bool kHasTails = true;

@@ -11,9 +11,10 @@ struct Gamma : Definition {
   static constexpr Peaks kPeaks = Peaks::one;
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"shape", Role::positive},
-                                          Parameter{"rate", Role::rate}};
+                                          Parameter{"rate", Role::rate, "mean"}};
+  static constexpr int kSpread = 0;
+  static constexpr std::array kCases{Case{"exp", 0, 1}};
   static constexpr int kMain = 1;
-  static constexpr std::array<const char*, kMostParameters> kCoordinateNames{nullptr, "mean"};
   using Reduction = MeanAndMeanLog;
 
   // Takes the logs of the shape and the mean: shape and rate are collinear when the spread is
@@ -43,7 +44,7 @@ struct Gamma : Definition {
     const double mean = data.origin * exp(data.offset);
     const double s = data.spread;
     if (known.is_fixed(1)) {
-      const double digamma = log(mean) + log(known.fixed[1]) - s;
+      const double digamma = log(mean) + log(known[1]) - s;
       return {digamma > -2.22 ? exp(digamma) + 0.5 : -1 / (digamma + kEulerGamma)};
     }
     const double shape = known.value_or(0, (3 - s + sqrt((s - 3) * (s - 3) + 24 * s)) / (12 * s));
@@ -53,7 +54,7 @@ struct Gamma : Definition {
   // With the shape known, the rate times the total is Gamma(n shape).
   static std::optional<Interval> exact_interval(const ExactQuestion& question) {
     if (!question.known.is_fixed(0)) return std::nullopt;
-    const double shape = question.summary.n * question.known.fixed[0];
+    const double shape = question.summary.n * question.known[0];
     const double rate = estimate(question.summary, question.known)[1];
     return Interval{rate * (gamma_quantile(question.tail, shape, Tail::lower) / shape),
                     rate * (gamma_quantile(question.tail, shape, Tail::upper) / shape)};

@@ -12,8 +12,11 @@ struct GeneralisedExtremeValue : Definition {
   static constexpr std::array kParameters{Parameter{"location", Role::location},
                                           Parameter{"scale", Role::scale},
                                           Parameter{"shape", Role::tail_index}};
+  static constexpr int kSpread = 1;
+  static constexpr std::array kCases{Case{"gumbel", 2, 0}};
   static constexpr bool kRowsHaveLinks = true;
   static constexpr bool kHasTails = true;
+  static constexpr int kLadderOn = 2;
   static constexpr std::array kLadder = kTailIndexLadder;
 
   // Takes the Gumbel variable at the frame's origin, the log of the local scale there, and the
@@ -101,13 +104,16 @@ struct GeneralisedExtremeValue : Definition {
   // Matches the quartiles, then makes room for the observation nearest the end of the support.
   static Values start(const Pilot& data, const Known& known) {
     const double shape = known.value_or(2, 0);
-    if (shape == 0) return Gumbel::start(data, known);
+    if (shape == 0) {
+      const Values gumbel = Gumbel::start(data, known);
+      return {gumbel[0], gumbel[1], 0};
+    }
     const auto z = [shape](double probability) { return standard_quantile(probability, shape); };
     const double tail = 1 / (2 + static_cast<double>(data.rows().size()));
     const double edge = shape > 0 ? data.min() : data.max();
     const double edge_z = z(shape > 0 ? tail : 1 - tail);
     double scale = 2 * data.half_spread() / (z(0.75) - z(0.25));
-    if (known.is_fixed(0)) return {kNaN, larger(scale, (edge - known.fixed[0]) / edge_z), shape};
+    if (known.is_fixed(0)) return {kNaN, larger(scale, (edge - known[0]) / edge_z), shape};
     const double median = data.quantile(0.5);
     scale = known.value_or(1, larger(scale, (edge - median) / (edge_z - z(0.5))));
     const double by_median = median - scale * z(0.5);

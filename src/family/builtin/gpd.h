@@ -11,7 +11,9 @@ struct GeneralisedPareto : Definition {
   static constexpr Support kSupport = Support::nonnegative;
   static constexpr std::array kParameters{Parameter{"scale", Role::scale},
                                           Parameter{"shape", Role::tail_index}};
+  static constexpr std::array kCases{Case{"exp", 1, 0}};
   static constexpr bool kHasTails = true;
+  static constexpr int kLadderOn = 1;
   static constexpr std::array kLadder = kTailIndexLadder;
 
   template <class T>

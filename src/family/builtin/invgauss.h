@@ -13,6 +13,7 @@ struct InverseGaussian : Definition {
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"mean", Role::scale},
                                           Parameter{"shape", Role::scale}};
+  static constexpr int kSpread = 1;
 
   template <class T>
   struct Law {

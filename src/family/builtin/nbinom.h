@@ -12,6 +12,7 @@ struct NegativeBinomial : Definition {
   static constexpr Support kSupport = Support::counts;
   static constexpr std::array kParameters{Parameter{"size", Role::reciprocal},
                                           Parameter{"mu", Role::positive}};
+  static constexpr std::array kCases{Case{"geom", 0, 1}, Case{"pois", 0, kInfinity}};
   static constexpr int kMain = 1;
 
   template <class T>

@@ -12,6 +12,7 @@ struct Normal : Definition {
   static constexpr Support kSupport = Support::real;
   static constexpr std::array kParameters{Parameter{"mean", Role::location},
                                           Parameter{"sd", Role::scale}};
+  static constexpr int kSpread = 1;
   using Reduction = Moments<Axis::linear>;
   static constexpr bool kClosedForm = true;
   static constexpr bool kHasTails = true;
@@ -27,7 +28,7 @@ struct Normal : Definition {
   };
 
   static Values estimate(const Summary& data, const Known& known) {
-    const double miss = known.is_fixed(0) ? (data.origin - known.fixed[0]) + data.offset : 0;
+    const double miss = known.is_fixed(0) ? (data.origin - known[0]) + data.offset : 0;
     return {data.origin + data.offset, std::hypot(data.spread, miss)};
   }
 
@@ -40,7 +41,7 @@ struct Normal : Definition {
     if (df <= 0 && !known.is_fixed(1)) return std::nullopt;
     if (question.parameter == 0) {
       const double margin =
-          known.is_fixed(1) ? normal_quantile(question.tail, Tail::upper) * known.fixed[1] / sqrt(n)
+          known.is_fixed(1) ? normal_quantile(question.tail, Tail::upper) * known[1] / sqrt(n)
                             : student_quantile(question.tail, df, Tail::upper) * best[1] / sqrt(df);
       return Interval{best[0] - margin, best[0] + margin};
     }

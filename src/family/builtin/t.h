@@ -12,8 +12,14 @@ struct StudentT : Definition {
   static constexpr std::array kParameters{Parameter{"location", Role::location},
                                           Parameter{"scale", Role::scale},
                                           Parameter{"df", Role::reciprocal}};
+  static constexpr int kSpread = 1;
+  static constexpr std::array kCases{Case{"cauchy", 2, 1}, Case{"norm", 2, kInfinity}};
   static constexpr bool kPeaksAtClusters = true;
+  static constexpr int kLadderOn = 2;
   static constexpr std::array kLadder{0.0, 0.06, 0.18, 0.4, 0.8, 1.4, 2.4, 4.0, 8.0, 16.0, 40.0};
+
+  // At a peak the rows' weights, 1 / (1 + z^2 / df), have this mean.
+  static double share_of_rows(double inverse_df) { return 1 / (1 + inverse_df); }
 
   template <class T>
   struct Law : Reduced<T> {

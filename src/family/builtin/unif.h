@@ -12,7 +12,8 @@ struct Uniform : Definition {
   static constexpr Support kSupport = Support::real;
   static constexpr std::array kParameters{Parameter{"min", Role::lower_end},
                                           Parameter{"max", Role::upper_end}};
-  static constexpr int kMain = -1;
+  static constexpr int kSpread = 1;
+  static constexpr bool kHasRegression = false;
   using Reduction = Extremes;
   static constexpr bool kClosedForm = true;
   static constexpr bool kHasTails = true;

@@ -12,6 +12,8 @@ struct Weibull : Definition {
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"shape", Role::positive},
                                           Parameter{"scale", Role::scale}};
+  static constexpr int kSpread = 0;
+  static constexpr std::array kCases{Case{"exp", 0, 1}};
   static constexpr int kMain = 1;
   static constexpr bool kHasTails = true;
 
@@ -37,8 +39,8 @@ struct Weibull : Definition {
   static Values start(const Pilot& data, const Known& known) {
     const double median = data.quantile(0.5);
     const auto mirror = [median](double x) { return -log_ratio(x, median); };
-    const Values gumbel = Gumbel::start(data.transformed(mirror),
-                                        {1, {mirror(known.fixed[1]), 1 / known.fixed[0], kNaN}});
+    const Values gumbel =
+        Gumbel::start(data.transformed(mirror), {1, {mirror(known[1]), 1 / known[0]}});
     return {1 / gumbel[1], median * exp(-gumbel[0])};
   }
 

@@ -12,6 +12,7 @@ struct ZeroInflatedPoisson : Definition {
   static constexpr Support kSupport = Support::counts;
   static constexpr std::array kParameters{Parameter{"lambda", Role::positive},
                                           Parameter{"zero_prob", Role::share}};
+  static constexpr std::array kCases{Case{"pois", 1, 0}};
   static constexpr bool kSpikeAtZero = true;
 
   template <class T>
