@@ -93,12 +93,12 @@ core_function_limits <- function(fit, quantity, uses, level, method) {
     .Call(`_fisherlik_core_function_limits`, fit, quantity, uses, level, method)
 }
 
-core_quantile_error <- function(fit, probability) {
-    .Call(`_fisherlik_core_quantile_error`, fit, probability)
+core_quantile_error <- function(fit, probability, window) {
+    .Call(`_fisherlik_core_quantile_error`, fit, probability, window)
 }
 
-core_quantile_limits <- function(fit, probability, level, method) {
-    .Call(`_fisherlik_core_quantile_limits`, fit, probability, level, method)
+core_quantile_limits <- function(fit, probability, window, level, method) {
+    .Call(`_fisherlik_core_quantile_limits`, fit, probability, window, level, method)
 }
 
 core_bernoulli_likelihood <- function(theta, s, n, logged) {
@@ -147,6 +147,10 @@ core_fit_regression <- function(specification, rows) {
 
 core_predict <- function(fit, rows, what, probability, level) {
     .Call(`_fisherlik_core_predict`, fit, rows, what, probability, level)
+}
+
+core_new_value_limits <- function(fit, rows, level) {
+    .Call(`_fisherlik_core_new_value_limits`, fit, rows, level)
 }
 
 core_prediction_limits <- function(fit, rows, what, probability, level, method) {

@@ -9,6 +9,9 @@
 #' a file or a database, or two sets of sufficient statistics, see to it that the observations are
 #' the same: only their number is compared.
 #'
+#' With sampling weights the statistic is divided by the mean design effect of the coefficients that
+#' are tested, and its p-value has Rao and Scott's second-order correction.
+#'
 #' A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
 #' norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
 #' larger, as the Poisson and the Normal are, the statistic is an even mixture of chi-squared
@@ -37,16 +40,17 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
   }
   fits <- lapply(list(object, ...), check_unpenalised, name = "...")
   if (length(fits) == 1) {
-    return(anova_table(terms_in_order(object), test, "Terms added in order"))
+    return(anova_table(object, terms_in_order(object), test, "Terms added in order"))
   }
   steps <- Map(compare_fits, fits[-length(fits)], fits[-1], seq_along(fits)[-1])
+  steps <- rbind(c(edge = 0, effect = 1, unevenness = 1), do.call(rbind, steps))
   table <- ratio_table(
     vapply(fits, function(fit) fit$loglik, 0), lengths(lapply(fits, `[[`, "point")),
-    c(FALSE, unlist(steps))
+    steps[, "edge"] == 1, steps[, "effect"], steps[, "unevenness"]
   )
-  anova_table(table, test, c(
+  anova_table(object, table, test, c(
     paste0("Model ", seq_along(fits), ": ", vapply(fits, model_label, "")),
-    if (any(unlist(steps))) "The p-value allows for a null on the boundary."
+    if (any(steps[, "edge"] == 1)) "The p-value allows for a null on the boundary."
   ))
 }
 
@@ -63,13 +67,13 @@ check_unpenalised <- function(fit, name) {
 model_label <- function(fit) {
   parts <- or_else(formula_lines(fit), toString(names(fit$coefficients)))
   paste(
-    c(fit$family, parts[nzchar(parts)], if (length(fit$fixed)) format_values(fit$fixed)),
+    c(fit$family, parts[nzchar(parts)], if (length(all_fixed(fit))) format_values(all_fixed(fit))),
     collapse = "; "
   )
 }
 
-ratio_p_value <- function(statistic, df, on_edge = FALSE) {
-  beyond <- function(df) stats::pchisq(statistic, df, lower.tail = FALSE)
+ratio_p_value <- function(statistic, df, on_edge = FALSE, unevenness = 1) {
+  beyond <- function(df) stats::pchisq(statistic / unevenness, df / unevenness, lower.tail = FALSE)
   ifelse(
     df == 0, NA,
     ifelse(on_edge & statistic > 0, (beyond(df) + beyond(pmax(df - 1, 0))) / 2, beyond(df))
@@ -77,17 +81,22 @@ ratio_p_value <- function(statistic, df, on_edge = FALSE) {
 }
 
 # Each row is tested against the one before.
-ratio_table <- function(logliks, sizes, on_edge = FALSE) {
+ratio_table <- function(logliks, sizes, on_edge = FALSE, effect = 1, unevenness = 1) {
   df <- c(NA, diff(sizes))
   statistic <- pmax(2 * c(NA, diff(logliks)) * sign(df), 0)
   statistic[which(statistic < 1e-12 * abs(logliks))] <- 0
+  statistic <- statistic / effect
   data.frame(
     Parameters = sizes, logLik = logliks, Df = df, LRT = statistic,
-    "Pr(>Chi)" = ratio_p_value(statistic, abs(df), on_edge), check.names = FALSE
+    "Pr(>Chi)" = ratio_p_value(statistic, abs(df), on_edge, unevenness), check.names = FALSE
   )
 }
 
-anova_table <- function(table, test, notes) {
+anova_table <- function(fit, table, test, notes) {
+  if (is_sampled(fit)) {
+    table[c("logLik", "AIC")] <- NULL
+    notes <- c(notes, "The tests are adjusted for sampling weights.")
+  }
   if (check_choice(test, "test", c("chisq", "lrt", "none")) == "none") {
     table[c("LRT", "Pr(>Chi)")] <- NULL
   }
@@ -96,7 +105,8 @@ anova_table <- function(table, test, notes) {
   )
 }
 
-# Checks that one fit lies within the other, and says whether it lies on its edge.
+# Checks that one fit lies within the other, and says whether it lies on its edge, and how
+# sampling weights correct their test.
 compare_fits <- function(first, second, place) {
   complain <- function(cause, remedy) {
     bad_input("fits ", place - 1, " and ", place, cause, ".\n", remedy)
@@ -120,14 +130,21 @@ compare_fits <- function(first, second, place) {
   }
   held <- c(numeric(), unlist(held))
   held <- held[!names(held) %in% names(large$fixed)]
-  edge <- names(held)[is_edge(large, held)]
+  edge <- names(held)[(if (is_written(large)) is_edge else is_family_edge)(large, held)]
   if (length(edge) > 1 || length(large$predictors[[c(edge, "")[1]]]$names) > 1) {
     complain(
       paste(" differ in several parameters at the edge of", backticked(edge)),
       "No chi-squared law holds there, so test one at a time, or compare them by AIC()."
     )
   }
-  length(edge) == 1
+  tested <- which(!names(large$coefficients) %in% names(small$coefficients))
+  if (is_sampled(large) && length(tested) != length(large$point) - length(small$point)) {
+    complain(
+      " name their coefficients differently, so sampling `weights` cannot be allowed for",
+      "Give the larger every term of the smaller, or use test_parameter()."
+    )
+  }
+  c(edge = length(edge) == 1, design_correction(large, tested))
 }
 
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.
@@ -154,6 +171,7 @@ terms_in_order <- function(fit) {
   if (!is_regression(fit)) {
     bad_input("`object` has no terms to test.\nGive a second fit to compare it with.")
   }
+  check_not_sampled(fit, "a test of terms in order")
   labels <- attr(fit$terms, "term.labels")
   found <- fits_with_terms(fit, lapply(c(0, seq_along(labels)), seq_len))
   `row.names<-`(ratio_table(found["loglik", ], found["size", ]), c("NULL", labels))
@@ -183,13 +201,18 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
   if (trace > 1) writeLines(paste("trying -", scope))
   found <- fits_with_terms(object, lapply(c("", scope), function(term) which(labels != term)))
   df <- c(NA, found["size", 1] - found["size", -1])
-  statistic <- c(NA, pmax(2 * (found["loglik", 1] - found["loglik", -1]), 0))
+  main <- object$predictors[[1]]
+  corrections <- vapply(match(c("", scope), labels), function(term) {
+    design_correction(object, which(names(object$coefficients) %in% main$names[main$assign %in% term]))
+  }, c(effect = 1, unevenness = 1))
+  statistic <- c(NA, pmax(2 * (found["loglik", 1] - found["loglik", -1]), 0)) / corrections["effect", ]
   table <- data.frame(
     Df = df, AIC = k * found["size", ] - 2 * found["loglik", ], LRT = statistic,
-    "Pr(>Chi)" = as.double(ratio_p_value(statistic, df)), row.names = c("<none>", scope),
+    "Pr(>Chi)" = as.double(ratio_p_value(statistic, df, FALSE, corrections["unevenness", ])),
+    row.names = c("<none>", scope),
     check.names = FALSE
   )
-  anova_table(table, test, paste("Each term left out of", model_label(object)))
+  anova_table(object, table, test, paste("Each term left out of", model_label(object)))
 }
 
 # A source is fitted again without each term, to the rows that have all the variables.

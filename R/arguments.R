@@ -120,7 +120,7 @@ check_parm <- function(parm, names, several = TRUE) {
 }
 
 # The newest layout of saved fits and sufficient statistics that this version can read.
-saved_format <- 1
+saved_format <- 2
 
 check_format <- function(object, name) {
   if (!is.list(object) || !is_number(object[["format"]]) || object$format > saved_format) {

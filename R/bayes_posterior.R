@@ -54,6 +54,7 @@
 #' @export
 bayes_posterior <- function(fit, prior = "flat") {
   names <- names(check_fit(fit)$coefficients)
+  check_finite_fit(check_not_sampled(fit, "a posterior"), "a posterior")
   if (isTRUE(fit$firth)) {
     bad_input(
       "`fit` has Firth's penalty, which is itself Jeffreys's prior.\nGive the fit without it."
@@ -191,7 +192,9 @@ prior_caller <- function(prior, fit) {
     names(wanted)[!nzchar(as.character(wanted))], c(known, "...", names(fit$fixed))
   )
   if (length(lacking)) check_value_names(lacking, "prior", names(places))
-  arguments <- lapply(places[known], function(at) call("[", quote(values), unname(at)))
+  arguments <- lapply(places[known], function(at) {
+    call("[", if (all(at <= length(names))) quote(values) else call("c", quote(values), unname(fit$likelihood$held)), unname(at))
+  })
   caller <- function(values) NULL
   body(caller) <- as.call(
     c(quote(prior), arguments, as.list(fit$fixed)[intersect(names(fit$fixed), names(wanted))])

@@ -16,7 +16,7 @@
 #' @param fit A fit from [fit_mle()].
 #' @param replicates Whole number from 10 to 1e7: how many samples.
 #' @param type String: `"parametric"` or `"cases"`. The default is the first, except for censored
-#'   data and functions.
+#'   data, sampling weights and functions.
 #' @param cluster A cluster from [parallel::makeCluster()] to share the work, or `NULL`.
 #' @param object,x The result of `bootstrap_mle()`.
 #' @param method String: `"bca"`, which corrects for bias and skewness, or `"percentile"`.
@@ -134,7 +134,8 @@ bootstrap_limits <- function(boot, places, level, method, warn = TRUE) {
 influence_of <- function(boot) {
   fit <- boot$fit
   if (boot$type == "cases") {
-    return(core_scores(fit, TRUE))
+    each <- core_scores(fit, TRUE)
+    return(if (is_sampled(fit)) list(values = each$values * each$weights, weights = 1) else each)
   }
   sampler <- sampler_of(fit, "parametric")
   copies <- ceiling(min(2e4 / fit$nobs, 2e4 / NROW(response_in(sampler$fit))))

@@ -1,24 +1,33 @@
 # Values at the end of a parameter's range.
 
-# Whether each value is an end of its parameter's range that the parameter can reach.
-is_edge <- function(fit, values) {
-  names <- names(values)
-  if (is.null(fit$family)) {
-    places <- match(names, names(fit$coefficients))
-    bounds <- fit$likelihood$bounds[places, , drop = FALSE]
-    return(rowSums(bounds == values & fit$likelihood$reachable[places, , drop = FALSE]) %in% 1:2)
-  }
-  (values == family_table()[[fit$family]]$edges[names]) %in% TRUE
+# Whether each value is an end of its family's parameter at which the family is a simpler one.
+is_family_edge <- function(fit, values) {
+  (values == family_table()[[fit$family]]$edges[names(values)]) %in% TRUE
+}
+
+# Whether each value is an end of its coefficient's range that the coefficient can reach.
+is_edge <- function(fit, values) UseMethod("is_edge", kind(fit))
+
+#' @export
+is_edge.fisherlik_sample <- function(fit, values) is_family_edge(fit, values)
+
+#' @export
+is_edge.fisherlik_regression <- function(fit, values) {
+  lone <- vapply(fit$predictors, function(one) if (length(one$names) == 1) one$names else "", "")
+  # On the link's scale an edge at 0 is at -Inf.
+  ends <- log(family_table()[[fit$family]]$edges)
+  (values == ends[names(lone)[match(names(values), lone)]]) %in% TRUE
+}
+
+#' @export
+is_edge.fisherlik_written <- function(fit, values) {
+  places <- match(names(values), names(fit$coefficients))
+  bounds <- fit$likelihood$bounds[places, , drop = FALSE]
+  rowSums(bounds == values & fit$likelihood$reachable[places, , drop = FALSE]) %in% 1:2
 }
 
 null_on_edge <- function(fit, null, method) {
   edges <- is_edge(fit, null)
-  if (is_regression(fit)) {
-    lone <- vapply(fit$predictors, function(one) if (length(one$names) == 1) one$names else "", "")
-    # On the link's scale an edge at 0 is at -Inf.
-    ends <- log(family_table()[[fit$family]]$edges)
-    edges <- (null == ends[names(lone)[match(names(null), lone)]]) %in% TRUE
-  }
   if (sum(edges) > 1 || (any(edges) && method %in% c("wald", "rstar"))) {
     bad_input(
       "the hypothesis puts ", backticked(names(null)[edges]),
@@ -31,9 +40,23 @@ null_on_edge <- function(fit, null, method) {
 
 on_boundary <- function(fit) {
   ranges <- ranges_of(fit)
-  fit$coefficients == ranges[, 1] | fit$coefficients == ranges[, 2]
+  is.na(fit$coefficients) | fit$coefficients == ranges[, 1] | fit$coefficients == ranges[, 2]
 }
 
 ranges_of <- function(fit) {
   if (is_regression(fit)) outer(fit$point * 0, everywhere, `+`) else core_ranges(fit)
+}
+
+# Whether the fit is a limit that only a point on the way to it stands in for.
+is_limit <- function(fit) !is.null(fit[["rein"]]) && fit$status == "boundary"
+
+check_finite_fit <- function(fit, what, names = base::names(fit$coefficients)) {
+  infinite <- intersect(names, base::names(which(!is.finite(fit$coefficients))))
+  if (is_limit(fit) && length(infinite)) {
+    bad_input(
+      what, " cannot work with the coefficient `", infinite[1], "`, which is not finite.\n",
+      "Use predict() and confint(), or leave out the rows that make it so."
+    )
+  }
+  fit
 }

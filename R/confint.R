@@ -16,6 +16,9 @@
 #' may hold values between them that the test rejects. A mirror image of equal height, as when a
 #' mixture's labels or a sign are swapped, is the same fit and is left out.
 #'
+#' With sampling weights, the profile's cut-off is multiplied by the sandwich variance over the usual
+#' one, as Rao and Scott proposed. There is then no score, r* or exact interval.
+#'
 #' r* has its exact form in exponential and location-scale families. Other continuous data use the
 #' tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no
 #' continuity correction. Censored data and log-likelihood functions use Skovgaard's with the
@@ -95,7 +98,7 @@ limits_of <- function(fit, places, level, method, ...) {
 
 # The name of a vector parameter stands for all its elements.
 with_elements <- function(parm, fit) {
-  positions <- fit$likelihood$positions
+  positions <- estimated_positions(fit)
   if (!is.character(parm) || !any(parm %in% names(positions))) {
     return(parm)
   }
@@ -114,6 +117,10 @@ check_method <- function(fit, method) {
     "the support depends on the parameters.\nUse the exact interval, which is the default."
   } else if (method == "rstar" && fit$status != "interior") {
     paste0("the fit's status is \"", fit$status, "\".\nUse the profile likelihood.")
+  } else if (method %in% c("rstar", "score") && is_sampled(fit)) {
+    "the `weights` are sampling weights.\nUse the profile likelihood."
+  } else if (method == "score" && is_limit(fit)) {
+    "a coefficient is infinite.\nUse the profile likelihood."
   } else if (method %in% c("rstar", "score") && isTRUE(fit$firth)) {
     "the likelihood has a `penalty`.\nUse the profile likelihood."
   }
@@ -133,7 +140,8 @@ clip_limits <- function(limits, ranges) {
 }
 
 exact_limits <- function(fit, parm, level) {
-  limits <- if (is.null(fit$summary)) cbind(parm * NA) else core_exact_limits(fit, parm, level)
+  known <- !is.null(fit$summary) && !is_sampled(fit)
+  limits <- if (known) core_exact_limits(fit, parm, level) else cbind(parm * NA)
   if (anyNA(limits)) no_exact_interval(fit, names(fit$coefficients)[parm][is.na(limits[, 1])][1])
   limits
 }

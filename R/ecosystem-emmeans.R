@@ -39,6 +39,7 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
                                            ...) {
   name <- check_predictor(parameter, object)
   predictor <- object$predictors[[name]]
+  check_finite_fit(object, "emmeans", predictor$names)
   frame <- suppressWarnings(stats::model.frame(trms, grid, na.action = stats::na.pass, xlev = xlev))
   aliased <- object$aliased[predictor$names]
   kept <- predictor$names[!aliased]
@@ -50,15 +51,21 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   for_vcov <- for_vcov[!names(for_vcov) %in% emmeans_options & !grepl("^data", names(for_vcov))]
   covariance <- do.call(given_covariance, c(list(vcov., object, "vcov."), for_vcov), quote = TRUE)
   link <- link_of_predictor(object, name)
+  x <- stats::model.matrix(trms, frame, predictor$contrasts)
+  # A held coefficient comes last, and has no error.
+  labels <- coefficient_names(x, name, name == names(object$predictors)[1])
+  held <- object[["held"]][names(object[["held"]]) %in% labels]
+  padded <- function(rows) rbind(rows, matrix(0, length(held), ncol(rows)))
   list(
-    X = stats::model.matrix(trms, frame, predictor$contrasts),
-    bhat = unname(coef(object)[predictor$names]),
+    X = if (length(held)) x[, match(c(predictor$names, names(held)), labels), drop = FALSE] else x,
+    bhat = unname(c(coef(object)[predictor$names], held)),
     nbasis = if (any(aliased)) {
-      qr.Q(qr(null_directions_of_fit(object, name)[[name]]))
+      padded(qr.Q(qr(null_directions_of_fit(object, name)[[name]])))
     } else {
       matrix(NA)
     },
-    V = covariance[kept, kept, drop = FALSE], dffun = function(k, dfargs) Inf, dfargs = list(),
+    V = padded(t(padded(covariance[kept, kept, drop = FALSE]))),
+    dffun = function(k, dfargs) Inf, dfargs = list(),
     misc = if (name == "meanlog") {
       list(tran = "log", inv.lbl = "response")
     } else if (link != "identity") {

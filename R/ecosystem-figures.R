@@ -48,7 +48,10 @@ as_glm <- function(fit) {
       "as if it were the mean.\nUse emmeans::emmip(), or predict(type = \"response\")."
     )
   }
-  frame <- frame_of_predictor(fit, name)
+  if (length(fit[["held"]])) {
+    bad_input("effects cannot draw a model with a `fixed` coefficient.\nUse emmeans::emmip().")
+  }
+  frame <- frame_of_predictor(check_finite_fit(fit, "effects", fit$predictors[[1]]$names), name)
   call <- fit$call
   call$formula <- stats::formula(fit)
   data <- blaming(

@@ -5,7 +5,7 @@ most_counted_rows <- 1e7
 # sandwich takes each row of scores for one unit. Gives how many units each of a fit's rows counts,
 # or NULL if each is one.
 counts_of_rows <- function(fit) {
-  if (is.null(fit$data$weights)) {
+  if (is.null(fit$data$weights) || is_sampled(fit)) {
     return(NULL)
   }
   counts <- usable_weights(check_not_tabulated(fit))
@@ -38,9 +38,9 @@ estfun.fisherlik_fit <- function(x, ...) {
 bread.fisherlik_fit <- function(x, ...) {
   check_dots_empty(...)
   covered <- !is.na(x$std_error)
-  by_nobs <- is.null(x$family) || !is.null(counts_of_rows(x))
+  by_nobs <- is_written(x) || !is.null(counts_of_rows(x))
   units <- if (by_nobs) x$nobs else NROW(observations_in(x)$x)
-  covariance_of(x)[covered, covered, drop = FALSE] * units
+  covariance_of(unadjusted(x))[covered, covered, drop = FALSE] * units
 }
 
 #' @exportS3Method sandwich::vcovHAC

@@ -3,9 +3,9 @@
 # Pointwise limits for the Normal scores at these probabilities of a sample, in two columns.
 score_envelope <- function(fit, probabilities, level) {
   tails <- (1 + c(-1, 1) * level) / 2
-  n <- fit$nobs
   weights <- or_else(weights_in(fit), 1)
-  simulable <- n >= 3 && n <= 2000 && !inherits(response_in(fit), "Surv") &&
+  n <- if (is_sampled(fit) && length(weights) > 1) sum(usable_weights(fit)) else fit$nobs
+  simulable <- n >= 3 && n <= 2000 && !inherits(response_in(fit), "Surv") && !is_sampled(fit) &&
     all(weights == round(weights), na.rm = TRUE)
   scores <- if (simulable) with_own_seed(refitted_scores(fit, 199))
   if (NCOL(scores) < 50) {

@@ -43,8 +43,8 @@
 #' The likelihoods of `"cauchy"`, `"t"`, `"gev"` and `"gpd"` can have several peaks, and the fit is
 #' the highest regular one. The last three also grow without limit as the mass
 #' piles up on one observation, or for a `shape` below -1. So does `"cauchy"` with late entry. Such
-#' a limit is never the fit, and data with no other peak have no maximum. A profile interval is the
-#' stretch around the fitted peak.
+#' a limit is never the fit, nor is a peak of `"t"` with `df` below 1 that rests on fewer than four
+#' values, and data with no other peak have no maximum.
 #'
 #' @section Fits that are not regular:
 #' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, and
@@ -116,7 +116,7 @@ check_fixed <- function(fixed, family) {
 
 # A fit's entry in the table, for work that needs a distribution.
 family_of <- function(fit, name = "fit") {
-  if (is.null(check_fit(fit, name)$family)) {
+  if (is_written(check_fit(fit, name))) {
     bad_input(
       "`", name, "` is the fit of a log-likelihood function, which gives no distribution for the ",
       "data.\nUse its likelihood instead, through confint(), transform() or likelihood_curve()."
@@ -128,11 +128,11 @@ family_of <- function(fit, name = "fit") {
 is_discrete <- function(family) family$support %in% c("counts", "binary", "successes")
 
 has_moving_support <- function(fit) {
-  !is.null(fit$family) && family_table()[[fit$family]]$reduction == "extremes"
+  !is_written(fit) && family_table()[[fit$family]]$reduction == "extremes"
 }
 
 counts_successes <- function(family) family$support %in% c("binary", "successes")
 
 has_trials <- function(fit) {
-  !is.null(fit$family) && family_table()[[fit$family]]$support == "successes"
+  !is_written(fit) && family_table()[[fit$family]]$support == "successes"
 }

@@ -1,7 +1,5 @@
 # What a fit holds of its data and its distribution, whatever its kind.
 
-is_regression <- function(fit) inherits(fit, "fisherlik_regression")
-
 everywhere <- c(-Inf, Inf)
 
 # The range within which a fit's data could be seen.
@@ -13,11 +11,16 @@ member_of <- function(fit, values = coef(fit)) {
 }
 
 # What the core needs to know of each fitted row's own member of the family.
-members_of <- function(fit) {
-  if (!is_regression(fit)) {
-    return(member_of(fit))
-  }
+members_of <- function(fit) UseMethod("members_of", kind(fit))
+
+#' @export
+members_of.fisherlik_sample <- function(fit) member_of(fit)
+
+#' @export
+members_of.fisherlik_regression <- function(fit) {
   rows <- c(predictor_rows(fit, fit$model), sizes = 1)
+  # The point that stands in for a limit has laws that can be computed with.
+  fit$rein <- NULL
   values <- lapply(family_table()[[fit$family]]$parameters, function(name) {
     core_predict(fit, rows, name, NA, NA)
   })
@@ -44,6 +47,44 @@ trials_of <- function(fit, newdata) {
 }
 
 response_in <- function(fit) or_else(fit$data$x, fit$model[[1]])
+
+with_response <- function(fit, values) UseMethod("with_response", kind(fit))
+
+#' @export
+with_response.fisherlik_sample <- function(fit, values) {
+  fit$data$x <- values
+  fit
+}
+
+#' @export
+with_response.fisherlik_regression <- function(fit, values) {
+  fit$model[[1]] <- values
+  fit
+}
+
+# The fit with just these of its rows, each of weight 1.
+with_rows <- function(fit, rows) UseMethod("with_rows", kind(fit))
+
+#' @export
+with_rows.fisherlik_sample <- function(fit, rows) {
+  x <- fit$data$x
+  fit$data[c("x", "weights")] <- list(if (inherits(x, "Surv")) surv_rows(x, rows) else x[rows], NULL)
+  fit
+}
+
+#' @export
+with_rows.fisherlik_regression <- function(fit, rows) {
+  if (!identical(rows, seq_len(nrow(fit$model)))) fit$model <- fit$model[rows, , drop = FALSE]
+  fit$model[["(weights)"]] <- NULL
+  fit$na.action <- NULL
+  fit
+}
+
+with_window <- function(fit, window) {
+  fit$truncation <- window
+  if (!is.null(fit$data)) fit$data$truncation <- window
+  fit
+}
 
 weights_in <- function(fit) or_else(fit$data$weights, fit$model[["(weights)"]])
 
@@ -95,3 +136,6 @@ usable_weights <- function(fit) {
 
 # Up to `most` of the positions, from the first to the last.
 evenly_spaced <- function(size, most) unique(round(seq(1, size, length.out = min(size, most))))
+
+# The parameters, elements and coefficients that were given in `fixed`.
+all_fixed <- function(fit) c(fit$fixed, fit[["held"]])

@@ -2,7 +2,8 @@
 #'
 #' `coef()` gives the estimates, without the fixed parameters. `vcov()` gives the inverse of the
 #' information, with `NA` for a parameter that the usual theory does not cover. `nobs()` is the sum
-#' of the weights. [AIC()] and [BIC()] work through `logLik()`.
+#' of the weights. [AIC()] and [BIC()] work through `logLik()`. With sampling weights `vcov()` is the
+#' sandwich, `nobs()` counts the rows, and there is no `logLik()`.
 #'
 #' A printout has profile intervals. It has Wald intervals where those would take long: for a
 #' large regression, for a function of over 20 parameters (5 if it is not traced), and for a
@@ -47,8 +48,8 @@ vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) 
   check_dots_empty(...)
   covariance <- switch(check_choice(type, "type", c("observed", "expected", "sandwich")),
     observed = covariance_of(object),
-    expected = expected_covariance(object),
-    sandwich = sandwich_covariance(object)
+    expected = expected_covariance(check_not_sampled(object, "the expected information")),
+    sandwich = if (is_sampled(object)) covariance_of(object) else sandwich_covariance(object)
   )
   if (check_flag(complete, "complete")) {
     with_aliased(covariance, object, square = TRUE)
@@ -61,6 +62,7 @@ vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) 
 #' @export
 logLik.fisherlik_fit <- function(object, ...) {
   check_dots_empty(...)
+  check_not_sampled(object, "a log-likelihood, an AIC or a BIC")
   structure(object$loglik, df = length(object$point), nobs = object$nobs, class = "logLik")
 }
 
@@ -72,7 +74,7 @@ logLik.fisherlik_fit <- function(object, ...) {
 #' @export
 extractAIC.fisherlik_fit <- function(fit, scale = 0, k = 2, ...) {
   check_dots_empty(...)
-  check_unpenalised(fit, "fit")
+  check_not_sampled(check_unpenalised(fit, "fit"), "an AIC")
   check_no_scale(scale)
   # step() and its kin compare this with new fits to the source as it is now.
   if (!is.null(fit[["source"]])) core_check_unchanged(fit)
@@ -100,7 +102,8 @@ nobs.fisherlik_fit <- function(object, use.fallback = FALSE, ...) { # nolint: ob
 #'
 #' * `"interior"`: the score is zero and the information positive definite.
 #' * `"boundary"`: a parameter is at the end of its range, as `theta` is with no successes. It has
-#'   no standard error, and its profile interval is one-sided.
+#'   no standard error, and its profile interval is one-sided. So it is for a life test with no
+#'   failures and one free parameter, and for a regression's infinite coefficients.
 #' * `"nonregular"`: the maximum exists, but the theory behind standard errors fails, as it does for
 #'   the ends of a uniform distribution.
 #' @references Smith, R. L. (1985) Maximum likelihood estimation in a class of nonregular cases.

@@ -27,10 +27,16 @@
 #' less than about 1e-11 of a column's range count as tied. The same error is raised if the formula
 #' fits the data exactly.
 #'
+#' With `limit = TRUE` you get the fit that the likelihood rises toward, under separation or where a
+#' group's `size`, `df` or `zero_prob` is at its edge. Its status is `"boundary"`. The infinite
+#' coefficients have one-sided profile intervals, and the rest are estimated as usual. One that can
+#' have any value in the limit is `NA`. Predictions are those of the limit, such as a rate of 0.
+#'
 #' A `size`, `df` or `zero_prob` with no terms of its own can be on the boundary, where its
 #' coefficient is infinite. For `"cauchy"` and `"t"` the fit is the highest peak found from several
-#' robust starts. A limit in which the spread shrinks onto a few rows is never the fit, nor
-#' is a `zero_prob` that jumps from 0 to 1 between two rows. `"laplace"` is median regression, and
+#' robust starts. A limit in which the spread shrinks onto a few rows is never the fit. Nor is a
+#' peak of `"t"` with `df` below 1 that rests on fewer rows than twice the coefficients and spread,
+#' or a `zero_prob` that jumps from 0 to 1 between two rows. `"laplace"` is median regression, and
 #' is not regular: its location's coefficients have profile intervals but no standard errors.
 #'
 #' @section Firth's penalty:
@@ -44,12 +50,14 @@
 #' @param family String: one of the [families], but not `"unif"`.
 #' @param data Data frame, list or environment that holds the variables, or one of the [sources].
 #' @param parameters Named list of one-sided formulas for the other parameters, or `NULL`.
-#' @param weights Numeric vector of frequencies, looked for in `data`.
+#' @param weights Numeric vector, looked for in `data`. See [fit_mle()] for what they can mean.
 #' @param subset Logical or numeric vector: the rows to use, looked for in `data`.
 #' @param na.action Function that deals with rows that have `NA`. By default they are left out.
 #' @param offset Numeric vector that is added to the main predictor, looked for in `data`.
-#' @param fixed Named list that holds other parameters at given values, on their own scale, or
-#'   `NULL`.
+#' @param fixed Named list or `NULL`. It holds other parameters on their own scale, like
+#'   `list(shape = 2)`, or single coefficients, like `list(speed = 3)`. A name that could be either
+#'   is the parameter.
+#' @param limit Logical: where some coefficients are infinite, return the limiting fit?
 #' @param penalty String: `"none"`, or `"firth"` for `"bernoulli"` and `"binom"`.
 #' @param contrasts Named list for [model.matrix()], or `NULL`.
 #' @inheritParams fit_mle
@@ -65,17 +73,22 @@
 #' fit_mle(dist ~ speed, "norm", cars, parameters = list(sd = ~speed))
 #' try(fit_mle(am ~ gear, "bernoulli", mtcars))
 #' fit_mle(am ~ gear, "bernoulli", mtcars, penalty = "firth")
+#' fit_mle(count ~ spray, "nbinom", InsectSprays, parameters = list(size = ~spray), limit = TRUE)
 #' @export
 fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, subset, na.action,
                             offset, fixed = NULL, truncation = NULL, penalty = "none",
-                            contrasts = NULL, ...) {
+                            contrasts = NULL, weight_type = NULL, limit = FALSE, ...) {
   # nolint end
   check_dots_empty(...)
   call <- match.call()
   call[[1]] <- quote(fisherlik::fit_mle)
   fit <- regression_design(if (!missing(family)) family, parameters, fixed, truncation, penalty)
+  fit$limit <- check_flag(limit, "limit")
+  check_needs(limit && fit$firth, "limit", "penalty = \"none\"")
   if (missing(data)) data <- NULL
+  refuser <- if (is_source(data)) "a source" else if (fit$firth) "a penalised fit"
   reading <- list(
+    weight_type = check_weight_type(weight_type, !is.null(call$weights), refuser),
     formulas = formulas_for(fit, formula, parameters, data), contrasts = contrasts,
     extras = as.list(call)[intersect(c("weights", "subset", "offset"), names(call))],
     on_missing = if (missing(na.action)) getOption("na.action", "na.omit") else na.action
@@ -86,9 +99,29 @@ fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, s
 
 fit_in_memory <- function(fit, reading, data) {
   fit <- with_model_frame(fit, reading, data)
+  sampling <- identical(reading$weight_type, "sampling")
+  if (sampling) {
+    check_needs(is.null(weights_in(fit)), "weight_type", "`weights` that are not a binomial's trials")
+    given <- response_rows(fit, fit$model)$data
+    scale <- sampling_scale(given)
+    fit$model[["(weights)"]] <- given$weights * scale
+  }
   rows <- regression_rows(fit)
+  check_held(fit, rows)
   rows$data$row_numbers <- row_numbers(fit$model, data)
-  fitted_regression(fit, rows)
+  check_frequencies(rows$data, reading$weight_type)
+  fit <- fitted_regression(fit, rows)
+  if (sampling) with_sandwich_errors(fit, scale) else fit
+}
+
+# Refuses a name in `fixed` that is neither a parameter nor a coefficient.
+check_held <- function(fit, rows) {
+  unknown <- setdiff(names(fit$held), unlist(lapply(rows$formulas, `[[`, "held")))
+  if (identical(unknown[1], names(fit$predictors)[1])) {
+    bad_input("`fixed` cannot hold the main predictor.\nHold its coefficients, or use offset().")
+  }
+  estimated <- unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE)
+  check_value_names(unknown, "fixed", c(names(fit$predictors)[-1], utils::head(estimated, 30)))
 }
 
 regression_design <- function(family, parameters, fixed, truncation, penalty) {
@@ -107,15 +140,18 @@ regression_design <- function(family, parameters, fixed, truncation, penalty) {
     )
   }
   fixable <- c(family$predictors[-1], if (family$support == "successes") "size")
-  if (length(fixed) && (length(fixable) == 0 || family$predictors[1] %in% names(fixed))) {
-    bad_input("`fixed` cannot hold the main predictor.\nUse offset() in the formula.")
+  given <- check_values(fixed, "fixed", union(c(fixable, "x"), names(fixed)))
+  fixed <- given[names(given) %in% fixable]
+  held <- given[!names(given) %in% fixable]
+  if (!all(is.finite(held))) {
+    bad_input("`fixed` must hold `", names(held)[!is.finite(held)][1], "` at a finite value.\nGive one.")
   }
-  fixed <- check_values(fixed, "fixed", fixable)
   if ("size" %in% names(fixed) && family$support == "successes") {
     check_whole(fixed[["size"]], "fixed$size", 1, 2^53)
   }
   list(
-    family = family$name, fixed = fixed, firth = firth,
+    family = family$name, fixed = if (length(fixed)) fixed else numeric(), firth = firth,
+    held = if (length(held)) held,
     truncation = if (!is.null(truncation)) check_truncation(truncation)
   )
 }
@@ -185,10 +221,8 @@ fitted_regression <- function(fit, rows, found = core_fit_regression(fit, rows))
   names <- unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE)
   aliased <- unlist(lapply(found$bases, aliased_in))
   names(found$coefficients) <- names[!aliased]
-  structure(
-    c(found, with_columns(fit, rows), list(aliased = stats::setNames(aliased, names))),
-    class = c("fisherlik_regression", "fisherlik_fit")
-  )
+  aliased <- stats::setNames(aliased, names)
+  as_fit(c(found, with_columns(fit, rows), list(aliased = aliased)), "fisherlik_regression")
 }
 
 # Records how each predictor's columns were made, so that other rows get the same ones.

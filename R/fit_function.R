@@ -31,7 +31,11 @@
 #' value, [confint()][confint.fisherlik_fit] stops and says where.
 #'
 #' A peak on a kink in one parameter, as a median or a change point is, gives the status
-#' `"nonregular"` and no standard errors.
+#' `"nonregular"` and no standard errors. So does a maximum at the edge of where the function is
+#' finite, for up to six parameters. The level of a profile interval is then only nominal.
+#'
+#' If the function is unbounded at a spike, as a mixture's or a threshold's is, the fit is a regular
+#' peak if the search finds one. Otherwise the refusal says where the spike is.
 #'
 #' The fit keeps its own copy of the variables that the function names, so it does not change when
 #' they do, and `<<-` in the function does not reach them.
@@ -45,7 +49,8 @@
 #'   all of it if it has an argument `data`. Give extra arguments here, not in `...`.
 #' @param lower,upper Named vectors or lists of bounds, or `NULL`. A name is a parameter, or one
 #'   element such as `beta2`.
-#' @param fixed Named list of arguments to hold at given values, or `NULL`.
+#' @param fixed Named list of arguments, or of single elements such as `beta2`, to hold at given
+#'   values, or `NULL`.
 #' @param starts Whole number up to 10,000: how many starts to try.
 #' @param ... Must be empty.
 #' @return A `fisherlik_fit`, as from [fit_mle()]. Its `nobs()` is the number of terms, or `NA` if
@@ -79,9 +84,7 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
   if (found$status == "boundary" && all(is.na(found$std_error))) warn_if_negated(likelihood)
   names(found$coefficients) <- names(likelihood$start)
   found$maxima <- stats::setNames(as.data.frame(found$maxima), c(names(likelihood$start), "loglik"))
-  structure(
-    c(found, list(fixed = as.list(fixed), likelihood = likelihood)), class = "fisherlik_fit"
-  )
+  as_fit(c(found, list(fixed = as.list(fixed), likelihood = likelihood)), "fisherlik_written")
 }
 
 # Finite bounds give a negative log-likelihood a maximum, in one of their corners.
@@ -124,24 +127,27 @@ new_likelihood <- function(f, start, data, fixed) {
   own_names <- if (as_one_vector && all(nzchar(names(start)))) names(start)
   if (as_one_vector) start <- stats::setNames(list(start), arguments[1])
   start <- check_named(start, "start")
-  if (!"..." %in% arguments) {
-    check_value_names(names(start), "start", arguments)
-    check_value_names(names(fixed), "fixed", arguments)
-  }
+  if (!"..." %in% arguments) check_value_names(names(start), "start", arguments)
   start <- start[!names(start) %in% names(fixed)]
   values <- check_start(start)
   names(values) <- make.unique(or_else(own_names, names(values)))
+  elements <- setdiff(names(values), arguments)
+  if (!"..." %in% arguments) check_value_names(names(fixed), "fixed", c(arguments, elements))
+  held <- check_values(fixed[names(fixed) %in% elements], "fixed", elements)
+  fixed <- fixed[!names(fixed) %in% elements]
+  free <- check_start(as.list(values[!names(values) %in% names(held)]))
 
-  ends <- cumsum(lengths(start))
+  # Held elements come after the estimated ones.
+  places <- match(names(values), c(names(free), names(held)))
   positions <- Map(function(value, end) {
-    structure(end - length(value) + seq_along(value), names = names(value), dim = dim(value))
-  }, start, ends)
+    structure(places[end - length(value) + seq_along(value)], names = names(value), dim = dim(value))
+  }, start, cumsum(lengths(start)))
   data <- data[!names(data) %in% c(names(start), names(fixed))]
   passed <- names(data) %in% arguments | "..." %in% arguments
   free_variables <- lapply(data[!names(data) %in% arguments], without_integer64)
   if (is_users_own(f)) f <- enclosed_function(f, FALSE, new.env(), free_variables)
   list(
-    f = f, start = values, positions = positions,
+    f = f, start = free, held = held, positions = positions,
     given = lapply(c(fixed, data[passed]), enclosed, tracing = FALSE)
   )
 }
@@ -162,11 +168,12 @@ check_start <- function(start) {
 
 check_bounds <- function(lower, upper, likelihood) {
   start <- likelihood$start
-  places <- c(likelihood$positions, as.list(stats::setNames(seq_along(start), names(start))))
+  all <- names(c(start, likelihood$held))
+  places <- c(likelihood$positions, as.list(stats::setNames(seq_along(all), all)))
   side <- function(given, name, bound) {
-    bound <- rep(bound, length(start))
-    if (is.numeric(given) && is.null(names(given)) && length(given) %in% c(1, length(start))) {
-      given <- stats::setNames(rep_len(given, length(start)), names(start))
+    bound <- rep(bound, length(all))
+    if (is.numeric(given) && is.null(names(given)) && length(given) %in% c(1, length(all))) {
+      given <- stats::setNames(rep_len(given, length(all)), all[unlist(likelihood$positions)])
     }
     given <- check_named(given, name)
     check_value_names(names(given), name, unique(c(names(places), names(likelihood$given))))
@@ -177,7 +184,7 @@ check_bounds <- function(lower, upper, likelihood) {
       }
       bound[places[[label]]] <- value
     }
-    bound
+    bound[seq_along(start)]
   }
   bounds <- cbind(side(lower, "lower", -Inf), side(upper, "upper", Inf))
   bad <- which(start < bounds[, 1] | start > bounds[, 2] | bounds[, 1] >= bounds[, 2])[1]

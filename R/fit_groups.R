@@ -8,6 +8,7 @@
 #' @param column String: the column that holds the values, which may be a `Surv`.
 #' @param by Character vector: the columns whose combinations make the groups. `NA` is a group too.
 #' @param weights String: a column of frequencies, or `NULL`.
+#' @param weight_type String: `"frequency"` for `weights` that are not whole, or `NULL`.
 #' @inheritParams fit_mle
 #' @return A data frame with a row for each group, in sorted order. It has the columns of `by`, `n`,
 #'   each parameter, each one's standard error as `se_` and its name, `loglik`, `status` and
@@ -18,7 +19,7 @@
 #' fit_groups(chickwts, "weight", "feed", "gamma")
 #' @export
 fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, truncation = NULL,
-                       na.rm = FALSE) { # nolint: object_name_linter.
+                       na.rm = FALSE, weight_type = NULL) { # nolint: object_name_linter.
   if (missing(data) || !is.data.frame(data)) {
     bad_input(
       "`data` must be a data frame in memory.\n",
@@ -44,6 +45,7 @@ fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, t
     as_values(columns[[1]], column, family), family, if (!is.null(weights)) columns[[2]], na.rm,
     truncation
   )
+  check_frequencies(values, check_weight_type(weight_type, !is.null(weights), "fit_groups()"))
   keys <- utils::tail(columns, length(by))
   groups <- blaming(
     groups_of(keys), "the groups of `by` cannot be found", "Use columns of plain values."

@@ -10,16 +10,34 @@
 #' entry: each row was seen only because it lasted past its entry. The parameters are always those
 #' of the whole distribution, before truncation.
 #'
+#' A life test with no failures has a fit if just one parameter is free, as the Weibull's `scale` is
+#' with `shape` in `fixed`. The estimate is the end of its range, and the interval is one-sided.
+#'
+#' @section Weights:
+#' Whole weights are taken as frequencies: a row of weight 3 is three rows. Any others need a
+#' `weight_type`, because the errors depend on what they mean.
+#'
+#' `"sampling"` weights say how many units of a population each row stands for, and only their
+#' ratios matter. The standard errors are then the sandwich's, profile intervals and tests are
+#' adjusted to match, `nobs()` counts the rows, and there is no AIC. Rows are taken as independent:
+#' for clusters, use `sandwich::vcovCL()`. Give this type for a survey's whole weights too.
+#'
+#' The precision weights `w` of [lm()] are a model of the spread: in a `"norm"` regression, give
+#' `parameters = list(sd = ~ offset(-log(w) / 2))` and no `weights`.
+#'
 #' @param x The data: a numeric, integer or logical vector, a `ts`, a one-column matrix or data
 #'   frame, a factor with two levels (the second is a success), a [survival::Surv()] object, one
 #'   of the [sources], or the result of [sufficient_stats()]. See also [fit_mle.formula()] for a
 #'   regression, and [fit_mle.function()] for a log-likelihood of your own.
 #' @param family String: one of the [families].
-#' @param weights Numeric vector of frequencies, one for each value, or `NULL`. They need not be
-#'   whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.
+#' @param weights Numeric vector, one for each value, or `NULL`. They may add up to 1e30, and a row
+#'   of weight 0 is ignored. For a source, a column's name.
+#' @param weight_type String: `"frequency"`, or `"sampling"` for data in memory. `NULL` takes whole
+#'   `weights` as frequencies, and refuses others.
 #' @param fixed Named list of parameters to hold at given values, or `NULL`.
-#' @param truncation Two numbers, `c(lower, upper)`, or `NULL`: only values with
-#'   `lower < x <= upper` could have been seen. Either may be infinite.
+#' @param truncation Two numbers, `c(lower, upper)`, or `NULL`: only values between them could
+#'   have been seen. Either may be infinite. A value may equal either, except that a count must be
+#'   above `lower`.
 #' @param start Named list of values, or `NULL`. It is never needed, and is tried as well as the
 #'   package's own starts.
 #' @param na.rm Logical: leave out rows whose value or weight is missing?
@@ -48,7 +66,8 @@ fit_mle <- function(x, ...) {
 #' @rdname fit_mle
 #' @export
 fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation = NULL,
-                            start = NULL, na.rm = FALSE, ...) { # nolint: object_name_linter.
+                            start = NULL, na.rm = FALSE, # nolint: object_name_linter.
+                            weight_type = NULL, ...) {
   if (!missing(family) && is.function(family)) {
     bad_input(
       "`family` is a function.\nName a family in quotes. For a log-likelihood of your own, ",
@@ -58,7 +77,14 @@ fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation 
   check_dots_empty(...)
   family <- check_family(if (!missing(family)) family)
   specification <- specification_of(family, fixed, start)
-  core_fit(specification, as_observations(x, family, weights, na.rm, truncation))
+  data <- as_observations(x, family, weights, na.rm, truncation)
+  weight_type <- check_weight_type(weight_type, !is.null(weights))
+  if (!identical(weight_type, "sampling")) {
+    return(core_fit(specification, check_frequencies(data, weight_type)))
+  }
+  scale <- sampling_scale(data)
+  data$weights <- data$weights * scale
+  with_sandwich_errors(core_fit(specification, data), scale)
 }
 
 specification_of <- function(family, fixed, start = NULL) {

@@ -7,9 +7,12 @@
 #' Continuous data get the Kolmogorov-Smirnov, Cramér-von Mises and Anderson-Darling tests. The last
 #' looks hardest at the tails. A regression's are of its [quantile
 #' residuals][residuals.fisherlik_fit], and so are those of right-censored data, where they are
-#' partly random. Ties from rounding count against a continuous family. For uncensored data with no
-#' predictors, new samples are capped at 2,000 values, by which size the statistics' laws have
-#' settled.
+#' partly random. For uncensored data with no predictors, new samples are capped at 2,000 values, by
+#' which size the statistics' laws have settled.
+#'
+#' Tied values that lie on a grid, or have few significant digits, are taken as rounded to the
+#' nearest. If that is coarse enough to matter, the family is fitted to the ranges that they stand
+#' for, and each gets a random place in its range.
 #'
 #' Counts get Pearson's chi-squared test, on up to 20 cells that each expect at least 5 values, or a
 #' quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in
@@ -33,6 +36,7 @@
 #' @export
 goodness_of_fit <- function(fit, replicates = 1999) {
   family <- family_of(fit)
+  check_not_sampled(fit, "a test of fit")
   data <- observations_in(fit)
   replicates <- check_whole(replicates, "replicates", 10, 1e7)
   by_cells <- is_discrete(family) && !inherits(data$x, "Surv")
@@ -40,9 +44,10 @@ goodness_of_fit <- function(fit, replicates = 1999) {
   sampler <- sampler_of(fit, "parametric", if (shrunk) 2000)
   if (is_regression(fit) || inherits(data$x, "Surv")) fit <- sampler$fit
   measure <- if (by_cells) cell_measure(fit, family) else edf_measure
-  observed <- measure(fit, members_of(fit), observations_in(fit), 1)
-  null <- do.call(rbind,
-      in_batches(replicates, batch_size(sampler$fit) / if (by_cells) 10 else 1, function(count) {
+  tested <- or_else(if (!is_discrete(family)) fit_to_ranges(fit), fit)
+  observed <- measure(tested, members_of(tested), observations_in(tested), 1)
+  batch <- batch_size(sampler$fit) / if (by_cells) 10 else 1
+  null <- do.call(rbind, in_batches(replicates, batch, function(count) {
     samples <- sampler$draw(count)
     found <- refit_samples(sampler$fit, samples, by_row = TRUE)
     statistics <- measure(sampler$fit, found$members, stacked_data(sampler$fit, samples), count)

@@ -14,7 +14,7 @@
 #' information(fit_mle(precip, "gamma"), type = "expected")
 #' @export
 information <- function(fit, type = "observed") {
-  check_fit(fit)
+  check_not_sampled(check_fit(fit), "the information")
   expected <- check_choice(type, "type", c("observed", "expected")) == "expected"
   covered <- !is.na(fit$std_error)
   result <- with_parameter_names(fit$correlation * NA, fit)

@@ -22,6 +22,7 @@
 likelihood_grid <- function(fit, ...) {
   names <- names(check_fit(fit)$coefficients)
   axes <- list(...)
+  check_not_sampled(fit, "a joint region")
   if (length(names) < 2) {
     bad_input("`fit` has fewer than two estimated parameters.\nUse likelihood_curve().")
   }

@@ -243,6 +243,7 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
     intercept <- attr(terms, "intercept") == 1
     if (!name %in% needed) {
       x <- matrix(0, nrow(frame), length(predictor$names))
+      intercept <- intercept && identical(predictor$assign[1], 0L)
       return(list(x = x, intercept = intercept, names = predictor$names))
     }
     x <- blaming(
@@ -253,12 +254,30 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
       frame[places_in(attr(frame, "terms"), terms)[attr(terms, "offset")]],
       if (main) frame[names(frame) == "(offset)"]
     )
-    list(
+    without_held(fit[["held"]], list(
       x = x, intercept = intercept, offset = total_offset(offsets, nrow(frame)),
-      names = paste0(if (!main) paste0(name, ":") else "", colnames(x), recycle0 = TRUE)
-    )
+      names = coefficient_names(x, name, main)
+    ))
   }, fit$predictors, names(fit$predictors), seq_along(fit$predictors) == 1)
   list(formulas = formulas)
+}
+
+coefficient_names <- function(x, predictor, main) {
+  paste0(if (!main) paste0(predictor, ":") else "", colnames(x), recycle0 = TRUE)
+}
+
+# The columns of `held` coefficients join the offset.
+without_held <- function(held, formula) {
+  gone <- formula$names %in% names(held)
+  if (!any(gone)) {
+    return(formula)
+  }
+  x <- formula$x
+  list(
+    x = structure(x[, !gone, drop = FALSE], assign = attr(x, "assign")[!gone], contrasts = attr(x, "contrasts")),
+    intercept = formula$intercept && !gone[1], names = formula$names[!gone], held = formula$names[gone],
+    offset = or_else(formula$offset, 0) + c(x[, gone, drop = FALSE] %*% held[formula$names[gone]])
+  )
 }
 
 total_offset <- function(offsets, rows) {

@@ -3,7 +3,7 @@
 # The values that the small fit holds, under the large one's names. NULL if its family is no case of
 # the large one's.
 held_values <- function(small, large) {
-  if (is.null(small$family) || is.null(large$family) || small$family == large$family) {
+  if (is_written(small) || is_written(large) || small$family == large$family) {
     return(c(list(), small$fixed))
   }
   families <- family_table()[c(small$family, large$family)]
@@ -25,7 +25,7 @@ held_values <- function(small, large) {
 }
 
 is_nested <- function(small, large, held) {
-  if (is.null(small$family) != is.null(large$family)) {
+  if (is_written(small) != is_written(large)) {
     return(TRUE)
   }
   kept <- vapply(names(large$fixed), function(name) {
@@ -140,8 +140,8 @@ observation_table <- function(fit) {
 same_observations <- function(a, b) {
   tables <- lapply(list(a, b), function(fit) unlist(observation_table(fit)))
   alike <- function(x, y) length(x) == length(y) && all(abs(x - y) <= 1e-12 * pmax(abs(x), abs(y)))
-  !isTRUE(abs(a$nobs / b$nobs - 1) > 1e-12) &&
-    (is.null(a$family) || is.null(b$family) || identical(window_of(a), window_of(b))) &&
+  !isTRUE(abs(a$nobs / b$nobs - 1) > 1e-12) && is_sampled(a) == is_sampled(b) &&
+    (is_written(a) || is_written(b) || identical(window_of(a), window_of(b))) &&
     if (all(lengths(tables) > 0)) alike(tables[[1]], tables[[2]]) else refits(a, b) && refits(b, a)
 }
 
@@ -152,7 +152,7 @@ refits <- function(fit, other) {
   }
   rows <- rows_of(other)
   again <- tryCatch(
-    fit_mle(rows$x, fit$family, rows$weights, if (length(fit$fixed)) as.list(fit$fixed)),
+    fit_mle(rows$x, fit$family, rows$weights, if (length(fit$fixed)) as.list(fit$fixed), weight_type = "frequency"),
     fisherlik_bad_input = function(e) NULL, fisherlik_no_mle = function(e) NULL
   )
   numbers <- function(one) c(one$coefficients, one$loglik)

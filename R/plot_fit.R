@@ -39,7 +39,7 @@ plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95
   check_fit(x, "x")
   if (is.null(which)) {
     which <- if (is.null(y) && !is.null(x$data)) "diagnostics" else "density"
-    if (length(x$coefficients) == 1 || is.null(x$family) || !missing(parm)) which <- "likelihood"
+    if (length(x$coefficients) == 1 || is_written(x) || !missing(parm)) which <- "likelihood"
   }
   which <- check_choice(which, "which", c("likelihood", "diagnostics", names(panels)))
   check_used_in(which, c(parm = !missing(parm), level = !missing(level)), ...names())

@@ -1,10 +1,15 @@
 # nolint start: object_name_linter.
 #' Predict from a regression
 #'
-#' A confidence interval is for the prediction itself. Wald's is made on the link's scale, so it
-#' stays in range. A profile interval is more accurate in a small sample, and costs about as much
-#' for each row as one coefficient's does. A prediction interval is the middle of the fitted
-#' distribution, and takes the estimates as known.
+#' A confidence interval is for the prediction itself, and is by profile, as in
+#' [confint()][confint.fisherlik_fit]. Each row costs about as much as one coefficient. Among many
+#' rows a skewness correction of Wald's interval stands in, if it agrees with the profile to three
+#' digits of the width in the most doubtful rows and in a sample of the rest. `"wald"` is quickest,
+#' and is made on the link's scale, so it stays in range.
+#'
+#' A prediction interval is for a new response, and allows for the error in the estimates. It keeps
+#' the values that some parameters suit together with the data. It is that of [lm()] for `"norm"`,
+#' and for the logs of `"lnorm"`. For counts it covers at least about its level.
 #'
 #' Means and quantiles are those of the whole distribution, before any truncation. A mean that does
 #' not exist, such as the Cauchy's, is `NA`. So is a prediction that depends on an aliased
@@ -17,7 +22,7 @@
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`.
 #' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level Number between 0 and 1: the level of the interval.
-#' @param method String: `"wald"`, `"profile"` or `"rstar"`, for a confidence interval.
+#' @param method String: `"profile"`, `"wald"` or `"rstar"`, for a confidence interval.
 #' @param se.fit Logical: give standard errors too?
 #' @param na.action Function: only [na.pass()], so a row with `NA` is predicted as `NA`.
 #' @param ... Must be empty.
@@ -33,7 +38,7 @@
 #' @importFrom stats predict
 #' @export
 predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", probs = 0.5,
-                                         interval = "none", level = 0.95, method = "wald",
+                                         interval = "none", level = 0.95, method = "profile",
                                          se.fit = FALSE, na.action = stats::na.pass, ...) {
   # nolint end
   check_dots_empty(...)
@@ -49,7 +54,7 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
       type, "type", unique(c(prediction_types, family$predictors, family$parameters))
     ),
     interval = check_choice(interval, "interval", c("none", "confidence", "prediction")),
-    method = check_choice(method, "method", c("wald", "profile", "rstar")),
+    method = check_choice(method, "method", c("profile", "wald", "rstar")),
     level = check_level(level),
     errors = check_flag(se.fit, "se.fit")
   )
@@ -109,7 +114,7 @@ rows_to_predict <- function(fit, newdata, question) {
   c(rows, list(
     labels = row.names(frame), sizes = if (counts) trials_of(fit, newdata) else 1,
     unknown = if (!is.null(newdata)) rows_off_span(rows, null_directions_of_fit(fit, needed)),
-    smooth = !anyNA(fit$std_error[names(fit$coefficients) %in% rows$formulas[[1]]$names])
+    smooth = fit$status != "nonregular"
   ))
 }
 
@@ -162,20 +167,18 @@ prediction_table <- function(probability, fit, rows, question) {
   type <- question$type
   uncertain <- question$errors || question$interval == "confidence"
   table <- core_predict(fit, rows, type, probability, if (uncertain) question$level else NA)
-  if (question$interval == "prediction") {
-    tail <- function(side) core_predict(fit, rows, "quantile", (1 + side * question$level) / 2, NA)
-    # The mean of a binomial is given as a probability, so its limits are shares too.
-    unit <- if (type == "response") rows$sizes else 1
-    table <- cbind(table[, 1], table[, min(2, ncol(table))], tail(-1) / unit, tail(1) / unit)
-  }
-  if (uncertain && !rows$smooth) table[, if (question$interval == "prediction") 2 else 2:4] <- NA
-  if (question$interval == "confidence" && question$method != "wald") {
-    check_method(fit, question$method)
-    table[, 3:4] <- core_prediction_limits(
-      fit, rows, type, probability, question$level, question$method
-    )
-    known <- is.finite(table[, 1])
-    check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), question$method)
+  table <- cbind(table, matrix(NA_real_, nrow(table), 4 - ncol(table)))
+  if (!rows$smooth) table[, 2:4] <- NA
+  method <- switch(question$interval, none = "wald", prediction = "prediction", question$method)
+  if (method != "wald") {
+    table[, 3:4] <- if (method == "prediction") {
+      # The mean of a binomial is given as a probability, so its limits are shares too.
+      core_new_value_limits(fit, rows, question$level) / if (type == "response") rows$sizes else 1
+    } else {
+      core_prediction_limits(check_method(fit, method), rows, type, probability, question$level, method)
+    }
+    known <- setdiff(which(is.finite(table[, 1]) & rows$sizes > 0), rows$unknown)
+    check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), method)
   }
   table[rows$unknown, ] <- NA
   table

@@ -16,12 +16,12 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
   if (is_regression(object)) table <- with_wald_tests(table)
   structure(
     list(
-      title = fit_title(object), data_note = data_note(object), fixed = object$fixed,
+      title = fit_title(object), data_note = data_note(object), fixed = all_fixed(object),
       status = object$status, formulas = formula_lines(object),
       aliased = names(which(c(object$aliased, FALSE))),
       coefficients = structure(with_aliased(table, object), reasons = attr(table, "reasons")),
-      level = level, method = method,
-      correlation = with_parameter_names(object$correlation, object), loglik = logLik(object),
+      level = level, method = method, adjusted = is_sampled(object),
+      correlation = with_parameter_names(object$correlation, object), loglik = if (!is_sampled(object)) logLik(object),
       maxima = object$maxima,
       derivatives = derivatives_note(object$likelihood)
     ),
@@ -31,15 +31,22 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
 
 # A printout may cost about as much as a few fits, or else take no time that would be noticed. A fit
 # takes some ten passes over the rows, and each coefficient's profile some twenty.
-slow_to_profile <- function(fit) {
+slow_to_profile <- function(fit) UseMethod("slow_to_profile", kind(fit))
+
+#' @export
+slow_to_profile.fisherlik_sample <- function(fit) !is.null(fit[["source"]])
+
+#' @export
+slow_to_profile.fisherlik_written <- function(fit) {
+  length(fit$point) > if (is.null(fit$likelihood$untraced)) 20 else 5
+}
+
+#' @export
+slow_to_profile.fisherlik_regression <- function(fit) {
   size <- length(fit$point)
-  if (!is.null(fit$likelihood)) {
-    return(size > if (is.null(fit$likelihood$untraced)) 20 else 5)
-  }
-  dearer <- if (identical(fit$family, "laplace")) 50 else if (isTRUE(fit$firth)) size else 1
-  passes <- 20 * size * dearer
-  !is.null(fit[["source"]]) || is_regression(fit) &&
-    passes * (nrow(fit$model) + 5 * size) * (size^2 + 300) > 4e9
+  creased <- fit$status == "nonregular"
+  passes <- 20 * size * if (creased) 50 else if (isTRUE(fit$firth)) size else 1
+  !is.null(fit[["source"]]) || passes * (nrow(fit$model) + 5 * size) * (size^2 + 300) > 4e9
 }
 
 with_wald_tests <- function(table) {
@@ -70,7 +77,7 @@ print.fisherlik_summary <- function(x, ...) {
 }
 
 fit_title <- function(fit) {
-  title <- if (is.null(fit$family)) "Log-likelihood" else family_table()[[fit$family]]$title
+  title <- if (is_written(fit)) "Log-likelihood" else family_table()[[fit$family]]$title
   what <- if (is_regression(fit)) {
     c("regression of", deparse1(fit$terms[[2]]), "in")
   } else {
@@ -97,20 +104,28 @@ data_note <- function(fit) {
   notes <- NULL
   if (inherits(x, "Surv") && NROW(x) > 0) {
     rows <- rows_of(fit)
+    counts <- if (is_sampled(fit)) sign(rows$weights) else rows$weights
     notes <- c(
-      paste(format_count(sum(rows$weights[unclass(rows$x)[, ncol(x)] != 1])), "censored"),
+      paste(format_count(sum(counts[unclass(rows$x)[, ncol(x)] != 1])), "censored"),
       if (attr(x, "type") == "counting") "with late entry"
     )
   }
   if (any(is.finite(window_of(fit)))) {
-    notes <- c(notes, sprintf("truncated to (%.7g, %.7g]", window_of(fit)[1], window_of(fit)[2]))
+    notes <- c(notes, paste("truncated to", window_label(fit)))
   }
   dropped <- or_else(fit$dropped, length(fit$na.action))
   notes <- c(
     notes, if (dropped > 0) paste(counted(dropped, "row"), "left out for NA"),
-    if (isTRUE(fit$firth)) "with Firth's penalty"
+    if (isTRUE(fit$firth)) "with Firth's penalty",
+    if (is_sampled(fit)) "with sampling weights and sandwich errors"
   )
   if (length(notes)) paste0("(", toString(notes), ")")
+}
+
+window_label <- function(fit) {
+  window <- window_of(fit)
+  closed <- c(!is_discrete(family_table()[[fit$family]]), TRUE) & is.finite(window)
+  sprintf("%s%.7g, %.7g%s", c("(", "[")[1 + closed[1]], window[1], window[2], c(")", "]")[1 + closed[2]])
 }
 
 # A printout shows NA for an interval that cannot be had, and the reason under the table.
@@ -137,8 +152,9 @@ estimate_table <- function(object, level, method, parm = seq_along(object$coeffi
   structure(table, reasons = unlist(limits[failed]))
 }
 
-estimate_headings <- function(level, method) {
-  c("estimate", "std. error", paste(format_percent(level), sub("wald", "Wald", method), "interval"))
+estimate_headings <- function(level, method, adjusted = FALSE) {
+  name <- if (adjusted && method == "profile") "adjusted profile" else sub("wald", "Wald", method)
+  c("estimate", "std. error", paste(format_percent(level), name, "interval"))
 }
 
 print_fit <- function(x, brief) {
@@ -147,7 +163,7 @@ print_fit <- function(x, brief) {
   if (nrow(x$coefficients)) {
     tests <- if (!brief && ncol(x$coefficients) > 4) x$coefficients[, "p_value"]
     print_estimates(
-      x$coefficients, estimate_headings(x$level, x$method),
+      x$coefficients, estimate_headings(x$level, x$method, isTRUE(x$adjusted)),
       "Wald p" = if (length(tests)) vapply(tests, format.pval, "", digits = 2)
     )
     if (length(x$aliased)) {
@@ -155,10 +171,7 @@ print_fit <- function(x, brief) {
     }
     cat("\n")
   }
-  criteria <- c(
-    "log-likelihood" = x$loglik, AIC = stats::AIC(x$loglik), BIC = if (!brief) stats::BIC(x$loglik)
-  )
-  cat(toString(paste(names(criteria), sprintf("%.2f", criteria))), "\n", sep = "")
+  writeLines(criteria_line(x$loglik, brief))
   if (!brief || x$status != "interior") writeLines(strwrap(status_note(x)))
   if (!brief) writeLines(strwrap(x$derivatives))
   if (NROW(x$maxima) > 1) {
@@ -175,13 +188,23 @@ print_fit <- function(x, brief) {
   }
 }
 
+criteria_line <- function(loglik, brief) {
+  if (is.null(loglik)) {
+    return("Sampling weights give no log-likelihood or AIC.")
+  }
+  criteria <- c("log-likelihood" = loglik, AIC = stats::AIC(loglik), BIC = if (!brief) stats::BIC(loglik))
+  toString(paste(names(criteria), sprintf("%.2f", criteria)))
+}
+
 status_note <- function(x) {
   uncovered <- rownames(x$coefficients)[is.na(x$coefficients[, "std_error"])]
+  free <- setdiff(rownames(x$coefficients)[is.na(x$coefficients[, "estimate"])], x$aliased)
   uncovered <- backticked(setdiff(uncovered, x$aliased))
   switch(x$status,
     interior = "The maximum is interior: the score is zero and the information positive definite.",
     boundary = paste0(
-      "The maximum is on the boundary, so there is no standard error for ", uncovered, "."
+      "The maximum is on the boundary, so there is no standard error for ", uncovered, ".",
+      if (length(free)) paste0(" In that limit any value of ", backticked(free), " fits as well.")
     ),
     nonregular = paste0(
       "The model is not regular, so there is no standard error for ", uncovered, "."

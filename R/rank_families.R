@@ -10,6 +10,7 @@
 #' @param families Character vector of [families] of one kind, or the string `"counts"` or
 #'   `"continuous"` for all of that kind. `NULL` chooses from the data. `"binom"` needs its `size`,
 #'   and is left out.
+#' @param weight_type String: `"frequency"` for `weights` that are not whole, or `NULL`.
 #' @param ... In `plot()`, graphical arguments.
 #' @return A data frame, from the lowest AIC up, with columns `family`, `parameters`, `loglik`,
 #'   `AIC`, `BIC`, `status` (as in [fit_groups()]) and `reason`. Its attribute `fits` is a list of
@@ -24,9 +25,10 @@
 #' rank_families(rivers, "continuous")
 #' @export
 rank_families <- function(x, families = NULL, weights = NULL, truncation = NULL,
-                          na.rm = FALSE) { # nolint: object_name_linter.
+                          na.rm = FALSE, weight_type = NULL) { # nolint: object_name_linter.
   check_given(missing(x), "x", "the data to fit")
   data <- as_observations(x, family_table()$bernoulli, weights, na.rm, truncation)
+  check_frequencies(data, check_weight_type(weight_type, !is.null(weights), "a ranking by AIC"))
   candidates <- families_to_rank(families, data, is.factor(x))
   fits <- list()
   progress <- progress_meter("Fitting families", length(candidates))

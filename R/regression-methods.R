@@ -10,7 +10,7 @@
 #' @param ... Must be empty.
 #' @return What their generics return. `hatvalues()` uses the observed information, which is what
 #'   `glm()` uses for the bernoulli, binom and pois families. Only those have a `deviance()`, and
-#'   only for complete data in memory, with no penalty. For other fits it is `NULL`.
+#'   only for complete data in memory, with no penalty or sampling weights. For other fits it is `NULL`.
 #' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
 #'   Chapman and Hall.
 #' @examples
@@ -64,6 +64,7 @@ weights.fisherlik_regression <- function(object, type = "prior", ...) {
 # As in glm(), a row of several trials counts for that many.
 prior_weights <- function(fit) {
   weights <- fit$model[["(weights)"]]
+  if (is_sampled(fit)) weights <- weights / fit$sampling$scale
   trials <- unname(trials_of(fit, NULL))
   if (all(trials == 1)) weights else rep_len(or_else(weights, 1) * trials, nrow(fit$model))
 }
@@ -89,7 +90,7 @@ hatvalues.fisherlik_regression <- function(model, ...) {
 #' @export
 deviance.fisherlik_regression <- function(object, ...) {
   check_dots_empty(...)
-  if (!is_glm(object) || !is.null(object[["source"]])) {
+  if (!is_glm(object) || !is.null(object[["source"]]) || is_sampled(object)) {
     return(NULL)
   }
   data <- response_rows(object, object$model)$data

@@ -7,7 +7,8 @@ most_rows_drawn <- 1e8
 # The kind of resampling that needs least from a fit, if the user has not chosen.
 resampling_type <- function(type, fit) {
   if (is.null(type)) {
-    type <- if (is.null(fit$family) || inherits(response_in(fit), "Surv")) "cases" else "parametric"
+    by_cases <- is_written(fit) || is_sampled(fit) || inherits(response_in(fit), "Surv")
+    type <- if (by_cases) "cases" else "parametric"
   }
   check_choice(type, "type", c("parametric", "cases"))
 }
@@ -17,7 +18,7 @@ sampler_of <- function(fit, type, n = NULL) {
   if (type == "cases") {
     return(case_sampler(fit))
   }
-  family <- family_of(fit)
+  family <- family_of(check_not_sampled(fit, "drawing new samples"))
   if (inherits(response_in(fit), "Surv")) {
     return(censored_sampler(unweighted(fit, n)))
   }
@@ -59,13 +60,7 @@ unweighted <- function(fit, n = NULL) {
   check_rows_drawn(sum(weights))
   rows <- rep(seq_along(weights), weights)
   rows <- rep_len(rows, check_rows_drawn(or_else(n, length(rows))))
-  if (is_regression(fit)) {
-    if (!identical(rows, seq_along(weights))) fit$model <- fit$model[rows, , drop = FALSE]
-    fit$model[["(weights)"]] <- NULL
-    fit$na.action <- NULL
-  } else {
-    fit$data[c("x", "weights")] <- list(surv_rows(fit$data$x, rows), NULL)
-  }
+  fit <- with_rows(fit, rows)
   fit$nobs <- as.double(length(rows))
   fit
 }
@@ -86,15 +81,13 @@ count_sampler <- function(fit, values) {
   list(fit = fit, draw = function(count) list(weights = core_multinomial(chances, fit$nobs, count)))
 }
 
+# A row of a survey is drawn with its weight, and any other as often as its weight says.
 case_sampler <- function(fit) {
-  if (is.null(fit$family)) {
-    core_scores(fit, FALSE)
-    weights <- rep(1, fit$nobs)
-  } else {
-    weights <- usable_weights(fit)
-  }
+  weights <- if (is_written(fit)) core_scores(fit, FALSE)$weights else usable_weights(fit)
+  chances <- if (is_sampled(fit)) as.double(weights > 0) else weights
   list(fit = fit, draw = function(count) {
-    list(weights = core_multinomial(weights, max(1, round(fit$nobs)), count))
+    counts <- core_multinomial(chances, max(1, round(fit$nobs)), count)
+    list(weights = if (is_sampled(fit)) counts * weights else counts)
   })
 }
 
@@ -145,15 +138,17 @@ holding <- function(fit, samples, which = TRUE) {
   } else {
     as_response(c(values), fit)
   }
-  if (is_regression(fit)) fit$model[[1]] <- values else fit$data$x <- values
-  fit
+  with_response(fit, values)
 }
 
 # The whole fit to the data that this one holds.
-refitted <- function(fit) {
-  if (!is_regression(fit)) {
-    return(core_fit(fit, fit$data))
-  }
+refitted <- function(fit) UseMethod("refitted", kind(fit))
+
+#' @export
+refitted.fisherlik_sample <- function(fit) core_fit(fit, fit$data)
+
+#' @export
+refitted.fisherlik_regression <- function(fit) {
   found <- core_fit_regression(fit, regression_rows(fit))
   if (length(found$point) != length(fit$point)) {
     refuse("no_mle", "the rows are too few to estimate every coefficient.\nUse a larger `n`.")
@@ -164,22 +159,28 @@ refitted <- function(fit) {
 }
 
 # Each sample's `estimates` and `status`. With `by_row`, also the `members` of its rows.
-refit_samples <- function(fit, samples, by_row = FALSE) {
-  if (is.null(fit$family)) {
-    return(refit_function(fit, samples$weights))
+refit_samples <- function(fit, samples, by_row = FALSE) UseMethod("refit_samples", kind(fit))
+
+#' @export
+refit_samples.fisherlik_sample <- function(fit, samples, by_row = FALSE) {
+  found <- core_refit_family(fit, samples)
+  if (by_row) {
+    found$members <- list(
+      family = fit$family, origin = fit$frame[1], rows = all_parameters(fit, found$estimates),
+      each = NROW(fit$data$x)
+    )
   }
-  members <- list(family = fit$family, origin = fit$frame[1])
-  if (is_regression(fit)) {
-    rows <- regression_rows(fit)
-    found <- core_refit_regression(fit, rows, samples, by_row)
-    if (by_row) members$rows <- cbind(found$parameters, trials_of(fit, NULL))
-  } else {
-    found <- core_refit_family(fit, samples)
-    if (by_row) {
-      members[c("rows", "each")] <- list(all_parameters(fit, found$estimates), NROW(fit$data$x))
-    }
+  found
+}
+
+#' @export
+refit_samples.fisherlik_regression <- function(fit, samples, by_row = FALSE) {
+  found <- core_refit_regression(fit, regression_rows(fit), samples, by_row)
+  if (by_row) {
+    rows <- cbind(found$parameters, trials_of(fit, NULL))
+    found$members <- list(family = fit$family, origin = fit$frame[1], rows = rows)
   }
-  list(estimates = found$estimates, status = found$status, members = members)
+  found
 }
 
 # Every parameter and then the trials, for each row of estimates.
@@ -191,7 +192,9 @@ all_parameters <- function(fit, estimates) {
 }
 
 # The function is R's to call, so these run one at a time.
-refit_function <- function(fit, weights) {
+#' @export
+refit_samples.fisherlik_written <- function(fit, samples, by_row = FALSE) {
+  weights <- samples$weights
   likelihood <- fit$likelihood
   likelihood$start[] <- fit$coefficients
   estimates <- matrix(NA_real_, ncol(weights), length(fit$point))
@@ -210,7 +213,7 @@ refit_function <- function(fit, weights) {
 }
 
 # About a million values at a time, and fewer samples if each refit calls R.
-batch_size <- function(fit) if (is.null(fit$family)) 20 else 1e6 / NROW(response_in(fit))
+batch_size <- function(fit) if (is_written(fit)) 20 else 1e6 / NROW(response_in(fit))
 
 # The values of all these samples, one after another.
 stacked_data <- function(fit, samples) {

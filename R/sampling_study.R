@@ -86,10 +86,11 @@ family_as_truth <- function(family, truth, fixed) {
     coefficients = check_truth(truth, setdiff(family$parameters, names(fixed)))
   )
   core_check_values(member_of(source, source$coefficients))
-  structure(source, class = "fisherlik_fit")
+  as_fit(source, "fisherlik_sample")
 }
 
 fit_as_truth <- function(fit, truth, fixed) {
+  check_not_sampled(fit, "a sampling study")
   family_of(fit, "x")
   if (length(c(truth, fixed))) {
     bad_input("`x` is a fit, so it sets `truth` and `fixed` itself.\nLeave them out.")

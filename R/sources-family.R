@@ -2,12 +2,12 @@
 #' @rdname fit_mle
 #' @export
 fit_mle.fisherlik_source <- function(x, family, weights = NULL, fixed = NULL, truncation = NULL,
-                                     start = NULL, na.rm = FALSE, ...) {
+                                     start = NULL, na.rm = FALSE, weight_type = NULL, ...) {
   # nolint end
   check_dots_empty(...)
   family <- check_family(if (!missing(family)) family)
   specification <- specification_of(family, fixed, start)
-  reading <- column_reading(x, specification, weights, na.rm, truncation)
+  reading <- column_reading(x, specification, weights, weight_type, na.rm, truncation)
   if (family$reduction != "none" && is.null(reading$truncation)) {
     summary <- tryCatch(summary_of_source(x, reading), fisherlik_censored = function(e) NULL)
     if (!is.null(summary)) {
@@ -22,7 +22,8 @@ fit_mle.fisherlik_source <- function(x, family, weights = NULL, fixed = NULL, tr
 }
 
 # How to take observations from each part.
-column_reading <- function(source, specification, weights, drop_missing, truncation = NULL) {
+column_reading <- function(source, specification, weights, weight_type, drop_missing,
+                           truncation = NULL) {
   if (is.null(source$column)) {
     bad_input(
       "`x` is a source with no `column`.\nName the column to fit, or use it as a formula's `data`."
@@ -38,6 +39,7 @@ column_reading <- function(source, specification, weights, drop_missing, truncat
     specification = specification, family = family_table()[[specification$family]],
     column = source$column,
     weights = if (!is.null(weights)) check_name(weights, "weights"),
+    weight_type = check_weight_type(weight_type, !is.null(weights), "a source"),
     na.rm = check_flag(drop_missing, "na.rm"),
     truncation = if (!is.null(truncation)) check_truncation(truncation)
   )
@@ -65,7 +67,7 @@ summary_of_source <- function(source, reading) {
 
 summary_job <- list(
   map = function(part, reading, so_far) {
-    data <- part_observations(part, reading)
+    data <- check_frequencies(part_observations(part, reading), reading$weight_type)
     if (inherits(data$x, "Surv")) {
       refuse(
         "censored", "censored values have no sufficient statistics.\nGive the source to fit_mle()."
@@ -88,7 +90,7 @@ summary_job <- list(
 
 survey_column_job <- list(
   map = function(part, reading, so_far) {
-    data <- part_observations(part, reading)
+    data <- check_frequencies(part_observations(part, reading), reading$weight_type)
     sizes <- core_part_sizes(reading$specification, data)
     rows <- list2DF(list(w = data$weights)[!is.null(data$weights)], nrow(part$data))
     rows$x <- data$x
@@ -123,7 +125,7 @@ fit_by_passes <- function(source, reading) {
     truncation = reading$truncation,
     pilot = observations(pilot$data, pilot$weights * or_else(pilot$data[["w"]], 1))
   )
-  structure(c(core_fit_source(c(reading$specification, far)), far), class = "fisherlik_fit")
+  as_fit(c(core_fit_source(c(reading$specification, far)), far), "fisherlik_sample")
 }
 
 likelihood_job <- list(

@@ -102,6 +102,7 @@ with_pilot <- function(fit, reading, rows, anchors) {
 
 fitted_source_regression <- function(fit) {
   rows <- regression_rows(fit)
+  check_held(fit, rows)
   fit$tally <- new.env()
   # The pilot's own rows come from anywhere, so a bad one is looked for where it lies.
   found <- withCallingHandlers(core_fit_regression(fit, rows), fisherlik_bad_input = function(e) {
@@ -119,6 +120,7 @@ part_model <- function(fit, rows) {
   model <- with_columns(fit, rows)[
     c("family", "fixed", "truncation", "reading", "model", "predictors")
   ]
+  model$held <- fit[["held"]]
   for (k in seq_along(model$predictors)) environment(model$predictors[[k]]$terms) <- baseenv()
   attr(model$model, "terms") <- NULL
   c(model, id = basename(tempfile()))
@@ -166,6 +168,7 @@ answer_job <- list(
         check_rowwise_in_part(part$data, companions, environment(reading$terms))
       }
       if (!is.null(ready$rows)) core_part_check(model, ready$rows)
+      check_frequencies(ready$rows$data, reading$weight_type)
     }
     if (!is.null(ready$rows) && !is.null(details$request)) {
       result[c("answer", "n")] <- core_part_answer(

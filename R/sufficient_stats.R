@@ -8,6 +8,7 @@
 #' @param x The data, as for [fit_mle()]. In `print()`, the result of `sufficient_stats()`.
 #' @param family String: `"bernoulli"`, `"binom"`, `"pois"`, `"geom"`, `"norm"`, `"lnorm"`, `"exp"`,
 #'   `"gamma"`, `"beta"` or `"unif"`.
+#' @param weight_type String: `"frequency"` for `weights` that are not whole, or `NULL`.
 #' @param fixed Named list or `NULL`: `size` for `"binom"`, and any parameters for the fit to hold.
 #' @param ... In `c()`, sufficient statistics of one family.
 #' @return A `fisherlik_stats`: a small plain list that survives [saveRDS()]. Give it to
@@ -21,7 +22,7 @@
 #' fit_mle(c(first, second))
 #' @export
 sufficient_stats <- function(x, family, weights = NULL, fixed = NULL,
-                             na.rm = FALSE) { # nolint: object_name_linter.
+                             na.rm = FALSE, weight_type = NULL) { # nolint: object_name_linter.
   check_given(missing(x), "x", "the data to summarise")
   family <- check_family(if (!missing(family)) family)
   if (family$reduction == "none" || inherits(x, "Surv")) {
@@ -32,13 +33,14 @@ sufficient_stats <- function(x, family, weights = NULL, fixed = NULL,
     )
   }
   stats <- list(format = saved_format, family = family$name, fixed = check_fixed(fixed, family))
+  weight_type <- check_weight_type(weight_type, !is.null(weights), "sufficient statistics")
   stats$summary <- if (is_source(x)) {
-    reading <- column_reading(x, stats, weights, na.rm)
+    reading <- column_reading(x, stats, weights, weight_type, na.rm)
     tryCatch(
       summary_of_source(x, reading), fisherlik_censored = function(e) bad_input(conditionMessage(e))
     )
   } else {
-    core_summarise(stats, as_observations(x, family, weights, na.rm))
+    core_summarise(stats, check_frequencies(as_observations(x, family, weights, na.rm), weight_type))
   }
   structure(stats, class = "fisherlik_stats")
 }

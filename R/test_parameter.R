@@ -34,12 +34,15 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
     bad_input("r* and a one-sided `alternative` are for one parameter.\nTest one at a time.")
   }
   edge <- null_on_edge(fit, null, method)
-  expected <- !is.null(fit$family) && !inherits(or_else(response_in(fit), fit$pilot$x), "Surv")
+  expected <- !is_written(fit) && !inherits(or_else(response_in(fit), fit$pilot$x), "Surv")
   root <- if (method == "wald") {
     wald_root(fit, null, places)
   } else {
     core_test(fit, places, null, method, expected)
   }
+  # The core has allowed for sampling weights in the test of one parameter.
+  correction <- design_correction(fit, if (method == "lr" && length(null) > 1) places else integer())
+  root <- root / sqrt(correction[["effect"]])
   if (is.na(root)) {
     refuse(
       "no_convergence", "the ", method, " statistic cannot be found at ", format_values(null),
@@ -57,11 +60,12 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
       statistic = if (signed) c(z = root) else c("X-squared" = root^2),
       parameter = if (!signed) c(df = length(null)),
       p.value = switch(alternative,
-        two.sided = ratio_p_value(root^2, length(null), edge),
+        two.sided = ratio_p_value(root^2, length(null), edge, correction[["unevenness"]]),
         stats::pnorm(root, lower.tail = alternative == "less")
       ),
       estimate = fit$coefficients[places], null.value = null, alternative = alternative,
-      method = paste0(titles[[method]], if (edge) ", on the boundary"), data.name = name
+      method = paste0(titles[[method]], if (edge) ", on the boundary", if (is_sampled(fit)) ", adjusted for sampling weights"),
+      data.name = name
     ),
     class = "htest"
   )
@@ -84,7 +88,7 @@ check_test_call <- function(fit, labels, count, method) {
 
 check_hypothesis <- function(values, fit) {
   names <- names(fit$coefficients)
-  vectors <- fit$likelihood$positions
+  vectors <- estimated_positions(fit)
   for (name in setdiff(intersect(names(values), names(vectors)), names)) {
     if (length(values[[name]]) %in% c(1, length(vectors[[name]]))) {
       values[names[vectors[[name]]]] <- as.list(values[[name]])

@@ -35,10 +35,10 @@ new_quantity <- function(expression, label, fit, caller) {
   parameters <- names(fit$coefficients)
   vectors <- fit$likelihood$positions
   vectors <- vectors[names(vectors) %in% setdiff(all.vars(expression), parameters)]
-  others <- setdiff(all.vars(expression), c(parameters, names(vectors), names(fit$fixed)))
+  others <- setdiff(all.vars(expression), c(parameters, names(vectors), names(all_fixed(fit))))
   others <- others[vapply(others, exists, NA, envir = caller)]
   outside <- mget(others, caller, inherits = TRUE)
-  uses <- sort(union(which(parameters %in% all.vars(expression)), unlist(vectors)))
+  uses <- sort(union(which(parameters %in% all.vars(expression)), unlist(estimated_positions(fit)[names(vectors)])))
   holds_estimates <- function(x) inherits(x, "fisherlik_fit") || identical(x, coef(fit))
   culprit <- if (length(uses)) Filter(holds_estimates, outside) else outside
   if (length(culprit)) {
@@ -49,7 +49,7 @@ new_quantity <- function(expression, label, fit, caller) {
   }
   list(
     label = label, expression = expression, uses = uses, vectors = vectors,
-    scope = list2env(c(outside, as.list(fit$fixed)), parent = caller)
+    scope = list2env(c(outside, as.list(all_fixed(fit))), parent = caller)
   )
 }
 
@@ -67,11 +67,10 @@ quantity_function <- function(quantity, fit) {
   function(values) {
     names(values) <- parameters
     if (!is.null(quantity$probability)) {
-      return(core_quantile(member_of(fit, values), quantity$probability, everywhere))
+      return(core_quantile(member_of(fit, values), quantity$probability, window_for(quantity)))
     }
-    vectors <- lapply(
-      quantity$vectors, function(at) replace(at, TRUE, values[match(at, quantity$uses)])
-    )
+    all <- replace(c(fit$coefficients, fit$likelihood$held), quantity$uses, values)
+    vectors <- lapply(quantity$vectors, function(at) replace(at, TRUE, all[at]))
     value <- eval(quantity$expression, c(as.list(values), vectors), quantity$scope)
     if (!is.numeric(value) || length(value) != 1) {
       stop("it gives ", described(value), ", not one number", call. = FALSE)
@@ -109,7 +108,7 @@ quantity_error <- function(quantity, fit) {
     error <- suppressWarnings(core_function_error(fit, value_at, quantity$uses))
   } else {
     smooth <- smooth && !is_discrete(family_table()[[fit$family]])
-    error <- if (smooth) core_quantile_error(fit, quantity$probability)
+    error <- if (smooth) core_quantile_error(fit, quantity$probability, window_for(quantity))
   }
   c(error, if (smooth) 0 else NA)
 }
@@ -165,8 +164,8 @@ confint.fisherlik_transform <- function(object, parm, level = 0.95, method = "pr
 print.fisherlik_transform <- function(x, level = 0.95, ...) {
   check_dots_empty(...)
   method <- default_method(x$fit)
-  cat("From the ", fit_title(x$fit), "\n\n", sep = "")
-  print_estimates(estimate_table(x, level, method), estimate_headings(level, method))
+  writeLines(c(paste("From the", fit_title(x$fit)), quantiles_note(x$quantities[[1]], x$fit), ""))
+  print_estimates(estimate_table(x, level, method), estimate_headings(level, method, is_sampled(x$fit)))
   invisible(x)
 }
 
@@ -189,7 +188,7 @@ quantity_limits <- function(quantity, fit, level, method) {
   limits <- if (is.null(quantity$probability)) {
     suppressWarnings(core_function_limits(fit, value_at, quantity$uses, level, method))
   } else {
-    core_quantile_limits(fit, quantity$probability, level, method)
+    core_quantile_limits(fit, quantity$probability, window_for(quantity), level, method)
   }
   check_found(t(limits), quantity$label, method)
 }

@@ -3,12 +3,11 @@
 
 # The function's arguments at these values, which may be traced.
 arguments_at <- function(likelihood, values) {
+  held <- unname(likelihood$held)
+  all <- if (is_traced(values)) c(seq_len(length(values)) - 1L, slots_of(held)) else c(values, held)
   parameters <- lapply(likelihood$positions, function(positions) {
-    if (is_traced(values)) {
-      return(new_traced(positions - 1L))
-    }
-    positions[] <- values[positions]
-    positions
+    positions[] <- all[positions]
+    if (is_traced(values)) new_traced(`storage.mode<-`(positions, "integer")) else positions
   })
   c(parameters, likelihood$given)
 }
@@ -73,3 +72,8 @@ terms_or_nan <- function(likelihood, values) {
 
 # The core asks for these: a row for each maximum, with its parameters and then its height.
 maxima_of <- function(fit) as.matrix(fit$maxima)
+
+# For each of a function's parameters, the places of its elements among the coefficients.
+estimated_positions <- function(fit) {
+  lapply(fit$likelihood$positions, function(at) at[at <= length(fit$coefficients)])
+}

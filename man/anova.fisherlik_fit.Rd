@@ -38,6 +38,9 @@ larger, are refused. That cannot be checked for a log-likelihood function. For d
 a file or a database, or two sets of sufficient statistics, see to it that the observations are
 the same: only their number is compared.
 
+With sampling weights the statistic is divided by the mean design effect of the coefficients that
+are tested, and its p-value has Rao and Scott's second-order correction.
+
 A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
 norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
 larger, as the Poisson and the Normal are, the statistic is an even mixture of chi-squared

@@ -33,7 +33,7 @@ bootstrap_mle(fit, replicates = 2000, type = NULL, cluster = NULL)
 \item{replicates}{Whole number from 10 to 1e7: how many samples.}
 
 \item{type}{String: \code{"parametric"} or \code{"cases"}. The default is the first, except for censored
-data and functions.}
+data, sampling weights and functions.}
 
 \item{cluster}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}} to share the work, or \code{NULL}.}
 

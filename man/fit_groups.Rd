@@ -12,7 +12,8 @@ fit_groups(
   weights = NULL,
   fixed = NULL,
   truncation = NULL,
-  na.rm = FALSE
+  na.rm = FALSE,
+  weight_type = NULL
 )
 }
 \arguments{
@@ -28,10 +29,13 @@ fit_groups(
 
 \item{fixed}{Named list of parameters to hold at given values, or \code{NULL}.}
 
-\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values with
-\verb{lower < x <= upper} could have been seen. Either may be infinite.}
+\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values between them could
+have been seen. Either may be infinite. A value may equal either, except that a count must be
+above \code{lower}.}
 
 \item{na.rm}{Logical: leave out rows whose value or weight is missing?}
+
+\item{weight_type}{String: \code{"frequency"} for \code{weights} that are not whole, or \code{NULL}.}
 }
 \value{
 A data frame with a row for each group, in sorted order. It has the columns of \code{by}, \code{n},

@@ -17,6 +17,7 @@ fit_mle(x, ...)
   truncation = NULL,
   start = NULL,
   na.rm = FALSE,
+  weight_type = NULL,
   ...
 )
 
@@ -30,6 +31,7 @@ fit_mle(x, ...)
   truncation = NULL,
   start = NULL,
   na.rm = FALSE,
+  weight_type = NULL,
   ...
 )
 }
@@ -43,18 +45,22 @@ regression, and \code{\link[=fit_mle.function]{fit_mle.function()}} for a log-li
 
 \item{family}{String: one of the \link{families}.}
 
-\item{weights}{Numeric vector of frequencies, one for each value, or \code{NULL}. They need not be
-whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.}
+\item{weights}{Numeric vector, one for each value, or \code{NULL}. They may add up to 1e30, and a row
+of weight 0 is ignored. For a source, a column's name.}
 
 \item{fixed}{Named list of parameters to hold at given values, or \code{NULL}.}
 
-\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values with
-\verb{lower < x <= upper} could have been seen. Either may be infinite.}
+\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values between them could
+have been seen. Either may be infinite. A value may equal either, except that a count must be
+above \code{lower}.}
 
 \item{start}{Named list of values, or \code{NULL}. It is never needed, and is tried as well as the
 package's own starts.}
 
 \item{na.rm}{Logical: leave out rows whose value or weight is missing?}
+
+\item{weight_type}{String: \code{"frequency"}, or \code{"sampling"} for data in memory. \code{NULL} takes whole
+\code{weights} as frequencies, and refuses others.}
 }
 \value{
 A \code{fisherlik_fit}: a plain list that survives \code{\link[=saveRDS]{saveRDS()}}. Read it with the functions in
@@ -72,6 +78,23 @@ A \code{Surv} may be censored on the right, on the left or in intervals. An inte
 left, so a count that is right-censored at 4 is 5 or more. \code{Surv(entry, exit, event)} gives late
 entry: each row was seen only because it lasted past its entry. The parameters are always those
 of the whole distribution, before truncation.
+
+A life test with no failures has a fit if just one parameter is free, as the Weibull's \code{scale} is
+with \code{shape} in \code{fixed}. The estimate is the end of its range, and the interval is one-sided.
+}
+
+\section{Weights}{
+
+Whole weights are taken as frequencies: a row of weight 3 is three rows. Any others need a
+\code{weight_type}, because the errors depend on what they mean.
+
+\code{"sampling"} weights say how many units of a population each row stands for, and only their
+ratios matter. The standard errors are then the sandwich's, profile intervals and tests are
+adjusted to match, \code{nobs()} counts the rows, and there is no AIC. Rows are taken as independent:
+for clusters, use \code{sandwich::vcovCL()}. Give this type for a survey's whole weights too.
+
+The precision weights \code{w} of \code{\link[=lm]{lm()}} are a model of the spread: in a \code{"norm"} regression, give
+\code{parameters = list(sd = ~ offset(-log(w) / 2))} and no \code{weights}.
 }
 
 \examples{

@@ -17,6 +17,8 @@
   truncation = NULL,
   penalty = "none",
   contrasts = NULL,
+  weight_type = NULL,
+  limit = FALSE,
   ...
 )
 }
@@ -30,7 +32,7 @@ for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the tr
 
 \item{parameters}{Named list of one-sided formulas for the other parameters, or \code{NULL}.}
 
-\item{weights}{Numeric vector of frequencies, looked for in \code{data}.}
+\item{weights}{Numeric vector, looked for in \code{data}. See \code{\link[=fit_mle]{fit_mle()}} for what they can mean.}
 
 \item{subset}{Logical or numeric vector: the rows to use, looked for in \code{data}.}
 
@@ -38,15 +40,22 @@ for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the tr
 
 \item{offset}{Numeric vector that is added to the main predictor, looked for in \code{data}.}
 
-\item{fixed}{Named list that holds other parameters at given values, on their own scale, or
-\code{NULL}.}
+\item{fixed}{Named list or \code{NULL}. It holds other parameters on their own scale, like
+\code{list(shape = 2)}, or single coefficients, like \code{list(speed = 3)}. A name that could be either
+is the parameter.}
 
-\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values with
-\verb{lower < x <= upper} could have been seen. Either may be infinite.}
+\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values between them could
+have been seen. Either may be infinite. A value may equal either, except that a count must be
+above \code{lower}.}
 
 \item{penalty}{String: \code{"none"}, or \code{"firth"} for \code{"bernoulli"} and \code{"binom"}.}
 
 \item{contrasts}{Named list for \code{\link[=model.matrix]{model.matrix()}}, or \code{NULL}.}
+
+\item{weight_type}{String: \code{"frequency"}, or \code{"sampling"} for data in memory. \code{NULL} takes whole
+\code{weights} as frequencies, and refuses others.}
+
+\item{limit}{Logical: where some coefficients are infinite, return the limiting fit?}
 
 \item{...}{Must be empty.}
 }
@@ -86,10 +95,16 @@ from the pattern of the data, so a steep fit that is finite is returned. Rows th
 less than about 1e-11 of a column's range count as tied. The same error is raised if the formula
 fits the data exactly.
 
+With \code{limit = TRUE} you get the fit that the likelihood rises toward, under separation or where a
+group's \code{size}, \code{df} or \code{zero_prob} is at its edge. Its status is \code{"boundary"}. The infinite
+coefficients have one-sided profile intervals, and the rest are estimated as usual. One that can
+have any value in the limit is \code{NA}. Predictions are those of the limit, such as a rate of 0.
+
 A \code{size}, \code{df} or \code{zero_prob} with no terms of its own can be on the boundary, where its
 coefficient is infinite. For \code{"cauchy"} and \code{"t"} the fit is the highest peak found from several
-robust starts. A limit in which the spread shrinks onto a few rows is never the fit, nor
-is a \code{zero_prob} that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and
+robust starts. A limit in which the spread shrinks onto a few rows is never the fit. Nor is a
+peak of \code{"t"} with \code{df} below 1 that rests on fewer rows than twice the coefficients and spread,
+or a \code{zero_prob} that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and
 is not regular: its location's coefficients have profile intervals but no standard errors.
 }
 
@@ -106,6 +121,7 @@ fit_mle(breaks ~ wool + tension, "nbinom", warpbreaks)
 fit_mle(dist ~ speed, "norm", cars, parameters = list(sd = ~speed))
 try(fit_mle(am ~ gear, "bernoulli", mtcars))
 fit_mle(am ~ gear, "bernoulli", mtcars, penalty = "firth")
+fit_mle(count ~ spray, "nbinom", InsectSprays, parameters = list(size = ~spray), limit = TRUE)
 }
 \references{
 Albert, A. and Anderson, J. A. (1984) On the existence of maximum likelihood

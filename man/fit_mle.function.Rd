@@ -29,7 +29,8 @@ all of it if it has an argument \code{data}. Give extra arguments here, not in \
 \item{lower, upper}{Named vectors or lists of bounds, or \code{NULL}. A name is a parameter, or one
 element such as \code{beta2}.}
 
-\item{fixed}{Named list of arguments to hold at given values, or \code{NULL}.}
+\item{fixed}{Named list of arguments, or of single elements such as \code{beta2}, to hold at given
+values, or \code{NULL}.}
 
 \item{starts}{Whole number up to 10,000: how many starts to try.}
 
@@ -76,7 +77,11 @@ element \code{maxima} lists them all. No random numbers are used. If a profile l
 value, \link[=confint.fisherlik_fit]{confint()} stops and says where.
 
 A peak on a kink in one parameter, as a median or a change point is, gives the status
-\code{"nonregular"} and no standard errors.
+\code{"nonregular"} and no standard errors. So does a maximum at the edge of where the function is
+finite, for up to six parameters. The level of a profile interval is then only nominal.
+
+If the function is unbounded at a spike, as a mixture's or a threshold's is, the fit is a regular
+peak if the search finds one. Otherwise the refusal says where the spike is.
 
 The fit keeps its own copy of the variables that the function names, so it does not change when
 they do, and \verb{<<-} in the function does not reach them.

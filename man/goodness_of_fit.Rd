@@ -25,9 +25,12 @@ is fitted again, so they use R's random stream.
 \details{
 Continuous data get the Kolmogorov-Smirnov, Cramér-von Mises and Anderson-Darling tests. The last
 looks hardest at the tails. A regression's are of its \link[=residuals.fisherlik_fit]{quantile residuals}, and so are those of right-censored data, where they are
-partly random. Ties from rounding count against a continuous family. For uncensored data with no
-predictors, new samples are capped at 2,000 values, by which size the statistics' laws have
-settled.
+partly random. For uncensored data with no predictors, new samples are capped at 2,000 values, by
+which size the statistics' laws have settled.
+
+Tied values that lie on a grid, or have few significant digits, are taken as rounded to the
+nearest. If that is coarse enough to matter, the family is fitted to the ranges that they stand
+for, and each gets a random place in its range.
 
 Counts get Pearson's chi-squared test, on up to 20 cells that each expect at least 5 values, or a
 quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in

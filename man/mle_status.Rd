@@ -14,7 +14,8 @@ A string:
 \itemize{
 \item \code{"interior"}: the score is zero and the information positive definite.
 \item \code{"boundary"}: a parameter is at the end of its range, as \code{theta} is with no successes. It has
-no standard error, and its profile interval is one-sided.
+no standard error, and its profile interval is one-sided. So it is for a life test with no
+failures and one free parameter, and for a regression's infinite coefficients.
 \item \code{"nonregular"}: the maximum exists, but the theory behind standard errors fails, as it does for
 the ends of a uniform distribution.
 }

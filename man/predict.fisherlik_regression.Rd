@@ -12,7 +12,7 @@
   probs = 0.5,
   interval = "none",
   level = 0.95,
-  method = "wald",
+  method = "profile",
   se.fit = FALSE,
   na.action = stats::na.pass,
   ...
@@ -34,7 +34,7 @@ the probability), \code{"quantile"}, or the name of a parameter.}
 
 \item{level}{Number between 0 and 1: the level of the interval.}
 
-\item{method}{String: \code{"wald"}, \code{"profile"} or \code{"rstar"}, for a confidence interval.}
+\item{method}{String: \code{"profile"}, \code{"wald"} or \code{"rstar"}, for a confidence interval.}
 
 \item{se.fit}{Logical: give standard errors too?}
 
@@ -47,12 +47,17 @@ A vector, or a matrix with a column for each of several \code{probs}. With an \c
 matrix with the columns \code{fit}, \code{lwr} and \code{upr}. With \code{se.fit}, a list of that and \code{se.fit}.
 }
 \description{
-A confidence interval is for the prediction itself. Wald's is made on the link's scale, so it
-stays in range. A profile interval is more accurate in a small sample, and costs about as much
-for each row as one coefficient's does. A prediction interval is the middle of the fitted
-distribution, and takes the estimates as known.
+A confidence interval is for the prediction itself, and is by profile, as in
+\link[=confint.fisherlik_fit]{confint()}. Each row costs about as much as one coefficient. Among many
+rows a skewness correction of Wald's interval stands in, if it agrees with the profile to three
+digits of the width in the most doubtful rows and in a sample of the rest. \code{"wald"} is quickest,
+and is made on the link's scale, so it stays in range.
 }
 \details{
+A prediction interval is for a new response, and allows for the error in the estimates. It keeps
+the values that some parameters suit together with the data. It is that of \code{\link[=lm]{lm()}} for \code{"norm"},
+and for the logs of \code{"lnorm"}. For counts it covers at least about its level.
+
 Means and quantiles are those of the whole distribution, before any truncation. A mean that does
 not exist, such as the Cauchy's, is \code{NA}. So is a prediction that depends on an aliased
 coefficient.

@@ -4,12 +4,15 @@
 \alias{quantile.fisherlik_fit}
 \title{Quantiles of a fitted distribution}
 \usage{
-\method{quantile}{fisherlik_fit}(x, probs = c(0.25, 0.5, 0.75), ...)
+\method{quantile}{fisherlik_fit}(x, probs = c(0.25, 0.5, 0.75), truncated = FALSE, ...)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
 \item{probs}{Numeric vector of probabilities, between 0 and 1.}
+
+\item{truncated}{Logical: give the quantiles of the values within the fit's \code{truncation}? By
+default they are of the whole distribution.}
 
 \item{...}{Must be empty.}
 }
@@ -20,7 +23,7 @@ A \code{fisherlik_transform}, as from \link[=transform.fisherlik_fit]{transform(
 \description{
 Estimates quantiles with profile intervals. The level that is exceeded once in \code{m} periods is the
 quantile at \code{1 - 1 / m} of the distribution of each period's maximum, and the B10 life is the
-quantile at 0.1. They are quantiles of the whole distribution, before any truncation.
+quantile at 0.1.
 }
 \details{
 The quantile of a count is a whole number and has no standard error. Its interval runs from the

@@ -11,7 +11,8 @@ rank_families(
   families = NULL,
   weights = NULL,
   truncation = NULL,
-  na.rm = FALSE
+  na.rm = FALSE,
+  weight_type = NULL
 )
 
 \method{print}{fisherlik_ranking}(x, ...)
@@ -25,13 +26,16 @@ rank_families(
 \code{"continuous"} for all of that kind. \code{NULL} chooses from the data. \code{"binom"} needs its \code{size},
 and is left out.}
 
-\item{weights}{Numeric vector of frequencies, one for each value, or \code{NULL}. They need not be
-whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.}
+\item{weights}{Numeric vector, one for each value, or \code{NULL}. They may add up to 1e30, and a row
+of weight 0 is ignored. For a source, a column's name.}
 
-\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values with
-\verb{lower < x <= upper} could have been seen. Either may be infinite.}
+\item{truncation}{Two numbers, \code{c(lower, upper)}, or \code{NULL}: only values between them could
+have been seen. Either may be infinite. A value may equal either, except that a count must be
+above \code{lower}.}
 
 \item{na.rm}{Logical: leave out rows whose value or weight is missing?}
+
+\item{weight_type}{String: \code{"frequency"} for \code{weights} that are not whole, or \code{NULL}.}
 
 \item{...}{In \code{plot()}, graphical arguments.}
 }

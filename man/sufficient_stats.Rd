@@ -6,7 +6,14 @@
 \alias{print.fisherlik_stats}
 \title{Reduce data to sufficient statistics}
 \usage{
-sufficient_stats(x, family, weights = NULL, fixed = NULL, na.rm = FALSE)
+sufficient_stats(
+  x,
+  family,
+  weights = NULL,
+  fixed = NULL,
+  na.rm = FALSE,
+  weight_type = NULL
+)
 
 \method{c}{fisherlik_stats}(...)
 
@@ -18,12 +25,14 @@ sufficient_stats(x, family, weights = NULL, fixed = NULL, na.rm = FALSE)
 \item{family}{String: \code{"bernoulli"}, \code{"binom"}, \code{"pois"}, \code{"geom"}, \code{"norm"}, \code{"lnorm"}, \code{"exp"},
 \code{"gamma"}, \code{"beta"} or \code{"unif"}.}
 
-\item{weights}{Numeric vector of frequencies, one for each value, or \code{NULL}. They need not be
-whole, and may add up to 1e30. A row of weight 0 is ignored. For a source, a column's name.}
+\item{weights}{Numeric vector, one for each value, or \code{NULL}. They may add up to 1e30, and a row
+of weight 0 is ignored. For a source, a column's name.}
 
 \item{fixed}{Named list or \code{NULL}: \code{size} for \code{"binom"}, and any parameters for the fit to hold.}
 
 \item{na.rm}{Logical: leave out rows whose value or weight is missing?}
+
+\item{weight_type}{String: \code{"frequency"} for \code{weights} that are not whole, or \code{NULL}.}
 
 \item{...}{In \code{c()}, sufficient statistics of one family.}
 }

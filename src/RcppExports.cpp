@@ -278,26 +278,28 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_quantile_error
-SEXP core_quantile_error(SEXP fit, double probability);
-RcppExport SEXP _fisherlik_core_quantile_error(SEXP fitSEXP, SEXP probabilitySEXP) {
+SEXP core_quantile_error(SEXP fit, double probability, const Rcpp::NumericVector& window);
+RcppExport SEXP _fisherlik_core_quantile_error(SEXP fitSEXP, SEXP probabilitySEXP, SEXP windowSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
-    rcpp_result_gen = Rcpp::wrap(core_quantile_error(fit, probability));
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_quantile_error(fit, probability, window));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_quantile_limits
-SEXP core_quantile_limits(SEXP fit, double probability, double level, const std::string& method);
-RcppExport SEXP _fisherlik_core_quantile_limits(SEXP fitSEXP, SEXP probabilitySEXP, SEXP levelSEXP, SEXP methodSEXP) {
+SEXP core_quantile_limits(SEXP fit, double probability, const Rcpp::NumericVector& window, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_quantile_limits(SEXP fitSEXP, SEXP probabilitySEXP, SEXP windowSEXP, SEXP levelSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_quantile_limits(fit, probability, level, method));
+    rcpp_result_gen = Rcpp::wrap(core_quantile_limits(fit, probability, window, level, method));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -440,6 +442,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     rcpp_result_gen = Rcpp::wrap(core_predict(fit, rows, what, probability, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_new_value_limits
+SEXP core_new_value_limits(SEXP fit, SEXP rows, double level);
+RcppExport SEXP _fisherlik_core_new_value_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_new_value_limits(fit, rows, level));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -777,8 +791,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_relative_loglik", (DL_FUNC) &_fisherlik_core_relative_loglik, 3},
     {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 3},
     {"_fisherlik_core_function_limits", (DL_FUNC) &_fisherlik_core_function_limits, 5},
-    {"_fisherlik_core_quantile_error", (DL_FUNC) &_fisherlik_core_quantile_error, 2},
-    {"_fisherlik_core_quantile_limits", (DL_FUNC) &_fisherlik_core_quantile_limits, 4},
+    {"_fisherlik_core_quantile_error", (DL_FUNC) &_fisherlik_core_quantile_error, 3},
+    {"_fisherlik_core_quantile_limits", (DL_FUNC) &_fisherlik_core_quantile_limits, 5},
     {"_fisherlik_core_bernoulli_likelihood", (DL_FUNC) &_fisherlik_core_bernoulli_likelihood, 4},
     {"_fisherlik_core_logit", (DL_FUNC) &_fisherlik_core_logit, 1},
     {"_fisherlik_core_anti_logit", (DL_FUNC) &_fisherlik_core_anti_logit, 1},
@@ -791,6 +805,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_whole_records", (DL_FUNC) &_fisherlik_core_whole_records, 5},
     {"_fisherlik_core_fit_regression", (DL_FUNC) &_fisherlik_core_fit_regression, 2},
     {"_fisherlik_core_predict", (DL_FUNC) &_fisherlik_core_predict, 5},
+    {"_fisherlik_core_new_value_limits", (DL_FUNC) &_fisherlik_core_new_value_limits, 3},
     {"_fisherlik_core_prediction_limits", (DL_FUNC) &_fisherlik_core_prediction_limits, 6},
     {"_fisherlik_core_leverages", (DL_FUNC) &_fisherlik_core_leverages, 1},
     {"_fisherlik_core_refit_family", (DL_FUNC) &_fisherlik_core_refit_family, 2},

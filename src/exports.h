@@ -63,9 +63,10 @@ SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses);
 SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
                           const std::string& method);
 // [[Rcpp::export(rng = false)]]
-SEXP core_quantile_error(SEXP fit, double probability);
+SEXP core_quantile_error(SEXP fit, double probability, const Rcpp::NumericVector& window);
 // [[Rcpp::export(rng = false)]]
-SEXP core_quantile_limits(SEXP fit, double probability, double level, const std::string& method);
+SEXP core_quantile_limits(SEXP fit, double probability, const Rcpp::NumericVector& window,
+                          double level, const std::string& method);
 
 // r/lecture.cpp
 
@@ -104,6 +105,8 @@ SEXP core_whole_records(const Rcpp::RawVector& bytes, bool last, const std::stri
 SEXP core_fit_regression(SEXP specification, SEXP rows);
 // [[Rcpp::export(rng = false)]]
 SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
+// [[Rcpp::export(rng = false)]]
+SEXP core_new_value_limits(SEXP fit, SEXP rows, double level);
 // [[Rcpp::export(rng = false)]]
 SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
                             double level, const std::string& method);

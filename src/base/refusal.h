@@ -49,11 +49,11 @@ inline void append(std::string& list, const char* joint, const std::string& item
 }
 
 // A number as R would show it in a message.
-inline std::string shown(double x) {
+inline std::string shown(double x, int digits = 15) {
   if (std::isnan(x)) return "NA";
   if (std::isinf(x)) return x > 0 ? "Inf" : "-Inf";
   char text[32];
-  const int length = std::snprintf(text, sizeof text, "%.15g", x);
+  const int length = std::snprintf(text, sizeof text, "%.*g", digits, x);
   return {text, static_cast<std::size_t>(length)};
 }
 

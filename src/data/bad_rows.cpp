@@ -71,12 +71,13 @@ void Observations::refuse_first_bad_row() const {
                     "A weight is the number of times that its value was seen.");
   }
   if (verdict == Verdict::unseen) {
-    throw bad_input(
-        "`truncation` says that only values in (" + shown(truncation.lower) + ", " +
-        shown(truncation.upper) + "] could be seen, but " + culprit +
-        (bad.exact() && bad.lower == truncation.lower
-             ? "The lower limit is excluded, so lower it: counts of 1 or more are c(0, Inf)."
-             : "Widen `truncation`, or remove such values."));
+    throw bad_input("`truncation` says that only values in " + std::string(discrete() ? "(" : "[") +
+                    shown(truncation.lower) + ", " + shown(truncation.upper) +
+                    "] could be seen, but " + culprit +
+                    (bad.exact() && bad.lower == truncation.lower
+                         ? "A count cannot be on the lower limit, so lower it: counts of 1 or more "
+                           "are c(0, Inf)."
+                         : "Widen `truncation`, or remove such values."));
   }
   const Requirement needed = requirement(*this, bad.exact() ? bad.lower : -1);
   throw bad_input("the " + std::string(family_name) + " family needs " + needed.need + ", but " +

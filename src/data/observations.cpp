@@ -72,7 +72,7 @@ Verdict Observations::judge(const Event& event) const {
   if (event.exact()) {
     const double value = event.lower;
     if (!all_within(&value, 1, exact_range(support, trials), discrete())) return Verdict::outside;
-    return value > truncation.lower && value <= truncation.upper ? Verdict::keep : Verdict::unseen;
+    return value >= least_seen() && value <= truncation.upper ? Verdict::keep : Verdict::unseen;
   }
   const Interval possible = within_support({event.lower, event.upper});
   if (!(possible.lower < possible.upper)) return Verdict::impossible;
@@ -102,8 +102,7 @@ std::optional<Rows> Observations::read(std::size_t block, RowBuffer& buffer) con
   };
   const Rows raw{as_reals(x, buffer.x), as_reals(weights, buffer.weights), count};
   Interval allowed = exact_range(support, trials);
-  allowed = {larger(allowed.lower, std::nextafter(truncation.lower, kInfinity)),
-             smaller(allowed.upper, truncation.upper)};
+  allowed = {larger(allowed.lower, least_seen()), smaller(allowed.upper, truncation.upper)};
   if (all_within(raw.x, count, allowed, discrete() && x.reals() != nullptr) &&
       (raw.weights == nullptr || all_within(raw.weights, count, {kLeast, kLargest}, false))) {
     return raw;

@@ -85,6 +85,10 @@ struct Observations {
            truncation.upper == kInfinity;
   }
   bool discrete() const { return axis_of(support) == Axis::count; }
+  // A continuous value on the lower limit of truncation is one that was rounded onto it.
+  double least_seen() const {
+    return discrete() ? std::nextafter(truncation.lower, kInfinity) : truncation.lower;
+  }
 
   // The part of (lower, upper] that the family allows, with an end that excludes nothing moved to
   // infinity. Its ends are out of order if no part is allowed.

@@ -7,6 +7,18 @@ double log_sum(double a, double b) {
   return a == -kInfinity ? b : larger(a, b) + log1p(exp(-abs(b - a)));
 }
 
+double escape_of(const Family& family, double main) {
+  const double coordinate = family.link(family.main, {Axis::linear}).from_user(main);
+  if (!std::isinf(coordinate)) return 0;
+  const Role role = family.parameters[family.main].role;
+  const bool inverse = role == Role::rate || role == Role::probability;
+  const double direction = (coordinate > 0) == inverse ? -1 : 1;
+  // Counts that pile up on an end of their range are a law like any other.
+  return family.axis() != Axis::count || (family.support == Support::counts && direction > 0)
+             ? direction
+             : 0;
+}
+
 }  // namespace
 
 Member::Member(const Family& family, const Known& values, double origin)
@@ -17,10 +29,13 @@ Member::Member(const Family& family, const Known& values, double origin)
                               : std::isnan(origin)          ? 0.5
                                                             : origin,
                               values.trials)),
-      law_(family.distribution(family.law_of(values.fixed, frame_), frame_)) {}
+      law_(family.distribution(family.law_of(values.fixed, frame_), frame_)),
+      escape_(escape_of(family, values[family.main])) {}
 
 double Member::log_mass(const Interval& range) const {
   if (range.lower == -kInfinity && range.upper == kInfinity) return 0;
+  if (escape_ != 0)
+    return (escape_ > 0 ? range.upper == kInfinity : range.lower == -kInfinity) ? 0 : -kInfinity;
   if (range.lower < range.upper) {
     const Tail tail =
         range.upper == kInfinity || standardise(frame_, range.lower) > law_->bulk().centre
@@ -45,9 +60,9 @@ double Member::log_mass(const Interval& range) const {
 double Member::density(double x, const Interval& window) const {
   const double y = standardise(frame_, x);
   const Bulk bulk = law_->bulk();
-  if (!std::isfinite(y) || y < bulk.lowest || y > bulk.highest || x <= window.lower ||
-      x > window.upper)
-    return 0;
+  const bool unseen =
+      x < window.lower || x > window.upper || (x == window.lower && law_->discrete());
+  if (!std::isfinite(y) || y < bulk.lowest || y > bulk.highest || unseen || escape_ != 0) return 0;
   const double log_density = law_->log_density(y).value;
   return std::isnan(log_density) ? 0
                                  : exp(log_density + log_jacobian(frame_, x) - log_mass(window));
@@ -67,6 +82,10 @@ Interval Member::log_tails_within(const Interval& range, double share,
 
 // Works from the end whose tail is smaller there.
 double Member::quantile(double probability, const Interval& window) const {
+  if (escape_ != 0)
+    return family_.axis() == Axis::scaled && escape_ < 0
+               ? 0
+               : restore({frame_.axis, 0.5}, escape_ * kInfinity);
   const double inside = log_mass(window);
   const double below = log_sum(log_mass({-kInfinity, window.lower}), inside + log(probability));
   const double above = log_sum(log_mass({window.upper, kInfinity}), inside + log1p(-probability));
@@ -76,7 +95,7 @@ double Member::quantile(double probability, const Interval& window) const {
 
 // Rejection is quick unless the window is improbable, and inversion is exact when it is.
 double Member::draw(const Interval& window) const {
-  for (int attempt = 0; attempt < 30; ++attempt) {
+  for (int attempt = 0; attempt < 30 && escape_ == 0; ++attempt) {
     const double x = family_.draw(values_.fixed, values_.trials);
     if (x > window.lower && x <= window.upper) return x;
   }

@@ -27,6 +27,7 @@ class Member {
   Known values_;
   Frame frame_;
   std::unique_ptr<Distribution> law_;
+  double escape_;  // 1 or -1 if the law has moved past every value, as after no failures
 };
 
 // A log density or log tail at x, with its derivatives in the parameters themselves. NaN if they

@@ -3,6 +3,7 @@
 #include "data/sample_evidence.h"
 #include "data/summary.h"
 #include "data/thinning.h"
+#include "fit/patterns.h"
 
 namespace fisherlik {
 namespace {
@@ -14,6 +15,17 @@ constexpr std::size_t kSearchRows = 15000;
 constexpr int kStepsFromCluster = 50;
 // The drop for each row beyond which a ladder's profile has not been seen to rise again.
 constexpr double kHopelessDropPerRow = 0.05;
+// A peak this many times narrower than its distance from 0 is as narrow as rounding.
+constexpr double kSpikeSharpness = 1e13;
+// In units of an evaluation's noise: a slope that presses on a bound, and a curvature that counts.
+constexpr double kPressingSlope = 1e3;
+constexpr double kCountingCurvature = 30;
+// Whatever the noise, this much information in each row is real.
+constexpr double kRealInformation = 1e-8;
+// A climb that ends above this tail index is on its way to a spike.
+constexpr double kSpikedTailIndex = 3;
+// Each widening is 1.6 times the last, so this many cover the range of a double.
+constexpr int kMostWidenings = 12;
 
 // A finite point for these parameter values, or as near to them as the model allows.
 Vector point_for(const FamilyModel& model, const Values& values) {
@@ -184,7 +196,7 @@ std::optional<LadderPlan> FamilyLandscape::ladder() const {
 }
 
 Vector FamilyLandscape::made_feasible(Vector point) const {
-  for (int attempt = 0; attempt < 12 && !model_.at(point).finite(); ++attempt) {
+  for (int attempt = 0; attempt < kMostWidenings && !model_.at(point).finite(); ++attempt) {
     const double step = std::pow(1.6, attempt);
     for (Index k = 0; k < model_.size(); ++k) {
       const Role role = model_.role(k);
@@ -197,30 +209,69 @@ Vector FamilyLandscape::made_feasible(Vector point) const {
   return point;
 }
 
+bool FamilyLandscape::rests_on_handful(const Vector& point) const {
+  const Family& family = model_.family();
+  const Index shape = model_.parameter_at(family.ladder_on);
+  return shape >= 0 && !model_.known().is_fixed(family.spread) &&
+         is_a_handful(family.share_of_rows(point[shape]), model_.evidence().size(), 1);
+}
+
 bool FamilyLandscape::is_regular(const Solution& solution) const {
-  if (solution.stop != Stop::converged) return false;
+  if (solution.stop != Stop::converged || rests_on_handful(solution.at.point)) return false;
   const Evaluation& at = solution.at;
   if (model_.size() == 1 && at.value == 0 && model_.role(0) == Role::share)
     return true;  // certainty
   // Without the coordinates that a bound or a kink holds firmly, no direction may be level.
   Matrix information = -at.hessian;
   for (Index k = 0; k < model_.size(); ++k) {
-    const bool on_bound =
-        at.point[k] <= model_.box().lower[k] || at.point[k] >= model_.box().upper[k];
+    const bool on_bound = model_.box().touches(at.point, k);
     if (on_bound && model_.role(k) == Role::tail_index) return false;
     // A peak as narrow as the rounding in its place is a spike on one observation.
     const double sharpness = sqrt(abs(at.hessian(k, k)) / model_.evidence().size());
-    if (model_.role(k) == Role::location && sharpness * abs(at.point[k]) > 1e13) return false;
-    if (model_.kinked(k) || (on_bound && abs(at.gradient[k]) > 1e3 * at.noise)) {
+    if (model_.role(k) == Role::location && sharpness * abs(at.point[k]) > kSpikeSharpness)
+      return false;
+    if (model_.kinked(k) || (on_bound && abs(at.gradient[k]) > kPressingSlope * at.noise)) {
       information.row(k).setZero();
       information.col(k).setZero();
-      information(k, k) = 1 + at.noise * 1e3;
+      information(k, k) = 1 + at.noise * kPressingSlope;
     }
-    const double rounding = smaller(30 * at.noise, 1e-8 * model_.evidence().size());
+    const double rounding =
+        smaller(kCountingCurvature * at.noise, kRealInformation * model_.evidence().size());
     information(k, k) =
         information(k, k) * (1 - 1e-12) - rounding / std::pow(natural_step(model_, at.point, k), 2);
   }
   return whitener(information).has_value();
+}
+
+std::optional<Diagnosis> FamilyLandscape::corner_at(const Evaluation& at) const {
+  const Index shape = model_.parameter_at(model_.family().ladder_on);
+  if (shape < 0) return std::nullopt;
+  const double index = model_.role(shape) == Role::tail_index ? at.point[shape] : 0;
+  const bool short_tail = index < kTailIndexLadder[1];
+  if (!short_tail && index <= kSpikedTailIndex && !rests_on_handful(at.point)) return std::nullopt;
+  const Link link = model_.link(shape);
+  return Diagnosis{Cause::degenerate,
+                   {{model_.name(shape), link.to_user(short_tail ? link.lowest : link.highest)}},
+                   at};
+}
+
+std::string FamilyLandscape::remedy(const Diagnosis& diagnosis) const {
+  const Family& family = model_.family();
+  switch (diagnosis.cause) {
+    case Cause::infeasible:
+      return "Rescale `x`, or give `fixed` values that suit the data.";
+    case Cause::degenerate:
+      return "Collect more data, use another family, or give " + quoted(diagnosis.trends[0].name) +
+             " in `fixed`.";
+    case Cause::unbounded:
+    case Cause::rising:
+    case Cause::level:
+      return "Use another family, collect more data" +
+             (model_.size() > 1 ? ", or " + by_fixing(family, model_.known()) : ".");
+    default:
+      return "Check that the " + std::string(family.name) +
+             " family suits the data, or give `start` or `fixed` values.";
+  }
 }
 
 std::unique_ptr<Landscape> FamilyLandscape::thinned() const {

@@ -19,20 +19,22 @@ class FamilyLandscape : public Landscape {
   explicit FamilyLandscape(const FamilyModel& model) : model_(model) {}
 
   const FamilyModel& model() const override { return model_; }
+  Vector usual_start() const override;
   std::vector<Start> starts() const override;
   std::vector<Start> starts_if_held() const override;
   std::optional<LadderPlan> ladder() const override;
   Vector made_feasible(Vector point) const override;
   bool is_regular(const Solution& solution) const override;
+  std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
+  std::string remedy(const Diagnosis& diagnosis) const override;
   std::unique_ptr<Landscape> thinned() const override;
   bool in_memory() const override { return model_.evidence().in_memory(); }
   bool is_small() const override;
   bool has_one_peak() const override;
 
-  Vector usual_start() const;
-
  private:
   const Pilot& pilot() const;
+  bool rests_on_handful(const Vector& point) const;
   Values start_given(const Known& known) const;
 
   const FamilyModel& model_;

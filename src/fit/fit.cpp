@@ -1,6 +1,6 @@
 #include "fit/fit.h"
 
-#include "optim/trust_region.h"
+#include "fit/errors.h"
 
 namespace fisherlik {
 namespace {
@@ -20,11 +20,6 @@ Linearised link_coordinates(const Model& model, const Vector& point) {
   return links;
 }
 
-Vector error_in(const LocalModel& local, const Vector& gradient) {
-  if (!local.whitener) return Vector::Constant(local.gradient.size(), kNaN);
-  return transpose_times(*local.whitener, local.restrict(gradient));
-}
-
 }  // namespace
 
 const char* status_name(Status status) {
@@ -33,14 +28,21 @@ const char* status_name(Status status) {
                                       : "nonregular";
 }
 
-Vector error_of(const Model& model, const Evaluation& maximum, const Vector& gradient) {
-  return error_in(LocalModel(maximum, model.smooth_box(maximum.point)), gradient);
-}
-
 void Fit::withdraw_std_error(Index parameter) {
   std_error[parameter] = kNaN;
   correlation.row(parameter).setConstant(kNaN);
   correlation.col(parameter).setConstant(kNaN);
+}
+
+void Fit::mark_limit(const Model& model, Index parameter, double direction) {
+  status = Status::boundary;
+  estimate[parameter] = model.link(parameter).to_user(direction * kInfinity);
+  withdraw_std_error(parameter);
+}
+
+void Fit::mark_nonregular() {
+  status = Status::nonregular;
+  for (Index k = 0; k < estimate.size(); ++k) withdraw_std_error(k);
 }
 
 Fit describe_maximum(const Model& model, const Evaluation& maximum) {
@@ -50,14 +52,14 @@ Fit describe_maximum(const Model& model, const Evaluation& maximum) {
 Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& box) {
   const Index size = model.size();
   const Linearised links = link_coordinates(model, maximum.point);
-  const LocalModel local(maximum, box);
+  const Errors theory(model, maximum, box);
   Fit fit{Status::interior, maximum.point, maximum.value + model.constant(),
           Vector(size),     Vector(size),  Matrix(size, size)};
 
-  Matrix errors(size, local.gradient.size());
+  Matrix errors(size, theory.local().gradient.size());
   for (Index j = 0; j < size; ++j) {
     const Link link = model.link(j);
-    errors.row(j) = error_in(local, links.jacobian.row(j));
+    errors.row(j) = theory.of(links.jacobian.row(j));
     const double spread = errors.row(j).norm();
     errors.row(j) *= (link.increasing() ? 1 : -1) / spread;
     fit.estimate[j] = link.to_user(links.coordinates[j]);
@@ -86,7 +88,9 @@ Matrix influence_map(const Model& model, const Evaluation& maximum) {
   const LocalModel local(maximum, model.smooth_box(maximum.point));
   Matrix map = Matrix::Constant(model.size(), model.size(), kNaN);
   for (Index j = 0; local.whitener && j < model.size(); ++j) {
-    const Vector step = times(*local.whitener, error_in(local, links.jacobian.row(j)));
+    const Vector step =
+        times(*local.whitener,
+              transpose_times(*local.whitener, local.restrict(Vector(links.jacobian.row(j)))));
     map.col(j) =
         local.moved(Vector::Zero(model.size()), step) * model.link(j).slope(links.coordinates[j]);
   }

@@ -20,15 +20,15 @@ struct Fit {
   Matrix correlation;
 
   void withdraw_std_error(Index parameter);
+  // The point only stands in for one at which this link coordinate is infinite, with this sign.
+  void mark_limit(const Model& model, Index parameter, double direction);
+  // The usual theory covers no parameter.
+  void mark_nonregular();
 };
 
 // A parameter on a bound makes the status `boundary`, and the others' errors conditional on it.
 Fit describe_maximum(const Model& model, const Evaluation& maximum);
 Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& box);
-
-// The error of a function with this gradient, as a combination of independent standard Normal
-// variables: the delta method.
-Vector error_of(const Model& model, const Evaluation& maximum, const Vector& gradient);
 
 // A row of scores in the point, times these, gives those in the user's parameters, or the change in
 // the estimates that one more such observation would make.

@@ -2,12 +2,30 @@
 
 #include "data/sample_evidence.h"
 #include "data/summary.h"
-#include "fit/family_diagnosis.h"
+#include "fit/diagnosis.h"
 #include "fit/family_landscape.h"
-#include "fit/search.h"
+#include "fit/patterns.h"
+#include "math/roots.h"
 
 namespace fisherlik {
 namespace {
+
+// A count's log or logit this far out leaves nothing of the likelihood's slope, at any weight.
+constexpr double kFarCoordinate = 80;
+// A log-likelihood this near 0 stands in for certainty, and changes no digit of a limit.
+constexpr double kNearlyCertain = 1e-10;
+// Even a Cauchy's tail has gone by this many units. A log gets there by overflowing.
+constexpr double kFurthestCertainty = 1e15;
+// Rounding in a search is less than this share of the data's unit.
+constexpr double kOnAValue = 1e-10;
+// From the old maximum a new sample's is a few steps away, or else needs a search of its own.
+constexpr Effort kRefit{1e-6, 30};
+
+Refusal too_extreme() {
+  return bad_input(
+      "the estimate or its likelihood is beyond the range of a double.\n"
+      "Rescale `x`, or give `fixed` values that suit the data.");
+}
 
 Vector link_coordinates_of(const FamilyModel& model, const Values& values) {
   Vector coordinates(model.size());
@@ -25,15 +43,37 @@ std::optional<Fit> fit_at_limit(const FamilyModel& model, double direction) {
                             ? direction > 0 || model.family().support != Support::counts
                             : link.shape == Link::Shape::log && direction < 0;
   if (!is_a_law) return std::nullopt;
-  const Evaluation limit =
-      model.at(Vector::Constant(1, direction * (80 + abs(log(model.evidence().size())))));
+  const Evaluation limit = model.at(
+      Vector::Constant(1, direction * (kFarCoordinate + abs(log(model.evidence().size())))));
   if (limit.gradient[0] * direction < (model.evidence().complete() ? 0 : -limit.noise))
     return std::nullopt;
   Fit fit = describe_maximum(model, limit);
-  fit.status = Status::boundary;
-  fit.estimate[0] = link.to_user(direction * kInfinity);
+  fit.mark_limit(model, 0, direction);
   if (abs(fit.log_likelihood) <= limit.noise) fit.log_likelihood = 0;
-  fit.withdraw_std_error(0);
+  return fit;
+}
+
+// With no failures, the one free parameter can make the data certain.
+std::optional<Fit> fit_with_no_failures(const FamilyModel& model, double direction) {
+  const Sample& sample = *model.evidence().sample();
+  const double bound = direction < 0 ? model.box().lower[0] : model.box().upper[0];
+  if (sample.exact_n > 0 || !sample.censored.between.empty() || std::isfinite(bound))
+    return std::nullopt;
+  const auto at = [&](double distance) {
+    return model.at(Vector::Constant(1, direction * distance));
+  };
+  const auto margin = [&](double distance) {
+    const double value = at(distance).value;
+    return std::isnan(value) ? -kInfinity : value + kNearlyCertain;
+  };
+  double far = 1;
+  while (margin(far) < 0 && far < kFurthestCertainty) far *= 2;
+  if (margin(far) < 0) return std::nullopt;
+  const double distance = find_root(margin, far, far / 2, 0);
+  if (!std::isfinite(distance) || !at(distance).finite()) return std::nullopt;
+  Fit fit = describe_maximum(model, at(distance));
+  fit.mark_limit(model, 0, direction);
+  fit.log_likelihood = 0;
   return fit;
 }
 
@@ -46,58 +86,8 @@ Fit fit_from(const FamilyModel& model, const Values& start) {
   }
   const Solution solution = maximise(model, model.point_at(coordinates));
   if (solution.stop == Stop::infeasible) throw too_extreme();
-  if (solution.stop != Stop::converged) throw not_settled(model.family());
+  if (solution.stop != Stop::converged) throw refusal_for(FamilyLandscape(model), {Cause::stalled});
   return describe_maximum(model, solution.at);
-}
-
-Ridge ridge_along(const FamilyModel& model, const Vector& from_point, Index k) {
-  const Link::Shape shape = model.link(k).shape;
-  return follow_ridge(model, from_point, k, [&](double from, double direction, int step) {
-    if (shape == Link::Shape::reciprocal) return direction > 0 ? 3 * from + 0.1 : from / 3;
-    if (model.role(k) == Role::share) return from + ((direction > 0 ? 1 : 0) - from) / 2;
-    return from + direction *
-                      (shape == Link::Shape::identity ? std::ldexp(0.25, step) : 0.5 + step / 16.0);
-  });
-}
-
-// With no peak in sight, follows each coordinate uphill until it turns or is shown not to.
-Fit fit_along_ridges(const FamilyLandscape& landscape) {
-  const FamilyModel& model = landscape.model();
-  const Vector start = landscape.made_feasible(landscape.usual_start());
-  const Solution attempt = maximise(model, start);
-  if (attempt.stop == Stop::infeasible) throw too_extreme();
-  std::optional<Ridge> endless;
-  std::optional<Evaluation> furthest;
-  for (Index k = model.size() - 1; k >= 0; --k) {
-    const Ridge ridge = ridge_along(model, start, k);
-    if (ridge.end == Ridge::End::peak && landscape.is_regular({ridge.last, Stop::converged})) {
-      return describe_maximum(model, ridge.last);
-    }
-    const bool walked = ridge.last.point != ridge.first.point;
-    if (walked && (!furthest || ridge.last.value > furthest->value)) furthest = ridge.last;
-    const bool no_peak = ridge.end == Ridge::End::rises_for_ever || ridge.end == Ridge::End::level;
-    if (no_peak && (!endless || rise(endless->last, ridge.last) > 1e-6 * abs(ridge.last.value)))
-      endless = ridge;
-  }
-  // A walk that turned, but could not settle on its peak, may have been crossing a plateau.
-  for (Index k = 0; k < model.size() && !endless && furthest; ++k) {
-    const Ridge ridge = ridge_along(model, furthest->point, k);
-    if (ridge.end == Ridge::End::level)
-      endless = {Ridge::End::rises_for_ever, model.at(start), ridge.last};
-  }
-  const Index last = model.size() - 1;
-  if (!endless && model.role(last) == Role::tail_index) {
-    // The ladder found no peak, and the climb has ended in one of the two degenerate corners.
-    const double shape = attempt.at.point[last];
-    if (shape < kTailIndexLadder[1] || shape > 3)
-      throw no_peak_on_ladder(model, shape < 0 ? -1 : 1);
-  }
-  if (!endless) throw not_settled(model.family());
-  if (endless->end == Ridge::End::rises_for_ever) {
-    if (auto fit = fit_at_limit(model, endless->last.point[0] > endless->first.point[0] ? 1 : -1))
-      return *fit;
-  }
-  throw no_peak_on_ridge(model, *endless);
 }
 
 Fit highest_peak(const FamilyLandscape& landscape) {
@@ -106,12 +96,22 @@ Fit highest_peak(const FamilyLandscape& landscape) {
   for (const double direction : {-1.0, 1.0}) {
     const std::optional<Fit> limit = fit_at_limit(model, direction);
     if (limit && limit->log_likelihood == 0) return *limit;
+    if (auto fit = model.size() == 1 ? fit_with_no_failures(model, direction) : std::nullopt)
+      return *fit;
   }
   if (const auto peak = peak_from_few(landscape)) return describe_maximum(model, *peak);
   const Findings found = search(landscape);
   if (!found.peaks.empty()) return describe_maximum(model, found.peaks.front());
-  if (found.ladder.rising_toward != 0) throw no_peak_on_ladder(model, found.ladder.rising_toward);
-  return fit_along_ridges(landscape);
+  Diagnosis diagnosis = diagnose(landscape, found);
+  if (diagnosis.cause == Cause::none) return describe_maximum(model, diagnosis.at);
+  if (diagnosis.cause == Cause::rising) {
+    const double direction = diagnosis.at.point[0] > landscape.usual_start()[0] ? 1 : -1;
+    if (auto fit = fit_at_limit(model, direction)) return *fit;
+  }
+  if (diagnosis.cause != Cause::degenerate && model.family().peaks_at_clusters &&
+      model.evidence().complete())
+    diagnosis.circumstance = "so many values are tied that ";
+  throw refusal_for(landscape, diagnosis);
 }
 
 // A maximum on a kink is at a recorded value, which the search has found only to rounding.
@@ -127,7 +127,7 @@ double snapped(double estimate, double unit, const Sample& sample) {
     consider(sample.exact_block(block, buffer));
   consider(sample.censored.above.rows());
   consider(sample.censored.up_to.rows());
-  return abs(nearest - estimate) < 1e-10 * unit ? nearest : estimate;
+  return abs(nearest - estimate) < kOnAValue * unit ? nearest : estimate;
 }
 
 // Withdraws the standard errors that the usual theory does not support.
@@ -149,7 +149,7 @@ void mark_nonregular(Fit& fit, const FamilyModel& model) {
 
 void check_representable(const Fit& fit, const FamilyModel& model) {
   for (Index k = 0; k < model.size(); ++k) {
-    if (!std::isfinite(fit.estimate[k]) && model.role(k) != Role::reciprocal) throw too_extreme();
+    if (!std::isfinite(fit.estimate[k]) && fit.status != Status::boundary) throw too_extreme();
   }
 }
 
@@ -192,7 +192,7 @@ Fit refit_observations(const Family& family, const Known& known, const Observati
     const FamilyModel model(
         family, known,
         std::make_shared<SampleEvidence>(family, known, sample_for(family, observations), frame));
-    const Solution solution = maximise(model, point, {1e-6, 30});
+    const Solution solution = maximise(model, point, kRefit);
     if (FamilyLandscape(model).is_regular(solution)) return describe_maximum(model, solution.at);
   }
   return fit_observations(family, known, observations, {}).fit;

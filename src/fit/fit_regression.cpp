@@ -1,13 +1,60 @@
 #include "fit/fit_regression.h"
 
-#include "fit/regression_diagnosis.h"
+#include "fit/diagnosis.h"
 #include "fit/regression_landscape.h"
-#include "fit/search.h"
+#include "fit/runaways.h"
 #include "fit/separation.h"
 #include "model/family_model.h"
 
 namespace fisherlik {
 namespace {
+
+// Information whose condition is worse than this costs the solver digits.
+constexpr double kUnbalanced = 1e6;
+// A share of the diagonal that is added to it. Each round can so gain eleven digits.
+constexpr double kJitter = 1e-11;
+constexpr int kMostRebalancings = 4;
+constexpr Effort kInNewBases{1e-12, 100};
+// How far a coefficient with no exact rows is tried from a peak, in units of a log spread.
+constexpr std::array kFarTrials{-5.0, -2.5, 2.5, 5.0};
+constexpr Effort kFromFar{1e-10, 200};
+constexpr double kClearlyHigher = 1e-6;
+// The solver must see a rein's pull through the noise, and a limit of an interval must not.
+constexpr double kReinOverNoise = 1e3;
+constexpr double kFaintestRein = 1e-10;
+constexpr double kStrongestRein = 1e-5;
+
+// A maximum as the user will read it, with no standard error that the theory does not support.
+Fit describe_regression(const RegressionModel& model, const Evaluation& maximum) {
+  const Index width = model.predictors().main().width();
+  Box box = model.box();
+  if (model.creased()) box.lower.head(width) = box.upper.head(width) = maximum.point.head(width);
+  // The penalty is no part of the log-likelihood, nor of the information.
+  const bool altered = model.firth() || model.creased();
+  const Evaluation plain = altered ? model.log_likelihood(maximum.point, 0) : maximum;
+  Fit fit = describe_maximum(model, plain, box);
+
+  bool short_tail = false;
+  if (const int tail = model.family().find(Role::tail_index); tail >= 0)
+    short_tail = model.range_of(maximum.point, tail).lower <= -0.5;
+  const bool complete = !model.response().censored() && !model.response().truncated();
+  for (Index k = 0; k < model.size(); ++k) {
+    if (!short_tail && !(model.creased() && (k < width || !complete))) continue;
+    fit.status = Status::nonregular;
+    fit.withdraw_std_error(k);
+  }
+  for (Index k = 0; k < model.size(); ++k) {
+    if (model.link(k).shape == Link::Shape::identity && !std::isfinite(fit.estimate[k])) {
+      throw bad_input("the coefficient " + quoted(model.name(k)) +
+                      " is beyond the range of a double.\nRescale the variables.");
+    }
+  }
+  if (model.rein()) {
+    fit.log_likelihood = model.log_likelihood(maximum.point, 0).value + model.constant();
+    Runaways(model, maximum).mark(fit);
+  }
+  return fit;
+}
 
 // When some rows say far more than others, columns that are orthonormal are nearly collinear in the
 // information. This makes them orthonormal there instead. `back` takes a new point to an old one.
@@ -21,9 +68,9 @@ std::optional<RegressionModel> rebalanced(const RegressionModel& model, const Ev
     const Index width = predictor.width();
     if (width < 2 || model.creased() || !at.finite()) continue;
     Matrix information = -at.hessian.block(predictor.first, predictor.first, width, width);
-    information.diagonal() *= 1 + 1e-11;
+    information.diagonal() *= 1 + kJitter;
     const std::optional<Matrix> whitening = whitener(information);
-    if (!whitening || information.diagonal().dot(whitening->rowwise().squaredNorm()) < 1e6)
+    if (!whitening || information.diagonal().dot(whitening->rowwise().squaredNorm()) < kUnbalanced)
       continue;
     const Matrix change = *whitening / (*whitening)(0, 0);
     bases.back() = {product(bases.back().matrix, change), true};
@@ -31,26 +78,74 @@ std::optional<RegressionModel> rebalanced(const RegressionModel& model, const Ev
     changed = true;
   }
   if (!changed) return std::nullopt;
-  return RegressionModel(model.predictors().with_bases(bases), model.response(), model.firth(),
+  RegressionModel better(model.predictors().with_bases(bases), model.response(), model.firth(),
                          model.elsewhere());
+  if (const auto& rein = model.rein())
+    better.set_rein({rein->strength, product(rein->to_orthonormal, back)});
+  return better;
 }
 
 // Climbs again in better bases for as long as they are called for. None if no peak is there.
 std::optional<RegressionFit> finished(const RegressionModel& model, Solution solution) {
   RegressionModel current = model;
   std::optional<Matrix> to_orthonormal;
-  for (int round = 0; round < 4; ++round) {
+  for (int round = 0; round < kMostRebalancings; ++round) {
     Matrix back;
     std::optional<RegressionModel> better = rebalanced(current, solution.at, back);
     if (!better) break;
     current = std::move(*better);
     to_orthonormal = to_orthonormal ? product(*to_orthonormal, back) : back;
-    solution = maximise(current, times(inverse(back), solution.at.point), {1e-12, 100});
+    solution = maximise(current, times(inverse(back), solution.at.point), kInNewBases);
   }
-  if (!is_regular(current, solution, to_orthonormal ? &*to_orthonormal : nullptr))
+  if (!RegressionLandscape(current).is_regular(solution,
+                                               to_orthonormal ? &*to_orthonormal : nullptr))
     return std::nullopt;
   Fit fit = describe_regression(current, solution.at);
   return RegressionFit{std::move(current), std::move(fit)};
+}
+
+Solution best_of(const Findings& found) {
+  return found.peaks.empty() ? *found.first : Solution{found.peaks.front(), Stop::converged};
+}
+
+RegressionFit fit_in_limit(RegressionModel model) {
+  const RegressionLandscape landscape(model);
+  const double noise = model.at(landscape.made_feasible(landscape.usual_start())).noise;
+  model.set_rein({smaller(larger(kReinOverNoise * noise, kFaintestRein), kStrongestRein),
+                  Matrix::Identity(model.size(), model.size())});
+  const Findings found = search(landscape);
+  if (auto fit = finished(model, best_of(found))) return std::move(*fit);
+  throw refusal_for(landscape, diagnose(landscape, found));
+}
+
+RegressionFit fit_unseparated(const RegressionModel& model, bool limit) {
+  const std::vector<Vector> loose = unanchored_directions(model);
+  const RegressionLandscape landscape(model);
+  if (const auto peak = loose.empty() ? peak_from_few(landscape) : std::nullopt) {
+    if (auto found = finished(model, {*peak, Stop::converged})) return std::move(*found);
+  }
+  const Findings found = search(landscape);
+  Solution best = best_of(found);
+  for (const Vector& direction : loose) {
+    for (const double distance : kFarTrials) {
+      Solution far = maximise(model, best.at.point + distance * direction, kFromFar);
+      if (!far.at.finite() || !(rise(best.at, far.at) > kClearlyHigher)) continue;
+      if (!landscape.is_regular(far)) {
+        const Vector toward = best.at.point + (far.at.point - best.at.point).dot(direction) /
+                                                  direction.squaredNorm() * direction;
+        throw refusal_for(landscape, {Cause::rising, trends_between(model, best.at.point, toward)});
+      }
+      best = std::move(far);
+    }
+  }
+  if (auto fit = finished(model, best)) return std::move(*fit);
+  const Diagnosis diagnosis = diagnose(landscape, found);
+  if (diagnosis.cause == Cause::none) {
+    if (auto fit = finished(model, {diagnosis.at, Stop::converged})) return std::move(*fit);
+  }
+  if (limit && (diagnosis.cause == Cause::rising || diagnosis.cause == Cause::level))
+    return fit_in_limit(model);
+  throw refusal_for(landscape, diagnosis);
 }
 
 }  // namespace
@@ -93,53 +188,13 @@ RegressionModel regression_of(const Family& family, const Known& known,
           elsewhere};
 }
 
-Fit describe_regression(const RegressionModel& model, const Evaluation& maximum) {
-  const Index width = model.predictors().main().width();
-  Box box = model.box();
-  if (model.creased()) box.lower.head(width) = box.upper.head(width) = maximum.point.head(width);
-  // The penalty is no part of the log-likelihood, nor of the information.
-  const bool altered = model.firth() || model.creased();
-  const Evaluation plain = altered ? model.log_likelihood(maximum.point, 0) : maximum;
-  Fit fit = describe_maximum(model, plain, box);
-
-  bool short_tail = false;
-  if (const int tail = model.family().find(Role::tail_index); tail >= 0)
-    short_tail = range_of(model, maximum.point, tail).lower <= -0.5;
-  const bool complete = !model.response().censored() && !model.response().truncated();
-  for (Index k = 0; k < model.size(); ++k) {
-    if (!short_tail && !(model.creased() && (k < width || !complete))) continue;
-    fit.status = Status::nonregular;
-    fit.withdraw_std_error(k);
-  }
-  for (Index k = 0; k < model.size(); ++k) {
-    if (model.link(k).shape == Link::Shape::identity && !std::isfinite(fit.estimate[k])) {
-      throw bad_input("the coefficient " + quoted(model.name(k)) +
-                      " is beyond the range of a double.\nRescale the variables.");
-    }
-  }
-  return fit;
-}
-
-RegressionFit fit_regression(const RegressionModel& model) {
-  if (!model.firth()) check_separation(model);
-  const std::vector<Vector> loose = unanchored_directions(model);
-  const RegressionLandscape landscape(model);
-  if (const auto peak = loose.empty() ? peak_from_few(landscape) : std::nullopt) {
-    if (auto found = finished(model, {*peak, Stop::converged})) return std::move(*found);
-  }
-  const Findings found = search(landscape);
-  Solution best =
-      found.peaks.empty() ? *found.first : Solution{found.peaks.front(), Stop::converged};
-  for (const Vector& direction : loose) {
-    for (const double distance : {-5.0, -2.5, 2.5, 5.0}) {
-      Solution far = maximise(model, best.at.point + distance * direction, {1e-10, 200});
-      if (!far.at.finite() || !(rise(best.at, far.at) > 1e-6)) continue;
-      if (!is_regular(model, far)) throw unlimited(model, direction, false);
-      best = std::move(far);
-    }
-  }
-  if (auto fit = finished(model, best)) return std::move(*fit);
-  throw diagnose(model, landscape.usual_start(), *found.first, found.ladder.rising_toward);
+RegressionFit fit_regression(const RegressionModel& model, bool limit) {
+  const std::optional<Separated> separated = model.firth() ? std::nullopt : separation_in(model);
+  if (!separated) return fit_unseparated(model, limit);
+  // A life test with no failures and one free parameter has its limit without being asked.
+  const bool wanted = limit || (model.size() == 1 && model.response().censored());
+  if (!wanted || !separated->has_limit) throw Separated(*separated);
+  return fit_in_limit(model);
 }
 
 }  // namespace fisherlik

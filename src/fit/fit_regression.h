@@ -19,9 +19,7 @@ RegressionModel regression_of(const Family& family, const Known& known,
                               const std::vector<Formula>& formulas, const Response& response,
                               bool firth, const Elsewhere& elsewhere = {});
 
-RegressionFit fit_regression(const RegressionModel& model);
-
-// A maximum as the user will read it, with no standard error that the theory does not support.
-Fit describe_regression(const RegressionModel& model, const Evaluation& maximum);
+// With `limit`, coefficients may be infinite. The fit's model then has a rein.
+RegressionFit fit_regression(const RegressionModel& model, bool limit);
 
 }  // namespace fisherlik

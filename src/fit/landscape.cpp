@@ -12,6 +12,12 @@ std::vector<Solution> Landscape::climb(const Vector& start, const Effort& effort
   return {std::move(solution)};
 }
 
+// Forty steps take a plain coordinate to 1e11, and a log to 70.
+double Landscape::ridge_step(Index coordinate, int step) const {
+  return model().link(coordinate).shape == Link::Shape::identity ? std::ldexp(0.25, step)
+                                                                 : 0.5 + step / 16.0;
+}
+
 std::unique_ptr<Landscape> landscape_of(const Model& model) {
   if (const auto* family = dynamic_cast<const FamilyModel*>(&model))
     return std::make_unique<FamilyLandscape>(*family);

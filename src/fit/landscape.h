@@ -1,8 +1,9 @@
-// What the one search needs to know of a model, beyond its likelihood.
+// What the one search and the one diagnosis need to know of a model, beyond its likelihood.
 #pragma once
 
 #include <memory>
 
+#include "fit/cause.h"
 #include "model/model.h"
 #include "optim/ridges.h"
 
@@ -15,6 +16,15 @@ struct Start {
   double first_step = 1;
 };
 
+// With the tolerance and the steps of a search on which an answer rests.
+inline constexpr Effort kThorough{1e-10, 400};
+
+// Whether a peak that rests on this share of the rows is only a line through a few of them: fewer
+// than twice as many as it takes to fix the line and a spread.
+inline bool is_a_handful(double share, double rows, Index coefficients) {
+  return share < 0.5 && share * rows < 2 * static_cast<double>(coefficients + 1);
+}
+
 class Landscape {
  public:
   // Up to this many rows, thousands of evaluations take no time that a user would notice.
@@ -23,6 +33,8 @@ class Landscape {
   virtual ~Landscape() = default;
 
   virtual const Model& model() const = 0;
+  virtual Effort effort() const { return kThorough; }
+  virtual Vector usual_start() const = 0;
   // The usual one first.
   virtual std::vector<Start> starts() const = 0;
   // Holding a parameter can make peaks that the whole likelihood lacks.
@@ -34,6 +46,13 @@ class Landscape {
   virtual std::vector<Solution> climb(const Vector& start, const Effort& effort) const;
   // Whether the solver ended on a true peak, and not on a level edge or in a degenerate corner.
   virtual bool is_regular(const Solution& solution) const = 0;
+
+  // A corner of this kind of model that is known to have no peak, if a climb has ended in one.
+  virtual std::optional<Diagnosis> corner_at(const Evaluation& at) const = 0;
+  // Whether it is worth following coordinates toward the ends of their ranges, and by what steps.
+  virtual bool may_have_ridges() const { return true; }
+  virtual double ridge_step(Index coordinate, int step) const;
+  virtual std::string remedy(const Diagnosis& diagnosis) const = 0;
 
   // The same for a few of the rows, if there are many or they are not in memory.
   virtual std::unique_ptr<Landscape> thinned() const { return nullptr; }

@@ -1,6 +1,7 @@
 #include "fit/regression_landscape.h"
 
-#include "fit/regression_diagnosis.h"
+#include "fit/diagnosis.h"
+#include "optim/trust_region.h"
 
 namespace fisherlik {
 namespace {
@@ -18,6 +19,66 @@ constexpr Effort kMainPredictorFirst{0.1, 8};
 constexpr std::size_t kLeastRungs = 5;
 // The drop for each row beyond which a ladder's profile has not been seen to rise again.
 constexpr double kHopelessDrop = 0.02;
+// Within these, a log spread and an origin in the response's units are far from any rounding.
+constexpr double kOrdinarySpread = 3;
+constexpr double kOrdinaryOrigin = 1e12;
+// A row that is within this share of its spread lies on the line.
+constexpr double kOnTheLine = 0.1;
+// A spread this far below the response's own, and still too wide for its rows, is collapsing.
+constexpr double kCollapsing = 1e-5;
+// A curvature counts if it is this many times the noise, or this much for each row.
+constexpr double kCurvatureOverNoise = 30;
+constexpr double kCurvatureEachRow = 1e-8;
+
+// Whether some rows' spread is down to rounding, or else is below `narrow` and still too wide for
+// them: the main predictor passes through those rows.
+bool has_collapsed(const RegressionModel& model, const Vector& point, double narrow) {
+  const Predictor* spread = model.predictors().free_at(model.family().spread);
+  if (spread == nullptr) return false;
+  const Frame& frame = model.predictors().frame();
+  const double origin_size = frame.axis == Axis::linear ? abs(frame.origin / frame.unit) : 1;
+  bool some_narrow = false;
+  bool all_exact = true;
+  bool at_rounding = false;
+  // A spread that is the same for all shows in a few rows.
+  model.for_each_row(
+      spread->lone ? model.strips().thinned_to(kStripRows) : model.strips(), point,
+      [&](const Workspace& work, std::size_t i) {
+        if (abs(work.rows.coordinates[spread->place][i]) < kOrdinarySpread &&
+            origin_size < kOrdinaryOrigin)
+          return;
+        const Event event = model.response().data().event(work.first_row + i);
+        const RowLaw law = model.response().law_of(model.predictors(), work, i);
+        const Bulk bulk = law.distribution().bulk();
+        const double size = abs(bulk.centre + law.shift()) + origin_size + work.level_sizes[0];
+        at_rounding = at_rounding || bulk.width < 2 * kEpsilon * larger(size, 1);
+        if (!(bulk.width < narrow) || !event.exact()) return;
+        const double miss = abs(law.place_of(event.lower) - bulk.centre) / bulk.width;
+        some_narrow = some_narrow || miss < kOnTheLine;
+        all_exact = all_exact && (miss < kOnTheLine || model.family().peaks_at_clusters);
+      });
+  return at_rounding || (some_narrow && all_exact);
+}
+
+// The log-likelihood is concave, so without separation it has a peak.
+bool has_proven_peak(const RegressionModel& model) {
+  return model.family().peaks == Peaks::concave && !model.response().truncated();
+}
+
+bool rests_on_handful(const RegressionModel& model, const Vector& point) {
+  const Predictors& predictors = model.predictors();
+  const Predictor* shape = predictors.free_at(model.family().ladder_on);
+  return shape != nullptr && shape->lone && !model.elsewhere() &&
+         predictors.free_at(model.family().spread) != nullptr &&
+         is_a_handful(model.family().share_of_rows(point[shape->first]), model.response().size(),
+                      predictors.main().width());
+}
+
+// The least of the rows' tail indices, if they are estimated.
+double shortest_tail(const RegressionModel& model, const Vector& point) {
+  const Predictor* tail = model.predictors().free_at(model.family().find(Role::tail_index));
+  return tail == nullptr ? kInfinity : model.range_of(point, tail->place).lower;
+}
 
 }  // namespace
 
@@ -65,8 +126,90 @@ std::vector<Solution> RegressionLandscape::climb(const Vector& start, const Effo
   return {maximise(model_, point, effort)};
 }
 
-bool RegressionLandscape::is_regular(const Solution& solution) const {
-  return fisherlik::is_regular(model_, solution);
+bool RegressionLandscape::is_regular(const Solution& solution, const Matrix* to_orthonormal) const {
+  if (solution.stop != Stop::converged) return false;
+  const Evaluation& at = solution.at;
+  if (has_proven_peak(model_)) return true;
+  if (shortest_tail(model_, at.point) <= kLeastTailIndex || rests_on_handful(model_, at.point) ||
+      has_collapsed(model_, at.point, 0))
+    return false;
+  if (model_.creased() || model_.rein()) return true;
+  // Without the coordinates that a bound holds, no direction may be level.
+  const LocalModel local(at, model_.box());
+  const double rounding =
+      smaller(kCurvatureOverNoise * at.noise, kCurvatureEachRow * model_.response().size());
+  if (!local.whitener) return false;
+  Matrix errors = Matrix::Zero(model_.size(), local.whitener->cols());
+  for (Index k = 0; k < errors.cols(); ++k) errors.row(local.free[k]) = local.whitener->row(k);
+  if (to_orthonormal != nullptr) errors = product(*to_orthonormal, errors);
+  if (errors.squaredNorm() * rounding < 1) return true;
+  // A location is only as well known as its widest rows allow.
+  const Predictor* spread = model_.predictors().free_at(model_.family().spread);
+  if (spread == nullptr || spread->role != Role::scale || model_.response().truncated())
+    return false;
+  errors.topRows(model_.predictors().main().width()) /=
+      larger(exp(model_.range_of(at.point, spread->place).upper), 1);
+  return errors.squaredNorm() * rounding < 1;
+}
+
+std::optional<Diagnosis> RegressionLandscape::corner_at(const Evaluation& at) const {
+  const Family& family = model_.family();
+  if (has_collapsed(model_, at.point, kCollapsing)) {
+    const Predictor& spread = *model_.predictors().free_at(family.spread);
+    Vector from = at.point;
+    from.segment(spread.first, spread.width()) =
+        usual_start().segment(spread.first, spread.width());
+    const std::string rows =
+        !spread.lone ? "some rows"
+                     : (family.peaks_at_clusters ? "so many of the values of " : "the values of ") +
+                           quoted(model_.response().data().name);
+    return Diagnosis{Cause::unbounded,
+                     spread.lone ? std::vector<Trend>() : trends_between(model_, from, at.point),
+                     at, "the formula fits " + rows + " exactly, so "};
+  }
+  const bool short_tail = shortest_tail(model_, at.point) < kTailIndexLadder[1];
+  if (!short_tail && !rests_on_handful(model_, at.point)) return std::nullopt;
+  return Diagnosis{
+      Cause::degenerate, {{family.coordinate_name(family.ladder_on), short_tail ? -1.0 : 0.0}}, at};
+}
+
+bool RegressionLandscape::may_have_ridges() const { return !has_proven_peak(model_); }
+
+// Most coordinates are of logs, so they go no further than some thousands.
+double RegressionLandscape::ridge_step(Index, int step) const { return 0.25 * std::pow(1.3, step); }
+
+std::string RegressionLandscape::remedy(const Diagnosis& diagnosis) const {
+  const Family& family = model_.family();
+  const auto or_fix = [&](int place) {
+    return place < 0 || model_.predictors().free_at(place) == nullptr
+               ? "."
+               : ", or give " + quoted(family.coordinate_name(place)) + " in `fixed`.";
+  };
+  // A coordinate with a closed range has a distribution at its end.
+  const auto has_limit = [&](const Trend& trend) {
+    const std::vector<Predictor>& all = model_.predictors().all();
+    return std::any_of(all.begin(), all.end(), [&](const Predictor& one) {
+      return one.bend != Predictor::Bend::none &&
+             std::count(one.formula.names.begin(), one.formula.names.end(), trend.name) > 0;
+    });
+  };
+  switch (diagnosis.cause) {
+    case Cause::infeasible:
+      return "Check the offset and any `fixed` values against the data.";
+    case Cause::unbounded:
+      return "Use fewer terms or more data, merge small groups" + or_fix(family.spread);
+    case Cause::degenerate:
+      return "Use fewer terms or more data" + or_fix(family.ladder_on);
+    case Cause::rising:
+    case Cause::level:
+      if (!model_.rein() &&
+          std::all_of(diagnosis.trends.begin(), diagnosis.trends.end(), has_limit))
+        return "Use limit = TRUE for the fit in that limit, or simplify the formulas.";
+      return "Simplify the formulas, merge small groups, or give one of those in `fixed`.";
+    default:
+      return "Check that the " + std::string(family.name) +
+             " family suits the data, or simplify the formulas.";
+  }
 }
 
 std::unique_ptr<Landscape> RegressionLandscape::thinned() const {

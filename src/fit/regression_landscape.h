@@ -1,4 +1,4 @@
-// Where the peaks of a regression's likelihood may be.
+// Where the peaks of a regression's likelihood may be, and which of them are regular.
 #pragma once
 
 #include "fit/landscape.h"
@@ -11,17 +11,23 @@ class RegressionLandscape : public Landscape {
   explicit RegressionLandscape(const RegressionModel& model) : model_(model) {}
 
   const RegressionModel& model() const override { return model_; }
+  Vector usual_start() const override { return fitted_starts().usual(); }
   std::vector<Start> starts() const override;
   std::optional<LadderPlan> ladder() const override;
   Vector made_feasible(Vector point) const override;
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
-  bool is_regular(const Solution& solution) const override;
+  bool is_regular(const Solution& solution) const override { return is_regular(solution, nullptr); }
+  std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
+  std::string remedy(const Diagnosis& diagnosis) const override;
+  bool may_have_ridges() const override;
+  double ridge_step(Index coordinate, int step) const override;
   std::unique_ptr<Landscape> thinned() const override;
   bool in_memory() const override { return !model_.elsewhere(); }
   bool is_small() const override { return in_memory() && model_.strips().rows <= kFewRows; }
   bool has_one_peak() const override;
 
-  Vector usual_start() const { return fitted_starts().usual(); }
+  // For bases that are no longer orthonormal: `to_orthonormal` takes a point to the ones that were.
+  bool is_regular(const Solution& solution, const Matrix* to_orthonormal) const;
 
  private:
   const Starts& fitted_starts() const;

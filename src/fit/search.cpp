@@ -7,6 +7,9 @@ namespace {
 constexpr double kSamePeak = 1e-3;
 // Mirror images differ in height by rounding alone, and the first that was found stays first.
 constexpr double kSameHeight = 1e-9;
+// In units of an evaluation's noise. Away from a peak, rounding has more to work on.
+constexpr double kNoiseInGap = 10;
+constexpr double kNoiseOffPeak = 100;
 // A peak on a few rows is a start for the rest, so it needs no digits.
 constexpr Effort kOnFewRows{1e-2, kThorough.most_steps};
 // From there each step doubles the digits. A source is not asked for one more pass to be sure.
@@ -17,7 +20,7 @@ void add_peak(Evaluation peak, std::vector<Evaluation>& peaks) {
   const auto same = [&](const Evaluation& other) {
     const Vector gap = other.point - peak.point;
     return abs(quadratic_form(other.hessian, gap)) + abs(other.gradient.dot(gap)) <
-           kSamePeak + 10 * other.noise;
+           kSamePeak + kNoiseInGap * other.noise;
   };
   if (std::any_of(peaks.begin(), peaks.end(), same)) return;
   const auto lower = std::find_if(peaks.begin(), peaks.end(), [&](const Evaluation& other) {
@@ -31,7 +34,8 @@ void add(const Landscape& landscape, Solution solution, Findings& found) {
   if (solution.stop == Stop::infeasible) return;
   if (landscape.is_regular(solution)) return add_peak(std::move(solution.at), found.peaks);
   if (solution.stop == Stop::converged) solution.stop = Stop::flat;
-  if (!found.failure || solution.at.value > found.failure->at.value + 100 * solution.at.noise)
+  if (!found.failure ||
+      solution.at.value > found.failure->at.value + kNoiseOffPeak * solution.at.noise)
     found.failure = std::move(solution);
 }
 

@@ -16,9 +16,6 @@ struct Findings {
 void search_from(const Landscape& landscape, const Start& start, const Effort& effort,
                  Findings& found);
 
-// With the tolerance and the steps of a search on which an answer rests.
-inline constexpr Effort kThorough{1e-10, 400};
-
 Findings search(const Landscape& landscape, const Effort& effort = kThorough);
 
 // Searches a few of the rows, and climbs on all of them from each peak found there. None if there

@@ -1,11 +1,21 @@
 #include "fit/separation.h"
 
-#include "base/refusal.h"
-#include "fit/regression_diagnosis.h"
+#include "fit/diagnosis.h"
 #include "math/cone.h"
 
 namespace fisherlik {
 namespace {
+
+// This many rows, and this many for each column, nearly always rule out separation by themselves.
+constexpr std::size_t kTrialRows = 2000;
+constexpr std::size_t kTrialRowsEach = 50;
+// They must span the columns by this share of their size.
+constexpr double kSpanMargin = 1e-8;
+// Rows times squared columns times searches, up to which the culprits are pared down.
+constexpr double kMostParingWork = 2e9;
+// A unit direction moves a coefficient, and exact rows hold a direction, by more than these.
+constexpr double kMoves = 1e-9;
+constexpr double kAnchored = 1e-11;
 
 // The way that a row's predictor can go for ever at no cost to that row.
 enum class Freedom : std::int8_t { down = -1, none = 0, up = 1, either = 2 };
@@ -49,10 +59,10 @@ class Separation {
 
   // Rows that rule out every direction rule it out for all the data, so a few are tried first.
   bool ruled_out_by_few() const {
-    const Strips few = model_.strips().thinned_to(2000 + 50 * width());
+    const Strips few = model_.strips().thinned_to(kTrialRows + kTrialRowsEach * width());
     if (few.stride == 1) return false;
     Matrix products = products_of(few, [](Freedom freedom) { return freedom != Freedom::either; });
-    products.diagonal().array() -= 1e-8 * products.trace();
+    products.diagonal().array() -= kSpanMargin * products.trace();
     return whitener(products) && !direction(few, {});
   }
 
@@ -70,12 +80,12 @@ class Separation {
   // Rows that the direction harms, each as a unit vector along which it would gain.
   std::vector<Vector> harmed_by(const Vector& way, const Strips& strips) const;
 
-  // The coefficients that move, in sets each of which is as small as it can be.
-  std::vector<Index> culprits() const {
+  // The coefficients that move, in sets each of which is as small as it can be, and how they move.
+  std::vector<Index> culprits(std::vector<Vector>& ways) const {
     std::vector<Index> held;
     // Each further search is a few passes, which is dear only for a huge design.
-    double searches = 2e9 / (static_cast<double>(model_.strips().rows + 20 * width()) *
-                             static_cast<double>(width() * width()));
+    double searches = kMostParingWork / (static_cast<double>(model_.strips().rows + 20 * width()) *
+                                         static_cast<double>(width() * width()));
     std::optional<Vector> way = direction(model_.strips(), held);
     while (way) {
       std::vector<Index> spared = held;
@@ -87,6 +97,7 @@ class Separation {
         if (!without) spared.pop_back();
         if (without) way = std::move(without);
       }
+      ways.push_back(*way);
       const std::size_t before = held.size();
       for (Index j = first_slope(); j < width(); ++j) {
         if (moves(j, *way)) held.push_back(j);
@@ -96,6 +107,27 @@ class Separation {
     }
     std::sort(held.begin(), held.end());
     return held;
+  }
+
+  std::vector<double> rows_moved_by(const std::vector<Vector>& ways) const {
+    std::vector<double> rows;
+    std::size_t first_row = 0;
+    for_each(model_.strips(), 0, model_.strips().count(),
+             [&](const StripColumns& z, const Freedoms& freedoms) {
+               PerRow most{};
+               for (const Vector& way : ways) {
+                 PerRow along;
+                 model_.predictors().algebra().combine(z, way.data(), along.data());
+                 for (std::size_t i = 0; i < kStripRows; ++i)
+                   most[i] = larger(most[i], abs(along[i]));
+               }
+               for (std::size_t i = 0; i < kStripRows; ++i) {
+                 if (most[i] > kMoves && freedoms[i] != Freedom::either)
+                   rows.push_back(static_cast<double>(first_row + i + 1));
+               }
+               first_row += kStripRows;
+             });
+    return rows;
   }
 
  private:
@@ -108,7 +140,7 @@ class Separation {
     return model_.jacobian().row(predictor_.first + coefficient).segment(predictor_.first, width());
   }
   bool moves(Index coefficient, const Vector& way) const {
-    return abs(gradient_of(coefficient).dot(way)) > 1e-9;
+    return abs(gradient_of(coefficient).dot(way)) > kMoves;
   }
 
   template <class Visit>
@@ -206,16 +238,12 @@ std::vector<Vector> Separation::harmed_by(const Vector& way, const Strips& strip
   return rows;
 }
 
-Refusal separated(const RegressionModel& model, const Predictor& predictor,
-                  const std::vector<Index>& culprits) {
-  constexpr std::size_t most_named = 12;
-  std::string names;
-  for (std::size_t k = 0; k < std::min(culprits.size(), most_named); ++k) {
-    append(names, k + 1 == culprits.size() ? " and " : ", ",
-           quoted(model.name(predictor.first + culprits[k])));
-  }
-  if (culprits.size() > most_named)
-    names += " and " + std::to_string(culprits.size() - most_named) + " more";
+Separated separated(const RegressionModel& model, const Predictor& predictor,
+                    const std::vector<Index>& culprits) {
+  std::vector<std::string> each;
+  each.reserve(culprits.size());
+  for (const Index j : culprits) each.push_back(quoted(model.name(predictor.first + j)));
+  const std::string names = listed(each);
   const bool several = culprits.size() > 1;
   const bool everyone = predictor.formula.intercept && culprits[0] == 0;
   const Observations& data = model.response().data();
@@ -225,21 +253,27 @@ Refusal separated(const RegressionModel& model, const Predictor& predictor,
       std::string(several ? "their coefficients go" : "its coefficient goes") + " to infinity.\n";
   if (data.discrete() && data.support != Support::counts && !response.censored() &&
       !response.truncated()) {
-    return no_maximum((everyone ? "every outcome of " + quoted(data.name) + " is the same"
-                                : names + (several ? " separate" : " separates") +
-                                      " the successes from the failures") +
-                      ".\nUse penalty = \"firth\" for finite estimates.");
+    return {no_maximum((everyone ? "every outcome of " + quoted(data.name) + " is the same"
+                                 : names + (several ? " separate" : " separates") +
+                                       " the successes from the failures") +
+                       ".\nUse penalty = \"firth\" for finite estimates, or limit = TRUE for the "
+                       "infinite ones."),
+            true};
   }
   const std::string kind = predictor.role == Role::share ? "all zero, or all above zero"
                            : response.censored()         ? "all censored on one side"
                            : response.truncated()        ? "all at an end of `truncation`"
                                                          : "all zero";
-  if (everyone)
-    return no_maximum("the values of " + quoted(data.name) + " are " + kind +
-                      ".\nCollect more data.");
-  return no_maximum(names + (several ? " single" : " singles") + " out rows whose values of " +
-                    quoted(data.name) + " are " + kind + consequence +
-                    "Merge those rows with another group, or leave them out.");
+  // A continuous density at 0 grows for ever.
+  const bool has_limit = data.discrete() || response.censored();
+  const std::string or_limit = has_limit ? ", or use limit = TRUE for the fit in that limit." : ".";
+  return {no_maximum(
+              everyone ? "the values of " + quoted(data.name) + " are " + kind +
+                             ".\nCollect more data" + or_limit
+                       : names + (several ? " single" : " singles") + " out rows whose values of " +
+                             quoted(data.name) + " are " + kind + consequence +
+                             "Merge those rows with another group, leave them out" + or_limit),
+          has_limit};
 }
 
 }  // namespace
@@ -260,18 +294,18 @@ std::vector<Vector> unanchored_directions(const RegressionModel& model) {
         spectrum(Separation(model, predictor).products_of(model.strips(), [](Freedom freedom) {
           return freedom == Freedom::none;
         }));
-    for (Index k = 0; k < predictor.width() && axes.values[k] < 1e-11 * axes.values.maxCoeff();
+    for (Index k = 0; k < predictor.width() && axes.values[k] < kAnchored * axes.values.maxCoeff();
          ++k) {
       Vector direction = Vector::Zero(model.size());
       direction.segment(predictor.first, predictor.width()) = axes.vectors.col(k);
-      const Interval moves = range_of(model, direction, predictor.place);
+      const Interval moves = model.range_of(direction, predictor.place);
       directions.emplace_back(direction / larger(moves.upper - moves.lower, 1));
     }
   }
   return directions;
 }
 
-void check_separation(const RegressionModel& model) {
+std::optional<Separated> separation_in(const RegressionModel& model) {
   const Response& response = model.response();
   const bool has_ends = response.censored() || response.data().discrete() ||
                         response.data().support == Support::nonnegative;
@@ -282,9 +316,14 @@ void check_separation(const RegressionModel& model) {
     if (!applies || predictor.width() == 0) continue;
     const Separation separation(model, predictor);
     if (separation.ruled_out_by_few()) continue;
-    const std::vector<Index> culprits = separation.culprits();
-    if (!culprits.empty()) throw separated(model, predictor, culprits);
+    std::vector<Vector> ways;
+    const std::vector<Index> culprits = separation.culprits(ways);
+    if (culprits.empty()) continue;
+    Separated found = separated(model, predictor, culprits);
+    found.rows = std::make_shared<std::vector<double>>(separation.rows_moved_by(ways));
+    return found;
   }
+  return std::nullopt;
 }
 
 }  // namespace fisherlik

@@ -1,12 +1,22 @@
 // Whether the likelihood rises for ever along a line, decided from the data's pattern alone.
 #pragma once
 
+#include "base/refusal.h"
 #include "model/regression_model.h"
 
 namespace fisherlik {
 
-// Throws if some change of one predictor's coefficients harms no row and helps some.
-void check_separation(const RegressionModel& model);
+struct Separated : Refusal {
+  Separated(const Refusal& refusal, bool stays_finite)
+      : Refusal(refusal), has_limit(stays_finite) {}
+
+  bool has_limit;
+  // The rows that gain as the coefficients grow.
+  std::shared_ptr<const std::vector<double>> rows;
+};
+
+// None unless some change of one predictor's coefficients harms no row and helps some.
+std::optional<Separated> separation_in(const RegressionModel& model);
 
 // Some rows that a change of one predictor's coefficients harms, each in a column.
 Matrix rows_harmed(const RegressionModel& model, const Predictor& predictor, const Vector& way);

@@ -1,6 +1,7 @@
 #include "fit/user_landscape.h"
 
-#include "fit/user_diagnosis.h"
+#include "base/refusal.h"
+#include "optim/curvature.h"
 #include "optim/trust_region.h"
 
 namespace fisherlik {
@@ -15,6 +16,35 @@ constexpr Effort kByDifferences{1e-8, 150};
 constexpr double kCautiousTolerance = 1e-3;
 constexpr double kCautiousFirstStep = 0.01;
 constexpr int kCautiousStepsEach = 10;
+constexpr Effort kForMinimum{1e-6, 100};
+// The error in a unit-diagonal information: by tape, by differences along its axes, and by others.
+constexpr double kTapeCurvature = 1e-13;
+constexpr double kAxialCurvature = 1e-10;
+constexpr double kPlainCurvature = 1e-7;
+// A climb has run away if it is this far out, in a plain coordinate or a log, and still gains this
+// much as that grows by a factor of e. So has one that is this high.
+constexpr double kFarPlain = 1e12;
+constexpr double kFarInLogs = 25;
+constexpr double kStillGaining = 0.1;
+constexpr double kAbsurdHeight = 1e100;
+// Where the slope on a bound is 0, the solver ends this many standard errors from it, or fewer.
+constexpr double kOnFlatBound = 1e-5;
+// Following a ridge takes some forty fits. Above these sizes that would be a wait.
+constexpr Index kMostForRidgesByTape = 50;
+constexpr Index kMostForRidgesByDifferences = 6;
+
+class Negated : public Objective {
+ public:
+  explicit Negated(const Objective& objective) : objective_(objective) {}
+  const Box& box() const override { return objective_.box(); }
+  Evaluation at(const Vector& point) const override {
+    const Evaluation at = objective_.at(point);
+    return {point, -at.value, -at.gradient, -at.hessian, at.noise};
+  }
+
+ private:
+  const Objective& objective_;
+};
 
 class GaussNewton : public Objective {
  public:
@@ -29,6 +59,23 @@ class GaussNewton : public Objective {
  private:
   const UserModel& model_;
 };
+
+Solution onto_bounds(const UserModel& model, Solution found, const Effort& effort) {
+  if (found.stop != Stop::converged) return found;
+  Boxed held(model);
+  for (Index j = 0; j < model.size(); ++j) {
+    for (const double bound : {model.box().lower[j], model.box().upper[j]}) {
+      if (abs(found.at.point[j] - bound) * sqrt(abs(found.at.hessian(j, j))) < kOnFlatBound)
+        held.confine(j, bound, bound);
+    }
+  }
+  if (held.box().contains(found.at.point)) return found;
+  Solution there = maximise(held, found.at.point, effort);
+  return there.stop == Stop::converged &&
+                 rise(there.at, found.at) < kOnFlatBound * kOnFlatBound + found.at.noise
+             ? there
+             : found;
+}
 
 }  // namespace
 
@@ -47,11 +94,11 @@ std::vector<Start> UserLandscape::starts() const {
 Solution UserLandscape::by_newton(const Vector& start, const Effort& effort) const {
   model_.forget_steps();
   Solution found = maximise(model_, start, effort);
-  if (model_.traced() || found.stop == Stop::infeasible || has_run_away(model_, found.at))
-    return found;
+  if (found.stop == Stop::infeasible) return found;
+  if (model_.traced() || corner_at(found.at)) return onto_bounds(model_, std::move(found), effort);
   model_.forget_steps(&found.at.hessian);
   const Solution again = maximise(model_, found.at.point, effort);
-  return again.stop == Stop::infeasible ? found : again;
+  return again.stop == Stop::infeasible ? found : onto_bounds(model_, again, effort);
 }
 
 // Where the likelihood is far from quadratic, Gauss-Newton steps and bold Newton steps lead to
@@ -71,7 +118,60 @@ std::vector<Solution> UserLandscape::climb(const Vector& start, const Effort& ef
 }
 
 bool UserLandscape::is_regular(const Solution& solution) const {
-  return solution.stop == Stop::converged && is_identified(model_, solution.at);
+  const double error = model_.traced()              ? kTapeCurvature
+                       : model_.steps_follow_axes() ? kAxialCurvature
+                                                    : kPlainCurvature;
+  return solution.stop == Stop::converged && Curvature(solution.at, model_.box()).least() > error;
+}
+
+std::optional<Diagnosis> UserLandscape::corner_at(const Evaluation& at) const {
+  Diagnosis away{Cause::unbounded, {}, at};
+  bool gaining = at.value > kAbsurdHeight;
+  for (Index j = 0; j < model_.size(); ++j) {
+    const Link link = model_.link(j);
+    const bool plain = link.shape == Link::Shape::identity;
+    if (abs(at.point[j]) <= (plain ? kFarPlain : kFarInLogs)) continue;
+    gaining = gaining || at.gradient[j] * (plain ? at.point[j] : std::copysign(1, at.point[j])) >
+                             kStillGaining;
+    away.trends.push_back({model_.name(j), link.to_user(at.point[j] * kInfinity)});
+  }
+  return gaining ? std::optional(away) : std::nullopt;
+}
+
+bool UserLandscape::may_have_ridges() const {
+  return model_.size() <= (model_.cheap() ? kMostForRidgesByTape : kMostForRidgesByDifferences);
+}
+
+bool UserLandscape::has_minimum() const {
+  const Solution lowest = maximise(Negated(model_), model_.start(), kForMinimum);
+  const auto point = lowest.at.point.array();
+  return lowest.stop == Stop::converged &&
+         (point > model_.box().lower.array() && point < model_.box().upper.array()).any();
+}
+
+std::string UserLandscape::remedy(const Diagnosis& diagnosis) const {
+  const auto has_value = [](const Trend& trend) { return std::isfinite(trend.toward); };
+  switch (diagnosis.cause) {
+    case Cause::infeasible:
+      return "Start further inside the parameters' range.";
+    case Cause::unbounded:
+      if (has_minimum())
+        return "It has a minimum, so it looks like a negative log-likelihood: drop the minus sign.";
+      if (std::any_of(diagnosis.trends.begin(), diagnosis.trends.end(), has_value))
+        return "That is a spike on a few values. Keep away from it with `lower` and `upper`, or "
+               "with `fixed`.";
+      return "Check its formula, and that it is not a negative log-likelihood.";
+    case Cause::rising:
+      return "Give `lower` and `upper`, give one of those in `fixed`, or simplify the model.";
+    case Cause::level:
+      return "Give one of those in `fixed`, simplify the model, or try a `start` at which each has "
+             "an effect.";
+    case Cause::stalled:
+      return "That is a kink, a jump, or the edge of where the function is finite. Give such an "
+             "edge in `lower` or `upper`, or smooth the kink.";
+    default:
+      return "Try another `start`, or several with `starts`. A kink or a jump can also cause this.";
+  }
 }
 
 Vector UserLandscape::scattered(int k) const {

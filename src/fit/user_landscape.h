@@ -11,14 +11,20 @@ class UserLandscape : public Landscape {
   explicit UserLandscape(const UserModel& model) : model_(model) {}
 
   const UserModel& model() const override { return model_; }
+  // What the model's last evaluation says that it can afford.
+  Effort effort() const override;
+  Vector usual_start() const override { return model_.start(); }
   std::vector<Start> starts() const override;
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
   bool is_regular(const Solution& solution) const override;
+  std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
+  std::string remedy(const Diagnosis& diagnosis) const override;
+  bool may_have_ridges() const override;
   bool is_small() const override { return model_.cheap(); }
   bool bounds_free_others() const override { return true; }
 
-  // What the model's last evaluation says that it can afford.
-  Effort effort() const;
+  // Whether it has a minimum that is not in a corner of the bounds, as a negated one would.
+  bool has_minimum() const;
   // The k-th of a sequence of points that spread evenly around the start. It draws no random
   // numbers.
   Vector scattered(int k) const;

@@ -52,6 +52,12 @@ struct Pinned {
     }
   }
 
+  // For several parameters the deviance is no longer chi-squared, and is left as it is.
+  double design_effect(const Profile& profile) const {
+    return targets.size() == 1 ? fisherlik::design_effect(model, profile.maximum(), *targets[0])
+                               : 1;
+  }
+
   Evaluation with_all_pinned(const Vector& wanted) const {
     Vector ordered(model.size());
     for (Index k = 0; k < model.size(); ++k) ordered[parameters[k]] = wanted[k];
@@ -142,6 +148,7 @@ Vector profiled_drops(const Pinned& pinned, Profile& profile, const Matrix& valu
 
 std::array<double, 2> parameter_limits(Inversion& inversion, Index parameter, double estimate,
                                        double goal) {
+  if (std::isnan(estimate)) return {-kInfinity, kInfinity};
   const Model& model = inversion.model();
   const Link link = model.link(parameter);
   const LinkCoordinate target(model, parameter);
@@ -182,15 +189,18 @@ double test_statistic(Inversion& inversion, const std::vector<Index>& parameters
   model.confirm(best->point, has_stand_in(*wanted));
   if (inversion.kind() == TestKind::score)
     return sign * score_size(model, *best, expected_information);
-  if (inversion.kind() == TestKind::ratio) return sign * profile.root_at(*best);
+  if (inversion.kind() == TestKind::ratio)
+    return sign * profile.root_at(*best) / sqrt(pinned.design_effect(profile));
   return (pinned.links[0].increasing() ? -1 : 1) * inversion.statistic(*pinned.targets[0], *best);
 }
 
 Vector relative_log_likelihoods(const Model& model, Profile& profile,
                                 const std::vector<Index>& parameters, const Matrix& values) {
   const Pinned pinned(model, parameters);
-  return values.cols() == model.size() ? evaluated_drops(pinned, profile.maximum(), values)
-                                       : profiled_drops(pinned, profile, values);
+  const Vector drops = values.cols() == model.size()
+                           ? evaluated_drops(pinned, profile.maximum(), values)
+                           : profiled_drops(pinned, profile, values);
+  return drops / pinned.design_effect(profile);
 }
 
 }  // namespace fisherlik

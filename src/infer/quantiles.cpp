@@ -26,39 +26,82 @@ int ration_for(const Family& family) {
   return family.axis() == Axis::count ? 16000 : 2000;
 }
 
+// A law given that its value is in a window, which is on its axis.
+class Truncated : public Distribution {
+ public:
+  Truncated(const Distribution& whole, const Interval& window)
+      : whole_(whole), window_(window), log_mass_(log_mass(window)) {}
+
+  bool discrete() const override { return whole_.discrete(); }
+  Bulk bulk() const override {
+    const Bulk all = whole_.bulk();
+    const double lowest =
+        larger(all.lowest, discrete() ? std::floor(window_.lower) + 1 : window_.lower);
+    const double highest =
+        smaller(all.highest, discrete() ? std::floor(window_.upper) : window_.upper);
+    return {larger(lowest, smaller(all.centre, highest)), all.width, lowest, highest};
+  }
+  Term log_density(double y) const override { return whole_.log_density(y) - log_mass_; }
+  std::optional<Term> closed_log_tail(double y, Tail tail) const override {
+    return log_mass(tail == Tail::lower ? Interval{window_.lower, y} : Interval{y, window_.upper}) -
+           log_mass_;
+  }
+  std::optional<Term> spike_at_zero() const override { return std::nullopt; }
+
+ private:
+  Term log_mass(const Interval& range) const {
+    return log_probability(whole_, range, range.upper - range.lower);
+  }
+
+  const Distribution& whole_;
+  Interval window_;
+  Term log_mass_;
+};
+
+Evaluation function_within(const FamilyModel& model, const Vector& point, const Interval& window,
+                           const std::function<Term(const Distribution&)>& function) {
+  if (window.lower == -kInfinity && window.upper == kInfinity)
+    return model.function_of_law(point, function);
+  const Frame& frame = model.evidence().frame();
+  const Interval places{standardise(frame, window.lower), standardise(frame, window.upper)};
+  return model.function_of_law(
+      point, [&](const Distribution& law) { return function(Truncated(law, places)); });
+}
+
 // The log odds of a count being at most a given one.
 class TailOdds : public Smooth {
  public:
-  TailOdds(const FamilyModel& model, double count) : model_(model), count_(count) {}
+  TailOdds(const FamilyModel& model, const Interval& window, double count)
+      : model_(model), window_(window), count_(count) {}
 
   Evaluation at(const Vector& point) const override {
-    return model_.function_of_law(point, [this](const Distribution& law) {
+    return function_within(model_, point, window_, [this](const Distribution& law) {
       return log_tail(law, count_, Tail::lower) - log_tail(law, count_, Tail::upper);
     });
   }
 
  private:
   const FamilyModel& model_;
+  Interval window_;
   double count_;
 };
 
 // The last count, going in `direction` from the estimate, that is the quantile of an allowed law.
 double count_limit(const FamilyModel& model, Inversion& inversion, double probability,
-                   double direction, double goal) {
+                   const Interval& window, double direction, double goal) {
   const double estimate =
-      model
-          .function_of_law(inversion.profile().maximum().point,
-                           [&](const Distribution& law) {
-                             return Term(quantile_of(law, log(probability), Tail::lower));
-                           })
+      function_within(model, inversion.profile().maximum().point, window,
+                      [&](const Distribution& law) {
+                        return Term(quantile_of(law, log(probability), Tail::lower));
+                      })
           .value;
   bool lost = false;
   int ration = ration_for(model.family());
   const auto allowed = [&](double distance) {
     const double count = direction < 0 ? estimate - distance : estimate + distance - 1;
-    if (count < 0) return false;
+    if (count < 0 || count <= window.lower || count + 1 > window.upper) return false;
     const double odds =
-        inversion.limit(Rationed(TailOdds(model, count), ration), -direction * goal, 700);
+        inversion.limit(Rationed(TailOdds(model, window, count), ration), -direction * goal, 700);
     lost = lost || std::isnan(odds) || ration < 0;
     return direction < 0 ? odds >= logit(probability) : odds < logit(probability);
   };
@@ -78,7 +121,7 @@ double count_limit(const FamilyModel& model, Inversion& inversion, double probab
 }  // namespace
 
 Evaluation QuantileTarget::at(const Vector& point) const {
-  return model_.function_of_law(point, [this](const Distribution& law) {
+  return function_within(model_, point, window_, [this](const Distribution& law) {
     const Term y = quantile_term(law, probability_);
     const double slope = 1 / std::hypot(1, y.value);
     return chain(y * slope, std::asinh(y.value), 1.0, -y.value * slope);
@@ -94,17 +137,21 @@ double QuantileTarget::slope(double value) const {
 }
 
 std::array<double, 2> quantile_limits(const FamilyModel& model, Inversion& inversion,
-                                      double probability, double goal) {
+                                      double probability, const Interval& window, double goal) {
   const Axis axis = model.family().axis();
-  const QuantileTarget target(model, probability);
+  const QuantileTarget target(model, probability, window);
   const auto limit = [&](double direction) {
-    if (axis == Axis::count) return count_limit(model, inversion, probability, direction, goal);
+    if (axis == Axis::count)
+      return count_limit(model, inversion, probability, window, direction, goal);
     int ration = ration_for(model.family());
     const double found =
         target.to_user(inversion.limit(Rationed(target, ration), direction * goal,
                                        axis == Axis::linear || axis == Axis::scaled ? 200 : 10));
     if (ration < 0) return kNaN;
-    return axis == Axis::scaled ? larger(0, found) : found;
+    return std::isnan(found)
+               ? found
+               : std::clamp(found, axis == Axis::scaled ? larger(0, window.lower) : window.lower,
+                            window.upper);
   };
   return {limit(-1), limit(1)};
 }

@@ -10,8 +10,9 @@ namespace fisherlik {
 // grows exponentially with the shape, and this straightens it.
 class QuantileTarget : public Smooth {
  public:
-  QuantileTarget(const FamilyModel& model, double probability)
-      : model_(model), probability_(probability) {}
+  // It is of the law within `window`.
+  QuantileTarget(const FamilyModel& model, double probability, const Interval& window)
+      : model_(model), probability_(probability), window_(window) {}
 
   Evaluation at(const Vector& point) const override;
   double to_user(double value) const;
@@ -20,10 +21,11 @@ class QuantileTarget : public Smooth {
  private:
   const FamilyModel& model_;
   double probability_;
+  Interval window_;
 };
 
 // In the data's units. For counts: the least and greatest quantile of any law that is not rejected.
 std::array<double, 2> quantile_limits(const FamilyModel& model, Inversion& inversion,
-                                      double probability, double goal);
+                                      double probability, const Interval& window, double goal);
 
 }  // namespace fisherlik

@@ -1,8 +1,8 @@
 #include "infer/statistics.h"
 
 #include "base/refusal.h"
+#include "fit/errors.h"
 #include "infer/branches.h"
-#include "optim/trust_region.h"
 
 namespace fisherlik {
 namespace {
@@ -23,6 +23,12 @@ double score_size(const Model& model, const Evaluation& at, bool expected) {
   }
   const double decrement = LocalModel(weighed, model.box()).decrement;
   return std::isfinite(decrement) ? decrement : kNaN;
+}
+
+double design_effect(const Model& model, const Evaluation& maximum, const Smooth& target) {
+  if (!model.sampling_variance()) return 1;
+  const Evaluation centre = target.at(maximum.point);
+  return centre.finite() ? Errors(model, maximum).design_effect(centre.gradient) : 1;
 }
 
 Inversion::Inversion(const Model& model, const Vector& maximum, TestKind kind)
@@ -79,7 +85,9 @@ double Inversion::limit(const Smooth& target, double goal, const std::array<doub
   const double centre = statistic_at_maximum(target);
   const double direction = goal < centre ? -1 : 1;
   if (kind_ == TestKind::ratio)
-    return profile_.ratio_limit(target, direction, abs(goal), far[direction < 0 ? 0 : 1]);
+    return profile_.ratio_limit(target, direction,
+                                abs(goal) * sqrt(design_effect(model_, profile_.maximum(), target)),
+                                far[direction < 0 ? 0 : 1]);
   return profile_.limit(
       target, direction, abs(goal - centre),
       [&](const Evaluation& at) { return size_at(target, at, direction, centre); },

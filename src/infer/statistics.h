@@ -12,6 +12,9 @@ enum class TestKind { ratio, score, rstar };
 // observations' scores.
 double score_size(const Model& model, const Evaluation& at, bool expected);
 
+// What sampling weights multiply the target's deviance by, as Rao and Scott showed. 1 without them.
+double design_effect(const Model& model, const Evaluation& maximum, const Smooth& target);
+
 class Inversion {
  public:
   Inversion(const Model& model, const Vector& maximum, TestKind kind);

@@ -7,6 +7,12 @@ double Model::drop_to(const Evaluation& maximum, const Vector& point) const {
   return here.finite() ? rise(maximum, here) : -kInfinity;
 }
 
+void Model::take_weights_as_sampling(const Vector& maximum) {
+  const Contributions each = contributions(maximum);
+  const Matrix scores = each.weights.asDiagonal() * each.scores;
+  sampling_variance_ = scores.transpose().lazyProduct(scores);
+}
+
 // Severini's form of Skovgaard's approximation.
 CanonicalMap Model::canonical_map(const Vector& maximum) const {
   const Contributions best = contributions(maximum);

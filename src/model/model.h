@@ -57,6 +57,14 @@ class Model : public Objective {
 
   // Whether at() may be called from several threads at once.
   virtual bool thread_safe() const { return false; }
+
+  // From now on each row is one unit of a sample, and its weight says how many it stands for.
+  void take_weights_as_sampling(const Vector& maximum);
+  // The variance of the score under such weights.
+  const std::optional<Matrix>& sampling_variance() const { return sampling_variance_; }
+
+ private:
+  std::optional<Matrix> sampling_variance_;
 };
 
 class LinkCoordinate : public Smooth {

@@ -23,8 +23,12 @@ Link response_link(const Family& family, const Frame& frame) {
 
 }  // namespace
 
-Prediction::Prediction(const Predictors& predictors, const std::string& what, double probability)
-    : predictors_(predictors), predictor_(&predictors.main()), probability_(probability) {
+Prediction::Prediction(const Predictors& predictors, const std::string& what, double probability,
+                       Vector trials)
+    : predictors_(predictors),
+      predictor_(&predictors.main()),
+      probability_(probability),
+      trials_(std::move(trials)) {
   const Family& family = predictors.family();
   const Frame& frame = predictors.frame();
   if (what == "link") {
@@ -59,7 +63,8 @@ Term Prediction::quantile(const Values& coordinates, double trials) const {
   return frame.axis == Axis::scaled ? log(place) : place;
 }
 
-Term Prediction::at(const Values& coordinates, double trials) const {
+Term Prediction::at(const Workspace& work, std::size_t i) const {
+  const Values coordinates = work.coordinates(i);
   const Family& family = predictors_.family();
   const Frame& frame = predictors_.frame();
   if (std::any_of(coordinates.begin(), coordinates.end(), [](double x) { return std::isnan(x); }))
@@ -76,17 +81,22 @@ Term Prediction::at(const Values& coordinates, double trials) const {
     return predictors_.in_levels(
         (family.rows_have_links ? row : family.to_links(row, frame))[place_], coordinates);
   }
-  const Term linked = kind_ == Kind::mean
-                          ? family.linked_mean(row).value_or(row[family.main] * family.main_sign)
-                          : quantile(coordinates, trials);
+  const Term linked =
+      kind_ == Kind::mean
+          ? family.linked_mean(row).value_or(row[family.main] * family.main_sign)
+          : quantile(coordinates, trials_[static_cast<Index>(work.first_row + i) % trials_.size()]);
   return predictors_.in_levels(linked + (frame.axis == Axis::logit ? logit(frame.origin) : 0),
                                coordinates);
 }
 
-Evaluation PredictionTarget::at(const Vector& point) const {
-  const std::size_t i = row_ % kStripRows;
+Term RowTarget::term_at(const Vector& point) const {
   predictors_.place(point, row_ / kStripRows, work_);
-  const Term term = prediction_.at(work_.coordinates(i), predictors_.frame().trials);
+  return function_(work_, row_ % kStripRows);
+}
+
+Evaluation RowTarget::at(const Vector& point) const {
+  const std::size_t i = row_ % kStripRows;
+  const Term term = term_at(point);
   Evaluation result{point, term.value, predictors_.gradient_of(term, work_, i),
                     Matrix(point.size(), point.size())};
   for (std::size_t k = 0; k < predictors_.all().size(); ++k) {

@@ -9,11 +9,15 @@ namespace fisherlik {
 class Prediction {
  public:
   // `what` is "link", "response", "quantile" or the name of a parameter or a predictor.
-  Prediction(const Predictors& predictors, const std::string& what, double probability);
+  // The rows' `trials` are recycled.
+  Prediction(const Predictors& predictors, const std::string& what, double probability,
+             Vector trials);
 
-  // On a scale where it is nearly linear, with its derivatives in the row's levels. A quantile of
-  // counts has none.
-  Term at(const Values& coordinates, double trials) const;
+  // For row i of a strip, on a scale where it is nearly linear, with its derivatives in the row's
+  // levels. A quantile of counts has none.
+  Term at(const Workspace& work, std::size_t i) const;
+  const Predictors& predictors() const { return predictors_; }
+  bool is_slow() const { return kind_ == Kind::quantile; }
   const Link& link() const { return link_; }
 
  private:
@@ -26,21 +30,30 @@ class Prediction {
   const Predictor* predictor_;
   int place_ = 0;
   double probability_;
+  Vector trials_;
   Link link_;
 };
 
-// One row's prediction, as a target for the profiler.
-class PredictionTarget : public Smooth {
+// A function of one row's levels, as a function of the point.
+class RowTarget : public Smooth {
  public:
-  PredictionTarget(const Predictors& predictors, const Prediction& prediction, std::size_t row)
-      : predictors_(predictors), prediction_(prediction), row_(row) {}
+  using Function = std::function<Term(const Workspace&, std::size_t)>;
+
+  RowTarget(const Predictors& predictors, std::size_t row, Function function,
+            Slow slow = Slow::nothing)
+      : predictors_(predictors), row_(row), function_(std::move(function)), slow_(slow) {}
 
   Evaluation at(const Vector& point) const override;
+  double value_at(const Vector& point) const override { return term_at(point).value; }
+  Slow slow() const override { return slow_; }
 
  private:
+  Term term_at(const Vector& point) const;
+
   const Predictors& predictors_;
-  const Prediction& prediction_;
   std::size_t row_;
+  Function function_;
+  Slow slow_;
   mutable Workspace work_;
 };
 

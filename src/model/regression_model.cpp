@@ -148,6 +148,7 @@ Matrix RegressionModel::packed_log_likelihood(const Vector& point, double softne
 
 Evaluation RegressionModel::softened(const Vector& point, double softness) const {
   Evaluation result = log_likelihood(point, softness);
+  if (rein_) return rein_->applied_to(std::move(result));
   return firth_ ? with_firth_penalty(*this, std::move(result)) : result;
 }
 
@@ -172,6 +173,28 @@ void RegressionModel::for_each_strip(
     response_.observe(predictors_, *batch_, 0, work, terms);
     visit(work, terms);
   }
+}
+
+void RegressionModel::for_each_row(
+    const Strips& strips, const Vector& point,
+    const std::function<void(const Workspace&, std::size_t)>& visit) const {
+  Workspace work;
+  for (std::size_t k = 0; k < strips.count(); ++k) {
+    check_interrupt();
+    predictors_.place(point, strips.index(k), work);
+    for (std::size_t i = 0; i < work.rows.size; ++i) {
+      if (response_.weight(work.first_row + i) > 0) visit(work, i);
+    }
+  }
+}
+
+Interval RegressionModel::range_of(const Vector& point, int place) const {
+  Interval range{kInfinity, -kInfinity};
+  for_each_row(strips_, point, [&](const Workspace& work, std::size_t i) {
+    const double value = work.rows.coordinates[place][i];
+    range = {smaller(value, range.lower), larger(value, range.upper)};
+  });
+  return range;
 }
 
 Contributions RegressionModel::contributions(const Vector& point) const {

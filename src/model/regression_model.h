@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "model/rein.h"
 #include "model/response.h"
 
 namespace fisherlik {
@@ -36,7 +37,7 @@ class RegressionModel : public Model {
     return elsewhere_ ? constant_elsewhere_ : response_.log_jacobians(predictors_.frame());
   }
   Evaluation curvature_at(const Vector& point) const override {
-    return log_likelihood(point, creased() ? kLeastSoftness : 0);
+    return rein_ ? at(point) : log_likelihood(point, creased() ? kLeastSoftness : 0);
   }
   Matrix expected_information(const Vector& point) const override;
   Contributions contributions(const Vector& point) const override;
@@ -50,6 +51,8 @@ class RegressionModel : public Model {
   const Strips& strips() const { return strips_; }
   const Elsewhere& elsewhere() const { return elsewhere_; }
   bool firth() const { return firth_; }
+  const std::optional<Rein>& rein() const { return rein_; }
+  void set_rein(Rein rein) { rein_ = std::move(rein); }
   // Each link coordinate's gradient, in a row of unit length.
   const Matrix& jacobian() const { return jacobian_; }
 
@@ -63,6 +66,11 @@ class RegressionModel : public Model {
   // Calls visit(workspace, terms) for each strip, in order.
   void for_each_strip(const Vector& point,
                       const std::function<void(const Workspace&, const StripTerms&)>& visit) const;
+  // Calls visit(workspace, i) for each row that has weight.
+  void for_each_row(const Strips& strips, const Vector& point,
+                    const std::function<void(const Workspace&, std::size_t)>& visit) const;
+  // The least and greatest of the rows' coordinates at this place.
+  Interval range_of(const Vector& point, int place) const;
 
  private:
   void add_coefficients(const Predictor& predictor);
@@ -74,6 +82,7 @@ class RegressionModel : public Model {
   const Batch* batch_;
   Strips strips_;
   bool firth_;
+  std::optional<Rein> rein_;
   Elsewhere elsewhere_;
   mutable double constant_elsewhere_ = kNaN;  // it comes with each evaluation
   std::vector<std::string> names_;

@@ -7,12 +7,14 @@ namespace {
 
 struct Facts {
   double n = 0;
+  double exact_n = 0;
   bool valid = true;
   bool censored = false;
   bool truncated = false;
 
   Facts& operator+=(const Facts& other) {
     n += other.n;
+    exact_n += other.exact_n;
     valid = valid && other.valid;
     censored = censored || other.censored;
     truncated = truncated || other.truncated;
@@ -88,13 +90,14 @@ Response::Response(const Observations& data, const double* trials) : data_(data)
       const Verdict verdict = data.judge(event);
       if (verdict == Verdict::skip) continue;
       const bool windowed = event.entry > -kInfinity || excludes_some(data.truncation);
-      part += {event.weight, verdict == Verdict::keep, !event.exact(),
-               windowed && excludes_some(data.window_of(event))};
+      part += {event.weight, event.exact() ? event.weight : 0, verdict == Verdict::keep,
+               !event.exact(), windowed && excludes_some(data.window_of(event))};
     }
     return part;
   });
   if (!facts.valid) data.refuse_first_bad_row();
   n_ = facts.n;
+  exact_n_ = facts.exact_n;
   censored_ = facts.censored;
   truncated_ = facts.truncated;
 }

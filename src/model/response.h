@@ -16,6 +16,8 @@ class Response {
 
   const Observations& data() const { return data_; }
   double size() const { return n_; }
+  // A censored row says about half as much of a spread as an exact one.
+  double effective_size() const { return (n_ + exact_n_) / 2; }
   bool censored() const { return censored_; }
   bool truncated() const { return truncated_; }
   double weight(std::size_t row) const { return data_.weights.present() ? data_.weights[row] : 1; }
@@ -38,6 +40,7 @@ class Response {
   Observations data_;
   const double* trials_;
   double n_ = 0;
+  double exact_n_ = 0;
   bool censored_ = false;
   bool truncated_ = false;
 };

@@ -251,9 +251,13 @@ Vector UserModel::terms(const Vector& point) const {
   return Eigen::Map<const Vector>(tape_->terms().data(), static_cast<Index>(tape_->terms().size()));
 }
 
+double UserModel::value_at(const Vector& point) const {
+  return parameters_at(point).allFinite() ? terms(point).sum() : kNaN;
+}
+
 // Derivatives would cost many times the value.
 double UserModel::drop_to(const Evaluation& maximum, const Vector& point) const {
-  const double drop = parameters_at(point).allFinite() ? terms(point).sum() - maximum.value : kNaN;
+  const double drop = value_at(point) - maximum.value;
   return std::isfinite(drop) ? drop : -kInfinity;
 }
 

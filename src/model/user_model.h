@@ -24,6 +24,7 @@ class UserModel : public Model {
             std::vector<Link> links, const Vector& start);
 
   Evaluation at(const Vector& point) const override;
+  double value_at(const Vector& point) const override;
   const Box& box() const override { return box_; }
   std::string name(Index parameter) const override { return names_[parameter]; }
   Link link(Index parameter) const override { return links_[parameter]; }

@@ -13,6 +13,9 @@ struct Box {
       : lower(Vector::Constant(size, -kInfinity)), upper(Vector::Constant(size, kInfinity)) {}
 
   Vector clamp(const Vector& point) const { return point.cwiseMax(lower).cwiseMin(upper); }
+  bool touches(const Vector& point, Index i) const {
+    return point[i] <= lower[i] || point[i] >= upper[i];
+  }
   bool contains(const Vector& point) const { return clamp(point) == point; }
 };
 

@@ -25,8 +25,6 @@ constexpr double kEvidentlyFar = 20;
 constexpr int kMostBranches = 6;
 // A walk finds its limit to about this share of a standard error.
 constexpr double kNoAdvance = 1e-9;
-// A simplex is no reliable guide in more dimensions than this.
-constexpr Index kMostForRays = 6;
 
 struct Spring {
   const Smooth* target;
@@ -208,14 +206,6 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
   if (size > kMostForRays || !surroundings_.is_small() || target.slow() == Smooth::Slow::values)
     return trail.limit;
 
-  const LocalModel local(maximum_, objective_.smooth_box(maximum_.point));
-  Matrix axes = Matrix::Zero(size, size);
-  for (Index i = 0; i < size; ++i) {
-    const double firmness = abs(maximum_.gradient[i]) + sqrt(abs(maximum_.hessian(i, i)));
-    axes(i, i) = 1 / larger(firmness, 1 / (abs(maximum_.point[i]) + 1));
-  }
-  for (Index k = 0; local.whitener && k < local.whitener->cols(); ++k)
-    axes.col(local.free[k]) = local.moved(Vector::Zero(size), local.whitener->col(k));
   bool met_rounding = false;
   const auto margin = [&](const Vector& point) {
     const Evaluation at = objective_.at(point);
@@ -225,7 +215,7 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
   const double centre = target.value_at(maximum_.point);
   const Vector halfway = maximum_.point / 2 + trail.furthest.point / 2;
   const Reach reach = greatest_in(
-      {objective_.box(), margin, axes},
+      {objective_.box(), margin, axes_around(maximum_, objective_.smooth_box(maximum_.point))},
       [&](const Vector& point) { return direction * (target.value_at(point) - centre); },
       margin(halfway) > 0 ? halfway : maximum_.point, far);
   objective_.confirm(reach.point, false);

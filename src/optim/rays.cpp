@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "base/threads.h"
+#include "optim/trust_region.h"
 
 namespace fisherlik {
 namespace {
 
 // A ray that is inside this many widths out is taken to stay so.
 constexpr double kLongestRay = 1e15;
-// The end of a ray, and the best direction, are found to these shares of themselves.
-constexpr double kRayPrecision = 1e-11;
+// The best direction is found to this angle.
 constexpr double kAnglePrecision = 1e-9;
 // A round that gains less than this share of the way so far has gained nothing.
 constexpr double kNoGain = 1e-8;
@@ -46,7 +46,8 @@ class Rays {
       outer_margin = margin_at(outer);
     }
     int side = 0;
-    for (int i = 0; i < 100 && !(outer_margin > 0) && outer - inner > kRayPrecision * outer; ++i) {
+    for (int i = 0; i < 100 && !(outer_margin > 0) && outer - inner > region_.precision * outer;
+         ++i) {
       const double share = inner_margin / (inner_margin - outer_margin);
       const double next =
           inner +
@@ -113,6 +114,19 @@ void climb_simplex(const std::function<double(const Vector&)>& height, Index siz
 }
 
 }  // namespace
+
+Matrix axes_around(const Evaluation& at, const Box& box) {
+  const Index size = at.point.size();
+  const LocalModel local(at, box);
+  Matrix axes = Matrix::Zero(size, size);
+  for (Index i = 0; i < size; ++i) {
+    const double firmness = abs(at.gradient[i]) + sqrt(abs(at.hessian(i, i)));
+    axes(i, i) = 1 / larger(firmness, 1 / (abs(at.point[i]) + 1));
+  }
+  for (Index k = 0; local.whitener && k < local.whitener->cols(); ++k)
+    axes.col(local.free[k]) = local.moved(Vector::Zero(size), local.whitener->col(k));
+  return axes;
+}
 
 Reach greatest_in(const Region& region, const std::function<double(const Vector&)>& function,
                   const Vector& from, double enough) {

@@ -1,11 +1,36 @@
 #include "optim/ridges.h"
 
 #include <map>
+#include <utility>
 
 namespace fisherlik {
 namespace {
 
 constexpr Effort kRough{1e-6, 700};
+// Beside the end of a support, a peak can take thousands of short steps.
+constexpr Effort kBetweenRungs{1e-12, 3000};
+// A rung's slope counts if rounding is less than this share of it, or this many times its noise.
+constexpr double kDoubtInSlope = 1e-3;
+constexpr double kNoiseInSlope = 1e6;
+// A slope that falls to this share of its size at both rungs may reach zero between them.
+constexpr double kSlopeMayVanish = 0.7;
+// Shapes above this are past any regular peak that has been seen. Rungs are lost only above 2.
+constexpr double kFarRung = 2.9;
+constexpr double kFirstRungToLose = 2;
+// A ridge's steps grow, so this many reach any value that rounding allows.
+constexpr int kMostRidgeSteps = 40;
+constexpr int kMostRetreats = 8;
+// Gains that shrink this fast, this often, down to this share of the whole, have a finite sum.
+constexpr double kShrinking = 0.8;
+constexpr int kShrinkingSteps = 4;
+constexpr double kSpentShare = 1e-4;
+// A ridge that still gains this much at its last step is unbounded.
+constexpr double kSteadyGain = 0.1;
+// In units of an evaluation's noise: what one step, and what a whole ridge, may gain by rounding.
+constexpr double kNoiseInStep = 30;
+constexpr double kNoiseInRidge = 100;
+// Searches along a level ridge may fall short of it by this much.
+constexpr double kLeastRise = 1e-6;
 
 Solution held_at(const Objective& objective, Index coordinate, double value, const Vector& start,
                  const Effort& effort) {
@@ -15,7 +40,7 @@ Solution held_at(const Objective& objective, Index coordinate, double value, con
 std::optional<Evaluation> peak_between(const Objective& objective, Index coordinate, double lower,
                                        double upper, const Vector& start) {
   Solution found =
-      maximise(Boxed(objective).confine(coordinate, lower, upper), start, {1e-12, 3000});
+      maximise(Boxed(objective).confine(coordinate, lower, upper), start, kBetweenRungs);
   const double place = found.at.point[coordinate];
   if (found.stop != Stop::converged || place <= lower || place >= upper) return std::nullopt;
   return std::move(found.at);
@@ -35,7 +60,8 @@ class LadderClimb {
     // Against the end of the support, rounding in the point swamps the slope.
     const double doubt =
         kEpsilon * held.at.hessian.col(coordinate_).cwiseAbs().dot(held.at.point.cwiseAbs());
-    if (doubt > 1e-3 * abs(slope(held.at)) + 1e6 * held.at.noise) return std::nullopt;
+    if (doubt > kDoubtInSlope * abs(slope(held.at)) + kNoiseInSlope * held.at.noise)
+      return std::nullopt;
     slopes_[value] = slope(held.at);
     return std::move(held.at);
   }
@@ -96,7 +122,7 @@ class LadderClimb {
     for (const double t : {0.2, 0.35, 0.5, 0.65, 0.8}) {
       const double inside = slope(low) * (1 - t) + slope(high) * t +
                             3 * t * (1 - t) * (2 * mean - slope(low) - slope(high));
-      if (inside * std::copysign(1, slope(low)) < 0.7 * least) return true;
+      if (inside * std::copysign(1, slope(low)) < kSlopeMayVanish * least) return true;
     }
     return false;
   }
@@ -129,57 +155,62 @@ Ladder climb_ladder(const Objective& objective, const LadderPlan& plan) {
       if (outer) best = larger(best, reached.emplace_back(*outer).value);
       if (outer && direction * climb.slope(*outer) < 0 && outer->value < best - hopeless_drop)
         break;
-      failures = outer || abs(rungs[k]) < 2 ? 0 : failures + 1;
+      failures = outer || abs(rungs[k]) < kFirstRungToLose ? 0 : failures + 1;
       inner = std::move(outer);
     }
   }
-  const int rising_toward = climb.peaks.empty() ? climb.rising_toward(rungs[1], 2.9) : 0;
+  const int rising_toward = climb.peaks.empty() ? climb.rising_toward(rungs[1], kFarRung) : 0;
   return {std::move(climb.peaks), std::move(reached), rising_toward};
 }
 
 Ridge follow_ridge(const Objective& objective, const Vector& start, Index coordinate,
-                   const std::function<double(double, double, int)>& next) {
-  constexpr int most_steps = 40;
+                   const std::function<double(double, double, int)>& next, const Effort& effort) {
   const auto usable = [](const Solution& held) {
     return held.stop == Stop::converged || held.stop == Stop::flat;
   };
-  const Solution first = held_at(objective, coordinate, start[coordinate], start, {});
-  Ridge ridge{Ridge::End::lost, first.at, first.at};
+  const Solution first = held_at(objective, coordinate, start[coordinate], start, effort);
+  Ridge ridge{Ridge::End::lost, first.at, first.at, first.at.point};
   if (!usable(first)) return ridge;
 
   const double direction = first.at.gradient[coordinate] < 0 ? -1 : 1;
+  Vector before_last = first.at.point;
   double last_gain = kInfinity;
   int shrinking_gains = 0;
-  for (int step = 0; step < most_steps; ++step) {
+  for (int step = 0; step < kMostRidgeSteps; ++step) {
     const double from = ridge.last.point[coordinate];
     double to = std::clamp(next(from, direction, step), objective.box().lower[coordinate],
                            objective.box().upper[coordinate]);
-    Solution held = held_at(objective, coordinate, to, ridge.last.point, {});
-    for (int retreat = 0; retreat < 8 && held.stop == Stop::infeasible; ++retreat) {
+    Solution held = held_at(objective, coordinate, to, ridge.last.point, effort);
+    for (int retreat = 0; retreat < kMostRetreats && held.stop == Stop::infeasible; ++retreat) {
       to = from / 2 + to / 2;
-      held = held_at(objective, coordinate, to, ridge.last.point, {});
+      held = held_at(objective, coordinate, to, ridge.last.point, effort);
     }
     // Far out, rounding defeats the solver. By then the gains have been dying away geometrically.
     if (!usable(held) || to == from) {
-      if (shrinking_gains >= 4 && last_gain < 1e-4 * rise(ridge.first, ridge.last)) break;
+      if (shrinking_gains >= kShrinkingSteps &&
+          last_gain < kSpentShare * rise(ridge.first, ridge.last))
+        break;
       return ridge;
     }
     const double gain = rise(ridge.last, held.at);
-    const double noise = 30 * held.at.noise;
+    const double noise = kNoiseInStep * held.at.noise;
     const double outlook = held.at.gradient[coordinate] * (to - from);
     if (gain < -noise || outlook < -noise) {
       const Vector& best = gain > 0 ? held.at.point : ridge.last.point;
       auto peak = peak_between(objective, coordinate, smaller(from, to), larger(from, to), best);
-      if (peak) ridge = {Ridge::End::peak, ridge.first, std::move(*peak)};
+      if (peak) ridge = {Ridge::End::peak, ridge.first, std::move(*peak), ridge.late};
       return ridge;
     }
-    shrinking_gains = gain < 0.8 * last_gain ? shrinking_gains + 1 : 0;
+    shrinking_gains = gain < kShrinking * last_gain ? shrinking_gains + 1 : 0;
     last_gain = gain;
+    ridge.late = std::exchange(before_last, ridge.last.point);
     ridge.last = held.at;
     if (gain <= noise && step >= 2) break;
   }
-  ridge.end = rise(ridge.first, ridge.last) > 100 * ridge.first.noise ? Ridge::End::rises_for_ever
-                                                                      : Ridge::End::level;
+  const bool rose = rise(ridge.first, ridge.last) > kLeastRise + kNoiseInRidge * ridge.first.noise;
+  ridge.end = !rose                     ? Ridge::End::level
+              : last_gain > kSteadyGain ? Ridge::End::unbounded
+                                        : Ridge::End::rises_for_ever;
   return ridge;
 }
 

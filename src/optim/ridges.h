@@ -33,16 +33,19 @@ struct Ladder {
 Ladder climb_ladder(const Objective& objective, const LadderPlan& plan);
 
 struct Ridge {
-  enum class End { lost, peak, rises_for_ever, level };
+  enum class End { lost, peak, rises_for_ever, unbounded, level };
 
   End end = End::lost;
   Evaluation first;
   Evaluation last;
+  Vector late;  // a few steps before the last
+
+  bool is_endless() const { return end != End::lost && end != End::peak; }
 };
 
 // Follows the profile along `coordinate` uphill from `start`. `next` gives the value after a given
 // one, in a given direction, at a given step of the walk.
 Ridge follow_ridge(const Objective& objective, const Vector& start, Index coordinate,
-                   const std::function<double(double, double, int)>& next);
+                   const std::function<double(double, double, int)>& next, const Effort& effort);
 
 }  // namespace fisherlik

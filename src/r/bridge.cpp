@@ -130,7 +130,7 @@ Summary summary_from(SEXP reals) {
 }
 
 void add_fit(Record& record, const Fit& fit, const Rcpp::NumericVector& estimate) {
-  constexpr double format = 1;
+  constexpr double format = 2;
   record.add("format", format).add("status", status_name(fit.status));
   record.add("coefficients", estimate).add("std_error", to_r(fit.std_error));
   record.add("correlation", to_r(fit.correlation)).add("loglik", fit.log_likelihood);
@@ -156,7 +156,7 @@ Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, SEXP data) {
   record.add("frame", to_r(frame));
   record.add("summary", summary ? SEXP(to_r(*summary)) : R_NilValue).add("data", data);
   Rcpp::List result = record.list();
-  result.attr("class") = "fisherlik_fit";
+  result.attr("class") = Rcpp::CharacterVector{"fisherlik_sample", "fisherlik_fit"};
   return result;
 }
 
@@ -217,6 +217,12 @@ Frame frame_of(SEXP fit) {
   return {family_of(fit).axis(), place[0], place[1], known_of(fit).trials};
 }
 
+void restore_weight_type(Model& model, SEXP fit) {
+  if (Rf_isNull(field(fit, "sampling")) != 0) return;
+  if (maximum_of(fit).size() != model.size()) throw damaged_fit();
+  model.take_weights_as_sampling(maximum_of(fit));
+}
+
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
   const Family& family = family_of(fit);
   const Known known = known_of(fit);
@@ -232,7 +238,9 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
     evidence =
         std::make_shared<SummaryEvidence>(family, summary_from(field(fit, "summary")), frame);
   }
-  return std::make_unique<FamilyModel>(family, known, evidence, rows);
+  auto model = std::make_unique<FamilyModel>(family, known, evidence, rows);
+  restore_weight_type(*model, fit);
+  return model;
 }
 
 std::unique_ptr<Model> model_of(SEXP fit, Tracing tracing) {

@@ -73,6 +73,7 @@ Observations observations_of(SEXP specification, SEXP data);
 
 Refusal damaged_fit();
 Frame frame_of(SEXP fit);
+void restore_weight_type(Model& model, SEXP fit);
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit);
 enum class Tracing { on, off };
 std::unique_ptr<Model> model_of(SEXP fit, Tracing tracing = Tracing::on);

@@ -77,7 +77,15 @@ Rcpp::List bases_for_r(const Predictors& predictors) {
 }
 
 std::unique_ptr<RegressionModel> regression_model_of(SEXP fit) {
-  return std::make_unique<HeldRegression>(fit, in_r("regression_rows")(fit));
+  auto model = std::make_unique<HeldRegression>(fit, in_r("regression_rows")(fit));
+  if (SEXP rein = field(fit, "rein"); Rf_isNull(rein) == 0) {
+    model->set_rein(
+        {Rf_asReal(field(rein, "strength")), matrix_from(field(rein, "to_orthonormal"))});
+    const Matrix& map = model->rein()->to_orthonormal;
+    if (map.rows() != model->size() || map.cols() != model->size()) throw damaged_fit();
+  }
+  restore_weight_type(*model, fit);
+  return model;
 }
 
 }  // namespace fisherlik

@@ -1,11 +1,12 @@
 // What is read from a fit's likelihood: information, intervals, curves and functions.
 #include "base/threads.h"
 #include "exports.h"
-#include "fit/fit.h"
+#include "fit/errors.h"
 #include "infer/branches.h"
 #include "infer/intervals.h"
 #include "infer/parameter_function.h"
 #include "infer/quantiles.h"
+#include "model/regression_model.h"
 #include "r/bridge.h"
 
 using namespace fisherlik;
@@ -29,7 +30,10 @@ ParameterFunction target_from(const Model& model, const Vector& maximum, SEXP qu
 void check_unchanged(SEXP fit, const Model& model, const Profile& profile) {
   if (Rf_isNull(field(fit, "source")) != 0 || Rf_asLogical(field(fit, "firth")) == 1) return;
   const double stored = Rf_asReal(field(fit, "loglik"));
-  const Evaluation& now = profile.maximum();
+  const auto* regression = dynamic_cast<const RegressionModel*>(&model);
+  const Evaluation now = regression != nullptr && regression->rein()
+                             ? regression->log_likelihood(profile.maximum().point, 0)
+                             : profile.maximum();
   if (abs(now.value + model.constant() - stored) <
       (model.creased() ? 1e-6 : 1e-11) * (1 + abs(stored)) + 100 * now.noise)
     return;
@@ -172,7 +176,7 @@ SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses) {
     const Evaluation maximum = model.curvature_at(maximum_of(fit));
     const ParameterFunction target = target_from(model, maximum.point, quantity, uses);
     return to_r(
-        Vector(error_of(model, maximum, target.at(maximum.point).gradient) * target.unit()));
+        Vector(Errors(model, maximum).of(target.at(maximum.point).gradient) * target.unit()));
   });
 }
 
@@ -191,21 +195,25 @@ SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
   });
 }
 
-SEXP core_quantile_error(SEXP fit, double probability) {
+SEXP core_quantile_error(SEXP fit, double probability, const Rcpp::NumericVector& window) {
   return refusing_in_r([&] {
     const auto model = family_model_of(fit);
     const Evaluation maximum = model->at(maximum_of(fit));
-    const QuantileTarget target(*model, probability);
+    const QuantileTarget target(*model, probability, {window[0], window[1]});
     const Evaluation quantile = target.at(maximum.point);
     return to_r(
-        Vector(error_of(*model, maximum, quantile.gradient) * target.slope(quantile.value)));
+        Vector(Errors(*model, maximum).of(quantile.gradient) * target.slope(quantile.value)));
   });
 }
 
-SEXP core_quantile_limits(SEXP fit, double probability, double level, const std::string& method) {
+SEXP core_quantile_limits(SEXP fit, double probability, const Rcpp::NumericVector& window,
+                          double level, const std::string& method) {
   return refusing_in_r([&] {
     const auto model = family_model_of(fit);
     Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
-    return to_r(quantile_limits(*model, inversion, probability, goal_for(level)).data(), 2);
+    return to_r(
+        quantile_limits(*model, inversion, probability, {window[0], window[1]}, goal_for(level))
+            .data(),
+        2);
   });
 }

@@ -1,23 +1,47 @@
 // Fitting a regression, and what it says of each row.
 #include "exports.h"
 #include "fit/fit_regression.h"
-#include "model/prediction.h"
+#include "fit/separation.h"
+#include "infer/new_values.h"
+#include "infer/predictions.h"
 #include "optim/trust_region.h"
 #include "r/bridge_regression.h"
 #include "r/bridge_source.h"
 
 using namespace fisherlik;
 
+namespace {
+
+// Only R knows the factors' levels, which say more than the names of their columns.
+RegressionFit fit_naming_levels(SEXP specification, SEXP rows) {
+  try {
+    return fit_regression(regression_of(family_of(specification), known_of(specification),
+                                        formulas_of(rows), response_of(specification, rows),
+                                        Rf_asLogical(field(specification, "firth")) == 1,
+                                        elsewhere_of(specification)),
+                          Rf_asLogical(field(specification, "limit")) == 1);
+  } catch (const Separated& separated) {
+    const Rcpp::NumericVector singled_out = to_r(separated.rows->data(), separated.rows->size());
+    throw Refusal(separated.kind(), Rcpp::as<std::string>(in_r("with_levels_named")(
+                                        separated.what(), specification, singled_out)));
+  }
+}
+
+}  // namespace
+
 SEXP core_fit_regression(SEXP specification, SEXP rows) {
   return refusing_in_r([&] {
-    const auto [model, fit] = fit_regression(regression_of(
-        family_of(specification), known_of(specification), formulas_of(rows),
-        response_of(specification, rows), Rf_asLogical(field(specification, "firth")) == 1,
-        elsewhere_of(specification)));
+    const auto [model, fit] = fit_naming_levels(specification, rows);
     const Predictors& predictors = model.predictors();
-    Record record(kFitFields + 3);
+    Record record(kFitFields + 4);
     add_fit(record, fit, to_r(fit.estimate));
     record.add("nobs", model.response().size()).add("bases", bases_for_r(predictors));
+    const std::optional<Rein>& rein = model.rein();
+    record.add("rein", rein ? SEXP(Record(2)
+                                       .add("strength", rein->strength)
+                                       .add("to_orthonormal", to_r(rein->to_orthonormal))
+                                       .list())
+                            : R_NilValue);
     return record.add("frame", to_r(predictors.frame())).list();
   });
 }
@@ -26,64 +50,28 @@ SEXP core_fit_regression(SEXP specification, SEXP rows) {
 SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level) {
   return refusing_in_r([&] {
     const Predictors predictors = predictors_of(fit, rows);
-    const Prediction prediction(predictors, what, probability);
-    const Link& link = prediction.link();
-    const Vector point = maximum_of(fit);
-    const Vector trials = vector_from(field(rows, "sizes"));
-    std::optional<LocalModel> local;
-    if (!std::isnan(level)) {
-      const auto model = model_of(fit);
-      local.emplace(model->curvature_at(point), model->box());
-    }
-    const double goal = goal_for(level);
-    Matrix results = Matrix::Constant(static_cast<Index>(predictors.rows()), local ? 4 : 1, kNaN);
-    const Strips strips{predictors.rows()};
-    Progress progress("Predicting", strips.count());
-    Workspace work;
-    for (std::size_t strip = 0; strip < strips.count(); ++strip) {
-      progress.reach(strip);
-      predictors.place(point, strip, work);
-      for_each_block(work.rows.size, what == "quantile" ? 2 : kStripRows + 1, [&](std::size_t i) {
-        const auto row = static_cast<Index>(work.first_row + i);
-        const Term term = prediction.at(work.coordinates(i), trials[row % trials.size()]);
-        results(row, 0) = link.to_user(term.value);
-        if (!local || !local->whitener || !std::isfinite(results(row, 0))) return;
-        const double error = transpose_times(*local->whitener,
-                                             local->restrict(predictors.gradient_of(term, work, i)))
-                                 .norm();
-        const auto limit = [&](double way) {
-          return link.to_user(
-              std::clamp(term.value + (link.increasing() ? way : -way) * goal * error, link.lowest,
-                         link.highest));
-        };
-        results.row(row).tail(3) << error * abs(link.slope(term.value)), limit(-1), limit(1);
-      });
-    }
-    return to_r(results);
+    const bool plain = std::isnan(level) && Rf_isNull(field(fit, "rein")) != 0;
+    const auto model = plain ? nullptr : regression_model_of(fit);
+    const Prediction prediction(predictors, what, probability, vector_from(field(rows, "sizes")));
+    return to_r(wald_predictions(prediction, maximum_of(fit), model.get(), goal_for(level)));
   });
 }
 
 SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
                             double level, const std::string& method) {
   return refusing_in_r([&] {
-    const auto model = model_of(fit);
+    const auto model = regression_model_of(fit);
     const Predictors predictors = predictors_of(fit, rows);
-    const Prediction prediction(predictors, what, probability);
-    const Link& link = prediction.link();
-    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
-    Matrix limits(predictors.rows(), 2);
-    Progress progress("Profiling", predictors.rows());
-    for (Index row = 0; row < limits.rows(); ++row) {
-      progress.reach(row);
-      const PredictionTarget target(predictors, prediction, row);
-      for (const double way : {-1.0, 1.0}) {
-        const double found = inversion.limit(target, way * goal_for(level),
-                                             link.shape == Link::Shape::identity ? 1e100 : 690);
-        limits(row, (way < 0) == link.increasing() ? 0 : 1) =
-            link.to_user(std::clamp(found, link.lowest, link.highest));
-      }
-    }
-    return to_r(limits);
+    const Prediction prediction(predictors, what, probability, vector_from(field(rows, "sizes")));
+    return to_r(profile_predictions(prediction, maximum_of(fit), *model, test_kind_of(method),
+                                    goal_for(level)));
+  });
+}
+
+SEXP core_new_value_limits(SEXP fit, SEXP rows, double level) {
+  return refusing_in_r([&] {
+    return to_r(new_value_limits(predictors_of(fit, rows), vector_from(field(rows, "sizes")),
+                                 maximum_of(fit), *regression_model_of(fit), level));
   });
 }
 

@@ -44,10 +44,11 @@ void fill_parameters(const RegressionFit& found, Index first, Matrix& values) {
   for (std::size_t strip = 0; strip < Strips{predictors.rows()}.count(); ++strip) {
     predictors.place(found.fit.point, strip, work);
     for (int j = 0; j < predictors.family().size(); ++j) {
-      const Prediction prediction(predictors, predictors.family().parameters[j].name, kNaN);
+      const Prediction prediction(predictors, predictors.family().parameters[j].name, kNaN,
+                                  Vector::Ones(1));
       for (std::size_t i = 0; i < work.rows.size; ++i) {
         values(first + static_cast<Index>(work.first_row + i), j) =
-            prediction.link().to_user(prediction.at(work.coordinates(i), 1).value);
+            prediction.link().to_user(prediction.at(work, i).value);
       }
     }
   }
@@ -90,6 +91,7 @@ SEXP core_refit_regression(SEXP fit, SEXP rows, SEXP samples, bool by_row) {
     const Response response = response_of(fit, rows);
     const Samples all(response.data(), samples);
     const bool firth = Rf_asLogical(field(fit, "firth")) == 1;
+    const bool limit = Rf_asLogical(field(fit, "limit")) == 1;
     const Index size = maximum_of(fit).size();
     const auto length = static_cast<Index>(response.data().size);
     Matrix parameters = Matrix::Constant(by_row ? length * static_cast<Index>(all.count()) : 0,
@@ -99,7 +101,9 @@ SEXP core_refit_regression(SEXP fit, SEXP rows, SEXP samples, bool by_row) {
           regression_of(family, known, formulas, response.with(all[k]), firth);
       if (model.size() != size)
         throw no_maximum("the sample lacks the rows that a coefficient needs.");
-      const RegressionFit found = fit_regression(model);
+      const RegressionFit found = fit_regression(model, limit);
+      if (!by_row && found.fit.estimate.hasNaN())
+        throw no_maximum("the sample leaves a coefficient free.");
       if (by_row) fill_parameters(found, length * static_cast<Index>(k), parameters);
       return found.fit;
     });

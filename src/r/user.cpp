@@ -1,7 +1,7 @@
 // Fitting a log-likelihood written in R.
 #include "exports.h"
 #include "fit/fit_user.h"
-#include "fit/user_diagnosis.h"
+#include "fit/user_landscape.h"
 #include "r/bridge_user.h"
 
 using namespace fisherlik;
@@ -34,7 +34,7 @@ SEXP fit_of_function(SEXP specification, int starts, const char* untraced) {
 SEXP core_has_minimum(SEXP specification) {
   return refusing_in_r([&] {
     const auto model = user_model_of(specification, Tracing::on);
-    return Rcpp::wrap(has_minimum(*model, model->start()));
+    return Rcpp::wrap(UserLandscape(*model).has_minimum());
   });
 }
 

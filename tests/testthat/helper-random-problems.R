@@ -185,6 +185,10 @@ reference_loglik <- function(problem) {
       over + log_complement(law$p(to, p, FALSE) - over)
     )
   }
+  log_seen <- function(p) {
+    ends <- problem$window
+    if (all(is.finite(ends))) log_mass(ends[1], ends[2], p) else law$p(ends[is.finite(ends)], p, ends[1] == -Inf)
+  }
   function(p) {
     p <- unname(p)
     total <- sum(counts[exact] * law$d(lower[exact], p))
@@ -193,7 +197,7 @@ reference_loglik <- function(problem) {
     if (any(within)) {
       total <- total + sum(counts[within] * log_mass(lower[within], upper[within], p))
     }
-    if (problem$window[1] > -Inf) total <- total - sum(counts) * law$p(problem$window[1], p, FALSE)
+    if (any(is.finite(problem$window))) total <- total - sum(counts) * log_seen(p)
     if (is.finite(total)) total else -Inf
   }
 }
@@ -247,6 +251,7 @@ reference_maximum <- function(problem, starts = 4) {
     # Next to a shape of -1, optim() stalls on the crease where the support ends at a censored
     # value.
     peak <- is_strict_minimum(cost, z) && !isTRUE(chart(z)["shape"] < -0.98)
+    if (problem$family == "t" && is_corner("t", chart(z)[[3]], length(problem$lower), 1)) next
     if (problem$family %in% c("t", "gev", "gpd") && !peak) next
     if (-cost(z) > best$value) best <- list(value = -cost(z), peak = peak, parameters = chart(z))
   }

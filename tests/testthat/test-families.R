@@ -85,7 +85,7 @@ test_that("a short tail is not regular", {
 test_that("where there is no maximum, the cause is named", {
   expect_no_mle(fit_mle(c(1, 1, 1, 5, 9), "cauchy"), "tied.*`scale` goes to 0")
   expect_no_mle(fit_mle(c(1, 1, 1, 5, 9, 20), "cauchy"))
-  expect_no_mle(fit_mle(sqrt(ppoints(30)), "gpd"), "`shape` falls to -1")
+  expect_no_mle(fit_mle(sqrt(ppoints(30)), "gpd"), "`shape` goes to -1")
   expect_no_mle(fit_mle(c(0, 0), "nbinom"), "identified")
   expect_no_mle(fit_mle(c(2, 2), "weibull"), "every value")
   expect_bad_input(

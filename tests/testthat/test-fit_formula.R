@@ -204,7 +204,7 @@ test_that("a coefficient that the data do not limit is named", {
   data <- data.frame(g = gl(2, 6), y = c(0, 9, 1, 20, 3, 0, 4, 5, 4, 5, 4, 5))
   expect_no_mle(fit_mle(y ~ g, "nbinom", data, list(size = ~g)), "size:g2")
   # Far above its location, a truncated Gumbel is an exponential wherever that location is.
-  expect_no_mle(fit_regression(random_regression(19, "gumbel")), "no limit to `\\(Intercept\\)`")
+  expect_no_mle(fit_regression(random_regression(19, "gumbel")), "`\\(Intercept\\)` goes to -Inf")
 })
 
 test_that("a group that is all censored sets no limit to its own shape", {

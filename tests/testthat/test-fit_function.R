@@ -95,7 +95,7 @@ test_that("each way of having no maximum is named", {
   y <- c(1, 2, 4)
   expect_no_mle(
     fit_mle(function(a, b, c) dnorm(y, a * b, c, log = TRUE), list(a = 1, b = 2, c = 1)),
-    "`a`, `b` cannot be identified"
+    "`a` and `b` cannot be identified"
   )
   expect_no_mle(
     fit_mle(function(a, unused) dnorm(y, a, log = TRUE), list(a = 0, unused = 1)), "`unused` cannot"
@@ -122,15 +122,13 @@ test_that("bad input is refused with its cause", {
   expect_bad_input(fit_mle(function(a) -(a - runif(1))^2, list(a = 1)), "two different values")
 })
 
-test_that("a kink is a peak that is not regular, and an edge is pointed out", {
+test_that("a kink is a peak that is not regular", {
   laplace <- function(m, s) -abs(rivers - m) / s - log(2 * s)
   fit <- fit_mle(laplace, list(m = 400, s = 100), lower = c(s = 0))
   expect_identical(mle_status(fit), "nonregular")
   expect_digits(coef(fit), c(median(rivers), mean(abs(rivers - median(rivers)))), 10)
   profile <- function(m) -length(rivers) * log(mean(abs(rivers - m)))
   expect_digits(confint(fit, "m"), profile_limits(profile, 425, c(100, 900)), 7)
-  uniform <- function(top) dunif(precip, 0, top, log = TRUE)
-  expect_error(fit_mle(uniform, list(top = 100)), "edge", class = "fisherlik_no_convergence")
 })
 
 test_that("data reach a function whole or through its dots", {

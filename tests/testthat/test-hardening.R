@@ -186,6 +186,7 @@ test_that("no method passes over an argument that it does not know", {
     owner <- methods[k, 4]
     if (is.null(object) || !(is.na(owner) || requireNamespace(owner, quietly = TRUE))) next
     method <- get(paste(methods[k, 1:2], collapse = "."), asNamespace("fisherlik"))
+    if (!"..." %in% names(formals(method))) next
     # Base graphics answers an unknown graphical argument with a warning.
     answer <- tryCatch(
       capture.output(do.call(method, c(list(object), first[[methods[k, 1]]], unheard_of = 1))),

@@ -12,7 +12,7 @@ test_that("predictions and their errors are glm()'s", {
   }
   link <- predict(reference, new, se.fit = TRUE)
   expect_equal(
-    predict(fit, new, "response", interval = "confidence")[, "upr"],
+    predict(fit, new, "response", interval = "confidence", method = "wald")[, "upr"],
     exp(link$fit + qnorm(0.975) * link$se.fit),
     tolerance = 1e-7
   )
@@ -67,15 +67,6 @@ test_that("a profile interval for a prediction is that of a recentred intercept"
     interval = "confidence", method = "profile"
   )
   expect_digits(found[2:3], exp(confint(update(fit, . ~ I(speed - 21)), 1)), 8)
-})
-
-test_that("a prediction interval is the middle of the fitted law", {
-  fit <- fit_mle(dist ~ speed, "norm", cars, list(sd = ~speed))
-  found <- predict(fit, data.frame(speed = 10), "response", interval = "prediction", level = 0.8)
-  beta <- coef(fit)
-  expect_digits(
-    found, qnorm(c(0.5, 0.1, 0.9), beta[1] + 10 * beta[2], exp(beta[3] + 10 * beta[4])), 10
-  )
 })
 
 test_that("new data need only the variables that matter, and known levels", {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "fit/fit.h"
+#include "fit/errors.h"
 #include "model/user_model.h"
 
 namespace fisherlik {
@@ -85,7 +85,7 @@ Chart Joint::chart(bool for_prior) const {
   for (Index j = 0; j < model_.size(); ++j) {
     Link link = links_[j];
     if (for_prior && link.limited_by_data) link = {link.shape, link.offset, link.factor};
-    double width = error_of(model_, shape, at_maximum_.jacobian.row(j)).norm();
+    double width = Errors(model_, shape).of(at_maximum_.jacobian.row(j)).norm();
     if (!(width > 0 && width < kInfinity))
       width = smaller(1 / (abs(shape.gradient[j]) + sqrt(abs(shape.hessian(j, j)))), 1);
     const double margin = smaller(width, (link.highest - link.lowest) / 4);

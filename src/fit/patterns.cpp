@@ -1,4 +1,4 @@
-#include "fit/family_diagnosis.h"
+#include "fit/patterns.h"
 
 #include <set>
 
@@ -11,10 +11,6 @@ std::string any_free(const Family& family, const Known& known) {
     if (!known.is_fixed(j)) append(names, " or ", quoted(family.parameters[j].name));
   }
   return names;
-}
-
-std::string by_fixing(const Family& family, const Known& known) {
-  return "give " + any_free(family, known) + " in `fixed`.";
 }
 
 // Whether the free parameters can move all the mass to any one point.
@@ -51,16 +47,8 @@ std::size_t cut_points(const Ranges& ranges, std::size_t most) {
 
 }  // namespace
 
-Refusal too_extreme() {
-  return bad_input(
-      "the estimate or its likelihood is beyond the range of a double.\n"
-      "Rescale `x`, or give `fixed` values that suit the data.");
-}
-
-Refusal not_settled(const Family& family) {
-  return no_convergence("the search for the maximum did not settle.\nCheck that the " +
-                        std::string(family.name) +
-                        " family suits the data, or give `start` or `fixed` values.");
+std::string by_fixing(const Family& family, const Known& known) {
+  return "give " + any_free(family, known) + " in `fixed`.";
 }
 
 Refusal no_spread(const Family& family, double value) {
@@ -94,11 +82,16 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
       extremes.lower == kInfinity && (!counts || family.support == Support::counts);
   const bool all_left = extremes.upper == -kInfinity && !counts;
   const bool uninformative = sample.exact_n == 0 && sample.censored.size() == 0;
-  if (uninformative || ((all_right || all_left) && can_escape(family, known))) {
-    throw no_maximum(std::string("every value of `x` is censored on the ") +
-                     (all_right ? "right" : "left") +
-                     ", so the likelihood keeps rising as the distribution moves past them all.\n"
-                     "A fit needs at least one value that is exact, or bounded on its other side.");
+  // With one free parameter the limit is a fit, and has a one-sided interval.
+  const bool several = free_count(family, known) > 1;
+  if (uninformative || ((all_right || all_left) && several && can_escape(family, known))) {
+    throw no_maximum(
+        std::string("every value of `x` is censored on the ") + (all_right ? "right" : "left") +
+        ", so the likelihood keeps rising as the distribution moves past them all.\n"
+        "Collect a value that is exact or bounded on its other side" +
+        (uninformative ? "."
+                       : ", or for a one-sided interval give every parameter but " +
+                             quoted(family.parameters[family.main].name) + " in `fixed`."));
   }
   if (can_collapse(family, known) && extremes.upper <= extremes.lower) {
     if (sample.exact_n == sample.n) throw no_spread(family, extremes.lower);
@@ -121,53 +114,13 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
         "no zero could have been seen, so " + quoted(family.parameters[j].name) +
         " cannot be identified.\nUse the pois family with the same `truncation`.");
   }
-  if (counts && free_count(family, known) > 1 && extremes.upper <= 0 &&
-      sample.censored.above.x.empty() && sample.censored.between.empty()) {
+  if (counts && several && extremes.upper <= 0 && sample.censored.above.x.empty() &&
+      sample.censored.between.empty()) {
     throw no_maximum("no value of `x` is known to be above 0, so " +
                      quoted(family.parameters[0].name) + " and " +
                      quoted(family.parameters[1].name) +
                      " cannot be identified.\nUse the pois family, or " + by_fixing(family, known));
   }
-}
-
-Refusal no_peak_on_ladder(const FamilyModel& model, int rising_toward) {
-  const Index last = model.size() - 1;
-  const std::string name = quoted(model.name(last));
-  const std::string trend = rising_toward < 0               ? "falls to -1"
-                            : model.link(last).increasing() ? "grows"
-                                                            : "falls toward 0";
-  return no_maximum("the likelihood has no regular peak: it keeps rising as " + name + " " + trend +
-                    ".\nCollect more data, use another family, or give " + name + " in `fixed`.");
-}
-
-Refusal no_peak_on_ridge(const FamilyModel& model, const Ridge& ridge) {
-  Vector moves(model.size());
-  for (Index k = 0; k < model.size(); ++k) {
-    const double from = model.link_coordinate(k, ridge.first.point).value;
-    const double to = model.link_coordinate(k, ridge.last.point).value;
-    moves[k] = model.role(k) == Role::reciprocal ? log1p(to) - log1p(from) : to - from;
-  }
-  const double notable = smaller(2, moves.cwiseAbs().maxCoeff() / 4);
-  std::string names;
-  std::string trends;
-  for (Index k = 0; k < model.size(); ++k) {
-    if (abs(moves[k]) < notable) continue;
-    const Link link = model.link(k);
-    append(names, " and ", quoted(model.name(k)));
-    append(trends, " and ",
-           quoted(model.name(k)) + " goes to " +
-               shown(link.to_user(moves[k] < 0 ? link.lowest : link.highest)));
-  }
-  const std::string remedy =
-      ".\nUse another family, collect more data" +
-      (model.size() > 1 ? ", or " + by_fixing(model.family(), model.known()) : ".");
-  if (ridge.end == Ridge::End::level) {
-    return no_single_maximum(
-        names + " cannot be identified from these data: many values fit equally well" + remedy);
-  }
-  const bool ties = model.family().peaks_at_clusters && model.evidence().complete();
-  return no_maximum(std::string(ties ? "so many values are tied that " : "") +
-                    "the likelihood keeps rising as " + trends + remedy);
 }
 
 }  // namespace fisherlik

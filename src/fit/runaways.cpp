@@ -1,0 +1,61 @@
+#include "fit/runaways.h"
+
+#include "optim/profile.h"
+
+namespace fisherlik {
+namespace {
+
+// Along a way to infinity the rein gives a few hundredths of the information, and elsewhere a share
+// about as small as its own strength.
+constexpr double kReinsShare = 1e-4;
+// The cosine with the rein's pull below which only rounding gives a function a direction.
+constexpr double kNoDirection = 1e-6;
+// A coefficient has come about 25 of its drifts, so twice that takes it well to the other side.
+constexpr double kDriftsBack = 50;
+// If that costs less than this, other coefficients make up for it.
+constexpr double kNoCost = 1e-3;
+// Rows times squared columns times coefficients, up to which each is tried so: a few seconds.
+constexpr double kMostTrialWork = 2e9;
+
+}  // namespace
+
+Runaways::Runaways(const RegressionModel& model, const Evaluation& maximum)
+    : model_(model), local_(maximum, model.box()) {
+  if (!model.rein() || !local_.whitener || local_.free.empty()) return;
+  const Rein& rein = *model.rein();
+  const Spectrum axes =
+      spectrum(congruent(local_.restrict(rein.stiffness(maximum.point)), *local_.whitener));
+  loose_axes_ = axes.vectors.rightCols((axes.values.array() > kReinsShare).count());
+  pull_ = transpose_times(*local_.whitener,
+                          local_.restrict(times(rein.stiffness(maximum.point), maximum.point)));
+}
+
+double Runaways::drift_of(const Vector& gradient) const {
+  if (loose_axes_.cols() == 0) return 0;
+  const Vector error = transpose_times(*local_.whitener, local_.restrict(gradient));
+  if (!(transpose_times(loose_axes_, error).squaredNorm() > error.squaredNorm() / 2)) return 0;
+  const double drift = error.dot(pull_);
+  return abs(drift) > kNoDirection * error.norm() * pull_.norm() ? drift : kNaN;
+}
+
+void Runaways::mark(Fit& fit) const {
+  const auto size = static_cast<double>(model_.size());
+  const bool may_try =
+      loose_axes_.cols() > 1 && !model_.elsewhere() &&
+      static_cast<double>(model_.strips().rows) * size * size * size < kMostTrialWork;
+  Profile profile(model_, fit.point);
+  for (Index k = 0; k < model_.size(); ++k) {
+    const LinkCoordinate coefficient(model_, k);
+    const Evaluation here = coefficient.at(fit.point);
+    double drift = drift_of(here.gradient);
+    if (drift == 0) continue;
+    if (may_try && !std::isnan(drift)) {
+      const auto other = profile.best_at(
+          {&coefficient}, Vector::Constant(1, here.value - kDriftsBack * drift), profile.maximum());
+      if (other && rise(*other, profile.maximum()) < kNoCost) drift = kNaN;
+    }
+    fit.mark_limit(model_, k, drift);
+  }
+}
+
+}  // namespace fisherlik

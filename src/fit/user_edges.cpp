@@ -1,0 +1,104 @@
+#include "fit/user_edges.h"
+
+#include "optim/rays.h"
+
+namespace fisherlik {
+namespace {
+
+// A log or logit this far out, whose slope is within this many times the noise, is at its bound.
+// Going this much further leaves no trace of it in the other estimates.
+constexpr double kNearOpenBound = 10;
+constexpr double kFaded = 1e4;
+constexpr double kFurther = 8;
+// A kink is looked for in each parameter in turn, at the cost of a fit for each.
+constexpr Index kMostForKinks = 10;
+constexpr Effort kOntoKink{1e-12, 30};
+// This share of a coordinate away, a kink's slope is this many times that of a bend or of noise.
+constexpr double kBesideKink = 1e-7;
+constexpr double kKinkOverBend = 100;
+constexpr double kKinkOverNoise = 1e6;
+// The wall is searched within this drop, from a point at half of it.
+constexpr double kDropAroundWall = 2;
+// The place along a wall has half the digits of the place across it.
+constexpr double kAcrossWall = 4 * kEpsilon;
+// This share of the way further, the function has fallen by this much or is not finite.
+constexpr double kPastWall = 1e-9;
+constexpr double kCliff = 1e6;
+
+}  // namespace
+
+std::optional<Fit> fit_on_open_bounds(const UserModel& model, const Solution& failure) {
+  if (failure.stop != Stop::flat) return std::nullopt;
+  Boxed held(model);
+  std::vector<Index> ends;
+  const Evaluation& at = failure.at;
+  for (Index j = 0; j < model.size(); ++j) {
+    const Link link = model.link(j);
+    const bool faded = abs(at.gradient[j]) + abs(at.hessian(j, j)) < kFaded * at.noise;
+    if (!faded || abs(at.point[j]) < kNearOpenBound ||
+        !std::isfinite(link.to_user(at.point[j] * kInfinity)))
+      continue;
+    ends.push_back(j);
+    const Vector further =
+        at.point + std::copysign(kFurther, at.point[j]) * Vector::Unit(model.size(), j);
+    const double stand_in = model.at(further).finite() ? further[j] : at.point[j];
+    held.confine(j, stand_in, stand_in);
+  }
+  if (ends.empty()) return std::nullopt;
+  const Solution rest = maximise(held, at.point, UserLandscape(model).effort());
+  if (rest.stop != Stop::converged) return std::nullopt;
+  Fit fit = describe_maximum(model, rest.at, held.box());
+  for (const Index j : ends) fit.mark_limit(model, j, at.point[j]);
+  return fit;
+}
+
+std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure) {
+  if (!model.traced() || model.size() > kMostForKinks) return std::nullopt;
+  for (Index j = 0; j < model.size(); ++j) {
+    model.set_kink(j);
+    const Solution found = maximise(model, failure.at.point, kOntoKink);
+    if (found.stop != Stop::converged || found.at.value < failure.at.value - 10 * failure.at.noise)
+      continue;
+    const double step = kBesideKink * larger(abs(found.at.point[j]), 1);
+    const auto falls = [&](double side) {
+      const Evaluation beside =
+          model.at(found.at.point + side * step * Vector::Unit(model.size(), j));
+      const double smooth_slope =
+          kKinkOverBend * step * abs(found.at.hessian(j, j)) + kKinkOverNoise * found.at.noise;
+      return beside.finite() && side * beside.gradient[j] < -smooth_slope;
+    };
+    if (!falls(-1) || !falls(1)) continue;
+    Fit fit = describe_maximum(model, found.at);
+    fit.mark_nonregular();
+    return fit;
+  }
+  model.set_kink(-1);
+  return std::nullopt;
+}
+
+std::optional<Fit> fit_on_wall(const UserModel& model, const Solution& failure) {
+  if (model.size() > kMostForRays) return std::nullopt;
+  const double floor = failure.at.value - kDropAroundWall;
+  const auto height = [&](const Vector& point) { return model.value_at(point); };
+  const auto margin = [&](const Vector& point) { return height(point) - floor; };
+  Vector back = model.start() - failure.at.point;
+  while (!(margin(failure.at.point + back) > kDropAroundWall / 2) && back.norm() > kEpsilon)
+    back /= 2;
+  const Evaluation inside = model.at(failure.at.point + back);
+  if (!inside.finite()) return std::nullopt;
+  const Reach best =
+      greatest_in({model.box(), margin, axes_around(inside, model.box()), kAcrossWall}, height,
+                  inside.point, kInfinity);
+  const Vector past = (best.point - inside.point) * kPastWall;
+  const bool on_wall = !(height(model.box().clamp(best.point + past)) > best.value - kCliff) &&
+                       height(best.point - past / sqrt(kPastWall)) < best.value;
+  if (!best.settled || best.endless || !on_wall || best.value < failure.at.value - failure.at.noise)
+    return std::nullopt;
+  const Evaluation top = model.at(best.point);
+  if (!top.finite()) return std::nullopt;
+  Fit fit = describe_maximum(model, top);
+  fit.mark_nonregular();
+  return fit;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,19 @@
+// Maxima of a written log-likelihood on which Newton's method cannot settle. Each is looked for
+// from the place where a climb failed.
+#pragma once
+
+#include "fit/fit.h"
+#include "fit/user_landscape.h"
+
+namespace fisherlik {
+
+// It levels off toward a bound at which it cannot itself be computed, as 0 * log(0) cannot.
+std::optional<Fit> fit_on_open_bounds(const UserModel& model, const Solution& failure);
+
+// It has a kink in one parameter, as at a median or a change point. The model keeps that kink.
+std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure);
+
+// It is highest at the edge of where it is finite.
+std::optional<Fit> fit_on_wall(const UserModel& model, const Solution& failure);
+
+}  // namespace fisherlik

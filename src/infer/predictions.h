@@ -1,0 +1,19 @@
+// A regression's predictions for many rows, with their confidence limits.
+#pragma once
+
+#include "infer/statistics.h"
+#include "model/prediction.h"
+#include "model/regression_model.h"
+
+namespace fisherlik {
+
+// A column of estimates. With a `goal`, also their standard errors and Wald limits. Those, and
+// infinite coefficients, need the `model`, which may otherwise be null.
+Matrix wald_predictions(const Prediction& prediction, const Vector& maximum,
+                        const RegressionModel* model, double goal);
+
+// Columns of lower and upper limits.
+Matrix profile_predictions(const Prediction& prediction, const Vector& maximum,
+                           const RegressionModel& model, TestKind kind, double goal);
+
+}  // namespace fisherlik
