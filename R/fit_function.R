@@ -32,7 +32,7 @@
 #'
 #' A peak on a kink in one parameter, as a median or a change point is, gives the status
 #' `"nonregular"` and no standard errors. So does a maximum at the edge of where the function is
-#' finite, for up to six parameters. The level of a profile interval is then only nominal.
+#' finite. The level of a profile interval is then only nominal.
 #'
 #' If the function is unbounded at a spike, as a mixture's or a threshold's is, the fit is a regular
 #' peak if the search finds one. Otherwise the refusal says where the spike is.

@@ -22,13 +22,15 @@ if (length(arguments) > 1) jobs <- jobs[jobs$kind %in% arguments | jobs$model %i
 
 outcomes <- parallel::mclapply(seq_len(nrow(jobs)), function(k) {
   case <- helpers[[paste0(jobs$kind[k], "_case")]](jobs$seed[k], jobs$model[k])
+  t0 <- Sys.time()
   found <- tryCatch(helpers$outcomes_of(case), error = function(e) c(verdict = conditionMessage(e)))
   data.frame(
     jobs[k, ], coefficient = c(attr(found, "coefficient"), NA)[1], number = names(found),
-    outcome = c(found), row.names = NULL
+    outcome = c(found), secs = as.numeric(Sys.time() - t0, units = "secs"), row.names = NULL
   )
 }, mc.cores = 2)
 outcomes <- do.call(rbind, outcomes)
 faults <- outcomes[!outcomes$outcome %in% c("right", "no maximum"), ]
 print(table(paste(outcomes$kind, outcomes$number), substr(outcomes$outcome, 1, 20)))
 print(faults, row.names = FALSE, max = 1e5)
+v <- outcomes[outcomes$number == "verdict", ]; print(head(v[order(-v$secs), ], 8)); print(sort(round(tapply(v$secs, paste(v$kind, v$model), sum)), TRUE)[1:12]); print(sum(v$secs))

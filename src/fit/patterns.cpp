@@ -78,6 +78,11 @@ void check_ends(const Family& family, const Known& known, const Interval& extrem
 void check_pattern(const Family& family, const Known& known, const Sample& sample) {
   const Interval& extremes = sample.extremes;
   const bool counts = family.axis() == Axis::count;
+  if (const auto& window = sample.window;
+      counts && window && window->upper - larger(window->lower, -1) <= 1) {
+    throw no_single_maximum(
+        "`truncation` lets only one value be seen, so the data say nothing.\nWiden it.");
+  }
   const bool all_right =
       extremes.lower == kInfinity && (!counts || family.support == Support::counts);
   const bool all_left = extremes.upper == -kInfinity && !counts;

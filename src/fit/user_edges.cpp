@@ -1,6 +1,7 @@
 #include "fit/user_edges.h"
 
 #include "optim/rays.h"
+#include "optim/walls.h"
 
 namespace fisherlik {
 namespace {
@@ -21,9 +22,8 @@ constexpr double kKinkOverNoise = 1e6;
 constexpr double kDropAroundWall = 2;
 // The place along a wall has half the digits of the place across it.
 constexpr double kAcrossWall = 4 * kEpsilon;
-// This share of the way further, the function has fallen by this much or is not finite.
+// This share of the way further, the function must have ended.
 constexpr double kPastWall = 1e-9;
-constexpr double kCliff = 1e6;
 
 }  // namespace
 
@@ -53,7 +53,8 @@ std::optional<Fit> fit_on_open_bounds(const UserModel& model, const Solution& fa
 }
 
 std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure) {
-  if (!model.traced() || model.size() > kMostForKinks) return std::nullopt;
+  if (!model.traced() || failure.stop == Stop::on_wall || model.size() > kMostForKinks)
+    return std::nullopt;
   for (Index j = 0; j < model.size(); ++j) {
     model.set_kink(j);
     const Solution found = maximise(model, failure.at.point, kOntoKink);
@@ -77,6 +78,13 @@ std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure) {
 }
 
 std::optional<Fit> fit_on_wall(const UserModel& model, const Solution& failure) {
+  const auto fit_at = [&](const Evaluation& top) {
+    Fit fit = describe_maximum(model, top);
+    fit.mark_nonregular();
+    return fit;
+  };
+  if (failure.stop == Stop::on_wall) return fit_at(failure.at);
+  // The solver cannot settle where two walls meet at an angle.
   if (model.size() > kMostForRays) return std::nullopt;
   const double floor = failure.at.value - kDropAroundWall;
   const auto height = [&](const Vector& point) { return model.value_at(point); };
@@ -95,10 +103,7 @@ std::optional<Fit> fit_on_wall(const UserModel& model, const Solution& failure) 
   if (!best.settled || best.endless || !on_wall || best.value < failure.at.value - failure.at.noise)
     return std::nullopt;
   const Evaluation top = model.at(best.point);
-  if (!top.finite()) return std::nullopt;
-  Fit fit = describe_maximum(model, top);
-  fit.mark_nonregular();
-  return fit;
+  return top.finite() ? std::optional(fit_at(top)) : std::nullopt;
 }
 
 }  // namespace fisherlik

@@ -25,6 +25,7 @@ class UserModel : public Model {
 
   Evaluation at(const Vector& point) const override;
   double value_at(const Vector& point) const override;
+  bool has_walls() const override { return true; }
   const Box& box() const override { return box_; }
   std::string name(Index parameter) const override { return names_[parameter]; }
   Link link(Index parameter) const override { return links_[parameter]; }

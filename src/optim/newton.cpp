@@ -3,11 +3,28 @@
 #include "base/threads.h"
 #include "optim/kinks.h"
 #include "optim/trust_region.h"
+#include "optim/walls.h"
 
 namespace fisherlik {
 namespace {
 
+// Newton's method needs fewer steps than this to finish, once its gains are below the noise.
 constexpr int kIdleStepsWhenFlat = 8;
+// A step of less than this many standard errors is the last that could matter.
+constexpr double kSmallStep = 1e-3;
+// Steps that shrink less than this are no longer Newton's, and information that drifts less than
+// this is steady.
+constexpr double kSlowContraction = 0.25;
+constexpr double kSteadyDrift = 0.02;
+// A step is taken if it gains this share of what it predicted, and stretched if it gains this much.
+constexpr double kLeastQuality = 1e-4;
+constexpr double kStretchQuality = 1.2;
+constexpr int kMostDoublings = 6;
+constexpr double kMuchNoisier = 100;
+// From a bound where the objective curves upward, a step of this many standard errors is tried.
+constexpr double kOffSaddle = 0.03;
+// A climb may leave a wall and meet it again, but hardly more often than this.
+constexpr int kMostWalls = 3;
 
 // The point that a full Newton step has just left.
 struct Previous {
@@ -32,10 +49,11 @@ bool has_converged(const LocalModel& model, const Evaluation& here,
   const Matrix change = model.restrict(Matrix(here.hessian - previous->hessian));
   const double drift = congruent(change, *model.whitener).norm();
   const double contraction = model.decrement / previous->decrement;
-  const bool small_step = model.decrement < 1e-3 || model.decrement * model.decrement < here.noise;
+  const bool small_step =
+      model.decrement < kSmallStep || model.decrement * model.decrement < here.noise;
   // With so little drift, only rounding in the score can have kept the step from shrinking.
-  if (contraction > 0.25) return drift < 0.02 && small_step;
-  return drift * contraction < tolerance && model.decrement < 1e-3;
+  if (contraction > kSlowContraction) return drift < kSteadyDrift && small_step;
+  return drift * contraction < tolerance && model.decrement < kSmallStep;
 }
 
 Evaluation finish(Evaluation here, const LocalModel& model, const Box& box) {
@@ -51,7 +69,7 @@ Evaluation finish(Evaluation here, const LocalModel& model, const Box& box) {
 // is as long as the last, so doubling it saves hundreds of them.
 bool stretch(const Objective& objective, const Evaluation& from, Evaluation& best) {
   bool stretched = false;
-  for (int doubling = 0; doubling < 6; ++doubling) {
+  for (int doubling = 0; doubling < kMostDoublings; ++doubling) {
     Evaluation further = objective.at(objective.box().clamp(2 * best.point - from.point));
     if (!further.finite() || !(rise(best, further) > best.noise) ||
         further.gradient.dot(further.point - best.point) < 0) {
@@ -61,6 +79,25 @@ bool stretch(const Objective& objective, const Evaluation& from, Evaluation& bes
     stretched = true;
   }
   return stretched;
+}
+
+// By symmetry the slope on a bound can be 0 whatever lies inside, as it is for a spread that is
+// squared. The bound is then no peak if the objective curves upward from it.
+std::optional<Evaluation> off_saddle(const Objective& objective, const Evaluation& here) {
+  const Box& box = objective.box();
+  for (Index i = 0; i < here.point.size(); ++i) {
+    const double curvature = here.hessian(i, i);
+    if (!box.touches(here.point, i) || box.lower[i] == box.upper[i] || !(curvature > 0)) continue;
+    double step = smaller(kOffSaddle / sqrt(curvature), kOffSaddle * larger(abs(here.point[i]), 1));
+    for (; step * curvature > 4 * abs(here.gradient[i]) && step * step * curvature > 4 * here.noise;
+         step /= 4) {
+      Vector point = here.point;
+      point[i] += point[i] <= box.lower[i] ? step : -step;
+      Evaluation inside = objective.at(box.clamp(point));
+      if (inside.finite() && inside.value > here.value + here.noise) return inside;
+    }
+  }
+  return std::nullopt;
 }
 
 Solution climb(const Objective& objective, const Vector& start, const Effort& effort) {
@@ -75,7 +112,10 @@ Solution climb(const Objective& objective, const Vector& start, const Effort& ef
   int idle_steps = 0;
   for (int step_count = 0; step_count < effort.most_steps; ++step_count) {
     if (has_converged(model, here, previous, effort.tolerance)) {
-      return {finish(std::move(here), model, box), Stop::converged};
+      const std::optional<Evaluation> inside = off_saddle(objective, here);
+      if (!inside) return {finish(std::move(here), model, box), Stop::converged};
+      return climb(objective, inside->point,
+                   {effort.tolerance, effort.most_steps - step_count - 1});
     }
     if (idle_steps >= kIdleStepsWhenFlat) return {here, Stop::flat};
     check_interrupt();
@@ -94,11 +134,12 @@ Solution climb(const Objective& objective, const Vector& start, const Effort& ef
     double quality = predicted > 0 ? actual / predicted : -1;
     if (too_small_to_judge && (full_newton || predicted > 0)) quality = 1;
     // A gain within the rounding of a much noisier place is no gain.
-    if (trial.noise > 100 * here.noise && actual < trial.noise) quality = -1;
+    if (trial.noise > kMuchNoisier * here.noise && actual < trial.noise) quality = -1;
     region.update(model, proposal.step, quality);
-    if (!(quality > 1e-4)) continue;
+    if (!(quality > kLeastQuality)) continue;
 
-    if (quality > 1.2 && full_newton && stretch(objective, here, trial)) full_newton = false;
+    if (quality > kStretchQuality && full_newton && stretch(objective, here, trial))
+      full_newton = false;
     idle_steps = too_small_to_judge ? idle_steps + 1 : 0;
     LocalModel next(trial, box);
     previous.reset();
@@ -120,7 +161,16 @@ Solution maximise(const Objective& objective, const Vector& start, const Effort&
     if (objective.kinked(i) && box.lower[i] < box.upper[i])
       return maximise_across_kinks(objective, start, i, effort);
   }
-  return climb(objective, start, effort);
+  Solution found = climb(objective, start, effort);
+  for (int round = 0; round < kMostWalls && objective.has_walls(); ++round) {
+    if (found.stop == Stop::converged || found.stop == Stop::infeasible) break;
+    const double height = found.at.value + found.at.noise;
+    Solution along = maximise_along_wall(objective, found, effort);
+    if (along.stop == Stop::on_wall) return along;
+    if (!(along.at.value > height)) break;
+    found = climb(objective, along.at.point, effort);
+  }
+  return found;
 }
 
 }  // namespace fisherlik

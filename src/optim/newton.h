@@ -10,6 +10,7 @@ enum class Stop {
   flat,       // steps no longer gain anything, yet no peak is near: a ridge or an asymptote
   stalled,    // the slope is not zero, yet no step along it helps: a kink or a wall
   out_of_steps,
+  on_wall,     // the highest point is at the edge of where the objective is finite
   infeasible,  // the objective is not finite at the start
 };
 

@@ -39,6 +39,9 @@ class Objective : public Smooth {
   // Whether the slope along this coordinate can jump.
   virtual bool kinked(Index) const { return false; }
 
+  // Whether it can end at a finite height, away from the bounds.
+  virtual bool has_walls() const { return false; }
+
   // Whether the slope can jump along creases that follow no coordinate. If so, at() rounds them off
   // by kLeastSoftness, and softened() by any amount.
   virtual bool creased() const { return false; }
@@ -66,6 +69,8 @@ class Boxed : public Objective {
   Evaluation at(const Vector& point) const override { return objective_.at(point); }
   const Box& box() const override { return box_; }
   bool kinked(Index i) const override { return objective_.kinked(i); }
+  double value_at(const Vector& point) const override { return objective_.value_at(point); }
+  bool has_walls() const override { return objective_.has_walls(); }
   bool creased() const override { return objective_.creased(); }
   Evaluation softened(const Vector& point, double softness) const override {
     return objective_.softened(point, softness);

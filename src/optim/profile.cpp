@@ -25,6 +25,21 @@ constexpr double kEvidentlyFar = 20;
 constexpr int kMostBranches = 6;
 // A walk finds its limit to about this share of a standard error.
 constexpr double kNoAdvance = 1e-9;
+// Rays start where the slope at the maximum has taken about this much off.
+constexpr double kOffWall = 0.3;
+// A search that stopped this many standard errors short has its height, or this many amid noise.
+constexpr double kSettled = 1e-4;
+constexpr double kSettledInNoise = 0.01;
+// Rounding in a height can be this many times its estimate, far from where that was made.
+constexpr double kNoiseMargin = 100;
+// To hold a target: a spring that gives a hundredth of a width, and is stiffened by this factor
+// when a round gains less than this one, until the miss is this share of a width or of what
+// rounding allows.
+constexpr double kHoldingStiffness = 1e4;
+constexpr double kStiffening = 100;
+constexpr double kGoodRound = 30;
+constexpr double kHeld = 1e-10;
+constexpr int kMostHoldingRounds = 30;
 
 struct Spring {
   const Smooth* target;
@@ -40,8 +55,17 @@ class Tethered : public Objective {
   const Box& box() const override { return objective_.box(); }
   bool kinked(Index i) const override { return objective_.kinked(i); }
 
+  bool has_walls() const override { return objective_.has_walls(); }
   bool creased() const override { return objective_.creased(); }
 
+  double value_at(const Vector& point) const override {
+    double value = objective_.value_at(point);
+    for (const Spring& spring : springs_) {
+      if (std::isfinite(value))
+        value -= spring.stiffness * std::pow(spring.target->value_at(point) - spring.anchor, 2) / 2;
+    }
+    return value;
+  }
   Evaluation at(const Vector& point) const override {
     return tethered(point == start_.point ? start_ : objective_.at(point), point);
   }
@@ -84,11 +108,13 @@ Rest settle(const Objective& objective, const std::vector<Spring>& springs,
             const Evaluation& start) {
   const Solution rest = maximise(Tethered(objective, springs, start), start.point, kAlongThePath);
   Evaluation exact = objective.at(rest.at.point);
-  bool settled = rest.stop == Stop::converged || rest.stop == Stop::flat;
+  bool settled =
+      rest.stop == Stop::converged || rest.stop == Stop::flat || rest.stop == Stop::on_wall;
   if (!settled && rest.stop != Stop::infeasible) {
     // In a huge sample, rounding can stop the solver when it is as near as the value needs.
     const double decrement = LocalModel(rest.at, objective.box()).decrement;
-    settled = decrement < 1e-4 || (decrement < 0.01 && decrement * decrement < rest.at.noise);
+    settled = decrement < kSettled ||
+              (decrement < kSettledInNoise && decrement * decrement < rest.at.noise);
   }
   settled = settled && exact.finite();
   return {std::move(exact), settled, rest.stop == Stop::flat};
@@ -124,13 +150,14 @@ double Profile::width_of(const Evaluation& target) const {
 
 void Profile::note(const Evaluation& visited) {
   if (rise(higher_ ? *higher_ : maximum_, visited) >
-      kSameHeight + maximum_.noise + 100 * visited.noise)
+      kSameHeight + maximum_.noise + kNoiseMargin * visited.noise)
     higher_ = visited;
 }
 
 // Far along a ridge, large terms cancel and leave only rounding.
 bool Profile::is_swamped(const Evaluation& at) const {
-  return at.noise > kLimitPrecision * larger(-rise(maximum_, at), 1) + 100 * maximum_.noise;
+  return at.noise >
+         kLimitPrecision * larger(-rise(maximum_, at), 1) + kNoiseMargin * maximum_.noise;
 }
 
 // A settled point may be above the maximum only where a bound cuts off a degenerate corner.
@@ -213,11 +240,18 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
     return at.finite() && !is_swamped(at) ? goal * goal / 2 + rise(maximum_, at) : kNaN;
   };
   const double centre = target.value_at(maximum_.point);
-  const Vector halfway = maximum_.point / 2 + trail.furthest.point / 2;
+  const Matrix axes = axes_around(maximum_, objective_.smooth_box(maximum_.point));
+  // Rays need room all round, which a maximum on a wall does not have.
+  Vector inside = maximum_.point / 2 + trail.furthest.point / 2;
+  if (!(margin(inside) > 0)) inside = maximum_.point;
+  const Vector uphill = transpose_times(axes, maximum_.gradient);
+  const Vector back = objective_.box().clamp(
+      inside - times(axes, uphill) * (kOffWall / larger(uphill.squaredNorm(), 1)));
+  if (margin(back) > 0) inside = back;
   const Reach reach = greatest_in(
-      {objective_.box(), margin, axes_around(maximum_, objective_.smooth_box(maximum_.point))},
-      [&](const Vector& point) { return direction * (target.value_at(point) - centre); },
-      margin(halfway) > 0 ? halfway : maximum_.point, far);
+      {objective_.box(), margin, axes},
+      [&](const Vector& point) { return direction * (target.value_at(point) - centre); }, inside,
+      far);
   objective_.confirm(reach.point, false);
   if (reach.value >= far || reach.endless || (infinite && met_rounding))
     return direction * kInfinity;
@@ -285,7 +319,8 @@ bool Profile::is_mirrored(const Evaluation& at) const {
 std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& targets,
                                              const Vector& values, double height) {
   std::optional<Evaluation> highest;
-  height += 10 * kLimitPrecision * larger(maximum_.value - height, 1) + 100 * maximum_.noise;
+  height +=
+      10 * kLimitPrecision * larger(maximum_.value - height, 1) + kNoiseMargin * maximum_.noise;
   const bool costly = std::any_of(targets.begin(), targets.end(), [](const Smooth* target) {
     return target->slow() != Smooth::Slow::nothing;
   });
@@ -296,7 +331,7 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
     const Evaluation start = objective_.at(branch.point);
     std::optional<Evaluation> found =
         start.finite() ? best_in(on_its_face(branch), targets, values, start) : std::nullopt;
-    if (!found || found->value - 100 * found->noise <= height) continue;
+    if (!found || found->value - kNoiseMargin * found->noise <= height) continue;
     if (!is_on_profile(*found) || (!branch.face && is_mirrored(*found))) continue;
     height = found->value;
     highest = std::move(found);
@@ -325,11 +360,11 @@ std::optional<Evaluation> Profile::best_in(const Objective& objective,
   for (Index k = 0; k < values.size(); ++k) {
     widths[k] = width_of(targets[k]->at(maximum_.point));
     if (std::isnan(widths[k])) return std::nullopt;
-    springs.push_back({targets[k], values[k], 1e4 / (widths[k] * widths[k])});
+    springs.push_back({targets[k], values[k], kHoldingStiffness / (widths[k] * widths[k])});
   }
   std::optional<Evaluation> at = start;
   double last_gap = kInfinity;
-  for (int round = 0; round < 30; ++round) {
+  for (int round = 0; round < kMostHoldingRounds; ++round) {
     Rest rest = settle(objective, springs, *at);
     if (!rest.settled) return std::nullopt;
     at = std::move(rest.at);
@@ -337,13 +372,13 @@ std::optional<Evaluation> Profile::best_in(const Objective& objective,
     double gap = 0;
     for (Index k = 0; k < values.size(); ++k) {
       misses[k] = values[k] - targets[k]->at(at->point).value;
-      gap = larger(gap, abs(misses[k]) / (widths[k] + 4e10 * kEpsilon * abs(values[k])));
+      gap = larger(gap, abs(misses[k]) / (widths[k] + 4 * kEpsilon / kHeld * abs(values[k])));
     }
-    if (gap < 1e-10) {
+    if (gap < kHeld) {
       note(*at);
       return at;
     }
-    const double stiffening = gap > last_gap / 30 ? 100 : 1;
+    const double stiffening = gap > last_gap / kGoodRound ? kStiffening : 1;
     for (Index k = 0; k < values.size(); ++k) {
       springs[k].anchor = values[k] + (springs[k].anchor - values[k] + misses[k]) / stiffening;
       springs[k].stiffness *= stiffening;

@@ -17,6 +17,18 @@ constexpr double kLevel = 1e-4;
 constexpr double kLevelling = 0.05;
 // Each escape toward a higher corner doubles the anchor, so this many is 64 times as far.
 constexpr int kMostEscapes = 5;
+// A target that a pull this many times the usual one moves by less than this share has ended.
+constexpr double kHardPull = 1e6;
+constexpr double kImmovable = 1e-11;
+// A gap of this share of the distance is closed. After the last step, one of this share will do.
+constexpr double kClosedGap = 1e-8;
+constexpr double kNarrowGap = 1e-5;
+// As shares of the goal: a miss that the secant can finish, the product of two that it leaves, and
+// a miss that only rounding can repeat this often.
+constexpr double kSmallMiss = 1e-5;
+constexpr double kSecantError = 1e-11;
+constexpr double kNearMiss = 1e-4;
+constexpr int kMostNearMisses = 8;
 
 class Walk {
  public:
@@ -68,8 +80,10 @@ class Walk {
       if (next->statistic < course_.goal) {
         const double advance = next->distance - inside_.distance;
         // The target is at the end of its range: pulling harder no longer moves it.
-        const double hard_pull = 1e6 * course_.goal / larger(next->distance, 1e-3 * course_.width);
-        if (advance <= 1e-11 * next->distance && next->tension > hard_pull) return next->distance;
+        const double hard_pull =
+            kHardPull * course_.goal / larger(next->distance, 1e-3 * course_.width);
+        if (advance <= kImmovable * next->distance && next->tension > hard_pull)
+          return next->distance;
         if (next->distance >= course_.far) return kInfinity;
         if (advance > inside_.distance / 8) {
           // What the statistic would gain, at this rate, if the distance doubled.
@@ -100,7 +114,7 @@ class Walk {
       const bool halve = slow_steps_ > 1 || near > inside_.distance ||
                          !(anchor > anchor_of(inside_) && anchor < anchor_of(*outside_));
       if (halve) {
-        if (gap < 1e-8 * outside_->distance + course_.resolution) return near + gap / 2;
+        if (gap < kClosedGap * outside_->distance + course_.resolution) return near + gap / 2;
         width_ = smaller(width_, gap);
         anchor = near + gap / 2 + inside_.tension / stiffness();
       }
@@ -123,14 +137,14 @@ class Walk {
       }
     }
     const double near = larger(inside_.distance, cleared_);
-    if (abs(outside_->distance - near) < 1e-5 * near) return outside_->distance;
+    if (abs(outside_->distance - near) < kNarrowGap * near) return outside_->distance;
     // With a higher corner in reach, the stations beyond it need not be on the profile at all.
     return cleared_ > 0 ? kInfinity : kNaN;
   }
 
   void record(Station next) {
     const double miss = abs(next.statistic - course_.goal);
-    near_misses_ = miss < 1e-4 * course_.goal ? near_misses_ + 1 : 0;
+    near_misses_ = miss < kNearMiss * course_.goal ? near_misses_ + 1 : 0;
     slow_steps_ = miss > abs(latest_.statistic - course_.goal) / 2 ? slow_steps_ + 1 : 0;
     // The spring keeps pace with the profile's own scale, which may change by orders of magnitude.
     if (!outside_ && next.distance > 0) {
@@ -151,13 +165,13 @@ class Walk {
     const double goal = course_.goal;
     const double miss = goal - latest_.statistic;
     // Only rounding in the statistic can keep the walk this near its goal for so long.
-    if (miss == 0 || near_misses_ > 8) return latest_.distance;
+    if (miss == 0 || near_misses_ > kMostNearMisses) return latest_.distance;
     const double slope =
         (latest_.distance - before_.distance) / (latest_.statistic - before_.statistic);
     if (!(slope > 0 && slope < kInfinity)) return std::nullopt;
     // The secant's error is about the product of the last two misses.
-    const bool accurate =
-        abs(miss) < 1e-5 * goal && abs(miss * (goal - before_.statistic)) < 1e-11 * goal * goal;
+    const bool accurate = abs(miss) < kSmallMiss * goal &&
+                          abs(miss * (goal - before_.statistic)) < kSecantError * goal * goal;
     const bool unresolvable = abs(miss) < 0.1 * goal && abs(miss * slope) < course_.resolution;
     if (accurate || unresolvable) return latest_.distance + miss * slope;
     return std::nullopt;

@@ -28,6 +28,7 @@ class Written : public Objective {
   }
 
   const Box& box() const override { return box_; }
+  bool has_walls() const override { return true; }
   Evaluation at(const Vector& point) const override {
     const Rcpp::List found = function_(to_r(point));
     const double value = Rf_asReal(field(found, "value"));
@@ -43,7 +44,8 @@ class Written : public Objective {
 }  // namespace
 
 SEXP core_maximise(SEXP objective, SEXP start, SEXP lower, SEXP upper) {
-  constexpr std::array stops{"converged", "flat", "stalled", "out_of_steps", "infeasible"};
+  constexpr std::array stops{"converged",    "flat",    "stalled",
+                             "out_of_steps", "on_wall", "infeasible"};
   const Solution found = maximise(Written(objective, lower, upper), vector_from(start));
   Record record(3);
   record.add("point", to_r(found.at.point)).add("value", found.at.value);

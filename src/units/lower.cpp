@@ -24,6 +24,7 @@
 #include "optim/ridges.cpp"
 #include "optim/trust_region.cpp"
 #include "optim/walk.cpp"
+#include "optim/walls.cpp"
 #include "tape/comparison.cpp"
 #include "tape/node.cpp"
 #include "tape/operations.cpp"

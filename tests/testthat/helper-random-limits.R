@@ -135,7 +135,7 @@ chart_of <- function(case) {
   )
 }
 
-# The best that a search from `z` can do with the coordinates `held`, or -Inf if it ends in a corner.
+# The best that a search from `z` can do with the coordinates `held`, and whether that is in a corner.
 climbed <- function(case, z, held = integer()) {
   chart <- chart_of(case)
   free <- !seq_along(z) %in% held
@@ -148,47 +148,54 @@ climbed <- function(case, z, held = integer()) {
     for (attempt in 1:20) if (cost(rest) == 1e100) rest <- z[free] + stats::rnorm(sum(free)) * attempt / 5
     if (any(free)) rest <- stats::nlminb(rest, cost, control = list(rel.tol = 1e-9))$par
     z <- replace(z, free, rest)
-    usable <- !anyNA(z) && cost(rest) < 1e100 && !case$corner(chart$values(z))
-    list(z = z, value = if (usable) -cost(rest) else -Inf)
+    usable <- !anyNA(z) && cost(rest) < 1e100
+    list(z = z, value = if (usable) -cost(rest) else -Inf, corner = !usable || case$corner(chart$values(z)))
   })
 }
 
-# The least deviance found with coefficient j at `value`. If it is above `enough`, more is tried.
+# The least deviance found with coefficient j at `value`: anywhere, and outside the corners. If the
+# first is above `enough`, more is tried.
 held_deviance <- function(case, fit, j, value, enough) {
   chart <- chart_of(case)
   top <- chart$z(coef(fit))
   goal <- chart$z(replace(case$truth, j, value))[j]
-  deviance_of <- function(found) if (found$value > fit$loglik + 1e-3) Inf else 2 * (fit$loglik - found$value)
-  from <- function(z) deviance_of(climbed(case, replace(z, j, goal), j))
-  least <- min(from(top), from(chart$z(case$truth)))
-  for (steps in c(6, 40)) {
-    if (least <= enough) break
+  least <- c(anywhere = Inf, regular = Inf)
+  from <- function(z) {
+    found <- climbed(case, replace(z, j, goal), j)
+    deviance <- 2 * (fit$loglik - found$value)
+    least <<- pmin(least, c(deviance, if (found$corner || deviance < -2e-3) Inf else deviance))
+  }
+  from(top)
+  from(chart$z(case$truth))
+  for (steps in c(4, 24)) {
+    if (least[1] <= enough) break
     z <- top
     for (share in seq_len(steps) / steps) {
       z <- climbed(case, replace(z, j, top[j] + share * (goal - top[j])), j)$z
     }
-    least <- min(least, from(z), replicate(steps / 2, from(top + 2 * stats::rnorm(length(top)))))
+    from(z)
+    for (k in seq_len(steps / 2)) from(ifelse(abs(top) == 25, 0, top) + 2 * stats::rnorm(length(top)))
   }
   least
 }
 
-# "right"; "wrong", if plain R shows it to be; "unconfirmed", if plain R cannot reach the deviance
-# that it claims; or "unsettled", if there was an error.
+# "right"; "wrong", if plain R shows it to be; or "unconfirmed", if plain R cannot reach the
+# deviance that it claims.
 judged <- function(claimed, found) {
   slack <- 2e-3 * (1 + claimed)
-  if (found < claimed - slack) "wrong" else if (found > claimed + slack) "unconfirmed" else "right"
+  if (found[2] < claimed - slack) "wrong" else if (found[1] > claimed + slack) "unconfirmed" else "right"
 }
 
 limit_outcome <- function(case, fit, j, limit, side) {
   cutoff <- stats::qchisq(0.95, 1)
   if (limit != c(case$lowest[j], case$highest[j])[side]) {
     found <- held_deviance(case, fit, j, limit, cutoff + 5e-3)
-    if (found >= cutoff - 0.01) {
+    if (found[2] >= cutoff - 0.01) {
       return(judged(cutoff, found))
     }
     # At a wall the deviance jumps past the cut-off.
     further <- limit + (2 * side - 3) * 1e-4 * max(abs(limit - coef(fit)[[j]]), 1e-6 * case$unit)
-    return(if (held_deviance(case, fit, j, further, Inf) > cutoff) "right" else "wrong")
+    return(if (held_deviance(case, fit, j, further, Inf)[2] > cutoff) "right" else "wrong")
   }
   if (limit == coef(fit)[[j]]) {
     return("right")
@@ -197,13 +204,13 @@ limit_outcome <- function(case, fit, j, limit, side) {
   chart <- chart_of(case)
   z <- chart$z(coef(fit))
   far <- chart$values(replace(z, j, if (abs(z[j]) == 25) 0 else z[j]) + (2 * side - 3) * 6)[j]
-  if (held_deviance(case, fit, j, far, cutoff) < cutoff + 5e-3) "right" else "unconfirmed"
+  if (held_deviance(case, fit, j, far, cutoff)[1] < cutoff + 5e-3) "right" else "unconfirmed"
 }
 
 is_peak <- function(case, found) {
   cost <- function(z) min(-suppressWarnings(case$loglik(chart_of(case)$values(z))), 1e300, na.rm = TRUE)
   origin <- chart_of(case)$z(case$truth)
-  is.finite(found$value) && is_strict_minimum(function(z) cost(z + origin), found$z - origin)
+  !found$corner && is_strict_minimum(function(z) cost(z + origin), found$z - origin)
 }
 
 verdict_outcome <- function(case, fit) {
@@ -230,7 +237,7 @@ outcomes_of <- function(case) {
   null <- stats::setNames(as.list(case$truth[j]), names(coef(fit))[j])
   test <- unsettled(do.call(test_parameter, c(list(fit), null))$statistic[[1]])
   if (is.numeric(test)) {
-    test <- judged(min(test, 1e6), min(held_deviance(case, fit, j, null[[1]], test + 1e-3), 1e6))
+    test <- judged(min(test, 1e6), pmin(held_deviance(case, fit, j, null[[1]], test + 1e-3), 1e6))
   }
   structure(c(outcomes, limit = ends[1], limit = ends[2], test = test), coefficient = j)
 }
