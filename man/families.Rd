@@ -53,7 +53,7 @@ the Poisson at \code{zero_prob = 0}. A fit returns the limit itself when that is
 The likelihoods of \code{"cauchy"}, \code{"t"}, \code{"gev"} and \code{"gpd"} can have several peaks, and the fit is
 the highest regular one. The last three also grow without limit as the mass
 piles up on one observation, or for a \code{shape} below -1. So does \code{"cauchy"} with late entry. Such
-a limit is never the fit, nor is a peak of \code{"t"} with \code{df} below 1 that rests on fewer than four
+a limit is never the fit, nor is a peak of \code{"t"} with \code{df} below 1 that rests on about three
 values, and data with no other peak have no maximum.
 }
 

@@ -103,7 +103,8 @@ have any value in the limit is \code{NA}. Predictions are those of the limit, su
 A \code{size}, \code{df} or \code{zero_prob} with no terms of its own can be on the boundary, where its
 coefficient is infinite. For \code{"cauchy"} and \code{"t"} the fit is the highest peak found from several
 robust starts. A limit in which the spread shrinks onto a few rows is never the fit. Nor is a
-peak of \code{"t"} with \code{df} below 1 that rests on fewer rows than twice the coefficients and spread,
+peak of \code{"t"} with \code{df} below 1 that rests on a handful of rows (\code{n * df / (df + 1)} below 1.75
+for each coefficient and the scale),
 or a \code{zero_prob} that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and
 is not regular: its location's coefficients have profile intervals but no standard errors.
 }

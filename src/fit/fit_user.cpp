@@ -14,6 +14,19 @@ constexpr double kNudge = 0.3;
 constexpr int kNudges = 3;
 // A climb that ends this much above a peak has found something better.
 constexpr double kClearlyAbove = 1e-6;
+// A row bears on a parameter if it has this share of the largest score.
+constexpr double kBears = 1e-2;
+constexpr Index kHandful = 5;
+
+// Such a peak, beside a spike, is a spike that rounding or a few close values have blunted.
+bool rests_on_handful(const UserModel& model, const Evaluation& peak) {
+  if (model.terms(peak.point).size() <= 2 * kHandful) return false;
+  const Eigen::ArrayXXd sizes = model.contributions(peak.point).scores.array().abs();
+  for (Index j = 0; j < sizes.cols(); ++j) {
+    if ((sizes.col(j) >= kBears * sizes.col(j).maxCoeff()).count() <= kHandful) return true;
+  }
+  return false;
+}
 
 // A level place may be a saddle or an inflection, which a step along it would leave.
 void nudge(const UserLandscape& landscape, Findings& found) {
@@ -42,8 +55,15 @@ std::vector<Fit> fit_user(UserModel& model, int starts) {
   if (peaks.empty() && first_failure && starts == 1) {
     if (const auto fit = fit_on_open_bounds(model, *first_failure)) return {*fit};
   }
-  for (int k = 1; k < starts || (peaks.empty() && k <= kRescueStarts); ++k)
+  const bool spiked = peaks.empty() && first_failure && unbounded_at(landscape, first_failure->at);
+  for (int k = 1; k < starts || (peaks.empty() && k <= kRescueStarts); ++k) {
     search_from(landscape, {landscape.scattered(k)}, effort, found);
+    const auto blunted = [&](const Evaluation& peak) {
+      return spiked && rests_on_handful(model, peak);
+    };
+    found.peaks.erase(std::remove_if(found.peaks.begin(), found.peaks.end(), blunted),
+                      found.peaks.end());
+  }
 
   // A peak that only a rescue found must not be lower than where the user's own start led, unless
   // that was a spike of unbounded height.
@@ -52,7 +72,7 @@ std::vector<Fit> fit_user(UserModel& model, int starts) {
       first_failure->at.value > peaks.front().value + kClearlyAbove + 10 * peaks.front().noise &&
       !unbounded_at(landscape, first_failure->at);
   if (peaks.empty() || outdone) {
-    if (found.failure && !unbounded_at(landscape, found.failure->at)) {
+    if (found.failure && !spiked && !unbounded_at(landscape, found.failure->at)) {
       if (const auto fit = fit_on_open_bounds(model, *found.failure)) return {*fit};
       if (const auto fit = fit_on_kink(model, *found.failure)) return {*fit};
       if (const auto fit = fit_on_wall(model, *found.failure)) return {*fit};

@@ -19,10 +19,13 @@ struct Start {
 // With the tolerance and the steps of a search on which an answer rests.
 inline constexpr Effort kThorough{1e-10, 400};
 
-// Whether a peak that rests on this share of the rows is only a line through a few of them: fewer
-// than twice as many as it takes to fix the line and a spread.
+// Peaks on fewer rows than this, for each coefficient and the spread, were seen to give spreads far
+// below the true one, and intervals that often miss.
+inline constexpr double kLeastRowsEach = 1.75;
+
+// Whether a peak that rests on this share of the rows is only a line through a few of them.
 inline bool is_a_handful(double share, double rows, Index coefficients) {
-  return share < 0.5 && share * rows < 2 * static_cast<double>(coefficients + 1);
+  return share < 0.5 && share * rows < kLeastRowsEach * static_cast<double>(coefficients + 1);
 }
 
 class Landscape {

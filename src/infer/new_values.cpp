@@ -74,10 +74,13 @@ class NewValues {
         maximum_(model.curvature_at(maximum)),
         errors_(model, maximum_),
         goal_(normal_quantile((1 - level) / 2, Tail::upper)) {
-    const Predictor* spread = model.predictors().free_at(model.family().spread);
+    const Family& family = model.family();
+    // Counts cannot narrow to a point, but may have a dispersion.
+    const Predictor* spread = model.predictors().free_at(
+        family.spread >= 0 ? family.spread : family.find(Role::reciprocal));
     if (spread == nullptr) return;
     const auto spreads = static_cast<double>(spread->width());
-    const double others = static_cast<double>(model.size()) / spreads - 1;
+    const double others = static_cast<double>(model.predictors().main().width()) / spreads;
     size_ = larger(model.response().effective_size() / spreads, others + kLeastFreedom);
     const double t = student_quantile((1 - level) / 2, size_ - others, Tail::upper);
     goal_ = sqrt(size_ * log1p(t * t / (size_ - others)));

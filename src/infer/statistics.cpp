@@ -3,12 +3,32 @@
 #include "base/refusal.h"
 #include "fit/errors.h"
 #include "infer/branches.h"
+#include "optim/curvature.h"
 
 namespace fisherlik {
 namespace {
 
 // Nearer the maximum than this root, r* is zero over zero, and is taken from either side.
 constexpr double kNearMaximum = 0.05;
+// Between these roots, r* is trusted while it is between these multiples of the root.
+constexpr Interval kJudgedRoots{0.5, 3};
+constexpr Interval kTrustedRatios{0.15, 4};
+// An eigenvalue of a unit-diagonal information below this is lost in the error of its integrals.
+constexpr double kNoInformation = 1e-8;
+
+Refusal breakdown(const std::string& cause) {
+  return no_convergence("r* breaks down here: " + cause + ".\nUse the profile likelihood.");
+}
+
+Refusal overadjusted() {
+  return breakdown("its adjustment is as large as the statistic that it adjusts");
+}
+
+void check_adjustment(double root, double size) {
+  if (root > kJudgedRoots.lower && root < kJudgedRoots.upper &&
+      !(size > kTrustedRatios.lower * root && size < kTrustedRatios.upper * root))
+    throw overadjusted();
+}
 
 }  // namespace
 
@@ -21,8 +41,22 @@ double score_size(const Model& model, const Evaluation& at, bool expected) {
     weighed.hessian =
         -each.scores.transpose().lazyProduct(Matrix(each.weights.asDiagonal() * each.scores));
   }
-  const double decrement = LocalModel(weighed, model.box()).decrement;
-  return std::isfinite(decrement) ? decrement : kNaN;
+  if (!weighed.finite()) return kNaN;
+  // Another parameter may have run to a limit, where it has neither score nor information.
+  Box box = model.box();
+  for (Index j = 0; j < model.size(); ++j) {
+    if (!(weighed.hessian(j, j) < 0) || has_no_effect(weighed, j))
+      box.lower[j] = box.upper[j] = at.point[j];
+  }
+  const LocalModel local(weighed, box);
+  if (local.free.empty()) return 0;
+  const Vector scale = local.information.diagonal().cwiseSqrt().cwiseInverse();
+  const Spectrum axes = spectrum(scale.asDiagonal() * local.information * scale.asDiagonal());
+  const Eigen::ArrayXd scores = transpose_times(axes.vectors, local.gradient.cwiseProduct(scale));
+  const bool at_limit = !LocalModel(at, box).whitener || !local.whitener;
+  return sqrt((axes.values.array() > (at_limit ? kNoInformation : 0))
+                  .select(scores.square() / axes.values.array(), 0)
+                  .sum());
 }
 
 double design_effect(const Model& model, const Evaluation& maximum, const Smooth& target) {
@@ -52,9 +86,8 @@ double Inversion::statistic_at_maximum(const Smooth& target) {
     mean += direction * modified_->adjustment(target, *at, profile_.root_at(*at)) / 2;
   }
   // A large adjustment may send both limits one way, so the other way is checked here.
-  if (const auto at = abs(mean) > 1 ? best_at(std::copysign(1.5, mean)) : std::nullopt) {
-    size_at(target, *at, std::copysign(1, mean), mean);
-  }
+  if (const auto at = abs(mean) > 1 ? best_at(std::copysign(1.5, mean)) : std::nullopt)
+    check_adjustment(profile_.root_at(*at), size_at(target, *at, std::copysign(1, mean), mean));
   return mean;
 }
 
@@ -64,20 +97,16 @@ double Inversion::size_at(const Smooth& target, const Evaluation& at, double dir
   if (kind_ == TestKind::score) return score_size(model_, at, true);
   const double root = profile_.root_at(at);
   if (!modified_ || root < kNearMaximum) return root;
-  const double size = root + modified_->adjustment(target, at, root) - direction * centre;
-  if (root > 0.5 && root < 3 && !(size > 0.15 * root && size < 4 * root)) {
-    throw no_convergence(
-        "r* breaks down here: its adjustment is as large as the statistic that it adjusts.\nThe "
-        "likelihood may have a second peak. Use the profile likelihood.");
-  }
-  return larger(0, size);
+  return larger(0, root + modified_->adjustment(target, at, root) - direction * centre);
 }
 
 double Inversion::statistic(const Smooth& target, const Evaluation& at) {
   const double centre = statistic_at_maximum(target);
   const double direction =
       target.at(at.point).value < target.at(profile_.maximum().point).value ? -1 : 1;
-  return centre + direction * size_at(target, at, direction, centre);
+  const double size = size_at(target, at, direction, centre);
+  if (modified_) check_adjustment(profile_.root_at(at), size);
+  return centre + direction * size;
 }
 
 // With many other parameters both limits of r* can lie on one side of the estimate.
@@ -88,10 +117,17 @@ double Inversion::limit(const Smooth& target, double goal, const std::array<doub
     return profile_.ratio_limit(target, direction,
                                 abs(goal) * sqrt(design_effect(model_, profile_.maximum(), target)),
                                 far[direction < 0 ? 0 : 1]);
-  return profile_.limit(
-      target, direction, abs(goal - centre),
-      [&](const Evaluation& at) { return size_at(target, at, direction, centre); },
-      far[direction < 0 ? 0 : 1]);
+  if (modified_ && profile_.has_rival(abs(goal)))
+    throw breakdown("the likelihood has a second peak");
+  const double size = abs(goal - centre);
+  const auto statistic = [&](const Evaluation& at) {
+    const double found = size_at(target, at, direction, centre);
+    if (modified_ && found < size &&
+        profile_.root_at(at) > larger(size, kJudgedRoots.upper) / kTrustedRatios.lower)
+      throw overadjusted();
+    return found;
+  };
+  return profile_.limit(target, direction, size, statistic, far[direction < 0 ? 0 : 1]);
 }
 
 }  // namespace fisherlik

@@ -65,16 +65,23 @@ Vector UserModel::parameters_at(const Vector& point) const {
   return parameters;
 }
 
+Vector UserModel::slopes_at(const Vector& point) const {
+  Vector slopes(size());
+  for (Index j = 0; j < size(); ++j) slopes[j] = links_[j].slope(point[j]);
+  return slopes;
+}
+
 bool UserModel::move_tape(const Vector& point) const {
   if (!function_.record) return false;
   const Vector parameters = parameters_at(point);
-  Vector slopes(size());
-  for (Index j = 0; j < size(); ++j) slopes[j] = links_[j].slope(point[j]);
+  const Vector slopes = slopes_at(point);
   if (tape_ && tape_->replay(parameters, slopes)) return true;
-  std::shared_ptr<Tape> fresh = function_.record(parameters);
+  // Past a wall there is nothing to record, and the old tape will serve again inside it.
+  const Vector plain = function_.terms(parameters);
+  std::shared_ptr<Tape> fresh = tape_ && plain.hasNaN() ? nullptr : function_.record(parameters);
   if (!fresh) return false;
   fresh->replay(parameters, slopes);
-  if (fault_of(*fresh, parameters, function_.terms(parameters), kOnTheWay)) return false;
+  if (fault_of(*fresh, parameters, plain, kOnTheWay)) return false;
   tape_ = std::move(fresh);
   return true;
 }
@@ -251,13 +258,18 @@ Vector UserModel::terms(const Vector& point) const {
   return Eigen::Map<const Vector>(tape_->terms().data(), static_cast<Index>(tape_->terms().size()));
 }
 
+// A search for a wall crosses it many times, so this makes no new record.
 double UserModel::value_at(const Vector& point) const {
-  return parameters_at(point).allFinite() ? terms(point).sum() : kNaN;
+  const Vector parameters = parameters_at(point);
+  if (!parameters.allFinite()) return kNaN;
+  const bool taped = tape_ && function_.record && tape_->replay(parameters, slopes_at(point)) &&
+                     std::isfinite(tape_->total());
+  return taped ? tape_->total() : function_.terms(parameters).sum();
 }
 
 // Derivatives would cost many times the value.
 double UserModel::drop_to(const Evaluation& maximum, const Vector& point) const {
-  const double drop = value_at(point) - maximum.value;
+  const double drop = parameters_at(point).allFinite() ? terms(point).sum() - maximum.value : kNaN;
   return std::isfinite(drop) ? drop : -kInfinity;
 }
 

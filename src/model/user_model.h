@@ -70,6 +70,7 @@ class UserModel : public Model {
   Vector terms(const Vector& point) const;
 
  private:
+  Vector slopes_at(const Vector& point) const;
   bool move_tape(const Vector& point) const;
   bool tape_serves(const Vector& point) const;
   std::optional<std::string> fault_of(Tape& tape, const Vector& parameters, const Vector& plain,

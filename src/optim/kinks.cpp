@@ -5,6 +5,14 @@
 namespace fisherlik {
 namespace {
 
+// A top that is this many units wide has no end.
+constexpr double kEndlessTop = 1e7;
+constexpr double kNoiseAcrossKink = 10;
+// Each stage but the last is only a start for the next.
+constexpr double kStageTolerance = 1e-2;
+// A search that asks for more than this wants the ends of a level top too.
+constexpr double kExacting = 1e-6;
+
 class Softened : public Objective {
  public:
   Softened(const Objective& objective, double softness)
@@ -25,8 +33,8 @@ Solution maximise_along_creases(const Objective& objective, const Vector& start,
                                 const Effort& effort) {
   // A cautious search keeps the creases that tell one peak from the next.
   const int first = effort.first_step < 1 ? 3 : 1;
-  Solution last =
-      maximise(Softened(objective, std::pow(10, -first)), start, {1e-2, effort.most_steps});
+  Solution last = maximise(Softened(objective, std::pow(10, -first)), start,
+                           {kStageTolerance, effort.most_steps});
   if (last.stop != Stop::converged) return last;
   Vector before = last.at.point;
   for (int power = first + 1; power <= 10; ++power) {
@@ -34,7 +42,8 @@ Solution maximise_along_creases(const Objective& objective, const Vector& start,
     // The path is nearly straight in the softness.
     const Vector guess = last.at.point + (last.at.point - before) / 10;
     before = last.at.point;
-    last = maximise(stage, guess, {power < 10 ? 1e-2 : effort.tolerance, effort.most_steps});
+    last = maximise(stage, guess,
+                    {power < 10 ? kStageTolerance : effort.tolerance, effort.most_steps});
     if (last.stop == Stop::infeasible || last.stop == Stop::out_of_steps) return last;
   }
   // Where the top is level, rounding ends the last stages, and any point on it will do.
@@ -43,7 +52,6 @@ Solution maximise_along_creases(const Objective& objective, const Vector& start,
 
 Solution maximise_across_kinks(const Objective& objective, const Vector& start, Index coordinate,
                                const Effort& effort) {
-  constexpr double far = 1e7;
   const double lower = objective.box().lower[coordinate];
   const double upper = objective.box().upper[coordinate];
   Vector warm = start;
@@ -58,7 +66,7 @@ Solution maximise_across_kinks(const Objective& objective, const Vector& start, 
   // Where the slope falls through `level`. Beyond a bound or the domain, it points back.
   const auto crossing = [&](double level, double from, double step) {
     const auto fall = [&](double value) {
-      if (abs(value - guess) > 3 * far) return (value - guess) * kInfinity;
+      if (abs(value - guess) > 3 * kEndlessTop) return (value - guess) * kInfinity;
       const Solution held =
           value >= lower && value <= upper ? held_at(value) : Solution{{}, Stop::infeasible};
       if (held.stop == Stop::infeasible) return (value - guess) * kInfinity;
@@ -68,13 +76,13 @@ Solution maximise_across_kinks(const Objective& objective, const Vector& start, 
     return std::clamp(find_root(fall, from, step, effort.tolerance * 1e-4), lower, upper);
   };
   // A tiny first step keeps a start that is already on a peak from stepping over it.
-  const bool exacting = effort.tolerance < 1e-6;
+  const bool exacting = effort.tolerance < kExacting;
   const double level = exacting ? 4 * first.at.noise : 0;
   const double left = crossing(level, guess, exacting ? 1e-8 : 0.01);
   const double right = exacting ? crossing(-level, left, effort.tolerance * 1e-3) : left;
   Solution best = held_at(left / 2 + right / 2);
-  if (best.at.value < first.at.value - 10 * first.at.noise) return first;
-  if (best.stop == Stop::converged && larger(guess - left, right - guess) > far)
+  if (best.at.value < first.at.value - kNoiseAcrossKink * first.at.noise) best = std::move(first);
+  if (best.stop == Stop::converged && larger(guess - left, right - guess) > kEndlessTop)
     best.stop = Stop::flat;
   return best;
 }

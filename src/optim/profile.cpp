@@ -1,5 +1,7 @@
 #include "optim/profile.h"
 
+#include <utility>
+
 #include "optim/rays.h"
 #include "optim/trust_region.h"
 #include "optim/walk.h"
@@ -25,6 +27,8 @@ constexpr double kEvidentlyFar = 20;
 constexpr int kMostBranches = 6;
 // A walk finds its limit to about this share of a standard error.
 constexpr double kNoAdvance = 1e-9;
+// A statistic that gains less than this share of what it lacks, as its distance doubles, is level.
+constexpr double kLevelledOff = 0.05;
 // Rays start where the slope at the maximum has taken about this much off.
 constexpr double kOffWall = 0.3;
 // A search that stopped this many standard errors short has its height, or this many amid noise.
@@ -181,6 +185,8 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
   Trail trail{centre.value, from, first.distance, width_of(centre)};
   if (trail.width == 0) return trail;
   int unsettled = 0;
+  double doubled_at = 0;
+  double greatest_when_doubled = 0;
   const auto visit = [&](const Evaluation& start, double anchor,
                          double stiffness) -> std::optional<Station> {
     if (unsettled > kMostUnsettled) return std::nullopt;
@@ -196,6 +202,10 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
     const bool on_path = rest.settled && is_on_profile(rest.at);
     if (std::isnan(size + distance) || (!on_path && size >= goal)) return std::nullopt;
     trail.last = rest.at.point;
+    if (distance > 2 * doubled_at) {
+      trail.greatest_before = std::exchange(greatest_when_doubled, larger(trail.greatest, size));
+      doubled_at = distance;
+    }
     trail.greatest = larger(trail.greatest, size);
     trail.escaped = trail.escaped || !is_on_profile(rest.at);
     if (size < goal && distance > trail.furthest_distance) {
@@ -205,8 +215,9 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
     return Station{rest.stranded ? start : rest.at, distance, stiffness * (anchor - distance), size,
                    on_path};
   };
-  const double distance = walk_to_goal(
-      visit, first, {goal, std::ldexp(trail.width, -retries), centre.noise / 2, far, retries > 0});
+  const double distance = walk_to_goal(visit, first,
+                                       {goal, std::ldexp(trail.width, -retries), centre.noise / 2,
+                                        far, direction * centre.value, retries > 0});
   if (trail.last) objective_.confirm(*trail.last, !std::isfinite(distance));
   trail.limit = centre.value + direction * distance;
   return trail;
@@ -214,7 +225,22 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
 
 double Profile::limit(const Smooth& target, double direction, double goal,
                       const Statistic& statistic, double far) {
-  return walk(target, direction, goal, statistic, far, maximum_, 0).limit;
+  const Trail trail = walk(target, direction, goal, statistic, far, maximum_, 0);
+  // Unlike the ratio, these statistics can turn back toward 0, and the walk then ends in rounding.
+  const bool turned =
+      std::isnan(trail.limit) && trail.greatest < goal &&
+      trail.furthest_distance > goal * trail.width &&
+      statistic(trail.furthest) < trail.greatest_before + kLevelledOff * (goal - trail.greatest);
+  return turned ? direction * kInfinity : trail.limit;
+}
+
+bool Profile::has_rival(double goal) {
+  return std::any_of(branches().begin(), branches().end(), [&](const Branch& branch) {
+    return branch.is_landmark && std::isfinite(branch.ceiling) &&
+           branch.ceiling > maximum_.value - goal * goal / 2 &&
+           abs(quadratic_form(maximum_.hessian, branch.point - maximum_.point)) > kDistinctPeaks &&
+           !is_mirrored(objective_.at(branch.point));
+  });
 }
 
 // A walk that met trouble may have stopped short, or given up too soon.
@@ -372,7 +398,12 @@ std::optional<Evaluation> Profile::best_in(const Objective& objective,
     double gap = 0;
     for (Index k = 0; k < values.size(); ++k) {
       misses[k] = values[k] - targets[k]->at(at->point).value;
-      gap = larger(gap, abs(misses[k]) / (widths[k] + 4 * kEpsilon / kHeld * abs(values[k])));
+      // Far from a limit that stands in for infinity, the profile is much steeper than at it.
+      const double tension =
+          abs(springs[k].stiffness * (springs[k].anchor - values[k] + misses[k]));
+      const double width =
+          smaller(widths[k], larger(-rise(maximum_, *at), 1) * kNoiseMargin / tension);
+      gap = larger(gap, abs(misses[k]) / (width + 4 * kEpsilon / kHeld * abs(values[k])));
     }
     if (gap < kHeld) {
       note(*at);

@@ -53,6 +53,9 @@ class Profile {
   // search finds at the limit, spans other peaks within the goal, and follows walls and kinks.
   double ratio_limit(const Smooth& target, double direction, double goal, double far = kInfinity);
 
+  // Whether another peak is within the goal.
+  bool has_rival(double goal);
+
   // Later checks also start from the places where this function has its limits.
   void add_limits_of(const Smooth& function, double goal);
 
@@ -74,6 +77,7 @@ class Profile {
     bool escaped = false;        // whether any was drawn above the maximum
     std::optional<Vector> last;  // of the points visited
     double greatest = 0;         // of their statistics
+    double greatest_before = 0;  // the same, before the distance last doubled
   };
 
   Trail walk(const Smooth& target, double direction, double goal, const Statistic& statistic,

@@ -51,6 +51,11 @@ class Walk {
     return station.distance + station.tension / stiffness();
   }
 
+  // The maximum may stand in for infinity, and a limit then has more digits than its distance.
+  double size_of(double distance) const {
+    return smaller(distance, abs(course_.origin + distance) + 1);
+  }
+
   double secant_anchor() const {
     const double from = anchor_of(latest_);
     return from + (course_.goal - latest_.statistic) * (from - anchor_of(before_)) /
@@ -114,7 +119,8 @@ class Walk {
       const bool halve = slow_steps_ > 1 || near > inside_.distance ||
                          !(anchor > anchor_of(inside_) && anchor < anchor_of(*outside_));
       if (halve) {
-        if (gap < kClosedGap * outside_->distance + course_.resolution) return near + gap / 2;
+        if (gap < kClosedGap * size_of(outside_->distance) + course_.resolution)
+          return near + gap / 2;
         width_ = smaller(width_, gap);
         anchor = near + gap / 2 + inside_.tension / stiffness();
       }
@@ -137,7 +143,7 @@ class Walk {
       }
     }
     const double near = larger(inside_.distance, cleared_);
-    if (abs(outside_->distance - near) < kNarrowGap * near) return outside_->distance;
+    if (abs(outside_->distance - near) < kNarrowGap * size_of(near)) return outside_->distance;
     // With a higher corner in reach, the stations beyond it need not be on the profile at all.
     return cleared_ > 0 ? kInfinity : kNaN;
   }

@@ -27,6 +27,7 @@ struct Course {
   double width;       // about the distance at which the statistic is 1
   double resolution;  // of a distance
   double far;         // a distance that counts as infinite
+  double origin;      // the distance from where the target is 0 to the maximum
   // Whether to go on only from points short of the goal: one beyond it may be on a lower branch.
   bool from_inside = false;
 };

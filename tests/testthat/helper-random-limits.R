@@ -39,7 +39,7 @@ sample_case <- function(seed, family) {
 
 is_corner <- function(family, shape, n, coefficients) {
   switch(family,
-    t = shape < 1 && n * shape / (1 + shape) < 2 * (coefficients + 1),
+    t = shape < 1 && n * shape / (1 + shape) < 1.75 * (coefficients + 1),
     gev = ,
     gpd = shape < -0.98 || shape > 3,
     FALSE

@@ -68,3 +68,20 @@ test_that("the Q-Q band allows for the estimates, and leaves the random stream a
     (band[c(21, 62)] - coef(fit)[1]) / coef(fit)[2], quantile(medians, c(0.025, 0.975)), 0.7
   )
 })
+
+test_that("rounding does not count against the true family, nor excuse a false one", {
+  set.seed(1)
+  p_value <- function(...) goodness_of_fit(fit_mle(...), 49)$p_value[3]
+  x <- rnorm(400)
+  rounded <- list(
+    function() p_value(round(rnorm(1000), 1), "norm"),
+    function() p_value(2.54 * round(rnorm(400, 60, 2)) + 0.3, "norm"),
+    function() p_value(signif(rlnorm(400, 3), 1), "lnorm"),
+    function() p_value(round(x + rnorm(400)) ~ x, "norm"),
+    function() p_value(Filter(function(y) y >= 2, round(rlnorm(600, 1), 0)), "lnorm", truncation = c(2, Inf)),
+    function() p_value(-4:4, "norm", tabulate(round(rnorm(2000)) + 5, 9))
+  )
+  for (one in rounded) expect_gt(mean(replicate(6, one())), 0.2)
+  expect_identical(p_value(round(rgamma(1000, 4), 1), "norm"), 1 / 50)
+  expect_identical(p_value(round(rt(2000, 3)), "norm"), 1 / 50)
+})

@@ -91,3 +91,41 @@ test_that("what would be ignored, or taken from the workspace, is refused", {
   expect_bad_input(predict(fit, data.frame(speed = 10), probs = 0.9), "quantile")
   expect_bad_input(predict(fit_mle(precip, "norm")), "no predictors")
 })
+
+test_that("a prediction interval is lm()'s for the Normal, with few rows or many", {
+  many <- withr::with_seed(1, transform(data.frame(wt = runif(3000, 1, 5)), mpg = 40 - 4 * wt + rnorm(3000)))
+  new <- data.frame(wt = c(2, 3, 40))
+  for (data in list(mtcars[1:4, ], mtcars, many)) {
+    limits <- function(fit, ...) predict(fit, new, ..., interval = "prediction", level = 0.9)[, 2:3]
+    expect_digits(limits(fit_mle(mpg ~ wt, "norm", data), "response"), limits(lm(mpg ~ wt, data)), 8)
+    expect_digits(log(limits(fit_mle(mpg ~ wt, "lnorm", data), "response")), limits(lm(log(mpg) ~ wt, data)), 8)
+  }
+})
+
+test_that("prediction intervals from ten rows cover within two points of their level", {
+  set.seed(1)
+  laws <- list(gamma = c(2, 1), weibull = c(1.5, 1), exp = 1, logis = c(0, 1), pois = 30)
+  for (family in names(laws)) {
+    law <- reference_laws[[family]]
+    covered <- replicate(200, {
+      fit <- fit_mle(y ~ x, family, data.frame(x = 1:10, y = law$r(10, laws[[family]])))
+      limits <- predict(fit, data.frame(x = 9), "response", interval = "prediction")[2:3]
+      diff(exp(law$p(limits - c(family == "pois", 0), laws[[family]], TRUE)))
+    })
+    expect_lt(abs(mean(covered) - 0.95), 0.02)
+  }
+})
+
+test_that("confidence limits are the profile's by default, for few rows and for many", {
+  data <- withr::with_seed(1, transform(
+    data.frame(x = rnorm(4000), rare = 1:4000 <= 12), y = rpois(4000, exp(x / 2))
+  ))
+  fit <- fit_mle(y ~ x + rare, "pois", data)
+  all <- predict(fit, interval = "confidence")
+  for (row in c(1, 20, 999, which.max(data$x))) {
+    centred <- fit_mle(y ~ I(x - x[row]) + I(rare - rare[row]), "pois", data)
+    expected <- confint(centred, 1)
+    expect_digits(predict(fit, data[row, ], interval = "confidence")[2:3], expected, 7)
+    expect_lt(max(abs(all[row, 2:3] - expected)), 1e-3 * diff(c(expected)))
+  }
+})

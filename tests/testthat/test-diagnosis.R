@@ -1,0 +1,160 @@
+# Each refusal names its cause, and its remedy is run as it is written.
+
+test_that("a likelihood that is unbounded at a threshold says where, with a bound there or not", {
+  hours <- c(3, 5, 7, 18, 43, 85, 91, 98, 100, 130, 230, 487)
+  loglik <- function(shape, scale, onset) dweibull(hours - onset, shape, scale, log = TRUE)
+  fit <- function(...) {
+    fit_mle(loglik, list(shape = 1, scale = 100, onset = 0), lower = c(shape = 0, scale = 0), ...)
+  }
+  expect_no_mle(fit(upper = c(onset = 3)), "unbounded as `onset` goes to 3\\..*`upper`.*`fixed`")
+  expect_no_mle(fit(), "unbounded as `onset` goes to 3\\.")
+  shifted <- coef(fit_mle(hours - 2, "weibull"))
+  expect_digits(coef(fit(upper = c(onset = 2))), c(shifted, 2), 8)
+  expect_digits(coef(fit(fixed = list(onset = 2))), shifted, 8)
+})
+
+test_that("a mixture's spike is named, wherever it lies", {
+  for (place in c(0, 0.37)) {
+    x <- place + log(c(rep(1, 5), 4, 10, 12.9, 16.5, 18.5, 35.9, 58, 64.2, 79.4))
+    loglik <- function(p, m1, s1, m2, s2) log(p * dnorm(x, m1, s1) + (1 - p) * dnorm(x, m2, s2))
+    fit <- function(least) {
+      fit_mle(
+        loglik, list(p = 0.5, m1 = place + 0.5, s1 = 1, m2 = place + 3.5, s2 = 1),
+        lower = c(p = 0, s1 = least, s2 = least), upper = c(p = 1)
+      )
+    }
+    expect_no_mle(fit(0), "unbounded as.*`s1` goes to 0")
+    expect_identical(coef(fit(0.1))[["s1"]], 0.1)
+  }
+})
+
+test_that("a ridge's direction is the one in which plain R rises", {
+  set.seed(132)
+  x <- round(rgamma(100, 3), 2)
+  x <- x[x > 1.5 & x <= 6]
+  loglik <- function(shape, rate) {
+    dgamma(x, shape, rate, log = TRUE) - log(pgamma(6, shape, rate) - pgamma(1.5, shape, rate))
+  }
+  best <- function(shape) optimize(function(r) sum(loglik(shape, r)), c(0.01, 5), maximum = TRUE, tol = 1e-10)
+  expect_true(all(diff(vapply(c(2, 0.5, 0.1, 0.01), function(k) best(k)$objective, 0)) > 0))
+  expect_no_mle(fit_mle(x, "gamma", truncation = c(1.5, 6)), "as `shape` goes to 0\\..*`fixed`")
+  expect_no_mle(fit_mle(x ~ 1, "gamma", truncation = c(1.5, 6)), "`shape:\\(Intercept\\)` goes to -Inf")
+  held <- fit_mle(x, "gamma", truncation = c(1.5, 6), fixed = list(shape = 0.5))
+  expect_digits(coef(held), best(0.5)$maximum, 6)
+})
+
+test_that("a written likelihood that rises along two parameters at once is not called level", {
+  group <- rep(0:1, each = 6)
+  y <- c(0, 0, 0, 0, 0, 0, 1, 0, 1, 1, 0, 1)
+  loglik <- function(a, b) dbinom(y, 1, plogis(a + b * group), log = TRUE)
+  fit <- function(...) fit_mle(loglik, list(a = 0, b = 0), ...)
+  expect_no_mle(fit(), "`a` goes to -Inf and `b` goes to Inf.*`lower`.*`fixed`")
+  expect_digits(coef(fit(fixed = list(a = -5))), 5 + log(2), 8)
+  expect_digits(coef(fit(lower = c(a = -5))), c(-5, 5 + log(2)), 8)
+})
+
+test_that("one element or one coefficient can be held, as a refusal advises", {
+  loglik <- function(t) dnorm(precip, t[1] + t[3], exp(t[2]), log = TRUE)
+  expect_no_mle(fit_mle(loglik, c(30, 2, 0)), "`t1` and `t3` cannot be identified.*`fixed`")
+  whole <- fit_mle(precip, "norm")
+  for (f in list(loglik, function(t) loglik(as.numeric(stats::filter(t, 1))))) {
+    fit <- fit_mle(f, c(30, 2, 0), fixed = list(t1 = 4), lower = c(-99, 0, -99))
+    expect_named(coef(fit), c("t2", "t3"))
+    expect_digits(confint(fit, "t")[2, ], confint(whole, "mean") - 4, 6)
+    expect_digits(confint(transform(fit, mean = t[1] + t[3])), confint(whole, "mean"), 6)
+  }
+  expect_bad_input(fit_mle(loglik, c(30, 2, 0), fixed = list(t4 = 0)), "`t4`.*`t3`")
+
+  held <- fit_mle(mpg ~ wt + hp, "norm", mtcars, list(sd = ~wt), fixed = list(wt = -4, "sd:wt" = 0))
+  line <- lm(mpg ~ hp + offset(-4 * wt), mtcars)
+  expect_digits(c(coef(held)[1:2], logLik(held)), c(coef(line), logLik(line)), 9)
+  expect_digits(predict(held, mtcars[1:3, ]), fitted(line)[1:3], 9)
+  free <- fit_mle(mpg ~ wt + hp, "norm", mtcars, list(sd = ~wt))
+  expect_digits(anova(held, free)$LRT[2], test_parameter(free, wt = -4, "sd:wt" = 0)$statistic, 7)
+  origin <- fit_mle(dist ~ speed, "norm", cars, fixed = list("(Intercept)" = 0))
+  expect_digits(predict(origin, cars[9, ]), predict(lm(dist ~ 0 + speed, cars), cars[9, ]), 9)
+  expect_bad_input(fit_mle(dist ~ speed, "norm", cars, fixed = list(sped = 3)), "`sped`.*`speed`")
+})
+
+test_that("a life test with no failures has a one-sided interval, if one parameter is free", {
+  skip_if_not_installed("survival")
+  cutoff <- qchisq(0.95, 1)
+  for (unit in c(1e-9, 1, 1e9)) {
+    hours <- c(1000, 1200, 1500) * unit
+    life <- survival::Surv(hours, c(0, 0, 0))
+    expect_no_mle(fit_mle(life, "weibull"), "every parameter but `scale` in `fixed`")
+    fit <- fit_mle(life, "weibull", fixed = list(shape = 2))
+    scale <- sqrt(2 * sum(hours^2) / cutoff)
+    expect_identical(mle_status(fit), "boundary")
+    expect_identical(c(coef(fit), logLik(fit)), c(scale = Inf, 0))
+    expect_digits(confint(fit), c(scale, Inf), 8)
+    expect_digits(confint(quantile(fit, 0.1)), c(qweibull(0.1, 2, scale), Inf), 8)
+    expect_digits(confint(fit_mle(life, "exp")), c(0, cutoff / 2 / sum(hours)), 8)
+    expect_digits(confint(fit_mle(life ~ 1, "exp")), c(log(2 * sum(hours) / cutoff), Inf), 7)
+    for (family in c("norm", "cauchy")) {
+      spread <- stats::setNames(list(100 * unit), family_table()[[family]]$parameters[2])
+      lower <- confint(fit_mle(life, family, fixed = spread))[1]
+      survivals <- get(paste0("p", family))(hours, lower, 100 * unit, FALSE, TRUE)
+      expect_digits(-2 * sum(survivals), cutoff, 5)
+    }
+  }
+})
+
+test_that("a maximum on a wall is found, and its profile follows the wall", {
+  trials <- c(20, 20, 20, 1)
+  loglik <- function(a, b) dbinom(c(5, 10, 15, 1), trials, exp(a + b * 0:3), log = TRUE)
+  fit <- fit_mle(loglik, list(a = -1, b = 0))
+  along <- function(b) sum(loglik(-3 * b - 1e-14, b))
+  best <- optimize(along, c(0, 1), maximum = TRUE, tol = 1e-12)
+  expect_identical(mle_status(fit), "nonregular")
+  expect_digits(coef(fit), c(-3, 1) * best$maximum, 7)
+  profile <- function(b) {
+    max(along(b), optimize(function(a) sum(loglik(a, b)), -3 * b - 0:1, maximum = TRUE, tol = 1e-12)$objective)
+  }
+  expect_digits(confint(fit, "b"), profile_limits(profile, best$maximum, c(0.01, 2)), 6)
+  expect_digits(test_parameter(fit, b = 0.5)$statistic, 2 * (best$objective - profile(0.5)), 6)
+  ends <- fit_mle(function(a, b) dunif(precip, a, b, log = TRUE), list(a = 0, b = 100))
+  expect_digits(coef(ends), range(precip), 12)
+})
+
+test_that("a spread that is squared can be on its bound, and its profile can leave it", {
+  sizes <- rep_len(1:4, 12)
+  y <- 1 + c(0.9, -0.5, 0.6, -0.2, -1.1, 0.7, -0.4, 0.5, 0.3, -0.8, 0.2, -0.6)
+  loglik <- function(mu, between) dnorm(y, mu, sqrt(between^2 + 1 / sizes), log = TRUE)
+  opaque <- function(mu, between) loglik(as.numeric(stats::filter(mu, 1)), between)
+  profile <- function(mu) {
+    optimize(function(between) sum(loglik(mu, between)), c(0, 3), maximum = TRUE, tol = 1e-12)$objective
+  }
+  for (f in list(loglik, opaque)) {
+    fit <- fit_mle(f, list(mu = 0, between = 1), lower = c(between = 0))
+    expect_identical(c(mle_status(fit), coef(fit)[["between"]]), c("boundary", "0"))
+    expect_digits(confint(fit, "mu"), profile_limits(profile, coef(fit)[[1]], c(-3, 5)), 6)
+  }
+})
+
+test_that("a t regression does not rest on a handful of rows", {
+  for (seed in c(373, 1:20)) {
+    set.seed(seed)
+    data <- data.frame(x = rnorm(20), z = rnorm(20), w = rnorm(20))
+    data$y <- data$x + rt(20, 4)
+    fit <- tryCatch(fit_mle(y ~ x + z + w, "t", data), fisherlik_no_mle = function(e) {
+      expect_match(conditionMessage(e), "`df.*`fixed`")
+      fit_mle(y ~ x + z + w, "t", data, fixed = list(df = 4))
+    })
+    expect_gt(exp(coef(fit)[[5]]), sigma(lm(y ~ x + z + w, data)) / 10)
+  }
+})
+
+test_that("truncation to one value says nothing", {
+  expect_no_mle(fit_mle(c(0, 0), "pois", truncation = c(-Inf, 0)), "only one value")
+})
+
+test_that("limits, tests and verdicts of random problems are those of plain R", {
+  cases <- c(
+    lapply(names(reference_laws), sample_case, seed = 2),
+    lapply(c("pois", "gamma", "weibull", "nbinom", "logis"), regression_case, seed = 1),
+    unlist(lapply(3:5, function(seed) lapply(names(written_models), written_case, seed = seed)), FALSE)
+  )
+  outcomes <- unlist(lapply(cases, outcomes_of))
+  expect_identical(setdiff(outcomes, c("right", "no maximum")), character())
+})
