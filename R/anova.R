@@ -217,6 +217,9 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
 
 # A source is fitted again without each term, to the rows that have all the variables.
 drop1_by_refitting <- function(fit, scope, test, k, trace) {
+  if (length(fit[["held"]])) {
+    bad_input("drop1() cannot keep a `fixed` coefficient on a source.\nWrite it as an offset().")
+  }
   fit$call[c("data", "family")] <- list(fit$source, fit$family)
   if (fit$dropped > 0) {
     variables <- as.list(attr(fit$reading$terms, "predvars"))[-(1:2)]

@@ -55,7 +55,7 @@ check_finite_fit <- function(fit, what, names = base::names(fit$coefficients)) {
   if (is_limit(fit) && length(infinite)) {
     bad_input(
       what, " cannot work with the coefficient `", infinite[1], "`, which is not finite.\n",
-      "Use predict() and confint(), or leave out the rows that make it so."
+      "Use predict(), confint() and drop1(), or relevel() so that the reference level is finite."
     )
   }
   fit

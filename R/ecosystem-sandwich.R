@@ -27,7 +27,15 @@ counts_of_rows <- function(fit) {
 #' @exportS3Method sandwich::estfun
 estfun.fisherlik_fit <- function(x, ...) {
   check_dots_empty(...)
-  scores <- observation_scores(x)[, !is.na(x$std_error), drop = FALSE]
+  covered <- !is.na(x$std_error)
+  if (!any(covered)) bad_input("`x` has no standard errors to make robust.\nUse confint().")
+  scores <- observation_scores(x)[, covered, drop = FALSE]
+  # Infinite coefficients may differ by finite amounts, which are estimated and not held.
+  if (is_limit(x) && any(covered)) {
+    each <- core_scores(x, TRUE)
+    information <- invert_information(covariance_of(unadjusted(x)))[covered, covered]
+    scores[] <- (each$values[, covered, drop = FALSE] * each$weights) %*% information
+  }
   counts <- counts_of_rows(x)
   if (!is.null(counts)) scores <- (scores / counts)[rep(seq_along(counts), counts), , drop = FALSE]
   stats::naresid(x$na.action, scores)
@@ -60,22 +68,29 @@ vcovBS.fisherlik_regression <- function(x, ...) {
       "Fit just the rows to be used, or use vcov(bootstrap_mle(x, type = \"cases\"))."
     )
   }
-  NextMethod()
+  # The refits name an object of sandwich's, which they would find only if it were attached.
+  scope <- list2env(list(.vcovBSenv = sandwich::.vcovBSenv), parent = environment(x$terms))
+  environment(x$terms) <- scope
+  x$call$formula <- stats::formula(x)
+  utils::getS3method("vcovBS", "default", envir = asNamespace("sandwich"))(x, ...)
 }
 
 # sandwich's own method divides the scores by the model matrix, so it can serve only one predictor.
 #' @exportS3Method sandwich::vcovHC
 vcovHC.fisherlik_regression <- function(x, type = "HC3", ...) {
-  if (identical(names(x$aliased), x$predictors[[1]]$names)) {
+  if (identical(names(x$aliased), x$predictors[[1]]$names) && !is_limit(x)) {
     return(NextMethod())
   }
   check_dots_empty(...)
   x$na.action <- NULL
   scores <- estfun.fisherlik_fit(x)
+  # A row that a coefficient has to itself has no score to inflate.
+  room <- 1 - hatvalues(x)
+  room[room < 1e-6] <- 1
   inflation <- switch(check_choice(type, "type", c("hc", "hc0", "hc1", "hc2", "hc3")),
     hc1 = 1 / (1 - mean(hatvalues(x))),
-    hc2 = 1 / (1 - hatvalues(x)),
-    hc3 = 1 / (1 - hatvalues(x))^2,
+    hc2 = 1 / room,
+    hc3 = 1 / room^2,
     1
   )
   crossprod(sqrt(inflation) * scores %*% bread.fisherlik_fit(x) / nrow(scores))
@@ -124,6 +139,12 @@ linearHypothesis.fisherlik_fit <- function(model, hypothesis.matrix, ..., vcov. 
     without_boundary(model, covered), hypothesis.matrix, ...,
     vcov. = if (!is.null(vcov.)) covariance[covered, covered, drop = FALSE]
   )
+}
+
+#' @exportS3Method car::Anova
+Anova.fisherlik_regression <- function(mod, ...) {
+  check_finite_fit(mod, "car's Wald test")
+  NextMethod()
 }
 
 #' @exportS3Method car::deltaMethod

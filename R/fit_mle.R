@@ -10,8 +10,8 @@
 #' entry: each row was seen only because it lasted past its entry. The parameters are always those
 #' of the whole distribution, before truncation.
 #'
-#' A life test with no failures has a fit if just one parameter is free, as the Weibull's `scale` is
-#' with `shape` in `fixed`. The estimate is the end of its range, and the interval is one-sided.
+#' A life test with no failures has a fit if just the parameter that lengthens the lives is free, as
+#' the Weibull's `scale` is with `shape` in `fixed`. The estimate is the end of its range, and the interval is one-sided.
 #'
 #' @section Weights:
 #' Whole weights are taken as frequencies: a row of weight 3 is three rows. Any others need a

@@ -8,7 +8,8 @@
 #' * `"spread"`: their size against the main predictor. A slope calls for `parameters`.
 #' * `"influence"`: how far each row moves the estimates, as Cook's distance.
 #'
-#' Above 5,000 rows, evenly spaced ones and the most extreme are drawn.
+#' Above 5,000 rows, evenly spaced ones and the most extreme are drawn. Rows whose predictor
+#' is infinite are left out.
 #'
 #' @param x A fit from [fit_mle.formula()].
 #' @param y For `"likelihood"`, fits to compare it with.
@@ -31,10 +32,14 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   fit <- x
   fit$na.action <- NULL
   residuals <- quantile_residuals(fit)
-  used <- which(is.finite(residuals) & or_else(stats::weights(fit), 1) > 0)
+  link <- predict(fit)
+  used <- which(is.finite(residuals + link) & or_else(stats::weights(fit), 1) > 0)
+  if (length(used) == 0) {
+    bad_input("every row of `x` is fitted at a limit, so there is nothing to check.\nUse which = \"likelihood\".")
+  }
   scene <- list(
     fit = fit, level = check_level(level), used = used, residuals = residuals[used],
-    link = predict(fit)[used],
+    link = link[used],
     link_name = paste("fitted", sub(" ~ .*", "", formula_lines(fit)[1]))
   )
   if (which == "diagnostics") {

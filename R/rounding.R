@@ -16,15 +16,30 @@ significant_digits <- function(values) {
   or_else(Find(function(digits) all(abs(signif(values, digits) - values) <= 1e-12 * abs(values)), 1:8), Inf)
 }
 
+# A coarse grid that was converted to other units, and rounded again to `step`: its own step and
+# each value's place on it. NULL if there is none.
+converted_grid <- function(values, step) {
+  gaps <- diff(values)
+  if (step == 0 || min(gaps) < 1.5 * step) {
+    return(NULL)
+  }
+  index <- cumsum(c(0, round(gaps / mean(gaps[gaps < min(gaps) + 1.5 * step]))))
+  line <- stats::lm.fit(cbind(1, index), values - values[1])
+  if (all(abs(line$residuals) < 0.75 * step)) list(step = line$coefficients[[2]], places = values - line$residuals)
+}
+
 # The ends of the range that each value would be rounded from, in two columns.
 rounding_ranges <- function(x) {
   values <- sort(unique(x))
   step <- grid_step(values)
   digits <- significant_digits(values)
-  half <- function(side) {
-    size <- abs(x + side * 1e-9 * abs(x))
-    pmax(step, 10^(floor(log10(size)) + 1 - digits)) / 2
+  last_digit <- function(at) 10^(floor(log10(abs(at))) + 1 - digits)
+  # The gaps of a finely converted grid are nearly even, so the last digit may be the only clue.
+  converted <- or_else(converted_grid(values, step), if (step == 0) converted_grid(values, max(last_digit(values))))
+  if (!is.null(converted)) {
+    return(outer(converted$places[match(x, values)], c(-1, 1) * converted$step / 2, `+`))
   }
+  half <- function(side) pmax(step, last_digit(x + side * 1e-9 * abs(x))) / 2
   cbind(x - half(-1), x + half(1))
 }
 

@@ -95,6 +95,7 @@ quantity_estimate <- function(quantity, fit) {
     suppressWarnings(quantity_function(quantity, fit)(fit$coefficients[quantity$uses])),
     error = function(e) complain(conditionMessage(e))
   )
+  if (is.na(value)) check_finite_fit(fit, paste0("`", quantity$label, "`"), names(fit$coefficients)[quantity$uses])
   if (is.na(value)) complain(paste("it is", value))
   value
 }

@@ -10,7 +10,7 @@ check_weight_type <- function(weight_type, weighted, refuser = NULL) {
   if (weight_type == "sampling" && !is.null(refuser)) {
     bad_input(
       "`weight_type` cannot be \"sampling\" for ", refuser, ".\n",
-      "Give the rows to fit_mle(), in memory and with no `penalty`."
+      "Only a plain fit_mle() of rows in memory takes them."
     )
   }
   weight_type
@@ -79,7 +79,7 @@ check_not_sampled <- function(fit, what) {
   if (is_sampled(fit)) {
     bad_input(
       what, " needs a true likelihood, and sampling `weights` do not give one.\n",
-      "Use confint(), test_parameter(), drop1() or anova(), which allow for them."
+      "Use confint(), test_parameter(), drop1(), or anova() of two fits, which allow for them."
     )
   }
   fit
@@ -88,7 +88,9 @@ check_not_sampled <- function(fit, what) {
 # Rao and Scott's correction for a test of the coefficients at `places`: what the deviance is
 # divided by, and Satterthwaite's factor, which divides that and its degrees of freedom again.
 design_correction <- function(fit, places) {
-  places <- places[!is.na(fit$std_error[places])]
+  # Infinite coefficients have no scores. The weights' scale then allows for them as best it can.
+  covered <- !is.na(fit$std_error[places])
+  places <- places[covered & (all(covered) || !is_limit(fit))]
   if (!is_sampled(fit) || length(places) == 0) {
     return(c(effect = 1, unevenness = 1))
   }

@@ -79,8 +79,8 @@ left, so a count that is right-censored at 4 is 5 or more. \code{Surv(entry, exi
 entry: each row was seen only because it lasted past its entry. The parameters are always those
 of the whole distribution, before truncation.
 
-A life test with no failures has a fit if just one parameter is free, as the Weibull's \code{scale} is
-with \code{shape} in \code{fixed}. The estimate is the end of its range, and the interval is one-sided.
+A life test with no failures has a fit if just the parameter that lengthens the lives is free, as
+the Weibull's \code{scale} is with \code{shape} in \code{fixed}. The estimate is the end of its range, and the interval is one-sided.
 }
 
 \section{Weights}{

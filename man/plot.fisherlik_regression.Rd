@@ -35,7 +35,8 @@ under the model in every family.
 \item \code{"influence"}: how far each row moves the estimates, as Cook's distance.
 }
 
-Above 5,000 rows, evenly spaced ones and the most extreme are drawn.
+Above 5,000 rows, evenly spaced ones and the most extreme are drawn. Rows whose predictor
+is infinite are left out.
 }
 \examples{
 plot(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks))

@@ -16,6 +16,7 @@ struct Frame {
   double unit = 1;
   double trials = 1;    // of a binomial count
   double softness = 0;  // how far a cusp in the density is rounded off, in scales
+  bool truncated = false;
 };
 
 // Valid observations with positive weights. No weights means one each.

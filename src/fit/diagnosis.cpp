@@ -144,6 +144,10 @@ Ridge ridge_along(const Landscape& landscape, const Vector& from, Index k) {
 
 Diagnosis from_ridge(const Model& model, const Vector& start, const Ridge& ridge) {
   if (ridge.end == Ridge::End::level) {
+    // The other coordinates may have had to go to a limit to make it so.
+    Diagnosis spent{Cause::rising, {}, ridge.first};
+    add_spent(model, start, ridge.first, spent.trends);
+    if (!spent.trends.empty()) return spent;
     Diagnosis level{Cause::level, loose_parameters(model, ridge.last), ridge.last};
     for (const Trend& trend : trends_between(model, ridge.first.point, ridge.last.point))
       add_trend(level.trends, {trend.name});
@@ -169,9 +173,10 @@ std::optional<Diagnosis> along_ridges(const Landscape& landscape, const Evaluati
       return Diagnosis{Cause::none, {}, ridge.last};
     const bool gained = rise(ridge.first, ridge.last) > kSameEnd * (1 + abs(ridge.last.value));
     if (gained && (!furthest || ridge.last.value > furthest->value)) furthest = ridge.last;
-    if (ridge.is_endless() &&
-        (!endless || rise(endless->last, ridge.last) > kSameEnd * abs(ridge.last.value)))
-      endless = ridge;
+    if (!ridge.is_endless()) continue;
+    const double lead =
+        endless ? rise(endless->last, ridge.last) / (1 + abs(ridge.last.value)) : kInfinity;
+    if (lead > kSameEnd || (lead > -kSameEnd && endless->end == Ridge::End::level)) endless = ridge;
   }
   if (endless) return from_ridge(model, start, *endless);
   // A walk that was lost may have been crossing a plateau.

@@ -15,6 +15,11 @@ constexpr int kStepsFromFewRows = 80;
 constexpr double kFirstStepFromFewRows = 0.5;
 // Enough to bring the main predictor near the counts.
 constexpr Effort kMainPredictorFirst{0.1, 8};
+// Up to this many rows for each coefficient, this many of a spread's slopes are each tried at this
+// many of its logs for a standard deviation of the column, either way.
+constexpr std::size_t kFewRowsEach = 8;
+constexpr Index kMostTilted = 5;
+constexpr double kTilt = 2;
 // The ladder is not cut shorter than this, which reaches tails as heavy as the Cauchy's.
 constexpr std::size_t kLeastRungs = 5;
 // The drop for each row beyond which a ladder's profile has not been seen to rise again.
@@ -91,6 +96,22 @@ std::vector<Start> RegressionLandscape::starts() const {
   std::vector<Start> starts{{usual_start()}};
   for (Vector& point : fitted_starts().for_heavy_tails())
     starts.push_back({std::move(point), kStepsFromFewRows, kFirstStepFromFewRows});
+  // With few rows, a spread that varies can have a peak for each end at which it is narrow.
+  const Predictor* spread = model_.predictors().free_at(model_.family().spread);
+  if (spread == nullptr || !in_memory() ||
+      model_.strips().rows > kFewRowsEach * static_cast<std::size_t>(model_.size()))
+    return starts;
+  for (Index k = spread->formula.intercept ? 1 : 0; k < std::min(spread->width(), kMostTilted);
+       ++k) {
+    for (const double tilt : {-kTilt, kTilt}) {
+      Boxed tilted(model_);
+      Vector point = usual_start();
+      point[spread->first + k] += tilt;
+      tilted.confine(spread->first + k, point[spread->first + k], point[spread->first + k]);
+      starts.push_back({maximise(tilted, made_feasible(point), kMainPredictorFirst).at.point,
+                        kStepsFromFewRows});
+    }
+  }
   return starts;
 }
 

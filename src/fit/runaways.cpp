@@ -14,13 +14,14 @@ constexpr double kNoDirection = 1e-6;
 constexpr double kDriftsBack = 50;
 // If that costs less than this, other coefficients make up for it.
 constexpr double kNoCost = 1e-3;
-// Rows times squared columns times coefficients, up to which each is tried so: a few seconds.
-constexpr double kMostTrialWork = 2e9;
+// Rows times their cost times tries, up to which each is tried so: a few seconds.
+constexpr double kMostTrialWork = 5e8;
+constexpr double kCostOfTerm = 100;
 
 }  // namespace
 
 Runaways::Runaways(const RegressionModel& model, const Evaluation& maximum)
-    : model_(model), local_(maximum, model.box()) {
+    : model_(model), maximum_(maximum.point), local_(maximum, model.box()) {
   if (!model.rein() || !local_.whitener || local_.free.empty()) return;
   const Rein& rein = *model.rein();
   const Spectrum axes =
@@ -38,23 +39,25 @@ double Runaways::drift_of(const Vector& gradient) const {
   return abs(drift) > kNoDirection * error.norm() * pull_.norm() ? drift : kNaN;
 }
 
-void Runaways::mark(Fit& fit) const {
+double Runaways::checked_drift_of(const Smooth& function, double tries) const {
+  const Evaluation here = function.at(maximum_);
+  const double drift = drift_of(here.gradient);
   const auto size = static_cast<double>(model_.size());
-  const bool may_try =
-      loose_axes_.cols() > 1 && !model_.elsewhere() &&
-      static_cast<double>(model_.strips().rows) * size * size * size < kMostTrialWork;
-  Profile profile(model_, fit.point);
+  const double work =
+      static_cast<double>(model_.strips().rows) * (size * size + kCostOfTerm) * tries;
+  if (!(abs(drift) > 0) || loose_axes_.cols() == 1 || model_.elsewhere() || work > kMostTrialWork)
+    return drift;
+  Profile profile(model_, maximum_);
+  const auto other = profile.best_at(
+      {&function}, Vector::Constant(1, here.value - kDriftsBack * drift), profile.maximum());
+  return other && rise(*other, profile.maximum()) < kNoCost ? kNaN : drift;
+}
+
+void Runaways::mark(Fit& fit) const {
   for (Index k = 0; k < model_.size(); ++k) {
-    const LinkCoordinate coefficient(model_, k);
-    const Evaluation here = coefficient.at(fit.point);
-    double drift = drift_of(here.gradient);
-    if (drift == 0) continue;
-    if (may_try && !std::isnan(drift)) {
-      const auto other = profile.best_at(
-          {&coefficient}, Vector::Constant(1, here.value - kDriftsBack * drift), profile.maximum());
-      if (other && rise(*other, profile.maximum()) < kNoCost) drift = kNaN;
-    }
-    fit.mark_limit(model_, k, drift);
+    const double drift =
+        checked_drift_of(LinkCoordinate(model_, k), static_cast<double>(model_.size()));
+    if (drift != 0) fit.mark_limit(model_, k, drift);
   }
 }
 

@@ -98,8 +98,9 @@ std::optional<Fit> fit_on_wall(const UserModel& model, const Solution& failure) 
       greatest_in({model.box(), margin, axes_around(inside, model.box()), kAcrossWall}, height,
                   inside.point, kInfinity);
   const Vector past = (best.point - inside.point) * kPastWall;
-  const bool on_wall = !(height(model.box().clamp(best.point + past)) > best.value - kCliff) &&
-                       height(best.point - past / sqrt(kPastWall)) < best.value;
+  const bool on_wall =
+      !(height(model.box().clamp(best.point + past)) > best.value - kCliff) &&
+      height(best.point - past / sqrt(kPastWall)) < best.value - kFaded * failure.at.noise;
   if (!best.settled || best.endless || !on_wall || best.value < failure.at.value - failure.at.noise)
     return std::nullopt;
   const Evaluation top = model.at(best.point);

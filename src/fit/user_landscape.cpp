@@ -29,6 +29,10 @@ constexpr double kStillGaining = 0.1;
 constexpr double kAbsurdHeight = 1e100;
 // Where the slope on a bound is 0, the solver ends this many standard errors from it, or fewer.
 constexpr double kOnFlatBound = 1e-5;
+// At one of these distances, in standard errors, a peak falls as its curvature says, to this
+// factor.
+constexpr std::array kProbes{1e-1, 1e-2, 1e-3, 1e-4};
+constexpr double kFallFactor = 3;
 // Following a ridge takes some forty fits. Above these sizes that would be a wait.
 constexpr Index kMostForRidgesByTape = 50;
 constexpr Index kMostForRidgesByDifferences = 6;
@@ -59,6 +63,24 @@ class GaussNewton : public Objective {
  private:
   const UserModel& model_;
 };
+
+// On a plateau, differences that reach its edge show a curvature that is not there.
+bool has_its_curvature(const UserModel& model, const Evaluation& peak) {
+  const LocalModel local(peak, model.box());
+  for (Index k = 0; local.whitener && k < local.whitener->cols(); ++k) {
+    const auto fall = [&](double errors) {
+      const Vector beside = local.moved(peak.point, local.whitener->col(k) * errors);
+      return model.box().contains(beside) ? peak.value - model.value_at(beside) : kNaN;
+    };
+    const auto agrees = [&](double errors) {
+      const double ratio = (fall(errors) + fall(-errors)) / (errors * errors);
+      return std::isnan(ratio) ? errors == kProbes.back()
+                               : ratio > 1 / kFallFactor && ratio < kFallFactor;
+    };
+    if (std::none_of(kProbes.begin(), kProbes.end(), agrees)) return false;
+  }
+  return true;
+}
 
 Solution onto_bounds(const UserModel& model, Solution found, const Effort& effort) {
   if (found.stop != Stop::converged) return found;
@@ -121,7 +143,8 @@ bool UserLandscape::is_regular(const Solution& solution) const {
   const double error = model_.traced()              ? kTapeCurvature
                        : model_.steps_follow_axes() ? kAxialCurvature
                                                     : kPlainCurvature;
-  return solution.stop == Stop::converged && Curvature(solution.at, model_.box()).least() > error;
+  return solution.stop == Stop::converged && Curvature(solution.at, model_.box()).least() > error &&
+         (model_.traced() || has_its_curvature(model_, solution.at));
 }
 
 std::optional<Diagnosis> UserLandscape::corner_at(const Evaluation& at) const {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "fit/errors.h"
+#include "fit/runaways.h"
 #include "math/roots.h"
 #include "math/standard_laws.h"
 #include "model/prediction.h"
@@ -73,6 +74,7 @@ class NewValues {
         model_(model),
         maximum_(model.curvature_at(maximum)),
         errors_(model, maximum_),
+        runaways_(model, maximum_),
         goal_(normal_quantile((1 - level) / 2, Tail::upper)) {
     const Family& family = model.family();
     // Counts cannot narrow to a point, but may have a dispersion.
@@ -88,8 +90,11 @@ class NewValues {
 
   double limit(std::size_t row, Tail tail) const {
     const double start = place_at(row, tail, maximum_.point, goal_);
-    if (!std::isfinite(start)) return start;
+    if (!std::isfinite(start)) return in_units(start);
     const Evaluation score = score_of(row, tail, start).at(maximum_.point);
+    // In the limit the law may have moved past any value.
+    if (score.finite() && !(runaways_.drift_of(score.gradient) >= 0))
+      return in_units(tail == Tail::upper ? kInfinity : -kInfinity);
     const bool slight =
         model_.creased()
             ? model_.response().size() > kManyRowsEach * static_cast<double>(model_.size())
@@ -97,10 +102,15 @@ class NewValues {
     // A corner of the likelihood can defeat the solver.
     std::optional<double> found = slight ? std::nullopt : search(row, tail, start, true);
     if (!found) found = search(row, tail, start, false);
-    return found ? restore(rows_.frame(), *found) : kNaN;
+    return in_units(found.value_or(kNaN));
   }
 
  private:
+  double in_units(double place) const {
+    const double value = restore(rows_.frame(), place);
+    return value < 0 && rows_.frame().axis != Axis::linear ? 0 : value;
+  }
+
   RowLaw law_of(const Workspace& work, std::size_t i) const {
     Frame frame = rows_.frame();
     frame.trials = trials_[static_cast<Index>(work.first_row + i) % trials_.size()];
@@ -225,6 +235,7 @@ class NewValues {
   const RegressionModel& model_;
   Evaluation maximum_;
   Errors errors_;
+  Runaways runaways_;
   double goal_;
   double size_ = kInfinity;  // the rows that estimate each spread
 };
@@ -238,7 +249,11 @@ Matrix new_value_limits(const Predictors& rows, const Vector& trials, const Vect
   Progress progress("Predicting", rows.rows());
   for (Index row = 0; row < limits.rows(); ++row) {
     progress.reach(row);
-    limits.row(row) << values.limit(row, Tail::lower), values.limit(row, Tail::upper);
+    const bool bounded =
+        rows.family().axis() == Axis::count && rows.family().support != Support::counts;
+    const double upper = values.limit(row, Tail::upper);
+    limits.row(row) << values.limit(row, Tail::lower),
+        bounded && std::isinf(upper) ? trials[row % trials.size()] : upper;
   }
   return limits;
 }

@@ -111,23 +111,20 @@ class RowLimits {
   // Among many rows, the long shots of a profile's checks would take minutes.
   RowTarget target_of(const Row& row) const {
     const bool slow = rows_.size() > kFewPredictions || prediction_.is_slow();
-    return {prediction_.predictors(), row.index,
-            [this](const Workspace& work, std::size_t i) { return prediction_.at(work, i); },
-            slow ? Smooth::Slow::derivatives : Smooth::Slow::nothing};
+    return prediction_.target(row.index, slow ? Smooth::Slow::derivatives : Smooth::Slow::nothing);
   }
 
   // Whether the limits that the row had were right.
   bool profile(Row& row) {
     if (row.agreed) return *row.agreed;
     const RowTarget target = target_of(row);
-    const double drift =
-        model_.rein() ? runaways_.drift_of(target.at(inversion_.profile().maximum().point).gradient)
-                      : 0;
+    const Evaluation centre = target.at(inversion_.profile().maximum().point);
+    const double drift = runaways_.drift_of(centre.gradient);
+    const bool plain = prediction_.link().shape == Link::Shape::identity;
     const auto limit = [&](double way) {
       if (!(drift * way <= 0)) return way * kInfinity;
-      return inversion_.limit(
-          target, way * goal_,
-          prediction_.link().shape == Link::Shape::identity ? kEndOfLine : kEndOfLink);
+      return inversion_.limit(target, way * goal_,
+                              plain ? kEndOfLine : kEndOfLink + abs(centre.value));
     };
     const Interval quick = std::exchange(row.limits, {limit(-1), limit(1)});
     const double slack = kAgreement * (quick.upper - quick.lower);
@@ -211,6 +208,8 @@ Matrix wald_predictions(const Prediction& prediction, const Vector& maximum,
   }
   Matrix results =
       Matrix::Constant(static_cast<Index>(predictors.rows()), std::isnan(goal) ? 1 : 4, kNaN);
+  Eigen::Array<bool, Eigen::Dynamic, 1> runs_away =
+      Eigen::Array<bool, Eigen::Dynamic, 1>::Constant(results.rows(), false);
   const Strips strips{predictors.rows()};
   Progress progress("Predicting", strips.count());
   Workspace work;
@@ -221,16 +220,21 @@ Matrix wald_predictions(const Prediction& prediction, const Vector& maximum,
       const auto row = static_cast<Index>(work.first_row + i);
       const Term term = prediction.at(work, i);
       results(row, 0) = link.to_user(term.value);
-      if (!errors || !std::isfinite(results(row, 0))) return;
+      if (!errors || !std::isfinite(term.value)) return;
       const Vector gradient = predictors.gradient_of(term, work, i);
-      if (const double drift = runaways->drift_of(gradient); drift != 0) {
-        results(row, 0) = link.to_user(drift * kInfinity);
-      } else if (!std::isnan(goal)) {
+      runs_away[row] = runaways->drift_of(gradient) != 0;
+      if (!runs_away[row] && !std::isnan(goal)) {
         const double error = errors->of(gradient).norm();
         results.row(row).tail(3) << error * abs(link.slope(term.value)),
             limits_for_user(link, term.value - goal * error, term.value + goal * error);
       }
     });
+  }
+  const auto tries = static_cast<double>(runs_away.count());
+  for (Index row = 0; runaways && row < results.rows(); ++row) {
+    if (runs_away[row])
+      results(row, 0) =
+          link.to_user(runaways->checked_drift_of(prediction.target(row), tries) * kInfinity);
   }
   return results;
 }

@@ -6,34 +6,6 @@
 
 namespace fisherlik {
 
-class Prediction {
- public:
-  // `what` is "link", "response", "quantile" or the name of a parameter or a predictor.
-  // The rows' `trials` are recycled.
-  Prediction(const Predictors& predictors, const std::string& what, double probability,
-             Vector trials);
-
-  // For row i of a strip, on a scale where it is nearly linear, with its derivatives in the row's
-  // levels. A quantile of counts has none.
-  Term at(const Workspace& work, std::size_t i) const;
-  const Predictors& predictors() const { return predictors_; }
-  bool is_slow() const { return kind_ == Kind::quantile; }
-  const Link& link() const { return link_; }
-
- private:
-  enum class Kind { level, mean, parameter, quantile };
-
-  Term quantile(const Values& coordinates, double trials) const;
-
-  const Predictors& predictors_;
-  Kind kind_ = Kind::level;
-  const Predictor* predictor_;
-  int place_ = 0;
-  double probability_;
-  Vector trials_;
-  Link link_;
-};
-
 // A function of one row's levels, as a function of the point.
 class RowTarget : public Smooth {
  public:
@@ -55,6 +27,38 @@ class RowTarget : public Smooth {
   Function function_;
   Slow slow_;
   mutable Workspace work_;
+};
+
+class Prediction {
+ public:
+  // `what` is "link", "response", "quantile" or the name of a parameter or a predictor.
+  // The rows' `trials` are recycled.
+  Prediction(const Predictors& predictors, const std::string& what, double probability,
+             Vector trials);
+
+  // For row i of a strip, on a scale where it is nearly linear, with its derivatives in the row's
+  // levels. A quantile of counts has none.
+  Term at(const Workspace& work, std::size_t i) const;
+  RowTarget target(std::size_t row, Smooth::Slow slow = Smooth::Slow::nothing) const {
+    return {predictors_, row, [this](const Workspace& work, std::size_t i) { return at(work, i); },
+            slow};
+  }
+  const Predictors& predictors() const { return predictors_; }
+  bool is_slow() const { return kind_ == Kind::quantile; }
+  const Link& link() const { return link_; }
+
+ private:
+  enum class Kind { level, mean, parameter, quantile };
+
+  Term quantile(const Values& coordinates, double trials) const;
+
+  const Predictors& predictors_;
+  Kind kind_ = Kind::level;
+  const Predictor* predictor_;
+  int place_ = 0;
+  double probability_;
+  Vector trials_;
+  Link link_;
 };
 
 }  // namespace fisherlik

@@ -126,6 +126,7 @@ void Response::observe(const Predictors& predictors, const Batch& batch, double 
   StripRows& rows = work.rows;
   Frame frame = predictors.frame();
   frame.softness = softness;
+  frame.truncated = truncated_;
   for (std::size_t i = 0; data_.support == Support::successes && i < kStripRows; ++i) {
     rows.trials[i] = trials(work.first_row + (i < rows.size ? i : 0));
   }

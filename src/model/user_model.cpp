@@ -19,6 +19,8 @@ constexpr double kJustInside = 1e-6;
 constexpr double kNeighbourStep = 3e-3;
 // A smooth peak's information and its neighbours' agree better than this, which is 4 digits.
 constexpr double kSameCurvature = 1e-4;
+// Derivatives in a parameter above this can overflow on the way, and are then false.
+constexpr double kLargestParameter = 1e305;
 // Each round gains several digits, so more would only chase rounding.
 constexpr int kMostNeighbourhoods = 3;
 
@@ -199,7 +201,7 @@ Evaluation UserModel::with_slopes_from_inside(Evaluation at) const {
 }
 
 Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {
-  if (!parameters_at(point).allFinite()) return {point};
+  if (!(parameters_at(point).array().abs() < kLargestParameter).all()) return {point};
   traced_ = tape_serves(point);
   if (traced_) {
     Evaluation result = tape_->differentiate(losses_only);
@@ -235,9 +237,9 @@ Evaluation UserModel::by_differences(const Vector& point) const {
       return function_.terms(parameters_at(axes_ ? centre_ + times(*axes_, at) : at)).sum();
     };
     if (axes_) {
-      differenced_.emplace(total, box_, Vector::Zero(size()), Vector::Ones(size()));
+      differenced_.emplace(total, box_, Vector::Zero(size()), Vector::Ones(size()), 1);
     } else {
-      differenced_.emplace(total, box_, point, point.cwiseAbs().cwiseMax(1) / 4);
+      differenced_.emplace(total, box_, point, point.cwiseAbs().cwiseMax(1) / 4, 1);
     }
   }
   Evaluation result;

@@ -3,6 +3,9 @@
 namespace fisherlik {
 namespace {
 
+// A function that ends within this share of a step has a wall there, and not a steep side.
+constexpr double kBesideWall = 1.0 / 64;
+
 // Extrapolates three estimates with errors in step^2, at steps 1, 1/2 and 1/4.
 struct Extrapolated {
   double value;
@@ -19,15 +22,15 @@ struct Extrapolated {
 }  // namespace
 
 Differenced::Differenced(Function function, const Box& box, const Vector& centre,
-                         const Vector& longest_steps)
-    : function_(std::move(function)), box_(box), steps_(longest_steps) {
+                         const Vector& longest_steps, double least_size)
+    : function_(std::move(function)), box_(box), steps_(longest_steps), least_size_(least_size) {
   const double value = function_(centre);
   for (Index i = 0; i < centre.size(); ++i) {
     double least_error = kInfinity;
     double step = longest_steps[i];
     for (int halving = 0; halving < 45; ++halving, step /= 2) {
       const Slope trial = slope(centre, value, i, step);
-      const double rounding = 4 * kEpsilon * abs(value) / step;
+      const double rounding = 4 * kEpsilon * larger(abs(value), least_size_) / step;
       if (rounding > least_error || (trial.first == 0 && halving > 0)) break;
       // Steps far too long for the function differ from each other by much of their size.
       if (trial.error + rounding < least_error &&
@@ -46,20 +49,27 @@ Differenced::Slope Differenced::slope(const Vector& point, double value, Index i
     moved[i] = point[i] + by;
     return function_(moved);
   };
-  if (point[i] - step < box_.lower[i] || point[i] + step > box_.upper[i]) {
-    const double h = (box_.upper[i] - point[i] > point[i] - box_.lower[i] ? step : -step) / 16;
+  const auto one_sided = [&](double side) -> Slope {
+    const double h = side * step / 16;
     const std::array<double, 4> f{shifted(h) - value, shifted(2 * h) - value,
                                   shifted(3 * h) - value, shifted(4 * h) - value};
     return {(48 * f[0] - 36 * f[1] + 16 * f[2] - 3 * f[3]) / (12 * h),
             (-104 * f[0] + 114 * f[1] - 56 * f[2] + 11 * f[3]) / (12 * h * h),
-            abs((4 * f[0] - 6 * f[1] + 4 * f[2] - f[3]) / (4 * h))};
-  }
+            abs((4 * f[0] - 6 * f[1] + 4 * f[2] - f[3]) / (4 * h)), side};
+  };
+  if (point[i] - step < box_.lower[i] || point[i] + step > box_.upper[i])
+    return one_sided(box_.upper[i] - point[i] > point[i] - box_.lower[i] ? 1 : -1);
   std::array<double, 3> first{};
   std::array<double, 3> second{};
   for (std::size_t k = 0; k < 3; ++k, step /= 2) {
     const double h = (point[i] + step) - point[i];
     const double above = shifted(h);
     const double below = shifted(-h);
+    // On a wall the function ends however short the step is.
+    if (k == 0 && std::isfinite(above) != std::isfinite(below)) {
+      const double side = std::isfinite(above) ? 1 : -1;
+      if (!std::isfinite(shifted(-side * h * kBesideWall))) return one_sided(side);
+    }
     first[k] = (above - below) / (2 * h);
     second[k] = ((above - value) + (below - value)) / (h * h);
   }
@@ -85,10 +95,11 @@ Evaluation Differenced::at(const Vector& point) const {
   const Index size = point.size();
   Evaluation result{point, function_(point), Vector::Zero(size), Matrix::Zero(size, size)};
   if (!std::isfinite(result.value)) return result;
-  result.noise = 16 * kEpsilon * abs(result.value);
+  result.noise = 16 * kEpsilon * larger(abs(result.value), least_size_);
 
   // Steps shorten where the function ends or bends more sharply than it did at the centre.
   Vector steps = steps_;
+  Box room = box_;
   for (Index i = 0; i < size; ++i) {
     Slope found = slope(point, result.value, i, steps[i]);
     for (int attempt = 0; attempt < 8; ++attempt) {
@@ -99,6 +110,7 @@ Evaluation Differenced::at(const Vector& point) const {
       steps[i] /= 8;
       found = shorter;
     }
+    if (found.side != 0) (found.side > 0 ? room.lower : room.upper)[i] = point[i];
     result.gradient[i] = found.first;
     result.hessian(i, i) = found.second;
   }
@@ -110,8 +122,8 @@ Evaluation Differenced::at(const Vector& point) const {
         Vector reach = Vector::Zero(size);
         reach[i] = steps[i] / (1U << k);
         reach[j] = steps[j] / (1U << k);
-        const Vector high = box_.clamp(point + reach);
-        const Vector low = box_.clamp(point - reach);
+        const Vector high = room.clamp(point + reach);
+        const Vector low = room.clamp(point - reach);
         Vector across = high;
         across[j] = low[j];
         Vector back = low;

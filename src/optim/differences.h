@@ -11,8 +11,10 @@ class Differenced : public Smooth {
  public:
   using Function = std::function<double(const Vector&)>;
 
-  // Chooses each coordinate's step once, at `centre`, by halving from `longest_steps`.
-  Differenced(Function function, const Box& box, const Vector& centre, const Vector& longest_steps);
+  // Chooses each coordinate's step once, at `centre`, by halving from `longest_steps`. The function
+  // is rounded as a number of at least `least_size` is.
+  Differenced(Function function, const Box& box, const Vector& centre, const Vector& longest_steps,
+              double least_size = 0);
 
   Evaluation at(const Vector& point) const override;
   // The derivatives of each of several values, such as the terms of the function, in a row.
@@ -23,6 +25,7 @@ class Differenced : public Smooth {
     double first;
     double second;
     double error;
+    double side = 0;  // 1 or -1 if it looked only that way
   };
 
   Slope slope(const Vector& point, double value, Index i, double step) const;
@@ -30,6 +33,7 @@ class Differenced : public Smooth {
   Function function_;
   Box box_;
   Vector steps_;
+  double least_size_;
 };
 
 }  // namespace fisherlik

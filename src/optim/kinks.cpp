@@ -10,6 +10,7 @@ constexpr double kEndlessTop = 1e7;
 constexpr double kNoiseAcrossKink = 10;
 // Each stage but the last is only a start for the next.
 constexpr double kStageTolerance = 1e-2;
+constexpr int kCautiousPower = 3;
 // A search that asks for more than this wants the ends of a level top too.
 constexpr double kExacting = 1e-6;
 
@@ -27,15 +28,14 @@ class Softened : public Objective {
   double softness_;
 };
 
-}  // namespace
-
-Solution maximise_along_creases(const Objective& objective, const Vector& start,
-                                const Effort& effort) {
-  // A cautious search keeps the creases that tell one peak from the next.
-  const int first = effort.first_step < 1 ? 3 : 1;
+// From a softness of 10^-first down to the least.
+Solution sharpening(const Objective& objective, const Vector& start, int first,
+                    const Effort& effort) {
   Solution last = maximise(Softened(objective, std::pow(10, -first)), start,
                            {kStageTolerance, effort.most_steps});
-  if (last.stop != Stop::converged) return last;
+  // Where the top is level, rounding ends the last stages, and any point on it will do.
+  const Stop stop = last.stop;
+  if (stop != Stop::converged && stop != Stop::flat) return last;
   Vector before = last.at.point;
   for (int power = first + 1; power <= 10; ++power) {
     const Softened stage(objective, power < 10 ? std::pow(10, -power) : kLeastSoftness);
@@ -46,8 +46,24 @@ Solution maximise_along_creases(const Objective& objective, const Vector& start,
                     {power < 10 ? kStageTolerance : effort.tolerance, effort.most_steps});
     if (last.stop == Stop::infeasible || last.stop == Stop::out_of_steps) return last;
   }
-  // Where the top is level, rounding ends the last stages, and any point on it will do.
-  return {last.at, Stop::converged};
+  return {last.at, stop};
+}
+
+}  // namespace
+
+// A cautious search keeps the creases that tell one peak from the next. A bold one is quicker, but
+// may round off the peak that it started on.
+Solution maximise_along_creases(const Objective& objective, const Vector& start,
+                                const Effort& effort) {
+  if (effort.first_step < 1) return sharpening(objective, start, kCautiousPower, effort);
+  Solution bold = sharpening(objective, start, 1, effort);
+  if (bold.stop == Stop::converged &&
+      bold.at.value >= objective.value_at(objective.box().clamp(start)) - kStageTolerance)
+    return bold;
+  Solution cautious = sharpening(objective, start, kCautiousPower, effort);
+  const bool settled = cautious.stop == Stop::converged || cautious.stop == Stop::flat;
+  return settled && (cautious.at.value > bold.at.value || bold.stop == Stop::stalled) ? cautious
+                                                                                      : bold;
 }
 
 Solution maximise_across_kinks(const Objective& objective, const Vector& start, Index coordinate,

@@ -10,6 +10,10 @@ namespace fisherlik {
 namespace {
 
 constexpr Effort kAlongThePath{1e-5, 200};
+constexpr Effort kKeepingCreases{1e-5, 200, 0.5};
+// A search along a ridge gets this many more rounds of steps, and ends when one gains this little.
+constexpr int kMostRidgeRounds = 10;
+constexpr double kSpentOnRidge = 1e-4;
 // Each search that does not settle has used all its steps, so these are what can take long.
 constexpr int kMostUnsettled = 14;
 // The share of a drop that must be known, for a limit to have its digits.
@@ -107,10 +111,22 @@ struct Rest {
   bool stranded;
 };
 
-// A nuisance parameter that runs off to a limit still gives the profile's value.
-Rest settle(const Objective& objective, const std::vector<Spring>& springs,
-            const Evaluation& start) {
-  const Solution rest = maximise(Tethered(objective, springs, start), start.point, kAlongThePath);
+// A nuisance parameter that runs off to a limit still gives the profile's value. Along a curved
+// ridge it does so slowly, and is followed for as long as it stays below `ceiling`.
+Rest settle(const Objective& objective, const std::vector<Spring>& springs, const Evaluation& start,
+            const Effort& effort, double ceiling) {
+  const Tethered tethered(objective, springs, start);
+  Solution rest = maximise(tethered, start.point, effort);
+  for (int round = 0;
+       round < kMostRidgeRounds && rest.stop == Stop::out_of_steps && rest.at.value < ceiling;
+       ++round) {
+    const double height = rest.at.value;
+    Solution further = maximise(tethered, rest.at.point, effort);
+    if (!further.at.finite()) break;
+    rest = std::move(further);
+    if (rest.stop != Stop::converged && rest.at.value - height < kSpentOnRidge)
+      rest.stop = Stop::flat;
+  }
   Evaluation exact = objective.at(rest.at.point);
   bool settled =
       rest.stop == Stop::converged || rest.stop == Stop::flat || rest.stop == Stop::on_wall;
@@ -190,8 +206,9 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
   const auto visit = [&](const Evaluation& start, double anchor,
                          double stiffness) -> std::optional<Station> {
     if (unsettled > kMostUnsettled) return std::nullopt;
-    Rest rest =
-        settle(objective_, {{&target, centre.value + direction * anchor, stiffness}}, start);
+    Rest rest = settle(objective_, {{&target, centre.value + direction * anchor, stiffness}}, start,
+                       retries > 0 && objective_.creased() ? kKeepingCreases : kAlongThePath,
+                       maximum_.value);
     unsettled += rest.settled ? 0 : 1;
     trail.smooth = trail.smooth && rest.settled && !rest.stranded;
     if (!rest.at.finite()) return std::nullopt;
@@ -212,8 +229,9 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
       trail.furthest = rest.at;
       trail.furthest_distance = distance;
     }
-    return Station{rest.stranded ? start : rest.at, distance, stiffness * (anchor - distance), size,
-                   on_path};
+    return Station{
+        rest.stranded ? start : rest.at, distance, stiffness * (anchor - distance), size, on_path,
+        !is_on_profile(rest.at)};
   };
   const double distance = walk_to_goal(visit, first,
                                        {goal, std::ldexp(trail.width, -retries), centre.noise / 2,
@@ -355,8 +373,10 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
     if (branch.ceiling <= height || (costly && std::isinf(branch.ceiling) && !branch.is_landmark))
       continue;
     const Evaluation start = objective_.at(branch.point);
+    const Effort& effort = objective_.creased() ? kKeepingCreases : kAlongThePath;
     std::optional<Evaluation> found =
-        start.finite() ? best_in(on_its_face(branch), targets, values, start) : std::nullopt;
+        start.finite() ? best_in(on_its_face(branch), targets, values, start, effort)
+                       : std::nullopt;
     if (!found || found->value - kNoiseMargin * found->noise <= height) continue;
     if (!is_on_profile(*found) || (!branch.face && is_mirrored(*found))) continue;
     height = found->value;
@@ -374,13 +394,14 @@ Boxed Profile::on_its_face(const Branch& branch) const {
 
 std::optional<Evaluation> Profile::best_at(const std::vector<const Smooth*>& targets,
                                            const Vector& values, const Evaluation& start) {
-  return best_in(objective_, targets, values, start);
+  return best_in(objective_, targets, values, start, kAlongThePath);
 }
 
 // The method of multipliers: each round moves the anchors by what the springs gave way.
 std::optional<Evaluation> Profile::best_in(const Objective& objective,
                                            const std::vector<const Smooth*>& targets,
-                                           const Vector& values, const Evaluation& start) {
+                                           const Vector& values, const Evaluation& start,
+                                           const Effort& effort) {
   std::vector<Spring> springs;
   Vector widths(values.size());
   for (Index k = 0; k < values.size(); ++k) {
@@ -391,7 +412,7 @@ std::optional<Evaluation> Profile::best_in(const Objective& objective,
   std::optional<Evaluation> at = start;
   double last_gap = kInfinity;
   for (int round = 0; round < kMostHoldingRounds; ++round) {
-    Rest rest = settle(objective, springs, *at);
+    Rest rest = settle(objective, springs, *at, effort, maximum_.value);
     if (!rest.settled) return std::nullopt;
     at = std::move(rest.at);
     Vector misses(values.size());

@@ -86,7 +86,7 @@ class Profile {
                  const Trail& trail) const;
   std::optional<Evaluation> best_in(const Objective& objective,
                                     const std::vector<const Smooth*>& targets, const Vector& values,
-                                    const Evaluation& start);
+                                    const Evaluation& start, const Effort& effort);
   const std::vector<Branch>& branches();
   Boxed on_its_face(const Branch& branch) const;
   bool is_swamped(const Evaluation& at) const;

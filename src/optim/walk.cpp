@@ -71,13 +71,14 @@ class Walk {
     for (int i = 0; i < kMostSteps && failures_ < kMostFailures; ++i) {
       std::optional<Station> next = visit_(inside_.at, anchor, stiffness());
       if (!next) {
-        if (levelling || escapes > 0) return kInfinity;
+        if (levelling || escaped_) return kInfinity;
         ++failures_;
         anchor = (anchor + anchor_of(inside_)) / 2;
         continue;
       }
       if (!next->on_path) {
         cleared_ = larger(cleared_, next->distance);
+        escaped_ = escaped_ || next->escaped;
         if (++escapes > kMostEscapes || cleared_ >= course_.far) return kInfinity;
         anchor *= 2;
         continue;
@@ -130,6 +131,7 @@ class Walk {
                             : from_outside      ? *outside_
                                                 : inside_;
       std::optional<Station> next = visit_(from.at, anchor, stiffness());
+      escaped_ = escaped_ || (next && next->escaped);
       if (next && !next->on_path && next->distance > near + gap / 100) {
         cleared_ = smaller(next->distance, near + gap * 0.9);
       } else if (!next || !next->on_path ||
@@ -145,7 +147,7 @@ class Walk {
     const double near = larger(inside_.distance, cleared_);
     if (abs(outside_->distance - near) < kNarrowGap * size_of(near)) return outside_->distance;
     // With a higher corner in reach, the stations beyond it need not be on the profile at all.
-    return cleared_ > 0 ? kInfinity : kNaN;
+    return escaped_ ? kInfinity : kNaN;
   }
 
   void record(Station next) {
@@ -191,6 +193,7 @@ class Walk {
   Station latest_;
   Station before_;
   double cleared_ = 0;  // the furthest distance found, off the path, to be short of the goal
+  bool escaped_ = false;
   int failures_ = 0;
   int slow_steps_ = 0;
   int near_misses_ = 0;

@@ -13,9 +13,10 @@ struct Station {
   double distance = 0;
   double tension = 0;
   double statistic = 0;
-  // If not, the solver was drawn off toward a higher peak or a corner. The distance is then known
-  // to be short of the goal, but the point is no place to go on from.
+  // If not, the solver did not settle, or `escaped` toward a higher peak or a corner. The distance
+  // is then known to be short of the goal, but the point is no place to go on from.
   bool on_path = true;
+  bool escaped = false;
 };
 
 // Where a spring comes to rest, from a given point. None if that could not be found.

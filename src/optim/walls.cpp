@@ -1,5 +1,7 @@
 #include "optim/walls.h"
 
+#include "optim/curvature.h"
+
 namespace fisherlik {
 namespace {
 
@@ -114,7 +116,8 @@ Solution maximise_along_wall(const Objective& objective, const Solution& stalled
     const double direction = k % 2 == 0 ? 1 : -1;
     const Vector step =
         direction * kTouching * size_of(start.point, across) * Vector::Unit(size, across);
-    if (!objective.box().contains(start.point + step) ||
+    // Where a parameter overflows, a function that has long been level ends too.
+    if (has_no_effect(start, across) || !objective.box().contains(start.point + step) ||
         objective.value_at(start.point + step) > start.value - kCliff)
       continue;
     const OnWall wall(objective, start, across, direction);
@@ -124,7 +127,7 @@ Solution maximise_along_wall(const Objective& objective, const Solution& stalled
         along.at.finite() ? wall.onto_wall(along.at.point) : std::nullopt;
     Evaluation best = there ? objective.at(*there) : Evaluation{};
     if (!best.finite() || best.value < start.value - start.noise) return stalled;
-    const bool pressed = direction * best.gradient[across] > 0;
+    const bool pressed = direction * best.gradient[across] > 0 && !has_no_effect(best, across);
     const bool settled = along.stop == Stop::converged || along.stop == Stop::on_wall;
     return {std::move(best), settled && pressed ? Stop::on_wall : Stop::stalled};
   }

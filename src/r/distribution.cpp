@@ -111,11 +111,13 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
     Observations observations = observations_of(specification, data);
     if (observations.support == Support::successes) observations.trials = 0x1p53;
     Vector residuals = Vector::Constant(static_cast<Index>(observations.size), kNaN);
-    // A value on the lower limit of truncation lies somewhere below the next.
-    const double limit = observations.truncation.lower;
-    double next = kInfinity;
-    for (std::size_t i = 0; std::isfinite(limit) && i < observations.size; ++i) {
-      if (const double x = observations.event(i).lower; x > limit) next = smaller(x, next);
+    // A value on a limit of truncation lies somewhere between that and the next.
+    const Interval window = observations.truncation;
+    Interval inner{window.upper, window.lower};
+    for (std::size_t i = 0; i < observations.size; ++i) {
+      const double x = observations.event(i).lower;
+      if (x > window.lower && x < window.upper)
+        inner = {smaller(x, inner.lower), larger(x, inner.upper)};
     }
     Progress progress("Finding residuals", observations.size);
     for (Index i = 0; i < residuals.size(); ++i) {
@@ -124,11 +126,12 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
       event.weight = 1;
       const Member* member = members.at(i);
       if (member == nullptr || observations.judge(event) != Verdict::keep) continue;
-      const Interval range =
-          !event.exact() ? observations.range_of(event)
-          : event.lower == limit
-              ? Interval{limit, next}
-              : Interval{event.lower - (observations.discrete() ? 1 : 0), event.lower};
+      const double x = event.lower;
+      const Interval range = !event.exact()            ? observations.range_of(event)
+                             : observations.discrete() ? Interval{x - 1, x}
+                             : x == window.lower       ? Interval{x, inner.lower}
+                             : x == window.upper       ? Interval{inner.upper, x}
+                                                       : Interval{x, x};
       const Interval tails =
           member->log_tails_within(range, shares[i], observations.window_of(event));
       residuals[i] = tails.lower < tails.upper ? normal_quantile_of_log(tails.lower, Tail::lower)

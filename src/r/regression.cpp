@@ -80,7 +80,8 @@ SEXP core_leverages(SEXP fit) {
   return refusing_in_r([&] {
     const auto model = regression_model_of(fit);
     const Vector point = maximum_of(fit);
-    const LocalModel local(model->curvature_at(point), model->box());
+    const LocalModel local(
+        model->rein() ? model->log_likelihood(point, 0) : model->curvature_at(point), model->box());
     const int main = model->family().main;
     Vector leverages = Vector::Constant(static_cast<Index>(model->predictors().rows()), kNaN);
     model->for_each_strip(point, [&](const Workspace& work, const StripTerms& terms) {

@@ -158,3 +158,18 @@ test_that("limits, tests and verdicts of random problems are those of plain R", 
   outcomes <- unlist(lapply(cases, outcomes_of))
   expect_identical(setdiff(outcomes, c("right", "no maximum")), character())
 })
+
+test_that("a function that is not traced gets the same verdicts", {
+  opaque <- function(value) as.numeric(sprintf("%.17g", value))
+  sure <- fit_mle(function(p) dbinom(rep(1, 10), 1, opaque(p), log = TRUE), list(p = 0.5))
+  expect_digits(c(coef(sure), confint(sure)), c(1, exp(-qchisq(0.95, 1) / 20), 1), 6)
+  uniform <- fit_mle(function(top) dunif(precip, 0, opaque(top), log = TRUE), list(top = 100))
+  expect_digits(coef(uniform), max(precip), 10)
+  separated <- function(a, b) dbinom(rep(0:1, each = 3), 1, plogis(opaque(a) + b * 1:6), log = TRUE)
+  expect_no_mle(fit_mle(separated, list(a = 0, b = 0)), "`a` goes to -Inf and `b` goes to Inf")
+})
+
+test_that("overflow is no wall", {
+  loglik <- function(mu, k) dnbinom(c(3, 4, 4, 5, 3, 4), size = k, mu = mu, log = TRUE)
+  expect_no_mle(fit_mle(loglik, list(mu = 2, k = 1), lower = 0), "`k` goes to Inf")
+})

@@ -76,6 +76,8 @@ test_that("rounding does not count against the true family, nor excuse a false o
   rounded <- list(
     function() p_value(round(rnorm(1000), 1), "norm"),
     function() p_value(2.54 * round(rnorm(400, 60, 2)) + 0.3, "norm"),
+    function() p_value(round((round(rnorm(300, 70, 2)) - 32) / 1.8, 2), "norm"),
+    function() p_value(round(2.54 * round(rnorm(300, 60, 2))), "norm"),
     function() p_value(signif(rlnorm(400, 3), 1), "lnorm"),
     function() p_value(round(x + rnorm(400)) ~ x, "norm"),
     function() p_value(Filter(function(y) y >= 2, round(rlnorm(600, 1), 0)), "lnorm", truncation = c(2, Inf)),

@@ -177,7 +177,8 @@ test_that("no method passes over an argument that it does not know", {
   )
   # The dots of these are the user's own names, or belong to the package that calls them.
   exempt <- c(
-    "transform", "recover_data", "emm_basis", "Effect", "predictdf", "vcovHC", "vcovHAC", "vcovBS"
+    "transform", "recover_data", "emm_basis", "Effect", "predictdf", "vcovHC", "vcovHAC", "vcovBS",
+    "Anova"
   )
   methods <- getNamespaceInfo("fisherlik", "S3methods")
   silent <- character()

@@ -100,3 +100,38 @@ test_that("a limit changes no fit that exists, excuses no spike, and is saved wh
   fit <- fit_mle(y ~ site + x, "pois", counts, limit = TRUE)
   expect_identical(confint(unserialize(serialize(fit, NULL))), confint(fit))
 })
+
+test_that("robust errors and weighted tests do not depend on which level is at the limit", {
+  skip_if_not_installed("sandwich")
+  skip_if_not_installed("car")
+  rest <- glm(y ~ site + x, poisson, counts, subset = site != "b", control = tight)
+  tests <- vapply(c("a", "b"), function(first) {
+    data <- transform(counts, site = relevel(site, first), w = rep(c(1.5, 2, 7, 3), 5))
+    fit <- fit_mle(y ~ site + x, "pois", data, limit = TRUE)
+    for (robust in list(sandwich::sandwich, sandwich::vcovHC)) {
+      expect_digits(robust(fit)["x", "x"], robust(rest)["x", "x"], 6)
+    }
+    expect_digits(sum(hatvalues(fit)), 5, 5)
+    expect_bad_input(car::Anova(fit), "not finite")
+    expect_length(drawn(plot(fit, which = "residuals"))$C_plot_new, 1)
+    drop1(update(fit, weights = w, weight_type = "sampling"), test = "Chisq")$LRT[-1]
+  }, numeric(2))
+  expect_digits(tests[, 1], tests[, 2], 6)
+})
+
+test_that("a prediction is NA where the limit leaves it free, and an interval stays tight", {
+  fit <- fit_mle(y ~ x, "bernoulli", data.frame(x = 1:10, y = rep(0:1, each = 5)), limit = TRUE)
+  expect_identical(unname(predict(fit, data.frame(x = c(5, 5.2, 5.9, 6)), "response")), c(0, NA, NA, 1))
+  far <- data.frame(x = 40)
+  expect_digits(
+    predict(fit, far, "response", interval = "confidence"), plogis(predict(fit, far, interval = "confidence")), 12
+  )
+  skip_if_not_installed("survival")
+  data <- data.frame(hours = c(3, 9, 4, 12, 7, 10, 10, 8), failed = rep(1:0, c(5, 3)), new = rep(0:1, c(5, 3)))
+  for (family in c("norm", "weibull", "gamma", "exp")) {
+    lives <- fit_mle(survival::Surv(hours, failed) ~ new, family, data, limit = TRUE)
+    limits <- predict(lives, data.frame(new = 1), "response", interval = "prediction")
+    expect_identical(is.finite(c(limits)), c(FALSE, TRUE, FALSE))
+    expect_identical(limits[3], Inf)
+  }
+})

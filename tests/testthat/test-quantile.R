@@ -54,3 +54,14 @@ test_that("a truncated fit says which quantiles it gives, and has both", {
   expect_identical(unname(c(coef(quantile(counts, 0.05, TRUE)), confint(quantile(counts, 0.05, TRUE)))), c(1, 1, 1))
   expect_bad_input(fit_mle(0:3, "pois", truncation = c(0, Inf)), "count cannot be on the lower limit")
 })
+
+test_that("a limit is finite though the other parameters run off along a curved ridge", {
+  set.seed(4)
+  x <- Filter(function(y) y >= 2 && y <= 8, round(rlnorm(400, 1, 0.7), 1))
+  fit <- fit_mle(x, "lnorm", truncation = c(2, 8))
+  quartile <- confint(quantile(fit, 0.25, truncated = TRUE))[1]
+  # The ridge ends in the power laws.
+  miss <- function(k) (quartile^-k - 2^-k) / (8^-k - 2^-k) - 0.25
+  k <- uniroot(miss, c(0.01, 9), tol = 1e-12)$root
+  expect_digits(2 * (fit$loglik - sum(log(k * x^(-k - 1) / (2^-k - 8^-k)))), qchisq(0.95, 1), 3)
+})

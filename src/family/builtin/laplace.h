@@ -33,9 +33,12 @@ struct Laplace : LocationScaleFamily<StandardLaplace> {
   template <class T>
   struct Law : LocationScale<StandardLaplace, T> {
     double softness;
+    bool truncated;
 
     Law(const T* law, const Frame& frame)
-        : LocationScale<StandardLaplace, T>(law, frame), softness(frame.softness) {}
+        : LocationScale<StandardLaplace, T>(law, frame),
+          softness(frame.softness),
+          truncated(frame.truncated) {}
 
     // The rounded |z| is the logarithmic barrier of an interior-point method.
     T log_density(const Plain<T>& y) const {
@@ -43,8 +46,10 @@ struct Laplace : LocationScaleFamily<StandardLaplace> {
       const T z = this->reduced(y);
       const Plain<T> root = sqrt(z.value * z.value + softness * softness);
       const Plain<T> wider = root + softness;
-      return -chain(z, root - softness * log(wider), z.value / wider, softness / (root * wider)) -
-             kLogTwo - this->log_scale;
+      T size = chain(z, root - softness * log(wider), z.value / wider, softness / (root * wider));
+      // The barrier grows as log|z|, which would draw a truncated law ever further from its data.
+      if (truncated) size += log1p(z * z) * (softness / 2);
+      return -size - kLogTwo - this->log_scale;
     }
   };
 
