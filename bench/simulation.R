@@ -10,8 +10,8 @@ arguments <- commandArgs(trailingOnly = TRUE)
 share <- as.numeric(c(arguments, 1)[1])
 
 kinds <- list(
-  sample = list(count = 14000, models = names(helpers$reference_laws)),
-  regression = list(count = 3000, models = helpers$regression_families),
+  sample = list(count = 15000, models = names(helpers$reference_laws)),
+  regression = list(count = 2000, models = helpers$regression_families),
   written = list(count = 3000, models = names(helpers$written_models))
 )
 jobs <- do.call(rbind, Map(function(kind, plan) {
@@ -20,17 +20,43 @@ jobs <- do.call(rbind, Map(function(kind, plan) {
 }, names(kinds), kinds))
 if (length(arguments) > 1) jobs <- jobs[jobs$kind %in% arguments | jobs$model %in% arguments, ]
 
-outcomes <- parallel::mclapply(seq_len(nrow(jobs)), function(k) {
+found <- parallel::mclapply(seq_len(nrow(jobs)), function(k) {
   case <- helpers[[paste0(jobs$kind[k], "_case")]](jobs$seed[k], jobs$model[k])
-  t0 <- Sys.time()
-  found <- tryCatch(helpers$outcomes_of(case), error = function(e) c(verdict = conditionMessage(e)))
-  data.frame(
-    jobs[k, ], coefficient = c(attr(found, "coefficient"), NA)[1], number = names(found),
-    outcome = c(found), secs = as.numeric(Sys.time() - t0, units = "secs"), row.names = NULL
-  )
+  tryCatch(helpers$outcomes_of(case), error = function(e) c(verdict = conditionMessage(e)))
 }, mc.cores = 2)
-outcomes <- do.call(rbind, outcomes)
-faults <- outcomes[!outcomes$outcome %in% c("right", "no maximum"), ]
-print(table(paste(outcomes$kind, outcomes$number), substr(outcomes$outcome, 1, 20)))
+outcomes <- data.frame(
+  jobs[rep(seq_along(found), lengths(found)), ],
+  number = names(unlist(found)), outcome = unname(unlist(found))
+)
+faults <- unique(outcomes[!outcomes$outcome %in% c("right", "no maximum"), ])
 print(faults, row.names = FALSE, max = 1e5)
-v <- outcomes[outcomes$number == "verdict", ]; print(head(v[order(-v$secs), ], 8)); print(sort(round(tapply(v$secs, paste(v$kind, v$model), sum)), TRUE)[1:12]); print(sum(v$secs))
+if (length(arguments)) quit(status = as.integer(any(faults$outcome == "wrong")))
+
+line <- function(...) paste("|", paste(..., sep = " | "), "|")
+labels <- c("right", "no maximum", "wrong", "unconfirmed", "unsettled")
+stopifnot(all(outcomes$outcome %in% labels))
+counts <- function(rows) paste(table(factor(rows$outcome, labels)), collapse = " | ")
+rows <- unlist(lapply(names(kinds), function(kind) {
+  vapply(c("verdict", "limit", "test"), function(number) {
+    line(kind, number, counts(outcomes[outcomes$kind == kind & outcomes$number == number, ]))
+  }, "")
+}))
+where <- function(label) {
+  tally <- sort(table(with(outcomes, paste(model, kind)[outcome == label])), TRUE)
+  strwrap(paste0("- ", label, ": ", if (length(tally)) toString(paste(tally, names(tally))) else "none", "."), 100, exdent = 2)
+}
+writeLines(c(
+  "# Simulation", "",
+  "`Rscript bench/simulation.R` writes this page, from fixed seeds. Its 20,000 problems have 3 to 60",
+  "rows, in extreme units, with ties, censoring, truncation on either side and fixed parameters. Each",
+  "verdict is compared with searches in plain R. So are one coefficient's two 95% profile limits, and",
+  "its likelihood-ratio test at the truth.", "",
+  line("model", "number", paste(labels, collapse = " | ")), line(paste(rep("---", 7), collapse = " | ")),
+  rows, line("all", "", counts(outcomes)), "",
+  "- **No maximum:** the fit was refused, and plain R found no regular peak either.",
+  "- **Wrong:** plain R found a higher regular peak, or a deviance that is lower by over 0.2%.",
+  "- **Unconfirmed:** plain R could not reach the deviance, or one below the cut-off far toward an",
+  "  infinite limit. Either search may be at fault. If ours is, the interval is too wide.",
+  "- **Unsettled:** an error said that the search did not settle.", "",
+  "## Where they are", "", unlist(lapply(labels[3:5], where))
+), "docs/simulation.md")

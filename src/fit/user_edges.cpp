@@ -99,7 +99,7 @@ std::optional<Fit> fit_on_wall(const UserModel& model, const Solution& failure) 
                   inside.point, kInfinity);
   const Vector past = (best.point - inside.point) * kPastWall;
   const bool on_wall =
-      !(height(model.box().clamp(best.point + past)) > best.value - kCliff) &&
+      !(height(model.box().clamp(best.point + past)) > cliff_below(best.value)) &&
       height(best.point - past / sqrt(kPastWall)) < best.value - kFaded * failure.at.noise;
   if (!best.settled || best.endless || !on_wall || best.value < failure.at.value - failure.at.noise)
     return std::nullopt;

@@ -33,6 +33,7 @@ constexpr int kMostBranches = 6;
 constexpr double kNoAdvance = 1e-9;
 // A statistic that gains less than this share of what it lacks, as its distance doubles, is level.
 constexpr double kLevelledOff = 0.05;
+constexpr double kLastDigits = 1e-9;
 // Rays start where the slope at the maximum has taken about this much off.
 constexpr double kOffWall = 0.3;
 // A search that stopped this many standard errors short has its height, or this many amid noise.
@@ -298,6 +299,11 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
       far);
   objective_.confirm(reach.point, false);
   if (reach.value >= far || reach.endless || (infinite && met_rounding))
+    return direction * kInfinity;
+  // Only beside a pole does a change in the point's last digits move the target so much.
+  const Vector nudged = reach.point + kLastDigits * (maximum_.point - reach.point);
+  if (!(abs(target.value_at(nudged) - target.value_at(reach.point)) < reach.value / 2) &&
+      reach.value > trail.width / sqrt(kLastDigits))
     return direction * kInfinity;
   const double walked = infinite ? trail.furthest_distance : direction * (trail.limit - centre);
   const bool further = !(reach.value <= walked * (1 + kSameHeight));

@@ -79,7 +79,7 @@ class Walk {
       if (!next->on_path) {
         cleared_ = larger(cleared_, next->distance);
         escaped_ = escaped_ || next->escaped;
-        if (++escapes > kMostEscapes || cleared_ >= course_.far) return kInfinity;
+        if (levelling || ++escapes > kMostEscapes || cleared_ >= course_.far) return kInfinity;
         anchor *= 2;
         continue;
       }

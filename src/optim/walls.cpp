@@ -13,6 +13,8 @@ constexpr double kAlongWall = 1e-5;
 constexpr double kFurthestWall = 1e3;
 // Those slopes hold about ten digits, and a smooth wall needs few steps.
 constexpr Effort kOnWall{1e-6, 40};
+// Each further wall multiplies the work. Past this many values the search gives up.
+constexpr int kMostValues = 30000;
 
 double size_of(const Vector& point, Index i) { return larger(abs(point[i]), 1); }
 
@@ -25,7 +27,7 @@ class OnWall : public Objective {
         box_(objective.box()),
         across_(across),
         direction_(direction),
-        floor_(start.value - kCliff),
+        floor_(cliff_below(start.value)),
         last_(start.point),
         slopes_(Vector::Zero(start.point.size())) {
     box_.lower[across] = box_.upper[across] = start.point[across];
@@ -71,11 +73,13 @@ class OnWall : public Objective {
   }
 
   std::optional<Vector> onto_wall(Vector point) const {
+    if (ration_ <= 0) return std::nullopt;
     point[across_] = last_[across_];
     const double guess = last_[across_] + slopes_.dot(point - last_);
     const auto is_inside = [&](double place) {
       point[across_] = place;
-      return objective_.box().contains(point) && objective_.value_at(point) > floor_;
+      return --ration_ > 0 && objective_.box().contains(point) &&
+             objective_.value_at(point) > floor_;
     };
     const double size = size_of(last_, across_);
     const bool starts_inside = is_inside(guess);
@@ -92,7 +96,7 @@ class OnWall : public Objective {
       (is_inside(middle) ? inner : outer) = middle;
     }
     point[across_] = inner;
-    return point;
+    return ration_ > 0 ? std::optional(point) : std::nullopt;
   }
 
  private:
@@ -101,6 +105,7 @@ class OnWall : public Objective {
   Index across_;
   double direction_;
   double floor_;
+  mutable int ration_ = kMostValues;
   mutable Vector last_;
   mutable Vector slopes_;
 };
@@ -118,7 +123,7 @@ Solution maximise_along_wall(const Objective& objective, const Solution& stalled
         direction * kTouching * size_of(start.point, across) * Vector::Unit(size, across);
     // Where a parameter overflows, a function that has long been level ends too.
     if (has_no_effect(start, across) || !objective.box().contains(start.point + step) ||
-        objective.value_at(start.point + step) > start.value - kCliff)
+        objective.value_at(start.point + step) > cliff_below(start.value))
       continue;
     const OnWall wall(objective, start, across, direction);
     const Solution along = maximise(

@@ -6,8 +6,8 @@
 
 namespace fisherlik {
 
-// A value this far below its neighbour stands for one that is not finite.
-inline constexpr double kCliff = 1e6;
+// Beside this height, a value below the result stands for one that is not finite.
+inline double cliff_below(double height) { return height - 1e6 * (1 + abs(height)); }
 
 // From a climb that has stalled. Its stop is `on_wall` if the slope presses straight on the wall,
 // and `stalled` if there is no wall, or the slope leads away from it again.
