@@ -203,9 +203,13 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
   df <- c(NA, found["size", 1] - found["size", -1])
   main <- object$predictors[[1]]
   corrections <- vapply(match(c("", scope), labels), function(term) {
-    design_correction(object, which(names(object$coefficients) %in% main$names[main$assign %in% term]))
+    design_correction(
+      object, which(names(object$coefficients) %in% main$names[main$assign %in% term])
+    )
   }, c(effect = 1, unevenness = 1))
-  statistic <- c(NA, pmax(2 * (found["loglik", 1] - found["loglik", -1]), 0)) / corrections["effect", ]
+  statistic <- c(
+    NA, pmax(2 * (found["loglik", 1] - found["loglik", -1]), 0)
+  ) / corrections["effect", ]
   table <- data.frame(
     Df = df, AIC = k * found["size", ] - 2 * found["loglik", ], LRT = statistic,
     "Pr(>Chi)" = as.double(ratio_p_value(statistic, df, FALSE, corrections["unevenness", ])),

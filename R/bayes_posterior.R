@@ -193,7 +193,12 @@ prior_caller <- function(prior, fit) {
   )
   if (length(lacking)) check_value_names(lacking, "prior", names(places))
   arguments <- lapply(places[known], function(at) {
-    call("[", if (all(at <= length(names))) quote(values) else call("c", quote(values), unname(fit$likelihood$held)), unname(at))
+    call(
+      "[",
+      if (all(at <= length(names))) quote(values) else call(
+        "c", quote(values), unname(fit$likelihood$held)
+      ), unname(at)
+    )
   })
   caller <- function(values) NULL
   body(caller) <- as.call(

@@ -68,7 +68,9 @@ with_rows <- function(fit, rows) UseMethod("with_rows", kind(fit))
 #' @export
 with_rows.fisherlik_sample <- function(fit, rows) {
   x <- fit$data$x
-  fit$data[c("x", "weights")] <- list(if (inherits(x, "Surv")) surv_rows(x, rows) else x[rows], NULL)
+  fit$data[c("x", "weights")] <- list(
+    if (inherits(x, "Surv")) surv_rows(x, rows) else x[rows], NULL
+  )
   fit
 }
 

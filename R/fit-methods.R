@@ -2,8 +2,8 @@
 #'
 #' `coef()` gives the estimates, without the fixed parameters. `vcov()` gives the inverse of the
 #' information, with `NA` for a parameter that the usual theory does not cover. `nobs()` is the sum
-#' of the weights. [AIC()] and [BIC()] work through `logLik()`. With sampling weights `vcov()` is the
-#' sandwich, `nobs()` counts the rows, and there is no `logLik()`.
+#' of the weights. [AIC()] and [BIC()] work through `logLik()`. With sampling weights `vcov()` is
+#' the sandwich, `nobs()` counts the rows, and there is no `logLik()`.
 #'
 #' A printout has profile intervals. It has Wald intervals where those would take long: for a
 #' large regression, for a function of over 20 parameters (5 if it is not traced), and for a

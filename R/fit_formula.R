@@ -102,7 +102,9 @@ fit_in_memory <- function(fit, reading, data) {
   fit <- with_model_frame(fit, reading, data)
   sampling <- identical(reading$weight_type, "sampling")
   if (sampling) {
-    check_needs(is.null(weights_in(fit)), "weight_type", "`weights` that are not a binomial's trials")
+    check_needs(
+      is.null(weights_in(fit)), "weight_type", "`weights` that are not a binomial's trials"
+    )
     given <- response_rows(fit, fit$model)$data
     scale <- sampling_scale(given)
     fit$model[["(weights)"]] <- given$weights * scale
@@ -145,7 +147,9 @@ regression_design <- function(family, parameters, fixed, truncation, penalty) {
   fixed <- given[names(given) %in% fixable]
   held <- given[!names(given) %in% fixable]
   if (!all(is.finite(held))) {
-    bad_input("`fixed` must hold `", names(held)[!is.finite(held)][1], "` at a finite value.\nGive one.")
+    bad_input(
+      "`fixed` must hold `", names(held)[!is.finite(held)][1], "` at a finite value.\nGive one."
+    )
   }
   if ("size" %in% names(fixed) && family$support == "successes") {
     check_whole(fixed[["size"]], "fixed$size", 1, 2^53)

@@ -35,7 +35,8 @@
 #' finite. The level of a profile interval is then only nominal.
 #'
 #' If the function is unbounded at a spike, as a mixture's or a threshold's is, the fit is a regular
-#' peak on more than five rows, if the search finds one. Otherwise the refusal says where the spike is.
+#' peak on more than five rows, if the search finds one. Otherwise the refusal says where the spike
+#' is.
 #'
 #' The fit keeps its own copy of the variables that the function names, so it does not change when
 #' they do, and `<<-` in the function does not reach them.
@@ -140,7 +141,9 @@ new_likelihood <- function(f, start, data, fixed) {
   # Held elements come after the estimated ones.
   places <- match(names(values), c(names(free), names(held)))
   positions <- Map(function(value, end) {
-    structure(places[end - length(value) + seq_along(value)], names = names(value), dim = dim(value))
+    structure(
+      places[end - length(value) + seq_along(value)], names = names(value), dim = dim(value)
+    )
   }, start, cumsum(lengths(start)))
   data <- data[!names(data) %in% c(names(start), names(fixed))]
   passed <- names(data) %in% arguments | "..." %in% arguments

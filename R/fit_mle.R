@@ -11,7 +11,8 @@
 #' of the whole distribution, before truncation.
 #'
 #' A life test with no failures has a fit if just the parameter that lengthens the lives is free, as
-#' the Weibull's `scale` is with `shape` in `fixed`. The estimate is the end of its range, and the interval is one-sided.
+#' the Weibull's `scale` is with `shape` in `fixed`. The estimate is the end of its range, and the
+#' interval is one-sided.
 #'
 #' @section Weights:
 #' Whole weights are taken as frequencies: a row of weight 3 is three rows. Any others need a

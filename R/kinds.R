@@ -6,7 +6,9 @@ kind <- function(fit) {
   if (length(class(fit)) > 1) {
     return(fit)
   }
-  structure(list(), class = if (is.null(fit$likelihood)) "fisherlik_sample" else "fisherlik_written")
+  structure(
+    list(), class = if (is.null(fit$likelihood)) "fisherlik_sample" else "fisherlik_written"
+  )
 }
 
 as_fit <- function(parts, subclass) structure(parts, class = c(subclass, "fisherlik_fit"))

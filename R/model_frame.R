@@ -274,8 +274,11 @@ without_held <- function(held, formula) {
   }
   x <- formula$x
   list(
-    x = structure(x[, !gone, drop = FALSE], assign = attr(x, "assign")[!gone], contrasts = attr(x, "contrasts")),
-    intercept = formula$intercept && !gone[1], names = formula$names[!gone], held = formula$names[gone],
+    x = structure(
+      x[, !gone, drop = FALSE], assign = attr(x, "assign")[!gone], contrasts = attr(x, "contrasts")
+    ),
+    intercept = formula$intercept && !gone[1], names = formula$names[!gone],
+    held = formula$names[gone],
     offset = or_else(formula$offset, 0) + c(x[, gone, drop = FALSE] %*% held[formula$names[gone]])
   )
 }

@@ -152,7 +152,10 @@ refits <- function(fit, other) {
   }
   rows <- rows_of(other)
   again <- tryCatch(
-    fit_mle(rows$x, fit$family, rows$weights, if (length(fit$fixed)) as.list(fit$fixed), weight_type = "frequency"),
+    fit_mle(
+      rows$x, fit$family, rows$weights, if (length(fit$fixed)) as.list(fit$fixed),
+      weight_type = "frequency"
+    ),
     fisherlik_bad_input = function(e) NULL, fisherlik_no_mle = function(e) NULL
   )
   numbers <- function(one) c(one$coefficients, one$loglik)

@@ -35,7 +35,10 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   link <- predict(fit)
   used <- which(is.finite(residuals + link) & or_else(stats::weights(fit), 1) > 0)
   if (length(used) == 0) {
-    bad_input("every row of `x` is fitted at a limit, so there is nothing to check.\nUse which = \"likelihood\".")
+    bad_input(
+      "every row of `x` is fitted at a limit, so there is nothing to check.\n",
+      "Use which = \"likelihood\"."
+    )
   }
   scene <- list(
     fit = fit, level = check_level(level), used = used, residuals = residuals[used],

@@ -175,7 +175,9 @@ prediction_table <- function(probability, fit, rows, question) {
       # The mean of a binomial is given as a probability, so its limits are shares too.
       core_new_value_limits(fit, rows, question$level) / if (type == "response") rows$sizes else 1
     } else {
-      core_prediction_limits(check_method(fit, method), rows, type, probability, question$level, method)
+      core_prediction_limits(
+        check_method(fit, method), rows, type, probability, question$level, method
+      )
     }
     known <- setdiff(which(is.finite(table[, 1]) & rows$sizes > 0), rows$unknown)
     check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), method)

@@ -21,7 +21,8 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
       aliased = names(which(c(object$aliased, FALSE))),
       coefficients = structure(with_aliased(table, object), reasons = attr(table, "reasons")),
       level = level, method = method, adjusted = is_sampled(object),
-      correlation = with_parameter_names(object$correlation, object), loglik = if (!is_sampled(object)) logLik(object),
+      correlation = with_parameter_names(object$correlation, object),
+      loglik = if (!is_sampled(object)) logLik(object),
       maxima = object$maxima,
       derivatives = derivatives_note(object$likelihood)
     ),
@@ -125,7 +126,9 @@ data_note <- function(fit) {
 window_label <- function(fit) {
   window <- window_of(fit)
   closed <- c(!is_discrete(family_table()[[fit$family]]), TRUE) & is.finite(window)
-  sprintf("%s%.7g, %.7g%s", c("(", "[")[1 + closed[1]], window[1], window[2], c(")", "]")[1 + closed[2]])
+  sprintf(
+    "%s%.7g, %.7g%s", c("(", "[")[1 + closed[1]], window[1], window[2], c(")", "]")[1 + closed[2]]
+  )
 }
 
 # A printout shows NA for an interval that cannot be had, and the reason under the table.
@@ -174,17 +177,19 @@ print_fit <- function(x, brief) {
   writeLines(criteria_line(x$loglik, brief))
   if (!brief || x$status != "interior") writeLines(strwrap(status_note(x)))
   if (!brief) writeLines(strwrap(x$derivatives))
-  if (NROW(x$maxima) > 1) {
-    cat("\nThe search found ", nrow(x$maxima), " distinct maxima:\n", sep = "")
-    print(utils::head(x$maxima, 10), digits = 5)
-    drops <- 2 * (x$maxima$loglik[1] - x$maxima$loglik)
-    if (x$method == "profile" && any(drops > 1e-5 & drops < stats::qchisq(x$level, 1))) {
-      cat("The data do not reject the next of them, so the intervals span it too.\n")
-    }
-  }
+  if (NROW(x$maxima) > 1) print_maxima(x)
   if (!brief && is.null(x$formulas) && sum(!is.na(diag(x$correlation))) > 1) {
     cat("\nCorrelation of the estimates:\n")
     print(round(x$correlation, 3))
+  }
+}
+
+print_maxima <- function(x) {
+  cat("\nThe search found ", nrow(x$maxima), " distinct maxima:\n", sep = "")
+  print(utils::head(x$maxima, 10), digits = 5)
+  drops <- 2 * (x$maxima$loglik[1] - x$maxima$loglik)
+  if (x$method == "profile" && any(drops > 1e-5 & drops < stats::qchisq(x$level, 1))) {
+    cat("The data do not reject the next of them, so the intervals span it too.\n")
   }
 }
 
@@ -192,7 +197,9 @@ criteria_line <- function(loglik, brief) {
   if (is.null(loglik)) {
     return("Sampling weights give no log-likelihood or AIC.")
   }
-  criteria <- c("log-likelihood" = loglik, AIC = stats::AIC(loglik), BIC = if (!brief) stats::BIC(loglik))
+  criteria <- c(
+    "log-likelihood" = loglik, AIC = stats::AIC(loglik), BIC = if (!brief) stats::BIC(loglik)
+  )
   toString(paste(names(criteria), sprintf("%.2f", criteria)))
 }
 

@@ -29,7 +29,10 @@ quantile.fisherlik_fit <- function(x, probs = c(0.25, 0.5, 0.75), truncated = FA
       "`x` is a regression, so each row has its own quantiles.\nUse predict(type = \"quantile\")."
     )
   }
-  check_needs(check_flag(truncated, "truncated") && !any(is.finite(window_of(x))), "truncated", "a fit with `truncation`")
+  check_needs(
+    check_flag(truncated, "truncated") && !any(is.finite(window_of(x))), "truncated",
+    "a fit with `truncation`"
+  )
   quantities <- lapply(check_probs(probs), function(probability) {
     list(
       label = format_percent(probability), probability = probability, uses = seq_along(coef(x)),

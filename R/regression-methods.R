@@ -10,7 +10,8 @@
 #' @param ... Must be empty.
 #' @return What their generics return. `hatvalues()` uses the observed information, which is what
 #'   `glm()` uses for the bernoulli, binom and pois families. Only those have a `deviance()`, and
-#'   only for complete data in memory, with no penalty or sampling weights. For other fits it is `NULL`.
+#'   only for complete data in memory, with no penalty or sampling weights. For other fits it is
+#'   `NULL`.
 #' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
 #'   Chapman and Hall.
 #' @examples

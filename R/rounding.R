@@ -13,7 +13,10 @@ grid_step <- function(values) {
 
 # The fewest significant digits that give every value, or Inf.
 significant_digits <- function(values) {
-  or_else(Find(function(digits) all(abs(signif(values, digits) - values) <= 1e-12 * abs(values)), 1:8), Inf)
+  or_else(
+    Find(function(digits) all(abs(signif(values, digits) - values) <= 1e-12 * abs(values)), 1:8),
+    Inf
+  )
 }
 
 # A coarse grid that was converted to other units, and rounded again to `step`: its own step and
@@ -25,7 +28,9 @@ converted_grid <- function(values, step) {
   }
   index <- cumsum(c(0, round(gaps / mean(gaps[gaps < min(gaps) + 1.5 * step]))))
   line <- stats::lm.fit(cbind(1, index), values - values[1])
-  if (all(abs(line$residuals) < 0.75 * step)) list(step = line$coefficients[[2]], places = values - line$residuals)
+  if (all(abs(line$residuals) < 0.75 * step)) list(
+    step = line$coefficients[[2]], places = values - line$residuals
+  )
 }
 
 # The ends of the range that each value would be rounded from, in two columns.
@@ -35,7 +40,9 @@ rounding_ranges <- function(x) {
   digits <- significant_digits(values)
   last_digit <- function(at) 10^(floor(log10(abs(at))) + 1 - digits)
   # The gaps of a finely converted grid are nearly even, so the last digit may be the only clue.
-  converted <- or_else(converted_grid(values, step), if (step == 0) converted_grid(values, max(last_digit(values))))
+  converted <- or_else(
+    converted_grid(values, step), if (step == 0) converted_grid(values, max(last_digit(values)))
+  )
   if (!is.null(converted)) {
     return(outer(converted$places[match(x, values)], c(-1, 1) * converted$step / 2, `+`))
   }
@@ -67,7 +74,9 @@ fit_to_ranges <- function(fit) {
   ))
   # Truncation may have come before the rounding or after it.
   window <- window_of(fit)
-  after <- ifelse(abs(range(ranges) - window) <= 1.01 * apply(abs(ranges - y[, 1]), 2, min), range(ranges), window)
+  after <- ifelse(
+    abs(range(ranges) - window) <= 1.01 * apply(abs(ranges - y[, 1]), 2, min), range(ranges), window
+  )
   fits <- lapply(unique(list(window, after)), function(window) refitted(with_window(whole, window)))
   fits[[which.max(vapply(fits, `[[`, 0, "loglik"))]]
 }

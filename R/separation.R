@@ -10,8 +10,12 @@ with_levels_named <- function(message, fit, rows) {
     whole <- setdiff(cells[left], cells[others])
     left <- left & !cells %in% whole
     if (length(whole)) {
-      shown <- c(encodeString(utils::head(whole, 12), quote = "\""), if (length(whole) > 12) "others")
-      phrases <- c(phrases, paste0("`", paste(names, collapse = ":"), "` is ", paste(shown, collapse = " or ")))
+      shown <- c(
+        encodeString(utils::head(whole, 12), quote = "\""), if (length(whole) > 12) "others"
+      )
+      phrases <- c(
+        phrases, paste0("`", paste(names, collapse = ":"), "` is ", paste(shown, collapse = " or "))
+      )
     }
   }
   if (length(phrases) == 0) {
@@ -27,7 +31,10 @@ factor_terms <- function(fit, frame) {
     uses <- attr(predictor$terms, "factors")
     columns <- frame[places_in(attr(frame, "terms"), predictor$terms)]
     discrete <- vapply(columns, function(x) is.factor(x) || is.logical(x), NA)
-    lapply(seq_len(if (length(uses)) ncol(uses) else 0), function(k) names(columns)[discrete & uses[, k] > 0])
+    lapply(
+      seq_len(if (length(uses)) ncol(uses) else 0),
+      function(k) names(columns)[discrete & uses[, k] > 0]
+    )
   }), recursive = FALSE)
   terms <- unique(Filter(length, terms))
   terms[order(lengths(terms))]

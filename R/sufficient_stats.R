@@ -40,7 +40,9 @@ sufficient_stats <- function(x, family, weights = NULL, fixed = NULL,
       summary_of_source(x, reading), fisherlik_censored = function(e) bad_input(conditionMessage(e))
     )
   } else {
-    core_summarise(stats, check_frequencies(as_observations(x, family, weights, na.rm), weight_type))
+    core_summarise(
+      stats, check_frequencies(as_observations(x, family, weights, na.rm), weight_type)
+    )
   }
   structure(stats, class = "fisherlik_stats")
 }

@@ -41,7 +41,9 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
     core_test(fit, places, null, method, expected)
   }
   # The core has allowed for sampling weights in the test of one parameter.
-  correction <- design_correction(fit, if (method == "lr" && length(null) > 1) places else integer())
+  correction <- design_correction(
+    fit, if (method == "lr" && length(null) > 1) places else integer()
+  )
   root <- root / sqrt(correction[["effect"]])
   if (is.na(root)) {
     refuse(
@@ -64,7 +66,10 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
         stats::pnorm(root, lower.tail = alternative == "less")
       ),
       estimate = fit$coefficients[places], null.value = null, alternative = alternative,
-      method = paste0(titles[[method]], if (edge) ", on the boundary", if (is_sampled(fit)) ", adjusted for sampling weights"),
+      method = paste0(
+        titles[[method]], if (edge) ", on the boundary",
+        if (is_sampled(fit)) ", adjusted for sampling weights"
+      ),
       data.name = name
     ),
     class = "htest"

@@ -38,7 +38,11 @@ new_quantity <- function(expression, label, fit, caller) {
   others <- setdiff(all.vars(expression), c(parameters, names(vectors), names(all_fixed(fit))))
   others <- others[vapply(others, exists, NA, envir = caller)]
   outside <- mget(others, caller, inherits = TRUE)
-  uses <- sort(union(which(parameters %in% all.vars(expression)), unlist(estimated_positions(fit)[names(vectors)])))
+  uses <- sort(
+    union(
+      which(parameters %in% all.vars(expression)), unlist(estimated_positions(fit)[names(vectors)])
+    )
+  )
   holds_estimates <- function(x) inherits(x, "fisherlik_fit") || identical(x, coef(fit))
   culprit <- if (length(uses)) Filter(holds_estimates, outside) else outside
   if (length(culprit)) {
@@ -95,7 +99,9 @@ quantity_estimate <- function(quantity, fit) {
     suppressWarnings(quantity_function(quantity, fit)(fit$coefficients[quantity$uses])),
     error = function(e) complain(conditionMessage(e))
   )
-  if (is.na(value)) check_finite_fit(fit, paste0("`", quantity$label, "`"), names(fit$coefficients)[quantity$uses])
+  if (is.na(value)) check_finite_fit(
+    fit, paste0("`", quantity$label, "`"), names(fit$coefficients)[quantity$uses]
+  )
   if (is.na(value)) complain(paste("it is", value))
   value
 }
@@ -166,7 +172,9 @@ print.fisherlik_transform <- function(x, level = 0.95, ...) {
   check_dots_empty(...)
   method <- default_method(x$fit)
   writeLines(c(paste("From the", fit_title(x$fit)), quantiles_note(x$quantities[[1]], x$fit), ""))
-  print_estimates(estimate_table(x, level, method), estimate_headings(level, method, is_sampled(x$fit)))
+  print_estimates(
+    estimate_table(x, level, method), estimate_headings(level, method, is_sampled(x$fit))
+  )
   invisible(x)
 }
 

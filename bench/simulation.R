@@ -16,7 +16,9 @@ kinds <- list(
 )
 jobs <- do.call(rbind, Map(function(kind, plan) {
   k <- seq_len(share * plan$count) - 1
-  data.frame(kind, model = plan$models[k %% length(plan$models) + 1], seed = k %/% length(plan$models) + 1)
+  data.frame(
+    kind, model = plan$models[k %% length(plan$models) + 1], seed = k %/% length(plan$models) + 1
+  )
 }, names(kinds), kinds))
 if (length(arguments) > 1) jobs <- jobs[jobs$kind %in% arguments | jobs$model %in% arguments, ]
 
@@ -42,16 +44,23 @@ rows <- unlist(lapply(names(kinds), function(kind) {
   }, "")
 }))
 where <- function(label) {
-  tally <- sort(table(with(outcomes, paste(model, kind)[outcome == label])), TRUE)
-  strwrap(paste0("- ", label, ": ", if (length(tally)) toString(paste(tally, names(tally))) else "none", "."), 100, exdent = 2)
+  tally <- sort(table(paste(outcomes$model, outcomes$kind)[outcomes$outcome == label]), TRUE)
+  strwrap(
+    paste0(
+      "- ", label, ": ", if (length(tally)) toString(paste(tally, names(tally))) else "none", "."
+    ), 100, exdent = 2
+  )
 }
 writeLines(c(
   "# Simulation", "",
-  "`Rscript bench/simulation.R` writes this page, from fixed seeds. Its 20,000 problems have 3 to 60",
-  "rows, in extreme units, with ties, censoring, truncation on either side and fixed parameters. Each",
-  "verdict is compared with searches in plain R. So are one coefficient's two 95% profile limits, and",
-  "its likelihood-ratio test at the truth.", "",
-  line("model", "number", paste(labels, collapse = " | ")), line(paste(rep("---", 7), collapse = " | ")),
+  strwrap(paste(
+    "`Rscript bench/simulation.R` writes this page, from fixed seeds. Its 20,000 problems have up",
+    "to 60 rows, in extreme units, with ties, censoring, truncation on either side and fixed",
+    "parameters. Each verdict is compared with searches in plain R. So are one coefficient's two",
+    "95% profile limits, and its likelihood-ratio test at the truth."
+  ), 100), "",
+  line("model", "number", paste(labels, collapse = " | ")),
+  line(paste(rep("---", 7), collapse = " | ")),
   rows, line("all", "", counts(outcomes)), "",
   "- **No maximum:** the fit was refused, and plain R found no regular peak either.",
   "- **Wrong:** plain R found a higher regular peak, or a deviance that is lower by over 0.2%.",

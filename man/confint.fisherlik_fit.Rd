@@ -41,8 +41,8 @@ If the likelihood has a second peak within the cut-off, a profile interval spans
 may hold values between them that the test rejects. A mirror image of equal height, as when a
 mixture's labels or a sign are swapped, is the same fit and is left out.
 
-With sampling weights, the profile's cut-off is multiplied by the sandwich variance over the usual
-one, as Rao and Scott proposed. There is then no score, r* or exact interval.
+With sampling weights, the profile's cut-off is multiplied by the sandwich variance over the
+usual one, as Rao and Scott proposed. There is then no score, r* or exact interval.
 
 r* has its exact form in exponential and location-scale families. Other continuous data use the
 tangent model of Fraser, Reid and Wu, and counts use Skovgaard's approximation, with no

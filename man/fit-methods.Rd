@@ -52,8 +52,8 @@ and limits. The others return what their generics do.
 \description{
 \code{coef()} gives the estimates, without the fixed parameters. \code{vcov()} gives the inverse of the
 information, with \code{NA} for a parameter that the usual theory does not cover. \code{nobs()} is the sum
-of the weights. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work through \code{logLik()}. With sampling weights \code{vcov()} is the
-sandwich, \code{nobs()} counts the rows, and there is no \code{logLik()}.
+of the weights. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work through \code{logLik()}. With sampling weights \code{vcov()} is
+the sandwich, \code{nobs()} counts the rows, and there is no \code{logLik()}.
 }
 \details{
 A printout has profile intervals. It has Wald intervals where those would take long: for a

@@ -80,7 +80,8 @@ entry: each row was seen only because it lasted past its entry. The parameters a
 of the whole distribution, before truncation.
 
 A life test with no failures has a fit if just the parameter that lengthens the lives is free, as
-the Weibull's \code{scale} is with \code{shape} in \code{fixed}. The estimate is the end of its range, and the interval is one-sided.
+the Weibull's \code{scale} is with \code{shape} in \code{fixed}. The estimate is the end of its range, and the
+interval is one-sided.
 }
 
 \section{Weights}{

@@ -81,7 +81,8 @@ A peak on a kink in one parameter, as a median or a change point is, gives the s
 finite. The level of a profile interval is then only nominal.
 
 If the function is unbounded at a spike, as a mixture's or a threshold's is, the fit is a regular
-peak on more than five rows, if the search finds one. Otherwise the refusal says where the spike is.
+peak on more than five rows, if the search finds one. Otherwise the refusal says where the spike
+is.
 
 The fit keeps its own copy of the variables that the function names, so it does not change when
 they do, and \verb{<<-} in the function does not reach them.

@@ -40,7 +40,8 @@ the \code{"working"} weights.}
 \value{
 What their generics return. \code{hatvalues()} uses the observed information, which is what
 \code{glm()} uses for the bernoulli, binom and pois families. Only those have a \code{deviance()}, and
-only for complete data in memory, with no penalty or sampling weights. For other fits it is \code{NULL}.
+only for complete data in memory, with no penalty or sampling weights. For other fits it is
+\code{NULL}.
 }
 \description{
 These, with \code{\link[=update]{update()}}, \code{\link[=step]{step()}} and \code{\link[=terms]{terms()}}, work as they do on a \code{\link[=glm]{glm()}}.

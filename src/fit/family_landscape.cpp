@@ -8,6 +8,9 @@
 namespace fisherlik {
 namespace {
 
+constexpr Effort kToRankValues{1e-3, 20};
+// A curvature is itself known only to this share.
+constexpr double kRoundingInCurvature = 1e-12;
 constexpr std::size_t kPilotRows = 512;
 // A search on this many rows comes near enough for three passes over all of them to finish.
 constexpr std::size_t kSearchRows = 15000;
@@ -115,7 +118,7 @@ std::vector<Vector> best_values_as_starts(const FamilyModel& model, const Pilot&
       tried[i] = true;
       const Vector start = start_at(i);
       const double value =
-          maximise(Boxed(model).confine(location, places[i], places[i]), start, {1e-3, 20})
+          maximise(Boxed(model).confine(location, places[i], places[i]), start, kToRankValues)
               .at.value;
       if (std::isfinite(value)) heights.emplace_back(value, i);
     }
@@ -237,8 +240,8 @@ bool FamilyLandscape::is_regular(const Solution& solution) const {
     }
     const double rounding =
         smaller(kCountingCurvature * at.noise, kRealInformation * model_.evidence().size());
-    information(k, k) =
-        information(k, k) * (1 - 1e-12) - rounding / std::pow(natural_step(model_, at.point, k), 2);
+    information(k, k) = information(k, k) * (1 - kRoundingInCurvature) -
+                        rounding / std::pow(natural_step(model_, at.point, k), 2);
   }
   return whitener(information).has_value();
 }

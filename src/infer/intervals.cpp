@@ -12,6 +12,10 @@ constexpr double kSameDrop = 1e-6;
 
 // A log or logit coordinate this large is the end of its parameter's range, to any double.
 constexpr double kEndOfLogScale = 690;
+// A plain coordinate this large can still be squared, and has long left any data behind.
+constexpr double kEndOfPlainScale = 1e100;
+// A likelihood that levels off has no slope left at the end of a log scale.
+constexpr double kStillFalling = 1e-6;
 
 // The link coordinates of a row, with stand-ins for infinite ones. None if it is out of range.
 std::optional<Vector> coordinates_of(const std::vector<Link>& links, const Matrix& values,
@@ -32,7 +36,7 @@ bool has_stand_in(const Vector& coordinates) {
 
 // At a stand-in for an infinite coordinate, a likelihood that is still falling ends at zero.
 double drop_to(const Evaluation& maximum, const Evaluation& at, const Vector& coordinates) {
-  if (std::isnan(at.value) || (has_stand_in(coordinates) && at.gradient.norm() > 1e-6))
+  if (std::isnan(at.value) || (has_stand_in(coordinates) && at.gradient.norm() > kStillFalling))
     return -kInfinity;
   return at.finite() ? rise(maximum, at) : at.value - maximum.value;
 }
@@ -155,7 +159,7 @@ std::array<double, 2> parameter_limits(Inversion& inversion, Index parameter, do
   const double centre = target.at(inversion.profile().maximum().point).value;
   const bool logged = link.shape == Link::Shape::log || link.shape == Link::Shape::logit;
   const auto room = [&](double bound) {
-    return smaller(abs(bound - centre), logged ? kEndOfLogScale : 1e100);
+    return smaller(abs(bound - centre), logged ? kEndOfLogScale : kEndOfPlainScale);
   };
   const std::array far{room(model.box().lower[parameter]), room(model.box().upper[parameter])};
   std::array<double, 2> limits{};

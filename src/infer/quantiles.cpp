@@ -3,6 +3,11 @@
 namespace fisherlik {
 namespace {
 
+// A count this many times the estimate that is still not rejected has no limit.
+constexpr double kEndlessCount = 1e5;
+// The inverse hyperbolic sines of places beyond any double, once they are squared or exponentiated.
+constexpr double kEndOfPlainAxis = 200;
+constexpr double kEndOfLogAxis = 10;
 constexpr int kUnrationed = std::numeric_limits<int>::max();
 
 // With integrated tails, a profile that wanders along a ridge could take minutes. Past this many
@@ -108,7 +113,7 @@ double count_limit(const FamilyModel& model, Inversion& inversion, double probab
   double near = 0;
   double far = 1;
   for (; allowed(far); far *= 4) {
-    if (far > 1e5 * (estimate + 1)) return lost ? kNaN : kInfinity;
+    if (far > kEndlessCount * (estimate + 1)) return lost ? kNaN : kInfinity;
     near = far;
   }
   while (far - near > 1) {
@@ -144,9 +149,9 @@ std::array<double, 2> quantile_limits(const FamilyModel& model, Inversion& inver
     if (axis == Axis::count)
       return count_limit(model, inversion, probability, window, direction, goal);
     int ration = ration_for(model.family());
-    const double found =
-        target.to_user(inversion.limit(Rationed(target, ration), direction * goal,
-                                       axis == Axis::linear || axis == Axis::scaled ? 200 : 10));
+    const double found = target.to_user(inversion.limit(
+        Rationed(target, ration), direction * goal,
+        axis == Axis::linear || axis == Axis::scaled ? kEndOfPlainAxis : kEndOfLogAxis));
     if (ration < 0) return kNaN;
     return std::isnan(found)
                ? found

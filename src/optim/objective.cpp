@@ -1,6 +1,12 @@
 #include "optim/objective.h"
 
 namespace fisherlik {
+namespace {
+
+// A difference of this many times its noise has all the digits that any result needs.
+constexpr double kAllDigits = 1e12;
+
+}  // namespace
 
 Box Objective::smooth_box(const Vector& point) const {
   Box smooth = box();
@@ -13,7 +19,7 @@ Box Objective::smooth_box(const Vector& point) const {
 double rise(const Evaluation& from, const Evaluation& to) {
   const double direct = to.value - from.value;
   const double noise = from.noise + to.noise;
-  if (!std::isfinite(direct) || abs(direct) > 1e12 * noise) return direct;
+  if (!std::isfinite(direct) || abs(direct) > kAllDigits * noise) return direct;
 
   // The trapezoid rule on the slope, with its end correction.
   const Vector step = to.point - from.point;

@@ -33,6 +33,7 @@ constexpr int kMostBranches = 6;
 constexpr double kNoAdvance = 1e-9;
 // A statistic that gains less than this share of what it lacks, as its distance doubles, is level.
 constexpr double kLevelledOff = 0.05;
+// This share of the way back to the maximum changes only the last digits that a search settles.
 constexpr double kLastDigits = 1e-9;
 // Rays start where the slope at the maximum has taken about this much off.
 constexpr double kOffWall = 0.3;

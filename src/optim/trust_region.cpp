@@ -3,6 +3,9 @@
 namespace fisherlik {
 namespace {
 
+// Negative curvature is real if it is this many times the rounding in the eigenvalues.
+constexpr double kSaddleOverRounding = 1e4;
+
 bool points_outward(const Box& box, const Vector& point, Index i, double direction) {
   return (point[i] <= box.lower[i] && direction <= 0) ||
          (point[i] >= box.upper[i] && direction >= 0);
@@ -23,7 +26,7 @@ Vector step_within(const Spectrum& curvature, const Vector& gradient, double rad
   }
   // At a saddle the gradient shows no way up, but the curvature does.
   const double spare = radius * radius - step.squaredNorm();
-  if (lowest < -1e4 * least_shift && spare > 0) {
+  if (lowest < -kSaddleOverRounding * least_shift && spare > 0) {
     step[0] = std::copysign(sqrt(step[0] * step[0] + spare), step[0]);
   }
   return times(curvature.vectors, step);

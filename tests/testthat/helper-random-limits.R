@@ -1,8 +1,8 @@
 # Limits and tests of random problems, beside constrained searches in plain R.
 #
-# A case has `fit()`; the `truth`, by coefficient; `loglik(values)`; `lowest` and `highest`, the ends
-# of each range; the `unit` of those with none; and `corner(values)`, which says if a point is in a
-# degenerate corner that no fit takes.
+# A case has `fit()`; the `truth`, by coefficient; `loglik(values)`; `lowest` and `highest`, the
+# ends of each range; the `unit` of those with none; and `corner(values)`, which says if a point is
+# in a degenerate corner that no fit takes.
 
 sample_case <- function(seed, family) {
   problem <- random_problem(seed, family, 60)
@@ -135,7 +135,8 @@ chart_of <- function(case) {
   )
 }
 
-# The best that a search from `z` can do with the coordinates `held`, and whether that is in a corner.
+# The best that a search from `z` can do with the coordinates `held`, and whether that is in a
+# corner.
 climbed <- function(case, z, held = integer()) {
   chart <- chart_of(case)
   free <- !seq_along(z) %in% held
@@ -145,11 +146,17 @@ climbed <- function(case, z, held = integer()) {
   }
   rest <- z[free]
   suppressWarnings({
-    for (attempt in 1:20) if (cost(rest) == 1e100) rest <- z[free] + stats::rnorm(sum(free)) * attempt / 5
+    for (attempt in 1:20) {
+      if (cost(rest) < 1e100) break
+      rest <- z[free] + stats::rnorm(sum(free)) * attempt / 5
+    }
     if (any(free)) rest <- stats::nlminb(rest, cost, control = list(rel.tol = 1e-9))$par
     z <- replace(z, free, rest)
     usable <- !anyNA(z) && cost(rest) < 1e100
-    list(z = z, value = if (usable) -cost(rest) else -Inf, corner = !usable || case$corner(chart$values(z)))
+    list(
+      z = z, value = if (usable) -cost(rest) else -Inf,
+      corner = !usable || case$corner(chart$values(z))
+    )
   })
 }
 
@@ -174,7 +181,9 @@ held_deviance <- function(case, fit, j, value, enough) {
       z <- climbed(case, replace(z, j, top[j] + share * (goal - top[j])), j)$z
     }
     from(z)
-    for (k in seq_len(steps / 2)) from(ifelse(abs(top) == 25, 0, top) + 2 * stats::rnorm(length(top)))
+    for (k in seq_len(steps / 2)) from(
+      ifelse(abs(top) == 25, 0, top) + 2 * stats::rnorm(length(top))
+    )
   }
   least
 }
@@ -183,7 +192,8 @@ held_deviance <- function(case, fit, j, value, enough) {
 # deviance that it claims.
 judged <- function(claimed, found) {
   slack <- 2e-3 * (1 + claimed)
-  if (found[2] < claimed - slack) "wrong" else if (found[1] > claimed + slack) "unconfirmed" else "right"
+  reached <- found[1] <= claimed + slack
+  if (found[2] < claimed - slack) "wrong" else if (reached) "right" else "unconfirmed"
 }
 
 limit_outcome <- function(case, fit, j, limit, side) {
@@ -208,14 +218,18 @@ limit_outcome <- function(case, fit, j, limit, side) {
 }
 
 is_peak <- function(case, found) {
-  cost <- function(z) min(-suppressWarnings(case$loglik(chart_of(case)$values(z))), 1e300, na.rm = TRUE)
+  cost <- function(z) {
+    min(-suppressWarnings(case$loglik(chart_of(case)$values(z))), 1e300, na.rm = TRUE)
+  }
   origin <- chart_of(case)$z(case$truth)
   !found$corner && is_strict_minimum(function(z) cost(z + origin), found$z - origin)
 }
 
 verdict_outcome <- function(case, fit) {
   origin <- chart_of(case)$z(case$truth)
-  ends <- lapply(0:1, function(spread) climbed(case, origin + spread * stats::rnorm(length(origin))))
+  ends <- lapply(
+    0:1, function(spread) climbed(case, origin + spread * stats::rnorm(length(origin)))
+  )
   height <- if (inherits(fit, "error")) -Inf else fit$loglik + 1e-5 + 1e-8 * abs(fit$loglik)
   beaten <- vapply(ends, function(found) found$value > height && is_peak(case, found), NA)
   if (any(beaten)) "wrong" else if (inherits(fit, "error")) "no maximum" else "right"

@@ -187,7 +187,9 @@ reference_loglik <- function(problem) {
   }
   log_seen <- function(p) {
     ends <- problem$window
-    if (all(is.finite(ends))) log_mass(ends[1], ends[2], p) else law$p(ends[is.finite(ends)], p, ends[1] == -Inf)
+    if (all(is.finite(ends))) log_mass(ends[1], ends[2], p) else law$p(
+      ends[is.finite(ends)], p, ends[1] == -Inf
+    )
   }
   function(p) {
     p <- unname(p)

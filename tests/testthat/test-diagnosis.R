@@ -35,10 +35,14 @@ test_that("a ridge's direction is the one in which plain R rises", {
   loglik <- function(shape, rate) {
     dgamma(x, shape, rate, log = TRUE) - log(pgamma(6, shape, rate) - pgamma(1.5, shape, rate))
   }
-  best <- function(shape) optimize(function(r) sum(loglik(shape, r)), c(0.01, 5), maximum = TRUE, tol = 1e-10)
+  best <- function(shape) {
+    optimize(function(r) sum(loglik(shape, r)), c(0.01, 5), maximum = TRUE, tol = 1e-10)
+  }
   expect_true(all(diff(vapply(c(2, 0.5, 0.1, 0.01), function(k) best(k)$objective, 0)) > 0))
   expect_no_mle(fit_mle(x, "gamma", truncation = c(1.5, 6)), "as `shape` goes to 0\\..*`fixed`")
-  expect_no_mle(fit_mle(x ~ 1, "gamma", truncation = c(1.5, 6)), "`shape:\\(Intercept\\)` goes to -Inf")
+  expect_no_mle(
+    fit_mle(x ~ 1, "gamma", truncation = c(1.5, 6)), "`shape:\\(Intercept\\)` goes to -Inf"
+  )
   held <- fit_mle(x, "gamma", truncation = c(1.5, 6), fixed = list(shape = 0.5))
   expect_digits(coef(held), best(0.5)$maximum, 6)
 })
@@ -109,7 +113,10 @@ test_that("a maximum on a wall is found, and its profile follows the wall", {
   expect_identical(mle_status(fit), "nonregular")
   expect_digits(coef(fit), c(-3, 1) * best$maximum, 7)
   profile <- function(b) {
-    max(along(b), optimize(function(a) sum(loglik(a, b)), -3 * b - 0:1, maximum = TRUE, tol = 1e-12)$objective)
+    max(
+      along(b),
+      optimize(function(a) sum(loglik(a, b)), -3 * b - 0:1, maximum = TRUE, tol = 1e-12)$objective
+    )
   }
   expect_digits(confint(fit, "b"), profile_limits(profile, best$maximum, c(0.01, 2)), 6)
   expect_digits(test_parameter(fit, b = 0.5)$statistic, 2 * (best$objective - profile(0.5)), 6)
@@ -123,7 +130,9 @@ test_that("a spread that is squared can be on its bound, and its profile can lea
   loglik <- function(mu, between) dnorm(y, mu, sqrt(between^2 + 1 / sizes), log = TRUE)
   opaque <- function(mu, between) loglik(as.numeric(stats::filter(mu, 1)), between)
   profile <- function(mu) {
-    optimize(function(between) sum(loglik(mu, between)), c(0, 3), maximum = TRUE, tol = 1e-12)$objective
+    optimize(
+      function(between) sum(loglik(mu, between)), c(0, 3), maximum = TRUE, tol = 1e-12
+    )$objective
   }
   for (f in list(loglik, opaque)) {
     fit <- fit_mle(f, list(mu = 0, between = 1), lower = c(between = 0))
@@ -153,7 +162,9 @@ test_that("limits, tests and verdicts of random problems are those of plain R", 
   cases <- c(
     lapply(names(reference_laws), sample_case, seed = 2),
     lapply(c("pois", "gamma", "weibull", "nbinom", "logis"), regression_case, seed = 1),
-    unlist(lapply(3:5, function(seed) lapply(names(written_models), written_case, seed = seed)), FALSE)
+    unlist(
+      lapply(3:5, function(seed) lapply(names(written_models), written_case, seed = seed)), FALSE
+    )
   )
   outcomes <- unlist(lapply(cases, outcomes_of))
   expect_identical(setdiff(outcomes, c("right", "no maximum")), character())

@@ -80,7 +80,9 @@ test_that("rounding does not count against the true family, nor excuse a false o
     function() p_value(round(2.54 * round(rnorm(300, 60, 2))), "norm"),
     function() p_value(signif(rlnorm(400, 3), 1), "lnorm"),
     function() p_value(round(x + rnorm(400)) ~ x, "norm"),
-    function() p_value(Filter(function(y) y >= 2, round(rlnorm(600, 1), 0)), "lnorm", truncation = c(2, Inf)),
+    function() {
+      p_value(Filter(function(y) y >= 2, round(rlnorm(600, 1), 0)), "lnorm", truncation = c(2, Inf))
+    },
     function() p_value(-4:4, "norm", tabulate(round(rnorm(2000)) + 5, 9))
   )
   for (one in rounded) expect_gt(mean(replicate(6, one())), 0.2)

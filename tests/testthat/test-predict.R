@@ -93,12 +93,18 @@ test_that("what would be ignored, or taken from the workspace, is refused", {
 })
 
 test_that("a prediction interval is lm()'s for the Normal, with few rows or many", {
-  many <- withr::with_seed(1, transform(data.frame(wt = runif(3000, 1, 5)), mpg = 40 - 4 * wt + rnorm(3000)))
+  many <- withr::with_seed(
+    1, transform(data.frame(wt = runif(3000, 1, 5)), mpg = 40 - 4 * wt + rnorm(3000))
+  )
   new <- data.frame(wt = c(2, 3, 40))
   for (data in list(mtcars[1:4, ], mtcars, many)) {
     limits <- function(fit, ...) predict(fit, new, ..., interval = "prediction", level = 0.9)[, 2:3]
-    expect_digits(limits(fit_mle(mpg ~ wt, "norm", data), "response"), limits(lm(mpg ~ wt, data)), 8)
-    expect_digits(log(limits(fit_mle(mpg ~ wt, "lnorm", data), "response")), limits(lm(log(mpg) ~ wt, data)), 8)
+    expect_digits(
+      limits(fit_mle(mpg ~ wt, "norm", data), "response"), limits(lm(mpg ~ wt, data)), 8
+    )
+    expect_digits(
+      log(limits(fit_mle(mpg ~ wt, "lnorm", data), "response")), limits(lm(log(mpg) ~ wt, data)), 8
+    )
   }
 })
 

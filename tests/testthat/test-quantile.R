@@ -41,18 +41,32 @@ test_that("a truncated fit says which quantiles it gives, and has both", {
   x <- rivers[rivers >= 300]
   fit <- fit_mle(x, "lnorm", truncation = c(300, Inf))
   seen <- function(meanlog, sdlog) qlnorm((1 + plnorm(300, meanlog, sdlog)) / 2, meanlog, sdlog)
-  expect_digits(logLik(fit), sum(dlnorm(x, coef(fit)[1], coef(fit)[2], TRUE) - plnorm(300, coef(fit)[1], coef(fit)[2], FALSE, TRUE)), 10)
+  expect_digits(
+    logLik(fit),
+    sum(
+      dlnorm(x, coef(fit)[1], coef(fit)[2], TRUE) - plnorm(
+        300, coef(fit)[1], coef(fit)[2], FALSE, TRUE
+      )
+    ), 10
+  )
   expect_true(all(is.finite(residuals(fit))))
   expect_output(print(quantile(fit, 0.5)), "whole distribution.*truncated = TRUE")
   median <- quantile(fit, 0.5, truncated = TRUE)
   by_hand <- transform(fit, median = seen(meanlog, sdlog))
-  expect_digits(c(coef(median), vcov(median), confint(median)), c(coef(by_hand), vcov(by_hand), confint(by_hand)), 6)
+  expect_digits(
+    c(coef(median), vcov(median), confint(median)),
+    c(coef(by_hand), vcov(by_hand), confint(by_hand)), 6
+  )
   expect_output(print(median), "truncated to \\[300, Inf\\)")
   expect_bad_input(quantile(fit_mle(x, "lnorm"), truncated = TRUE), "`truncation`")
 
   counts <- fit_mle(c(1, 1, 2, 3, 4, 3, 1, 9, 5, 2), "nbinom", truncation = c(0, Inf))
-  expect_identical(unname(c(coef(quantile(counts, 0.05, TRUE)), confint(quantile(counts, 0.05, TRUE)))), c(1, 1, 1))
-  expect_bad_input(fit_mle(0:3, "pois", truncation = c(0, Inf)), "count cannot be on the lower limit")
+  expect_identical(
+    unname(c(coef(quantile(counts, 0.05, TRUE)), confint(quantile(counts, 0.05, TRUE)))), c(1, 1, 1)
+  )
+  expect_bad_input(
+    fit_mle(0:3, "pois", truncation = c(0, Inf)), "count cannot be on the lower limit"
+  )
 })
 
 test_that("a limit is finite though the other parameters run off along a curved ridge", {

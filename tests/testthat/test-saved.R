@@ -15,6 +15,21 @@ test_that("objects saved in format 1 still open whole", {
   expect_digits(confint(saved$edge), c(0, -expm1(-qchisq(0.95, 1) / 40)), 9)
 })
 
+test_that("objects saved in format 2 still open whole", {
+  saved <- readRDS(test_path("saved", "format-2.rds"))
+  expect_digits(confint(saved$limit), c(-Inf, log(qchisq(0.95, 1) / 10)), 7)
+  weights <- cars$speed / sum(cars$speed)
+  mean <- sum(weights * cars$dist)
+  expect_digits(vcov(quantile(saved$sampled, 0.5)), sum((weights * (cars$dist - mean))^2), 7)
+  line <- lm(dist ~ offset(3 * speed), cars)
+  expect_digits(
+    predict(saved$held, cars[1, ], "response", interval = "prediction"),
+    predict(line, cars[1, ], interval = "prediction"), 8
+  )
+  expect_digits(confint(saved$element), mean(precip) - 4 + c(-1, 1) * qnorm(0.975) / sqrt(70), 8)
+  expect_digits(confint(fit_mle(saved$stats)), confint(fit_mle(precip, "gamma")), 8)
+})
+
 test_that("an object from a later version is refused", {
   fit <- bernoulli_mle(1, 2)
   fit$format <- 99

@@ -48,7 +48,9 @@ for (server in c("sqlite", "postgres")) {
     )
     for (family in names(pushed)) {
       source <- from_database(connection, "my rows", pushed[[family]])
-      reading <- column_reading(source, specification_of(check_family(family), NULL), NULL, NULL, FALSE)
+      reading <- column_reading(
+        source, specification_of(check_family(family), NULL), NULL, NULL, FALSE
+      )
       expect_identical(on_server(source, reading, summary_on_server)[1], 24000)
     }
   })

@@ -4,13 +4,16 @@ survey <- withr::with_seed(1, transform(
 ))
 
 sampled <- function(formula, family, ...) {
-  fit_mle(formula, family, survey, weights = w, weight_type = "sampling", ...)
+  fit_mle(formula, family, survey, weights = survey$w, weight_type = "sampling", ...)
 }
 
 # The estimates, and their covariances by the model and by the sandwich, in plain R.
 plain_survey <- function(formula, offset = numeric(120)) {
   x <- model.matrix(formula, survey)
-  found <- glm.fit(x, survey$y, survey$w, offset = offset, family = quasibinomial(), control = list(epsilon = 1e-14))
+  found <- glm.fit(
+    x, survey$y, survey$w, offset = offset, family = quasibinomial(),
+    control = list(epsilon = 1e-14)
+  )
   p <- found$fitted.values
   naive <- solve(crossprod(x * sqrt(survey$w * p * (1 - p))))
   list(
@@ -24,9 +27,11 @@ test_that("weights that are not whole must say what they are, wherever they ente
   utils::write.csv(survey, path, row.names = FALSE)
   calls <- alist(
     fit_mle(survey$spend, "gamma", survey$w), fit_mle(y ~ x, "bernoulli", survey, weights = w),
-    sufficient_stats(survey$spend, "gamma", survey$w), rank_families(survey$spend, weights = survey$w),
+    sufficient_stats(survey$spend, "gamma", survey$w),
+    rank_families(survey$spend, weights = survey$w),
     fit_groups(survey, "spend", "g", "gamma", "w"), fit_mle(from_file(path, "spend"), "gamma", "w"),
-    fit_mle(from_file(path, "spend"), "weibull", "w"), fit_mle(y ~ x, "bernoulli", from_file(path), weights = w)
+    fit_mle(from_file(path, "spend"), "weibull", "w"),
+    fit_mle(y ~ x, "bernoulli", from_file(path), weights = w)
   )
   for (call in calls) {
     expect_bad_input(eval(call), "weights\\[1\\] is.*weight_type")
@@ -56,8 +61,12 @@ test_that("sampling weights give sandwich errors, and count rows", {
   expect_identical(nobs(fit), 120)
   expect_digits(weights(fit), survey$w, 14)
   x <- model.matrix(~ x + g, survey)[1:2, ]
-  expect_digits(predict(fit, survey[1:2, ], se.fit = TRUE)$se.fit, sqrt(diag(x %*% plain$sandwich %*% t(x))), 7)
-  expect_digits(vcov(transform(fit, gap = g2 - g3)), sum(plain$sandwich[3:4, 3:4] * c(1, -1, -1, 1)), 6)
+  expect_digits(
+    predict(fit, survey[1:2, ], se.fit = TRUE)$se.fit, sqrt(diag(x %*% plain$sandwich %*% t(x))), 7
+  )
+  expect_digits(
+    vcov(transform(fit, gap = g2 - g3)), sum(plain$sandwich[3:4, 3:4] * c(1, -1, -1, 1)), 6
+  )
   mean <- weighted.mean(survey$x, survey$w)
   one <- fit_mle(survey$x, "norm", survey$w, weight_type = "sampling")
   expect_digits(vcov(one)[1], sum((survey$w * (survey$x - mean))^2) / sum(survey$w)^2, 9)
@@ -73,7 +82,9 @@ test_that("intervals and tests have Rao and Scott's corrections", {
   fit <- sampled(y ~ x + g, "bernoulli")
   plain <- plain_survey(~ x + g)
   adjusted <- function(slope) {
-    (plain_survey(~g, slope * survey$x)$deviance - plain$deviance) * plain$naive[2, 2] / plain$sandwich[2, 2]
+    (plain_survey(
+      ~g, slope * survey$x
+    )$deviance - plain$deviance) * plain$naive[2, 2] / plain$sandwich[2, 2]
   }
   expect_digits(vapply(confint(fit, "x"), adjusted, 0), rep(qchisq(0.95, 1), 2), 7)
   expect_digits(test_parameter(fit, x = 0.5)$statistic, adjusted(0.5), 7)
@@ -81,7 +92,9 @@ test_that("intervals and tests have Rao and Scott's corrections", {
 
   effects <- eigen(solve(plain$naive[3:4, 3:4], plain$sandwich[3:4, 3:4]))$values
   deviance <- plain_survey(~x)$deviance - plain$deviance
-  p <- pchisq(deviance * sum(effects) / sum(effects^2), sum(effects)^2 / sum(effects^2), lower.tail = FALSE)
+  p <- pchisq(
+    deviance * sum(effects) / sum(effects^2), sum(effects)^2 / sum(effects^2), lower.tail = FALSE
+  )
   found <- c(
     test_parameter(fit, g2 = 0, g3 = 0)$p.value, drop1(fit, test = "Chisq")["g", "Pr(>Chi)"],
     anova(sampled(y ~ x, "bernoulli"), fit)[2, "Pr(>Chi)"]
