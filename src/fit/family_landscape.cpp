@@ -27,6 +27,13 @@ constexpr double kCountingCurvature = 30;
 constexpr double kRealInformation = 1e-8;
 // A climb that ends above this tail index is on its way to a spike.
 constexpr double kSpikedTailIndex = 3;
+// Information below this is checked against the heights this many natural steps away.
+constexpr double kFaintCurvature = 1e-4;
+constexpr double kPlateauProbe = 3;
+// A peak that stands less than this above them changes no digit of a test.
+constexpr double kLeastProminence = 1e-7;
+// In units of the data's spread, or of logs.
+constexpr std::array kDistantLaws{-30.0, -4.0, -1.5, 1.5, 4.0, 30.0};
 // Each widening is 1.6 times the last, so this many cover the range of a double.
 constexpr int kMostWidenings = 12;
 
@@ -84,6 +91,20 @@ double natural_step(const FamilyModel& model, const Vector& point, Index k) {
   if (model.role(k) == Role::reciprocal) return larger(point[k], 1);
   const Index scale = model.parameter_at(model.family().spread);
   return model.role(k) == Role::location && scale >= 0 ? larger(exp(point[scale]), 1) : 1;
+}
+
+// On a plateau, terms that cancel can leave a faint curvature that the heights do not have.
+bool falls_both_ways(const FamilyModel& model, const Evaluation& at, Index k) {
+  const double step = natural_step(model, at.point, k);
+  if (abs(at.hessian(k, k)) * step * step > kFaintCurvature * smaller(model.evidence().size(), 1))
+    return true;
+  const auto falls = [&](double side) {
+    const Vector beside = at.point + side * kPlateauProbe * step * Vector::Unit(model.size(), k);
+    return !model.box().contains(beside) ||
+           !(model.value_at(beside) >
+             at.value - kLeastProminence * smaller(model.evidence().size(), 1));
+  };
+  return falls(-1) && falls(1);
 }
 
 // Heavy tails with a fixed scale, or a cusp under truncation, can put a peak at every observation.
@@ -180,6 +201,14 @@ std::vector<Start> FamilyLandscape::starts_if_held() const {
   if (model_.family().peaks_at_clusters && !may_peak_at_clusters(model_)) {
     for (Vector& point : cluster_starts(model_, pilot())) all.push_back({std::move(point)});
   }
+  // Through a window, the far tail of a distant law can look like the bulk of a near one.
+  const Index main = model_.parameter_at(model_.family().main);
+  if (main < 0 || !model_.evidence().truncated()) return all;
+  Vector links(model_.size());
+  for (Index k = 0; k < links.size(); ++k)
+    links[k] = model_.link_coordinate(k, all.front().point).value;
+  for (const double distance : kDistantLaws)
+    all.push_back({model_.point_at(links + distance * Vector::Unit(links.size(), main))});
   return all;
 }
 
@@ -238,6 +267,7 @@ bool FamilyLandscape::is_regular(const Solution& solution) const {
       information.col(k).setZero();
       information(k, k) = 1 + at.noise * kPressingSlope;
     }
+    if (!on_bound && !model_.kinked(k) && !falls_both_ways(model_, at, k)) return false;
     const double rounding =
         smaller(kCountingCurvature * at.noise, kRealInformation * model_.evidence().size());
     information(k, k) = information(k, k) * (1 - kRoundingInCurvature) -

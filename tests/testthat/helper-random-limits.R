@@ -222,7 +222,12 @@ is_peak <- function(case, found) {
     min(-suppressWarnings(case$loglik(chart_of(case)$values(z))), 1e300, na.rm = TRUE)
   }
   origin <- chart_of(case)$z(case$truth)
-  !found$corner && is_strict_minimum(function(z) cost(z + origin), found$z - origin)
+  if (found$corner || !is_strict_minimum(function(z) cost(z + origin), found$z - origin)) {
+    return(FALSE)
+  }
+  # nlminb() stalls on the crease where a support ends at a censored value, and a simplex does not.
+  length(origin) == 1 ||
+    -stats::optim(found$z, cost, control = list(reltol = 1e-12))$value < found$value + 1e-5
 }
 
 verdict_outcome <- function(case, fit) {

@@ -184,3 +184,8 @@ test_that("overflow is no wall", {
   loglik <- function(mu, k) dnbinom(c(3, 4, 4, 5, 3, 4), size = k, mu = mu, log = TRUE)
   expect_no_mle(fit_mle(loglik, list(mu = 2, k = 1), lower = 0), "`k` goes to Inf")
 })
+
+test_that("a truncated sample's limits allow for a distant law, and its plateau is no peak", {
+  for (seed in c(312, 414)) expect_setequal(outcomes_of(sample_case(seed, "gev")), "right")
+  expect_no_mle(sample_case(178, "invgauss")$fit(), "`mean`")
+})
