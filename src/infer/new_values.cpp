@@ -7,6 +7,7 @@
 #include "math/roots.h"
 #include "math/standard_laws.h"
 #include "model/prediction.h"
+#include "optim/newton.h"
 
 namespace fisherlik {
 namespace {

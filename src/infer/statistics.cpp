@@ -1,6 +1,7 @@
 #include "infer/statistics.h"
 
 #include "base/refusal.h"
+#include "family/definition.h"
 #include "fit/errors.h"
 #include "infer/branches.h"
 #include "optim/curvature.h"
