@@ -249,6 +249,10 @@ core_cone_direction <- function(target, generators) {
     .Call(`_fisherlik_core_cone_direction`, target, generators)
 }
 
+core_wide_term <- function(x) {
+    .Call(`_fisherlik_core_wide_term`, x)
+}
+
 core_log_term <- function(specification, x, piece) {
     .Call(`_fisherlik_core_log_term`, specification, x, piece)
 }

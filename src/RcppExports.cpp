@@ -733,6 +733,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_wide_term
+SEXP core_wide_term(const Rcpp::NumericVector& x);
+RcppExport SEXP _fisherlik_core_wide_term(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_wide_term(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_log_term
 SEXP core_log_term(SEXP specification, double x, int piece);
 RcppExport SEXP _fisherlik_core_log_term(SEXP specificationSEXP, SEXP xSEXP, SEXP pieceSEXP) {
@@ -830,6 +840,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_maximise", (DL_FUNC) &_fisherlik_core_maximise, 4},
     {"_fisherlik_core_profile_limits", (DL_FUNC) &_fisherlik_core_profile_limits, 6},
     {"_fisherlik_core_cone_direction", (DL_FUNC) &_fisherlik_core_cone_direction, 2},
+    {"_fisherlik_core_wide_term", (DL_FUNC) &_fisherlik_core_wide_term, 1},
     {"_fisherlik_core_log_term", (DL_FUNC) &_fisherlik_core_log_term, 3},
     {"_fisherlik_core_has_minimum", (DL_FUNC) &_fisherlik_core_has_minimum, 1},
     {"_fisherlik_core_fit_user", (DL_FUNC) &_fisherlik_core_fit_user, 2},

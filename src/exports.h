@@ -171,6 +171,8 @@ SEXP core_profile_limits(SEXP objective, SEXP maximum, SEXP lower, SEXP upper, S
 // [[Rcpp::export(rng = false)]]
 SEXP core_cone_direction(SEXP target, SEXP generators);
 // [[Rcpp::export(rng = false)]]
+SEXP core_wide_term(const Rcpp::NumericVector& x);
+// [[Rcpp::export(rng = false)]]
 SEXP core_log_term(SEXP specification, double x, int piece);
 
 // r/user.cpp

@@ -117,7 +117,7 @@ Term total_over(const Distribution& distribution, const Span& span, Summand summ
 
 // The highest log density in the span. Counts may have a second peak at their lowest value.
 Term top_of(const Distribution& distribution, const Span& span) {
-  const Term at_anchor = distribution.log_density(span.anchor);
+  Term at_anchor = distribution.log_density(span.anchor);
   if (!distribution.discrete() || span.below == 0) return at_anchor;
   const Term at_end = distribution.log_density(span.anchor - span.below);
   return at_end.value > at_anchor.value ? at_end : at_anchor;

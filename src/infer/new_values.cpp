@@ -68,14 +68,14 @@ struct Trial {
 
 class NewValues {
  public:
-  NewValues(const Predictors& rows, const Vector& trials, const Vector& maximum,
+  NewValues(const Predictors& rows, const Vector& trials, const Evaluation& maximum,
             const RegressionModel& model, double level)
       : rows_(rows),
         trials_(trials),
         model_(model),
-        maximum_(model.curvature_at(maximum)),
-        errors_(model, maximum_),
-        runaways_(model, maximum_),
+        maximum_(maximum),
+        errors_(model, maximum),
+        runaways_(model, maximum),
         goal_(normal_quantile((1 - level) / 2, Tail::upper)) {
     const Family& family = model.family();
     // Counts cannot narrow to a point, but may have a dispersion.
@@ -245,7 +245,7 @@ class NewValues {
 
 Matrix new_value_limits(const Predictors& rows, const Vector& trials, const Vector& maximum,
                         const RegressionModel& model, double level) {
-  const NewValues values(rows, trials, maximum, model, level);
+  const NewValues values(rows, trials, model.curvature_at(maximum), model, level);
   Matrix limits(rows.rows(), 2);
   Progress progress("Predicting", rows.rows());
   for (Index row = 0; row < limits.rows(); ++row) {

@@ -173,7 +173,7 @@ inline auto branch(const Condition& mask, Yes yes, No no) {
   const bool some = any(mask);
   const bool every = all(mask);
   using Result = decltype(yes());
-  const Result first = some ? yes() : Result();
+  Result first = some ? yes() : Result();
   if (every) return first;
   const Result second = no();
   return some ? select(mask, first, second) : second;

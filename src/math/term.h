@@ -84,15 +84,10 @@ struct Jet<double, kAnySize> {
     std::vector<double> parts;
   };
 
-  [[gnu::noinline]] void copy_far(const Jet& other) { far_ = std::make_unique<Far>(*other.far_); }
+  [[gnu::noinline]] void copy_far(const Jet& other);
+  [[gnu::noinline]] double& grown_to(int k);
   double far_part(int k) const {
-    return k < part_count(variables()) ? far_->parts[k - kFirstFar] : 0;
-  }
-  [[gnu::noinline]] double& grown_to(int k) {
-    if (!far_) far_ = std::make_unique<Far>();
-    while (part_count(far_->variables) <= k) ++far_->variables;
-    far_->parts.resize(part_count(far_->variables) - kFirstFar);
-    return far_->parts[k - kFirstFar];
+    return far_ && k < part_count(far_->variables) ? far_->parts[k - kFirstFar] : 0;
   }
 
   std::array<double, kFirstFar - 1> near_{};

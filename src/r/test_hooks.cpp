@@ -75,6 +75,19 @@ SEXP core_cone_direction(SEXP target, SEXP generators) {
   return direction ? SEXP(to_r(*direction)) : R_NilValue;
 }
 
+// The parts of exp(sum(x)) * log(prod(x)), in as many variables as there are.
+SEXP core_wide_term(const Rcpp::NumericVector& x) {
+  Term sum;
+  Term product(1.0);
+  for (const Term& variable : variables_at({x.begin(), x.end()})) {
+    sum += variable;
+    product = product * variable;
+  }
+  const Term term = exp(sum) * log(product);
+  return to_r(Vector(
+      Vector::NullaryExpr(part_count(static_cast<int>(x.size())), [&](int k) { return term[k]; })));
+}
+
 // The log density, cdf or survival at x, and its derivatives in the `fixed` parameters.
 SEXP core_log_term(SEXP specification, double x, int piece) {
   const Family& family = family_of(specification);

@@ -14,6 +14,7 @@
 #include "family/table.cpp"
 #include "math/cone.cpp"
 #include "math/linear_algebra.cpp"
+#include "math/term.cpp"
 #include "optim/curvature.cpp"
 #include "optim/differences.cpp"
 #include "optim/kinks.cpp"

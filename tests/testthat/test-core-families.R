@@ -44,3 +44,14 @@ test_that("every family's density and tails have the derivatives of R's own", {
     }
   }
 })
+
+test_that("a term has its derivatives in any number of variables", {
+  x <- c(0.3, 0.9, 1.2, 0.5, 2, 0.7)
+  for (size in c(2, 4, 6)) {
+    at <- x[seq_len(size)]
+    logs <- sum(log(at))
+    curvature <- logs + outer(1 / at, 1 / at, `+`) - diag(1 / at^2)
+    parts <- lapply(seq_len(size), function(i) c(logs + 1 / at[i], curvature[i, seq_len(i)]))
+    expect_digits(core_wide_term(at), exp(sum(at)) * c(logs, unlist(parts)), 12)
+  }
+})
