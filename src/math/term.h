@@ -74,7 +74,10 @@ struct Jet<double, kAnySize> {
   double curvature(int i, int j) const { return (*this)[curvature_part(i, j)]; }
 
   // Beyond this many, no variable has a part.
-  int variables() const { return far_ ? far_->variables : kNear; }
+  int variables() const {
+    const Far* beyond = far_.get();
+    return beyond != nullptr ? beyond->variables : kNear;
+  }
 
  private:
   static constexpr int kFirstFar = part_count(kNear);
@@ -87,7 +90,9 @@ struct Jet<double, kAnySize> {
   [[gnu::noinline]] void copy_far(const Jet& other);
   [[gnu::noinline]] double& grown_to(int k);
   double far_part(int k) const {
-    return far_ && k < part_count(far_->variables) ? far_->parts[k - kFirstFar] : 0;
+    const Far* beyond = far_.get();
+    return beyond != nullptr && k < part_count(beyond->variables) ? beyond->parts[k - kFirstFar]
+                                                                  : 0;
   }
 
   std::array<double, kFirstFar - 1> near_{};
