@@ -161,7 +161,9 @@ Term log_tail(const Distribution& distribution, double y, Tail tail) {
                      span_of(distribution, side == Tail::lower ? Interval{-kInfinity, y}
                                                                : Interval{y, kInfinity}));
   };
-  const Tail outer = y < bulk.centre ? Tail::lower : Tail::upper;
+  const bool few_below =
+      distribution.discrete() && y - bulk.lowest < smaller(bulk.width, kTermsAddedSingly);
+  const Tail outer = y < bulk.centre || few_below ? Tail::lower : Tail::upper;
   const Term log_outer = integrated(outer);
   if (log_outer.value < -0.1) return tail == outer ? log_outer : log_complement(log_outer);
   const Term log_inner = integrated(outer == Tail::lower ? Tail::upper : Tail::lower);

@@ -5,6 +5,11 @@
 
 namespace fisherlik {
 
+// A log or logit coordinate this large is the end of its parameter's range, to any double.
+inline constexpr double kEndOfLogScale = 690;
+// A plain coordinate this large can still be squared, and has long left any data behind.
+inline constexpr double kEndOfPlainScale = 1e100;
+
 struct Link {
   enum class Shape { identity, log, logit, reciprocal, minus_log, log_odds };
 

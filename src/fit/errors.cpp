@@ -19,7 +19,7 @@ Errors::Errors(const Model& model, const Evaluation& maximum, const Box& box)
 
 Vector Errors::whitened(const Vector& gradient) const {
   if (!local_.whitener) return Vector::Constant(local_.gradient.size(), kNaN);
-  return transpose_times(*local_.whitener, local_.restrict(gradient));
+  return local_.whitened(gradient);
 }
 
 Vector Errors::of(const Vector& gradient) const {

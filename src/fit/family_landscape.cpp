@@ -20,11 +20,8 @@ constexpr int kStepsFromCluster = 50;
 constexpr double kHopelessDropPerRow = 0.05;
 // A peak this many times narrower than its distance from 0 is as narrow as rounding.
 constexpr double kSpikeSharpness = 1e13;
-// In units of an evaluation's noise: a slope that presses on a bound, and a curvature that counts.
+// In units of an evaluation's noise, a slope that presses on a bound.
 constexpr double kPressingSlope = 1e3;
-constexpr double kCountingCurvature = 30;
-// Whatever the noise, this much information in each row is real.
-constexpr double kRealInformation = 1e-8;
 // A climb that ends above this tail index is on its way to a spike.
 constexpr double kSpikedTailIndex = 3;
 // Information below this is checked against the heights this many natural steps away.
@@ -268,8 +265,7 @@ bool FamilyLandscape::is_regular(const Solution& solution) const {
       information(k, k) = 1 + at.noise * kPressingSlope;
     }
     if (!on_bound && !model_.kinked(k) && !falls_both_ways(model_, at, k)) return false;
-    const double rounding =
-        smaller(kCountingCurvature * at.noise, kRealInformation * model_.evidence().size());
+    const double rounding = least_real_curvature(at, model_.evidence().size());
     information(k, k) = information(k, k) * (1 - kRoundingInCurvature) -
                         rounding / std::pow(natural_step(model_, at.point, k), 2);
   }

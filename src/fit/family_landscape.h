@@ -30,6 +30,7 @@ class FamilyLandscape : public Landscape {
   std::unique_ptr<Landscape> thinned() const override;
   bool in_memory() const override { return model_.evidence().in_memory(); }
   bool is_small() const override;
+  double rows() const override { return model_.evidence().size(); }
   bool has_one_peak() const override;
 
  private:

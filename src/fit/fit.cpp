@@ -88,9 +88,7 @@ Matrix influence_map(const Model& model, const Evaluation& maximum) {
   const LocalModel local(maximum, model.smooth_box(maximum.point));
   Matrix map = Matrix::Constant(model.size(), model.size(), kNaN);
   for (Index j = 0; local.whitener && j < model.size(); ++j) {
-    const Vector step =
-        times(*local.whitener,
-              transpose_times(*local.whitener, local.restrict(Vector(links.jacobian.row(j)))));
+    const Vector step = times(*local.whitener, local.whitened(links.jacobian.row(j)));
     map.col(j) =
         local.moved(Vector::Zero(model.size()), step) * model.link(j).slope(links.coordinates[j]);
   }

@@ -18,6 +18,13 @@ double Landscape::ridge_step(Index coordinate, int step) const {
                                                                  : 0.5 + step / 16.0;
 }
 
+Vector evenly_scattered(int k, Index size) {
+  return Vector::NullaryExpr(size, [k](Index j) {
+    const double phase = k * sqrt(2.0 + 3 * static_cast<double>(j * (j + 1))) + 0.5;
+    return 2 * (phase - std::floor(phase)) - 1;
+  });
+}
+
 std::unique_ptr<Landscape> landscape_of(const Model& model) {
   if (const auto* family = dynamic_cast<const FamilyModel*>(&model))
     return std::make_unique<FamilyLandscape>(*family);

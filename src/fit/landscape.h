@@ -28,6 +28,11 @@ inline bool is_a_handful(double share, double rows, Index coefficients) {
   return share < 0.5 && share * rows < kLeastRowsEach * static_cast<double>(coefficients + 1);
 }
 
+// A curvature counts if it is 30 times the noise. Whatever the noise, 1e-8 for each row is real.
+inline double least_real_curvature(const Evaluation& at, double rows) {
+  return smaller(30 * at.noise, 1e-8 * rows);
+}
+
 class Landscape {
  public:
   // Up to this many rows, thousands of evaluations take no time that a user would notice.
@@ -61,11 +66,16 @@ class Landscape {
   virtual std::unique_ptr<Landscape> thinned() const { return nullptr; }
   virtual bool in_memory() const { return true; }
   virtual bool is_small() const = 0;
+  // How many observations there are, if that is known.
+  virtual double rows() const { return kInfinity; }
   // Whether holding any parameter is known to leave the rest a single peak.
   virtual bool has_one_peak() const { return false; }
   // Whether a parameter on its bound may leave others with no effect, as a mixture's share does.
   virtual bool bounds_free_others() const { return false; }
 };
+
+// The k-th of a sequence of points that fill the cube from -1 to 1 evenly, with no random numbers.
+Vector evenly_scattered(int k, Index size);
 
 // For a model that has been fitted, which must outlive it.
 std::unique_ptr<Landscape> landscape_of(const Model& model);

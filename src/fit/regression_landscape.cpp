@@ -31,9 +31,6 @@ constexpr double kOrdinaryOrigin = 1e12;
 constexpr double kOnTheLine = 0.1;
 // A spread this far below the response's own, and still too wide for its rows, is collapsing.
 constexpr double kCollapsing = 1e-5;
-// A curvature counts if it is this many times the noise, or this much for each row.
-constexpr double kCurvatureOverNoise = 30;
-constexpr double kCurvatureEachRow = 1e-8;
 
 // Whether some rows' spread is down to rounding, or else is below `narrow` and still too wide for
 // them: the main predictor passes through those rows.
@@ -157,8 +154,7 @@ bool RegressionLandscape::is_regular(const Solution& solution, const Matrix* to_
   if (model_.creased() || model_.rein()) return true;
   // Without the coordinates that a bound holds, no direction may be level.
   const LocalModel local(at, model_.box());
-  const double rounding =
-      smaller(kCurvatureOverNoise * at.noise, kCurvatureEachRow * model_.response().size());
+  const double rounding = least_real_curvature(at, model_.response().size());
   if (!local.whitener) return false;
   Matrix errors = Matrix::Zero(model_.size(), local.whitener->cols());
   for (Index k = 0; k < errors.cols(); ++k) errors.row(local.free[k]) = local.whitener->row(k);

@@ -24,6 +24,7 @@ class RegressionLandscape : public Landscape {
   std::unique_ptr<Landscape> thinned() const override;
   bool in_memory() const override { return !model_.elsewhere(); }
   bool is_small() const override { return in_memory() && model_.strips().rows <= kFewRows; }
+  double rows() const override { return model_.response().size(); }
   bool has_one_peak() const override;
 
   // For bases that are no longer orthonormal: `to_orthonormal` takes a point to the ones that were.

@@ -27,13 +27,12 @@ Runaways::Runaways(const RegressionModel& model, const Evaluation& maximum)
   const Spectrum axes =
       spectrum(congruent(local_.restrict(rein.stiffness(maximum.point)), *local_.whitener));
   loose_axes_ = axes.vectors.rightCols((axes.values.array() > kReinsShare).count());
-  pull_ = transpose_times(*local_.whitener,
-                          local_.restrict(times(rein.stiffness(maximum.point), maximum.point)));
+  pull_ = local_.whitened(times(rein.stiffness(maximum.point), maximum.point));
 }
 
 double Runaways::drift_of(const Vector& gradient) const {
   if (loose_axes_.cols() == 0) return 0;
-  const Vector error = transpose_times(*local_.whitener, local_.restrict(gradient));
+  const Vector error = local_.whitened(gradient);
   if (!(transpose_times(loose_axes_, error).squaredNorm() > error.squaredNorm() / 2)) return 0;
   const double drift = error.dot(pull_);
   return abs(drift) > kNoDirection * error.norm() * pull_.norm() ? drift : kNaN;

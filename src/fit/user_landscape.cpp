@@ -199,14 +199,10 @@ std::string UserLandscape::remedy(const Diagnosis& diagnosis) const {
 
 Vector UserLandscape::scattered(int k) const {
   Vector point = model_.start();
-  for (Index j = 0; j < point.size(); ++j) {
-    const double phase =
-        k * sqrt(2.0 + 3 * static_cast<double>(j) * (static_cast<double>(j) + 1)) + 0.5;
-    const double reach = std::ldexp(1.0, k % 4 - 2);
-    const double shift = reach * (2 * (phase - std::floor(phase)) - 1);
+  const Vector shifts = evenly_scattered(k, point.size()) * std::ldexp(1.0, k % 4 - 2);
+  for (Index j = 0; j < point.size(); ++j)
     point[j] +=
-        shift * (model_.link(j).shape == Link::Shape::identity ? larger(abs(point[j]), 1) : 2);
-  }
+        shifts[j] * (model_.link(j).shape == Link::Shape::identity ? larger(abs(point[j]), 1) : 2);
   return model_.box().clamp(point);
 }
 

@@ -1,9 +1,29 @@
 #include "infer/branches.h"
 
 #include "fit/search.h"
+#include "optim/rays.h"
 
 namespace fisherlik {
 namespace {
+
+// With more rows than this for each parameter, no branch has been seen that the starts do not
+// reach.
+constexpr double kSparseRowsEach = 12;
+constexpr int kScatteredStarts = 10;
+
+// Points around a peak, from one to five standard errors away in each direction.
+void add_scattered(const Landscape& landscape, const Evaluation& peak,
+                   std::vector<Branch>& branches) {
+  const Model& model = landscape.model();
+  const Matrix axes = axes_around(model.creased() ? model.softened(peak.point, 1) : peak,
+                                  model.smooth_box(peak.point));
+  for (int k = 0; k < kScatteredStarts; ++k) {
+    const Vector step =
+        times(axes, evenly_scattered(1 + k / 2, model.size())) * (k % 2 == 0 ? 1 : -1);
+    branches.push_back(
+        {landscape.made_feasible(model.box().clamp(peak.point + step * (2 + k / 2)))});
+  }
+}
 
 // The best point on each bound.
 void add_faces(const Model& model, const Vector& peak, std::vector<Branch>& branches) {
@@ -24,10 +44,14 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
   const Findings found = search(landscape);
   std::vector<Branch> branches;
   for (const Evaluation& peak : found.peaks) branches.push_back({peak.point, peak.value, true});
-  for (const Evaluation& rung : found.ladder.rungs) branches.push_back({rung.point, rung.value});
+  for (const Evaluation& rung : found.ladder.rungs)
+    branches.push_back({rung.point, rung.value, false, landscape.ladder()->coordinate, true});
   if (landscape.is_small()) {
     for (const Start& start : landscape.starts_if_held())
       branches.push_back({landscape.made_feasible(start.point)});
+    const bool few =
+        landscape.rows() < kSparseRowsEach * static_cast<double>(landscape.model().size());
+    if (few && !found.peaks.empty()) add_scattered(landscape, found.peaks.front(), branches);
     if (landscape.bounds_free_others() && !found.peaks.empty())
       add_faces(landscape.model(), found.peaks.front().point, branches);
   }

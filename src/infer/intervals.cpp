@@ -10,10 +10,6 @@ namespace {
 // Two searches that end on one branch agree better than this.
 constexpr double kSameDrop = 1e-6;
 
-// A log or logit coordinate this large is the end of its parameter's range, to any double.
-constexpr double kEndOfLogScale = 690;
-// A plain coordinate this large can still be squared, and has long left any data behind.
-constexpr double kEndOfPlainScale = 1e100;
 // A likelihood that levels off has no slope left at the end of a log scale.
 constexpr double kStillFalling = 1e-6;
 
@@ -72,8 +68,9 @@ struct Pinned {
   std::optional<Evaluation> highest_at(Profile& profile, const Vector& wanted,
                                        const Evaluation& near) const {
     std::optional<Evaluation> best = best_at(profile, wanted, near);
-    if (!best || wanted.size() == model.size() || has_stand_in(wanted)) return best;
-    const std::optional<Evaluation> higher = profile.higher_at(targets, wanted, best->value);
+    if (wanted.size() == model.size() || has_stand_in(wanted)) return best;
+    const std::optional<Evaluation> higher =
+        profile.higher_at(targets, wanted, best ? best->value : -kInfinity);
     return higher ? higher : best;
   }
 

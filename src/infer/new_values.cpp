@@ -8,6 +8,7 @@
 #include "math/standard_laws.h"
 #include "model/prediction.h"
 #include "optim/newton.h"
+#include "optim/tethered.h"
 
 namespace fisherlik {
 namespace {
@@ -25,38 +26,6 @@ constexpr double kFirstScoreStep = 2;
 constexpr int kMostScoreSteps = 200;
 // Fewer degrees of freedom than this give a cut-off beyond any likelihood.
 constexpr double kLeastFreedom = 1;
-
-// The log-likelihood less half the square of a new value's score.
-class WithNewValue : public Objective {
- public:
-  WithNewValue(const Objective& objective, const Smooth& score, double weight)
-      : objective_(objective), score_(score), weight_(weight) {}
-
-  const Box& box() const override { return objective_.box(); }
-  bool creased() const override { return objective_.creased(); }
-  Evaluation at(const Vector& point) const override { return joined(objective_.at(point)); }
-  Evaluation softened(const Vector& point, double softness) const override {
-    return joined(objective_.softened(point, softness));
-  }
-
- private:
-  Evaluation joined(Evaluation total) const {
-    if (!total.finite()) return total;
-    const Evaluation score = score_.at(total.point);
-    if (!score.finite()) return {total.point};
-    const double pull = weight_ * score.value;
-    total.value -= pull * score.value / 2;
-    total.gradient -= pull * score.gradient;
-    total.hessian -=
-        pull * score.hessian + (weight_ * score.gradient).lazyProduct(score.gradient.transpose());
-    total.noise += abs(pull) * score.noise;
-    return total;
-  }
-
-  const Objective& objective_;
-  const Smooth& score_;
-  double weight_;
-};
 
 // A place on the axis, how surprising it is, and the law that suits it best.
 struct Trial {
@@ -160,7 +129,8 @@ class NewValues {
       return Trial{place, sqrt(deviance), plain.value, maximum_.point};
     }
     const double effect = plain.finite() ? errors_.design_effect(plain.gradient) : 1;
-    const Solution best = maximise(WithNewValue(model_, target, effect), from, kWithNewValue);
+    const Solution best =
+        maximise(Tethered(model_, {{&target, 0, effect}}, maximum_), from, kWithNewValue);
     const double deviance = 2 * (maximum_.value - best.at.value) / effect;
     if ((best.stop != Stop::converged && best.stop != Stop::flat) || !(deviance > -maximum_.noise))
       return std::nullopt;

@@ -8,9 +8,6 @@
 namespace fisherlik {
 namespace {
 
-// A prediction on a log or logit scale that is this far out is at the end of its range.
-constexpr double kEndOfLink = 690;
-constexpr double kEndOfLine = 1e100;
 // Up to this many different rows, or this many times the rows fitted, each is profiled.
 constexpr std::size_t kFewPredictions = 64;
 constexpr double kLittleWork = 2e5;
@@ -36,7 +33,7 @@ class Skewness {
   }
 
   double along(const Vector& step, const Vector& gradient) const {
-    const Vector shares = transpose_times(*local_.whitener, local_.restrict(gradient)).normalized();
+    const Vector shares = local_.whitened(gradient).normalized();
     double sum = 0;
     for (std::size_t k = 0; k < slices_.size(); ++k)
       sum += shares[static_cast<Index>(k)] * quadratic_form(slices_[k], step);
@@ -124,7 +121,7 @@ class RowLimits {
     const auto limit = [&](double way) {
       if (!(drift * way <= 0)) return way * kInfinity;
       return inversion_.limit(target, way * goal_,
-                              plain ? kEndOfLine : kEndOfLink + abs(centre.value));
+                              plain ? kEndOfPlainScale : kEndOfLogScale + abs(centre.value));
     };
     const Interval quick = std::exchange(row.limits, {limit(-1), limit(1)});
     const double slack = kAgreement * (quick.upper - quick.lower);

@@ -40,6 +40,8 @@ class Model : public Objective {
   virtual double constant() const = 0;
   // The objective at a point less its maximum, or -Inf outside its domain.
   virtual double drop_to(const Evaluation& maximum, const Vector& point) const;
+  // The objective's evaluation `at` a point, without any rein.
+  virtual Evaluation unreined(const Evaluation& at) const { return at; }
   // The evaluation whose Hessian is minus the observed information.
   virtual Evaluation curvature_at(const Vector& point) const { return at(point); }
   virtual Matrix expected_information(const Vector& point) const = 0;

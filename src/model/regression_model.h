@@ -36,6 +36,9 @@ class RegressionModel : public Model {
   double constant() const override {
     return elsewhere_ ? constant_elsewhere_ : response_.log_jacobians(predictors_.frame());
   }
+  Evaluation unreined(const Evaluation& at) const override {
+    return rein_ ? log_likelihood(at.point, 0) : at;
+  }
   Evaluation curvature_at(const Vector& point) const override {
     return rein_ ? at(point) : log_likelihood(point, creased() ? kLeastSoftness : 0);
   }

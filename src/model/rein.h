@@ -11,11 +11,11 @@ namespace fisherlik {
 struct Rein {
   double strength;
   Matrix to_orthonormal;  // takes a point to z
+  Matrix metric = product(to_orthonormal.transpose(), to_orthonormal);
 
   // Times the point, this is the penalty's gradient.
   Matrix stiffness(const Vector& point) const {
-    const double squares = times(to_orthonormal, point).squaredNorm();
-    return product(to_orthonormal.transpose(), to_orthonormal) * (strength / (1 + squares));
+    return metric * (strength / (1 + times(to_orthonormal, point).squaredNorm()));
   }
 
   Evaluation applied_to(Evaluation at) const {

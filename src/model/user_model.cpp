@@ -158,8 +158,7 @@ std::optional<Matrix> UserModel::curvature_around(const Evaluation& peak) const 
   const Evaluation next = beside(1);
   if (!next.finite()) return std::nullopt;
   const Vector miss = next.gradient - peak.gradient - times(next.hessian + peak.hessian, step) / 2;
-  if (transpose_times(whitener, local.restrict(miss)).norm() < kSameCurvature * kNeighbourStep)
-    return std::nullopt;
+  if (local.whitened(miss).norm() < kSameCurvature * kNeighbourStep) return std::nullopt;
 
   const std::array others{beside(-1), beside(2), beside(-2)};
   if (!std::all_of(others.begin(), others.end(), std::mem_fn(&Evaluation::finite)))

@@ -23,6 +23,9 @@ constexpr int kMostDoublings = 6;
 constexpr double kMuchNoisier = 100;
 // From a bound where the objective curves upward, a step of this many standard errors is tried.
 constexpr double kOffSaddle = 0.03;
+// A slope that would gain less than this, before it bends or over its coordinate's own size, is
+// none.
+constexpr double kNoGainLeft = 1e-8;
 // A climb may leave a wall and meet it again, but hardly more often than this.
 constexpr int kMostWalls = 3;
 
@@ -35,6 +38,16 @@ struct Previous {
 bool lost_in_rounding(const LocalModel& model, const Vector& point, const Vector& step) {
   for (Index i = 0; i < step.size(); ++i) {
     if (abs(step[i]) > 2 * kEpsilon * abs(point[model.free[i]])) return false;
+  }
+  return true;
+}
+
+// On a plateau, errors in the slope that are above its rounding can leave no step that helps.
+bool has_no_slope(const LocalModel& model, const Vector& point) {
+  for (Index i = 0; i < model.gradient.size(); ++i) {
+    const double slope = abs(model.gradient[i]);
+    const double reach = larger(abs(point[model.free[i]]), 1);
+    if (slope * smaller(slope / abs(model.information(i, i)), reach) > kNoGainLeft) return false;
   }
   return true;
 }
@@ -122,7 +135,7 @@ Solution climb(const Objective& objective, const Vector& start, const Effort& ef
 
     const TrustRegion::Proposal proposal = region.propose(model);
     if (!proposal.step.allFinite() || lost_in_rounding(model, here.point, proposal.step)) {
-      return {here, idle_steps > 0 || model.gradient.isZero(0) ? Stop::flat : Stop::stalled};
+      return {here, idle_steps > 0 || has_no_slope(model, here.point) ? Stop::flat : Stop::stalled};
     }
     const Vector aim = model.moved(here.point, proposal.step);
     bool full_newton = proposal.is_newton && box.contains(aim);
@@ -149,7 +162,8 @@ Solution climb(const Objective& objective, const Vector& start, const Effort& ef
     model = std::move(next);
     region.recentre(here, model);
   }
-  return {here, Stop::out_of_steps};
+  return {here,
+          !model.whitener && has_no_slope(model, here.point) ? Stop::flat : Stop::out_of_steps};
 }
 
 }  // namespace

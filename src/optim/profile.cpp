@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "math/roots.h"
 #include "optim/rays.h"
+#include "optim/tethered.h"
 #include "optim/trust_region.h"
 #include "optim/walk.h"
 
@@ -27,6 +29,7 @@ constexpr double kDistinctPeaks = 1e-2;
 // A walk that gave up is evidence of an infinite limit only if it got this many times as far as the
 // Wald limit.
 constexpr double kEvidentlyFar = 20;
+constexpr double kFarForOnePeak = 4;
 // No likelihood has been seen with more than a few branches in one direction.
 constexpr int kMostBranches = 6;
 // A walk finds its limit to about this share of a standard error.
@@ -50,61 +53,6 @@ constexpr double kStiffening = 100;
 constexpr double kGoodRound = 30;
 constexpr double kHeld = 1e-10;
 constexpr int kMostHoldingRounds = 30;
-
-struct Spring {
-  const Smooth* target;
-  double anchor;
-  double stiffness;
-};
-
-class Tethered : public Objective {
- public:
-  Tethered(const Objective& objective, const std::vector<Spring>& springs, const Evaluation& start)
-      : objective_(objective), springs_(springs), start_(start) {}
-
-  const Box& box() const override { return objective_.box(); }
-  bool kinked(Index i) const override { return objective_.kinked(i); }
-
-  bool has_walls() const override { return objective_.has_walls(); }
-  bool creased() const override { return objective_.creased(); }
-
-  double value_at(const Vector& point) const override {
-    double value = objective_.value_at(point);
-    for (const Spring& spring : springs_) {
-      if (std::isfinite(value))
-        value -= spring.stiffness * std::pow(spring.target->value_at(point) - spring.anchor, 2) / 2;
-    }
-    return value;
-  }
-  Evaluation at(const Vector& point) const override {
-    return tethered(point == start_.point ? start_ : objective_.at(point), point);
-  }
-  Evaluation softened(const Vector& point, double softness) const override {
-    return tethered(objective_.softened(point, softness), point);
-  }
-
- private:
-  Evaluation tethered(Evaluation total, const Vector& point) const {
-    if (!total.finite()) return total;
-    for (const Spring& spring : springs_) {
-      const Evaluation target = spring.target->at(point);
-      if (!target.finite()) return {point};
-      const double stretch = target.value - spring.anchor;
-      const double tension = spring.stiffness * stretch;
-      total.value -= tension * stretch / 2;
-      total.gradient -= tension * target.gradient;
-      total.hessian -= tension * target.hessian;
-      total.hessian -=
-          (spring.stiffness * target.gradient).lazyProduct(target.gradient.transpose());
-      total.noise += abs(tension) * (target.noise + kEpsilon * abs(stretch));
-    }
-    return total;
-  }
-
-  const Objective& objective_;
-  const std::vector<Spring>& springs_;
-  const Evaluation& start_;
-};
 
 struct Rest {
   Evaluation at;
@@ -313,6 +261,46 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
   return confirms ? centre + direction * reach.value : infinite ? trail.limit : kNaN;
 }
 
+// Slower than a walk, but it needs no path: each value is held, and searched for afresh.
+double Profile::by_holding(const Smooth& target, double direction, double goal, double far,
+                           Evaluation inside) {
+  const Evaluation centre = target.at(maximum_.point);
+  const double width = width_of(centre);
+  if (!surroundings_.is_small() || target.slow() == Smooth::Slow::values || !(width > 0))
+    return kNaN;
+  bool lost = false;
+  const auto excess = [&](double distance) {
+    const Vector value = Vector::Constant(1, centre.value + direction * distance);
+    std::optional<Evaluation> best = lost ? std::nullopt : best_at({&target}, value, inside);
+    if (best && !is_on_profile(*best)) best.reset();
+    if (!lost && (!best || root_at(*best) > goal)) {
+      if (auto higher = higher_at({&target}, value, best ? best->value : -kInfinity))
+        best = std::move(higher);
+    }
+    lost = !best || is_swamped(*best);
+    if (lost) return 0.0;
+    const double miss = root_at(*best) - goal;
+    if (miss < 0) inside = std::move(*best);
+    return abs(miss) < kLastDigits ? 0 : miss;
+  };
+  double near = direction * (target.value_at(inside.point) - centre.value);
+  double at_near = root_at(inside) - goal;
+  for (double step = larger(near, width) / 2; near + step < far; step *= 2) {
+    const double at_next = excess(near + step);
+    if (lost) return near > kEvidentlyFar * goal * width ? direction * kInfinity : kNaN;
+    if (at_next >= 0) {
+      const double distance =
+          narrow_root(excess, near, at_near, near + step, at_next, kNoAdvance * width);
+      return lost ? kNaN : centre.value + direction * distance;
+    }
+    near += step;
+    if (near > kEvidentlyFar * goal * width && abs(at_next - at_near) < -kLimitPrecision * at_next)
+      break;
+    at_near = at_next;
+  }
+  return direction * kInfinity;
+}
+
 double Profile::ratio_limit(const Smooth& target, double direction, double goal, double far) {
   const auto root = [this](const Evaluation& at) { return root_at(at); };
   const double cutoff = maximum_.value - goal * goal / 2;
@@ -323,9 +311,13 @@ double Profile::ratio_limit(const Smooth& target, double direction, double goal,
     const double limit = trail.smooth && !std::isnan(trail.limit)
                              ? trail.limit
                              : by_rays(target, direction, goal, far, trail);
-    if (!std::isfinite(limit)) return limit;
-    // At the end of the target's range the likelihood stays above the cut-off, on every branch.
-    if (direction * (limit - last) < kNoAdvance * trail.width) return last;
+    if (std::isinf(limit)) return limit;
+    if (std::isnan(limit)) return by_holding(target, direction, goal, far, trail.furthest);
+    if (direction * (limit - last) < kNoAdvance * trail.width) {
+      // At the end of the target's range the likelihood stays above the cut-off, on every branch.
+      const double further = by_holding(target, direction, goal, far, from);
+      return std::isnan(further) ? last : further;
+    }
     last = limit;
     std::optional<Evaluation> beyond;
     for (const Branch& branch : branches()) {
@@ -338,6 +330,13 @@ double Profile::ratio_limit(const Smooth& target, double direction, double goal,
       beyond = std::move(landmark);
     }
     if (!beyond) beyond = higher_at({&target}, Vector::Constant(1, limit), cutoff);
+    // A walk that has gone so far may have been misled by a plateau.
+    if (!beyond && trail.furthest_distance > kFarForOnePeak * goal * trail.width) {
+      beyond = best_at({&target}, Vector::Constant(1, limit), maximum_);
+      if (beyond &&
+          (root_at(*beyond) > goal * (1 - 10 * kLimitPrecision) || !is_on_profile(*beyond)))
+        beyond.reset();
+    }
     if (!beyond) return limit;
     from = std::move(*beyond);
   }
@@ -370,8 +369,9 @@ bool Profile::is_mirrored(const Evaluation& at) const {
 std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& targets,
                                              const Vector& values, double height) {
   std::optional<Evaluation> highest;
-  height +=
-      10 * kLimitPrecision * larger(maximum_.value - height, 1) + kNoiseMargin * maximum_.noise;
+  if (std::isfinite(height))
+    height +=
+        10 * kLimitPrecision * larger(maximum_.value - height, 1) + kNoiseMargin * maximum_.noise;
   const bool costly = std::any_of(targets.begin(), targets.end(), [](const Smooth* target) {
     return target->slow() != Smooth::Slow::nothing;
   });
@@ -384,8 +384,11 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
     std::optional<Evaluation> found =
         start.finite() ? best_in(on_its_face(branch), targets, values, start, effort)
                        : std::nullopt;
+    if (branch.is_rung && start.finite())
+      found = best_in(objective_, targets, values, found.value_or(start), effort);
     if (!found || found->value - kNoiseMargin * found->noise <= height) continue;
-    if (!is_on_profile(*found) || (!branch.face && is_mirrored(*found))) continue;
+    if (!is_on_profile(*found) || ((!branch.face || branch.is_rung) && is_mirrored(*found)))
+      continue;
     height = found->value;
     highest = std::move(found);
   }

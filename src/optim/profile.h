@@ -14,8 +14,10 @@ struct Branch {
   double ceiling = kInfinity;  // no point of its own branch is higher
   // Whether an interval must take it in, if it is within the cut-off: a peak, or a limit.
   bool is_landmark = false;
-  // A coordinate that stays on its bound.
+  // A coordinate that stays where it is: on a bound for good, and on a rung until the target has
+  // its value.
   std::optional<Index> face = std::nullopt;
+  bool is_rung = false;
 };
 
 // What a profile's checks need to know of the model.
@@ -84,6 +86,8 @@ class Profile {
              double far, const Evaluation& from, int retries);
   double by_rays(const Smooth& target, double direction, double goal, double far,
                  const Trail& trail) const;
+  double by_holding(const Smooth& target, double direction, double goal, double far,
+                    Evaluation inside);
   std::optional<Evaluation> best_in(const Objective& objective,
                                     const std::vector<const Smooth*>& targets, const Vector& values,
                                     const Evaluation& start, const Effort& effort);

@@ -19,6 +19,8 @@ struct LocalModel {
 
   Vector restrict(const Vector& full) const;
   Matrix restrict(const Matrix& full) const;
+  // A function's gradient in units of the standard errors. It needs the whitener.
+  Vector whitened(const Vector& full) const { return transpose_times(*whitener, restrict(full)); }
   Vector moved(Vector point, const Vector& step) const;
   double predicted_rise(const Vector& step) const;
 };

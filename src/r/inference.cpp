@@ -30,10 +30,7 @@ ParameterFunction target_from(const Model& model, const Vector& maximum, SEXP qu
 void check_unchanged(SEXP fit, const Model& model, const Profile& profile) {
   if (Rf_isNull(field(fit, "source")) != 0 || Rf_asLogical(field(fit, "firth")) == 1) return;
   const double stored = Rf_asReal(field(fit, "loglik"));
-  const auto* regression = dynamic_cast<const RegressionModel*>(&model);
-  const Evaluation now = regression != nullptr && regression->rein()
-                             ? regression->log_likelihood(profile.maximum().point, 0)
-                             : profile.maximum();
+  const Evaluation now = model.unreined(profile.maximum());
   if (abs(now.value + model.constant() - stored) <
       (model.creased() ? 1e-6 : 1e-11) * (1 + abs(stored)) + 100 * now.noise)
     return;
@@ -187,7 +184,7 @@ SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
     const ParameterFunction target = target_from(model, maximum_of(fit), quantity, uses);
     add_starts_for(indices_from(uses), goal_for(level), model, inversion.profile());
     const auto limit = [&](double direction) {
-      return target.unit() * inversion.limit(target, direction * goal_for(level), 1e100);
+      return target.unit() * inversion.limit(target, direction * goal_for(level), kEndOfPlainScale);
     };
     const std::array limits{limit(-1), limit(1)};
     check_not_outdone(fit, model, inversion.profile());

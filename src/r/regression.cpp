@@ -80,8 +80,7 @@ SEXP core_leverages(SEXP fit) {
   return refusing_in_r([&] {
     const auto model = regression_model_of(fit);
     const Vector point = maximum_of(fit);
-    const LocalModel local(
-        model->rein() ? model->log_likelihood(point, 0) : model->curvature_at(point), model->box());
+    const LocalModel local(model->unreined(model->curvature_at(point)), model->box());
     const int main = model->family().main;
     Vector leverages = Vector::Constant(static_cast<Index>(model->predictors().rows()), kNaN);
     model->for_each_strip(point, [&](const Workspace& work, const StripTerms& terms) {
@@ -89,8 +88,7 @@ SEXP core_leverages(SEXP fit) {
         const Vector row = model->predictors().gradient_of(Term::variable(0, main), work, i);
         leverages[static_cast<Index>(work.first_row + i)] =
             -term_at(terms, work, i).curvature(main, main) *
-            model->response().weight(work.first_row + i) *
-            transpose_times(*local.whitener, local.restrict(row)).squaredNorm();
+            model->response().weight(work.first_row + i) * local.whitened(row).squaredNorm();
       }
     });
     return to_r(leverages);
