@@ -7,6 +7,8 @@ namespace fisherlik {
 namespace {
 
 constexpr double kNegligibleLog = -42;
+// Below this a log density's rounding is larger than the log of any sum's ratio to its top term.
+constexpr double kSwampingLog = -1e15;
 // A run of counts is added term by term this far from each end, and integrated in between.
 constexpr int kTermsAddedSingly = 200;
 
@@ -126,6 +128,7 @@ Term top_of(const Distribution& distribution, const Span& span) {
 Term log_total_of_one_peak(const Distribution& distribution, const Span& span) {
   const Term top = distribution.log_density(span.anchor);
   if (!(span.below + span.above >= 0) || !std::isfinite(top.value)) return Term(-kInfinity);
+  if (top.value < kSwampingLog) return top;
   return top + log(total_over(distribution, span,
                               [&](const Term& log_density) { return exp(log_density - top); }));
 }

@@ -22,8 +22,6 @@ constexpr double kHopelessDropPerRow = 0.05;
 constexpr double kSpikeSharpness = 1e13;
 // In units of an evaluation's noise, a slope that presses on a bound.
 constexpr double kPressingSlope = 1e3;
-// A climb that ends above this tail index is on its way to a spike.
-constexpr double kSpikedTailIndex = 3;
 // Information below this is checked against the heights this many natural steps away.
 constexpr double kFaintCurvature = 1e-4;
 constexpr double kPlateauProbe = 3;

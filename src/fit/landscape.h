@@ -19,6 +19,9 @@ struct Start {
 // With the tolerance and the steps of a search on which an answer rests.
 inline constexpr Effort kThorough{1e-10, 400};
 
+// A climb that ends above this tail index is on its way to a spike.
+inline constexpr double kSpikedTailIndex = 3;
+
 // Peaks on fewer rows than this, for each coefficient and the spread, were seen to give spreads far
 // below the true one, and intervals that often miss.
 inline constexpr double kLeastRowsEach = 1.75;
@@ -57,6 +60,8 @@ class Landscape {
 
   // A corner of this kind of model that is known to have no peak, if a climb has ended in one.
   virtual std::optional<Diagnosis> corner_at(const Evaluation& at) const = 0;
+  // Whether the likelihood may be higher in one than at its peak.
+  virtual bool has_corners() const { return true; }
   // Whether it is worth following coordinates toward the ends of their ranges, and by what steps.
   virtual bool may_have_ridges() const { return true; }
   virtual double ridge_step(Index coordinate, int step) const;

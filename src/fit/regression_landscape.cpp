@@ -184,10 +184,15 @@ std::optional<Diagnosis> RegressionLandscape::corner_at(const Evaluation& at) co
                      spread.lone ? std::vector<Trend>() : trends_between(model_, from, at.point),
                      at, "the formula fits " + rows + " exactly, so "};
   }
-  const bool short_tail = shortest_tail(model_, at.point) < kTailIndexLadder[1];
-  if (!short_tail && !rests_on_handful(model_, at.point)) return std::nullopt;
-  return Diagnosis{
-      Cause::degenerate, {{family.coordinate_name(family.ladder_on), short_tail ? -1.0 : 0.0}}, at};
+  const double tail = shortest_tail(model_, at.point);
+  const bool short_tail = tail < kTailIndexLadder[1];
+  const bool spiked = tail > kSpikedTailIndex && tail < kInfinity;
+  if (!short_tail && !spiked && !rests_on_handful(model_, at.point)) return std::nullopt;
+  return Diagnosis{Cause::degenerate,
+                   {{family.coordinate_name(family.ladder_on), short_tail ? -1
+                                                               : spiked   ? kInfinity
+                                                                          : 0}},
+                   at};
 }
 
 bool RegressionLandscape::may_have_ridges() const { return !has_proven_peak(model_); }
@@ -239,9 +244,14 @@ std::unique_ptr<Landscape> RegressionLandscape::thinned() const {
 }
 
 bool RegressionLandscape::has_one_peak() const {
+  return has_plain_shape() && !model_.response().truncated();
+}
+
+// Whether the family has one peak, and only the main predictor has terms.
+bool RegressionLandscape::has_plain_shape() const {
   const std::vector<Predictor>& all = model_.predictors().all();
   const auto is_constant = [](const Predictor& other) { return other.lone || other.width() == 0; };
-  return model_.family().peaks != Peaks::several && !model_.response().truncated() &&
+  return model_.family().peaks != Peaks::several &&
          std::all_of(all.begin() + 1, all.end(), is_constant);
 }
 

@@ -19,6 +19,7 @@ class RegressionLandscape : public Landscape {
   bool is_regular(const Solution& solution) const override { return is_regular(solution, nullptr); }
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
   std::string remedy(const Diagnosis& diagnosis) const override;
+  bool has_corners() const override { return !has_plain_shape(); }
   bool may_have_ridges() const override;
   double ridge_step(Index coordinate, int step) const override;
   std::unique_ptr<Landscape> thinned() const override;
@@ -32,6 +33,7 @@ class RegressionLandscape : public Landscape {
 
  private:
   const Starts& fitted_starts() const;
+  bool has_plain_shape() const;
 
   const RegressionModel& model_;
   std::shared_ptr<const RegressionModel> owned_;  // the model of a thinned copy

@@ -22,6 +22,7 @@ void add_scattered(const Landscape& landscape, const Evaluation& peak,
         times(axes, evenly_scattered(1 + k / 2, model.size())) * (k % 2 == 0 ? 1 : -1);
     branches.push_back(
         {landscape.made_feasible(model.box().clamp(peak.point + step * (2 + k / 2)))});
+    branches.back().is_scattered = true;
   }
 }
 
@@ -63,7 +64,7 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
 Surroundings surroundings_of(const Model& model) {
   const std::shared_ptr<const Landscape> landscape = landscape_of(model);
   return {[landscape] { return branches_in(*landscape); },
-          [landscape] { return landscape->is_small(); }};
+          [landscape] { return landscape->is_small(); }, landscape->has_corners()};
 }
 
 void add_starts_for(const std::vector<Index>& uses, double goal, const Model& model,

@@ -79,16 +79,7 @@ struct Pinned {
                                     const Evaluation& near) const {
     if (wanted.size() == model.size()) return with_all_pinned(wanted);
     std::optional<Evaluation> best = profile.best_at(targets, wanted, near);
-    if (best || has_stand_in(wanted)) return best;
-    constexpr int steps = 8;
-    Vector from(wanted.size());
-    for (Index k = 0; k < wanted.size(); ++k)
-      from[k] = targets[k]->at(profile.maximum().point).value;
-    best = profile.maximum();
-    for (int left = steps - 1; best && left >= 0; --left) {
-      best = profile.best_at(targets, wanted + (from - wanted) * left / steps, *best);
-    }
-    return best;
+    return best || has_stand_in(wanted) ? best : profile.by_steps(targets, wanted);
   }
 };
 

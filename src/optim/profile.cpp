@@ -53,6 +53,7 @@ constexpr double kStiffening = 100;
 constexpr double kGoodRound = 30;
 constexpr double kHeld = 1e-10;
 constexpr int kMostHoldingRounds = 30;
+constexpr int kShortSteps = 8;
 
 struct Rest {
   Evaluation at;
@@ -375,24 +376,43 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
   const bool costly = std::any_of(targets.begin(), targets.end(), [](const Smooth* target) {
     return target->slow() != Smooth::Slow::nothing;
   });
-  for (const Branch& branch : branches()) {
-    // Starts with no ceiling are many, and long shots.
-    if (branch.ceiling <= height || (costly && std::isinf(branch.ceiling) && !branch.is_landmark))
-      continue;
-    const Evaluation start = objective_.at(branch.point);
-    const Effort& effort = objective_.creased() ? kKeepingCreases : kAlongThePath;
-    std::optional<Evaluation> found =
-        start.finite() ? best_in(on_its_face(branch), targets, values, start, effort)
-                       : std::nullopt;
-    if (branch.is_rung && start.finite())
-      found = best_in(objective_, targets, values, found.value_or(start), effort);
-    if (!found || found->value - kNoiseMargin * found->noise <= height) continue;
-    if (!is_on_profile(*found) || ((!branch.face || branch.is_rung) && is_mirrored(*found)))
-      continue;
+  const auto consider = [&](std::optional<Evaluation> found, bool may_mirror) {
+    if (!found || found->value - kNoiseMargin * found->noise <= height) return;
+    if ((surroundings_.has_corners && !is_on_profile(*found)) ||
+        (may_mirror && is_mirrored(*found)))
+      return;
     height = found->value;
     highest = std::move(found);
+  };
+  bool long_shots = false;
+  for (const Branch& branch : branches()) {
+    // Starts with no ceiling are many, and long shots.
+    const bool long_shot = std::isinf(branch.ceiling) && !branch.is_landmark;
+    if (branch.ceiling <= height || (costly && long_shot)) continue;
+    long_shots = long_shots || branch.is_scattered;
+    const Evaluation start = objective_.at(branch.point);
+    if (!start.finite()) continue;
+    const Effort& effort =
+        objective_.creased() && !branch.is_scattered ? kKeepingCreases : kAlongThePath;
+    std::optional<Evaluation> found = best_in(on_its_face(branch), targets, values, start, effort);
+    // The maximum's own face is no corner, even where the way off it leads to one.
+    if (branch.is_rung && branch.point[*branch.face] == maximum_.point[*branch.face])
+      consider(found, false);
+    if (branch.is_rung) found = best_in(objective_, targets, values, found.value_or(start), effort);
+    consider(std::move(found), !branch.face || branch.is_rung);
   }
+  if (long_shots) consider(by_steps(targets, values), true);
   return highest;
+}
+
+std::optional<Evaluation> Profile::by_steps(const std::vector<const Smooth*>& targets,
+                                            const Vector& values) {
+  Vector from(values.size());
+  for (Index k = 0; k < values.size(); ++k) from[k] = targets[k]->value_at(maximum_.point);
+  std::optional<Evaluation> best = maximum_;
+  for (int left = kShortSteps - 1; best && left >= 0; --left)
+    best = best_at(targets, values + (from - values) * left / kShortSteps, *best);
+  return best;
 }
 
 Boxed Profile::on_its_face(const Branch& branch) const {

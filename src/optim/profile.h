@@ -18,6 +18,7 @@ struct Branch {
   // its value.
   std::optional<Index> face = std::nullopt;
   bool is_rung = false;
+  bool is_scattered = false;
 };
 
 // What a profile's checks need to know of the model.
@@ -25,6 +26,7 @@ struct Surroundings {
   std::function<std::vector<Branch>()> branches = [] { return std::vector<Branch>(); };
   // Whether thousands of evaluations would go unnoticed.
   std::function<bool()> is_small = [] { return true; };
+  bool has_corners = true;
 };
 
 // The profiler ties the target to an anchor by a spring, and maximises the likelihood less the
@@ -64,6 +66,9 @@ class Profile {
   // The best point at which the targets have these values, looked for from `start`.
   std::optional<Evaluation> best_at(const std::vector<const Smooth*>& targets, const Vector& values,
                                     const Evaluation& start);
+  // The same from the maximum, in steps short enough to stay on its branch.
+  std::optional<Evaluation> by_steps(const std::vector<const Smooth*>& targets,
+                                     const Vector& values);
   // A point with these values that a fresh search finds to be higher than `height`, if any is.
   std::optional<Evaluation> higher_at(const std::vector<const Smooth*>& targets,
                                       const Vector& values, double height);

@@ -24,6 +24,8 @@ constexpr int kMostRetreats = 8;
 constexpr double kShrinking = 0.8;
 constexpr int kShrinkingSteps = 4;
 constexpr double kSpentShare = 1e-4;
+// A step that changes this share of the whole gain is within the error of an integrated tail.
+constexpr double kNoGainShare = 1e-7;
 // A ridge that still gains this much at its last step is unbounded.
 constexpr double kSteadyGain = 0.1;
 // In units of an evaluation's noise: what one step, and what a whole ridge, may gain by rounding.
@@ -195,6 +197,10 @@ Ridge follow_ridge(const Objective& objective, const Vector& start, Index coordi
     const double gain = rise(ridge.last, held.at);
     const double noise = kNoiseInStep * held.at.noise;
     const double outlook = held.at.gradient[coordinate] * (to - from);
+    if (abs(gain) + abs(outlook) < kNoGainShare * rise(ridge.first, ridge.last)) {
+      last_gain = 0;
+      break;
+    }
     if (gain < -noise || outlook < -noise) {
       const Vector& best = gain > 0 ? held.at.point : ridge.last.point;
       auto peak = peak_between(objective, coordinate, smaller(from, to), larger(from, to), best);

@@ -200,3 +200,16 @@ test_that("a function's interval may end where its range does", {
   expect_lt(ends[1], 0)
   expect_equal(c(confint(transform(fit, square = mean^2))), c(0, ends[2]^2), tolerance = 1e-7)
 })
+
+test_that("limits and tests hold on branches that no peak or rung leads to", {
+  cases <- list(
+    sample_case(107, "gev"), sample_case(679, "gev"), sample_case(231, "nbinom"),
+    regression_case(53, "zipois"), regression_case(83, "invgauss")
+  )
+  for (k in seq_along(cases)) {
+    fit <- cases[[k]]$fit()
+    j <- c(1, 1, 2, 2, 4)[k]
+    limits <- confint(fit, j)
+    for (side in 1:2) expect_identical(limit_outcome(cases[[k]], fit, j, limits[side], side), "right")
+  }
+})
