@@ -25,8 +25,20 @@ core_residuals <- function(specification, data, shares) {
     .Call(`_fisherlik_core_residuals`, specification, data, shares)
 }
 
-core_families <- function() {
-    .Call(`_fisherlik_core_families`)
+core_family_names <- function() {
+    .Call(`_fisherlik_core_family_names`)
+}
+
+core_integral <- function(specification) {
+    .Call(`_fisherlik_core_integral`, specification)
+}
+
+core_family <- function(description) {
+    .Call(`_fisherlik_core_family`, description)
+}
+
+core_memberships <- function(specification, data) {
+    .Call(`_fisherlik_core_memberships`, specification, data)
 }
 
 core_summarise <- function(specification, data) {

@@ -67,7 +67,7 @@ check_unpenalised <- function(fit, name) {
 model_label <- function(fit) {
   parts <- or_else(formula_lines(fit), toString(names(fit$coefficients)))
   paste(
-    c(fit$family, parts[nzchar(parts)], if (length(all_fixed(fit))) format_values(all_fixed(fit))),
+    c(if (!is_written(fit)) family_name(fit), parts[nzchar(parts)], if (length(all_fixed(fit))) format_values(all_fixed(fit))),
     collapse = "; "
   )
 }
@@ -147,20 +147,27 @@ compare_fits <- function(first, second, place) {
   c(edge = length(edge) == 1, design_correction(large, tested))
 }
 
+# The names of the predictors that have the main formula's terms because it has them.
+with_main_formula <- function(fit) {
+  same <- function(name) {
+    identical(attr(fit$predictors[[name]]$terms, "term.labels"), attr(fit$terms, "term.labels"))
+  }
+  c(names(fit$predictors)[1], Filter(same, facts_of(fit$family)$like_main))
+}
+
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.
 fits_with_terms <- function(fit, kept_terms) {
   rows <- regression_rows(check_in_memory(fit))
-  main <- rows$formulas[[1]]
-  assign <- attr(main$x, "assign")
+  sharing <- with_main_formula(fit)
   progress <- progress_meter("Fitting", length(kept_terms))
   vapply(seq_along(kept_terms), function(i) {
     progress(i - 1)
-    columns <- assign %in% c(0, kept_terms[[i]])
     found <- fit
-    if (!all(columns)) {
-      rows$formulas[[1]][c("x", "names")] <- list(
-        main$x[, columns, drop = FALSE], main$names[columns]
-      )
+    if (!all(attr(rows$formulas[[1]]$x, "assign") %in% c(0, kept_terms[[i]]))) {
+      rows$formulas[sharing] <- lapply(rows$formulas[sharing], function(one) {
+        columns <- attr(one$x, "assign") %in% c(0, kept_terms[[i]])
+        replace(one, c("x", "names"), list(one$x[, columns, drop = FALSE], one$names[columns]))
+      })
       found <- core_fit_regression(fit, rows)
     }
     c(found$loglik, length(found$point))
@@ -201,11 +208,10 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
   if (trace > 1) writeLines(paste("trying -", scope))
   found <- fits_with_terms(object, lapply(c("", scope), function(term) which(labels != term)))
   df <- c(NA, found["size", 1] - found["size", -1])
-  main <- object$predictors[[1]]
+  sharing <- object$predictors[with_main_formula(object)]
   corrections <- vapply(match(c("", scope), labels), function(term) {
-    design_correction(
-      object, which(names(object$coefficients) %in% main$names[main$assign %in% term])
-    )
+    tested <- unlist(lapply(sharing, function(one) one$names[one$assign %in% term]))
+    design_correction(object, which(names(object$coefficients) %in% tested))
   }, c(effect = 1, unevenness = 1))
   statistic <- c(
     NA, pmax(2 * (found["loglik", 1] - found["loglik", -1]), 0)
@@ -225,6 +231,7 @@ drop1_by_refitting <- function(fit, scope, test, k, trace) {
     bad_input("drop1() cannot keep a `fixed` coefficient on a source.\nWrite it as an offset().")
   }
   fit$call[c("data", "family")] <- list(fit$source, fit$family)
+  fit$call[c("link", "start")] <- NULL
   if (fit$dropped > 0) {
     variables <- as.list(attr(fit$reading$terms, "predvars"))[-(1:2)]
     complete <- as.call(c(quote(stats::complete.cases), variables))

@@ -77,7 +77,7 @@ check_probs <- function(probs) {
 
 check_choice <- function(value, name, choices, several = FALSE, or = NULL) {
   if (is.character(value) && (length(value) == 1 || (several && length(value) > 0))) {
-    found <- match(tolower(value), choices)
+    found <- ifelse(value %in% choices, match(value, choices), match(tolower(value), choices))
     if (!anyNA(found)) {
       return(choices[unique(found)])
     }

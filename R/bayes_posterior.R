@@ -88,10 +88,10 @@ check_prior <- function(prior, fit) {
 
 check_jeffreys <- function(fit) {
   names <- sub(":.*", "", names(fit$coefficients))
-  open_shape <- isTRUE(fit$family %in% c("gev", "gpd")) && "shape" %in% names && length(names) > 1
+  open_shape <- is_one_of(fit$family, c("gev", "gpd")) && "shape" %in% names && length(names) > 1
   if (has_moving_support(fit) || open_shape) {
     bad_input(
-      "`prior` is \"jeffreys\", which needs Fisher information, and the ", fit$family,
+      "`prior` is \"jeffreys\", which needs Fisher information, and the ", family_name(fit),
       " family has none",
       if (open_shape) " for a shape of -1/2 or less", ".\n",
       "Write the prior as a function, such as function(",

@@ -2,7 +2,7 @@
 
 # Whether each value is an end of its family's parameter at which the family is a simpler one.
 is_family_edge <- function(fit, values) {
-  (values == family_table()[[fit$family]]$edges[names(values)]) %in% TRUE
+  (values == facts_of(fit$family)$edges[names(values)]) %in% TRUE
 }
 
 # Whether each value is an end of its coefficient's range that the coefficient can reach.
@@ -15,7 +15,7 @@ is_edge.fisherlik_sample <- function(fit, values) is_family_edge(fit, values)
 is_edge.fisherlik_regression <- function(fit, values) {
   lone <- vapply(fit$predictors, function(one) if (length(one$names) == 1) one$names else "", "")
   # On the link's scale an edge at 0 is at -Inf.
-  ends <- log(family_table()[[fit$family]]$edges)
+  ends <- log(facts_of(fit$family)$edges)
   (values == ends[names(lone)[match(names(values), lone)]]) %in% TRUE
 }
 

@@ -56,10 +56,10 @@ augment.fisherlik_regression <- function(x, data = NULL, newdata = NULL, type.pr
   found <- predict(x, newdata, type.predict, se.fit = se_fit)
   added <- if (se_fit) list(.fitted = found$fit, .se.fit = found$se.fit) else list(.fitted = found)
   if (is.null(newdata)) added$.resid <- residuals(x)
-  if (length(added$.fitted) != nrow(table)) {
+  if (NROW(added$.fitted) != nrow(table)) {
     bad_input("`data` does not have the rows that were fitted.\nGive other rows as `newdata`.")
   }
-  table[names(added)] <- lapply(added, unname)
+  table[names(added)] <- lapply(added, function(x) if (is.matrix(x)) x else unname(x))
   as_tidy(table)
 }
 

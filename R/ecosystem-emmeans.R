@@ -53,11 +53,11 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   link <- link_of_predictor(object, name)
   x <- stats::model.matrix(trms, frame, predictor$contrasts)
   # A held coefficient comes last, and has no error.
-  labels <- coefficient_names(x, name, name == names(object$predictors)[1])
+  labels <- coefficient_names(x, name, facts_of(object$family))
   held <- object[["held"]][names(object[["held"]]) %in% labels]
   padded <- function(rows) rbind(rows, matrix(0, length(held), ncol(rows)))
   list(
-    X = if (length(held)) x[, match(c(predictor$names, names(held)), labels), drop = FALSE] else x,
+    X = x[, match(c(predictor$names, names(held)), labels), drop = FALSE],
     bhat = unname(c(coef(object)[predictor$names], held)),
     nbasis = if (any(aliased)) {
       padded(qr.Q(qr(null_directions_of_fit(object, name)[[name]])))
@@ -66,10 +66,10 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
     },
     V = padded(t(padded(covariance[kept, kept, drop = FALSE]))),
     dffun = function(k, dfargs) Inf, dfargs = list(),
-    misc = if (name == "meanlog") {
+    misc = if (name %in% c("meanlog", "mu") && is_one_of(object$family, c("lnorm", "lpearson3", "gengamma"))) {
       list(tran = "log", inv.lbl = "response")
-    } else if (link != "identity") {
-      list(tran = link, inv.lbl = name)
+    } else if (!link %in% c("identity", "log(x / last)")) {
+      list(tran = if (link == "logit(x - 1)") link_functions(link) else link, inv.lbl = name)
     } else {
       list()
     }

@@ -6,10 +6,11 @@
 #' @exportS3Method ggplot2::predictdf
 predictdf.fisherlik_regression <- function(model, xseq, se, level) {
   new <- data.frame(x = xseq)
+  if (has_levels(model)) bad_input("a factor has no mean to draw.\nDraw predict(type = \"response\").")
   curve <- data.frame(x = xseq, y = unname(predict(model, new, "response")))
   if (!any(is.finite(curve$y))) {
     bad_input(
-      "this ", model$family, " fit has no mean to draw.\nDraw predict(type = \"quantile\") instead."
+      "this ", family_name(model), " fit has no mean to draw.\nDraw predict(type = \"quantile\") instead."
     )
   }
   if (se) {
@@ -42,9 +43,9 @@ Effect.fisherlik_regression <- function(focal.predictors, mod, ..., vcov. = NULL
 # The parts of a glm() from which effects draws a main predictor that is the mean's link.
 as_glm <- function(fit) {
   name <- names(check_in_memory(fit)$predictors)[1]
-  if (!family_table()[[fit$family]]$mean_is_main) {
+  if (!facts_of(fit$family)$mean_is_main) {
     bad_input(
-      "the formula of this ", fit$family, " fit gives `", name, "`, which effects would draw ",
+      "the formula of this ", family_name(fit), " fit gives `", name, "`, which effects would draw ",
       "as if it were the mean.\nUse emmeans::emmip(), or predict(type = \"response\")."
     )
   }

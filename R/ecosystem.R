@@ -80,5 +80,5 @@ frame_of_predictor <- function(fit, name) {
 }
 
 link_of_predictor <- function(fit, name) {
-  family_table()[[fit$family]]$links[names(fit$predictors) == name]
+  facts_of(fit$family)$links[names(fit$predictors) == name]
 }

@@ -18,10 +18,12 @@ stand_in_table <- local({
       wrapped <- function(traced, ...) {
         Map(stand_in, names(traced), originals[names(traced)], traced, MoreArgs = list(...))
       }
+      by_element <- lapply(by_element, elementwise)
+      by_element[names(count_stand_ins)] <- Map(function(usual, on_path) {
+        function(...) if (is.null(recording$path)) usual(...) else on_path(...)
+      }, by_element[names(count_stand_ins)], lapply(count_stand_ins, elementwise))
       table <<- list(
-        stand_ins = c(
-          wrapped(lapply(by_element, elementwise), has_nan), wrapped(by_vector), always
-        ),
+        stand_ins = c(wrapped(by_element, has_nan), wrapped(by_vector), always),
         originals = originals
       )
     }

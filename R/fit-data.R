@@ -7,26 +7,25 @@ window_of <- function(fit) c(fit$data$truncation, fit$truncation, everywhere)[1:
 
 # What the core needs to know of one member of a fit's family.
 member_of <- function(fit, values = coef(fit)) {
-  list(family = fit$family, fixed = c(values, fit$fixed), origin = fit$frame[1])
+  list(family = fit$family, fixed = c(values, fit$fixed), frame = fit$frame)
 }
 
 # What the core needs to know of each fitted row's own member of the family.
-members_of <- function(fit) UseMethod("members_of", kind(fit))
+members_of <- function(fit, newdata = NULL) UseMethod("members_of", kind(fit))
 
-#' @export
-members_of.fisherlik_sample <- function(fit) member_of(fit)
+members_of.fisherlik_sample <- function(fit, newdata = NULL) member_of(fit)
 
-#' @export
-members_of.fisherlik_regression <- function(fit) {
-  rows <- c(predictor_rows(fit, fit$model), sizes = 1)
+members_of.fisherlik_regression <- function(fit, newdata = NULL) {
+  frame <- if (is.null(newdata)) fit$model else new_frame(fit, newdata, names(fit$predictors))
+  rows <- c(predictor_rows(fit, frame), sizes = 1)
   # The point that stands in for a limit has laws that can be computed with.
   fit$rein <- NULL
-  values <- lapply(family_table()[[fit$family]]$parameters, function(name) {
+  values <- lapply(facts_of(fit$family)$parameters, function(name) {
     core_predict(fit, rows, name, NA, NA)
   })
   list(
-    family = fit$family, origin = fit$frame[1],
-    rows = do.call(cbind, c(values, list(trials_of(fit, NULL))))
+    family = fit$family, frame = fit$frame,
+    rows = do.call(cbind, c(values, list(trials_of(fit, newdata))))
   )
 }
 
@@ -34,7 +33,7 @@ members_of.fisherlik_regression <- function(fit) {
 trials_of <- function(fit, newdata) {
   y <- fit$model[[1]]
   if (!has_trials(fit) || inherits(y, "Surv") || NCOL(y) != 2) {
-    return(if (has_trials(fit)) c(fit$fixed, 1)[[1]] else 1)
+    return(if (has_trials(fit)) c(fit$fixed[names(fit$fixed) == "size"], 1)[[1]] else 1)
   }
   if (!is.null(newdata)) {
     y <- blaming(

@@ -78,22 +78,35 @@
 #' @export
 fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, subset, na.action,
                             offset, fixed = NULL, truncation = NULL, penalty = "none",
-                            contrasts = NULL, weight_type = NULL, limit = FALSE, ...) {
+                            contrasts = NULL, weight_type = NULL, limit = FALSE, link = NULL,
+                            start = NULL, ...) {
   # nolint end
   check_dots_empty(...)
   call <- match.call()
   call[[1]] <- quote(fisherlik::fit_mle)
-  fit <- regression_design(if (!missing(family)) family, parameters, fixed, truncation, penalty)
-  fit$limit <- check_flag(limit, "limit")
-  check_needs(limit && fit$firth, "limit", "penalty = \"none\"")
   if (missing(data)) data <- NULL
-  refuser <- if (is_source(data)) "a source" else if (fit$firth) "a penalised fit"
+  given <- if (!missing(family)) family
+  family <- check_family(given, where = parent.frame(), given = list(start = start, fixed = fixed))
+  check_needs(!is.null(start) && !(is.character(given) && is.list(family$spec)), "start", "a d function of your own")
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    bad_input("`formula` has no response.\nWrite it like y ~ x.")
+  }
   reading <- list(
-    weight_type = check_weight_type(weight_type, !is.null(call$weights), refuser),
-    formulas = formulas_for(fit, formula, parameters, data), contrasts = contrasts,
+    contrasts = contrasts,
     extras = as.list(call)[intersect(c("weights", "subset", "offset"), names(call))],
     on_missing = if (missing(na.action)) getOption("na.action", "na.omit") else na.action
   )
+  family <- with_link(check_regression(family), link)
+  if (family$support == "levels") {
+    check_needs(!is.null(truncation), "truncation", "a family of numbers")
+    family <- with_levels(family, formula, reading, data)
+  }
+  fit <- regression_design(family, fixed, truncation, penalty)
+  fit$limit <- check_flag(limit, "limit")
+  check_needs(limit && fit$firth, "limit", "penalty = \"none\"")
+  refuser <- if (is_source(data)) "a source" else if (fit$firth) "a penalised fit"
+  reading$weight_type <- check_weight_type(weight_type, !is.null(call$weights), refuser)
+  reading$formulas <- formulas_for(fit, formula, parameters, data)
   fit$call <- call
   (if (is_source(data)) fit_source_regression else fit_in_memory)(fit, reading, data)
 }
@@ -117,32 +130,41 @@ fit_in_memory <- function(fit, reading, data) {
   if (sampling) with_sandwich_errors(fit, scale) else fit
 }
 
-# Refuses a name in `fixed` that is neither a parameter nor a coefficient.
+# Refuses a name in `fixed` that is neither a parameter nor a coefficient, and a level with no rows.
 check_held <- function(fit, rows) {
   unknown <- setdiff(names(fit$held), unlist(lapply(rows$formulas, `[[`, "held")))
-  if (identical(unknown[1], names(fit$predictors)[1])) {
-    bad_input("`fixed` cannot hold the main predictor.\nHold its coefficients, or use offset().")
+  if (isTRUE(unknown[1] %in% names(fit$predictors))) {
+    bad_input(
+      "`fixed` cannot hold the ", if (unknown[1] == names(fit$predictors)[1]) "main ", "predictor `",
+      unknown[1], "`.\nHold its coefficients, or use offset()."
+    )
   }
+  if (has_levels(fit)) check_levels_seen(fit, rows$data)
   estimated <- unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE)
   check_value_names(unknown, "fixed", c(names(fit$predictors)[-1], utils::head(estimated, 30)))
 }
 
-regression_design <- function(family, parameters, fixed, truncation, penalty) {
-  family <- check_family(family)
-  if (length(family$predictors) == 0) {
+check_regression <- function(family) {
+  if (length(family$predictors) == 0 && family$support != "levels") {
     bad_input(
       "the ", family$name, " `family` has no regression, because its support moves with its ",
       "parameters.\nUse another family, or fit each group by itself."
     )
   }
+  family
+}
+
+regression_design <- function(family, fixed, truncation, penalty) {
   firth <- check_choice(penalty, "penalty", c("none", "firth")) == "firth"
-  if (firth && !counts_successes(family)) {
+  if (firth && !(is.character(family$spec) && family$name %in% c("bernoulli", "binom"))) {
     bad_input(
-      "`penalty` \"firth\" is for the bernoulli and binom families, not ", family$name,
-      ".\nLeave it out."
+      "`penalty` \"firth\" is for the bernoulli and binom families with the logit link, and this is ",
+      family$name, ".\nLeave it out."
     )
   }
-  fixable <- c(family$predictors[-1], if (family$support == "successes") "size")
+  # The predictors of the others are not functions of one parameter alone.
+  alone <- family$predictors[family$links != "log(x / last)"]
+  fixable <- c(setdiff(alone[-1], family$like_main), if (family$support == "successes") "size")
   given <- check_values(fixed, "fixed", union(c(fixable, "x"), names(fixed)))
   fixed <- given[names(given) %in% fixable]
   held <- given[!names(given) %in% fixable]
@@ -155,7 +177,7 @@ regression_design <- function(family, parameters, fixed, truncation, penalty) {
     check_whole(fixed[["size"]], "fixed$size", 1, 2^53)
   }
   list(
-    family = family$name, fixed = if (length(fixed)) fixed else numeric(), firth = firth,
+    family = family$spec, fixed = if (length(fixed)) fixed else numeric(), firth = firth,
     held = if (length(held)) held,
     truncation = if (!is.null(truncation)) check_truncation(truncation)
   )
@@ -163,18 +185,17 @@ regression_design <- function(family, parameters, fixed, truncation, penalty) {
 
 # A formula for each predictor, the main one first.
 formulas_for <- function(fit, formula, parameters, data) {
-  if (!inherits(formula, "formula") || length(formula) != 3) {
-    bad_input("`formula` has no response.\nWrite it like y ~ x.")
-  }
-  names <- family_table()[[fit$family]]$predictors
+  family <- facts_of(fit$family)
+  names <- family$predictors
   free <- setdiff(names[-1], names(fit$fixed))
   if (length(parameters)) {
-    check_parameter_formulas(parameters, free, fit$family)
+    check_parameter_formulas(parameters, free, family$name)
   } else {
     parameters <- NULL
   }
   others <- lapply(stats::setNames(nm = names[-1]), function(name) {
-    or_else(parameters[[name]], stats::as.formula(call("~", as.double(name %in% free)), baseenv()))
+    usual <- if (name %in% family$like_main) formula[[3]] else as.double(name %in% free)
+    or_else(parameters[[name]], stats::as.formula(call("~", usual), baseenv()))
   })
   environment(formula) <- joint_scope(c(list(formula), parameters), names(data))
   c(stats::setNames(list(formula), names[1]), others)

@@ -40,7 +40,8 @@ fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, t
     if (!is.null(weights)) check_string(weights, "weights"), by
   )
   columns <- as.list(data)[match_columns(list(needed = needed), names(data), "`data`")]
-  family <- check_family(if (!missing(family)) family)
+  family <- check_family(if (!missing(family)) family, where = parent.frame())
+  specification <- specification_of(family, fixed)
   values <- as_observations(
     as_values(columns[[1]], column, family), family, if (!is.null(weights)) columns[[2]], na.rm,
     truncation
@@ -51,7 +52,7 @@ fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, t
     groups_of(keys), "the groups of `by` cannot be found", "Use columns of plain values."
   )
   found <- core_fit_groups(
-    specification_of(family, fixed), c(values, name = column), groups$rows, groups$ends
+    specification, c(values, name = column), groups$rows, groups$ends
   )
   colnames(found$table) <- c(
     "n", found$names, paste0("se_", found$names, recycle0 = TRUE), "loglik"

@@ -30,7 +30,8 @@
 #'   frame, a factor with two levels (the second is a success), a [survival::Surv()] object, one
 #'   of the [sources], or the result of [sufficient_stats()]. See also [fit_mle.formula()] for a
 #'   regression, and [fit_mle.function()] for a log-likelihood of your own.
-#' @param family String: one of the [families].
+#' @param family String or family: one of the [families], one built by the [combinators], or your
+#'   own from [new_family()].
 #' @param weights Numeric vector, one for each value, or `NULL`. They may add up to 1e30, and a row
 #'   of weight 0 is ignored. For a source, a column's name.
 #' @param weight_type String: `"frequency"`, or `"sampling"` for data in memory. `NULL` takes whole
@@ -76,7 +77,12 @@ fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation 
     )
   }
   check_dots_empty(...)
-  family <- check_family(if (!missing(family)) family)
+  family <- check_family(
+    if (!missing(family)) family, where = parent.frame(), given = list(start = start, fixed = fixed)
+  )
+  if (family$support == "levels") {
+    return(fit_levels(x, family, weights, fixed, weight_type, na.rm, c(truncation = truncation[1], start = start[1])))
+  }
   specification <- specification_of(family, fixed, start)
   data <- as_observations(x, family, weights, na.rm, truncation)
   weight_type <- check_weight_type(weight_type, !is.null(weights))
@@ -89,10 +95,10 @@ fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation 
 }
 
 specification_of <- function(family, fixed, start = NULL) {
-  specification <- list(family = family$name, fixed = check_fixed(fixed, family))
+  specification <- list(family = family$spec, fixed = check_fixed(fixed, family))
   if (!is.null(start)) {
     specification$start <- check_values(start, "start", family$parameters)
-    core_check_values(list(family = family$name, fixed = specification$start))
+    core_check_values(list(family = family$spec, fixed = specification$start))
   }
   specification
 }

@@ -78,7 +78,13 @@ edf_measure <- function(fit, members, data, count) {
 }
 
 cell_measure <- function(fit, family) {
-  if (is_regression(fit) && family$support != "counts") {
+  if (has_levels(fit)) {
+    if (length(attr(fit$terms, "term.labels")) == 0) {
+      bad_input("`fit` has no terms, so it matches each level's share.\nThere is nothing to test.")
+    }
+    return(level_measure)
+  }
+  if (is_regression(fit) && is_one_of(fit$family, c("bernoulli", "binom"))) {
     return(group_measure)
   }
   cuts <- cuts_for(fit)

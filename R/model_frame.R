@@ -201,7 +201,7 @@ regression_rows <- function(fit, frame = or_else(fit$pilot, fit$model)) {
 }
 
 response_rows <- function(fit, frame) {
-  family <- family_table()[[fit$family]]
+  family <- facts_of(fit$family)
   name <- names(frame)[1]
   if (any(vapply(frame[c(1, which(names(frame) == "(weights)"))], anyNA, NA))) {
     bad_input("`", name, "` or `weights` is NA in a row that `na.action` kept.\nUse na.omit.")
@@ -221,7 +221,7 @@ trial_counts <- function(y, name, fit) {
   if (inherits(y, "Surv") || NCOL(y) != 2) {
     return(NULL)
   }
-  if (!has_trials(fit) || length(fit$fixed)) {
+  if (!has_trials(fit) || "size" %in% names(fit$fixed)) {
     bad_input(
       "`", name, "` counts successes and failures.\nUse the binom family, with no `fixed` size."
     )
@@ -238,8 +238,12 @@ trial_counts <- function(y, name, fit) {
 
 # The matrices and offsets for a frame. A predictor that is not `needed` has zeros.
 predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
-  formulas <- Map(function(predictor, name, main) {
+  family <- facts_of(fit$family)
+  formulas <- Map(function(predictor, name) {
     terms <- stats::delete.response(predictor$terms)
+    # An ordinal model's cut points stand in for its intercept.
+    centred <- family$main_is_centred && name == family$predictors[1]
+    if (centred) attr(terms, "intercept") <- 1L
     intercept <- attr(terms, "intercept") == 1
     if (!name %in% needed) {
       x <- matrix(0, nrow(frame), length(predictor$names))
@@ -250,20 +254,29 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
       stats::model.matrix(terms, frame, predictor$contrasts), "the model matrix cannot be made",
       "Check the variables' types, and `contrasts`."
     )
+    if (centred) x <- with_some_columns(x, -1)
     offsets <- c(
       frame[places_in(attr(frame, "terms"), terms)[attr(terms, "offset")]],
-      if (main) frame[names(frame) == "(offset)"]
+      if (name %in% c(family$predictors[1], family$like_main)) frame[names(frame) == "(offset)"]
     )
     without_held(fit[["held"]], list(
-      x = x, intercept = intercept, offset = total_offset(offsets, nrow(frame)),
-      names = coefficient_names(x, name, main)
+      x = x, intercept = intercept && !centred, offset = total_offset(offsets, nrow(frame)),
+      names = coefficient_names(x, name, family)
     ))
-  }, fit$predictors, names(fit$predictors), seq_along(fit$predictors) == 1)
+  }, fit$predictors, names(fit$predictors))
   list(formulas = formulas)
 }
 
-coefficient_names <- function(x, predictor, main) {
-  paste0(if (!main) paste0(predictor, ":") else "", colnames(x), recycle0 = TRUE)
+coefficient_names <- function(x, predictor, family) {
+  bare <- predictor == family$predictors[1] && !is_one_of(family$spec, "categorical")
+  names <- paste0(if (!bare) paste0(predictor, ":") else "", colnames(x), recycle0 = TRUE)
+  if (family$main_is_centred) replace(names, colnames(x) == "(Intercept)", predictor) else names
+}
+
+with_some_columns <- function(x, columns) {
+  structure(
+    x[, columns, drop = FALSE], assign = attr(x, "assign")[columns], contrasts = attr(x, "contrasts")
+  )
 }
 
 # The columns of `held` coefficients join the offset.
@@ -274,9 +287,7 @@ without_held <- function(held, formula) {
   }
   x <- formula$x
   list(
-    x = structure(
-      x[, !gone, drop = FALSE], assign = attr(x, "assign")[!gone], contrasts = attr(x, "contrasts")
-    ),
+    x = with_some_columns(x, !gone),
     intercept = formula$intercept && !gone[1], names = formula$names[!gone],
     held = formula$names[gone],
     offset = or_else(formula$offset, 0) + c(x[, gone, drop = FALSE] %*% held[formula$names[gone]])

@@ -3,25 +3,69 @@
 # The values that the small fit holds, under the large one's names. NULL if its family is no case of
 # the large one's.
 held_values <- function(small, large) {
-  if (is_written(small) || is_written(large) || small$family == large$family) {
+  if (is_written(small) || is_written(large)) {
     return(c(list(), small$fixed))
   }
-  families <- family_table()[c(small$family, large$family)]
-  # A Bernoulli trial is a binomial's one.
-  held <- if (all(vapply(families, counts_successes, NA))) {
-    if (families[[1]]$support == "binary") list(size = 1) else list()
-  } else {
-    families[[2]]$cases[[small$family]]
-  }
+  families <- lapply(list(small$family, large$family), facts_of)
+  held <- case_of(small$family, large$family)
   if (is.null(held)) {
     return(NULL)
   }
-  predictors <- lapply(families, `[[`, "predictors")
   fixed <- small$fixed
-  # Predictors correspond in order, but a chance is not the mean that it corresponds to.
-  same <- names(fixed) %in% predictors[[1]] & families[[1]]$links[1] == families[[2]]$links[1]
-  names(fixed)[same] <- predictors[[2]][match(names(fixed)[same], predictors[[1]])]
+  places <- match(names(fixed), families[[1]]$predictors)
+  names <- counterparts(families[[2]], held)[places]
+  # A chance is not the mean that it corresponds to, nor a shape the spread.
+  same <- !is.na(names) & (names == names(fixed) | !is_one_of(large$family, "gengamma")) &
+    families[[1]]$main_falls == families[[2]]$main_falls
+  names(fixed)[same] <- names[same]
   c(as.list(held), as.list(fixed))
+}
+
+# The large family's predictors that correspond, in order, to those of its case.
+counterparts <- function(family, held) setdiff(family$predictors, names(held))
+
+# The values at which one family is another, or NULL. NA stands for one that follows another.
+case_of <- function(small, large) {
+  if (identical(small, "zipois")) small <- zero_inflated("pois")
+  families <- lapply(list(small, large), facts_of)
+  if (identical(large, "zipois")) large <- zero_inflated("pois")
+  # A Bernoulli trial is a binomial's one.
+  if (identical(small, "bernoulli") && families[[2]]$support == "successes") {
+    held <- case_of("binom", large)
+    return(if (!is.null(held)) c(held, size = 1))
+  }
+  if (identical(small, large) || (identical(small, "binom") && identical(large, "bernoulli"))) {
+    return(list())
+  }
+  if (is.list(large)) {
+    return(case_of_built(small, large))
+  }
+  cases <- families[[2]]$cases
+  if (!is.character(small) || !is.null(cases[[small]])) {
+    return(if (is.character(small)) cases[[small]])
+  }
+  # By way of a case between them.
+  for (name in names(cases)) {
+    held <- if (!anyNA(cases[[name]])) case_of(small, name)
+    if (length(held) == 1) {
+      names(held) <- counterparts(families[[2]], cases[[name]])[match(names(held), facts_of(name)$predictors)]
+      return(c(cases[[name]], held))
+    }
+  }
+}
+
+case_of_built <- function(small, large) {
+  if (length(large$parts) != 1) {
+    # The same function, found by name twice, has two copies of what it reads.
+    fields <- c("kind", "name", "parameters", "support", "levels", "link", "parts")
+    return(if (is.list(small) && isTRUE(all.equal(unclass(small)[fields], unclass(large)[fields], check.environment = FALSE))) list())
+  }
+  if (is.list(small) && identical(small[c("kind", "link")], large[c("kind", "link")])) {
+    return(case_of(small$parts[[1]], large$parts[[1]]))
+  }
+  own <- facts_of(large)$cases
+  held <- if (length(own)) case_of(small, large$parts[[1]])
+  if (!is.null(held)) c(held, own[[1]])
 }
 
 is_nested <- function(small, large, held) {
@@ -88,22 +132,29 @@ matching_rows <- function(small, large) {
 # For each of the large fit's predictors, the columns and the offset that this fit has there. A
 # parameter with no terms is a constant, and one that is `held` is an offset. NULL if unknown.
 designs_of <- function(fit, frame, held, large) {
-  family <- family_table()[[large$family]]
+  family <- facts_of(large$family)
   designs <- Map(function(name, link) {
-    level <- stats::make.link(link)$linkfun(as.double(or_else(as.list(held)[[name]], NA)))
+    level <- link_functions(link)$linkfun(as.double(or_else(as.list(held)[[name]], NA)))
     if (is.finite(level)) list(x = matrix(0), offset = level) else list(x = matrix(1), offset = 0)
   }, family$predictors, family$links)
   if (is_regression(fit) && is.null(frame)) {
     return(list(NULL))
   }
   formulas <- if (is_regression(fit)) predictor_rows(fit, frame)$formulas
+  own <- facts_of(fit$family)
+  case <- case_of(fit$family, large$family)
   for (k in which(!names(formulas) %in% names(fit$fixed))) {
     x <- formulas[[k]]$x
     offset <- rep_len(or_else(formulas[[k]]$offset, 0), nrow(x))
-    # The logit of a geometric's prob is minus the log of its mean.
-    if (k == 1 && family_table()[[fit$family]]$links[1] != family$links[1]) offset <- -offset
+    # The logit of a geometric's prob is minus the log of its mean, and a shape is over a spread.
+    inverse <- if (k == 1) own$main_falls != family$main_falls else own$predictors[k] == "shape" && family$name == "gengamma"
+    if (inverse) offset <- -offset
     rows <- if (all(t(cbind(x, offset)) == c(x[1, ], offset[1]))) 1 else TRUE
-    designs[[k]] <- list(x = x[rows, , drop = FALSE], offset = offset[rows])
+    # No predictor of the large fit follows another.
+    if (k > 1 && anyNA(case) && isTRUE(rows)) {
+      return(list(NULL))
+    }
+    designs[[counterparts(family, case)[k]]] <- list(x = x[rows, , drop = FALSE], offset = offset[rows])
   }
   designs
 }

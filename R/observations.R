@@ -40,6 +40,9 @@ check_surv <- function(x, name) {
 }
 
 as_values <- function(x, name, family = NULL) {
+  if (!is.null(family) && is.list(family$spec) && family$support == "levels") {
+    return(level_codes(x, name, family))
+  }
   if (inherits(x, "Surv") && !is.null(family)) {
     return(check_surv(x, name))
   }
@@ -97,7 +100,7 @@ remedy_for_values <- function(x, name) {
 as_outcomes <- function(x, name, family) {
   if (is.null(family) || !counts_successes(family)) {
     bad_input(
-      "`", name, "` is a factor, which suits only the outcomes of the bernoulli family.\n",
+      "`", name, "` is a factor, which suits only the bernoulli, ordinal and categorical families.\n",
       "If its labels are numbers, use as.numeric(as.character(", name, "))."
     )
   }

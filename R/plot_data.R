@@ -12,7 +12,7 @@ plot_data <- function(fit, others, which, level, ..., breaks = NULL) {
   names(members)[1] <- if (which == "density") paste("fit:", format_values(coef(fit), 3)) else "fit"
   scene <- c(if (!is.null(fit$data)) empirical_of(fit) else list(window = everywhere), list(
     fit = fit, level = check_level(level), members = members,
-    discrete = is_discrete(family_table()[[fit$family]]), breaks = breaks,
+    discrete = is_discrete(facts_of(fit$family)), breaks = breaks,
     logged = isTRUE(grepl("x", list(...)[["log"]])),
     title = if (which != "diagnostics") fit_title(fit)
   ))
@@ -36,7 +36,7 @@ open_scene <- function(scene, defaults, title, ...) {
 # The values at which curves are drawn: the data's range, less any far outliers.
 values_across <- function(scene, xlim) {
   if (is.null(xlim)) {
-    xlim <- core_quantile(scene$members[[1]], c(0.002, 0.998), scene$window)
+    xlim <- range(core_quantile(scene$members[[1]], c(0.002, 1:9 / 10, 0.998), scene$window), finite = TRUE)
     if (length(scene$x) > 1) {
       middle <- empirical_quantile(scene, c(0.1, 0.9))
       reach <- if (diff(middle) > 0 && !scene$logged) 8 * diff(middle) else Inf
@@ -51,6 +51,9 @@ values_across <- function(scene, xlim) {
 
 draw_density_panel <- function(scene, ...) {
   at <- values_across(scene, list(...)$xlim)
+  # Zeros that have a probability of their own are no part of the density.
+  zeros <- if (facts_of(scene$fit$family)$has_atom) sum(scene$mass[scene$x == 0]) else 0
+  if (zeros > 0) scene$mass[scene$x == 0] <- 0
   bars <- if (length(scene$x)) histogram_of(scene, range(at))
   # A log axis has no room for a bar's edge at 0.
   if (scene$logged && !is.null(bars)) bars$edges[bars$edges <= 0] <- min(at)
@@ -59,7 +62,8 @@ draw_density_panel <- function(scene, ...) {
   # A density that is infinite at an end must not flatten the rest.
   tallest <- vapply(densities, stats::quantile, 0, probs = if (scene$discrete) 1 else 0.99)
   pens <- open_scene(scene, list(
-    xlim = range(at, bars$edges), xlab = "x",
+    xlim = range(at, bars$edges),
+    xlab = if (zeros > 0) paste0("x (", format_percent(signif(zeros, 2)), " of zeros not shown)") else "x",
     ylab = if (scene$discrete) "probability" else "density",
     ylim = c(0, max(tallest, bars$density) * (1.05 + 0.06 * length(densities)))
   ), "Density", ...)
@@ -168,7 +172,7 @@ candidate_for <- function(other, fit) {
     if (is_regression(other)) {
       bad_input("`y` is a regression, which has no one curve.\nPlot it alone.")
     }
-    if (is_discrete(family) != is_discrete(family_table()[[fit$family]])) {
+    if (is_discrete(family) != is_discrete(facts_of(fit$family))) {
       bad_input("`y` mixes a density with a probability mass.\nCompare families of one kind.")
     }
     return(c(member_of(other), label = paste(family$title, "fit")))

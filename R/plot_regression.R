@@ -32,7 +32,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   fit <- x
   fit$na.action <- NULL
   residuals <- quantile_residuals(fit)
-  link <- predict(fit)
+  link <- as.matrix(predict(fit))[, 1]
   used <- which(is.finite(residuals + link) & or_else(stats::weights(fit), 1) > 0)
   if (length(used) == 0) {
     bad_input(
@@ -43,7 +43,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   scene <- list(
     fit = fit, level = check_level(level), used = used, residuals = residuals[used],
     link = link[used],
-    link_name = paste("fitted", sub(" ~ .*", "", formula_lines(fit)[1]))
+    link_name = paste("fitted", sub(" ~ .*", "", grep("~", formula_lines(fit), value = TRUE)[1]))
   )
   if (which == "diagnostics") {
     which <- names(regression_panels)

@@ -50,9 +50,7 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   check_needs(!missing(level) && missing(interval), "level", "interval = \"confidence\"")
   family <- family_of(object, "object")
   question <- list(
-    type = check_choice(
-      type, "type", unique(c(prediction_types, family$predictors, family$parameters))
-    ),
+    type = check_choice(type, "type", types_of(family)),
     interval = check_choice(interval, "interval", c("none", "confidence", "prediction")),
     method = check_choice(method, "method", c("profile", "wald", "rstar")),
     level = check_level(level),
@@ -63,20 +61,38 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   check_needs(!missing(probs) && question$type != "quantile", "probs", "type = \"quantile\"")
   probs <- if (question$type == "quantile") check_probs(probs) else NA
   check_question(question, probs, family)
-  rows <- rows_to_predict(object, newdata, question)
-  tables <- lapply(probs, prediction_table, fit = object, rows = rows, question = question)
-  padded <- function(values) stats::napredict(if (is.null(newdata)) object$na.action, values)
-  column <- function(j) {
-    values <- do.call(cbind, lapply(tables, function(table) table[, j]))
-    dimnames(values) <- list(rows$labels, vapply(probs, format_percent, ""))
-    padded(if (length(probs) == 1) stats::setNames(values[, 1], rows$labels) else values)
+  if (question$type == "membership") {
+    return(memberships(object, newdata))
   }
-  result <- column(1)
-  if (question$interval != "none") result <- cbind(fit = result, lwr = column(3), upr = column(4))
-  if (se.fit) list(fit = result, se.fit = column(2)) else result
+  rows <- rows_to_predict(object, newdata, question)
+  padded <- function(values) stats::napredict(if (is.null(newdata)) object$na.action, values)
+  ask <- function(type, probs) {
+    question$type <- type
+    tables <- lapply(probs, prediction_table, fit = object, rows = rows, question = question)
+    column <- function(j) {
+      values <- do.call(cbind, lapply(tables, function(table) table[, j]))
+      dimnames(values) <- list(rows$labels, vapply(probs, format_percent, ""))
+      padded(if (length(probs) == 1) stats::setNames(values[, 1], rows$labels) else values)
+    }
+    result <- column(1)
+    if (question$interval != "none") result <- cbind(fit = result, lwr = column(3), upr = column(4))
+    if (se.fit) list(fit = result, se.fit = column(2)) else result
+  }
+  if (has_levels(object)) {
+    return(level_predictions(object, question, ask))
+  }
+  ask(if (question$type %in% prediction_types) paste0("(", question$type, ")") else question$type, probs)
 }
 
+# The core has these in brackets, to tell them from parameters.
 prediction_types <- c("link", "response", "quantile")
+
+types_of <- function(family) {
+  if (family$support == "levels") {
+    return(c("link", "response", "probs", "class"))
+  }
+  unique(c(prediction_types, family$predictors, family$parameters, if (family$components > 1) "membership"))
+}
 
 check_question <- function(question, probs, family) {
   if (question$interval != "none" && length(probs) > 1) {
@@ -86,6 +102,9 @@ check_question <- function(question, probs, family) {
     bad_input("a prediction `interval` is for a new response.\nUse type = \"response\".")
   }
   uncertain <- question$errors || question$interval == "confidence"
+  if (uncertain && question$type == "membership") {
+    bad_input("a membership has no `se.fit` or `interval`.\nLeave them out.")
+  }
   if (uncertain && question$type == "quantile" && is_discrete(family)) {
     bad_input(
       "a quantile of counts moves in steps, so it has no `se.fit` or confidence `interval`.\n",
@@ -97,7 +116,9 @@ check_question <- function(question, probs, family) {
 needed_predictors <- function(family, question) {
   type <- question$type
   own <- type == "link" || (type == "response" && family$mean_is_main)
-  if (own && question$interval != "prediction") {
+  if (family$support == "levels" || family$components > 2 && !own) {
+    family$predictors
+  } else if (own && question$interval != "prediction") {
     family$predictors[1]
   } else if (type %in% family$predictors) {
     type
@@ -107,10 +128,12 @@ needed_predictors <- function(family, question) {
 }
 
 rows_to_predict <- function(fit, newdata, question) {
-  needed <- needed_predictors(family_table()[[fit$family]], question)
+  needed <- needed_predictors(facts_of(fit$family), question)
   frame <- if (is.null(newdata)) check_in_memory(fit)$model else new_frame(fit, newdata, needed)
   rows <- predictor_rows(fit, frame, needed)
-  counts <- question$type == "quantile" || question$interval == "prediction"
+  # Given that it is above 0, the share of successes depends on the trials.
+  hurdle <- question$type == "response" && startsWith(family_name(fit), "zero_hurdle")
+  counts <- question$type == "quantile" || question$interval == "prediction" || hurdle
   c(rows, list(
     labels = row.names(frame), sizes = if (counts) trials_of(fit, newdata) else 1,
     unknown = if (!is.null(newdata)) rows_off_span(rows, null_directions_of_fit(fit, needed)),
@@ -135,7 +158,7 @@ new_frame <- function(fit, newdata, needed) {
       lapply(variables_of(joint)[places], check_in_newdata, names(newdata))
       frame <- eval(as.call(c(
         quote(stats::model.frame), quote(terms), quote(newdata), na.action = stats::na.pass,
-        offset = if (names(fit$predictors)[1] %in% needed) fit$call$offset
+        offset = if (any(c(names(fit$predictors)[1], facts_of(fit$family)$like_main) %in% needed)) fit$call$offset
       )))
       frame <- with_plain_columns(frame, time_units(fit$model))
       for (name in names(levels)) frame[[name]] <- in_levels(frame[[name]], levels[[name]], name)
@@ -173,13 +196,14 @@ prediction_table <- function(probability, fit, rows, question) {
   if (method != "wald") {
     table[, 3:4] <- if (method == "prediction") {
       # The mean of a binomial is given as a probability, so its limits are shares too.
-      core_new_value_limits(fit, rows, question$level) / if (type == "response") rows$sizes else 1
+      core_new_value_limits(fit, rows, question$level) / if (type == "(response)") rows$sizes else 1
     } else {
       core_prediction_limits(
         check_method(fit, method), rows, type, probability, question$level, method
       )
     }
-    known <- setdiff(which(is.finite(table[, 1]) & rows$sizes > 0), rows$unknown)
+    on_atom <- method != "prediction" & type == "(quantile)" & table[, 1] == 0
+    known <- setdiff(which(is.finite(table[, 1]) & rows$sizes > 0 & !on_atom), rows$unknown)
     check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), method)
   }
   table[rows$unknown, ] <- NA
@@ -194,10 +218,41 @@ fitted.fisherlik_regression <- function(object, ...) {
   predict(object, type = "response")
 }
 
+#' @rdname predict.fisherlik_regression
 #' @export
-predict.fisherlik_fit <- function(object, ...) {
-  bad_input("`object` has no predictors.\nUse quantile() or simulate(), or fit the formula y ~ 1.")
+predict.fisherlik_fit <- function(object, newdata = NULL, type = "membership", ...) {
+  if (is_written(object) || facts_of(object$family)$components == 1) {
+    bad_input("`object` has no predictors.\nUse quantile() or simulate(), or fit the formula y ~ 1.")
+  }
+  check_dots_empty(...)
+  check_choice(type, "type", "membership")
+  memberships(object, newdata)
+}
+
+# The chance that each value came from each of a mixture's components.
+memberships <- function(fit, newdata) {
+  family <- facts_of(fit$family)
+  data <- if (is.null(newdata)) {
+    observations_in(check_not_tabulated(fit))
+  } else if (is_regression(fit)) {
+    y <- blaming(
+      {
+        check_in_newdata(fit$terms[[2]], names(newdata))
+        eval(fit$terms[[2]], with_plain_columns(newdata, fit$units), environment(fit$terms))
+      },
+      "a membership needs the response in `newdata`", "Add it, or predict a weight."
+    )
+    list(x = as_values(if (NCOL(y) == 2 && !inherits(y, "Surv")) y[, 1] else y, "newdata", family))
+  } else {
+    list(x = as_values(newdata, "newdata", family))
+  }
+  chances <- core_memberships(members_of(fit, newdata), data)
+  labels <- if (is.null(newdata)) row.names(fit$model) else if (is_regression(fit)) row.names(newdata)
+  dimnames(chances) <- list(labels, paste0("component", seq_len(ncol(chances))))
+  stats::napredict(if (is.null(newdata)) fit$na.action, chances)
 }
 
 #' @export
-fitted.fisherlik_fit <- function(object, ...) predict(object)
+fitted.fisherlik_fit <- function(object, ...) {
+  bad_input("`object` has no predictors.\nUse quantile() or simulate(), or fit the formula y ~ 1.")
+}

@@ -45,7 +45,7 @@ slow_to_profile.fisherlik_written <- function(fit) {
 #' @export
 slow_to_profile.fisherlik_regression <- function(fit) {
   size <- length(fit$point)
-  creased <- fit$status == "nonregular"
+  creased <- fit$status == "nonregular" || facts_of(fit$family)$components > 1
   passes <- 20 * size * if (creased) 50 else if (isTRUE(fit$firth)) size else 1
   !is.null(fit[["source"]]) || passes * (nrow(fit$model) + 5 * size) * (size^2 + 300) > 4e9
 }
@@ -63,10 +63,18 @@ formula_lines <- function(fit) {
   if (!is_regression(fit)) {
     return(NULL)
   }
-  links <- family_table()[[fit$family]]$links
-  names <- names(fit$predictors)
-  left <- ifelse(links == "identity", names, paste0(links, "(", names, ")"))
   right <- vapply(fit$predictors, function(one) deparse1(one$terms[[length(one$terms)]]), "")
+  if (has_levels(fit)) {
+    return(level_formula_lines(fit, right))
+  }
+  names <- names(fit$predictors)
+  left <- unlist(Map(function(link, name) {
+    switch(link,
+      identity = name,
+      "1/mu^2" = paste0("1 / ", name, "^2"),
+      if (grepl("(x", link, fixed = TRUE)) sub("(x", paste0("(", name), link, fixed = TRUE) else paste0(link, "(", name, ")")
+    )
+  }, facts_of(fit$family)$links, names), use.names = FALSE)
   paste(left, "~", right)[!names %in% names(fit$fixed) | seq_along(names) == 1]
 }
 
@@ -78,7 +86,7 @@ print.fisherlik_summary <- function(x, ...) {
 }
 
 fit_title <- function(fit) {
-  title <- if (is_written(fit)) "Log-likelihood" else family_table()[[fit$family]]$title
+  title <- if (is_written(fit)) "Log-likelihood" else facts_of(fit$family)$title
   what <- if (is_regression(fit)) {
     c("regression of", deparse1(fit$terms[[2]]), "in")
   } else {
@@ -125,7 +133,7 @@ data_note <- function(fit) {
 
 window_label <- function(fit) {
   window <- window_of(fit)
-  closed <- c(!is_discrete(family_table()[[fit$family]]), TRUE) & is.finite(window)
+  closed <- c(!is_discrete(facts_of(fit$family)), TRUE) & is.finite(window)
   sprintf(
     "%s%.7g, %.7g%s", c("(", "[")[1 + closed[1]], window[1], window[2], c(")", "]")[1 + closed[2]]
   )

@@ -56,8 +56,10 @@ weights.fisherlik_regression <- function(object, type = "prior", ...) {
   weights <- prior_weights(check_in_memory(object))
   if (check_choice(type, "type", c("prior", if (is_glm(object)) "working")) == "working") {
     eta <- predict(`$<-`(object, "na.action", NULL))
-    variance <- if (object$family == "pois") exp(eta) else stats::dlogis(eta)
-    weights <- or_else(weights, 1) * variance
+    link <- link_functions(facts_of(object$family)$links)
+    mean <- link$linkinv(eta)
+    variance <- if (family_name(object) == "pois") mean else mean * (1 - mean)
+    weights <- or_else(weights, 1) * link$mu.eta(eta)^2 / variance
   }
   if (!is.null(weights)) stats::napredict(object$na.action, weights)
 }
@@ -72,7 +74,7 @@ prior_weights <- function(fit) {
 
 # Whether glm() would give the same fit.
 is_glm <- function(fit) {
-  fit$family %in% c("bernoulli", "binom", "pois") && is.null(fit$truncation) && !fit$firth &&
+  is_one_of(fit$family, c("bernoulli", "binom", "pois")) && is.null(fit$truncation) && !fit$firth &&
     !inherits(fit$model[[1]], "Surv")
 }
 
@@ -97,7 +99,7 @@ deviance.fisherlik_regression <- function(object, ...) {
   data <- response_rows(object, object$model)$data
   y <- as.double(data$x)
   trials <- trials_of(object, NULL)
-  saturated <- if (object$family == "pois") {
+  saturated <- if (family_name(object) == "pois") {
     stats::dpois(y, y, log = TRUE)
   } else {
     stats::dbinom(y, trials, y / pmax(trials, 1), log = TRUE)

@@ -113,6 +113,8 @@ censored_sampler <- function(fit) {
     life <- values(count)$x
     limit <- c(limits, Inf)[findInterval(reached + stats::rexp(length(life)), hazard) + 1]
     limit[rep(censored, count)] <- time[censored]
+    # A life that never ends is followed to the end of the study.
+    limit[life == Inf & limit == Inf] <- max(time)
     list(x = rbind(pmin(life, limit), life <= limit))
   })
 }
@@ -166,7 +168,7 @@ refit_samples.fisherlik_sample <- function(fit, samples, by_row = FALSE) {
   found <- core_refit_family(fit, samples)
   if (by_row) {
     found$members <- list(
-      family = fit$family, origin = fit$frame[1], rows = all_parameters(fit, found$estimates),
+      family = fit$family, frame = fit$frame, rows = all_parameters(fit, found$estimates),
       each = NROW(fit$data$x)
     )
   }
@@ -178,7 +180,7 @@ refit_samples.fisherlik_regression <- function(fit, samples, by_row = FALSE) {
   found <- core_refit_regression(fit, regression_rows(fit), samples, by_row)
   if (by_row) {
     rows <- cbind(found$parameters, trials_of(fit, NULL))
-    found$members <- list(family = fit$family, origin = fit$frame[1], rows = rows)
+    found$members <- list(family = fit$family, frame = fit$frame, rows = rows)
   }
   found
 }
@@ -187,7 +189,7 @@ refit_samples.fisherlik_regression <- function(fit, samples, by_row = FALSE) {
 all_parameters <- function(fit, estimates) {
   known <- c(fit$fixed, "(trials)" = if (has_trials(fit)) fit$fixed[["size"]] else 1)
   values <- cbind(estimates, matrix(known, nrow(estimates), length(known), byrow = TRUE))
-  wanted <- c(family_table()[[fit$family]]$parameters, "(trials)")
+  wanted <- c(facts_of(fit$family)$parameters, "(trials)")
   values[, match(wanted, c(names(fit$coefficients), names(known))), drop = FALSE]
 }
 

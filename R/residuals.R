@@ -31,6 +31,7 @@ quantile_residuals <- function(fit) {
 
 response_residuals <- function(fit) {
   y <- observations_in(fit)$x
+  if (has_levels(fit)) bad_input("a level has no `type` \"response\" residual.\nUse \"quantile\".")
   if (inherits(y, "Surv")) {
     bad_input("`type` \"response\" needs exact values, and these are censored.\nUse \"quantile\".")
   }

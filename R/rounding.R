@@ -63,6 +63,10 @@ fit_to_ranges <- function(fit) {
   whole <- unweighted(whole)
   y <- as_rows(observations_in(whole)$x)
   ranges <- rounding_ranges(y[, 1])
+  # Zeros that have a probability of their own are no sign of rounding.
+  if (facts_of(fit$family)$has_atom && !anyDuplicated(y[y[, 1] > 0, 1])) {
+    return(NULL)
+  }
   below <- function(side) core_cdf(members_of(whole), ranges[, side], window_of(fit))
   if (sqrt(nrow(y)) * mean(below(2) - below(1)) < negligible_rounding) {
     return(NULL)

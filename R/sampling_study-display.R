@@ -4,7 +4,7 @@ print.fisherlik_study <- function(x, ...) {
   check_dots_empty(...)
   design <- x$design
   cat(
-    family_table()[[design$family]]$title, " sampling study at ",
+    facts_of(design$family)$title, " sampling study at ",
     format_values(c(design$truth, design$fixed)), "\n",
     if (design$exact) {
       "Exact, by enumeration"

@@ -57,7 +57,7 @@ sampling_study <- function(x = "bernoulli", truth = c(theta = 0.9), n = c(10, 40
   design <- list(
     family = source$family, fixed = source$fixed, level = check_level(level),
     truth = source$coefficients, replicates = check_whole(replicates, "replicates", 10, 1e7),
-    exact = source$family == "bernoulli" && !is_regression(source),
+    exact = identical(source$family, "bernoulli") && !is_regression(source),
     methods = if (!is.null(methods)) check_choice(methods, "methods", interval_methods, TRUE)
   )
   n <- sort(unique(check_whole(n, "n", 1, 1e7, several = TRUE)))
@@ -82,7 +82,7 @@ family_as_truth <- function(family, truth, fixed) {
   family <- check_family(family, "x")
   fixed <- check_fixed(fixed, family)
   source <- list(
-    format = saved_format, family = family$name, fixed = fixed,
+    format = saved_format, family = family$spec, fixed = fixed,
     coefficients = check_truth(truth, setdiff(family$parameters, names(fixed)))
   )
   core_check_values(member_of(source, source$coefficients))

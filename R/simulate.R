@@ -42,7 +42,9 @@ simulate.fisherlik_fit <- function(object, nsim = 1, seed = NULL, n = NULL, ...)
 # Draws take the form of a regression's response, as those of a glm() do.
 as_response <- function(draws, fit) {
   y <- fit$model[[1]]
-  if (is.factor(y)) {
+  if (has_levels(fit)) {
+    y[match(fit$family$levels, as.character(y))][draws + 1]
+  } else if (is.factor(y)) {
     factor(levels(y)[draws + 1], levels(y))
   } else if (NCOL(y) == 2 && !inherits(y, "Surv")) {
     `colnames<-`(cbind(draws, rowSums(y) - draws), colnames(y))

@@ -5,7 +5,12 @@ fit_mle.fisherlik_source <- function(x, family, weights = NULL, fixed = NULL, tr
                                      start = NULL, na.rm = FALSE, weight_type = NULL, ...) {
   # nolint end
   check_dots_empty(...)
-  family <- check_family(if (!missing(family)) family)
+  family <- check_family(
+    if (!missing(family)) family, where = parent.frame(), given = list(start = start, fixed = fixed)
+  )
+  if (family$support == "levels") {
+    return(fit_levels(x, family, weights, fixed, weight_type, na.rm, c(truncation = truncation[1], start = start[1])))
+  }
   specification <- specification_of(family, fixed, start)
   reading <- column_reading(x, specification, weights, weight_type, na.rm, truncation)
   if (family$reduction != "none" && is.null(reading$truncation)) {
@@ -36,7 +41,7 @@ column_reading <- function(source, specification, weights, weight_type, drop_mis
   }
   core_check_values(specification)
   list(
-    specification = specification, family = family_table()[[specification$family]],
+    specification = specification, family = facts_of(specification$family),
     column = source$column,
     weights = if (!is.null(weights)) check_name(weights, "weights"),
     weight_type = check_weight_type(weight_type, !is.null(weights), "a source"),

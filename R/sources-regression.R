@@ -6,9 +6,7 @@ fit_source_regression <- function(fit, reading, source) {
   source$seen <- new.env(parent = emptyenv())
   scope <- environment(reading$formulas[[1]])
   columns <- columns_for(reading, scope)
-  subset <- reading$extras$subset
-  filter <- list(subset = subset, scope = portable_scope(list(subset), scope))
-  pilot <- run_job(source, columns, "survey_rows", filter)
+  pilot <- survey_of(source, reading)
   if (pilot$share == 1) {
     return(fit_in_memory(fit, reading, pilot$sample))
   }
@@ -34,6 +32,13 @@ fit_source_regression <- function(fit, reading, source) {
     "each pass over ", source$label,
     " brings new levels.\nUse terms that do not depend on other rows."
   )
+}
+
+survey_of <- function(source, reading) {
+  scope <- environment(reading$formulas[[1]])
+  subset <- reading$extras$subset
+  filter <- list(subset = subset, scope = portable_scope(list(subset), scope))
+  run_job(source, columns_for(reading, scope), "survey_rows", filter)
 }
 
 variables_in <- function(reading) {

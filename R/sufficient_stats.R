@@ -25,7 +25,7 @@ sufficient_stats <- function(x, family, weights = NULL, fixed = NULL,
                              na.rm = FALSE, weight_type = NULL) { # nolint: object_name_linter.
   check_given(missing(x), "x", "the data to summarise")
   family <- check_family(if (!missing(family)) family)
-  if (family$reduction == "none" || inherits(x, "Surv")) {
+  if (or_else(family$reduction, "none") == "none" || inherits(x, "Surv")) {
     bad_input(
       "fisherlik keeps no sufficient statistics for ",
       if (inherits(x, "Surv")) "censored `x`" else paste("the", family$name, "`family`"),
@@ -75,7 +75,7 @@ c.fisherlik_stats <- function(...) {
 #' @export
 print.fisherlik_stats <- function(x, ...) {
   check_dots_empty(...)
-  family <- family_table()[[x$family]]
+  family <- facts_of(x$family)
   fields <- c("n", "origin", "offset", "spread", "total", "min", "max")
   summary <- stats::setNames(as.list(x$summary), fields)
   cat(

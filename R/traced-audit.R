@@ -32,7 +32,7 @@ numbers_of <- function(x) {
 
 # Returns `result`, which stands for `original` of these `arguments`.
 audited <- function(result, name, arguments, original = get(name, baseenv()), doubtful = FALSE) {
-  if (!recording$audit && !doubtful) {
+  if ((!recording$audit && !doubtful) || !is.null(recording$path)) {
     return(result)
   }
   found <- numbers_of(result)

@@ -253,6 +253,28 @@ discrete_stand_ins <- list(
   }
 )
 
+# For a family's own mass function, in which the count is traced too, and is known to be whole.
+count_stand_ins <- list(
+  dpois = function(x, lambda, log = FALSE) {
+    log_mass <- operate("weigh", x, base::log(lambda)) - lambda - lgamma(x + 1)
+    density_from(within_support(x >= 0, log_mass, -Inf), log)
+  },
+  dgeom = function(x, prob, log = FALSE) {
+    density_from(within_support(x >= 0, log_sequence(prob, 1, x), -Inf), log)
+  },
+  dbinom = function(x, size, prob, log = FALSE) {
+    log_mass <- count_stand_ins$lchoose(size, x) + log_sequence(prob, x, size - x)
+    density_from(within_support(x >= 0 & x <= size, log_mass, -Inf), log)
+  },
+  dnbinom = function(x, size, prob, mu, log = FALSE) {
+    odds <- nbinom_mean(size, prob, mu) / size
+    log_mass <- lgamma(x + size) - lgamma(size) - lgamma(x + 1) - (x + size) * log1p(odds) +
+      operate("weigh", x, base::log(odds))
+    density_from(within_support(x >= 0, log_mass, -Inf), log)
+  },
+  lchoose = function(n, k) lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+)
+
 special_stand_ins <- list(
   lbeta = log_beta, beta = function(a, b) exp(log_beta(a, b)),
   lfactorial = function(x) lgamma(x + 1),

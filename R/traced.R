@@ -9,8 +9,8 @@
 # * `complement`: a function that gives 1 less the value accurately, if there is one.
 # * `density`: TRUE for a density, or a mixture or product of them, whose log has not been taken.
 
-# The `tape` that is being written, whether it is under `audit`, and an error that the user's own
-# handler has `caught`.
+# The `tape` that is being written, whether it is under `audit`, an error that the user's own
+# handler has `caught`, and for a family's function of one row, the `path` that is being taken.
 recording <- list2env(list(audit = FALSE), parent = emptyenv())
 
 new_traced <- function(slots, node = NULL) {
@@ -98,6 +98,9 @@ add_node <- function(name, size, arguments = numeric(), data = NULL, family = NU
     return(numeric())
   }
   first <- core_tape_add(recording$tape, name, size, arguments, data, family)
+  if (!is.null(recording$path)) {
+    note_on_path(recording$path, first, mget(c("name", "size", "arguments", "data", "family")))
+  }
   new_traced(first:(first + size - 1), first)
 }
 
@@ -137,7 +140,15 @@ operate <- function(name, ..., data = NULL, family = NULL) {
 }
 
 # The values of a stepwise operation. The tape is recorded again whenever they would change.
-guarded <- function(x) if (length(x)) core_tape_values(recording$tape, node_of(x), TRUE) else x
+guarded <- function(x) {
+  if (length(x) == 0) {
+    x
+  } else if (is.null(recording$path)) {
+    core_tape_values(recording$tape, node_of(x), TRUE)
+  } else {
+    outcomes_on_path(recording$path, node_of(x))
+  }
+}
 
 # Applies a function that only moves values about, such as `[` or c(), to plain and traced `values`.
 rearrange <- function(move, values) {

@@ -114,7 +114,7 @@ quantity_error <- function(quantity, fit) {
     value_at <- nan_on_error(quantity_function(quantity, fit))
     error <- suppressWarnings(core_function_error(fit, value_at, quantity$uses))
   } else {
-    smooth <- smooth && !is_discrete(family_table()[[fit$family]])
+    smooth <- smooth && !is_discrete(facts_of(fit$family))
     error <- if (smooth) core_quantile_error(fit, quantity$probability, window_for(quantity))
   }
   c(error, if (smooth) 0 else NA)

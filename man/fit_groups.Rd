@@ -23,7 +23,8 @@ fit_groups(
 
 \item{by}{Character vector: the columns whose combinations make the groups. \code{NA} is a group too.}
 
-\item{family}{String: one of the \link{families}.}
+\item{family}{String or family: one of the \link{families}, one built by the \link{combinators}, or your
+own from \code{\link[=new_family]{new_family()}}.}
 
 \item{weights}{String: a column of frequencies, or \code{NULL}.}
 

@@ -43,7 +43,8 @@ regression, and \code{\link[=fit_mle.function]{fit_mle.function()}} for a log-li
 
 \item{...}{Must be empty.}
 
-\item{family}{String: one of the \link{families}.}
+\item{family}{String or family: one of the \link{families}, one built by the \link{combinators}, or your
+own from \code{\link[=new_family]{new_family()}}.}
 
 \item{weights}{Numeric vector, one for each value, or \code{NULL}. They may add up to 1e30, and a row
 of weight 0 is ignored. For a source, a column's name.}

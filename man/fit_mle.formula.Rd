@@ -19,6 +19,8 @@
   contrasts = NULL,
   weight_type = NULL,
   limit = FALSE,
+  link = NULL,
+  start = NULL,
   ...
 )
 }
@@ -56,6 +58,9 @@ above \code{lower}.}
 \code{weights} as frequencies, and refuses others.}
 
 \item{limit}{Logical: where some coefficients are infinite, return the limiting fit?}
+
+\item{start}{Named list of values, or \code{NULL}. It is never needed, and is tried as well as the
+package's own starts.}
 
 \item{...}{Must be empty.}
 }

@@ -3,6 +3,7 @@
 \name{predict.fisherlik_regression}
 \alias{predict.fisherlik_regression}
 \alias{fitted.fisherlik_regression}
+\alias{predict.fisherlik_fit}
 \title{Predict from a regression}
 \usage{
 \method{predict}{fisherlik_regression}(
@@ -19,6 +20,8 @@
 )
 
 \method{fitted}{fisherlik_regression}(object, ...)
+
+\method{predict}{fisherlik_fit}(object, newdata = NULL, type = "membership", ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mle.formula]{fit_mle.formula()}}.}

@@ -2,29 +2,38 @@
 % Please edit documentation in R/rank_families.R
 \name{rank_families}
 \alias{rank_families}
+\alias{rank_families.default}
+\alias{rank_families.formula}
 \alias{print.fisherlik_ranking}
 \alias{plot.fisherlik_ranking}
 \title{Fit and rank every family that suits the data}
 \usage{
-rank_families(
+rank_families(x, ...)
+
+\method{rank_families}{default}(
   x,
   families = NULL,
   weights = NULL,
   truncation = NULL,
   na.rm = FALSE,
-  weight_type = NULL
+  weight_type = NULL,
+  ...
 )
+
+\method{rank_families}{formula}(x, families = NULL, data = NULL, ...)
 
 \method{print}{fisherlik_ranking}(x, ...)
 
 \method{plot}{fisherlik_ranking}(x, ...)
 }
 \arguments{
-\item{x}{The data, as for \code{\link[=fit_mle]{fit_mle()}}. In \code{print()} and \code{plot()}, the ranking.}
+\item{x}{The data, as for \code{\link[=fit_mle]{fit_mle()}}, or a formula. In \code{print()} and \code{plot()}, the ranking.}
 
-\item{families}{Character vector of \link{families} of one kind, or the string \code{"counts"} or
-\code{"continuous"} for all of that kind. \code{NULL} chooses from the data. \code{"binom"} needs its \code{size},
-and is left out.}
+\item{...}{With a formula, arguments for \code{\link[=fit_mle.formula]{fit_mle.formula()}}. In \code{plot()}, graphical arguments.}
+
+\item{families}{Character vector or list of \link{families}, \link{combinators} and your own. The strings
+\code{"counts"} and \code{"continuous"} stand for all the built-in ones of that kind, but for \code{"tweedie"}
+and those that need trials or levels. \code{NULL} chooses from the data. A list's names label the rows.}
 
 \item{weights}{Numeric vector, one for each value, or \code{NULL}. They may add up to 1e30, and a row
 of weight 0 is ignored. For a source, a column's name.}
@@ -37,7 +46,7 @@ above \code{lower}.}
 
 \item{weight_type}{String: \code{"frequency"} for \code{weights} that are not whole, or \code{NULL}.}
 
-\item{...}{In \code{plot()}, graphical arguments.}
+\item{data}{Data frame that holds the formula's variables.}
 }
 \value{
 A data frame, from the lowest AIC up, with columns \code{family}, \code{parameters}, \code{loglik},
@@ -45,17 +54,22 @@ A data frame, from the lowest AIC up, with columns \code{family}, \code{paramete
 the fits, by family.
 }
 \description{
-A density and a probability mass are in different units, so they are never ranked together. Data
-that are all whole numbers from 0 up are taken as counts, unless they are a \code{Surv} or you say
-otherwise. A family whose support leaves out some of the data, or whose likelihood has no
-maximum, is listed last with the reason.
+A family whose support leaves out some of the data, or whose likelihood has no maximum, is listed
+last with the reason.
+}
+\details{
+Whole numbers from 0 up may be counts or rounded measurements, so both kinds of family are ranked.
+A density and a probability are in different units. Beside a family of counts, a continuous one is
+therefore fitted to the ranges within a half of each value. For other data the two kinds cannot be
+mixed, nor can families that give zeros a probability be mixed with those that give them a density.
 }
 \examples{
 ranking <- rank_families(precip)
 ranking
 plot(ranking)
 attr(ranking, "fits")$weibull
-rank_families(rivers, "continuous")
+rank_families(faithful$eruptions, list("norm", mixture_of("norm", k = 2)))
+rank_families(breaks ~ tension, c("pois", "nbinom", "nbinom1", "lnorm"), warpbreaks)
 }
 \references{
 Burnham, K. P. and Anderson, D. R. (2002) \emph{Model Selection and Multimodel Inference}.

@@ -81,12 +81,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_families
-SEXP core_families();
-RcppExport SEXP _fisherlik_core_families() {
+// core_family_names
+SEXP core_family_names();
+RcppExport SEXP _fisherlik_core_family_names() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(core_families());
+    rcpp_result_gen = Rcpp::wrap(core_family_names());
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_integral
+double core_integral(SEXP specification);
+RcppExport SEXP _fisherlik_core_integral(SEXP specificationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_integral(specification));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_family
+SEXP core_family(SEXP description);
+RcppExport SEXP _fisherlik_core_family(SEXP descriptionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type description(descriptionSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_family(description));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_memberships
+SEXP core_memberships(SEXP specification, SEXP data);
+RcppExport SEXP _fisherlik_core_memberships(SEXP specificationSEXP, SEXP dataSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_memberships(specification, data));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -784,7 +815,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_quantile", (DL_FUNC) &_fisherlik_core_quantile, 3},
     {"_fisherlik_core_draw", (DL_FUNC) &_fisherlik_core_draw, 3},
     {"_fisherlik_core_residuals", (DL_FUNC) &_fisherlik_core_residuals, 3},
-    {"_fisherlik_core_families", (DL_FUNC) &_fisherlik_core_families, 0},
+    {"_fisherlik_core_family_names", (DL_FUNC) &_fisherlik_core_family_names, 0},
+    {"_fisherlik_core_integral", (DL_FUNC) &_fisherlik_core_integral, 1},
+    {"_fisherlik_core_family", (DL_FUNC) &_fisherlik_core_family, 1},
+    {"_fisherlik_core_memberships", (DL_FUNC) &_fisherlik_core_memberships, 2},
     {"_fisherlik_core_summarise", (DL_FUNC) &_fisherlik_core_summarise, 2},
     {"_fisherlik_core_merge", (DL_FUNC) &_fisherlik_core_merge, 2},
     {"_fisherlik_core_fit_summary", (DL_FUNC) &_fisherlik_core_fit_summary, 2},

@@ -21,7 +21,13 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
 // r/fit.cpp
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_families();
+SEXP core_family_names();
+// [[Rcpp::export(rng = false)]]
+double core_integral(SEXP specification);
+// [[Rcpp::export(rng = false)]]
+SEXP core_family(SEXP description);
+// [[Rcpp::export(rng = false)]]
+SEXP core_memberships(SEXP specification, SEXP data);
 // [[Rcpp::export(rng = false)]]
 SEXP core_summarise(SEXP specification, SEXP data);
 // [[Rcpp::export(rng = false)]]

@@ -17,6 +17,11 @@ namespace {
 
 constexpr std::size_t kBlocksBetweenChecks = 256;
 
+int& one_thread_holders() {
+  static int count = 0;
+  return count;
+}
+
 #ifdef _OPENMP
 // Linux marks a process that was forked and has started no program of its own since.
 bool began_as_fork() {
@@ -61,8 +66,11 @@ bool inside_thread() {
 #endif
 }
 
+OneThread::OneThread() { ++one_thread_holders(); }
+OneThread::~OneThread() { --one_thread_holders(); }
+
 int usable_threads() {
-  if (inside_thread()) return 1;
+  if (inside_thread() || one_thread_holders() > 0) return 1;
   // A bad option is refused in every build.
   const int requested = requested_threads();
 #ifdef _OPENMP

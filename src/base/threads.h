@@ -16,6 +16,16 @@ bool inside_thread();
 // As many as were requested, or 1 where threads are absent or unsafe.
 int usable_threads();
 
+// While one of these lasts, all work stays on the main thread, because it calls the host.
+struct OneThread {
+  OneThread();
+  OneThread(const OneThread&) = delete;
+  OneThread(OneThread&&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  OneThread& operator=(OneThread&&) = delete;
+  ~OneThread();
+};
+
 // Lets the user stop long work. Cheap enough for any loop, and does nothing inside a thread.
 void check_interrupt();
 

@@ -15,14 +15,20 @@ struct Requirement {
 Requirement requirement(const Observations& data, double x) {
   if (std::isinf(x))
     return {"finite values", "Remove such values, or find out where they come from."};
-  switch (data.support) {
+  if (x < data.ends.lower || x > data.ends.upper)
+    return {"values from " + shown(data.ends.lower) + " to " + shown(data.ends.upper),
+            "Check the data, and the family's `support`."};
+  if (data.has_atom && data.support == Support::unit_interval)
+    return {"values of 0 or more, and below 1",
+            "Divide percentages by 100, and rescale so that no value is 1."};
+  switch (data.has_atom ? Support::nonnegative : data.support) {
     case Support::nonnegative:
       return {"values of 0 or more", "For data of either sign, use a family such as \"norm\"."};
     case Support::positive:
-      return {
-          "values above 0",
-          x == 0 ? "If zeros mean \"below the detection limit\", mark them as censored with Surv()."
-                 : "For data of either sign, use a family such as \"norm\"."};
+      return {"values above 0",
+              x == 0 ? "If zeros mean \"below the detection limit\", mark them as censored with "
+                       "Surv(). If they are true zeros, use zero_hurdle()."
+                     : "For data of either sign, use a family such as \"norm\"."};
     case Support::unit_interval:
       return {"values strictly between 0 and 1",
               "Divide percentages by 100, and rescale so that no value lies on either end."};
@@ -79,7 +85,7 @@ void Observations::refuse_first_bad_row() const {
                            "are c(0, Inf)."
                          : "Widen `truncation`, or remove such values."));
   }
-  const Requirement needed = requirement(*this, bad.exact() ? bad.lower : -1);
+  const Requirement needed = requirement(*this, bad.exact() ? bad.lower : kNaN);
   throw bad_input("the " + std::string(family_name) + " family needs " + needed.need + ", but " +
                   culprit +
                   (bad.exact() ? needed.remedy : "Check the censoring, or use another family."));

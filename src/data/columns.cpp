@@ -66,6 +66,20 @@ struct Round {
   }
 };
 
+// From the first row that counts, so that a constant column has its own value exactly.
+Vector means_of(const MatrixView& x, const std::function<bool(std::size_t)>& counts) {
+  std::vector<std::size_t> rows;
+  for (std::size_t i = 0; i < x.rows; ++i) {
+    if (counts(i)) rows.push_back(i);
+  }
+  return Vector::NullaryExpr(static_cast<Index>(x.columns), [&](Index j) {
+    const double* column = x.values + j * x.rows;
+    double sum = 0;
+    for (const std::size_t i : rows) sum += column[i] - column[rows.front()];
+    return column[rows.at(0)] + sum / static_cast<double>(rows.size());
+  });
+}
+
 Matrix with_columns(const Matrix& matrix, const std::vector<Index>& columns) {
   Matrix part(matrix.rows(), columns.size());
   for (Index k = 0; k < part.cols(); ++k) part.col(k) = matrix.col(columns[k]);
@@ -111,6 +125,10 @@ void Columns::fill(std::size_t index, double* out, std::vector<double>& padded) 
     while (first < lengths_[k] && coefficients[first] == 0) ++first;
     combine({source[first], lengths_[k] - first, source.stride}, coefficients + first,
             out + k * kStripRows);
+    if (basis_.centres.size() == 0) continue;
+    const double shift = basis_.centres.dot(basis_.matrix.col(k));
+    for (std::size_t i = 0; i < Strips{x_.rows}.rows_in(index); ++i)
+      out[k * kStripRows + i] -= shift;
   }
 }
 
@@ -149,15 +167,17 @@ Vector extents_of(const MatrixView& x) {
 }
 
 Basis orthonormal_basis(const MatrixView& x, const Vector& extents,
-                        const std::function<bool(std::size_t)>& counts,
-                        const StripAlgebra& algebra) {
+                        const std::function<bool(std::size_t)>& counts, const StripAlgebra& algebra,
+                        bool centred) {
   const Vector units =
       extents.unaryExpr([](double size) { return size > 0 ? power_of_two_near(size) : 1; });
   Basis basis{units.cwiseInverse().asDiagonal()};
+  if (centred) basis.centres = means_of(x, counts);
   Vector sizes;
   for (int round = 0; round < 8 + extents.size() && basis.matrix.cols() > 0; ++round) {
     const Matrix products = mean_products(Columns(x, basis, algebra), counts, algebra);
     if (round == 0) sizes = products.diagonal().cwiseSqrt().cwiseProduct(units);
+    if (round == 0 && centred) sizes += basis.centres.cwiseAbs();
     std::vector<Index> kept;
     for (Index k = 0; k < products.rows(); ++k) {
       if (basis.matrix.col(k).cwiseAbs().dot(sizes) < kAliased * sqrt(products(k, k)))

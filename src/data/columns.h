@@ -23,6 +23,8 @@ struct Basis {
   Matrix matrix;
   // Whether the combinations cancel so much that they need twice the precision.
   bool cancels = false;
+  // If any, these are first taken from the matrix's columns.
+  Vector centres;
 };
 
 class Columns {
@@ -54,7 +56,7 @@ Vector extents_of(const MatrixView& x);
 // Columns are taken in order, and one that those before it reproduce is aliased. Only the rows at
 // which `counts` is true have a say.
 Basis orthonormal_basis(const MatrixView& x, const Vector& extents,
-                        const std::function<bool(std::size_t)>& counts,
-                        const StripAlgebra& algebra);
+                        const std::function<bool(std::size_t)>& counts, const StripAlgebra& algebra,
+                        bool centred);
 
 }  // namespace fisherlik

@@ -6,8 +6,7 @@ namespace {
 constexpr double kLargest = std::numeric_limits<double>::max();
 constexpr double kLeast = std::numeric_limits<double>::denorm_min();
 
-// The least and greatest exact values that the family allows.
-Interval exact_range(Support support, double trials) {
+Interval range_of_support(Support support, double trials) {
   switch (support) {
     case Support::real:
       return {-kLargest, kLargest};
@@ -35,12 +34,18 @@ bool all_within(const double* x, std::size_t size, const Interval& range, bool w
 
 }  // namespace
 
+Interval Observations::exact_range() const {
+  const Interval range = range_of_support(support, trials);
+  return {has_atom ? 0 : larger(range.lower, ends.lower), smaller(range.upper, ends.upper)};
+}
+
 Interval Observations::within_support(Interval range) const {
+  if (range.upper < ends.lower || range.lower >= ends.upper) return {kInfinity, -kInfinity};
   if (support == Support::real) return range;
   if (discrete()) range = {std::floor(range.lower), std::floor(range.upper)};
-  const double below = discrete() ? -1 : 0;
-  const bool bounded = support == Support::unit_interval || support == Support::binary ||
-                       support == Support::successes;
+  const double below = discrete() ? -1 : has_atom ? -kLeast : 0;
+  const bool bounded =
+      support == Support::unit_interval || (discrete() && support != Support::counts);
   const double top = bounded ? trials : kInfinity;
   if (range.upper <= below || range.lower >= top) return {kInfinity, -kInfinity};
   return {range.lower <= below ? -kInfinity : range.lower,
@@ -71,7 +76,7 @@ Verdict Observations::judge(const Event& event) const {
   }
   if (event.exact()) {
     const double value = event.lower;
-    if (!all_within(&value, 1, exact_range(support, trials), discrete())) return Verdict::outside;
+    if (!all_within(&value, 1, exact_range(), discrete())) return Verdict::outside;
     return value >= least_seen() && value <= truncation.upper ? Verdict::keep : Verdict::unseen;
   }
   const Interval possible = within_support({event.lower, event.upper});
@@ -101,7 +106,7 @@ std::optional<Rows> Observations::read(std::size_t block, RowBuffer& buffer) con
     return copy.data();
   };
   const Rows raw{as_reals(x, buffer.x), as_reals(weights, buffer.weights), count};
-  Interval allowed = exact_range(support, trials);
+  Interval allowed = exact_range();
   allowed = {larger(allowed.lower, least_seen()), smaller(allowed.upper, truncation.upper)};
   if (all_within(raw.x, count, allowed, discrete() && x.reals() != nullptr) &&
       (raw.weights == nullptr || all_within(raw.weights, count, {kLeast, kLargest}, false))) {

@@ -78,6 +78,9 @@ struct Observations {
   Column row_numbers;
   // For one part of larger data, which may then be empty: how many rows come before it.
   std::optional<double> rows_before;
+  // The family's own: see FamilyFacts.
+  Interval ends{-kInfinity, kInfinity};
+  bool has_atom = false;
 
   std::size_t blocks() const { return (size + kBlockRows - 1) / kBlockRows; }
   bool complete() const {
@@ -87,9 +90,13 @@ struct Observations {
   bool discrete() const { return axis_of(support) == Axis::count; }
   // A continuous value on the lower limit of truncation is one that was rounded onto it.
   double least_seen() const {
-    return discrete() ? std::nextafter(truncation.lower, kInfinity) : truncation.lower;
+    return discrete() || (has_atom && truncation.lower == 0)
+               ? std::nextafter(truncation.lower, kInfinity)
+               : truncation.lower;
   }
 
+  // The least and greatest exact values that the family allows.
+  Interval exact_range() const;
   // The part of (lower, upper] that the family allows, with an end that excludes nothing moved to
   // infinity. Its ends are out of order if no part is allowed.
   Interval within_support(Interval range) const;

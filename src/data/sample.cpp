@@ -104,6 +104,7 @@ void take_uncensored(Sample& sample, const Observations& data) {
 bool take_right_censored(Sample& sample, const Observations& data) {
   const bool plain = data.censoring == Censoring::right && !data.weights.present() &&
                      !data.discrete() && data.support != Support::unit_interval &&
+                     std::isinf(data.ends.lower) && std::isinf(data.ends.upper) &&
                      data.x.reals() != nullptr && data.truncation.lower == -kInfinity &&
                      data.truncation.upper == kInfinity;
   if (!plain) return false;

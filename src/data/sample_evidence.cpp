@@ -116,9 +116,7 @@ Total SampleEvidence::log_likelihood(const Values& law) const {
   return total;
 }
 
-double SampleEvidence::constant() const {
-  return frame_.axis == Axis::logit ? 0 : sample_->exact_n * log_jacobian(frame_, frame_.origin);
-}
+double SampleEvidence::constant() const { return sample_->exact_n * constant_log_jacobian(frame_); }
 
 Term SampleEvidence::expected_information(const Values& law) const {
   const std::optional<Interval> window = common_window();

@@ -64,6 +64,24 @@ Sample thinned(const Sample& sample, std::size_t rows) {
   return few;
 }
 
+RowBuffer grouped(const RowBuffer& rows, double share) {
+  std::vector<Pilot::Row> unsorted;
+  for (std::size_t i = 0; i < rows.x.size(); ++i)
+    unsorted.push_back({rows.x[i], rows.rows().weight(i)});
+  const Pilot sorted(std::move(unsorted));
+  const std::size_t size = rows.x.size();
+  const auto longest = static_cast<std::size_t>(share * static_cast<double>(size));
+  RowBuffer groups;
+  for (std::size_t first = 0; first < size;) {
+    const std::size_t length = std::min({longest, first / 16, (size - first) / 16}) | 1U;
+    double weight = 0;
+    for (std::size_t i = first; i < first + length; ++i) weight += sorted.rows()[i].weight;
+    groups.add(sorted.rows()[first + length / 2].x, weight);
+    first += length;
+  }
+  return groups;
+}
+
 Pilot pilot_of(const Sample& sample, Support support, std::size_t rows) {
   const Sample few = thinned(sample, rows);
   const Axis axis = axis_of(support);

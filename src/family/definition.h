@@ -20,7 +20,16 @@ struct Interval {
 
 enum class Piece { density, cdf, survival };
 
-enum class Support { real, nonnegative, positive, unit_interval, counts, binary, successes };
+enum class Support {
+  real,
+  nonnegative,
+  positive,
+  unit_interval,
+  counts,
+  binary,
+  successes,
+  levels
+};
 
 constexpr Axis axis_of(Support support) {
   switch (support) {
@@ -50,6 +59,13 @@ enum class Role {
   share,        // a probability that can be 0; it is its own coordinate
   reciprocal,   // positive, and can be infinite; its coordinate is its inverse
   tail_index,   // above -1; it is its own coordinate, and the model is regular above -1/2
+  real,         // of either sign, with no units; it is its own coordinate
+  skew,         // the same, but the support ends, and the likelihood is unbounded past 2 either way
+  signed_rate,  // of either sign, in the inverse of the data's units
+  excess,       // with no units, and can be 0; it is its own coordinate
+  power,        // between 1 and 2; its coordinate is the logit of the way from one to the other
+  threshold,    // a location below every observation
+  onset,        // a threshold that the least observation can equal
 };
 
 struct Parameter {
@@ -95,6 +111,7 @@ struct Bulk {
   double width;
   double lowest = -kInfinity;
   double highest = kInfinity;
+  bool has_atom = false;  // at kZeroPlace, beside a density
 };
 
 // An exact interval leaves out `tail` of probability on each side.
@@ -123,6 +140,40 @@ inline constexpr std::array kTailIndexLadder{kLeastTailIndex,
                                              12.0,
                                              30.0};
 
+// Of a coordinate: where it is searched, where a climb that ends outside is on its way to a
+// degenerate corner, and where the usual theory holds.
+struct ShapeRanges {
+  Interval searched{-kInfinity, kInfinity};
+  Interval of_peaks{-kInfinity, kInfinity};
+  Interval regular{-kInfinity, kInfinity};
+};
+
+constexpr ShapeRanges ranges_of(Role role) {
+  switch (role) {
+    case Role::tail_index:
+      return {{kLeastTailIndex, kInfinity}, {kTailIndexLadder[1], 3}, {-0.5, kInfinity}};
+    case Role::skew:
+      return {{-1.999, 1.999}, {-1.9, 1.9}, {-1.4142135623730951, 1.4142135623730951}};
+    case Role::threshold:
+      return {{-kInfinity, -1e-12}, {-kInfinity, -1e-7}};
+    case Role::onset:
+      return {{-kInfinity, 0}};
+    default:
+      return {};
+  }
+}
+
+// What lies past each end of a ladder. A limit is a distribution with a finite likelihood, so no
+// lower peak is a maximum. Null stands for a degenerate corner, which is never the fit.
+struct LadderEnds {
+  const char* low = nullptr;
+  const char* high = nullptr;
+};
+
+// Which kernels are compiled. Each takes long to build, and rows that have none go one at a time
+// through the family's Distribution.
+enum class Build { all, vector, vector_densities, none };
+
 // What is known of a likelihood's shape, if nothing is truncated and only the main parameter has
 // terms. A concave one has a peak unless the data are separated.
 enum class Peaks { several, one, concave };
@@ -139,8 +190,9 @@ struct Definition {
   // A tail in the data's units, with no derivatives, where R has one and the law does not.
   static double plain_tail(double, const Values&, double, Tail) { return kNaN; }
 
-  // Whether the law has zero_mass(), for a second peak whose log has derivatives too large to undo.
-  static constexpr bool kSpikeAtZero = false;
+  // Whether a continuous law gives 0 a probability, which is then its log density at kZeroPlace.
+  static constexpr bool kHasAtom = false;
+  static constexpr Build kBuild = Build::all;
 
   static constexpr Peaks kPeaks = Peaks::several;
   // Where the likelihood can have several peaks: at clusters of the data, or along one parameter,
@@ -148,6 +200,8 @@ struct Definition {
   static constexpr bool kPeaksAtClusters = false;
   static constexpr int kLadderOn = -1;
   static constexpr std::array<double, 0> kLadder{};
+  static constexpr double kFirstRung = 0;
+  static constexpr LadderEnds kLadderEnds{};
   // The share of the rows on which a peak rests, if the ladder's coordinate is this there.
   static double share_of_rows(double) { return 1; }
 
@@ -164,6 +218,11 @@ struct Definition {
   static constexpr int kMain = 0;
   static constexpr double kMainSign = 1;
   static constexpr bool kHasRegression = true;
+  // Whether a change of the main coordinate alone only moves or stretches a continuous law. If not,
+  // no parameter gives the data's unit either.
+  static constexpr bool kMainMoves = true;
+  // Whether the main predictor is the link of its parameter, and not a place on the axis.
+  static constexpr bool kMainIsParameter = false;
 
   // Where the law's do not suit, a row has the link coordinates, and this turns them into those of
   // a law that is then shifted along the axis by the result.
@@ -175,6 +234,7 @@ struct Definition {
 
   // A row's mean on the scale of the main predictor, unless it is that predictor.
   static std::optional<Term> linked_mean(const Terms&) { return std::nullopt; }
+  static constexpr bool kMeanByIntegral = false;
 
   static std::optional<Interval> exact_interval(const ExactQuestion&) { return std::nullopt; }
 };

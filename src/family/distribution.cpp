@@ -9,6 +9,7 @@ namespace {
 constexpr double kNegligibleLog = -42;
 // Below this a log density's rounding is larger than the log of any sum's ratio to its top term.
 constexpr double kSwampingLog = -1e15;
+constexpr double kOverflowingPlace = 1e290;
 // A run of counts is added term by term this far from each end, and integrated in between.
 constexpr int kTermsAddedSingly = 200;
 
@@ -16,8 +17,8 @@ constexpr int kTermsAddedSingly = 200;
 template <class Summand>
 class Integrator {
  public:
-  Integrator(const Distribution& distribution, Summand summand)
-      : distribution_(distribution), summand_(summand) {}
+  Integrator(const Distribution& distribution, double width, Summand summand)
+      : distribution_(distribution), width_(width), summand_(summand) {}
 
   // From `start` for `length` in `direction`, along which the density is taken to fall.
   Term integrate(double start, double direction, double length) const {
@@ -26,7 +27,7 @@ class Integrator {
     const auto fall = [&](double distance) {
       return distribution_.log_density(start + direction * distance).value - top;
     };
-    double step = smaller(distribution_.bulk().width, length);
+    double step = smaller(width_, length);
     for (int i = 0; i < 400 && !(fall(step) > -3); ++i) step /= 4;
     step = larger(kSmallestNormal, step);
     while (4 * step < smaller(length, 1e150) && fall(4 * step) > -1) step *= 4;
@@ -81,11 +82,12 @@ class Integrator {
 
   Term term_at(double y) const {
     const Term log_density = distribution_.log_density(y);
-    return log_density.value > -1e300 ? summand_(log_density) : Term();
+    return abs(log_density.value) < 1e300 ? summand_(log_density) : Term();
   }
 
  private:
   const Distribution& distribution_;
+  double width_;
   Summand summand_;
 };
 
@@ -94,21 +96,24 @@ struct Span {
   double anchor;
   double below;
   double above;
+  double width;
 };
 
-Span span_of(const Distribution& distribution, const Interval& range) {
-  const Bulk bulk = distribution.bulk();
-  const bool discrete = distribution.discrete();
+Span span_of(const Bulk& bulk, bool discrete, const Interval& range) {
   const double lower = larger(discrete ? std::floor(range.lower) + 1 : range.lower, bulk.lowest);
   const double upper = smaller(discrete ? std::floor(range.upper) : range.upper, bulk.highest);
   const double anchor =
       larger(lower, smaller(discrete ? std::round(bulk.centre) : bulk.centre, upper));
-  return {anchor, anchor - lower, upper - anchor};
+  return {anchor, anchor - lower, upper - anchor, bulk.width};
+}
+
+Span span_of(const Distribution& distribution, const Interval& range) {
+  return span_of(distribution.bulk(), distribution.discrete(), range);
 }
 
 template <class Summand>
 Term total_over(const Distribution& distribution, const Span& span, Summand summand) {
-  const Integrator<Summand> integrator(distribution, summand);
+  const Integrator<Summand> integrator(distribution, span.width, summand);
   if (distribution.discrete()) {
     return integrator.term_at(span.anchor) + integrator.add_up(span.anchor, -1, span.below) +
            integrator.add_up(span.anchor, 1, span.above);
@@ -117,15 +122,7 @@ Term total_over(const Distribution& distribution, const Span& span, Summand summ
          integrator.integrate(span.anchor, 1, span.above);
 }
 
-// The highest log density in the span. Counts may have a second peak at their lowest value.
-Term top_of(const Distribution& distribution, const Span& span) {
-  Term at_anchor = distribution.log_density(span.anchor);
-  if (!distribution.discrete() || span.below == 0) return at_anchor;
-  const Term at_end = distribution.log_density(span.anchor - span.below);
-  return at_end.value > at_anchor.value ? at_end : at_anchor;
-}
-
-Term log_total_of_one_peak(const Distribution& distribution, const Span& span) {
+Term log_total(const Distribution& distribution, const Span& span) {
   const Term top = distribution.log_density(span.anchor);
   if (!(span.below + span.above >= 0) || !std::isfinite(top.value)) return Term(-kInfinity);
   if (top.value < kSwampingLog) return top;
@@ -133,25 +130,92 @@ Term log_total_of_one_peak(const Distribution& distribution, const Span& span) {
                               [&](const Term& log_density) { return exp(log_density - top); }));
 }
 
-Term log_total(const Distribution& distribution, const Span& span) {
-  const std::optional<Term> spike = distribution.spike_at_zero();
-  const double last = span.anchor + span.above;
-  if (!spike || span.anchor != span.below || last <= 0)
-    return log_total_of_one_peak(distribution, span);
-  const double anchor = larger(span.anchor, 1);
-  const Term rest = log_total_of_one_peak(distribution, {anchor, anchor - 1, last - anchor});
-  const double size = larger(rest.value, larger(log(spike->value), -300));
-  return log(*spike * exp(-size) + exp(rest - size)) + size;
+// A span for each mode, which together cover the range.
+std::vector<Span> spans_of(const Distribution& distribution, const Interval& range) {
+  std::vector<Bulk> modes = distribution.modes();
+  std::sort(modes.begin(), modes.end(),
+            [](const Bulk& a, const Bulk& b) { return a.centre < b.centre; });
+  const Bulk all = distribution.bulk();
+  std::vector<Span> spans;
+  double lower = range.lower;
+  for (std::size_t k = 0; k < modes.size(); ++k) {
+    const Bulk& mode = modes[k];
+    double upper = range.upper;
+    if (k + 1 < modes.size()) {
+      const Bulk& next = modes[k + 1];
+      upper = smaller(upper, mode.centre + (next.centre - mode.centre) * mode.width /
+                                               (mode.width + next.width));
+    }
+    const Span span = span_of({mode.centre, mode.width, all.lowest, all.highest},
+                              distribution.discrete(), {lower, upper});
+    if (upper > lower && span.below + span.above >= 0) spans.push_back(span);
+    lower = larger(lower, upper);
+  }
+  return spans;
 }
 
-Term log_complement(const Term& log_share) {
-  if (log_share.value == -kInfinity) return {};
-  return log_share.value < -kLogTwo ? log1p(-exp(log_share)) : log(-expm1(log_share));
+// The density times the distance, in the data's units, past a place on one side.
+class Tilted : public Distribution {
+ public:
+  Tilted(const Distribution& law, const Frame& frame, double side)
+      : law_(law),
+        frame_(frame),
+        side_(side),
+        pivot_(law.discrete() ? std::round(law.bulk().centre) : law.bulk().centre) {}
+
+  bool discrete() const override { return law_.discrete(); }
+  Bulk bulk() const override {
+    Bulk bulk = law_.bulk();
+    (side_ > 0 ? bulk.lowest : bulk.highest) = pivot_ + (discrete() ? side_ : 0);
+    bulk.centre = pivot_ + side_ * smaller(bulk.width, (bulk.highest - bulk.lowest) / 2);
+    return bulk;
+  }
+  Term log_density(double y) const override {
+    const double distance = frame_.axis == Axis::log ? log(frame_.origin) + larger(y, pivot_) +
+                                                           log(-expm1(-abs(y - pivot_)))
+                            : frame_.axis == Axis::logit ? log(abs(restore(frame_, y) - pivot()))
+                                                         : log(abs(y - pivot_)) + log(frame_.unit);
+    return law_.log_density(y) + distance;
+  }
+
+  double pivot() const { return restore(frame_, pivot_); }
+  Term total() const {
+    const Bulk own = bulk();
+    if (discrete() ? own.lowest > own.highest : own.lowest >= own.highest) return {};
+    const double far = frame_.axis == Axis::log ? 300 : 1e60;
+    const double end = own.centre + side_ * far;
+    const bool endless =
+        frame_.axis != Axis::logit && end > own.lowest && end < own.highest &&
+        log_density(end).value + log(far / own.width) >
+            log_density(discrete() ? std::round(own.centre) : own.centre).value - 10;
+    return endless ? Term(kInfinity)
+                   : exp(log_total(*this, span_of(*this, {-kInfinity, kInfinity})));
+  }
+
+ private:
+  const Distribution& law_;
+  Frame frame_;
+  double side_;
+  double pivot_;
+};
+
+std::optional<Term> mass_of_parts(const Distribution& distribution, Interval range, double width) {
+  if (range.lower == -kInfinity && range.upper == kInfinity) return Term();
+  if (distribution.discrete()) range = {std::floor(range.lower), std::floor(range.upper)};
+  // A width may be known where the ends round to the same place.
+  if (!(range.lower < range.upper) &&
+      (distribution.discrete() || !(width > 0 && width < kInfinity)))
+    return Term(-kInfinity);
+  return distribution.log_mass_of_parts(range, width);
 }
 
 }  // namespace
 
 Term log_tail(const Distribution& distribution, double y, Tail tail) {
+  const Interval range = tail == Tail::lower ? Interval{-kInfinity, y} : Interval{y, kInfinity};
+  if (std::isnan(y)) return Term(y);
+  if (std::optional<Term> mass = mass_of_parts(distribution, range, kInfinity))
+    return std::move(*mass);
   const Bulk bulk = distribution.bulk();
   const bool none_below = distribution.discrete() ? y < bulk.lowest : y <= bulk.lowest;
   if (none_below || y >= bulk.highest)
@@ -197,6 +261,7 @@ Term TailSweep::next(double y) {
 }
 
 Term log_probability(const Distribution& distribution, const Interval& range, double width) {
+  if (std::optional<Term> mass = mass_of_parts(distribution, range, width)) return std::move(*mass);
   const Bulk bulk = distribution.bulk();
   const bool from_lowest =
       distribution.discrete() ? range.lower < bulk.lowest : range.lower <= bulk.lowest;
@@ -212,7 +277,7 @@ Term log_probability(const Distribution& distribution, const Interval& range, do
     if (!(excess.value > -1e-3)) return *wider + log_complement(excess);
   }
   Span span = span_of(distribution, range);
-  if (!distribution.discrete()) {
+  if (!distribution.discrete() && width < kInfinity) {
     span.below = high ? 0 : width - smaller(span.above, width);
     span.above = width - span.below;
   }
@@ -231,10 +296,12 @@ double quantile_of(const Distribution& distribution, double log_size, Tail tail)
   if (discrete)
     return std::clamp(std::floor(find_root(excess, bulk.centre, bulk.width, 0.5)), bulk.lowest,
                       bulk.highest);
+  if (bulk.has_atom && excess(kZeroPlace) >= 0) return kZeroPlace;
   // On this scale even the heaviest tail is crossed in a few steps.
   const auto place = [&](double t) { return bulk.centre + bulk.width * std::sinh(t); };
-  return std::clamp(place(find_root([&](double t) { return excess(place(t)); }, 0, 1, 0)),
-                    bulk.lowest, bulk.highest);
+  const double y = place(find_root([&](double t) { return excess(place(t)); }, 0, 1, 0));
+  // A law with mass at infinity reaches the size only where its place overflows.
+  return std::clamp(y > kOverflowingPlace ? kInfinity : y, bulk.lowest, bulk.highest);
 }
 
 // The derivatives keep the log tail G(y, law) constant.
@@ -242,6 +309,9 @@ Term quantile_term(const Distribution& distribution, double probability) {
   const Tail tail = probability < 0.5 ? Tail::lower : Tail::upper;
   const double y =
       quantile_of(distribution, tail == Tail::lower ? log(probability) : log1p(-probability), tail);
+  // On an atom a quantile does not move at all, until it jumps.
+  if (y == kInfinity || (y == kZeroPlace && distribution.bulk().has_atom))
+    return Term(std::copysign(kInfinity, y));
   const Term log_size = log_tail(distribution, y, tail);
   const Term slope =
       exp(distribution.log_density(y) - log_size) * (tail == Tail::lower ? 1.0 : -1.0);
@@ -256,9 +326,25 @@ Term quantile_term(const Distribution& distribution, double probability) {
   return with_value(shift, y);
 }
 
+Term integrated_mean(const Distribution& distribution, const Frame& frame) {
+  if (log_tail(distribution, kOverflowingPlace, Tail::upper).value > kNegligibleLog)
+    return Term(kInfinity);
+  const Tilted above(distribution, frame, 1);
+  return above.total() - Tilted(distribution, frame, -1).total() + above.pivot();
+}
+
+double log_mass_within(const Distribution& distribution, const Interval& range) {
+  return log_total(distribution, span_of(distribution, range)).value;
+}
+
 Term score_variance(const Distribution& distribution, const Interval& range) {
-  const Span span = span_of(distribution, range);
-  const Term top = top_of(distribution, span);
+  const std::vector<Span> spans = spans_of(distribution, range);
+  const bool sees_atom = distribution.bulk().has_atom && range.lower < kZeroPlace;
+  Term top = sees_atom ? distribution.log_density(kZeroPlace) : Term(-kInfinity);
+  for (const Span& span : spans) {
+    Term here = distribution.log_density(span.anchor);
+    if (here.value > top.value) top = std::move(here);
+  }
   const auto moments = [&](const Term& log_density) {
     const Term score = log_density - top;
     const double density = exp(score.value);
@@ -266,8 +352,10 @@ Term score_variance(const Distribution& distribution, const Interval& range) {
         density, score.variables(), [&](int i) { return density * score.slope(i); },
         [&](int i, int j) { return density * score.slope(i) * score.slope(j); });
   };
+  Term total = sees_atom ? Integrator(distribution, 0, moments).term_at(kZeroPlace) : Term();
+  for (const Span& span : spans) total += total_over(distribution, span, moments);
   // The Hessian of the log turns second moments into a variance.
-  const Term variance = log(total_over(distribution, span, moments));
+  const Term variance = log(total);
   return term_of(
       variance.value, variance.variables(), [](int) { return 0.0; },
       [&](int i, int j) { return variance.curvature(i, j); });

@@ -13,8 +13,19 @@ class Distribution {
   virtual Bulk bulk() const = 0;
   virtual Term log_density(double y) const = 0;
   // For a value strictly inside the axis's own range. None if there is no closed form.
-  virtual std::optional<Term> closed_log_tail(double y, Tail tail) const = 0;
-  virtual std::optional<Term> spike_at_zero() const = 0;
+  virtual std::optional<Term> closed_log_tail(double, Tail) const { return std::nullopt; }
+
+  // A law that is made of others gives log P(lower < Y <= upper) from theirs, for a range that
+  // leaves out something and takes in something.
+  virtual std::optional<Term> log_mass_of_parts(const Interval&, double /*width*/) const {
+    return std::nullopt;
+  }
+  // Where its density may have a peak.
+  virtual std::vector<Bulk> modes() const { return {bulk()}; }
+  // For a mixture, the log of each component's weight times its density at y, or its mass.
+  virtual Terms log_shares(const Interval& /*range, with equal ends for a density*/) const {
+    return {};
+  }
 };
 
 // log P(Y <= y) or log P(Y > y).
@@ -46,6 +57,12 @@ double quantile_of(const Distribution& distribution, double log_size, Tail tail)
 
 // A continuous law's quantile, with its derivatives.
 Term quantile_term(const Distribution& distribution, double probability);
+
+// The mean in the data's units, by integration. Infinite or NaN if there is none.
+Term integrated_mean(const Distribution& distribution, const Frame& frame);
+
+// The log of the density's integral over a range, with no use of any closed tail.
+double log_mass_within(const Distribution& distribution, const Interval& range);
 
 // The expected information in one observation from (lower, upper], as the Hessian of the result.
 Term score_variance(const Distribution& distribution, const Interval& range);

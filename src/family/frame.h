@@ -37,6 +37,7 @@ inline V standardise(const Frame& frame, const V& x) {
 
 // Values at or beyond the ends of a log or logit axis go to infinity.
 inline double standardise(const Frame& frame, double x) {
+  if (frame.has_atom && x <= 0) return x < 0 ? -kInfinity : kZeroPlace;
   switch (frame.axis) {
     case Axis::count:
       return x;
@@ -52,6 +53,7 @@ inline double standardise(const Frame& frame, double x) {
 
 inline double restore(const Frame& frame, double y) {
   const double origin = frame.origin;
+  if (frame.has_atom && y <= kZeroPlace) return 0;
   switch (frame.axis) {
     case Axis::count:
       return y;
@@ -67,6 +69,7 @@ inline double restore(const Frame& frame, double y) {
 
 // log(dy/dx) at x, which turns a log density on the axis into one in the data's units.
 inline double log_jacobian(const Frame& frame, double x) {
+  if (frame.has_atom && x == 0) return 0;
   switch (frame.axis) {
     case Axis::count:
       return 0;
@@ -77,6 +80,19 @@ inline double log_jacobian(const Frame& frame, double x) {
     default:
       return -log(frame.unit);
   }
+}
+
+// The part of it that is the same for every value.
+inline double constant_log_jacobian(const Frame& frame) {
+  return frame.axis == Axis::log                                  ? -log(frame.origin)
+         : frame.axis == Axis::count || frame.axis == Axis::logit ? 0
+                                                                  : -log(frame.unit);
+}
+
+// The rest, for a value at the place y.
+inline double varying_log_jacobian(const Frame& frame, double x, double y) {
+  if (frame.has_atom && x == 0) return -constant_log_jacobian(frame);
+  return frame.axis == Axis::log ? -y : frame.axis == Axis::logit ? log_jacobian(frame, x) : 0;
 }
 
 }  // namespace fisherlik

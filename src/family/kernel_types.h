@@ -17,7 +17,11 @@ struct Frame {
   double trials = 1;    // of a binomial count
   double softness = 0;  // how far a cusp in the density is rounded off, in scales
   bool truncated = false;
+  bool has_atom = false;  // whether 0 has a probability of its own, and so a place of its own
 };
+
+// Below the place of any double on a log or logit axis.
+inline constexpr double kZeroPlace = -1e4;
 
 // Valid observations with positive weights. No weights means one each.
 struct Rows {
@@ -68,6 +72,7 @@ struct StripRows {
   double x[kStripRows];
   double trials[kStripRows];
   std::size_t size = 0;
+  bool one_law = false;  // whether the rows are known to have the same coordinates
 };
 
 // An array for each part of the rows' terms, in the order of math/term.h.
@@ -98,11 +103,11 @@ struct StripAlgebra {
   void (*add_sums)(const StripColumns& a, const double* values, double* out) = nullptr;
 };
 
+// One that was not built is null.
 struct Kernels {
   SumKernel log_densities = nullptr;
-  // Half the work, for when the last coordinate is the ladder's and is fixed. Or null.
+  // Half the work, for when the last coordinate is the ladder's and is fixed.
   SumKernel log_densities_but_last = nullptr;
-  // Null for a family whose tails have no closed form.
   SumKernel log_cdfs = nullptr;
   SumKernel log_survivals = nullptr;
 

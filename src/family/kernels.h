@@ -122,17 +122,17 @@ constexpr Kernels kernels_of() {
   using Reduction = typename F::Reduction;
   Kernels kernels;
   kernels.special_values = special_values<V>;
-  kernels.log_densities = sum_terms<F, V, Piece::density>;
-  if constexpr (F::kLadderOn + 1 == F::kParameters.size())
-    kernels.log_densities_but_last = sum_terms<F, V, Piece::density, F::kLadderOn>;
-  if constexpr (F::kHasTails) {
-    kernels.log_cdfs = sum_terms<F, V, Piece::cdf>;
-    kernels.log_survivals = sum_terms<F, V, Piece::survival>;
-  }
-  if constexpr (F::kHasRegression) {
-    kernels.strip_densities = strip_terms<F, V, Piece::density>;
-    if constexpr (F::kHasTails) kernels.strip_survivals = strip_terms<F, V, Piece::survival>;
-    kernels.algebra = {combine<V>, combine_exactly<V>, add_products<V>, add_sums<V>};
+  kernels.algebra = {combine<V>, combine_exactly<V>, add_products<V>, add_sums<V>};
+  if constexpr (F::kBuild == Build::all || (F::kBuild != Build::none && kWidth < V >> 1)) {
+    constexpr bool tails = F::kHasTails && F::kBuild != Build::vector_densities;
+    kernels.log_densities = sum_terms<F, V, Piece::density>;
+    if constexpr (F::kLadderOn + 1 == F::kParameters.size() && F::kBuild == Build::all)
+      kernels.log_densities_but_last = sum_terms<F, V, Piece::density, F::kLadderOn>;
+    if constexpr (tails && F::kBuild == Build::all) kernels.log_cdfs = sum_terms<F, V, Piece::cdf>;
+    if constexpr (tails) kernels.log_survivals = sum_terms<F, V, Piece::survival>;
+    if constexpr (F::kHasRegression) kernels.strip_densities = strip_terms<F, V, Piece::density>;
+    if constexpr (F::kHasRegression && tails)
+      kernels.strip_survivals = strip_terms<F, V, Piece::survival>;
   }
   if constexpr (Reduction::kKind == ReductionKind::centred) {
     kernels.quick_summary = Reduction::template quick<V>;

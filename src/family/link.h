@@ -11,7 +11,7 @@ inline constexpr double kEndOfLogScale = 690;
 inline constexpr double kEndOfPlainScale = 1e100;
 
 struct Link {
-  enum class Shape { identity, log, logit, reciprocal, minus_log, log_odds };
+  enum class Shape { identity, log, logit, reciprocal, minus_log, plus_log, log_odds };
 
   Shape shape = Shape::identity;
   double offset = 0;
@@ -33,6 +33,8 @@ struct Link {
         return offset + factor * sigmoid(coordinate);
       case Shape::minus_log:
         return -log(coordinate);
+      case Shape::plus_log:
+        return log(coordinate);
       case Shape::log_odds:
         return logit(coordinate);
       default:
@@ -51,6 +53,8 @@ struct Link {
         return logit((value - offset) / factor);
       case Shape::minus_log:
         return exp(-value);
+      case Shape::plus_log:
+        return exp(value);
       case Shape::log_odds:
         return sigmoid(value);
       default:
@@ -68,6 +72,8 @@ struct Link {
         return factor * sigmoid(coordinate) * sigmoid(-coordinate);
       case Shape::minus_log:
         return -1 / coordinate;
+      case Shape::plus_log:
+        return 1 / coordinate;
       case Shape::log_odds:
         return 1 / (coordinate * (1 - coordinate));
       default:
@@ -85,12 +91,28 @@ struct Link {
       case Shape::logit:
         return -std::tanh(coordinate / 2);
       case Shape::minus_log:
+      case Shape::plus_log:
         return -1 / coordinate;
       case Shape::log_odds:
         return (2 * coordinate - 1) / (coordinate * (1 - coordinate));
       default:
         return -2 / coordinate;
     }
+  }
+
+  // The same two maps with their derivatives.
+  template <class T>
+  T to_user_term(const T& coordinate) const {
+    const double at = coordinate.value;
+    return chain(coordinate, to_user(at), slope(at), slope(at) * bend(at));
+  }
+  template <class T>
+  T from_user_term(const T& value) const {
+    const double at = from_user(value.value);
+    if (shape == Shape::log && std::isinf(at)) return T(at);
+    const double inverse = 1 / slope(at);
+    // Dividing first keeps the second derivative finite in any units.
+    return inverse == 0 ? T(at) : chain(value * inverse, at, 1.0, -bend(at));
   }
 
   bool increasing() const {

@@ -3,13 +3,16 @@
 namespace fisherlik {
 namespace {
 
+// A tail this large keeps its digits as the complement of an integrated one.
+constexpr double kLeastOtherTail = 0.01;
+
 double log_sum(double a, double b) {
   return a == -kInfinity ? b : larger(a, b) + log1p(exp(-abs(b - a)));
 }
 
 double escape_of(const Family& family, double main) {
-  const double coordinate = family.link(family.main, {Axis::linear}).from_user(main);
-  if (!std::isinf(coordinate)) return 0;
+  const double coordinate = family.link(family.main, family.plain_frame()).from_user(main);
+  if (!std::isinf(coordinate) || family.is_built) return 0;
   const Role role = family.parameters[family.main].role;
   const bool inverse = role == Role::rate || role == Role::probability;
   const double direction = (coordinate > 0) == inverse ? -1 : 1;
@@ -19,16 +22,24 @@ double escape_of(const Family& family, double main) {
              : 0;
 }
 
+Frame frame_of_member(const Family& family, const Known& values, const Units& data) {
+  Frame plain = family.plain_frame();
+  plain.trials = values.trials;
+  if (family.takes_unit_from_data() && !std::isnan(data.origin))
+    return family.frame_at(data.origin, data.unit, values.trials);
+  if (family.is_built) return plain;
+  const double origin = family.axis() == Axis::linear ? values[family.main]
+                        : std::isnan(data.origin)     ? 0.5
+                                                      : data.origin;
+  return family.frame_for(values.fixed, origin, values.trials);
+}
+
 }  // namespace
 
-Member::Member(const Family& family, const Known& values, double origin)
+Member::Member(const Family& family, const Known& values, const Units& data)
     : family_(family),
       values_(values),
-      frame_(family.frame_for(values.fixed,
-                              family.axis() == Axis::linear ? values[family.main]
-                              : std::isnan(origin)          ? 0.5
-                                                            : origin,
-                              values.trials)),
+      frame_(frame_of_member(family, values, data)),
       law_(family.distribution(family.law_of(values.fixed, frame_), frame_)),
       escape_(escape_of(family, values[family.main])) {}
 
@@ -62,7 +73,9 @@ double Member::density(double x, const Interval& window) const {
   const Bulk bulk = law_->bulk();
   const bool unseen =
       x < window.lower || x > window.upper || (x == window.lower && law_->discrete());
-  if (!std::isfinite(y) || y < bulk.lowest || y > bulk.highest || unseen || escape_ != 0) return 0;
+  if (!std::isfinite(y) || y < bulk.lowest || y > bulk.highest || unseen || escape_ != 0 ||
+      (frame_.has_atom && x == 0))
+    return 0;
   const double log_density = law_->log_density(y).value;
   return std::isnan(log_density) ? 0
                                  : exp(log_density + log_jacobian(frame_, x) - log_mass(window));
@@ -74,6 +87,11 @@ double Member::cdf(double x, const Interval& window) const {
 
 Interval Member::log_tails_within(const Interval& range, double share,
                                   const Interval& window) const {
+  if (range.lower == range.upper && window.lower == -kInfinity && window.upper == kInfinity) {
+    const double below = log_mass({-kInfinity, range.lower});
+    return {below,
+            below < -kLeastOtherTail ? log1p(-exp(below)) : log_mass({range.lower, kInfinity})};
+  }
   const double whole = log_mass(window);
   const double inside = log_mass(range);
   return {log_sum(log_mass({window.lower, range.lower}), inside + log(share)) - whole,
@@ -95,11 +113,25 @@ double Member::quantile(double probability, const Interval& window) const {
 
 // Rejection is quick unless the window is improbable, and inversion is exact when it is.
 double Member::draw(const Interval& window) const {
-  for (int attempt = 0; attempt < 30 && escape_ == 0; ++attempt) {
-    const double x = family_.draw(values_.fixed, values_.trials);
+  if (!family_.has_draws && !envelope_ && law_->modes().size() == 1 && !frame_.has_atom &&
+      family_.share_of == ShareOf::nothing)
+    envelope_.emplace(*law_);
+  for (int attempt = 0; attempt < 30 && escape_ == 0 && (family_.has_draws || envelope_);
+       ++attempt) {
+    const double x = envelope_ ? restore(frame_, envelope_->draw())
+                               : family_.draw(values_.fixed, values_.trials);
     if (x > window.lower && x <= window.upper) return x;
   }
   return quantile(draw_uniform(), window);
+}
+
+Values Member::memberships(const Interval& range) const {
+  Values shares = values_of(
+      law_->log_shares({standardise(frame_, range.lower), standardise(frame_, range.upper)}));
+  double whole = -kInfinity;
+  for (const double share : shares) whole = log_sum(whole, share);
+  for (double& share : shares) share = exp(share - whole);
+  return shares;
 }
 
 Term log_term(const Family& family, const Values& values, double trials, double x, Piece piece) {
@@ -112,9 +144,7 @@ Term log_term(const Family& family, const Values& values, double trials, double 
     const Link link = family.link(j, frame);
     const double coordinate = link.from_user(values[j]);
     if (!std::isfinite(coordinate) || !link.allows(coordinate)) return Term(kNaN);
-    const double slope = 1 / link.slope(coordinate);
-    links[j] = chain(Term::variable(values[j], j), coordinate, slope,
-                     slope == 0 ? 0 : -link.bend(coordinate) * slope * slope);
+    links[j] = link.from_user_term(Term::variable(values[j], j));
   }
   const Terms law = family.to_law(links, frame);
   const auto member = family.distribution(values_of(law), frame);

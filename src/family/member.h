@@ -2,15 +2,16 @@
 // only.
 #pragma once
 
+#include "family/envelope.h"
 #include "family/family.h"
 
 namespace fisherlik {
 
 class Member {
  public:
-  // `values` fixes every parameter. On a log or logit axis, digits are best kept near `origin`,
-  // which may be NaN.
-  Member(const Family& family, const Known& values, double origin);
+  // `values` fixes every parameter. Digits are best kept in the frame of the data, whose origin
+  // may be NaN.
+  Member(const Family& family, const Known& values, const Units& data = {kNaN});
 
   double density(double x, const Interval& window) const;
   double cdf(double x, const Interval& window) const;
@@ -21,12 +22,17 @@ class Member {
   // The logs of the probabilities, within the window, below and above the place that is `share` of
   // the way through the probability of `range`.
   Interval log_tails_within(const Interval& range, double share, const Interval& window) const;
+  // Of the density, which should be 1.
+  double integral() const { return exp(log_mass_within(*law_, {-kInfinity, kInfinity})); }
+  // For a mixture, the chance that a value came from each component. Equal ends give a value.
+  Values memberships(const Interval& range) const;
 
  private:
   const Family& family_;
   Known values_;
   Frame frame_;
   std::unique_ptr<Distribution> law_;
+  mutable std::optional<Envelope> envelope_;
   double escape_;  // 1 or -1 if the law has moved past every value, as after no failures
 };
 

@@ -55,6 +55,24 @@ class Pilot {
     return max() / 2 - min() / 2;
   }
 
+  // The rows above a value, or one at a half more if there are none.
+  Pilot above(double floor) const {
+    std::vector<Row> rows;
+    for (const Row& row : rows_) {
+      if (row.x > floor) rows.push_back(row);
+    }
+    if (rows.empty()) rows.push_back({floor + 0.5, 1});
+    return Pilot(std::move(rows));
+  }
+
+  double deviation() const {
+    const double centre = mean();
+    const double size = mean_distance(centre);
+    return size > 0
+               ? size * sqrt(mean_of([&](double x) { return std::pow((x - centre) / size, 2); }))
+               : 0;
+  }
+
   template <class Function>
   Pilot transformed(Function function) const {
     std::vector<Row> rows = rows_;

@@ -3,6 +3,7 @@
 
 #include "family/family.h"
 #include "family/kernels.h"
+#include "family/row_batch.h"
 
 namespace fisherlik {
 namespace {
@@ -14,17 +15,15 @@ class DistributionOf final : public Distribution {
 
   bool discrete() const override { return axis_of(F::kSupport) == Axis::count; }
   Bulk bulk() const override { return law_.bulk(); }
-  [[gnu::flatten]] Term log_density(double y) const override { return Term(law_.log_density(y)); }
+  Term log_density(double y) const override {
+    if constexpr (F::kBuild == Build::all) return flat_log_density(y);
+    return Term(law_.log_density(y));
+  }
 
   std::optional<Term> closed_log_tail([[maybe_unused]] double y,
                                       [[maybe_unused]] Tail tail) const override {
     if constexpr (F::kHasTails)
       return Term(tail == Tail::lower ? law_.log_cdf(y) : law_.log_survival(y));
-    return std::nullopt;
-  }
-
-  std::optional<Term> spike_at_zero() const override {
-    if constexpr (F::kSpikeAtZero) return Term(law_.zero_mass());
     return std::nullopt;
   }
 
@@ -38,6 +37,8 @@ class DistributionOf final : public Distribution {
   static constexpr int kSize = F::kParameters.size();
   using Own = Jet<double, kSize>;
 
+  [[gnu::flatten]] Term flat_log_density(double y) const { return Term(law_.log_density(y)); }
+
   static std::array<Own, kSize> own_jets(const Terms& law) {
     std::array<Own, kSize> jets;
     for (int j = 0; j < kSize; ++j) jets[j] = law[j].fixed<kSize>();
@@ -47,14 +48,16 @@ class DistributionOf final : public Distribution {
   typename F::template Law<Own> law_;
 };
 
-class CompiledBatch final : public Batch {
+class CompiledBatch final : public RowBatch {
  public:
-  explicit CompiledBatch(const Kernels& built) : kernels(built) {}
+  CompiledBatch(const Family& family, const Kernels& built) : RowBatch(family), kernels(built) {}
 
   void terms(Piece piece, const StripRows& rows, const Frame& frame,
              StripTerms& terms) const override {
-    (piece == Piece::density ? kernels.strip_densities : kernels.strip_survivals)(rows, frame,
-                                                                                  terms);
+    const StripKernel kernel =
+        piece == Piece::density ? kernels.strip_densities : kernels.strip_survivals;
+    if (kernel == nullptr) return RowBatch::terms(piece, rows, frame, terms);
+    kernel(rows, frame, terms);
   }
 
   Total total(Piece piece, const Rows& rows, const Frame& frame, const Values& law,
@@ -65,6 +68,7 @@ class CompiledBatch final : public Batch {
                              : piece == Piece::survival ? kernels.log_survivals
                              : shorter                  ? kernels.log_densities_but_last
                                                         : kernels.log_densities;
+    if (kernel == nullptr) return RowBatch::total(piece, rows, frame, law, variables);
     Values parts(part_count(size));
     const double magnitude = kernel(rows, frame, law.data(), parts.data());
     return {term_from(parts.data(), size), magnitude};
@@ -76,14 +80,21 @@ class CompiledBatch final : public Batch {
 template <class F>
 class FamilyOf final : public Family {
  public:
-  explicit FamilyOf(std::size_t place) : portable_(kernels_of<F, double>()) {
+  explicit FamilyOf(std::size_t place) : portable_(*this, kernels_of<F, double>()) {
     name = F::kName;
     title = F::kTitle;
     support = F::kSupport;
     parameters.assign(F::kParameters.begin(), F::kParameters.end());
     main = F::kMain;
     main_sign = F::kMainSign;
+    main_moves = F::kMainMoves;
+    main_is_parameter = F::kMainIsParameter;
+    mean_is_main = !F::kMeanByIntegral && !F::linked_mean(Terms(size()));
     spread = F::kSpread;
+    has_atom = F::kHasAtom;
+    starts_from_line = !F::kHasAtom;
+    first_rung = F::kFirstRung;
+    ladder_ends = F::kLadderEnds;
     cases.assign(F::kCases.begin(), F::kCases.end());
     reduction = F::Reduction::kKind;
     closed_form = F::kClosedForm;
@@ -94,7 +105,7 @@ class FamilyOf final : public Family {
     peaks_at_clusters = F::kPeaksAtClusters;
     ladder_on = F::kLadderOn;
     ladder.assign(F::kLadder.begin(), F::kLadder.end());
-    if (const Kernels* kernels = vector_kernels(place)) vector_.emplace(*kernels);
+    if (const Kernels* kernels = vector_kernels(place)) vector_.emplace(*this, *kernels);
   }
 
   const CompiledBatch& batch() const override {
@@ -116,7 +127,11 @@ class FamilyOf final : public Family {
   }
 
   double law_of_row(Terms& row) const override { return F::law_of_row(row.data()); }
-  std::optional<Term> linked_mean(const Terms& row) const override { return F::linked_mean(row); }
+  Term linked_mean(const Terms& row, const Frame& frame) const override {
+    if (F::kMeanByIntegral) return Family::linked_mean(row, frame);
+    return F::linked_mean(row).value_or(row[main] * main_sign) +
+           (frame.axis == Axis::logit ? logit(frame.origin) : 0);
+  }
 
   double plain_tail(double x, const Values& values, double trials, Tail tail) const override {
     return F::plain_tail(x, values, trials, tail);
@@ -169,7 +184,7 @@ std::vector<std::unique_ptr<Family>> build(FamilyList<F...>) {
 
 }  // namespace
 
-const std::vector<std::unique_ptr<Family>>& all_families() {
+const std::vector<std::unique_ptr<Family>>& compiled_families() {
   static const auto families = build(AllFamilies{});
   return families;
 }

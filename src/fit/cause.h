@@ -32,6 +32,7 @@ struct Diagnosis {
   Evaluation at;  // the peak, or where the evidence ends
   // What in the data brings it about. It goes before "the likelihood".
   std::string circumstance;
+  int ladder_end = 0;  // 1 or -1, if the trend is toward that end of a ladder
 };
 
 }  // namespace fisherlik

@@ -244,13 +244,17 @@ std::optional<Diagnosis> unbounded_at(const Landscape& landscape, const Evaluati
 Diagnosis diagnose(const Landscape& landscape, const Findings& found) {
   if (!found.failure) return {Cause::infeasible};
   const Solution& failure = found.first->stop == Stop::infeasible ? *found.failure : *found.first;
+  const int way = found.ladder.rising_toward;
+  const std::optional<LadderPlan> plan = way != 0 ? landscape.ladder() : std::nullopt;
+  const auto along_ladder = [&](Cause cause) {
+    return Diagnosis{
+        cause, {toward_end(landscape.model(), plan->coordinate, way)}, failure.at, {}, way};
+  };
+  if (plan && plan->ends_compete[way < 0 ? 0 : 1]) return along_ladder(Cause::rising);
   if (auto unbounded = unbounded_at(landscape, failure.at)) return std::move(*unbounded);
-  if (found.ladder.rising_toward != 0) {
-    return {
-        Cause::degenerate,
-        {toward_end(landscape.model(), landscape.ladder()->coordinate, found.ladder.rising_toward)},
-        failure.at};
-  }
+  if (plan) return along_ladder(Cause::degenerate);
+  if (auto corner = landscape.corner_at(failure.at); corner && corner->cause == Cause::level)
+    return std::move(*corner);
   if (landscape.may_have_ridges()) {
     if (auto ridge = along_ridges(landscape, failure.at)) return std::move(*ridge);
   }
@@ -281,8 +285,8 @@ Refusal refusal_for(const Landscape& landscape, const Diagnosis& diagnosis) {
     case Cause::rising:
       return no_maximum(subject + "keeps rising toward a limit" + as + remedy);
     case Cause::level:
-      return no_single_maximum(who + " cannot be identified: other values fit equally well" +
-                               remedy);
+      return no_single_maximum(diagnosis.circumstance + who +
+                               " cannot be identified: other values fit equally well" + remedy);
     case Cause::saddle:
       return no_convergence("the search ended at a saddle point in " + who + ", not at a maximum" +
                             remedy);

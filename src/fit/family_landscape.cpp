@@ -4,6 +4,7 @@
 #include "data/summary.h"
 #include "data/thinning.h"
 #include "fit/patterns.h"
+#include "fit/shapes.h"
 
 namespace fisherlik {
 namespace {
@@ -16,6 +17,10 @@ constexpr std::size_t kPilotRows = 512;
 constexpr std::size_t kSearchRows = 15000;
 // A start on a cluster is near its peak, if it has one.
 constexpr int kStepsFromCluster = 50;
+// A mixture's peak is reached in fewer, and its spikes never are.
+constexpr int kStepsFromOtherStarts = 150;
+// Its many starts climb on groups of neighbouring values, of up to this share of them.
+constexpr double kLargestGroup = 1.0 / 400;
 // The drop for each row beyond which a ladder's profile has not been seen to rise again.
 constexpr double kHopelessDropPerRow = 0.05;
 // A peak this many times narrower than its distance from 0 is as narrow as rounding.
@@ -83,9 +88,12 @@ std::vector<Vector> cluster_starts(const FamilyModel& model, const Pilot& pilot)
 
 // How far a coordinate must move to change the law appreciably.
 double natural_step(const FamilyModel& model, const Vector& point, Index k) {
-  if (model.role(k) == Role::reciprocal) return larger(point[k], 1);
+  const Role role = model.role(k);
+  if (role == Role::reciprocal || role == Role::excess || role == Role::real ||
+      role == Role::threshold)
+    return larger(abs(point[k]), 1);
   const Index scale = model.parameter_at(model.family().spread);
-  return model.role(k) == Role::location && scale >= 0 ? larger(exp(point[scale]), 1) : 1;
+  return role == Role::location && scale >= 0 ? larger(exp(point[scale]), 1) : 1;
 }
 
 // On a plateau, terms that cancel can leave a faint curvature that the heights do not have.
@@ -178,6 +186,8 @@ std::vector<Start> FamilyLandscape::starts() const {
   std::vector<Start> starts{{usual_start()}};
   for (std::size_t k = 1; k < values_.size(); ++k)
     starts.push_back({point_for(model_, values_[k])});
+  for (const Values& values : model_.family().more_starts(pilot(), model_.known()))
+    starts.push_back({point_for(model_, model_.known().with(values)), kStepsFromOtherStarts});
   if (may_peak_at_each_value(model_)) {
     const Pilot values =
         pilot_of(*model_.evidence().sample(), model_.family().support, 100 * kSearchRows);
@@ -218,8 +228,9 @@ std::optional<LadderPlan> FamilyLandscape::ladder() const {
     return start;
   };
   const auto rows = static_cast<double>(pilot().rows().size());
-  return LadderPlan{shape, model_.family().ladder, start_at, model_.role(shape) == Role::reciprocal,
-                    model_.evidence().size() * larger(kHopelessDropPerRow, kHopelessInAll / rows)};
+  return with_ends({shape, model_.family().ladder, start_at, model_.role(shape) == Role::reciprocal,
+                    model_.evidence().size() * larger(kHopelessDropPerRow, kHopelessInAll / rows)},
+                   model_.family());
 }
 
 Vector FamilyLandscape::made_feasible(Vector point) const {
@@ -228,8 +239,8 @@ Vector FamilyLandscape::made_feasible(Vector point) const {
     for (Index k = 0; k < model_.size(); ++k) {
       const Role role = model_.role(k);
       if (role == Role::scale || role == Role::upper_end) point[k] += step;
-      if (role == Role::lower_end) point[k] -= step;
-      if (role == Role::tail_index) point[k] /= 4;
+      if (role == Role::lower_end || role == Role::threshold) point[k] -= step;
+      if (role == Role::tail_index || role == Role::skew) point[k] /= 4;
       if (role == Role::share) point[k] = (point[k] + 0.5) / 2;
     }
   }
@@ -246,13 +257,16 @@ bool FamilyLandscape::rests_on_handful(const Vector& point) const {
 bool FamilyLandscape::is_regular(const Solution& solution) const {
   if (solution.stop != Stop::converged || rests_on_handful(solution.at.point)) return false;
   const Evaluation& at = solution.at;
+  const Family& family = model_.family();
+  if (is_at_end_of_search(family, model_.known(), range_at(at.point)) ||
+      in_mixture_corner(at, false))
+    return false;
   if (model_.size() == 1 && at.value == 0 && model_.role(0) == Role::share)
     return true;  // certainty
   // Without the coordinates that a bound or a kink holds firmly, no direction may be level.
   Matrix information = -at.hessian;
   for (Index k = 0; k < model_.size(); ++k) {
     const bool on_bound = model_.box().touches(at.point, k);
-    if (on_bound && model_.role(k) == Role::tail_index) return false;
     // A peak as narrow as the rounding in its place is a spike on one observation.
     const double sharpness = sqrt(abs(at.hessian(k, k)) / model_.evidence().size());
     if (model_.role(k) == Role::location && sharpness * abs(at.point[k]) > kSpikeSharpness)
@@ -271,19 +285,40 @@ bool FamilyLandscape::is_regular(const Solution& solution) const {
 }
 
 std::optional<Diagnosis> FamilyLandscape::corner_at(const Evaluation& at) const {
-  const Index shape = model_.parameter_at(model_.family().ladder_on);
-  if (shape < 0) return std::nullopt;
-  const double index = model_.role(shape) == Role::tail_index ? at.point[shape] : 0;
-  const bool short_tail = index < kTailIndexLadder[1];
-  if (!short_tail && index <= kSpikedTailIndex && !rests_on_handful(at.point)) return std::nullopt;
-  const Link link = model_.link(shape);
-  return Diagnosis{Cause::degenerate,
-                   {{model_.name(shape), link.to_user(short_tail ? link.lowest : link.highest)}},
-                   at};
+  const Family& family = model_.family();
+  if (auto corner = in_mixture_corner(at, true)) return corner;
+  if (rests_on_handful(at.point))
+    return Diagnosis{Cause::degenerate, {{family.parameters[family.ladder_on].name, 0}}, at};
+  return shape_corner(family, model_.known(), range_at(at.point), model_.evidence().frame(), at);
+}
+
+CoordinateRange FamilyLandscape::range_at(const Vector& point) const {
+  return [this, &point](int place) {
+    const double coordinate = model_.law_at(point)[place];
+    return Interval{coordinate, coordinate};
+  };
+}
+
+std::optional<Diagnosis> FamilyLandscape::in_mixture_corner(const Evaluation& at,
+                                                            bool failed) const {
+  const Family& family = model_.family();
+  if (family.components == 1) return std::nullopt;
+  return component_corner(family, model_.known(),
+                          family.components_of(model_.law_at(at.point), model_.evidence().frame()),
+                          rows(), 1, failed, at);
+}
+
+Vector FamilyLandscape::in_order(const Vector& point) const {
+  const Family& family = model_.family();
+  if (family.components == 1 || model_.size() < family.size()) return point;
+  const Values law = model_.law_at(point);
+  return Eigen::Map<const Vector>(family.in_order(law, law, model_.evidence().frame()).data(),
+                                  point.size());
 }
 
 std::string FamilyLandscape::remedy(const Diagnosis& diagnosis) const {
   const Family& family = model_.family();
+  if (std::string own = family_remedy(family, diagnosis); !own.empty()) return own;
   switch (diagnosis.cause) {
     case Cause::infeasible:
       return "Rescale `x`, or give `fixed` values that suit the data.";
@@ -296,7 +331,7 @@ std::string FamilyLandscape::remedy(const Diagnosis& diagnosis) const {
       return "Use another family, collect more data" +
              (model_.size() > 1 ? ", or " + by_fixing(family, model_.known()) : ".");
     default:
-      return "Check that the " + std::string(family.name) +
+      return "Check that the " + family.name +
              " family suits the data, or give `start` or `fixed` values.";
   }
 }
@@ -308,6 +343,7 @@ std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
     return nullptr;
   const Family& family = model_.family();
   const auto few = std::make_shared<Sample>(fisherlik::thinned(*sample, kSearchRows));
+  if (family.components > 1) few->held = grouped(few->held, kLargestGroup);
   auto rough = std::make_shared<FamilyModel>(
       family, model_.known(),
       std::make_shared<SampleEvidence>(family, model_.known(), few, model_.evidence().frame()));
@@ -319,7 +355,8 @@ std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
 bool FamilyLandscape::is_small() const {
   const Sample* sample = model_.evidence().sample();
   const bool integrates = !model_.evidence().complete() && !model_.family().has_tails;
-  return sample == nullptr || (in_memory() && sample->rows() <= kFewRows && !integrates);
+  return sample == nullptr ||
+         (in_memory() && sample->rows() <= kFewRows && !integrates && !model_.family().calls_host);
 }
 
 bool FamilyLandscape::has_one_peak() const {

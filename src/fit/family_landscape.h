@@ -3,6 +3,7 @@
 
 #include "data/sample.h"
 #include "fit/landscape.h"
+#include "fit/shapes.h"
 #include "model/family_model.h"
 
 namespace fisherlik {
@@ -26,6 +27,8 @@ class FamilyLandscape : public Landscape {
   Vector made_feasible(Vector point) const override;
   bool is_regular(const Solution& solution) const override;
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
+  Vector in_order(const Vector& point) const override;
+  bool limits_compete() const override { return model_.family().components > 1; }
   std::string remedy(const Diagnosis& diagnosis) const override;
   std::unique_ptr<Landscape> thinned() const override;
   bool in_memory() const override { return model_.evidence().in_memory(); }
@@ -35,6 +38,8 @@ class FamilyLandscape : public Landscape {
 
  private:
   const Pilot& pilot() const;
+  CoordinateRange range_at(const Vector& point) const;
+  std::optional<Diagnosis> in_mixture_corner(const Evaluation& at, bool failed) const;
   bool rests_on_handful(const Vector& point) const;
   Values start_given(const Known& known) const;
 

@@ -12,6 +12,8 @@ namespace {
 
 // A count's log or logit this far out leaves nothing of the likelihood's slope, at any weight.
 constexpr double kFarCoordinate = 80;
+// The log of a mean that changes no digit of the other estimates, and still has a slope.
+constexpr double kStandInForZero = 25;
 // A log-likelihood this near 0 stands in for certainty, and changes no digit of a limit.
 constexpr double kNearlyCertain = 1e-10;
 // Even a Cauchy's tail has gone by this many units. A log gets there by overflowing.
@@ -77,6 +79,24 @@ std::optional<Fit> fit_with_no_failures(const FamilyModel& model, double directi
   return fit;
 }
 
+// One part of a family of counts may be best with a mean of 0, beside others that are as usual.
+std::optional<Fit> fit_with_mean_of_zero(const FamilyModel& model, const Diagnosis& diagnosis) {
+  const Family& family = model.family();
+  if (family.support != Support::counts || diagnosis.trends.size() != 1 ||
+      diagnosis.trends[0].toward != 0)
+    return std::nullopt;
+  const Index k = model.parameter_at(family.main);
+  if (k < 0 || model.name(k) != diagnosis.trends[0].name || model.role(k) != Role::positive)
+    return std::nullopt;
+  Boxed held(model);
+  const Solution rest =
+      maximise(held.confine(k, -kStandInForZero, -kStandInForZero), diagnosis.at.point, kThorough);
+  if (rest.stop != Stop::converged) return std::nullopt;
+  Fit fit = describe_maximum(model, rest.at, held.box());
+  fit.mark_limit(model, k, -1);
+  return fit;
+}
+
 Fit fit_from(const FamilyModel& model, const Values& start) {
   Vector coordinates = link_coordinates_of(model, start);
   if (model.size() == 1 && std::isinf(coordinates[0])) {
@@ -107,7 +127,9 @@ Fit highest_peak(const FamilyLandscape& landscape) {
   if (diagnosis.cause == Cause::rising) {
     const double direction = diagnosis.at.point[0] > landscape.usual_start()[0] ? 1 : -1;
     if (auto fit = fit_at_limit(model, direction)) return *fit;
+    if (auto fit = fit_with_mean_of_zero(model, diagnosis)) return *fit;
   }
+  model.confirm_family(landscape.usual_start(), true);
   if (diagnosis.cause != Cause::degenerate && model.family().peaks_at_clusters &&
       model.evidence().complete())
     diagnosis.circumstance = "so many values are tied that ";
@@ -132,10 +154,13 @@ double snapped(double estimate, double unit, const Sample& sample) {
 
 // Withdraws the standard errors that the usual theory does not support.
 void mark_nonregular(Fit& fit, const FamilyModel& model) {
-  const int tail = model.family().find(Role::tail_index);
-  const bool short_tail =
-      tail >= 0 && (model.known().is_fixed(tail) ? model.known()[tail]
-                                                 : fit.estimate[model.parameter_at(tail)]) <= -0.5;
+  const auto range = [&](int place) {
+    const double coordinate = model.law_at(fit.point)[place];
+    return Interval{coordinate, coordinate};
+  };
+  const bool short_tail = ends_abruptly(model.family(), model.known(), range, [&] {
+    return model.family().distribution(model.law_at(fit.point), model.evidence().frame());
+  });
   for (Index k = 0; k < model.size(); ++k) {
     const bool cusp = model.role(k) == Role::cusp;
     if (!short_tail && !cusp && !model.link(k).limited_by_data) continue;
@@ -186,8 +211,9 @@ FamilyFit fit_observations(const Family& family, const Known& known,
 
 Fit refit_observations(const Family& family, const Known& known, const Observations& observations,
                        const Frame& frame, const Vector& point) {
-  const bool one_peak =
-      family.ladder.empty() && !family.peaks_at_clusters && family.find(Role::cusp) < 0;
+  const bool one_peak = family.ladder.empty() && !family.peaks_at_clusters &&
+                        family.find(Role::cusp) < 0 && family.components == 1 &&
+                        family.threshold() < 0;
   if (one_peak && observations.complete() && family.reduction == ReductionKind::none) {
     const FamilyModel model(
         family, known,
@@ -205,7 +231,9 @@ FamilyFit fit_sample(const Family& family, const Known& known,
   check_pattern(family, known, *sample);
   Pilot pilot = pilot_of(*sample, family);
   const Values start = known.with(start_of(family, pilot, known));
-  const Frame frame = family.frame_for(start, pilot.quantile(0.5), known.trials);
+  const Frame frame = family.takes_unit_from_data()
+                          ? family.frame_near(pilot, sample->extremes.lower, known.trials)
+                          : family.frame_for(start, pilot.quantile(0.5), known.trials);
   const FamilyModel model(family, known,
                           std::make_shared<SampleEvidence>(family, known, sample, frame));
 
@@ -213,6 +241,7 @@ FamilyFit fit_sample(const Family& family, const Known& known,
   if (!std::all_of(hint.fixed.begin(), hint.fixed.end(), [](double x) { return std::isnan(x); }))
     starts.push_back(hint.with(start));
   Fit fit = highest_peak(FamilyLandscape(model, std::move(pilot), std::move(starts)));
+  model.confirm_family(fit.point, true);
   for (Index k = 0; k < model.size(); ++k) {
     if (model.kinked(k)) fit.estimate[k] = snapped(fit.estimate[k], frame.unit, *sample);
   }

@@ -4,6 +4,7 @@
 #include "fit/regression_landscape.h"
 #include "fit/runaways.h"
 #include "fit/separation.h"
+#include "fit/shapes.h"
 #include "model/family_model.h"
 
 namespace fisherlik {
@@ -19,6 +20,8 @@ constexpr Effort kInNewBases{1e-12, 100};
 constexpr std::array kFarTrials{-5.0, -2.5, 2.5, 5.0};
 constexpr Effort kFromFar{1e-10, 200};
 constexpr double kClearlyHigher = 1e-6;
+// Away from a wall, its barrier has far less than this share of the information.
+constexpr double kWallsShare = 1e-3;
 // The solver must see a rein's pull through the noise, and a limit of an interval must not.
 constexpr double kReinOverNoise = 1e3;
 constexpr double kFaintestRein = 1e-10;
@@ -27,22 +30,29 @@ constexpr double kStrongestRein = 1e-5;
 // A maximum as the user will read it, with no standard error that the theory does not support.
 Fit describe_regression(const RegressionModel& model, const Evaluation& maximum) {
   const Index width = model.predictors().main().width();
+  const bool cusped = model.predictors().main().role == Role::cusp;
   Box box = model.box();
-  if (model.creased()) box.lower.head(width) = box.upper.head(width) = maximum.point.head(width);
+  if (cusped) box.lower.head(width) = box.upper.head(width) = maximum.point.head(width);
   // The penalty is no part of the log-likelihood, nor of the information.
   const bool altered = model.firth() || model.creased();
   const Evaluation plain = altered ? model.log_likelihood(maximum.point, 0) : maximum;
   Fit fit = describe_maximum(model, plain, box);
 
-  bool short_tail = false;
-  if (const int tail = model.family().find(Role::tail_index); tail >= 0)
-    short_tail = model.range_of(maximum.point, tail).lower <= -0.5;
+  const auto range = [&](int place) { return model.range_of(maximum.point, place); };
+  const bool abrupt = ends_abruptly(model.family(), model.predictors().known(), range, [&] {
+    Workspace work;
+    model.predictors().place(maximum.point, 0, work);
+    return model.family().distribution(work.coordinates(0), model.predictors().frame());
+  });
   const bool complete = !model.response().censored() && !model.response().truncated();
+  const bool on_wall = model.family().has_walls && (maximum.hessian - plain.hessian).norm() >
+                                                       kWallsShare * plain.hessian.norm();
   for (Index k = 0; k < model.size(); ++k) {
-    if (!short_tail && !(model.creased() && (k < width || !complete))) continue;
-    fit.status = Status::nonregular;
+    if (!abrupt && !(cusped && (k < width || !complete)) && !(on_wall && k < width)) continue;
+    fit.status = on_wall ? Status::boundary : Status::nonregular;
     fit.withdraw_std_error(k);
   }
+  model.confirm_family(maximum.point, true);
   for (Index k = 0; k < model.size(); ++k) {
     if (model.link(k).shape == Link::Shape::identity && !std::isfinite(fit.estimate[k])) {
       throw bad_input("the coefficient " + quoted(model.name(k)) +
@@ -73,7 +83,7 @@ std::optional<RegressionModel> rebalanced(const RegressionModel& model, const Ev
     if (!whitening || information.diagonal().dot(whitening->rowwise().squaredNorm()) < kUnbalanced)
       continue;
     const Matrix change = *whitening / (*whitening)(0, 0);
-    bases.back() = {product(bases.back().matrix, change), true};
+    bases.back() = {product(bases.back().matrix, change), true, bases.back().centres};
     back.block(predictor.first, predictor.first, width, width) = change;
     changed = true;
   }
@@ -145,6 +155,7 @@ RegressionFit fit_unseparated(const RegressionModel& model, bool limit) {
   }
   if (limit && (diagnosis.cause == Cause::rising || diagnosis.cause == Cause::level))
     return fit_in_limit(model);
+  model.confirm_family(landscape.usual_start(), true);
   throw refusal_for(landscape, diagnosis);
 }
 
@@ -176,11 +187,13 @@ RegressionModel regression_of(const Family& family, const Known& known,
   const auto counts = [&](std::size_t row) {
     return response.weight(row) > 0 && response.trials(row) > 0;
   };
+  const bool centred = family.main_is_centred && std::all_of(formulas.begin() + 1, formulas.end(),
+                                                             std::mem_fn(&Formula::intercept));
   std::vector<Basis> bases;
   bases.reserve(formulas.size());
   for (const Formula& formula : formulas) {
     bases.push_back(orthonormal_basis(formula.x, check_finite(formula, data), counts,
-                                      family.kernels().algebra));
+                                      family.kernels().algebra, centred && bases.empty()));
   }
   return {{family, known, frame_near(family, response), data.size, formulas, bases},
           response,

@@ -19,9 +19,6 @@ struct Start {
 // With the tolerance and the steps of a search on which an answer rests.
 inline constexpr Effort kThorough{1e-10, 400};
 
-// A climb that ends above this tail index is on its way to a spike.
-inline constexpr double kSpikedTailIndex = 3;
-
 // Peaks on fewer rows than this, for each coefficient and the spread, were seen to give spreads far
 // below the true one, and intervals that often miss.
 inline constexpr double kLeastRowsEach = 1.75;
@@ -57,6 +54,11 @@ class Landscape {
   virtual std::vector<Solution> climb(const Vector& start, const Effort& effort) const;
   // Whether the solver ended on a true peak, and not on a level edge or in a degenerate corner.
   virtual bool is_regular(const Solution& solution) const = 0;
+
+  // The same point with a mixture's like components in order.
+  virtual Vector in_order(const Vector& point) const { return point; }
+  // Whether a climb that levels off above every peak shows that there is no maximum.
+  virtual bool limits_compete() const { return false; }
 
   // A corner of this kind of model that is known to have no peak, if a climb has ended in one.
   virtual std::optional<Diagnosis> corner_at(const Evaluation& at) const = 0;

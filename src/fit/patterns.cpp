@@ -21,7 +21,7 @@ bool can_collapse(const Family& family, const Known& known) {
 // Whether they can move all of it past any point.
 bool can_escape(const Family& family, const Known& known) {
   return family.find(Role::lower_end) >= 0 ? can_collapse(family, known)
-                                           : !known.is_fixed(family.main);
+                                           : !known.is_fixed(family.main) && family.escapes[1];
 }
 
 std::size_t free_count(const Family& family, const Known& known) {
@@ -62,11 +62,13 @@ void check_ends(const Family& family, const Known& known, const Interval& extrem
   Interval support{-kInfinity, kInfinity};
   if (const int j = family.find(Role::lower_end); j >= 0)
     support = {known[j], known[family.find(Role::upper_end)]};
-  if (const int j = family.find(Role::tail_index); j >= 0 && known[j] != 0) {
+  if (const int j = family.find(Role::tail_index); j >= 0 && known[j] != 0 && !family.is_built) {
     const double end = (family.axis() == Axis::linear ? known[family.main] : 0) -
                        known[family.find(Role::scale)] / known[j];
     (known[j] > 0 ? support.lower : support.upper) = end;
   }
+  if (const int j = family.threshold(); j >= 0)
+    support.lower = j == family.find(Role::onset) ? known[j] : std::nextafter(known[j], kInfinity);
   const bool below = extremes.lower < support.lower;
   if (!below && !(extremes.upper > support.upper)) return;
   throw bad_input("`fixed` ends the distribution at " +
@@ -98,7 +100,8 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
                        : ", or for a one-sided interval give every parameter but " +
                              quoted(family.parameters[family.main].name) + " in `fixed`."));
   }
-  if (can_collapse(family, known) && extremes.upper <= extremes.lower) {
+  if (can_collapse(family, known) && extremes.upper <= extremes.lower &&
+      !(family.has_atom && extremes.upper <= 0)) {
     if (sample.exact_n == sample.n) throw no_spread(family, extremes.lower);
     throw no_maximum("the one value " + shown(extremes.lower) +
                      " agrees with every observation, so the likelihood is highest as the "
@@ -113,18 +116,21 @@ void check_pattern(const Family& family, const Known& known, const Sample& sampl
         "identified.\nCollect finer data, or " +
         by_fixing(family, known));
   }
-  if (const int j = family.find(Role::share);
-      j >= 0 && !known.is_fixed(j) && sample.least_entry >= 0) {
+  if (const int j = family.find(Role::share); j >= 0 && !known.is_fixed(j) &&
+                                              sample.least_entry >= 0 &&
+                                              family.share_of != ShareOf::cured) {
     throw no_single_maximum(
         "no zero could have been seen, so " + quoted(family.parameters[j].name) +
-        " cannot be identified.\nUse the pois family with the same `truncation`.");
+        " cannot be identified.\nUse the family without it, and the same `truncation`.");
   }
-  if (counts && several && extremes.upper <= 0 && sample.censored.above.x.empty() &&
-      sample.censored.between.empty()) {
+  if ((counts || family.has_atom) && several && extremes.upper <= 0 &&
+      sample.censored.above.x.empty() && sample.censored.between.empty()) {
     throw no_maximum("no value of `x` is known to be above 0, so " +
                      quoted(family.parameters[0].name) + " and " +
-                     quoted(family.parameters[1].name) +
-                     " cannot be identified.\nUse the pois family, or " + by_fixing(family, known));
+                     quoted(family.parameters[1].name) + " cannot be identified.\n" +
+                     (family.support == Support::counts ? "Use the pois family, or "
+                                                        : "Collect more data, or ") +
+                     by_fixing(family, known));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "fit/regression_landscape.h"
 
 #include "fit/diagnosis.h"
+#include "fit/shapes.h"
 #include "optim/trust_region.h"
 
 namespace fisherlik {
@@ -13,6 +14,8 @@ constexpr std::size_t kRoughRowsEach = 200;
 // A line through a few rows is near its peak, if it has one. A bold step would leave it.
 constexpr int kStepsFromFewRows = 80;
 constexpr double kFirstStepFromFewRows = 0.5;
+// A mixture's peak is reached in fewer, and its spikes never are.
+constexpr int kStepsFromOtherLaws = 150;
 // Enough to bring the main predictor near the counts.
 constexpr Effort kMainPredictorFirst{0.1, 8};
 // Up to this many rows for each coefficient, this many of a spread's slopes are each tried at this
@@ -76,10 +79,45 @@ bool rests_on_handful(const RegressionModel& model, const Vector& point) {
                       predictors.main().width());
 }
 
-// The least of the rows' tail indices, if they are estimated.
-double shortest_tail(const RegressionModel& model, const Vector& point) {
-  const Predictor* tail = model.predictors().free_at(model.family().find(Role::tail_index));
-  return tail == nullptr ? kInfinity : model.range_of(point, tail->place).lower;
+CoordinateRange range_at(const RegressionModel& model, const Vector& point) {
+  return [&model, &point](int place) { return model.range_of(point, place); };
+}
+
+Values mean_row(const RegressionModel& model, const Vector& point) {
+  Values mean(model.family().size());
+  double rows = 0;
+  model.for_each_row(model.strips().thinned_to(Landscape::kFewRows), point,
+                     [&](const Workspace& work, std::size_t i) {
+                       rows += model.response().weight(work.first_row + i);
+                       for (int j = 0; j < model.family().size(); ++j)
+                         mean[j] += (work.rows.coordinates[j][i] - mean[j]) *
+                                    model.response().weight(work.first_row + i) / rows;
+                     });
+  return mean;
+}
+
+// Each component with its mean weight and its least width, among a few rows.
+std::optional<Diagnosis> in_mixture_corner(const RegressionModel& model, const Evaluation& at,
+                                           bool failed) {
+  const Family& family = model.family();
+  if (family.components == 1) return std::nullopt;
+  const Frame& frame = model.predictors().frame();
+  std::vector<Component> components = family.components_of(mean_row(model, at.point), frame);
+  Values weights(components.size());
+  double rows = 0;
+  model.for_each_row(
+      model.strips().thinned_to(kStripRows), at.point, [&](const Workspace& work, std::size_t i) {
+        const std::vector<Component> own = family.components_of(work.coordinates(i), frame);
+        ++rows;
+        for (std::size_t k = 0; k < own.size(); ++k) {
+          weights[k] += own[k].weight;
+          if (own[k].spread >= 0)
+            components[k].bulk.width = smaller(components[k].bulk.width, own[k].bulk.width);
+        }
+      });
+  for (std::size_t k = 0; k < components.size(); ++k) components[k].weight = weights[k] / rows;
+  return component_corner(family, model.predictors().known(), components, model.response().size(),
+                          model.predictors().main().width(), failed, at);
 }
 
 }  // namespace
@@ -93,6 +131,8 @@ std::vector<Start> RegressionLandscape::starts() const {
   std::vector<Start> starts{{usual_start()}};
   for (Vector& point : fitted_starts().for_heavy_tails())
     starts.push_back({std::move(point), kStepsFromFewRows, kFirstStepFromFewRows});
+  for (Vector& point : fitted_starts().of_family())
+    starts.push_back({std::move(point), kStepsFromOtherLaws});
   // With few rows, a spread that varies can have a peak for each end at which it is narrow.
   const Predictor* spread = model_.predictors().free_at(model_.family().spread);
   if (spread == nullptr || !in_memory() ||
@@ -122,10 +162,11 @@ std::optional<LadderPlan> RegressionLandscape::ladder() const {
   const double most = rows / static_cast<double>(model_.predictors().main().width() + 1) / 2;
   while (shape->role == Role::reciprocal && rungs.size() > kLeastRungs && rungs.back() > most)
     rungs.pop_back();
-  return LadderPlan{
-      shape->first, rungs, [this](double rung) { return fitted_starts().at_rung(rung); },
-      shape->role == Role::reciprocal,
-      model_.response().size() / stride * larger(kHopelessDrop, kHopelessInAll / rows)};
+  return with_ends(
+      {shape->first, rungs, [this](double rung) { return fitted_starts().at_rung(rung); },
+       shape->role == Role::reciprocal,
+       model_.response().size() / stride * larger(kHopelessDrop, kHopelessInAll / rows)},
+      model_.family());
 }
 
 Vector RegressionLandscape::made_feasible(Vector point) const {
@@ -136,7 +177,8 @@ Vector RegressionLandscape::made_feasible(Vector point) const {
 std::vector<Solution> RegressionLandscape::climb(const Vector& start, const Effort& effort) const {
   Vector point = made_feasible(start);
   const Index width = model_.predictors().main().width();
-  if (width < model_.size() && model_.family().axis() == Axis::count) {
+  if (width < model_.size() && model_.family().axis() == Axis::count &&
+      model_.family().starts_from_line) {
     Boxed main_only(model_);
     for (Index k = width; k < model_.size(); ++k) main_only.confine(k, point[k], point[k]);
     point = maximise(main_only, point, kMainPredictorFirst).at.point;
@@ -148,7 +190,9 @@ bool RegressionLandscape::is_regular(const Solution& solution, const Matrix* to_
   if (solution.stop != Stop::converged) return false;
   const Evaluation& at = solution.at;
   if (has_proven_peak(model_)) return true;
-  if (shortest_tail(model_, at.point) <= kLeastTailIndex || rests_on_handful(model_, at.point) ||
+  if (is_at_end_of_search(model_.family(), model_.predictors().known(),
+                          range_at(model_, at.point)) ||
+      in_mixture_corner(model_, at, false) || rests_on_handful(model_, at.point) ||
       has_collapsed(model_, at.point, 0))
     return false;
   if (model_.creased() || model_.rein()) return true;
@@ -171,6 +215,7 @@ bool RegressionLandscape::is_regular(const Solution& solution, const Matrix* to_
 
 std::optional<Diagnosis> RegressionLandscape::corner_at(const Evaluation& at) const {
   const Family& family = model_.family();
+  if (auto corner = in_mixture_corner(model_, at, true)) return corner;
   if (has_collapsed(model_, at.point, kCollapsing)) {
     const Predictor& spread = *model_.predictors().free_at(family.spread);
     Vector from = at.point;
@@ -184,15 +229,32 @@ std::optional<Diagnosis> RegressionLandscape::corner_at(const Evaluation& at) co
                      spread.lone ? std::vector<Trend>() : trends_between(model_, from, at.point),
                      at, "the formula fits " + rows + " exactly, so "};
   }
-  const double tail = shortest_tail(model_, at.point);
-  const bool short_tail = tail < kTailIndexLadder[1];
-  const bool spiked = tail > kSpikedTailIndex && tail < kInfinity;
-  if (!short_tail && !spiked && !rests_on_handful(model_, at.point)) return std::nullopt;
-  return Diagnosis{Cause::degenerate,
-                   {{family.coordinate_name(family.ladder_on), short_tail ? -1
-                                                               : spiked   ? kInfinity
-                                                                          : 0}},
-                   at};
+  if (rests_on_handful(model_, at.point))
+    return Diagnosis{Cause::degenerate, {{family.coordinate_name(family.ladder_on), 0}}, at};
+  return shape_corner(family, model_.predictors().known(), range_at(model_, at.point),
+                      model_.predictors().frame(), at);
+}
+
+// The reordering is linear, so it applies to the coefficients of each column in turn.
+Vector RegressionLandscape::in_order(const Vector& point) const {
+  const Family& family = model_.family();
+  if (family.components == 1) return point;
+  const std::vector<Predictor>& all = model_.predictors().all();
+  const Values judge = mean_row(model_, point);
+  Vector sorted = point;
+  for (Index column = 0; column < point.size(); ++column) {
+    Values law(family.size());
+    const auto has_column = [&](const Predictor& one) { return column < one.width(); };
+    if (std::none_of(all.begin(), all.end(), has_column)) break;
+    for (const Predictor& one : all)
+      law[one.place] = has_column(one) ? point[one.first + column] : 0;
+    law = family.in_order(law, judge, model_.predictors().frame());
+    for (const Predictor& one : all) {
+      if (has_column(one)) sorted[one.first + column] = law[one.place];
+      if (!has_column(one) && law[one.place] != 0) return point;
+    }
+  }
+  return sorted;
 }
 
 bool RegressionLandscape::may_have_ridges() const { return !has_proven_peak(model_); }
@@ -202,6 +264,7 @@ double RegressionLandscape::ridge_step(Index, int step) const { return 0.25 * st
 
 std::string RegressionLandscape::remedy(const Diagnosis& diagnosis) const {
   const Family& family = model_.family();
+  if (std::string own = family_remedy(family, diagnosis); !own.empty()) return own;
   const auto or_fix = [&](int place) {
     return place < 0 || model_.predictors().free_at(place) == nullptr
                ? "."
@@ -224,13 +287,15 @@ std::string RegressionLandscape::remedy(const Diagnosis& diagnosis) const {
       return "Use fewer terms or more data" + or_fix(family.ladder_on);
     case Cause::rising:
     case Cause::level:
+      if (family.support == Support::levels && !model_.rein())
+        return "The terms separate some levels of the response from others. Merge levels, leave "
+               "out those terms, or use limit = TRUE for the fit in that limit.";
       if (!model_.rein() &&
           std::all_of(diagnosis.trends.begin(), diagnosis.trends.end(), has_limit))
         return "Use limit = TRUE for the fit in that limit, or simplify the formulas.";
       return "Simplify the formulas, merge small groups, or give one of those in `fixed`.";
     default:
-      return "Check that the " + std::string(family.name) +
-             " family suits the data, or simplify the formulas.";
+      return "Check that the " + family.name + " family suits the data, or simplify the formulas.";
   }
 }
 
@@ -251,6 +316,7 @@ bool RegressionLandscape::has_one_peak() const {
 bool RegressionLandscape::has_plain_shape() const {
   const std::vector<Predictor>& all = model_.predictors().all();
   const auto is_constant = [](const Predictor& other) { return other.lone || other.width() == 0; };
+  if (model_.family().support == Support::levels) return model_.family().peaks != Peaks::several;
   return model_.family().peaks != Peaks::several &&
          std::all_of(all.begin() + 1, all.end(), is_constant);
 }

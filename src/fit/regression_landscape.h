@@ -18,13 +18,17 @@ class RegressionLandscape : public Landscape {
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
   bool is_regular(const Solution& solution) const override { return is_regular(solution, nullptr); }
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
+  Vector in_order(const Vector& point) const override;
+  bool limits_compete() const override { return model_.family().components > 1; }
   std::string remedy(const Diagnosis& diagnosis) const override;
   bool has_corners() const override { return !has_plain_shape(); }
   bool may_have_ridges() const override;
   double ridge_step(Index coordinate, int step) const override;
   std::unique_ptr<Landscape> thinned() const override;
   bool in_memory() const override { return !model_.elsewhere(); }
-  bool is_small() const override { return in_memory() && model_.strips().rows <= kFewRows; }
+  bool is_small() const override {
+    return in_memory() && model_.strips().rows <= kFewRows && !model_.family().calls_host;
+  }
   double rows() const override { return model_.response().size(); }
   bool has_one_peak() const override;
 

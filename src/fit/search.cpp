@@ -10,6 +10,10 @@ constexpr double kSameHeight = 1e-9;
 // In units of an evaluation's noise. Away from a peak, rounding has more to work on.
 constexpr double kNoiseInGap = 10;
 constexpr double kNoiseOffPeak = 100;
+// A limit that is higher by less than this changes no digit of a test.
+constexpr double kAboveEveryPeak = 1e-6;
+// A peak on a few rows that is this far below the best, for each row, cannot catch up on the rest.
+constexpr double kHopelessEachRow = 0.01;
 // A peak on a few rows is a start for the rest, so it needs no digits.
 constexpr Effort kOnFewRows{1e-2, kThorough.most_steps};
 // From there each step doubles the digits. A source is not asked for one more pass to be sure.
@@ -29,14 +33,57 @@ void add_peak(Evaluation peak, std::vector<Evaluation>& peaks) {
   peaks.insert(lower, std::move(peak));
 }
 
+// Components that differ in what is fixed, or in their terms, cannot change places.
+void put_in_order(const Landscape& landscape, Evaluation& at) {
+  const Vector sorted = landscape.in_order(at.point);
+  if (sorted == at.point) return;
+  Evaluation there = landscape.model().at(sorted);
+  if (abs(there.value - at.value) < kAboveEveryPeak + kNoiseOffPeak * at.noise)
+    at = std::move(there);
+}
+
+bool beats_every_peak(const Evaluation& at, const Findings& found) {
+  return found.peaks.empty() ||
+         rise(found.peaks.front(), at) > kAboveEveryPeak + kNoiseOffPeak * at.noise;
+}
+
 void add(const Landscape& landscape, Solution solution, Findings& found) {
+  if (solution.stop != Stop::infeasible) put_in_order(landscape, solution.at);
   if (!found.first) found.first = solution;
   if (solution.stop == Stop::infeasible) return;
   if (landscape.is_regular(solution)) return add_peak(std::move(solution.at), found.peaks);
   if (solution.stop == Stop::converged) solution.stop = Stop::flat;
+  if (solution.stop == Stop::flat && landscape.limits_compete() &&
+      (!found.limit || solution.at.value > found.limit->at.value)) {
+    const std::optional<Diagnosis> corner = landscape.corner_at(solution.at);
+    if (!corner || corner->cause == Cause::level) found.limit = solution;
+  }
   if (!found.failure ||
       solution.at.value > found.failure->at.value + kNoiseOffPeak * solution.at.noise)
     found.failure = std::move(solution);
+}
+
+// A rung above every peak is on the way to a peak that was missed, or to a limit.
+void weigh_ends(const Landscape& landscape, const LadderPlan& plan, const Effort& effort,
+                Findings& found) {
+  const Evaluation* best = nullptr;
+  int way = 0;
+  for (const Evaluation& rung : found.ladder.rungs) {
+    const int side = rung.point[plan.coordinate] < plan.middle ? -1 : 1;
+    const bool competes = plan.ends_compete[side < 0 ? 0 : 1];
+    if (!competes || (best != nullptr && rung.value <= best->value)) continue;
+    best = &rung;
+    way = side;
+  }
+  if (best == nullptr || !beats_every_peak(*best, found)) return;
+  const Solution climbed = maximise(landscape.model(), best->point, effort);
+  add(landscape, climbed, found);
+  if (!beats_every_peak(*best, found)) return;
+  if ((climbed.at.point[plan.coordinate] - best->point[plan.coordinate]) * way <
+      -abs(best->point[plan.coordinate]) / 2)
+    return;
+  found.peaks.clear();
+  found.ladder.rising_toward = way;
 }
 
 }  // namespace
@@ -59,6 +106,11 @@ Findings search(const Landscape& landscape, const Effort& effort) {
       if (!landscape.is_regular(finished)) finished = {rough, Stop::converged};
       add(landscape, std::move(finished), found);
     }
+    weigh_ends(landscape, *plan, effort, found);
+  }
+  if (found.limit && !found.peaks.empty() && beats_every_peak(found.limit->at, found)) {
+    found.peaks.clear();
+    found.first = found.limit;
   }
   return found;
 }
@@ -68,12 +120,16 @@ std::optional<Evaluation> peak_from_few(const Landscape& landscape) {
   if (!few) return std::nullopt;
   const Effort& effort = landscape.in_memory() ? kFinishInMemory : kFinishOnSource;
   std::optional<Evaluation> best;
-  for (const Evaluation& peak : search(*few, kOnFewRows).peaks) {
+  const std::vector<Evaluation> peaks = search(*few, kOnFewRows).peaks;
+  for (const Evaluation& peak : peaks) {
+    if (rise(peak, peaks.front()) > kHopelessEachRow * landscape.rows()) break;
     Solution solution = maximise(landscape.model(), peak.point, effort);
     if (solution.stop == Stop::infeasible) solution = landscape.climb(peak.point, effort).front();
+    if (best && !(rise(*best, solution.at) > 0)) continue;
     if (!landscape.is_regular(solution)) return std::nullopt;
-    if (!best || rise(*best, solution.at) > 0) best = std::move(solution.at);
+    best = std::move(solution.at);
   }
+  if (best) put_in_order(landscape, *best);
   return best;
 }
 

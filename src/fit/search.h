@@ -9,6 +9,7 @@ struct Findings {
   std::vector<Evaluation> peaks;    // regular and distinct, highest first
   std::optional<Solution> first;    // where the first start led
   std::optional<Solution> failure;  // the highest of the climbs that found no peak
+  std::optional<Solution> limit;    // the highest that levelled off, where such compete with peaks
   Ladder ladder;
 };
 

@@ -21,17 +21,20 @@ constexpr double kAnchored = 1e-11;
 enum class Freedom : std::int8_t { down = -1, none = 0, up = 1, either = 2 };
 
 // A value at an end of what could be seen is ever more likely as the law moves past that end.
-Freedom freedom_of(const RegressionModel& model, std::size_t row) {
+Freedom freedom_at_ends(const RegressionModel& model, std::size_t row) {
   const Observations& data = model.response().data();
   const Event event = data.event(row);
-  if (event.weight == 0) return Freedom::either;
+  const bool hurdle = model.family().share_of == ShareOf::all_zeros;
+  if (event.weight == 0 || (hurdle && event.upper <= 0)) return Freedom::either;
   if (event.exact() && !data.discrete())
-    return data.support == Support::nonnegative && event.lower == 0 ? Freedom::down : Freedom::none;
+    return (data.support == Support::nonnegative || data.has_atom) && event.lower == 0
+               ? Freedom::down
+               : Freedom::none;
   Interval window{-kInfinity, kInfinity};
   if (model.response().truncated()) window = data.window_of(event);
   const Interval range =
       event.exact() ? Interval{event.lower - 1, event.lower} : data.range_of(event);
-  if (data.discrete()) window.lower = larger(window.lower, -1);
+  if (data.discrete()) window.lower = larger(window.lower, hurdle ? 0 : -1);
   if (data.discrete() && data.support != Support::counts)
     window.upper = smaller(window.upper, model.response().trials(row));
   const bool lowest = range.lower <= window.lower;
@@ -43,10 +46,19 @@ Freedom freedom_of(const RegressionModel& model, std::size_t row) {
   return lowest ? Freedom::down : highest ? Freedom::up : Freedom::none;
 }
 
-// A share of extra zeros can grow for a zero, and shrink for any other count.
+Freedom freedom_of(const RegressionModel& model, std::size_t row) {
+  const Freedom freedom = freedom_at_ends(model, row);
+  const bool barred = (freedom == Freedom::down && !model.family().escapes[0]) ||
+                      (freedom == Freedom::up && !model.family().escapes[1]);
+  return barred ? Freedom::none : freedom;
+}
+
+// A share can grow for a row that may be its own, and shrink for any other.
 Freedom freedom_of_share(const RegressionModel& model, std::size_t row) {
   const Observations& data = model.response().data();
   const Event event = data.event(row);
+  if (event.weight > 0 && model.family().share_of == ShareOf::cured)
+    return event.upper == kInfinity ? Freedom::up : Freedom::down;
   if (event.weight == 0 || data.window_of(event).lower >= 0) return Freedom::either;
   return (event.exact() ? event.lower == 0 : data.range_of(event).lower < 0) ? Freedom::up
                                                                              : Freedom::down;
@@ -252,20 +264,27 @@ Separated separated(const RegressionModel& model, const Predictor& predictor,
       ", so the likelihood keeps rising as " +
       std::string(several ? "their coefficients go" : "its coefficient goes") + " to infinity.\n";
   if (data.discrete() && data.support != Support::counts && !response.censored() &&
-      !response.truncated()) {
-    return {no_maximum((everyone ? "every outcome of " + quoted(data.name) + " is the same"
-                                 : names + (several ? " separate" : " separates") +
-                                       " the successes from the failures") +
-                       ".\nUse penalty = \"firth\" for finite estimates, or limit = TRUE for the "
-                       "infinite ones."),
+      predictor.role != Role::share && !response.truncated()) {
+    return {no_maximum(
+                (everyone ? "every outcome of " + quoted(data.name) + " is the same"
+                          : names + (several ? " separate" : " separates") +
+                                " the successes from the failures") +
+                (model.family().peaks == Peaks::concave && !model.family().is_built
+                     ? ".\nUse penalty = \"firth\" for finite estimates, or limit = TRUE for the "
+                       "infinite ones."
+                     : ".\nUse limit = TRUE for the fit in that limit, or leave out those terms.")),
             true};
   }
-  const std::string kind = predictor.role == Role::share ? "all zero, or all above zero"
-                           : response.censored()         ? "all censored on one side"
-                           : response.truncated()        ? "all at an end of `truncation`"
-                                                         : "all zero";
+  const std::string kind =
+      predictor.role == Role::share
+          ? (model.family().share_of == ShareOf::cured ? "all censored, or all events"
+                                                       : "all zero, or all above zero")
+      : model.family().share_of == ShareOf::all_zeros && !response.censored() ? "all at most 1"
+      : response.censored()  ? "all censored on one side"
+      : response.truncated() ? "all at an end of `truncation`"
+                             : "all zero";
   // A continuous density at 0 grows for ever.
-  const bool has_limit = data.discrete() || response.censored();
+  const bool has_limit = data.discrete() || data.has_atom || response.censored();
   const std::string or_limit = has_limit ? ", or use limit = TRUE for the fit in that limit." : ".";
   return {no_maximum(
               everyone ? "the values of " + quoted(data.name) + " are " + kind +
@@ -288,7 +307,8 @@ Matrix rows_harmed(const RegressionModel& model, const Predictor& predictor, con
 std::vector<Vector> unanchored_directions(const RegressionModel& model) {
   std::vector<Vector> directions;
   for (const Predictor& predictor : model.predictors().all()) {
-    const bool applies = predictor.place != model.family().main && predictor.role != Role::share;
+    const bool applies = predictor.place != model.family().main && predictor.role != Role::share &&
+                         model.family().escapes[1];
     if (!applies || predictor.width() < 2 || !model.response().censored()) continue;
     const Spectrum axes =
         spectrum(Separation(model, predictor).products_of(model.strips(), [](Freedom freedom) {
@@ -307,8 +327,10 @@ std::vector<Vector> unanchored_directions(const RegressionModel& model) {
 
 std::optional<Separated> separation_in(const RegressionModel& model) {
   const Response& response = model.response();
-  const bool has_ends = response.censored() || response.data().discrete() ||
-                        response.data().support == Support::nonnegative;
+  const bool has_ends =
+      (response.censored() || response.data().discrete() || response.data().has_atom ||
+       response.data().support == Support::nonnegative) &&
+      (model.family().escapes[0] || model.family().escapes[1]);
   for (const Predictor& predictor : model.predictors().all()) {
     const bool applies = predictor.place == model.family().main
                              ? has_ends

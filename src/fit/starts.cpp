@@ -8,6 +8,12 @@ namespace fisherlik {
 namespace {
 
 constexpr std::size_t kStartRows = 1500;
+// Successes are scaled to this many trials, so that they can share one law.
+constexpr double kCommonTrials = 20;
+// A mixture's lines are tried with a difference in each of this many slopes.
+constexpr Index kMostCrossed = 4;
+// A law of all zeros, or of none, starts at this log or logit.
+constexpr double kFarStart = 6;
 // The log of the narrowest spread that rounding leaves room for.
 constexpr double kLeastLogSpread = -36;
 
@@ -61,8 +67,7 @@ double order_statistic(const Vector& values, Index rank) {
 
 Frame frame_near(const Family& family, const Response& response) {
   const Observations& data = response.data();
-  Frame frame{family.axis(), 0, 1, data.trials};
-  if (frame.axis == Axis::count) return frame;
+  if (family.axis() == Axis::count) return family.frame_at(0, 1, data.trials);
   std::vector<Pilot::Row> values;
   for (std::size_t stride = 1 + data.size / kStartRows; values.empty() && stride > 0; stride /= 2) {
     for (std::size_t row = 0; row < data.size; row += stride) {
@@ -72,12 +77,11 @@ Frame frame_near(const Family& family, const Response& response) {
     }
   }
   if (values.empty()) values.push_back({0.5, 1});
-  const Pilot pilot(std::move(values));
-  const double median = pilot.quantile(0.5);
-  if (frame.axis == Axis::log || frame.axis == Axis::logit) return {frame.axis, median};
-  double size = frame.axis == Axis::linear ? pilot.half_spread() : median;
-  if (size == 0) size = pilot.max() == 0 ? 1 : pilot.max();
-  return {frame.axis, frame.axis == Axis::linear ? median : 0, power_of_two_near(size)};
+  double least = kInfinity;
+  for (std::size_t row = 0; family.threshold() >= 0 && row < data.size; ++row) {
+    if (const Event event = data.event(row); event.weight > 0) least = smaller(least, event.upper);
+  }
+  return family.frame_near(Pilot(std::move(values)), least, data.trials);
 }
 
 Starts::Starts(const RegressionModel& model) : model_(model) {
@@ -89,15 +93,16 @@ Starts::Starts(const RegressionModel& model) : model_(model) {
     rows_.columns.emplace_back(Matrix::Zero(predictor.width(), most));
     rows_.constants.emplace_back(Vector::Zero(most));
   }
-  rows_.values = rows_.weights = Vector::Zero(most);
+  rows_.values = rows_.raw = rows_.weights = Vector::Zero(most);
   Workspace work;
   Index used = 0;
   for (std::size_t strip = 0; strip < few.count(); ++strip) {
     predictors.place(Vector::Zero(model.size()), few.index(strip), work);
     for (std::size_t i = 0; i < work.rows.size; ++i) {
       const Event event = data.event(work.first_row + i);
-      const double level =
-          level_of(model, representative(data, event), model.response().trials(work.first_row + i));
+      const double trials = model.response().trials(work.first_row + i);
+      const double x = representative(data, event);
+      const double level = level_of(model, x, trials);
       if (event.weight == 0 || !std::isfinite(level)) continue;
       for (std::size_t k = 0; k < predictors.all().size(); ++k) {
         const Predictor& predictor = predictors.all()[k];
@@ -105,7 +110,10 @@ Starts::Starts(const RegressionModel& model) : model_(model) {
           rows_.columns[k](j, used) = work.columns[k][j][i];
         rows_.constants[k][used] = predictor.level_for(work.rows.coordinates[predictor.place][i]);
       }
-      rows_.values[used] = level - rows_.constants[0][used];
+      rows_.raw[used] = data.support == Support::successes
+                            ? std::round(x / larger(trials, 1) * kCommonTrials)
+                            : x;
+      rows_.values[used] = data.has_atom && x == 0 ? 0 : level - rows_.constants[0][used];
       rows_.weights[used++] = event.weight;
     }
   }
@@ -114,10 +122,14 @@ Starts::Starts(const RegressionModel& model) : model_(model) {
   for (Matrix& columns : rows_.columns) columns.conservativeResize(Eigen::NoChange, used);
   for (Vector& constants : rows_.constants) constants.conservativeResize(used);
   rows_.values.conservativeResize(used);
+  rows_.raw.conservativeResize(used);
   rows_.weights = rows_.weights.head(used).cwiseMax(kSmallestNormal).eval();
   rows_.weights = (rows_.weights / rows_.weights.maxCoeff()).cwiseMax(1e-6).eval();
 
-  main_ = least_squares(rows_.columns[0], rows_.values, rows_.weights);
+  // A zero that has a probability of its own says nothing of the line.
+  const Vector on_line =
+      data.has_atom ? Vector((rows_.raw.array() > 0).select(rows_.weights, 1e-9)) : rows_.weights;
+  main_ = least_squares(rows_.columns[0], rows_.values, on_line);
   // Reweighting comes near the least absolute residuals, which wild values cannot drag away.
   const bool heavy = model.family().peaks_at_clusters || model.family().rows_have_links;
   for (int round = 0; heavy && round < 25; ++round) {
@@ -125,7 +137,7 @@ Starts::Starts(const RegressionModel& model) : model_(model) {
     const double floor = order_statistic(sizes, sizes.size() / 2) / 4;
     if (floor > 0)
       main_ = least_squares(rows_.columns[0], rows_.values,
-                            rows_.weights.cwiseQuotient((sizes / floor).cwiseMax(1)));
+                            on_line.cwiseQuotient((sizes / floor).cwiseMax(1)));
   }
 }
 
@@ -133,58 +145,114 @@ Vector Starts::residuals(const Vector& main) const {
   return rows_.values - transpose_times(rows_.columns[0], main);
 }
 
-// The coordinates of the one law that suits all the residuals.
-Values Starts::constants_for(const Vector& rest, const Known& known) const {
+// The coordinates of laws that suit all the residuals from a line, or with none the values
+// themselves: the usual law, or with `more` the family's others.
+std::vector<Values> Starts::constants_for(const Vector* main, Known known, bool more) const {
   const Family& family = model_.family();
-  const Frame& frame = model_.predictors().frame();
-  Values coordinates(family.size());
-  if (frame.axis == Axis::count) {
-    for (int j = 0; j < family.size(); ++j) coordinates[j] = j == family.main ? 0 : 0.3;
-    return coordinates;
+  Frame frame = model_.predictors().frame();
+  if (main != nullptr && frame.axis == Axis::count) {
+    Values coordinates(family.size(), 0.3);
+    coordinates[family.main] = 0;
+    return std::vector<Values>(more ? 0 : 1, coordinates);
   }
+  if (family.support == Support::successes) known.trials = frame.trials = kCommonTrials;
   // A frame of round numbers keeps the digits of tiny residuals.
-  const Frame round{frame.axis, frame.axis == Axis::log     ? 1
-                                : frame.axis == Axis::logit ? frame.origin
-                                                            : 0};
-  Known scaled = known;
-  if (const int j = family.find(Role::scale); j >= 0) scaled.fix(j, known[j] / frame.unit);
+  if (main != nullptr && frame.axis == Axis::linear) {
+    for (int j = 0; j < family.size(); ++j) {
+      if (family.parameters[j].role == Role::scale) known.fix(j, known[j] / frame.unit);
+    }
+    frame = family.plain_frame();
+  }
+  const Vector rest = main != nullptr ? residuals(*main) : rows_.raw;
   std::vector<Pilot::Row> values;
   for (Index i = 0; i < rest.size(); ++i) {
     const double level = frame.axis == Axis::linear ? rest[i] : std::clamp(rest[i], -25.0, 25.0);
-    values.push_back(
-        {frame.axis == Axis::scaled ? exp(family.main_sign * level) : restore(round, level),
-         rows_.weights[i]});
+    const double x =
+        main == nullptr || (frame.has_atom && rows_.raw[i] == 0)
+            ? rows_.raw[i]
+            : restore(frame, frame.axis == Axis::scaled ? exp(family.main_sign * level) : level);
+    values.push_back({x, rows_.weights[i] * static_cast<double>(model_.strips().rows) /
+                             static_cast<double>(rest.size())});
   }
-  const Values start = start_of(family, Pilot(std::move(values)), scaled);
-  Terms links(family.size());
-  for (int j = 0; j < family.size(); ++j) {
-    const double link = family.link(j, round).from_user(scaled.value_or(j, start[j]));
-    const bool logged = family.link(j, round).shape == Link::Shape::log;
-    links[j] = Term(std::isnan(link) ? 0
-                    : logged         ? std::clamp(link, kLeastLogSpread, -2 * kLeastLogSpread)
-                                     : link);
+  const Pilot pilot(std::move(values));
+  std::vector<Values> laws = more ? family.more_starts(pilot, known)
+                                  : std::vector<Values>(1, start_of(family, pilot, known));
+  for (Values& law : laws) {
+    Terms links(family.size());
+    for (int j = 0; j < family.size(); ++j) {
+      const Link link = family.link(j, frame);
+      const double coordinate = link.from_user(known.value_or(j, law[j]));
+      const bool logged = link.shape == Link::Shape::log || link.shape == Link::Shape::logit;
+      // A parameter with no units of its own may have the data's.
+      const bool clamped = logged && (!family.takes_unit_from_data() || std::isinf(coordinate));
+      links[j] =
+          Term(std::isnan(coordinate) ? 0
+               : !clamped             ? coordinate
+                          : std::clamp(coordinate, main != nullptr ? kLeastLogSpread : -kFarStart,
+                                       main != nullptr ? -2 * kLeastLogSpread : kFarStart));
+    }
+    law = values_of(family.row_of(links, frame));
   }
-  return values_of(family.rows_have_links ? links : family.to_law(links, round));
+  return laws;
 }
 
-Vector Starts::complete(const Vector& main, const Known& known) const {
-  const Values constants = constants_for(residuals(main), known);
+Vector Starts::point_of(const Values& constants, const Vector* main) const {
+  const std::vector<int>& like_main = model_.family().like_main;
   Vector point(model_.size());
   for (std::size_t k = 0; k < rows_.columns.size(); ++k) {
     const Predictor& predictor = model_.predictors().all()[k];
+    const bool is_like = std::count(like_main.begin(), like_main.end(), predictor.place) > 0;
+    const bool follows =
+        main != nullptr && (k == 0 || (is_like && predictor.width() == main->size()));
     Vector wanted =
         Vector::Constant(rows_.values.size(), predictor.level_for(constants[predictor.place]));
-    if (k > 0) wanted -= rows_.constants[k];
+    if (!follows) wanted -= rows_.constants[k];
+    if (!follows && is_like && main != nullptr) wanted += transpose_times(rows_.columns[0], *main);
     auto part = point.segment(predictor.first, predictor.width());
-    if (predictor.formula.intercept && (k == 0 || predictor.lone)) {
+    if (predictor.formula.intercept && (follows || predictor.lone)) {
       part.setZero();
-      part[0] = wanted[0] / predictor.columns.basis().matrix(0, 0);
+      part[0] = wanted.mean() / predictor.columns.basis().matrix(0, 0);
     } else {
       part = least_squares(rows_.columns[k], wanted, rows_.weights);
     }
-    if (k == 0) part += main;
+    if (follows) part += *main;
   }
   return model_.box().clamp(point);
+}
+
+Vector Starts::complete(const Vector& main, const Known& known) const {
+  const Vector* line = model_.family().starts_from_line ? &main : nullptr;
+  return point_of(constants_for(line, known, false).front(), line);
+}
+
+std::vector<Vector> Starts::of_family() const {
+  const Family& family = model_.family();
+  const Known& known = model_.predictors().known();
+  std::vector<Vector> starts;
+  if (!family.is_built) return starts;
+  const bool sloped = family.starts_from_line && main_.size() > 1;
+  for (const Values& law : constants_for(sloped ? &main_ : nullptr, known, true))
+    starts.push_back(point_of(law, sloped ? &main_ : nullptr));
+  if (family.components == 1 || main_.size() < 2) return starts;
+  // The components may be told apart by their level alone, or by their slopes alone.
+  if (sloped) starts.push_back(point_of(constants_for(nullptr, known, false).front(), nullptr));
+  const double deviation =
+      sqrt(residuals(main_).squaredNorm() / static_cast<double>(rows_.values.size()));
+  const std::vector<Predictor>& all = model_.predictors().all();
+  for (Index column = 1; column < std::min(main_.size(), kMostCrossed + 1); ++column) {
+    for (const double tilt : {-deviation, deviation}) {
+      Vector point = usual();
+      for (std::size_t k = 0; k < family.like_main.size(); ++k) {
+        const Predictor* other = model_.predictors().free_at(family.like_main[k]);
+        if (other == nullptr || other->width() != main_.size()) continue;
+        point[other->first] = point[all[0].first] + (point[other->first] - point[all[0].first]) / 4;
+        point[other->first + column] += tilt * static_cast<double>(k + 1);
+      }
+      point[column] -= tilt;
+      starts.push_back(std::move(point));
+    }
+  }
+  return starts;
 }
 
 Vector Starts::at_rung(double rung) const {
@@ -251,7 +319,13 @@ Vector made_feasible(const RegressionModel& model, Vector point) {
           predictor.role == Role::scale && (!main || model.family().axis() == Axis::scaled);
       if (predictor.formula.intercept && (widens || (!main && predictor.role == Role::positive))) {
         part[0] += (widens ? 1 : -1) * std::pow(1.6, attempt);
-      } else if (predictor.role == Role::tail_index || (main && attempt > 3)) {
+      } else if (predictor.role == Role::threshold && predictor.formula.intercept) {
+        part[0] -= std::pow(1.6, attempt);
+      } else if (main && model.family().has_walls && predictor.formula.intercept) {
+        // Whatever the offsets, one way or the other takes every row inside.
+        part[0] += std::pow(-2, attempt) / 4;
+      } else if (predictor.role == Role::tail_index || predictor.role == Role::skew ||
+                 (main && attempt > 3)) {
         part /= 4;
       }
     }

@@ -16,6 +16,8 @@ class Starts {
   Vector usual() const { return complete(main_, model_.predictors().known()); }
   // Lines through a few rows exactly, if the likelihood may have peaks at such.
   std::vector<Vector> for_heavy_tails() const;
+  // From the other laws that the family would start from.
+  std::vector<Vector> of_family() const;
   // With the ladder's coordinate at this value.
   Vector at_rung(double rung) const;
 
@@ -24,12 +26,14 @@ class Starts {
     std::vector<Matrix> columns;  // for each predictor, with a column for each row
     std::vector<Vector> constants;
     Vector values;  // on the main predictor's scale, less its constant
+    Vector raw;
     Vector weights;
   };
 
   Vector residuals(const Vector& main) const;
   Vector complete(const Vector& main, const Known& known) const;
-  Values constants_for(const Vector& rest, const Known& known) const;
+  std::vector<Values> constants_for(const Vector* main, Known known, bool more) const;
+  Vector point_of(const Values& constants, const Vector* main) const;
   std::vector<Vector> through_few_rows() const;
 
   const RegressionModel& model_;

@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "base/threads.h"
+#include "math/rmath.h"
+#include "math/standard_laws.h"
 
 namespace fisherlik {
 namespace {
@@ -150,6 +152,9 @@ std::array<double, 2> parameter_limits(Inversion& inversion, Index parameter, do
     return smaller(abs(bound - centre), logged ? kEndOfLogScale : kEndOfPlainScale);
   };
   const std::array far{room(model.box().lower[parameter]), room(model.box().upper[parameter])};
+  // Where the data limit a parameter, its deviance has two degrees of freedom.
+  if (link.limited_by_data)
+    goal = sqrt(-2 * (kLogTwo + StandardNormal::log_survival(Jet<double, 1>(goal)).value));
   std::array<double, 2> limits{};
   for (const double direction : {-1.0, 1.0}) {
     const bool at_end = estimate == link.to_user(direction < 0 ? link.lowest : link.highest);
@@ -181,6 +186,8 @@ double test_statistic(Inversion& inversion, const std::vector<Index>& parameters
   model.confirm(best->point, has_stand_in(*wanted));
   if (inversion.kind() == TestKind::score)
     return sign * score_size(model, *best, expected_information);
+  if (parameters.size() == 1 && pinned.links[0].limited_by_data)
+    return sign * normal_quantile_of_log(rise(profile.maximum(), *best) - kLogTwo, Tail::upper);
   if (inversion.kind() == TestKind::ratio)
     return sign * profile.root_at(*best) / sqrt(pinned.design_effect(profile));
   return (pinned.links[0].increasing() ? -1 : 1) * inversion.statistic(*pinned.targets[0], *best);

@@ -49,7 +49,8 @@ class NewValues {
     const Family& family = model.family();
     // Counts cannot narrow to a point, but may have a dispersion.
     const Predictor* spread = model.predictors().free_at(
-        family.spread >= 0 ? family.spread : family.find(Role::reciprocal));
+        family.spread >= 0 ? family.spread
+                           : std::max(family.find(Role::reciprocal), family.find(Role::excess)));
     if (spread == nullptr) return;
     const auto spreads = static_cast<double>(spread->width());
     const double others = static_cast<double>(model.predictors().main().width()) / spreads;

@@ -1,5 +1,7 @@
 #include "infer/quantiles.h"
 
+#include "math/roots.h"
+
 namespace fisherlik {
 namespace {
 
@@ -8,6 +10,8 @@ constexpr double kEndlessCount = 1e5;
 // The inverse hyperbolic sines of places beyond any double, once they are squared or exponentiated.
 constexpr double kEndOfPlainAxis = 200;
 constexpr double kEndOfLogAxis = 10;
+// No interval reaches from log odds this far out to those of any quantile that is asked for.
+constexpr double kCertainOdds = 200;
 constexpr int kUnrationed = std::numeric_limits<int>::max();
 
 // With integrated tails, a profile that wanders along a ridge could take minutes. Past this many
@@ -44,6 +48,8 @@ class Truncated : public Distribution {
         larger(all.lowest, discrete() ? std::floor(window_.lower) + 1 : window_.lower);
     const double highest =
         smaller(all.highest, discrete() ? std::floor(window_.upper) : window_.upper);
+    if (all.has_atom && window_.lower < kZeroPlace)
+      return {smaller(all.centre, highest), all.width, -kInfinity, highest, true};
     return {larger(lowest, smaller(all.centre, highest)), all.width, lowest, highest};
   }
   Term log_density(double y) const override { return whole_.log_density(y) - log_mass_; }
@@ -51,7 +57,6 @@ class Truncated : public Distribution {
     return log_mass(tail == Tail::lower ? Interval{window_.lower, y} : Interval{y, window_.upper}) -
            log_mass_;
   }
-  std::optional<Term> spike_at_zero() const override { return std::nullopt; }
 
  private:
   Term log_mass(const Interval& range) const {
@@ -73,7 +78,7 @@ Evaluation function_within(const FamilyModel& model, const Vector& point, const 
       point, [&](const Distribution& law) { return function(Truncated(law, places)); });
 }
 
-// The log odds of a count being at most a given one.
+// The log odds of a value being at most a given one, on the axis.
 class TailOdds : public Smooth {
  public:
   TailOdds(const FamilyModel& model, const Interval& window, double count)
@@ -123,6 +128,27 @@ double count_limit(const FamilyModel& model, Inversion& inversion, double probab
   return lost ? kNaN : estimate + direction * near;
 }
 
+// The place at which the interval for the probability below it just reaches the given one. This
+// serves where the quantile itself is on an atom, at 0 or at infinity.
+double limit_by_tails(const FamilyModel& model, Inversion& inversion, double probability,
+                      const Interval& window, double direction, double goal, double far) {
+  bool lost = false;
+  const auto excess_at = [&](double place) {
+    const TailOdds odds(model, window, place);
+    const double centre = odds.value_at(inversion.profile().maximum().point);
+    const double limit = !(abs(centre) < kCertainOdds)
+                             ? centre
+                             : inversion.limit(odds, -direction * goal, kEndOfLogScale);
+    lost = lost || std::isnan(limit);
+    return lost ? 0 : limit - logit(probability);
+  };
+  const auto excess = [&](double t) { return excess_at(std::sinh(t)); };
+  if (model.family().has_atom && excess_at(kZeroPlace) >= 0) return lost ? kNaN : -kInfinity;
+  if (excess(far) < 0) return kInfinity;
+  const double found = find_root(excess, 0, 0.5, 1e-10);
+  return lost ? kNaN : found;
+}
+
 }  // namespace
 
 Evaluation QuantileTarget::at(const Vector& point) const {
@@ -149,9 +175,12 @@ std::array<double, 2> quantile_limits(const FamilyModel& model, Inversion& inver
     if (axis == Axis::count)
       return count_limit(model, inversion, probability, window, direction, goal);
     int ration = ration_for(model.family());
-    const double found = target.to_user(inversion.limit(
-        Rationed(target, ration), direction * goal,
-        axis == Axis::linear || axis == Axis::scaled ? kEndOfPlainAxis : kEndOfLogAxis));
+    const double far =
+        axis == Axis::linear || axis == Axis::scaled ? kEndOfPlainAxis : kEndOfLogAxis;
+    const double found = target.to_user(
+        model.family().has_atom || model.family().may_never_end()
+            ? limit_by_tails(model, inversion, probability, window, direction, goal, far)
+            : inversion.limit(Rationed(target, ration), direction * goal, far));
     if (ration < 0) return kNaN;
     return std::isnan(found)
                ? found

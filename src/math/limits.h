@@ -59,6 +59,29 @@ inline T scaled_expm1(const T& a, const T& x) {
   return abs(value_of(u)) < 0.3 ? x + x * u * polynomial(u, kExpRemainder) : expm1(u) / a;
 }
 
+// (exp(u) - 1 - u) / u^2, which is a half at 0.
+template <class V, int N>
+inline Jet<V, N> exp_remainder_ratio(const Jet<V, N>& u) {
+  return through(u, [](const Jet<V, 1>& one) {
+    return branch(
+        abs(one.value) < 0.35, [&] { return polynomial(one, kExpRemainder); },
+        [&] { return (expm1(one) - one) / (one * one); });
+  });
+}
+
+// (u - log(1 + u)) / u^2, which is a half at 0.
+template <class V, int N>
+inline Jet<V, N> log_remainder_ratio(const Jet<V, N>& u) {
+  constexpr std::array<double, 14> series{1.0 / 2,  -1.0 / 3,  1.0 / 4,  -1.0 / 5, 1.0 / 6,
+                                          -1.0 / 7, 1.0 / 8,   -1.0 / 9, 1.0 / 10, -1.0 / 11,
+                                          1.0 / 12, -1.0 / 13, 1.0 / 14, -1.0 / 15};
+  return through(u, [&](const Jet<V, 1>& one) {
+    return branch(
+        abs(one.value) < 0.07, [&] { return polynomial(one, series); },
+        [&] { return (one - log1p(one)) / (one * one); });
+  });
+}
+
 // stirling_error(1 / r), which is 0 at r = 0.
 template <class V, int N>
 inline Jet<V, N> stirling_error_at_inverse(const Jet<V, N>& r) {

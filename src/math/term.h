@@ -150,4 +150,19 @@ inline Term operator*(const Term& a, const Term& b) {
       });
 }
 
+// f(a, b), given f with its derivatives in those two.
+template <int N>
+inline Jet<double, N> lifted(const Jet<double, 2>& f, const Jet<double, N>& a,
+                             const Jet<double, N>& b) {
+  return chain(a, f.value, f.gradient[0], f.hessian[0]) + chain(b, 0, f.gradient[1], f.hessian[2]) +
+         with_value(a, 0) * with_value(b, 0) * f.hessian[1];
+}
+
+// log(1 - exp(x))
+template <int N>
+inline Jet<double, N> log_complement(const Jet<double, N>& log_share) {
+  if (log_share.value == -kInfinity) return {};
+  return log_share.value < -kLogTwo ? log1p(-exp(log_share)) : log(-expm1(log_share));
+}
+
 }  // namespace fisherlik

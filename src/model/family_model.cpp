@@ -2,16 +2,20 @@
 
 #include "base/refusal.h"
 #include "base/threads.h"
+#include "data/thinning.h"
+#include "family/row_batch.h"
 #include "model/tangent.h"
 
 namespace fisherlik {
 namespace {
 
 std::string range_of(const Link& link) {
-  if (link.shape == Link::Shape::logit) return "strictly between 0 and 1";
+  if (link.shape == Link::Shape::logit)
+    return "strictly between " + shown(link.offset) + " and " + shown(link.offset + 1);
   if (link.shape == Link::Shape::reciprocal) return "above 0";
   if (link.shape == Link::Shape::log) return "finite and above 0";
   if (link.highest < kInfinity) return "at least " + shown(link.lowest) + " and below 1";
+  if (link.lowest == 0) return "finite and at least 0";
   return link.lowest > -kInfinity ? "finite and above " + shown(link.lowest) : "finite";
 }
 
@@ -20,7 +24,7 @@ std::string range_of(const Link& link) {
 void check_known(const Family& family, const Known& known, bool in_regression) {
   for (int j = 0; j < family.size(); ++j) {
     if (!known.is_fixed(j)) continue;
-    const Link link = family.link(j, {Axis::linear, 0, 1, 1});
+    const Link link = family.link(j, family.plain_frame());
     const double coordinate = link.from_user(known[j]);
     const bool open_end =
         coordinate == link.highest || (link.lowest < 0 && coordinate == link.lowest);
@@ -47,7 +51,10 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
     const Role role = family.parameters[j].role;
     if (role == Role::lower_end) link.highest = standardise(frame, evidence_->extremes().lower);
     if (role == Role::upper_end) link.lowest = standardise(frame, evidence_->extremes().upper);
-    link.limited_by_data = role == Role::lower_end || role == Role::upper_end;
+    // A threshold's frame has its zero at the least value.
+    if (j == family.threshold()) link.highest = 0;
+    link.limited_by_data =
+        role == Role::lower_end || role == Role::upper_end || role == Role::onset;
     if (known.is_fixed(j)) {
       in_law_coordinates_ = in_law_coordinates_ && role == Role::tail_index;
       fixed_links_[j] = Term(link.from_user(known[j]));
@@ -57,9 +64,8 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
   }
   box_ = Box(static_cast<Index>(free_.size()));
   for (Index k = 0; k < size(); ++k) {
-    box_.lower[k] = links_[free_[k]].lowest;
-    if (role(k) == Role::tail_index) box_.lower[k] = kLeastTailIndex;
-    box_.upper[k] = links_[free_[k]].highest;
+    box_.lower[k] = larger(links_[free_[k]].lowest, ranges_of(role(k)).searched.lower);
+    box_.upper[k] = smaller(links_[free_[k]].highest, ranges_of(role(k)).searched.upper);
   }
 }
 
@@ -95,6 +101,16 @@ Evaluation FamilyModel::at(const Vector& point) const {
       to_evaluation(in_law_coordinates_ ? total.sum : compose(total.sum, law), point);
   result.noise = 16 * kEpsilon * (total.magnitude + smaller(evidence_->size(), 1));
   return result;
+}
+
+void FamilyModel::confirm_family(const Vector& point, bool whole) const {
+  if (!family_.is_built || evidence_->sample() == nullptr) return;
+  const Sample few = thinned(*evidence_->sample(), kStripRows / 2);
+  const Values& x = few.held.x.empty() ? few.censored.above.x : few.held.x;
+  if (x.empty()) return;
+  const Frame& frame = evidence_->frame();
+  family_.confirm(strip_of(x.data(), std::min(x.size(), kStripRows), law_at(point), frame.trials),
+                  frame, whole);
 }
 
 bool FamilyModel::kinked(Index coordinate) const {
@@ -151,11 +167,11 @@ Contributions FamilyModel::contributions(const Vector& point) const {
 
 CanonicalMap FamilyModel::canonical_map(const Vector& maximum) const {
   const std::optional<Interval> window = evidence_->common_window();
-  if (!window) return Model::canonical_map(maximum);
-  const auto law_at = [this](const Vector& point) {
+  if (!window || !family_.has_tangents()) return Model::canonical_map(maximum);
+  const auto row_law_at = [this](const Vector& point) {
     return RowLaw(family_, law_terms(point), evidence_->frame());
   };
-  const RowLaw best = law_at(maximum);
+  const RowLaw best = row_law_at(maximum);
   std::vector<std::pair<Tangent, double>> tangents;
   if (family_.axis() == Axis::count) {
     tangents.emplace_back(Tangent::of_counts(best, *window), 1);
@@ -179,8 +195,8 @@ CanonicalMap FamilyModel::canonical_map(const Vector& maximum) const {
                               event.weight);
     }
   }
-  return [this, law_at, tangents = std::move(tangents)](const Vector& point) {
-    const RowLaw law = law_at(point);
+  return [this, row_law_at, tangents = std::move(tangents)](const Vector& point) {
+    const RowLaw law = row_law_at(point);
     Canonical sum{Vector::Zero(size()), Matrix::Zero(size(), size())};
     for (const auto& [tangent, weight] : tangents) {
       const Terms terms = tangent.at(law);
@@ -197,7 +213,8 @@ CanonicalMap FamilyModel::canonical_map(const Vector& maximum) const {
 double FamilyModel::drop_equivariant(Vector& link_coordinates) const {
   const Index location = parameter_at(family_.main);
   const Index scale = parameter_at(family_.spread);
-  if (family_.axis() != Axis::linear || !evidence_->complete() || location < 0 || scale < 0)
+  if (family_.axis() != Axis::linear || !family_.main_moves || !evidence_->complete() ||
+      location < 0 || scale < 0)
     return 0;
   link_coordinates[location] = 0;
   return -std::exchange(link_coordinates[scale], 0);

@@ -34,6 +34,13 @@ class FamilyModel : public Model {
   double drop_equivariant(Vector& link_coordinates) const override;
   bool thread_safe() const override { return evidence_->in_memory(); }
 
+  void confirm(const Vector& point, bool height_only) const override {
+    if (!height_only) confirm_family(point, false);
+  }
+  // As Family::confirm(), for a few of the rows.
+  void confirm_family(const Vector& point, bool whole) const;
+
+  Values law_at(const Vector& point) const { return values_of(law_terms(point)); }
   const Family& family() const { return family_; }
   const Known& known() const { return known_; }
   const Evidence& evidence() const { return *evidence_; }

@@ -7,20 +7,6 @@ namespace {
 
 using Shape = Link::Shape;
 
-// From the main predictor's scale to the data's units.
-Link response_link(const Family& family, const Frame& frame) {
-  switch (frame.axis) {
-    case Axis::linear:
-      return {Shape::identity, frame.origin, frame.unit};
-    case Axis::scaled:
-      return {Shape::log, 0, frame.unit};
-    case Axis::log:
-      return {Shape::log, 0, frame.origin};
-    default:
-      return {family.support == Support::counts ? Shape::log : Shape::logit};
-  }
-}
-
 }  // namespace
 
 Prediction::Prediction(const Predictors& predictors, const std::string& what, double probability,
@@ -31,12 +17,17 @@ Prediction::Prediction(const Predictors& predictors, const std::string& what, do
       trials_(std::move(trials)) {
   const Family& family = predictors.family();
   const Frame& frame = predictors.frame();
-  if (what == "link") {
+  if (what == "(link)") {
     link_ = {Shape::identity, predictor_->origin, predictor_->unit};
     return;
   }
-  link_ = response_link(family, frame);
-  kind_ = what == "quantile" ? Kind::quantile : Kind::mean;
+  if (what == "(chance)") {
+    kind_ = Kind::chance;
+    link_ = {Shape::logit};
+    return;
+  }
+  link_ = family.mean_link(frame);
+  kind_ = what == "(quantile)" ? Kind::quantile : Kind::mean;
   if (kind_ == Kind::quantile && frame.axis == Axis::count) link_ = {};
   for (const Predictor& predictor : predictors.all()) {
     const bool is_parameter = what == family.parameters[predictor.place].name;
@@ -48,45 +39,46 @@ Prediction::Prediction(const Predictors& predictors, const std::string& what, do
     kind_ = is_parameter && predictor.bend == Predictor::Bend::none ? Kind::parameter : Kind::level;
     link_ = kind_ == Kind::parameter
                 ? family.link(place_, frame)
-                : Link{predictor.role == Role::share ? Shape::logit : Shape::log};
+                : Link{family.link_name(place_) == "logit" ? Shape::logit : Shape::log};
+    if (kind_ == Kind::level) units_ = {predictor.origin, predictor.unit};
     return;
   }
 }
 
-Term Prediction::quantile(const Values& coordinates, double trials) const {
-  Frame frame = predictors_.frame();
-  frame.trials = trials;
+Term Prediction::quantile(const Values& coordinates, const Frame& frame) const {
   const RowLaw law = RowLaw::of_row(predictors_.family(), coordinates, frame);
   if (frame.axis == Axis::count)
     return Term(quantile_of(law.distribution(), log(probability_), Tail::lower));
   const Term place = quantile_term(law.distribution(), probability_) + law.shift();
-  return frame.axis == Axis::scaled ? log(place) : place;
+  if (std::isinf(place.value)) return place;
+  return frame.axis == Axis::scaled ? log(place)
+                                    : place + (frame.axis == Axis::logit ? logit(frame.origin) : 0);
 }
 
 Term Prediction::at(const Workspace& work, std::size_t i) const {
   const Values coordinates = work.coordinates(i);
   const Family& family = predictors_.family();
-  const Frame& frame = predictors_.frame();
+  Frame frame = predictors_.frame();
+  frame.trials = trials_[static_cast<Index>(work.first_row + i) % trials_.size()];
   if (std::any_of(coordinates.begin(), coordinates.end(), [](double x) { return std::isnan(x); }))
     return Term(kNaN);
   if (kind_ == Kind::level) {
     const double coordinate = coordinates[predictor_->place];
-    const double level = predictor_->bend == Predictor::Bend::none    ? coordinate
-                         : predictor_->bend == Predictor::Bend::share ? logit(coordinate)
-                                                                      : -log(coordinate);
-    return Term::variable(level, predictor_->place);
+    const double level = predictor_->bend == Predictor::Bend::none     ? coordinate
+                         : predictor_->bend == Predictor::Bend::share  ? logit(coordinate)
+                         : predictor_->bend == Predictor::Bend::excess ? log(coordinate)
+                                                                       : -log(coordinate);
+    return Term::variable(level, predictor_->place) * units_.unit + units_.origin;
+  }
+  if (kind_ == Kind::chance) {
+    const Term log_chance = family.distribution(coordinates, frame)->log_density(probability_);
+    return log_chance - log_complement(log_chance);
   }
   const Terms row = variables_at(coordinates);
-  if (kind_ == Kind::parameter) {
-    return predictors_.in_levels(
-        (family.rows_have_links ? row : family.to_links(row, frame))[place_], coordinates);
-  }
-  const Term linked =
-      kind_ == Kind::mean
-          ? family.linked_mean(row).value_or(row[family.main] * family.main_sign)
-          : quantile(coordinates, trials_[static_cast<Index>(work.first_row + i) % trials_.size()]);
-  return predictors_.in_levels(linked + (frame.axis == Axis::logit ? logit(frame.origin) : 0),
-                               coordinates);
+  const Term linked = kind_ == Kind::parameter ? family.links_of(row, frame)[place_]
+                      : kind_ == Kind::mean    ? family.linked_mean(row, frame)
+                                               : quantile(coordinates, frame);
+  return predictors_.in_levels(linked, coordinates);
 }
 
 Term RowTarget::term_at(const Vector& point) const {

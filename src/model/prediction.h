@@ -31,8 +31,9 @@ class RowTarget : public Smooth {
 
 class Prediction {
  public:
-  // `what` is "link", "response", "quantile" or the name of a parameter or a predictor.
-  // The rows' `trials` are recycled.
+  // `what` is "(link)", "(response)", "(quantile)" or the name of a parameter or a predictor. Or it
+  // is
+  // "(chance)", of the value that is given as `probability`. The rows' `trials` are recycled.
   Prediction(const Predictors& predictors, const std::string& what, double probability,
              Vector trials);
 
@@ -48,9 +49,9 @@ class Prediction {
   const Link& link() const { return link_; }
 
  private:
-  enum class Kind { level, mean, parameter, quantile };
+  enum class Kind { level, mean, parameter, quantile, chance };
 
-  Term quantile(const Values& coordinates, double trials) const;
+  Term quantile(const Values& coordinates, const Frame& frame) const;
 
   const Predictors& predictors_;
   Kind kind_ = Kind::level;
@@ -59,6 +60,7 @@ class Prediction {
   double probability_;
   Vector trials_;
   Link link_;
+  Units units_;
 };
 
 }  // namespace fisherlik

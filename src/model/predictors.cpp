@@ -5,25 +5,10 @@ namespace {
 
 using Bend = Predictor::Bend;
 
-void set_units(Predictor& predictor, const Family& family, const Frame& frame) {
-  if (predictor.place != family.main) {
-    if (predictor.role == Role::scale)
-      predictor.origin = log(family.link(predictor.place, frame).factor);
-    return;
-  }
-  predictor.unit = family.main_sign;
-  if (frame.axis == Axis::linear) {
-    predictor.origin = frame.origin;
-    predictor.unit = frame.unit;
-  }
-  if (frame.axis == Axis::scaled) predictor.origin = log(frame.unit);
-  if (frame.axis == Axis::log) predictor.origin = log(frame.origin);
-  if (frame.axis == Axis::logit) predictor.origin = logit(frame.origin);
-}
-
 // A bent coordinate's slope in its level, and the second derivative over that.
 std::array<double, 2> bend_at(Bend bend, double coordinate) {
   if (bend == Bend::reciprocal) return {-coordinate, -1};
+  if (bend == Bend::excess) return {coordinate, 1};
   return {coordinate * (1 - coordinate), 1 - 2 * coordinate};
 }
 
@@ -40,11 +25,13 @@ void unbend(const Predictor& predictor, int size, double coordinate, Part part) 
 }  // namespace
 
 double bent(Bend bend, double level) {
+  if (bend == Bend::excess) return exp(level);
   return bend == Bend::none ? level : bend == Bend::reciprocal ? exp(-level) : sigmoid(level);
 }
 
 double Predictor::level_for(double coordinate) const {
   if (bend == Bend::none) return coordinate;
+  if (bend == Bend::excess) return log(larger(coordinate, 0.01));
   return bend == Bend::reciprocal ? -log(larger(coordinate, 0.01))
                                   : logit(std::clamp(coordinate, 0.01, 0.99));
 }
@@ -69,7 +56,9 @@ Predictors::Predictors(const Family& family, const Known& known, const Frame& fr
     const Formula& formula = formulas.at(all_.size());
     Predictor predictor{place, family.parameters[place].role, formula,
                         Columns(formula.x, bases.at(all_.size()), algebra_)};
-    set_units(predictor, family, frame);
+    const Units units = family.units_of(place, frame);
+    predictor.origin = units.origin;
+    predictor.unit = units.unit;
     predictor.lone = formula.intercept && predictor.width() == 1 && formula.offset == nullptr;
     if (known.is_fixed(place)) {
       predictor.constant = family.link(place, frame).from_user(known[place]);
@@ -77,6 +66,7 @@ Predictors::Predictors(const Family& family, const Known& known, const Frame& fr
       if (!formula.intercept) predictor.constant = -predictor.origin / predictor.unit;
       if (!predictor.lone && predictor.role == Role::reciprocal) predictor.bend = Bend::reciprocal;
       if (!predictor.lone && predictor.role == Role::share) predictor.bend = Bend::share;
+      if (!predictor.lone && predictor.role == Role::excess) predictor.bend = Bend::excess;
     }
     predictor.first = size_;
     size_ += predictor.width();
@@ -92,7 +82,8 @@ const Predictor* Predictors::free_at(int place) const {
 }
 
 bool Predictors::main_only_moves() const {
-  if (frame_.axis == Axis::count || frame_.axis == Axis::logit) return false;
+  if (frame_.axis == Axis::count || frame_.axis == Axis::logit || !family_->main_moves)
+    return false;
   return frame_.axis == Axis::linear ||
          std::none_of(all_.begin() + 1, all_.end(),
                       [](const Predictor& other) { return other.role == Role::scale; });

@@ -21,7 +21,7 @@ std::vector<int> predictor_places(const Family& family);
 // The frame takes the units out of a predictor: it is origin + unit * level. An intercept absorbs
 // the origin. A row's coordinate is the level, or a function of it if it has a closed range.
 struct Predictor {
-  enum class Bend { none, reciprocal, share };
+  enum class Bend { none, reciprocal, share, excess };
 
   int place = 0;
   Role role = Role::location;

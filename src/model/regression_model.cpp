@@ -82,16 +82,42 @@ void RegressionModel::add_coefficients(const Predictor& predictor) {
     if (predictor.lone) {
       if (predictor.role == Role::reciprocal) link = {Link::Shape::minus_log, 0, 1, 0};
       if (predictor.role == Role::share) link = {Link::Shape::log_odds, 0, 1, 0, 1};
+      if (predictor.role == Role::excess) link = {Link::Shape::plus_log, 0, 1, 0};
       if (predictor.role == Role::tail_index) link.lowest = -1;
-      box_.lower[k] = predictor.role == Role::tail_index ? kLeastTailIndex : link.lowest;
-      box_.upper[k] = link.highest;
+      if (predictor.place == family().threshold()) link.highest = 0;
+      link.limited_by_data = predictor.role == Role::onset;
+      box_.lower[k] = larger(link.lowest, ranges_of(predictor.role).searched.lower);
+      box_.upper[k] = smaller(link.highest, ranges_of(predictor.role).searched.upper);
     }
+    // What centring took from the main predictor, it also took from each other intercept.
+    const Basis& main = predictors_.main().columns.basis();
+    if (j == 0 && predictor.formula.intercept && main.centres.size() > 0)
+      jacobian_.row(k).head(main.matrix.cols()) =
+          transpose_times(main.matrix, main.centres) / length;
     links_.push_back(link);
     names_.push_back(predictor.formula.names.at(j));
   }
 }
 
-bool RegressionModel::creased() const { return predictors_.main().role == Role::cusp; }
+bool RegressionModel::creased() const {
+  return predictors_.main().role == Role::cusp || family().has_walls;
+}
+
+void RegressionModel::confirm_family(const Vector& point, bool whole) const {
+  if (!family().is_built) return;
+  Workspace work;
+  predictors_.place(point, 0, work);
+  StripRows& rows = work.rows;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < rows.size; ++i) {
+    const Event event = response_.data().event(i);
+    if (event.weight == 0) continue;
+    for (int j = 0; j < family().size(); ++j) rows.coordinates[j][kept] = rows.coordinates[j][i];
+    rows.x[kept++] = std::isfinite(event.lower) ? event.lower : event.upper;
+  }
+  rows.size = kept;
+  family().confirm(rows, predictors_.frame(), whole);
+}
 
 RegressionModel RegressionModel::thinned(std::size_t rows) const {
   RegressionModel few = *this;
@@ -155,7 +181,7 @@ Evaluation RegressionModel::softened(const Vector& point, double softness) const
 Matrix RegressionModel::expected_information(const Vector& point) const {
   if (elsewhere_) return elsewhere_(*this, Question::information, point, {});
   // Under a canonical link the observed information does not depend on the data.
-  const bool canonical = family().reduction == ReductionKind::total && family().mean_is_main();
+  const bool canonical = family().reduction == ReductionKind::total && family().mean_is_main;
   if (canonical && !response_.censored()) return -log_likelihood(point, 0).hessian;
   return -sum(point, [&](Workspace& work, StripTerms& terms) {
             response_.expect(predictors_, work, terms);
@@ -213,7 +239,8 @@ Contributions RegressionModel::contributions(const Vector& point) const {
 }
 
 CanonicalMap RegressionModel::canonical_map(const Vector& maximum) const {
-  if (response_.censored() || elsewhere_) return Model::canonical_map(maximum);
+  if (response_.censored() || elsewhere_ || !family().has_tangents())
+    return Model::canonical_map(maximum);
   const Observations& data = response_.data();
   struct Row {
     Tangent tangent;
@@ -274,9 +301,13 @@ Evaluation RegressionModel::link_coordinate(Index parameter, const Vector& point
 
 Vector RegressionModel::point_at(const Vector& link_coordinates) const {
   Vector point = link_coordinates;
-  for (Index k = size() - 1; k >= 0; --k) {
-    point[k] /= jacobian_(k, k);
-    point.head(k) -= point[k] * jacobian_.col(k).head(k);
+  // Each predictor's block is triangular, and may also lean on the main one's.
+  for (const Predictor& predictor : predictors_.all()) {
+    const Index first = predictor.first;
+    for (Index k = first + predictor.width() - 1; k >= first; --k) {
+      point[k] = (point[k] - jacobian_.row(k).head(first).dot(point.head(first))) / jacobian_(k, k);
+      point.segment(first, k - first) -= point[k] * jacobian_.col(k).segment(first, k - first);
+    }
   }
   return point;
 }

@@ -48,6 +48,12 @@ class RegressionModel : public Model {
   double drop_equivariant(Vector& link_coordinates) const override;
   bool thread_safe() const override { return !elsewhere_; }
 
+  void confirm(const Vector& point, bool height_only) const override {
+    if (!height_only) confirm_family(point, false);
+  }
+  // As Family::confirm(), for the first strip.
+  void confirm_family(const Vector& point, bool whole) const;
+
   const Family& family() const { return predictors_.family(); }
   const Predictors& predictors() const { return predictors_; }
   const Response& response() const { return response_; }
@@ -56,7 +62,7 @@ class RegressionModel : public Model {
   bool firth() const { return firth_; }
   const std::optional<Rein>& rein() const { return rein_; }
   void set_rein(Rein rein) { rein_ = std::move(rein); }
-  // Each link coordinate's gradient, in a row of unit length.
+  // Each link coordinate's gradient, in a row whose part for its own predictor has unit length.
   const Matrix& jacobian() const { return jacobian_; }
 
   // The same model for about this many of the rows that are in memory.

@@ -381,6 +381,7 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
     if ((surroundings_.has_corners && !is_on_profile(*found)) ||
         (may_mirror && is_mirrored(*found)))
       return;
+    if (!surroundings_.keeps_labels(found->point)) return;
     height = found->value;
     highest = std::move(found);
   };

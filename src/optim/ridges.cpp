@@ -101,12 +101,13 @@ class LadderClimb {
       has_risen = has_risen || slope_there > 0;
     }
     if (slopes_.size() < 2) return 0;
-    const auto endless = [](auto end, double far_rung) {
-      return end->first / far_rung >= 1 || abs(end->second) > abs(std::next(end)->second);
+    const auto endless = [](auto end, double far_rung, double way) {
+      return (end->first - far_rung) * way >= 0 || abs(end->second) > abs(std::next(end)->second);
     };
     const bool down = slopes_.begin()->second < 0;
     const bool up = slopes_.rbegin()->second > 0;
-    if ((down && !endless(slopes_.begin(), lowest)) || (up && !endless(slopes_.rbegin(), highest)))
+    if ((down && !endless(slopes_.begin(), smaller(lowest, -kSmallestNormal), -1)) ||
+        (up && !endless(slopes_.rbegin(), highest, 1)))
       return 0;
     return down ? -1 : 1;
   }
@@ -138,12 +139,12 @@ class LadderClimb {
 }  // namespace
 
 Ladder climb_ladder(const Objective& objective, const LadderPlan& plan) {
-  const auto& [coordinate, rungs, start_at, first_may_be_peak, hopeless_drop] = plan;
-  LadderClimb climb(objective, coordinate, start_at);
+  const std::vector<double>& rungs = plan.rungs;
+  LadderClimb climb(objective, plan.coordinate, plan.start_at);
   std::vector<Evaluation> reached;
-  const auto zero = std::find(rungs.begin(), rungs.end(), 0.0) - rungs.begin();
-  const std::optional<Evaluation> middle = climb.rung(0, std::nullopt);
-  if (middle && zero == 0 && first_may_be_peak && climb.slope(*middle) <= 0)
+  const auto zero = std::find(rungs.begin(), rungs.end(), plan.middle) - rungs.begin();
+  const std::optional<Evaluation> middle = climb.rung(plan.middle, std::nullopt);
+  if (middle && zero == 0 && plan.first_may_be_peak && climb.slope(*middle) <= 0)
     climb.peaks.push_back(*middle);
   double best = middle ? reached.emplace_back(*middle).value : -kInfinity;
   for (const int direction : {1, -1}) {
@@ -155,13 +156,16 @@ Ladder climb_ladder(const Objective& objective, const LadderPlan& plan) {
       if (direction > 0) climb.search(rungs[k - 1], inner, rungs[k], outer, 0);
       if (direction < 0) climb.search(rungs[k], outer, rungs[k + 1], inner, 0);
       if (outer) best = larger(best, reached.emplace_back(*outer).value);
-      if (outer && direction * climb.slope(*outer) < 0 && outer->value < best - hopeless_drop)
+      if (outer && direction * climb.slope(*outer) < 0 && outer->value < best - plan.hopeless_drop)
         break;
       failures = outer || abs(rungs[k]) < kFirstRungToLose ? 0 : failures + 1;
       inner = std::move(outer);
     }
   }
-  const int rising_toward = climb.peaks.empty() ? climb.rising_toward(rungs[1], kFarRung) : 0;
+  const int rising_toward =
+      climb.peaks.empty()
+          ? climb.rising_toward(rungs[1], smaller(kFarRung, rungs[rungs.size() - 2]))
+          : 0;
   return {std::move(climb.peaks), std::move(reached), rising_toward};
 }
 

@@ -2,6 +2,7 @@
 // that there is none.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <vector>
 
@@ -12,12 +13,15 @@ namespace fisherlik {
 // A coordinate along which the profile may have several peaks.
 struct LadderPlan {
   Index coordinate;
-  std::vector<double> rungs;  // ascending, with one at 0
+  std::vector<double> rungs;  // ascending
   std::function<Vector(double)> start_at;
   // Whether a profile that falls from the first rung has a peak there.
   bool first_may_be_peak;
-  // The climb goes outward from 0, until the profile has fallen by this much.
+  // The climb goes outward from the `middle` rung, until the profile has fallen by this much.
   double hopeless_drop;
+  double middle = 0;
+  // Whether the lower and the upper end is a limit, which a peak must be higher than.
+  std::array<bool, 2> ends_compete{};
 };
 
 // In a small sample a profile has been seen to recover from drops of up to about half of this.

@@ -137,12 +137,19 @@ void add_fit(Record& record, const Fit& fit, const Rcpp::NumericVector& estimate
   record.add("point", to_r(fit.point));
 }
 
+Rcpp::CharacterVector to_r(const std::vector<std::string>& texts) {
+  Rcpp::CharacterVector result(texts.size());
+  for (R_xlen_t i = 0; i < result.size(); ++i)
+    SET_STRING_ELT(result, i, Rf_mkCharCE(texts[i].c_str(), CE_UTF8));
+  return result;
+}
+
 Rcpp::CharacterVector parameter_names(const Family& family, const Known& known) {
   std::vector<std::string> names;
   for (int j = 0; j < family.size(); ++j) {
     if (!known.is_fixed(j)) names.emplace_back(family.parameters[j].name);
   }
-  return Rcpp::wrap(names);
+  return to_r(names);
 }
 
 Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, SEXP data) {
@@ -152,7 +159,9 @@ Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, SEXP data) {
   estimate.names() = parameter_names(family, known_of(specification));
   Record record(kFitFields + 6);
   add_fit(record, fit, estimate);
-  record.add("family", family.name).add("fixed", field(specification, "fixed")).add("nobs", n);
+  record.add("family", field(specification, "family"))
+      .add("fixed", field(specification, "fixed"))
+      .add("nobs", n);
   record.add("frame", to_r(frame));
   record.add("summary", summary ? SEXP(to_r(*summary)) : R_NilValue).add("data", data);
   Rcpp::List result = record.list();
@@ -166,16 +175,16 @@ Vector vector_from(SEXP reals) {
 }
 
 const Family& family_of(SEXP specification) {
-  return find_family(Rcpp::as<std::string>(field(specification, "family")));
+  return FamilyScope::family_for(field(specification, "family"));
 }
 
 Known known_of(SEXP specification, const char* values) {
   const Family& family = family_of(specification);
-  Known known;
+  Known known{family.support == Support::levels ? family.ends.upper : 1};
   SEXP fixed = field(specification, values);
   SEXP names = Rf_getAttrib(fixed, R_NamesSymbol);
   for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
-    const std::string name = CHAR(STRING_ELT(names, i));
+    const std::string name = Rf_translateCharUTF8(STRING_ELT(names, i));
     if (family.support == Support::successes && name == "size") known.trials = REAL(fixed)[i];
     for (int j = 0; j < family.size(); ++j) {
       if (name == family.parameters[j].name || name == family.coordinate_name(j))
@@ -190,7 +199,7 @@ Observations observations_of(SEXP specification, SEXP data) {
   SEXP x = field(data, "x");
   const Censoring censoring = censoring_of(x);
   Observations observations{
-      family.name,
+      family.name.c_str(),
       family.support,
       known_of(specification).trials,
       column_from(x),
@@ -198,6 +207,8 @@ Observations observations_of(SEXP specification, SEXP data) {
       static_cast<std::size_t>(censoring == Censoring::none ? Rf_xlength(x) : Rf_nrows(x)),
       Rf_asLogical(field(data, "na.rm")) == 1,
       censoring};
+  observations.ends = family.ends;
+  observations.has_atom = family.has_atom;
   SEXP truncation = field(data, "truncation");
   if (Rf_length(truncation) == 2)
     observations.truncation = {REAL(truncation)[0], REAL(truncation)[1]};
@@ -214,7 +225,7 @@ Refusal damaged_fit() { return bad_input("the fit is damaged.\nFit the model aga
 Frame frame_of(SEXP fit) {
   const Vector place = vector_from(field(fit, "frame"));
   if (place.size() != 2) throw damaged_fit();
-  return {family_of(fit).axis(), place[0], place[1], known_of(fit).trials};
+  return family_of(fit).frame_at(place[0], place[1], known_of(fit).trials);
 }
 
 void restore_weight_type(Model& model, SEXP fit) {

@@ -8,6 +8,7 @@
 #include "fit/fit_family.h"
 #include "infer/statistics.h"
 #include "model/family_model.h"
+#include "r/bridge_family.h"
 #include "tape/comparison.h"
 
 namespace fisherlik {
@@ -22,6 +23,7 @@ template <class Work>
 auto refusing_in_r(Work work) {
   std::optional<Refusal> refusal;
   try {
+    const FamilyScope families;
     return work();
   } catch (const Refusal& caught) {
     refusal.emplace(caught);
@@ -64,6 +66,7 @@ void add_fit(Record& record, const Fit& fit, const Rcpp::NumericVector& estimate
 
 // A family's whole fit. `data` may be NULL.
 Rcpp::List fit_for_r(SEXP specification, const FamilyFit& found, SEXP data);
+Rcpp::CharacterVector to_r(const std::vector<std::string>& texts);
 Rcpp::CharacterVector parameter_names(const Family& family, const Known& known);
 
 // A specification is a list with `family` and `fixed`. A fit is one, and so is a summary.

@@ -44,7 +44,7 @@ Response response_of(SEXP specification, SEXP rows) {
   return {data, trials};
 }
 
-Predictors predictors_of(SEXP fit, SEXP rows) {
+Predictors predictors_of(SEXP fit, SEXP rows, bool centred) {
   const std::vector<Formula> formulas = formulas_of(rows);
   SEXP stored = field(fit, "bases");
   if (static_cast<std::size_t>(Rf_xlength(stored)) != formulas.size()) throw damaged_fit();
@@ -53,7 +53,11 @@ Predictors predictors_of(SEXP fit, SEXP rows) {
     SEXP basis = VECTOR_ELT(stored, static_cast<R_xlen_t>(bases.size()));
     bases.push_back(
         {matrix_from(field(basis, "matrix")), Rf_asLogical(field(basis, "cancels")) == 1});
-    if (static_cast<std::size_t>(bases.back().matrix.rows()) != formula.x.columns)
+    if (SEXP centres = field(basis, "centres"); Rf_xlength(centres) > 0 && centred)
+      bases.back().centres = vector_from(centres);
+    const Index rows_of_basis = bases.back().matrix.rows();
+    if (static_cast<std::size_t>(rows_of_basis) != formula.x.columns ||
+        bases.back().centres.size() % std::max<Index>(rows_of_basis, 1) != 0)
       throw damaged_fit();
   }
   Predictors predictors(family_of(fit), known_of(fit), frame_of(fit), formulas.at(0).x.rows,
@@ -68,8 +72,9 @@ Rcpp::List bases_for_r(const Predictors& predictors) {
   for (const Predictor& predictor : predictors.all()) {
     const Basis& basis = predictor.columns.basis();
     bases.add(predictors.family().coordinate_name(predictor.place).c_str(),
-              Record(2)
+              Record(3)
                   .add("matrix", to_r(basis.matrix))
+                  .add("centres", to_r(basis.centres))
                   .add("cancels", Rf_ScalarLogical(basis.cancels ? 1 : 0))
                   .list());
   }

@@ -9,7 +9,8 @@ namespace fisherlik {
 std::vector<Formula> formulas_of(SEXP rows);
 Response response_of(SEXP specification, SEXP rows);
 // A fit's predictors for these rows, which need no response.
-Predictors predictors_of(SEXP fit, SEXP rows);
+// A main predictor that was centred is the true one only if it is not `centred` here.
+Predictors predictors_of(SEXP fit, SEXP rows, bool centred = true);
 
 Rcpp::List bases_for_r(const Predictors& predictors);
 

@@ -1,5 +1,7 @@
 #include "r/bridge_user.h"
 
+#include "family/member.h"
+
 namespace fisherlik {
 namespace {
 
@@ -28,6 +30,18 @@ std::shared_ptr<Tape> taken_from(SEXP handle) {
 }
 
 }  // namespace
+
+RowFunction row_function_of(SEXP specification) {
+  const auto name = Rcpp::as<std::string>(field(specification, "piece"));
+  const Piece piece = name == "density" ? Piece::density
+                      : name == "cdf"   ? Piece::cdf
+                                        : Piece::survival;
+  return [&family = family_of(specification), trials = known_of(specification).trials, piece](
+             const std::array<double, 3>& values, double x) {
+    return log_term(family, {values.begin(), values.begin() + family.size()}, trials, x, piece)
+        .fixed<3>();
+  };
+}
 
 std::optional<std::string> audit_in_r(SEXP likelihood, const Vector& parameters) {
   const Rcpp::RObject fault = in_r("audit_fault")(likelihood, to_r(parameters));

@@ -1,5 +1,5 @@
-// A family at given parameter values. The specification fixes all of them, and gives an `origin`
-// in the support, near the values that will be asked about.
+// A family at given parameter values. The specification fixes all of them, and may give the
+// `frame` of the values that will be asked about.
 #include "base/threads.h"
 #include "exports.h"
 #include "family/member.h"
@@ -14,10 +14,10 @@ namespace {
 class Members {
  public:
   explicit Members(SEXP specification)
-      : family_(family_of(specification)),
-        rows_(field(specification, "rows")),
-        origin_(Rf_asReal(field(specification, "origin"))) {
-    if (Rf_isNull(rows_) != 0) member_.emplace(family_, known_of(specification), origin_);
+      : family_(family_of(specification)), rows_(field(specification, "rows")) {
+    if (SEXP frame = field(specification, "frame"); Rf_xlength(frame) == 2)
+      data_ = {REAL(frame)[0], REAL(frame)[1]};
+    if (Rf_isNull(rows_) != 0) member_.emplace(family_, known_of(specification), data_);
     if (SEXP each = field(specification, "each"); Rf_isNull(each) == 0)
       each_ = static_cast<R_xlen_t>(Rf_asReal(each));
   }
@@ -34,7 +34,7 @@ class Members {
         known.fix(j, row[j * count]);
         if (!known.is_fixed(j)) return nullptr;
       }
-      member_.emplace(family_, known, origin_);
+      member_.emplace(family_, known, data_);
     }
     return member_ ? &*member_ : nullptr;
   }
@@ -42,7 +42,7 @@ class Members {
  private:
   const Family& family_;
   SEXP rows_;
-  double origin_;
+  Units data_{kNaN};
   R_xlen_t each_ = 1;
   R_xlen_t current_ = -1;
   std::optional<Member> member_;
@@ -66,6 +66,10 @@ SEXP for_each_value(SEXP specification, SEXP values, Function function) {
 
 void core_check_values(SEXP specification) {
   refusing_in_r([&] { check_known(family_of(specification), known_of(specification)); });
+}
+
+double core_integral(SEXP specification) {
+  return refusing_in_r([&] { return Members(specification).at(0)->integral(); });
 }
 
 // The next three are for the law within `window`, a lower and an upper end.
@@ -127,16 +131,40 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
       const Member* member = members.at(i);
       if (member == nullptr || observations.judge(event) != Verdict::keep) continue;
       const double x = event.lower;
-      const Interval range = !event.exact()            ? observations.range_of(event)
-                             : observations.discrete() ? Interval{x - 1, x}
-                             : x == window.lower       ? Interval{x, inner.lower}
-                             : x == window.upper       ? Interval{inner.upper, x}
-                                                       : Interval{x, x};
+      const Interval range = !event.exact() ? observations.range_of(event)
+                             : observations.discrete() || (observations.has_atom && x == 0)
+                                 ? Interval{x - 1, x}
+                             : x == window.lower ? Interval{x, inner.lower}
+                             : x == window.upper ? Interval{inner.upper, x}
+                                                 : Interval{x, x};
       const Interval tails =
           member->log_tails_within(range, shares[i], observations.window_of(event));
       residuals[i] = tails.lower < tails.upper ? normal_quantile_of_log(tails.lower, Tail::lower)
                                                : normal_quantile_of_log(tails.upper, Tail::upper);
     }
     return to_r(residuals);
+  });
+}
+
+// A row for each observation, with the chance that it came from each component of a mixture.
+SEXP core_memberships(SEXP specification, SEXP data) {
+  return refusing_in_r([&] {
+    Members members(specification);
+    Observations observations = observations_of(specification, data);
+    if (observations.support == Support::successes) observations.trials = 0x1p53;
+    Matrix chances = Matrix::Constant(static_cast<Index>(observations.size),
+                                      family_of(specification).components, kNaN);
+    Progress progress("Predicting", observations.size);
+    for (Index i = 0; i < chances.rows(); ++i) {
+      if (i % 256 == 255) progress.reach(i);
+      Event event = observations.event(i);
+      event.weight = 1;
+      const Member* member = members.at(i);
+      if (member == nullptr || observations.judge(event) != Verdict::keep) continue;
+      const Values found = member->memberships(event.exact() ? Interval{event.lower, event.upper}
+                                                             : observations.range_of(event));
+      for (Index k = 0; k < chances.cols(); ++k) chances(i, k) = found[k];
+    }
+    return to_r(chances);
   });
 }

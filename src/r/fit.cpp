@@ -10,50 +10,66 @@ using namespace fisherlik;
 
 namespace {
 
-const char* link_name(const Family& family, int place) {
-  const Role role = family.parameters[place].role;
-  if (role == Role::location || role == Role::cusp || role == Role::tail_index) return "identity";
-  const bool share = role == Role::probability || role == Role::share ||
-                     (place == family.main && family.axis() == Axis::logit);
-  return share ? "logit" : "log";
+Rcpp::List facts_for_r(const Family& family) {
+  constexpr std::array supports{"real",   "nonnegative", "positive",  "unit_interval",
+                                "counts", "binary",      "successes", "levels"};
+  constexpr std::array reductions{"none", "total", "extremes", "centred"};
+  const auto flag = [](bool value) { return Rf_ScalarLogical(value ? 1 : 0); };
+  Record entry(17);
+  entry.add("name", to_r(std::vector{family.name})).add("title", to_r(std::vector{family.title}));
+  entry.add("parameters", parameter_names(family, {}));
+  entry.add("support", supports.at(static_cast<std::size_t>(family.support)));
+  entry.add("reduction", reductions.at(static_cast<std::size_t>(family.reduction)));
+  std::vector<std::string> predictors;
+  std::vector<std::string> links;
+  std::vector<std::string> like_main;
+  for (const int place : family.has_regression ? predictor_places(family) : std::vector<int>{}) {
+    predictors.push_back(family.coordinate_name(place));
+    links.push_back(family.link_name(place));
+  }
+  like_main.reserve(family.like_main.size());
+  for (const int place : family.like_main) like_main.push_back(family.coordinate_name(place));
+  entry.add("predictors", to_r(predictors))
+      .add("links", to_r(links))
+      .add("like_main", to_r(like_main));
+  entry.add("mean_is_main", flag(family.mean_is_main))
+      .add("main_is_centred", flag(family.main_is_centred));
+  // Whether a greater main predictor gives smaller values.
+  const bool falls = family.main_is_parameter
+                         ? family.main_sign < 0
+                         : family.support == Support::counts &&
+                               family.parameters[family.main].role == Role::probability;
+  entry.add("main_falls", flag(falls))
+      .add("has_atom", flag(family.has_atom))
+      .add("components", family.components);
+  entry.add("has_threshold", flag(family.threshold() >= 0))
+      .add("may_never_end", flag(family.may_never_end()));
+  // The end of each parameter's range at which the family is a simpler one.
+  Rcpp::NumericVector edges(family.size(), NA_REAL);
+  for (int j = 0; j < family.size(); ++j) {
+    const Role role = family.parameters[j].role;
+    if (role == Role::reciprocal || role == Role::share || role == Role::excess)
+      edges[j] = role == Role::reciprocal ? kInfinity : 0;
+  }
+  edges.names() = parameter_names(family, {});
+  entry.add("edges", edges);
+  Record cases(static_cast<R_xlen_t>(family.cases.size()));
+  for (const Case& simpler : family.cases)
+    cases.add(simpler.family,
+              Record(1).add(family.parameters[simpler.place].name, simpler.value).list());
+  return entry.add("cases", cases.list()).list();
 }
 
 }  // namespace
 
-SEXP core_families() {
-  constexpr std::array supports{"real",   "nonnegative", "positive", "unit_interval",
-                                "counts", "binary",      "successes"};
-  constexpr std::array reductions{"none", "total", "extremes", "centred"};
-  Record table(static_cast<R_xlen_t>(all_families().size()));
-  for (const auto& family : all_families()) {
-    Record entry(10);
-    entry.add("name", family->name).add("title", family->title);
-    entry.add("parameters", parameter_names(*family, {}));
-    entry.add("support", supports.at(static_cast<std::size_t>(family->support)));
-    entry.add("reduction", reductions.at(static_cast<std::size_t>(family->reduction)));
-    std::vector<std::string> predictors;
-    std::vector<std::string> links;
-    for (const int place :
-         family->has_regression ? predictor_places(*family) : std::vector<int>{}) {
-      predictors.push_back(family->coordinate_name(place));
-      links.emplace_back(link_name(*family, place));
-    }
-    entry.add("predictors", Rcpp::wrap(predictors)).add("links", Rcpp::wrap(links));
-    entry.add("mean_is_main", Rf_ScalarLogical(family->mean_is_main() ? 1 : 0));
-    // The end of each parameter's range at which the family is a simpler one.
-    Rcpp::NumericVector edges(family->size(), NA_REAL);
-    if (const int j = family->find(Role::reciprocal); j >= 0) edges[j] = kInfinity;
-    if (const int j = family->find(Role::share); j >= 0) edges[j] = 0;
-    edges.names() = parameter_names(*family, {});
-    entry.add("edges", edges);
-    Record cases(static_cast<R_xlen_t>(family->cases.size()));
-    for (const Case& simpler : family->cases)
-      cases.add(simpler.family,
-                Record(1).add(family->parameters[simpler.place].name, simpler.value).list());
-    entry.add("cases", cases.list());
-    table.add(family->name, entry.list());
-  }
-  return table.list();
+SEXP core_family_names() {
+  std::vector<std::string> names;
+  for (const auto& family : compiled_families()) names.push_back(family->name);
+  return to_r(names);
+}
+
+SEXP core_family(SEXP description) {
+  return refusing_in_r([&] { return facts_for_r(FamilyScope::family_for(description)); });
 }
 
 SEXP core_summarise(SEXP specification, SEXP data) {

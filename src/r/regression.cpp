@@ -49,7 +49,7 @@ SEXP core_fit_regression(SEXP specification, SEXP rows) {
 // A column of estimates. With a `level`, also their standard errors and Wald limits.
 SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level) {
   return refusing_in_r([&] {
-    const Predictors predictors = predictors_of(fit, rows);
+    const Predictors predictors = predictors_of(fit, rows, what != "(link)");
     const bool plain = std::isnan(level) && Rf_isNull(field(fit, "rein")) != 0;
     const auto model = plain ? nullptr : regression_model_of(fit);
     const Prediction prediction(predictors, what, probability, vector_from(field(rows, "sizes")));
@@ -61,7 +61,7 @@ SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double
                             double level, const std::string& method) {
   return refusing_in_r([&] {
     const auto model = regression_model_of(fit);
-    const Predictors predictors = predictors_of(fit, rows);
+    const Predictors predictors = predictors_of(fit, rows, what != "(link)");
     const Prediction prediction(predictors, what, probability, vector_from(field(rows, "sizes")));
     return to_r(profile_predictions(prediction, maximum_of(fit), *model, test_kind_of(method),
                                     goal_for(level)));

@@ -15,19 +15,6 @@ std::vector<double> copy_of(SEXP values) {
   return Rf_isNull(values) ? std::vector<double>() : Rcpp::as<std::vector<double>>(values);
 }
 
-// A family's log density or log tail, as its `piece` says.
-RowFunction function_of(SEXP specification) {
-  const auto name = Rcpp::as<std::string>(field(specification, "piece"));
-  const Piece piece = name == "density" ? Piece::density
-                      : name == "cdf"   ? Piece::cdf
-                                        : Piece::survival;
-  return [&family = family_of(specification), trials = known_of(specification).trials, piece](
-             const std::array<double, 3>& values, double x) {
-    return log_term(family, {values.begin(), values.begin() + family.size()}, trials, x, piece)
-        .fixed<3>();
-  };
-}
-
 Node::Kind kind_of(const std::string& name) {
   if (name == "constant") return Node::Kind::constant;
   if (name == "gather") return Node::Kind::gather;
@@ -56,7 +43,7 @@ double core_tape_add(SEXP handle, const std::string& name, double size,
         node.arguments.push_back(&node_at(tape, slot));
       }
     }
-    if (!Rf_isNull(family)) node.function = function_of(family);
+    if (!Rf_isNull(family)) node.function = row_function_of(family);
     if (node.kind == Node::Kind::elementwise) {
       node.operation = find_operation(name);
       if (node.operation == nullptr) throw bad_input("it calls " + name + "()");

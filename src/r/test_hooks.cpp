@@ -12,8 +12,8 @@ SEXP core_special(int which, const Rcpp::NumericVector& x) {
   std::vector<double> padded(x.begin(), x.end());
   padded.resize(4 * block_count(padded.size(), 4), 0.5);
   Matrix results(padded.size(), 2);
-  all_families().front()->kernels().special_values(which, padded.data(), padded.size(),
-                                                   results.data());
+  compiled_families().front()->kernels().special_values(which, padded.data(), padded.size(),
+                                                        results.data());
   return to_r(Matrix(results.topRows(x.size())));
 }
 
@@ -90,6 +90,7 @@ SEXP core_wide_term(const Rcpp::NumericVector& x) {
 
 // The log density, cdf or survival at x, and its derivatives in the `fixed` parameters.
 SEXP core_log_term(SEXP specification, double x, int piece) {
+  const FamilyScope families;
   const Family& family = family_of(specification);
   const Known known = known_of(specification);
   const Term term = log_term(family, known.fixed, known.trials, x, static_cast<Piece>(piece));

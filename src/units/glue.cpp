@@ -1,5 +1,6 @@
 // All that speaks to R.
 #include "r/bridge.cpp"
+#include "r/bridge_family.cpp"
 #include "r/bridge_regression.cpp"
 #include "r/bridge_source.cpp"
 #include "r/bridge_user.cpp"

@@ -13,6 +13,7 @@
 #include "fit/runaways.cpp"
 #include "fit/search.cpp"
 #include "fit/separation.cpp"
+#include "fit/shapes.cpp"
 #include "fit/starts.cpp"
 #include "fit/user_edges.cpp"
 #include "fit/user_landscape.cpp"

@@ -16,7 +16,7 @@ log_complement <- function(log_p) ifelse(log_p > -0.7, log(-expm1(log_p)), log1p
 
 third <- function(p) c(p, NA)[[3]]
 
-shifted <- function(d, log_cdf, r, log_survival = function(z, k) log_cdf(-z, k)) {
+location_scale <- function(d, log_cdf, r, log_survival = function(z, k) log_cdf(-z, k)) {
   list(
     d = function(x, p) d((x - p[[1]]) / p[[2]], third(p)) - log(p[[2]]),
     p = function(x, p, lower) {
@@ -29,7 +29,7 @@ shifted <- function(d, log_cdf, r, log_survival = function(z, k) log_cdf(-z, k))
 box_cox <- function(z, k) if (is.na(k) || k == 0) z else log1p(pmax(k * z, -1)) / k
 from_box_cox <- function(h, k) if (is.na(k) || k == 0) h else expm1(k * h) / k
 
-extreme_value <- shifted(
+extreme_value <- location_scale(
   function(z, k) -(1 + sum(k, na.rm = TRUE)) * box_cox(z, k) - exp(-box_cox(z, k)),
   function(z, k) -exp(-box_cox(z, k)), function(n, k) from_box_cox(-log(stats::rexp(n)), k),
   function(z, k) log_complement(-exp(-box_cox(z, k)))
@@ -43,11 +43,11 @@ reference_laws <- list(
   weibull = from_r("weibull"), logis = from_r("logis"), cauchy = from_r("cauchy"),
   nbinom = from_r("nbinom", function(p) list(size = p[[1]], mu = p[[2]])),
   gumbel = extreme_value, gev = extreme_value,
-  t = shifted(
+  t = location_scale(
     function(z, df) stats::dt(z, df, log = TRUE), function(z, df) stats::pt(z, df, log.p = TRUE),
     stats::rt
   ),
-  laplace = shifted(
+  laplace = location_scale(
     function(z, k) -abs(z) - log(2),
     function(z, k) pmin(z, 0) + log(ifelse(z < 0, 0.5, 1 - exp(-abs(z)) / 2)),
     function(n, k) stats::rexp(n) - stats::rexp(n)

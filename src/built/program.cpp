@@ -1,0 +1,302 @@
+#include "built/program.h"
+
+#include <algorithm>
+#include <map>
+
+namespace fisherlik {
+namespace {
+
+// Rows go in runs short enough for this many numbers to hold all their steps.
+constexpr std::size_t kMostInWorkspace = 1U << 17U;
+
+// An operation on single numbers. The first steps are x and the parameters.
+struct Step {
+  const Operation* operation = nullptr;
+  std::vector<std::size_t> arguments;
+  double datum = 0;  // or the value of a constant
+  RowFunction function;
+  // A bit for each parameter, and then for x: those that it depends on, and has derivatives in.
+  std::uint64_t inputs = 0;
+  std::uint64_t variables = 0;
+};
+
+struct Path {
+  std::vector<Step> steps;
+  std::vector<std::pair<std::size_t, double>> guards;
+  std::size_t result = 0;
+};
+
+// Spells a tape's vectors out as steps.
+class Speller {
+ public:
+  explicit Speller(int parameters) {
+    for (int j = 0; j <= parameters; ++j) {
+      const std::uint64_t bit = std::uint64_t{1}
+                                << static_cast<unsigned>(j == 0 ? parameters : j - 1);
+      sizes_[slots_.size()] = 1;
+      slots_.push_back(steps_.size());
+      steps_.push_back({nullptr, {}, 0, {}, bit, bit});
+    }
+  }
+
+  void add(const RecordedNode& node) {
+    sizes_[slots_.size()] = node.size;
+    const auto row = [&](std::size_t first, std::size_t i) {
+      return slots_.at(first + (sizes_.at(first) == 1 ? 0 : i));
+    };
+    for (std::size_t i = 0; i < node.size; ++i) {
+      const double datum = node.data.empty() ? 0 : node.data[i % node.data.size()];
+      if (node.name == "constant" || node.name == "gather") {
+        slots_.push_back(node.name == "gather" ? slots_.at(node.arguments[i]) : constant(datum));
+      } else if (const Operation* operation = find_operation(node.name)) {
+        Step step{operation, {}, datum, node.function};
+        for (const std::size_t first : node.arguments) step.arguments.push_back(row(first, i));
+        slots_.push_back(appended(std::move(step)));
+      } else {
+        std::size_t sum = constant(0);
+        for (std::size_t k = 0; k < (node.name == "cumsum" ? i + 1 : sizes_.at(node.arguments[0]));
+             ++k) {
+          std::size_t term = row(node.arguments[0], k);
+          if (node.name == "product")
+            term = appended({find_operation("*"), {term, constant(node.data[k * node.size + i])}});
+          sum = appended({find_operation("+"), {sum, term}});
+        }
+        slots_.push_back(sum);
+      }
+    }
+  }
+
+  // With only the steps that the result and the guards need.
+  Path finished(const RecordedPath& recorded, std::size_t inputs) const {
+    std::vector<bool> needed(steps_.size());
+    std::fill_n(needed.begin(), inputs, true);
+    needed[slots_.at(recorded.result)] = true;
+    for (const auto& guard : recorded.guards) needed[slots_.at(guard.first)] = true;
+    for (std::size_t s = steps_.size(); s-- > 0;) {
+      for (const std::size_t argument : steps_[s].arguments)
+        needed[argument] = needed[argument] || needed[s];
+    }
+    Path path;
+    std::vector<std::size_t> places(steps_.size());
+    for (std::size_t s = 0; s < steps_.size(); ++s) {
+      if (!needed[s]) continue;
+      places[s] = path.steps.size();
+      for (std::size_t& argument : path.steps.emplace_back(steps_[s]).arguments)
+        argument = places[argument];
+    }
+    for (const auto& [slot, value] : recorded.guards)
+      path.guards.emplace_back(places[slots_[slot]], value);
+    path.result = places[slots_[recorded.result]];
+    return path;
+  }
+
+ private:
+  std::size_t constant(double value) { return appended({nullptr, {}, value}); }
+  std::size_t appended(Step step) {
+    for (const std::size_t argument : step.arguments) {
+      step.inputs |= steps_[argument].inputs;
+      if (!step.operation->stepwise) step.variables |= steps_[argument].variables;
+    }
+    steps_.push_back(std::move(step));
+    return steps_.size() - 1;
+  }
+
+  std::vector<Step> steps_;
+  std::vector<std::size_t> slots_;
+  std::map<std::size_t, std::size_t> sizes_;
+};
+
+// Forward derivatives of one path, for a run of rows. Each step has only the parts that it needs.
+class PathRun {
+ public:
+  PathRun(const Path& path, const FormulaRows& rows, std::size_t first, std::size_t size)
+      : path_(path),
+        rows_(rows),
+        size_(size),
+        parts_(part_count(rows.variables)),
+        wanted_((std::uint64_t{1} << static_cast<unsigned>(rows.variables)) - 1) {
+    thread_local Values workspace;
+    workspace.resize(
+        std::max(workspace.size(), (path.steps.size() * parts_ + kScratchArrays) * size));
+    numbers_ = workspace.data();
+    const std::size_t parameters = rows.links.size();
+    for (std::size_t s = 0; s < path.steps.size(); ++s) {
+      const Step& step = path.steps[s];
+      const bool same = step.inputs == 0 || (rows.one_law && (step.inputs >> parameters) == 0);
+      if (s <= parameters) {
+        set_input(s, first, same ? 1 : size);
+      } else if (step.operation == nullptr) {
+        *part(s, 0) = step.datum;
+      } else {
+        apply(s, same ? 1 : size);
+      }
+      for (int k = 0; same && size > 1 && k < (step.variables == 0 ? 1 : parts_); ++k)
+        std::fill_n(part(s, k) + 1, size - 1, *part(s, k));
+    }
+  }
+
+  bool holds_at(std::size_t i) const {
+    return std::all_of(path_.guards.begin(), path_.guards.end(),
+                       [&](const auto& guard) { return part(guard.first, 0)[i] == guard.second; });
+  }
+
+  void copy_result(std::size_t first, std::size_t count, double* out, std::size_t stride) const {
+    const auto copy = [&](int k, bool present) {
+      if (present) {
+        std::copy_n(part(path_.result, k) + first, count, out + k * stride + first);
+      } else {
+        std::fill_n(out + k * stride + first, count, 0);
+      }
+    };
+    copy(0, true);
+    for (int i = 0; i < rows_.variables; ++i) {
+      copy(slope_part(i), has(path_.result, i));
+      for (int j = 0; j <= i; ++j)
+        copy(curvature_part(i, j), has(path_.result, i) && has(path_.result, j));
+    }
+  }
+
+  static constexpr std::size_t kScratchArrays = 9;
+
+ private:
+  double* part(std::size_t step, int k) const {
+    return numbers_ + (kScratchArrays + step * parts_ + k) * size_;
+  }
+  bool has(std::size_t step, int variable) const {
+    return ((path_.steps[step].variables & wanted_) >> static_cast<unsigned>(variable) & 1U) != 0;
+  }
+  bool is_active(std::size_t step) const { return (path_.steps[step].variables & wanted_) != 0; }
+
+  void set_input(std::size_t s, std::size_t first, std::size_t count) {
+    const int j = static_cast<int>(s == 0 ? rows_.links.size() : s - 1);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double x = rows_.x[first + i];
+      const auto value = s == 0 ? chain(Jet<double, 1>::variable(0, 0), x, x, x)
+                                : rows_.links[j].to_user_term(
+                                      Jet<double, 1>::variable(rows_.coordinate(j, first + i), 0));
+      part(s, 0)[i] = value.value;
+      if (!has(s, j)) continue;
+      part(s, slope_part(j))[i] = value.gradient[0];
+      part(s, curvature_part(j, j))[i] = value.hessian[0];
+    }
+  }
+
+  // The step's value, and its derivatives in its arguments.
+  Run partials_of(std::size_t s, std::size_t count) const {
+    const Step& step = path_.steps[s];
+    const Operation& operation = *step.operation;
+    Run run{{}, {&step.datum, 0}, part(s, 0), {}, {}, &step.function};
+    for (int a = 0; a < static_cast<int>(step.arguments.size()); ++a) {
+      run.arguments[a] = {part(step.arguments[a], 0), 1};
+      if (!is_active(s) || !is_active(step.arguments[a])) continue;
+      run.first[a] = operation.partials == Partials::times ? part(step.arguments[1 - a], 0)
+                                                           : numbers_ + a * size_;
+      if (operation.partials == Partials::plus || operation.partials == Partials::minus)
+        std::fill_n(run.first[a], count, operation.partials == Partials::minus && a == 1 ? -1 : 1);
+      for (int b = 0; b <= a; ++b) {
+        if ((operation.curved >> static_cast<unsigned>(pair_index(a, b)) & 1U) == 0 ||
+            !is_active(step.arguments[b]))
+          continue;
+        run.second[pair_index(a, b)] = numbers_ + (3 + pair_index(a, b)) * size_;
+        if (operation.partials == Partials::times)
+          std::fill_n(run.second[pair_index(a, b)], count, 1);
+      }
+    }
+    operation.apply(run, 0, count);
+    return run;
+  }
+
+  static void add_product(double* to, const double* a, const double* b, const double* c,
+                          std::size_t count) {
+    if (c == nullptr) {
+#pragma omp simd
+      for (std::size_t i = 0; i < count; ++i) to[i] += a[i] * b[i];
+    } else {
+#pragma omp simd
+      for (std::size_t i = 0; i < count; ++i) to[i] += a[i] * b[i] * c[i];
+    }
+  }
+
+  void apply(std::size_t s, std::size_t count) {
+    const Run run = partials_of(s, count);
+    const std::vector<std::size_t>& arguments = path_.steps[s].arguments;
+    const auto arity = static_cast<int>(arguments.size());
+    for (int i = 0; i < rows_.variables; ++i) {
+      for (int j = -1; has(s, i) && j <= i; ++j) {
+        if (j >= 0 && !has(s, j)) continue;
+        const int k = j < 0 ? slope_part(i) : curvature_part(i, j);
+        double* out = part(s, k);
+        std::fill_n(out, count, 0);
+        for (int a = 0; a < arity; ++a) {
+          if (!has(arguments[a], i)) continue;
+          if (j < 0 || has(arguments[a], j))
+            add_product(out, run.first[a], part(arguments[a], k), nullptr, count);
+          for (int b = 0; j >= 0 && b < arity; ++b) {
+            const double* second = run.second[pair_index(std::max(a, b), std::min(a, b))];
+            if (second != nullptr && has(arguments[b], j))
+              add_product(out, second, part(arguments[a], slope_part(i)),
+                          part(arguments[b], slope_part(j)), count);
+          }
+        }
+        // Nothing times an infinite slope is nothing: the root of a count of 0 stays 0.
+#pragma omp simd
+        for (std::size_t row = 0; row < count; ++row)
+          out[row] = out[row] == out[row] ? out[row] : 0;
+      }
+    }
+  }
+
+  const Path& path_;
+  const FormulaRows& rows_;
+  std::size_t size_;
+  int parts_;
+  std::uint64_t wanted_;
+  double* numbers_ = nullptr;
+};
+
+class Program final : public RowFormula {
+ public:
+  explicit Program(std::vector<Path> paths) : paths_(std::move(paths)) {
+    for (const Path& path : paths_) longest_ = std::max(longest_, path.steps.size());
+  }
+
+  void evaluate(const FormulaRows& rows, double* out, std::size_t stride) const override {
+    const std::size_t most = std::clamp<std::size_t>(
+        kMostInWorkspace / (longest_ * part_count(rows.variables)), 1, kStripRows);
+    for (std::size_t first = 0; first < rows.size; first += most) {
+      const std::size_t size = std::min(most, rows.size - first);
+      std::array<bool, kStripRows> done{};
+      std::size_t left = size;
+      for (auto path = paths_.begin(); path != paths_.end() && left > 0; ++path) {
+        const PathRun run(*path, rows, first, size);
+        for (std::size_t i = 0; i < size;) {
+          const std::size_t from = i;
+          for (; i < size && !done[i] && run.holds_at(i); ++i) done[i] = true;
+          if (i > from) run.copy_result(from, i - from, out + first, stride);
+          left -= i++ - from;
+        }
+      }
+      for (std::size_t i = 0; left > 0 && i < size; ++i) {
+        if (!done[i]) out[first + i] = kNaN;
+      }
+    }
+  }
+
+ private:
+  std::vector<Path> paths_;
+  std::size_t longest_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<RowFormula> program_of(const std::vector<RecordedPath>& paths, int parameters) {
+  std::vector<Path> spelt;
+  for (const RecordedPath& path : paths) {
+    Speller speller(parameters);
+    for (const RecordedNode& node : path.nodes) speller.add(node);
+    spelt.push_back(speller.finished(path, parameters + 1));
+  }
+  return std::make_unique<Program>(std::move(spelt));
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,129 @@
+// Tweedie distribution with a power between 1 and 2: the sum of a Poisson number of gammas.
+#pragma once
+
+#include "family/definition.h"
+#include "math/gamma_tail.h"
+
+namespace fisherlik {
+
+struct Tweedie : Definition {
+  static constexpr const char* kName = "tweedie";
+  static constexpr const char* kTitle = "Tweedie";
+  static constexpr Peaks kPeaks = Peaks::one;
+  static constexpr Support kSupport = Support::positive;
+  static constexpr std::array kParameters{Parameter{"mu", Role::scale},
+                                          Parameter{"phi", Role::positive},
+                                          Parameter{"power", Role::power}};
+  static constexpr int kSpread = 1;
+  static constexpr bool kMainMoves = false;
+  static constexpr bool kHasAtom = true;
+  static constexpr bool kHasTails = true;
+  static constexpr Build kBuild = Build::none;
+
+  template <class T>
+  struct Law {
+    // Terms this far below the greatest change no digit.
+    static constexpr double kNegligible = 38;
+    // With sharper gammas than this, the law is a comb of spikes that takes for ever to add up.
+    static constexpr double kSharpest = 1e3;
+
+    T log_mean;
+    T log_shape;  // of each gamma
+    T shape;
+    T log_events;
+    T events;
+
+    Law(const T* law, const Frame& frame)
+        : log_mean(law[0]),
+          log_shape(-law[2]),
+          shape(exp(log_shape)),
+          log_events(exp(log_sigmoid(log_shape)) * (law[0] + log(frame.origin)) - law[1] -
+                     log_sigmoid(log_shape)),
+          events(exp(log_events)) {}
+
+    // The log of the sum over counts of their chance times exp(given(count)), outward from `first`.
+    // The terms are smooth, so where there are many, every few stand for the rest.
+    template <class Given>
+    T log_sum_from(double first, Given given) const {
+      if (!(shape.value < kSharpest && first < 1e15)) return T(kNaN);
+      first = larger(std::round(first), 1);
+      const double deviation = sqrt(smaller(first, events.value) / (1 + shape.value));
+      const double stride =
+          deviation > 3 && first > 12 * sqrt(first) ? std::floor(deviation / 1.5) : 1;
+      const auto term_at = [&](double count) {
+        return log_poisson_peak(count) - poisson_drop(count, events, log_events) + given(count);
+      };
+      T top = term_at(first);
+      T sum(1.0);
+      for (const double step : {stride, -stride}) {
+        for (int k = 1; first + k * step >= 1 && std::isfinite(top.value); ++k) {
+          const T gap = term_at(first + k * step) - top;
+          if (!(gap.value > -kNegligible) || k > 100 * kSharpest) break;
+          sum = gap.value > 0 ? sum * exp(-gap) + 1.0 : sum + exp(gap);
+          if (gap.value > 0) top += gap;
+        }
+      }
+      return top + log(sum * stride);
+    }
+
+    // The log of the value over the mean of this many gammas.
+    T step_to(double y, double count) const { return y - log_mean + log_events - log(count); }
+    double likeliest_count(double y) const {
+      return exp(log_events.value + (y - log_mean.value) * shape.value / (1 + shape.value));
+    }
+
+    T log_density(double y) const {
+      if (y <= kZeroPlace) return y == kZeroPlace ? -events : T(-kInfinity);
+      return log_sum_from(likeliest_count(y), [&](double count) {
+        const T total = shape * count;
+        return (log_shape + log(count)) * 0.5 - kLogRootTwoPi - stirling_error(total) -
+               total * exp_remainder(step_to(y, count));
+      });
+    }
+
+    // The tail away from the mean is added up, and so is the other if that one is not small.
+    T log_tail(double y, double side) const {
+      if (y <= kZeroPlace) {
+        const T below = y == kZeroPlace ? -events : T(-kInfinity);
+        return side < 0 ? below : log_complement(below);
+      }
+      const bool outer = (y > log_mean.value) == (side > 0);
+      if (!outer) {
+        const T other = log_tail(y, -side);
+        if (other.value < -0.1) return log_complement(other);
+      }
+      const T some = log_sum_from(outer ? likeliest_count(y) : events.value, [&](double count) {
+        const T q = exp((log_shape + log(count)) * -0.5) * side;
+        return log_gamma_survival(step_to(y, count) / q, q);
+      });
+      return side > 0 ? some : some + softplus(-events - some);
+    }
+    T log_cdf(double y) const { return log_tail(y, -1); }
+    T log_survival(double y) const { return log_tail(y, 1); }
+
+    Bulk bulk() const {
+      const double count = larger(events.value, 1);
+      return {log_mean.value + log(count) - log_events.value, sqrt((1 + 1 / shape.value) / count),
+              -kInfinity, kInfinity, true};
+    }
+  };
+
+  // Matches the variance, and takes the power that gives the share of zeros.
+  static Values start(const Pilot& data, const Known& known) {
+    const double mean = known.value_or(0, data.mean());
+    const double variation = data.mean_of([mean](double x) { return std::pow(x / mean - 1, 2); });
+    const double zeros = data.mean_of([](double x) { return x > 0 ? 0 : 1; });
+    const double power = known.value_or(2, std::clamp(2 + 1 / (variation * log(zeros)), 1.2, 1.8));
+    return {mean, variation * std::pow(mean, 2 - power), power};
+  }
+
+  static double draw(const Values& values, double) {
+    const double rest = 2 - values[2];
+    const double events = std::pow(values[0], rest) / (values[1] * rest);
+    const double shape = rest / (values[2] - 1);
+    const double count = draw_poisson(events);
+    return count > 0 ? draw_gamma(count * shape) * values[0] / (events * shape) : 0;
+  }
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,12 @@
+// The families that are made at run time.
+#include "built/composite.cpp"
+#include "built/levels.cpp"
+#include "built/linked.cpp"
+#include "built/mixture.cpp"
+#include "built/mixture_starts.cpp"
+#include "built/mode_search.cpp"
+#include "built/program.cpp"
+#include "built/row_formula.cpp"
+#include "built/shifted.cpp"
+#include "built/user_family.cpp"
+#include "built/with_atom.cpp"
