@@ -67,7 +67,10 @@ check_unpenalised <- function(fit, name) {
 model_label <- function(fit) {
   parts <- or_else(formula_lines(fit), toString(names(fit$coefficients)))
   paste(
-    c(if (!is_written(fit)) family_name(fit), parts[nzchar(parts)], if (length(all_fixed(fit))) format_values(all_fixed(fit))),
+    c(
+      if (!is_written(fit)) family_name(fit), parts[nzchar(parts)],
+      if (length(all_fixed(fit))) format_values(all_fixed(fit))
+    ),
     collapse = "; "
   )
 }

@@ -18,9 +18,9 @@
 #' @section Thresholds:
 #' The likelihood is often unbounded as `threshold` nears the least value. That spike is never the
 #' fit, and data with no other peak have no maximum. A density that rises from the threshold no more
-#' slowly than a straight line, such as a Weibull's with a `shape` up to 2, makes the fit not regular:
-#' it has no standard errors, and the level of its intervals is only nominal. For `"exp"`, `"gpd"`,
-#' `"pareto"` and `"gompertz"` the threshold is the least value itself.
+#' slowly than a straight line, such as a Weibull's with a `shape` up to 2, makes the fit not
+#' regular: it has no standard errors, and the level of its intervals is only nominal. For `"exp"`,
+#' `"gpd"`, `"pareto"` and `"gompertz"` the threshold is the least value itself.
 #'
 #' @section Mixtures:
 #' Each component's parameters get its number, as in `mean1` and `sd1`, or `shape1_1` if the name
@@ -28,9 +28,9 @@
 #' medians, unless something is `fixed`. `predict(fit, type = "membership")` gives the chance that
 #' each value came from each component.
 #'
-#' The fit is the highest regular peak found from many starts. A component is not regular if it rests
-#' on under 2.5 rows, or on under 10 and is far narrower than the widest: 0.3 times, or 0.02 if it
-#' lies apart from the rest. In a regression each slope adds 1.5 to those numbers of rows.
+#' The fit is the highest regular peak found from many starts. A component is not regular if it
+#' rests on under 2.5 rows, or on under 10 and is far narrower than the widest: 0.3 times, or 0.02
+#' if it lies apart from the rest. In a regression each slope adds 1.5 to those numbers of rows.
 #' Choose the number of components by [rank_families()], because [anova()]'s test does not hold.
 #'
 #' In a regression every component has the main formula, each with coefficients of its own, unless
@@ -38,7 +38,8 @@
 #' predictor is the log of its ratio to the last weight.
 #'
 #' @param family String or family: one of the [families], or from [new_family()] or these functions.
-#' @param ... Strings or families: the components. All are for counts, for shares or for measurements.
+#' @param ... Strings or families: the components. All are for counts, for shares or for
+#'   measurements.
 #' @param k Whole number from 2 to 12: how many components, if one family is given.
 #' @return A `fisherlik_family`: a plain list that survives [saveRDS()].
 #' @references McLachlan, G. and Peel, D. (2000) *Finite Mixture Models*. Wiley.
@@ -82,7 +83,9 @@ mixture_of <- function(..., k = NULL) {
   if (length(families) == 1 && is.character(families[[1]])) families <- as.list(families[[1]])
   count <- check_whole(or_else(k, length(families)), "k", 2, most_components)
   if (!length(families) %in% c(1, count)) {
-    bad_input("`k` is ", count, ", but ", length(families), " families are given.\nGive one, or `k`.")
+    bad_input(
+      "`k` is ", count, ", but ", length(families), " families are given.\nGive one, or `k`."
+    )
   }
   combined("mixture_of", unname(families), count)
 }
@@ -90,10 +93,13 @@ mixture_of <- function(..., k = NULL) {
 combined <- function(kind, families, count = 1, where = parent.frame(2)) {
   parts <- lapply(families, function(family) {
     facts <- check_family(family, where = where)
-    if (facts$support == "levels" || !identical(or_else(facts[["link"]], facts$links[1]), facts$links[1])) {
+    if (facts$support == "levels" || !identical(
+      or_else(facts[["link"]], facts$links[1]), facts$links[1]
+    )) {
       bad_input(
         "`family` ", if (facts$support == "levels") "is for a factor's levels" else "has a link",
-        ", which ", kind, "() cannot build on.\nName a family of numbers, and give `link` to fit_mle()."
+        ", which ", kind,
+        "() cannot build on.\nName a family of numbers, and give `link` to fit_mle()."
       )
     }
     facts$spec
@@ -107,7 +113,9 @@ combined <- function(kind, families, count = 1, where = parent.frame(2)) {
 print.fisherlik_family <- function(x, ...) {
   check_dots_empty(...)
   facts <- facts_of(x)
-  writeLines(strwrap(paste0(facts$name, ", with the parameters ", toString(facts$parameters)), exdent = 2))
+  writeLines(
+    strwrap(paste0(facts$name, ", with the parameters ", toString(facts$parameters)), exdent = 2)
+  )
   if (identical(x$kind, "user")) writeLines(strwrap(user_family_note(x)))
   invisible(x)
 }

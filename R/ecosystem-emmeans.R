@@ -66,7 +66,9 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
     },
     V = padded(t(padded(covariance[kept, kept, drop = FALSE]))),
     dffun = function(k, dfargs) Inf, dfargs = list(),
-    misc = if (name %in% c("meanlog", "mu") && is_one_of(object$family, c("lnorm", "lpearson3", "gengamma"))) {
+    misc = if (name %in% c("meanlog", "mu") && is_one_of(
+      object$family, c("lnorm", "lpearson3", "gengamma")
+    )) {
       list(tran = "log", inv.lbl = "response")
     } else if (!link %in% c("identity", "log(x / last)")) {
       list(tran = if (link == "logit(x - 1)") link_functions(link) else link, inv.lbl = name)

@@ -6,11 +6,14 @@
 #' @exportS3Method ggplot2::predictdf
 predictdf.fisherlik_regression <- function(model, xseq, se, level) {
   new <- data.frame(x = xseq)
-  if (has_levels(model)) bad_input("a factor has no mean to draw.\nDraw predict(type = \"response\").")
+  if (has_levels(model)) bad_input(
+    "a factor has no mean to draw.\nDraw predict(type = \"response\")."
+  )
   curve <- data.frame(x = xseq, y = unname(predict(model, new, "response")))
   if (!any(is.finite(curve$y))) {
     bad_input(
-      "this ", family_name(model), " fit has no mean to draw.\nDraw predict(type = \"quantile\") instead."
+      "this ", family_name(model),
+      " fit has no mean to draw.\nDraw predict(type = \"quantile\") instead."
     )
   }
   if (se) {
@@ -45,7 +48,8 @@ as_glm <- function(fit) {
   name <- names(check_in_memory(fit)$predictors)[1]
   if (!facts_of(fit$family)$mean_is_main) {
     bad_input(
-      "the formula of this ", family_name(fit), " fit gives `", name, "`, which effects would draw ",
+      "the formula of this ", family_name(fit), " fit gives `", name,
+      "`, which effects would draw ",
       "as if it were the mean.\nUse emmeans::emmip(), or predict(type = \"response\")."
     )
   }

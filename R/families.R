@@ -24,6 +24,20 @@
 #' | `"gev"` | `location`, `scale`, `shape` | any | |
 #' | `"gpd"` | `scale`, `shape` | 0 or more | |
 #' | `"unif"` | `min`, `max` | any | from the extremes |
+#' | `"nbinom1"` | `mu`, `phi` | 0, 1, 2, ... | |
+#' | `"betabinom"` | `prob`, `precision`, with `size` in `fixed` | 0 to `size` | |
+#' | `"llogis"`, `"invgamma"`, `"invweibull"` | `shape`, `scale` | above 0 | |
+#' | `"pareto"` | `shape`, `scale` | 0 or more | |
+#' | `"burr"` | `shape1`, `shape2`, `scale` | above 0 | |
+#' | `"gompertz"` | `shape`, `rate` | 0 or more | |
+#' | `"gengamma"` | `mu`, `sigma`, `Q` | above 0 | |
+#' | `"pearson3"` | `mean`, `sd`, `skew` | any | |
+#' | `"lpearson3"` | `meanlog`, `sdlog`, `skew` | above 0 | |
+#' | `"skewnorm"` | `xi`, `omega`, `alpha` | any | |
+#' | `"tweedie"` | `mu`, `phi`, `power` | 0 or more | |
+#' | `"ordinal"`, `"categorical"` | from the levels | a factor | |
+#'
+#' The [combinators] build more from these, and [new_family()] takes your own.
 #'
 #' The estimate of `sd` divides by n, not by n - 1. Counts can be as large as 2^53. Exact
 #' intervals need data that are neither censored nor truncated.
@@ -35,21 +49,42 @@
 #' \eqn{F = \exp(-(1 + shape \, z)^{-1/shape})}, and `"gpd"`, for excesses over a threshold, has
 #' \eqn{1 - F = (1 + shape \, x / scale)^{-1/shape}}. A positive `shape` means a heavy tail.
 #'
+#' `"llogis"`, `"gompertz"` and `"gengamma"` are as in flexsurv, so `"gengamma"` is `"lnorm"` at
+#' `Q = 0`. The Gompertz hazard is \eqn{rate \, e^{shape \, x}}: with a negative `shape`, some lives
+#' never end. `"pareto"`, `"invgamma"`, `"invweibull"` and `"burr"` are as in actuar, so `"pareto"`
+#' has \eqn{1 - F = (1 + x / scale)^{-shape}}. `"skewnorm"` is as in sn. `"pearson3"` is a gamma
+#' with the given moments, and `"lpearson3"` is that for natural logs. The variance of `"nbinom1"`
+#' is \eqn{mu (1 + phi)}, and that of `"tweedie"` is \eqn{phi \, mu^{power}}, for a `power` between
+#' 1 and 2. The `precision` of `"betabinom"` is the sum of its beta's shapes.
+#'
+#' @section Levels of a factor:
+#' `"ordinal"` is the cumulative link model of `MASS::polr()`. It has no intercept, and cut points
+#' named like `Low|Medium`, each of which can have a formula in `parameters`. `"categorical"` is the
+#' model of `nnet::multinom()`, with the main formula for each level but the first. Both take up to
+#' 100 levels, each of which must occur. A fit with no formula is the regression on `~ 1`.
+#'
 #' @section Limits on the boundary:
-#' `"nbinom"` is the Poisson at `size = Inf`, `"t"` is the Normal at `df = Inf`, and `"zipois"` is
-#' the Poisson at `zero_prob = 0`. A fit returns the limit itself when that is best.
+#' `"nbinom"` is the Poisson at `size = Inf`, `"nbinom1"` at `phi = 0` and `"zipois"` at
+#' `zero_prob = 0`. `"t"` is the Normal at `df = Inf`, and `"betabinom"` the binomial at
+#' `precision = Inf`. A fit returns the limit itself when that is best.
+#'
+#' `"gengamma"`, `"burr"`, `"pareto"`, `"skewnorm"` and `"tweedie"` have limits that their
+#' parameters cannot express, such as the Weibull for `"burr"`. If one is higher than every peak,
+#' there is no maximum, and the error names the limit.
 #'
 #' @section Several maxima:
 #' The likelihoods of `"cauchy"`, `"t"`, `"gev"` and `"gpd"` can have several peaks, and the fit is
 #' the highest regular one. The last three also grow without limit as the mass
 #' piles up on one observation, or for a `shape` below -1. So does `"cauchy"` with late entry. Such
 #' a limit is never the fit, nor is a peak of `"t"` with `df` below 1 that rests on about three
-#' values, and data with no other peak have no maximum.
+#' values, and data with no other peak have no maximum. The same holds for a Pearson `skew` past 2,
+#' so an interval that reaches that has no end.
 #'
 #' @section Fits that are not regular:
-#' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, and
-#' there the level of their profile intervals is only nominal. `"laplace"` has none for its
-#' location, which is the median, or for either parameter if the data are censored or truncated.
+#' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, or
+#' the Pearson families when `skew` is 1.41 or more in size. There the level of their profile
+#' intervals is only nominal. `"laplace"` has none for its location, which is the median, or for
+#' either parameter if the data are censored or truncated.
 #'
 #' @references Clopper, C. J. and Pearson, E. S. (1934) The use of confidence or fiducial limits
 #'   illustrated in the case of the binomial. *Biometrika* 26, 404--413.

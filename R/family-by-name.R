@@ -12,13 +12,16 @@ family_by_name <- function(name, density, where, given) {
   }
   environment(log_density) <- scope
   make <- function(roles, kind, ...) {
-    new_family(name, log_density, roles, kind$support, discrete = kind$discrete, start = values, ...)
+    new_family(
+      name, log_density, roles, kind$support, discrete = kind$discrete, start = values, ...
+    )
   }
   roles <- vapply(values, function(value) "real", "")
   for (kind in supports_to_try(log_density, values)) {
     trial <- make(roles, kind)
     error_at <- function(at) abs(core_integral(list(family = trial, fixed = at)) - 1)
-    # A wide density adds up to 1 over the whole numbers too, and a wide mass function integrates to 1.
+    # A wide density adds up to 1 over the whole numbers too, and a wide mass function integrates to
+    # 1.
     small <- error_at(sign(values) * pmin(abs(values), 0.6 + seq_along(values) / 20))
     if (isTRUE(error_at(values) < 1e-4) && !isTRUE(small > 1e-4 && small < 0.9)) {
       roles[] <- vapply(seq_along(values), role_by_trial, "", values, log_density, error_at, kind)
@@ -36,7 +39,9 @@ trial_values <- function(name, arguments, given) {
   # A default such as 1 / rate is another way to give a parameter.
   own <- vapply(arguments, function(default) !is.call(default), NA)
   usable <- setdiff(names(arguments)[own], c("log", "ncp", "..."))
-  start <- check_values(given$start, "start", setdiff(c(names(arguments), names(given$start)), "..."))
+  start <- check_values(
+    given$start, "start", setdiff(c(names(arguments), names(given$start)), "...")
+  )
   known <- c(start, unlist(as.list(given$fixed)[intersect(names(given$fixed), names(arguments))]))
   blank <- vapply(arguments[usable], identical, NA, quote(expr = ))
   wanted <- union(if (length(start)) usable[blank] else usable, names(known))
@@ -64,7 +69,9 @@ supports_to_try <- function(log_density, values) {
   supports <- list(c(-Inf, Inf), c(0, Inf), c(0, 1))
   if (!lives(-sizes)) supports <- supports[if (lives(sizes[sizes > 1])) c(2, 3, 1) else c(3, 2, 1)]
   c(
-    if (lives(c(sizes, -sizes) + 1e-3 * (sizes >= 1))) lapply(supports, function(ends) list(support = ends, discrete = FALSE)),
+    if (lives(c(sizes, -sizes) + 1e-3 * (sizes >= 1))) lapply(
+      supports, function(ends) list(support = ends, discrete = FALSE)
+    ),
     lapply(0:1, function(least) list(support = c(least, Inf), discrete = TRUE))
   )
 }
@@ -74,10 +81,15 @@ role_by_trial <- function(j, values, log_density, error_at, kind) {
   x <- c(0.2, 0.7, 1, 3, abs(values))
   same <- function(a, b) isTRUE(all.equal(a, b))
   size <- if (values[j] == 0) 0.3 else abs(values[j])
-  mirrored <- same(log_densities_at(log_density, x, at(size)), log_densities_at(log_density, x, at(-size)))
+  mirrored <- same(
+    log_densities_at(log_density, x, at(size)), log_densities_at(log_density, x, at(-size))
+  )
   valid <- function(value) isTRUE(error_at(at(value)) < 1e-3)
   if (values[j] <= 0 || (!mirrored && (valid(-size) || valid(-0.1)))) {
-    moves <- same(log_densities_at(log_density, x + 1, at(values[j] + 1)), log_densities_at(log_density, x, values))
+    moves <- same(
+      log_densities_at(log_density, x + 1, at(values[j] + 1)),
+      log_densities_at(log_density, x, values)
+    )
     if (moves && kind$support[1] == -Inf) "location" else "real"
   } else if (size < 1 && !valid(1.5) && !valid(5)) {
     "probability"

@@ -13,7 +13,9 @@ family_table <- local({
 })
 
 facts_of <- function(family) {
-  if (is.character(family)) family_table()[[family]] else c(core_family(family), list(spec = family))
+  if (is.character(family)) family_table()[[family]] else c(
+    core_family(family), list(spec = family)
+  )
 }
 
 family_name <- function(fit) if (is.character(fit$family)) fit$family else facts_of(fit$family)$name
@@ -29,8 +31,8 @@ is_one_of <- function(family, names) {
 
 new_description <- function(kind, ...) structure(list(kind = kind, ...), class = "fisherlik_family")
 
-# The facts of a family as the user gave it. One of glm()'s brings its `link`. Other names are looked
-# up from `where`, with the parameters that are `given`.
+# The facts of a family as the user gave it. One of glm()'s brings its `link`. Other names are
+# looked up from `where`, with the parameters that are `given`.
 check_family <- function(family, name = "family", where = NULL, given = NULL) {
   if (is.character(family) && length(family) == 1 && !is.na(family)) {
     return(family_named(family, name, where, given))
@@ -101,7 +103,9 @@ family_of_glm <- function(family, name) {
 with_link <- function(family, link) {
   if (inherits(link, "link-glm")) link <- link$name
   if (!is.null(link) && !is.null(family[["link"]]) && !identical(link, family[["link"]])) {
-    bad_input("`family` has the link \"", family[["link"]], "\", and `link` differs.\nGive it once.")
+    bad_input(
+      "`family` has the link \"", family[["link"]], "\", and `link` differs.\nGive it once."
+    )
   }
   link <- or_else(link, family[["link"]])
   if (is.null(link)) {

@@ -49,7 +49,10 @@ input_ranges <- function(family) {
   ends <- pmin(pmax(family$support, -largest), largest)
   if (!family$discrete && ends[1] == 0) ends <- c(tiny, if (ends[2] == 1) 1 - 2^-53 else ends[2])
   cbind(ends, vapply(family$parameters, function(role) {
-    switch(role, probability = c(tiny, 1 - 2^-53), real = , location = c(-1, 1) * largest, c(tiny, largest))
+    switch(
+      role, probability = c(tiny, 1 - 2^-53), real = , location = c(-1, 1) * largest,
+      c(tiny, largest)
+    )
   }, c(0, 0)))
 }
 
@@ -85,7 +88,10 @@ values_by_row <- function(form, rows) {
   }
   all <- seq_len(nrow(rows))
   changes <- rowSums(rows[-1, -1, drop = FALSE] != rows[-nrow(rows), -1, drop = FALSE]) > 0
-  runs <- switch(form$takes, "many laws" = list(all), "many values" = split(all, cumsum(c(0, changes %in% TRUE))), all)
+  runs <- switch(
+    form$takes, "many laws" = list(all),
+    "many values" = split(all, cumsum(c(0, changes %in% TRUE))), all
+  )
   unlist(lapply(runs, function(some) {
     found <- at(some, if (form$takes == "many laws") some else some[1])
     or_else(found, vapply(some, function(i) or_else(at(i, i), NaN), 0))
@@ -99,14 +105,18 @@ paths_of <- function(form, inputs, plain, ranges) {
   paths <- list()
   pending <- list(numeric())
   while (length(pending)) {
-    path <- recording$path <- list2env(list(choices = pending[[1]], ranges = ranges, made = 0, nodes = list(), seen = list()))
+    path <- recording$path <- list2env(
+      list(choices = pending[[1]], ranges = ranges, made = 0, nodes = list(), seen = list())
+    )
     forced <- length(path$choices)
     tape <- tape_of(inputs, function(...) {
       traced <- lapply(seq_along(inputs) - 1L, function(slot) new_traced(slot, slot))
       result <- as_traced(call_by_row(form, traced[[1]], traced[-1], f))
       if (length(result) != 1) untraceable("it gives ", length(result), " numbers for one value")
       path$result <- node_of(result)
-      agrees <- length(paths) || !is.finite(plain) || isTRUE(abs(numbers_of(result) - plain) < 1e-8 * (1 + abs(plain)))
+      agrees <- length(paths) || !is.finite(plain) || isTRUE(
+        abs(numbers_of(result) - plain) < 1e-8 * (1 + abs(plain))
+      )
       if (!agrees) untraceable("its record disagreed with a plain call")
       result
     })
@@ -114,7 +124,9 @@ paths_of <- function(form, inputs, plain, ranges) {
       return(tape)
     }
     core_tape_release(tape)
-    paths <- c(paths, list(mget(c("nodes", "guards", "outcomes", "result"), path, ifnotfound = list(NULL))))
+    paths <- c(
+      paths, list(mget(c("nodes", "guards", "outcomes", "result"), path, ifnotfound = list(NULL)))
+    )
     others <- lapply(setdiff(seq_along(path$choices), seq_len(forced)), function(k) {
       c(path$choices[seq_len(k - 1)], 3 - path$choices[k])
     })
@@ -137,13 +149,25 @@ outcomes_on_path <- function(path, slot) {
   node <- path$nodes[[match(slot, path$firsts)]]
   operands <- lapply(node$arguments, function(first) {
     operand <- if (first >= ncol(path$ranges)) path$nodes[[match(first, path$firsts)]]
-    if (is.null(operand)) path$ranges[, first + 1] else if (operand$name == "constant") range(operand$data)
+    if (is.null(operand)) path$ranges[, first + 1] else if (operand$name == "constant") range(
+      operand$data
+    )
   })
-  known <- if (node$name == "missing") 0 else settled_outcome(node$name, operands[[1]], operands[[2]])
+  known <- if (node$name == "missing") 0 else settled_outcome(
+    node$name, operands[[1]], operands[[2]]
+  )
   if (!is.null(known)) {
     return(rep(known, node$size))
   }
-  key <- paste(node$name, toString(ifelse(lengths(operands) > 0 & node$size == 1 & node$arguments >= ncol(path$ranges), format(operands, digits = 17), node$arguments)))
+  key <- paste(
+    node$name,
+    toString(
+      ifelse(
+        lengths(operands) > 0 & node$size == 1 & node$arguments >= ncol(path$ranges),
+        format(operands, digits = 17), node$arguments
+      )
+    )
+  )
   if (is.null(path$seen[[key]])) {
     natural <- pmin(core_tape_values(recording$tape, slot, FALSE), 2)
     places <- path$made + seq_len(node$size)

@@ -15,10 +15,29 @@
 #' | weibull, gpd | log `scale` | `shape` |
 #' | logis, cauchy, laplace, gumbel | `location` | `scale` |
 #' | t; gev | `location` | `scale` and `df`; `scale` and `shape` |
+#' | nbinom1; betabinom | log `mu`; logit `prob` | `phi`; `precision` |
+#' | llogis, pareto, invgamma, invweibull; burr | log `scale` | `shape`; `shape1` and `shape2` |
+#' | gompertz | log `rate` | `shape` |
+#' | gengamma | `mu` | `sigma` and `Q` |
+#' | pearson3; lpearson3 | `mean`; `meanlog` | `sd` or `sdlog`, and `skew` |
+#' | skewnorm | `xi` | `omega` and `alpha` |
+#' | tweedie | log `mu` | `phi`, and `power` as `logit(power - 1)` |
+#' | ordinal | `location`, with no intercept | the cut points |
+#' | categorical | the second level's log odds against the first | the later levels' |
+#'
+#' The [combinators] keep their family's predictors, and add one for each new parameter.
 #'
 #' The main coefficients come first, named as [glm()] names them, and the others are named like
 #' `sd:(Intercept)`. A column that the earlier ones reproduce, to about 13 digits, is aliased and
 #' has the coefficient `NA`. A model can have up to 2,000 columns.
+#'
+#' @section Other links:
+#' In place of a logit, `link` can be `"probit"`, `"cloglog"`, `"cauchit"`, `"log"` or `"identity"`.
+#' For `"ordinal"` it can be one of the first three. In place of a log or the identity, it can be
+#' `"log"`, `"identity"`, `"sqrt"`, `"inverse"` or `"1/mu^2"`. Standard errors are from the observed
+#' information, so with such a link they differ a little from [glm()]'s, which are `vcov(type =
+#' "expected")`. If the best fit puts a row's probability at 0 or 1, or its rate at 0, the status is
+#' `"boundary"`, and the coefficients have profile intervals but no standard errors.
 #'
 #' @section When there is no maximum:
 #' If some coefficients separate the successes from the failures, or single out rows that are all
@@ -48,7 +67,11 @@
 #'
 #' @param formula A formula, read as [glm()] reads it. Its response is as `x` is in [fit_mle()], or
 #'   for `"binom"`, `cbind(successes, failures)` or proportions with the trials as `weights`.
-#' @param family String: one of the [families], but not `"unif"`.
+#' @param family As for [fit_mle()], but not `"unif"`. Or one of [glm()]'s, such as
+#'   `binomial("probit")`.
+#' @param link String: the main predictor's link, or `NULL` for the usual one.
+#' @param start Named list, or `NULL`: valid values for a family that is found by name. See
+#'   [new_family()].
 #' @param data Data frame, list or environment that holds the variables, or one of the [sources].
 #' @param parameters Named list of one-sided formulas for the other parameters, or `NULL`.
 #' @param weights Numeric vector, looked for in `data`. See [fit_mle()] for what they can mean.
@@ -87,7 +110,10 @@ fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, s
   if (missing(data)) data <- NULL
   given <- if (!missing(family)) family
   family <- check_family(given, where = parent.frame(), given = list(start = start, fixed = fixed))
-  check_needs(!is.null(start) && !(is.character(given) && is.list(family$spec)), "start", "a d function of your own")
+  check_needs(
+    !is.null(start) && !(is.character(given) && is.list(family$spec)), "start",
+    "a d function of your own"
+  )
   if (!inherits(formula, "formula") || length(formula) != 3) {
     bad_input("`formula` has no response.\nWrite it like y ~ x.")
   }
@@ -135,7 +161,8 @@ check_held <- function(fit, rows) {
   unknown <- setdiff(names(fit$held), unlist(lapply(rows$formulas, `[[`, "held")))
   if (isTRUE(unknown[1] %in% names(fit$predictors))) {
     bad_input(
-      "`fixed` cannot hold the ", if (unknown[1] == names(fit$predictors)[1]) "main ", "predictor `",
+      "`fixed` cannot hold the ", if (unknown[1] == names(fit$predictors)[1]) "main ",
+      "predictor `",
       unknown[1], "`.\nHold its coefficients, or use offset()."
     )
   }

@@ -15,7 +15,8 @@ fit_levels <- function(x, family, weights, fixed, weight_type, drop_missing, unu
     if (!is.null(weights)) call$weights <- as.name(check_name(weights, "weights"))
   } else {
     if (is.table(x) || length(dim(x)) > 1) x <- if (is.data.frame(x) && ncol(x) == 1) x[[1]] else as_values(x, "x", family)
-    data <- list(x = x, w = if (!is.null(weights)) as_observations(numeric(NROW(x)), family, weights, TRUE)$weights)
+    data <- list(x = x)
+    data$w <- as_observations(numeric(NROW(x)), family, weights, TRUE)$weights
     if (!is.null(weights)) call$weights <- quote(w)
   }
   call[c("family", "data")] <- list(family$spec, quote(.levels))
@@ -119,13 +120,21 @@ level_predictions <- function(fit, question, ask) {
     bad_input("a level has no standard error or `interval`.\nAsk for those of type = \"response\".")
   }
   if (question$type == "link") {
-    return(if (fit$family$kind == "ordinal") ask("(link)", NA) else beside_each_other(lapply(stats::setNames(nm = levels[-1]), ask, NA)))
+    return(
+      if (fit$family$kind == "ordinal") ask("(link)", NA) else beside_each_other(
+        lapply(stats::setNames(nm = levels[-1]), ask, NA)
+      )
+    )
   }
-  chances <- beside_each_other(lapply(stats::setNames(seq_along(levels) - 1, levels), ask, type = "(chance)"))
+  chances <- beside_each_other(
+    lapply(stats::setNames(seq_along(levels) - 1, levels), ask, type = "(chance)")
+  )
   if (question$type != "class") {
     return(chances)
   }
-  likeliest <- factor(levels[max.col(chances, "first")], levels, ordered = is.ordered(fit$model[[1]]))
+  likeliest <- factor(
+    levels[max.col(chances, "first")], levels, ordered = is.ordered(fit$model[[1]])
+  )
   stats::setNames(likeliest, rownames(chances))
 }
 
@@ -133,7 +142,9 @@ level_predictions <- function(fit, question, ask) {
 level_measure <- function(fit, members, data, count) {
   top <- length(fit$family$levels) - 1
   rows <- nrow(fit$model)
-  below <- vapply(0:top, function(k) core_cdf(members, rep(k, rows * count), everywhere), numeric(rows * count))
+  below <- vapply(
+    0:top, function(k) core_cdf(members, rep(k, rows * count), everywhere), numeric(rows * count)
+  )
   chances <- below - cbind(0, below[, -(top + 1), drop = FALSE])
   seen <- outer(as.double(data$x), 0:top, `==`)
   cbind(vapply(seq_len(count), function(k) {

@@ -275,7 +275,8 @@ coefficient_names <- function(x, predictor, family) {
 
 with_some_columns <- function(x, columns) {
   structure(
-    x[, columns, drop = FALSE], assign = attr(x, "assign")[columns], contrasts = attr(x, "contrasts")
+    x[, columns, drop = FALSE], assign = attr(x, "assign")[columns],
+    contrasts = attr(x, "contrasts")
   )
 }
 

@@ -48,7 +48,9 @@ case_of <- function(small, large) {
   for (name in names(cases)) {
     held <- if (!anyNA(cases[[name]])) case_of(small, name)
     if (length(held) == 1) {
-      names(held) <- counterparts(families[[2]], cases[[name]])[match(names(held), facts_of(name)$predictors)]
+      names(held) <- counterparts(
+        families[[2]], cases[[name]]
+      )[match(names(held), facts_of(name)$predictors)]
       return(c(cases[[name]], held))
     }
   }
@@ -58,7 +60,11 @@ case_of_built <- function(small, large) {
   if (length(large$parts) != 1) {
     # The same function, found by name twice, has two copies of what it reads.
     fields <- c("kind", "name", "parameters", "support", "levels", "link", "parts")
-    return(if (is.list(small) && isTRUE(all.equal(unclass(small)[fields], unclass(large)[fields], check.environment = FALSE))) list())
+    return(
+      if (is.list(small) && isTRUE(
+        all.equal(unclass(small)[fields], unclass(large)[fields], check.environment = FALSE)
+      )) list()
+    )
   }
   if (is.list(small) && identical(small[c("kind", "link")], large[c("kind", "link")])) {
     return(case_of(small$parts[[1]], large$parts[[1]]))
@@ -154,7 +160,9 @@ designs_of <- function(fit, frame, held, large) {
     if (k > 1 && anyNA(case) && isTRUE(rows)) {
       return(list(NULL))
     }
-    designs[[counterparts(family, case)[k]]] <- list(x = x[rows, , drop = FALSE], offset = offset[rows])
+    designs[[counterparts(family, case)[k]]] <- list(
+      x = x[rows, , drop = FALSE], offset = offset[rows]
+    )
   }
   designs
 }

@@ -23,8 +23,8 @@
 #'   data's units). The first is a regression's main predictor. Positive ones have a log link.
 #' @param support Two numbers: the least and the greatest value. By default all numbers, or for a
 #'   `discrete` family 0 and up. A continuous value cannot be at an end of `c(0, Inf)` or `c(0, 1)`.
-#' @param cdf Function like `log_density` that gives the probability of a value or less, or `NULL`. It
-#'   makes censored fits quicker.
+#' @param cdf Function like `log_density` that gives the probability of a value or less, or `NULL`.
+#'   It makes censored fits quicker.
 #' @param discrete Logical: are the values whole numbers?
 #' @param start Named list of values at which the density is valid, or `NULL`. It is seldom needed.
 #' @return A `fisherlik_family`: a plain list that survives [saveRDS()].
@@ -71,7 +71,8 @@ check_roles <- function(parameters) {
     )
   }
   vapply(
-    parameters, check_choice, "", "parameters", c("positive", "real", "probability", "location", "scale")
+    parameters, check_choice, "", "parameters",
+    c("positive", "real", "probability", "location", "scale")
   )
 }
 

@@ -100,7 +100,8 @@ remedy_for_values <- function(x, name) {
 as_outcomes <- function(x, name, family) {
   if (is.null(family) || !counts_successes(family)) {
     bad_input(
-      "`", name, "` is a factor, which suits only the bernoulli, ordinal and categorical families.\n",
+      "`", name,
+      "` is a factor, which suits only the bernoulli, ordinal and categorical families.\n",
       "If its labels are numbers, use as.numeric(as.character(", name, "))."
     )
   }

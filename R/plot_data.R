@@ -36,7 +36,9 @@ open_scene <- function(scene, defaults, title, ...) {
 # The values at which curves are drawn: the data's range, less any far outliers.
 values_across <- function(scene, xlim) {
   if (is.null(xlim)) {
-    xlim <- range(core_quantile(scene$members[[1]], c(0.002, 1:9 / 10, 0.998), scene$window), finite = TRUE)
+    xlim <- range(
+      core_quantile(scene$members[[1]], c(0.002, 1:9 / 10, 0.998), scene$window), finite = TRUE
+    )
     if (length(scene$x) > 1) {
       middle <- empirical_quantile(scene, c(0.1, 0.9))
       reach <- if (diff(middle) > 0 && !scene$logged) 8 * diff(middle) else Inf
@@ -63,7 +65,9 @@ draw_density_panel <- function(scene, ...) {
   tallest <- vapply(densities, stats::quantile, 0, probs = if (scene$discrete) 1 else 0.99)
   pens <- open_scene(scene, list(
     xlim = range(at, bars$edges),
-    xlab = if (zeros > 0) paste0("x (", format_percent(signif(zeros, 2)), " of zeros not shown)") else "x",
+    xlab = if (zeros > 0) paste0(
+      "x (", format_percent(signif(zeros, 2)), " of zeros not shown)"
+    ) else "x",
     ylab = if (scene$discrete) "probability" else "density",
     ylim = c(0, max(tallest, bars$density) * (1.05 + 0.06 * length(densities)))
   ), "Density", ...)

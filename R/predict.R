@@ -15,10 +15,15 @@
 #' not exist, such as the Cauchy's, is `NA`. So is a prediction that depends on an aliased
 #' coefficient.
 #'
-#' @param object A fit from [fit_mle.formula()].
-#' @param newdata Data frame, or `NULL` for the rows that were fitted.
+#' For `"ordinal"` and `"categorical"`, `"response"` or `"probs"` gives each level's probability, in
+#' a column or, with an `interval`, in a list. `"class"` gives the likeliest level. For a mixture,
+#' `"membership"` gives the chance that each response came from each component.
+#'
+#' @param object A fit from [fit_mle.formula()], or of a mixture.
+#' @param newdata Data frame, or `NULL` for the rows that were fitted. For a mixture with no
+#'   formula, the values.
 #' @param type String: `"link"` for the main predictor, `"response"` for the mean (for `"binom"`,
-#'   the probability), `"quantile"`, or the name of a parameter.
+#'   the probability), `"quantile"`, the name of a parameter, or one of those above.
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`.
 #' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level Number between 0 and 1: the level of the interval.
@@ -81,7 +86,10 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   if (has_levels(object)) {
     return(level_predictions(object, question, ask))
   }
-  ask(if (question$type %in% prediction_types) paste0("(", question$type, ")") else question$type, probs)
+  ask(
+    if (question$type %in% prediction_types) paste0("(", question$type, ")") else question$type,
+    probs
+  )
 }
 
 # The core has these in brackets, to tell them from parameters.
@@ -91,7 +99,12 @@ types_of <- function(family) {
   if (family$support == "levels") {
     return(c("link", "response", "probs", "class"))
   }
-  unique(c(prediction_types, family$predictors, family$parameters, if (family$components > 1) "membership"))
+  unique(
+    c(
+      prediction_types, family$predictors, family$parameters,
+      if (family$components > 1) "membership"
+    )
+  )
 }
 
 check_question <- function(question, probs, family) {
@@ -158,7 +171,9 @@ new_frame <- function(fit, newdata, needed) {
       lapply(variables_of(joint)[places], check_in_newdata, names(newdata))
       frame <- eval(as.call(c(
         quote(stats::model.frame), quote(terms), quote(newdata), na.action = stats::na.pass,
-        offset = if (any(c(names(fit$predictors)[1], facts_of(fit$family)$like_main) %in% needed)) fit$call$offset
+        offset = if (any(
+          c(names(fit$predictors)[1], facts_of(fit$family)$like_main) %in% needed
+        )) fit$call$offset
       )))
       frame <- with_plain_columns(frame, time_units(fit$model))
       for (name in names(levels)) frame[[name]] <- in_levels(frame[[name]], levels[[name]], name)
@@ -222,7 +237,9 @@ fitted.fisherlik_regression <- function(object, ...) {
 #' @export
 predict.fisherlik_fit <- function(object, newdata = NULL, type = "membership", ...) {
   if (is_written(object) || facts_of(object$family)$components == 1) {
-    bad_input("`object` has no predictors.\nUse quantile() or simulate(), or fit the formula y ~ 1.")
+    bad_input(
+      "`object` has no predictors.\nUse quantile() or simulate(), or fit the formula y ~ 1."
+    )
   }
   check_dots_empty(...)
   check_choice(type, "type", "membership")

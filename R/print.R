@@ -72,7 +72,9 @@ formula_lines <- function(fit) {
     switch(link,
       identity = name,
       "1/mu^2" = paste0("1 / ", name, "^2"),
-      if (grepl("(x", link, fixed = TRUE)) sub("(x", paste0("(", name), link, fixed = TRUE) else paste0(link, "(", name, ")")
+      if (grepl("(x", link, fixed = TRUE)) sub(
+        "(x", paste0("(", name), link, fixed = TRUE
+      ) else paste0(link, "(", name, ")")
     )
   }, facts_of(fit$family)$links, names), use.names = FALSE)
   paste(left, "~", right)[!names %in% names(fit$fixed) | seq_along(names) == 1]

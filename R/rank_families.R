@@ -3,16 +3,18 @@
 #' A family whose support leaves out some of the data, or whose likelihood has no maximum, is listed
 #' last with the reason.
 #'
-#' Whole numbers from 0 up may be counts or rounded measurements, so both kinds of family are ranked.
-#' A density and a probability are in different units. Beside a family of counts, a continuous one is
-#' therefore fitted to the ranges within a half of each value. For other data the two kinds cannot be
-#' mixed, nor can families that give zeros a probability be mixed with those that give them a density.
+#' Whole numbers from 0 up may be counts or rounded measurements, so both kinds of family are
+#' ranked. A density and a probability are in different units. Beside a family of counts, a
+#' continuous one is therefore fitted to the ranges within a half of each value. For other data the
+#' two kinds cannot be mixed, nor can families that give zeros a probability be mixed with those
+#' that give them a density.
 #'
 #' @inheritParams fit_mle
 #' @param x The data, as for [fit_mle()], or a formula. In `print()` and `plot()`, the ranking.
 #' @param families Character vector or list of [families], [combinators] and your own. The strings
 #'   `"counts"` and `"continuous"` stand for all the built-in ones of that kind, but for `"tweedie"`
-#'   and those that need trials or levels. `NULL` chooses from the data. A list's names label the rows.
+#'   and those that need trials or levels. `NULL` chooses from the data. A list's names label the
+#'   rows.
 #' @param data Data frame that holds the formula's variables.
 #' @param weight_type String: `"frequency"` for `weights` that are not whole, or `NULL`.
 #' @param ... With a formula, arguments for [fit_mle.formula()]. In `plot()`, graphical arguments.
@@ -45,7 +47,9 @@ rank_families.default <- function(x, families = NULL, weights = NULL, truncation
   check_frequencies(data, check_weight_type(weight_type, !is.null(weights), "a ranking by AIC"))
   ranking_of(families, if (is.factor(x)) x else data$x, parent.frame(), function(family, rounded) {
     if (rounded) {
-      data$x <- structure(cbind(c(data$x) - 0.5, c(data$x) + 0.5, 3), type = "interval", class = "Surv")
+      data$x <- structure(
+        cbind(c(data$x) - 0.5, c(data$x) + 0.5, 3), type = "interval", class = "Surv"
+      )
       data$truncation <- rounded_window(data$truncation)
     }
     core_fit(specification_of(family, NULL), data)
@@ -125,7 +129,9 @@ usual_families <- function(y, whole) {
 families_to_rank <- function(families, where) {
   if (is.object(families) || is.function(families)) families <- list(families)
   if (length(families) == 0 || !(is.character(families) || is.list(families))) {
-    bad_input("`families` must name families, not ", described(families), ".\nUse a vector or a list.")
+    bad_input(
+      "`families` must name families, not ", described(families), ".\nUse a vector or a list."
+    )
   }
   plain <- Filter(function(one) one$support != "successes" && !one$has_atom, family_table())
   groups <- split(plain, ifelse(vapply(plain, is_discrete, NA), "counts", "continuous"))

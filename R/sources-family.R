@@ -9,7 +9,12 @@ fit_mle.fisherlik_source <- function(x, family, weights = NULL, fixed = NULL, tr
     if (!missing(family)) family, where = parent.frame(), given = list(start = start, fixed = fixed)
   )
   if (family$support == "levels") {
-    return(fit_levels(x, family, weights, fixed, weight_type, na.rm, c(truncation = truncation[1], start = start[1])))
+    return(
+      fit_levels(
+        x, family, weights, fixed, weight_type, na.rm,
+        c(truncation = truncation[1], start = start[1])
+      )
+    )
   }
   specification <- specification_of(family, fixed, start)
   reading <- column_reading(x, specification, weights, weight_type, na.rm, truncation)
@@ -57,6 +62,8 @@ read_column <- function(source, reading, job, more = NULL) {
 part_observations <- function(part, reading) {
   weights <- if (!is.null(reading$weights)) part$data[[reading$weights]]
   x <- as_values(part$data[[reading$column]], reading$column, reading$family)
+  # A worker needs its methods to take rows of it.
+  if (inherits(x, "Surv")) check_installed("survival", "a Surv in a source")
   c(
     as_observations(x, reading$family, weights, reading$na.rm, reading$truncation),
     list(name = reading$column, rows_before = part$before)

@@ -6,13 +6,15 @@ helpers <- new.env(parent = asNamespace("fisherlik"))
 for (name in c("problems", "regressions", "limits")) {
   sys.source(sprintf("tests/testthat/helper-random-%s.R", name), helpers)
 }
+sys.source("tests/testthat/helper-reference-families.R", helpers)
 arguments <- commandArgs(trailingOnly = TRUE)
 share <- as.numeric(c(arguments, 1)[1])
 
 kinds <- list(
   sample = list(count = 15000, models = names(helpers$reference_laws)),
   regression = list(count = 2000, models = helpers$regression_families),
-  written = list(count = 3000, models = names(helpers$written_models))
+  written = list(count = 3000, models = names(helpers$written_models)),
+  further = list(count = 1150, models = names(helpers$further_families()))
 )
 jobs <- do.call(rbind, Map(function(kind, plan) {
   k <- seq_len(share * plan$count) - 1

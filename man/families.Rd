@@ -29,8 +29,22 @@ Names and parameters are those of R's \verb{d*} functions, where R has one. Full
    \code{"gev"} \tab \code{location}, \code{scale}, \code{shape} \tab any \tab  \cr
    \code{"gpd"} \tab \code{scale}, \code{shape} \tab 0 or more \tab  \cr
    \code{"unif"} \tab \code{min}, \code{max} \tab any \tab from the extremes \cr
+   \code{"nbinom1"} \tab \code{mu}, \code{phi} \tab 0, 1, 2, ... \tab  \cr
+   \code{"betabinom"} \tab \code{prob}, \code{precision}, with \code{size} in \code{fixed} \tab 0 to \code{size} \tab  \cr
+   \code{"llogis"}, \code{"invgamma"}, \code{"invweibull"} \tab \code{shape}, \code{scale} \tab above 0 \tab  \cr
+   \code{"pareto"} \tab \code{shape}, \code{scale} \tab 0 or more \tab  \cr
+   \code{"burr"} \tab \code{shape1}, \code{shape2}, \code{scale} \tab above 0 \tab  \cr
+   \code{"gompertz"} \tab \code{shape}, \code{rate} \tab 0 or more \tab  \cr
+   \code{"gengamma"} \tab \code{mu}, \code{sigma}, \code{Q} \tab above 0 \tab  \cr
+   \code{"pearson3"} \tab \code{mean}, \code{sd}, \code{skew} \tab any \tab  \cr
+   \code{"lpearson3"} \tab \code{meanlog}, \code{sdlog}, \code{skew} \tab above 0 \tab  \cr
+   \code{"skewnorm"} \tab \code{xi}, \code{omega}, \code{alpha} \tab any \tab  \cr
+   \code{"tweedie"} \tab \code{mu}, \code{phi}, \code{power} \tab 0 or more \tab  \cr
+   \code{"ordinal"}, \code{"categorical"} \tab from the levels \tab a factor \tab  \cr
 }
 
+
+The \link{combinators} build more from these, and \code{\link[=new_family]{new_family()}} takes your own.
 
 The estimate of \code{sd} divides by n, not by n - 1. Counts can be as large as 2^53. Exact
 intervals need data that are neither censored nor truncated.
@@ -41,11 +55,32 @@ intervals need data that are neither censored nor truncated.
 and \code{"gumbel"} has \eqn{F = \exp(-e^{-z})}. \code{"gev"} has
 \eqn{F = \exp(-(1 + shape \, z)^{-1/shape})}, and \code{"gpd"}, for excesses over a threshold, has
 \eqn{1 - F = (1 + shape \, x / scale)^{-1/shape}}. A positive \code{shape} means a heavy tail.
+
+\code{"llogis"}, \code{"gompertz"} and \code{"gengamma"} are as in flexsurv, so \code{"gengamma"} is \code{"lnorm"} at
+\code{Q = 0}. The Gompertz hazard is \eqn{rate \, e^{shape \, x}}: with a negative \code{shape}, some lives never
+end. \code{"pareto"}, \code{"invgamma"}, \code{"invweibull"} and \code{"burr"} are as in actuar, so \code{"pareto"} has
+\eqn{1 - F = (1 + x / scale)^{-shape}}. \code{"skewnorm"} is as in sn. \code{"pearson3"} is a gamma with the
+given moments, and \code{"lpearson3"} is that for natural logs. The variance of \code{"nbinom1"} is
+\eqn{mu (1 + phi)}, and that of \code{"tweedie"} is \eqn{phi \, mu^{power}}, for a \code{power} between 1 and 2.
+The \code{precision} of \code{"betabinom"} is the sum of its beta's shapes.
 }
+\section{Levels of a factor}{
+
+\code{"ordinal"} is the cumulative link model of \code{MASS::polr()}. It has no intercept, and cut points
+named like \code{Low|Medium}, each of which can have a formula in \code{parameters}. \code{"categorical"} is the
+model of \code{nnet::multinom()}, with the main formula for each level but the first. Both take up to
+100 levels, each of which must occur. A fit with no formula is the regression on \code{~ 1}.
+}
+
 \section{Limits on the boundary}{
 
-\code{"nbinom"} is the Poisson at \code{size = Inf}, \code{"t"} is the Normal at \code{df = Inf}, and \code{"zipois"} is
-the Poisson at \code{zero_prob = 0}. A fit returns the limit itself when that is best.
+\code{"nbinom"} is the Poisson at \code{size = Inf}, \code{"nbinom1"} at \code{phi = 0} and \code{"zipois"} at
+\code{zero_prob = 0}. \code{"t"} is the Normal at \code{df = Inf}, and \code{"betabinom"} the binomial at
+\code{precision = Inf}. A fit returns the limit itself when that is best.
+
+\code{"gengamma"}, \code{"burr"}, \code{"pareto"}, \code{"skewnorm"} and \code{"tweedie"} have limits that their parameters
+cannot express, such as the Weibull for \code{"burr"}. If one is higher than every peak, there is no
+maximum, and the error names the limit.
 }
 
 \section{Several maxima}{
@@ -54,13 +89,15 @@ The likelihoods of \code{"cauchy"}, \code{"t"}, \code{"gev"} and \code{"gpd"} ca
 the highest regular one. The last three also grow without limit as the mass
 piles up on one observation, or for a \code{shape} below -1. So does \code{"cauchy"} with late entry. Such
 a limit is never the fit, nor is a peak of \code{"t"} with \code{df} below 1 that rests on about three
-values, and data with no other peak have no maximum.
+values, and data with no other peak have no maximum. The same holds for a Pearson \code{skew} past 2, so
+an interval that reaches that has no end.
 }
 
 \section{Fits that are not regular}{
 
-\code{"unif"} has no standard errors, nor have \code{"gev"} and \code{"gpd"} when \code{shape} is -1/2 or less, and
-there the level of their profile intervals is only nominal. \code{"laplace"} has none for its
+\code{"unif"} has no standard errors, nor have \code{"gev"} and \code{"gpd"} when \code{shape} is -1/2 or less, or the
+Pearson families when \code{skew} is 1.41 or more in size. There the level of their profile intervals
+is only nominal. \code{"laplace"} has none for its
 location, which is the median, or for either parameter if the data are censored or truncated.
 }
 

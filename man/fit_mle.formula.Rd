@@ -28,7 +28,7 @@
 \item{formula}{A formula, read as \code{\link[=glm]{glm()}} reads it. Its response is as \code{x} is in \code{\link[=fit_mle]{fit_mle()}}, or
 for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the trials as \code{weights}.}
 
-\item{family}{String: one of the \link{families}, but not \code{"unif"}.}
+\item{family}{As for \code{\link[=fit_mle]{fit_mle()}}, but not \code{"unif"}. Or one of \code{\link[=glm]{glm()}}'s, such as \code{binomial("probit")}.}
 
 \item{data}{Data frame, list or environment that holds the variables, or one of the \link{sources}.}
 
@@ -59,8 +59,10 @@ above \code{lower}.}
 
 \item{limit}{Logical: where some coefficients are infinite, return the limiting fit?}
 
-\item{start}{Named list of values, or \code{NULL}. It is never needed, and is tried as well as the
-package's own starts.}
+\item{link}{String: the main predictor's link, or \code{NULL} for the usual one.}
+
+\item{start}{Named list, or \code{NULL}: valid values for a family that is found by name. See
+\code{\link[=new_family]{new_family()}}.}
 
 \item{...}{Must be empty.}
 }
@@ -85,13 +87,34 @@ The formula gives the main predictor. Every other parameter has a predictor too:
    weibull, gpd \tab log \code{scale} \tab \code{shape} \cr
    logis, cauchy, laplace, gumbel \tab \code{location} \tab \code{scale} \cr
    t; gev \tab \code{location} \tab \code{scale} and \code{df}; \code{scale} and \code{shape} \cr
+   nbinom1; betabinom \tab log \code{mu}; logit \code{prob} \tab \code{phi}; \code{precision} \cr
+   llogis, pareto, invgamma, invweibull; burr \tab log \code{scale} \tab \code{shape}; \code{shape1} and \code{shape2} \cr
+   gompertz \tab log \code{rate} \tab \code{shape} \cr
+   gengamma \tab \code{mu} \tab \code{sigma} and \code{Q} \cr
+   pearson3; lpearson3 \tab \code{mean}; \code{meanlog} \tab \code{sd} or \code{sdlog}, and \code{skew} \cr
+   skewnorm \tab \code{xi} \tab \code{omega} and \code{alpha} \cr
+   tweedie \tab log \code{mu} \tab \code{phi}, and \code{power} as \code{logit(power - 1)} \cr
+   ordinal \tab \code{location}, with no intercept \tab the cut points \cr
+   categorical \tab the second level's log odds against the first \tab the later levels' \cr
 }
 
+
+The \link{combinators} keep their family's predictors, and add one for each new parameter.
 
 The main coefficients come first, named as \code{\link[=glm]{glm()}} names them, and the others are named like
 \code{sd:(Intercept)}. A column that the earlier ones reproduce, to about 13 digits, is aliased and
 has the coefficient \code{NA}. A model can have up to 2,000 columns.
 }
+\section{Other links}{
+
+In place of a logit, \code{link} can be \code{"probit"}, \code{"cloglog"}, \code{"cauchit"}, \code{"log"} or \code{"identity"}. For
+\code{"ordinal"} it can be one of the first three. In place of a log or the identity, it can be \code{"log"},
+\code{"identity"}, \code{"sqrt"}, \code{"inverse"} or \code{"1/mu^2"}. Standard errors are from the observed information,
+so with such a link they differ a little from \code{\link[=glm]{glm()}}'s, which are \code{vcov(type = "expected")}. If the
+best fit puts a row's probability at 0 or 1, or its rate at 0, the status is \code{"boundary"}, and the
+coefficients have profile intervals but no standard errors.
+}
+
 \section{When there is no maximum}{
 
 If some coefficients separate the successes from the failures, or single out rows that are all

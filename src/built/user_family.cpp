@@ -41,6 +41,24 @@ class UserDistribution : public Distribution {
     return std::isfinite(term.value) ? term : Term(-kInfinity);
   }
 
+  // Running the formula costs little more for many rows than for one.
+  Terms log_densities(const Values& places) const override {
+    if (discrete()) return Distribution::log_densities(places);
+    const auto size = static_cast<int>(law_.size());
+    const Values x = values_at(places);
+    Values parts(part_count(size) * x.size());
+    user_.log_density->evaluate({x.data(), x.size(), law_.data(), 1, true, links_, size},
+                                parts.data(), x.size());
+    Terms terms(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      parts[i] -= log_jacobian(frame_, x[i]);
+      const bool inside =
+          places[i] >= bulk_.lowest && places[i] <= bulk_.highest && std::isfinite(parts[i]);
+      terms[i] = inside ? term_from(&parts[i], size, x.size()) : Term(-kInfinity);
+    }
+    return terms;
+  }
+
   std::optional<Term> closed_log_tail(double y, Tail tail) const override {
     if (!user_.cdf) return std::nullopt;
     const Term cdf = term_of(*user_.cdf, restore(frame_, y));
@@ -64,10 +82,14 @@ class UserDistribution : public Distribution {
            (log_density(base) * (t - 1) - log_density(base + 1) * t) * ((t + 1) * (t - 2) / 2);
   }
 
+  Values values_at(Values places) const {
+    for (double& place : places) place = restore(frame_, place);
+    return places;
+  }
+
   Values heights_at(const Values& places) const {
-    Values x(places.size());
+    const Values x = values_at(places);
     Values heights(places.size());
-    for (std::size_t i = 0; i < x.size(); ++i) x[i] = restore(frame_, places[i]);
     user_.log_density->evaluate({x.data(), x.size(), law_.data(), 1, true, links_, 0},
                                 heights.data(), 1);
     for (std::size_t i = 0; i < x.size(); ++i) heights[i] -= log_jacobian(frame_, x[i]);

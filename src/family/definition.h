@@ -154,6 +154,8 @@ constexpr ShapeRanges ranges_of(Role role) {
       return {{kLeastTailIndex, kInfinity}, {kTailIndexLadder[1], 3}, {-0.5, kInfinity}};
     case Role::skew:
       return {{-1.999, 1.999}, {-1.9, 1.9}, {-1.4142135623730951, 1.4142135623730951}};
+    case Role::power:
+      return {{-6.8, kInfinity}, {-5, kInfinity}};
     case Role::threshold:
       return {{-kInfinity, -1e-12}, {-kInfinity, -1e-7}};
     case Role::onset:
@@ -202,6 +204,8 @@ struct Definition {
   static constexpr std::array<double, 0> kLadder{};
   static constexpr double kFirstRung = 0;
   static constexpr LadderEnds kLadderEnds{};
+  // Whether the information is singular where the ladder's coordinate is 0.
+  static constexpr bool kSingularAtZero = false;
   // The share of the rows on which a peak rests, if the ladder's coordinate is this there.
   static double share_of_rows(double) { return 1; }
 

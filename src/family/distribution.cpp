@@ -36,9 +36,14 @@ class Integrator {
     const double whole = smaller(log1p(smaller(length, 1e150) / step), 700);
     double end = 1;
     while (end < whole && fall(step * expm1(end)) + end > kNegligibleLog) end *= 1.5;
-    const auto integrand = [&](double t) {
-      const double distance = step * expm1(t);
-      return term_at(start + direction * distance) * (distance + step);
+    const auto integrand = [&](Values distances) {
+      Values places(distances.size());
+      for (std::size_t k = 0; k < places.size(); ++k)
+        places[k] = start + direction * (distances[k] = step * expm1(distances[k]));
+      Terms terms = distribution_.log_densities(places);
+      for (std::size_t k = 0; k < places.size(); ++k)
+        terms[k] = summand_of(terms[k]) * (distances[k] + step);
+      return terms;
     };
     // No more accuracy is asked for than rounding leaves in the density.
     const double tolerance = 1e-9 + 100 * kEpsilon * (abs(top) + abs(start) / step);
@@ -80,12 +85,13 @@ class Integrator {
     return total;
   }
 
-  Term term_at(double y) const {
-    const Term log_density = distribution_.log_density(y);
+  Term term_at(double y) const { return summand_of(distribution_.log_density(y)); }
+
+ private:
+  Term summand_of(const Term& log_density) const {
     return abs(log_density.value) < 1e300 ? summand_(log_density) : Term();
   }
 
- private:
   const Distribution& distribution_;
   double width_;
   Summand summand_;
@@ -210,6 +216,13 @@ std::optional<Term> mass_of_parts(const Distribution& distribution, Interval ran
 }
 
 }  // namespace
+
+Terms Distribution::log_densities(const Values& places) const {
+  Terms terms;
+  terms.reserve(places.size());
+  for (const double y : places) terms.push_back(log_density(y));
+  return terms;
+}
 
 Term log_tail(const Distribution& distribution, double y, Tail tail) {
   const Interval range = tail == Tail::lower ? Interval{-kInfinity, y} : Interval{y, kInfinity};

@@ -12,6 +12,7 @@ class Distribution {
   virtual bool discrete() const = 0;
   virtual Bulk bulk() const = 0;
   virtual Term log_density(double y) const = 0;
+  virtual Terms log_densities(const Values& places) const;
   // For a value strictly inside the axis's own range. None if there is no closed form.
   virtual std::optional<Term> closed_log_tail(double, Tail) const { return std::nullopt; }
 

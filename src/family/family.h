@@ -79,6 +79,7 @@ struct FamilyFacts {
   std::vector<double> ladder;
   double first_rung = 0;
   LadderEnds ladder_ends;
+  bool singular_at_zero = false;
 };
 
 class Family : public FamilyFacts {

@@ -93,6 +93,7 @@ class FamilyOf final : public Family {
     spread = F::kSpread;
     has_atom = F::kHasAtom;
     starts_from_line = !F::kHasAtom;
+    singular_at_zero = F::kSingularAtZero;
     first_rung = F::kFirstRung;
     ladder_ends = F::kLadderEnds;
     cases.assign(F::kCases.begin(), F::kCases.end());

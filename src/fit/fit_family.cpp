@@ -97,6 +97,22 @@ std::optional<Fit> fit_with_mean_of_zero(const FamilyModel& model, const Diagnos
   return fit;
 }
 
+// Symmetric data have their maximum where a skew-normal's information is singular.
+std::optional<Fit> fit_at_singularity(const FamilyModel& model, const Findings& found) {
+  const Index k = model.parameter_at(model.family().ladder_on);
+  if (!model.family().singular_at_zero || k < 0 || !found.failure ||
+      found.ladder.rising_toward != 0)
+    return std::nullopt;
+  Boxed held(model);
+  const Solution rest = maximise(held.confine(k, 0, 0), found.failure->at.point, kThorough);
+  if (rest.stop != Stop::converged ||
+      rise(rest.at, found.failure->at) > kNearlyCertain + 10 * rest.at.noise)
+    return std::nullopt;
+  Fit fit = describe_maximum(model, rest.at, held.box());
+  fit.mark_nonregular();
+  return fit;
+}
+
 Fit fit_from(const FamilyModel& model, const Values& start) {
   Vector coordinates = link_coordinates_of(model, start);
   if (model.size() == 1 && std::isinf(coordinates[0])) {
@@ -122,6 +138,7 @@ Fit highest_peak(const FamilyLandscape& landscape) {
   if (const auto peak = peak_from_few(landscape)) return describe_maximum(model, *peak);
   const Findings found = search(landscape);
   if (!found.peaks.empty()) return describe_maximum(model, found.peaks.front());
+  if (auto fit = fit_at_singularity(model, found)) return *fit;
   Diagnosis diagnosis = diagnose(landscape, found);
   if (diagnosis.cause == Cause::none) return describe_maximum(model, diagnosis.at);
   if (diagnosis.cause == Cause::rising) {

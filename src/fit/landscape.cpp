@@ -12,6 +12,12 @@ std::vector<Solution> Landscape::climb(const Vector& start, const Effort& effort
   return {std::move(solution)};
 }
 
+bool Landscape::admits(const Evaluation& at) const {
+  if (!limits_compete()) return true;
+  const std::optional<Diagnosis> corner = corner_at(at);
+  return in_order(at.point) == at.point && !(corner && corner->cause == Cause::unbounded);
+}
+
 // Forty steps take a plain coordinate to 1e11, and a log to 70.
 double Landscape::ridge_step(Index coordinate, int step) const {
   return model().link(coordinate).shape == Link::Shape::identity ? std::ldexp(0.25, step)

@@ -64,6 +64,7 @@ class Landscape {
   virtual std::optional<Diagnosis> corner_at(const Evaluation& at) const = 0;
   // Whether the likelihood may be higher in one than at its peak.
   virtual bool has_corners() const { return true; }
+  bool admits(const Evaluation& at) const;
   // Whether it is worth following coordinates toward the ends of their ranges, and by what steps.
   virtual bool may_have_ridges() const { return true; }
   virtual double ridge_step(Index coordinate, int step) const;

@@ -23,7 +23,10 @@ constexpr double kSameComponent = 3e-3;
 // Smith (1985): the theory needs a density that vanishes faster than the distance to its end.
 constexpr double kNearEnd = 1e-7;
 
-bool has_ranges(Role role) { return std::isfinite(ranges_of(role).of_peaks.upper); }
+bool has_ranges(Role role) {
+  return std::isfinite(ranges_of(role).of_peaks.upper) ||
+         std::isfinite(ranges_of(role).of_peaks.lower);
+}
 
 }  // namespace
 
@@ -38,6 +41,11 @@ std::optional<Diagnosis> shape_corner(const Family& family, const Known& known,
     if (seen.lower >= of_peaks.lower && seen.upper <= of_peaks.upper) continue;
     if (role == Role::threshold)
       return Diagnosis{Cause::unbounded, {{family.coordinate_name(j), frame.origin}}, at};
+    if (role == Role::power)
+      return Diagnosis{Cause::degenerate,
+                       {{family.coordinate_name(j), 1}},
+                       at,
+                       "the values lie on a lattice, so "};
     const Interval searched = ranges_of(role).searched;
     return Diagnosis{Cause::degenerate,
                      {{family.coordinate_name(j),

@@ -65,7 +65,7 @@ Surroundings surroundings_of(const Model& model) {
   const std::shared_ptr<const Landscape> landscape = landscape_of(model);
   return {[landscape] { return branches_in(*landscape); },
           [landscape] { return landscape->is_small(); }, landscape->has_corners(),
-          [landscape](const Vector& point) { return landscape->in_order(point) == point; }};
+          [landscape](const Evaluation& at) { return landscape->admits(at); }};
 }
 
 void add_starts_for(const std::vector<Index>& uses, double goal, const Model& model,

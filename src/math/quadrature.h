@@ -44,18 +44,30 @@ struct Panel {
   double error = 0;
 };
 
-// The integrand gives a double, or anything that adds, scales and has a value_of().
+// The integrand gives a double, or anything that adds, scales and has a value_of(). Or it takes all
+// of a panel's nodes at once, and gives a vector of those.
 template <class Function>
 auto integrate_panel(Function& integrand, double lower, double upper) {
   const QuadratureRule& rule = quadrature_rule();
-  Panel<decltype(integrand(lower))> panel{lower, upper};
-  for (int k = 0; k < kPanelNodes; ++k) {
-    const auto height = integrand(lower + (upper - lower) * rule.nodes[k]);
-    panel.integral += height * ((upper - lower) * rule.weights[k]);
-    panel.error += value_of(height) * ((upper - lower) * rule.error_weights[k]);
+  const auto node = [&](int k) { return lower + (upper - lower) * rule.nodes[k]; };
+  const auto sum_up = [&](auto height_at) {
+    Panel<std::decay_t<decltype(height_at(0))>> panel{lower, upper};
+    for (int k = 0; k < kPanelNodes; ++k) {
+      const auto& height = height_at(k);
+      panel.integral += height * ((upper - lower) * rule.weights[k]);
+      panel.error += value_of(height) * ((upper - lower) * rule.error_weights[k]);
+    }
+    panel.error = abs(panel.error);
+    return panel;
+  };
+  if constexpr (std::is_invocable_v<Function&, double>) {
+    return sum_up([&](int k) { return integrand(node(k)); });
+  } else {
+    std::vector<double> nodes(kPanelNodes);
+    for (int k = 0; k < kPanelNodes; ++k) nodes[k] = node(k);
+    const auto heights = integrand(nodes);
+    return sum_up([&](int k) -> const auto& { return heights[k]; });
   }
-  panel.error = abs(panel.error);
-  return panel;
 }
 
 // Covers the range of the ascending `breaks` with panels, and halves the worst until the errors

@@ -341,7 +341,7 @@ double Profile::ratio_limit(const Smooth& target, double direction, double goal,
     if (!beyond) return limit;
     from = std::move(*beyond);
   }
-  return kNaN;
+  return by_holding(target, direction, goal, far, from);
 }
 
 void Profile::add_limits_of(const Smooth& function, double goal) {
@@ -381,7 +381,7 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
     if ((surroundings_.has_corners && !is_on_profile(*found)) ||
         (may_mirror && is_mirrored(*found)))
       return;
-    if (!surroundings_.keeps_labels(found->point)) return;
+    if (!surroundings_.admits(*found)) return;
     height = found->value;
     highest = std::move(found);
   };

@@ -27,8 +27,8 @@ struct Surroundings {
   // Whether thousands of evaluations would go unnoticed.
   std::function<bool()> is_small = [] { return true; };
   bool has_corners = true;
-  // Whether a mixture's components have the labels at this point that they would have in a fit.
-  std::function<bool(const Vector&)> keeps_labels = [](const Vector&) { return true; };
+  // Whether a point could be a fit: not if a mixture's labels are swapped, or one part is a spike.
+  std::function<bool(const Evaluation&)> admits = [](const Evaluation&) { return true; };
 };
 
 // The profiler ties the target to an anchor by a spring, and maximises the likelihood less the

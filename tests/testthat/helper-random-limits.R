@@ -123,13 +123,13 @@ chart_of <- function(case) {
     values = function(z) {
       values <- case$lowest + size * exp(z)
       values[plain] <- (case$truth + size * z)[plain]
-      values[share] <- stats::plogis(z[share])
+      values[share] <- case$lowest[share] + stats::plogis(z[share])
       values
     },
     z = function(values) {
       z <- suppressWarnings(log((values - case$lowest) / size))
       z[plain] <- ((values - case$truth) / size)[plain]
-      z[share] <- stats::qlogis(values[share])
+      z[share] <- stats::qlogis((values - case$lowest)[share])
       unname(ifelse(is.infinite(z), 25 * sign(z), z))
     }
   )
@@ -204,7 +204,9 @@ limit_outcome <- function(case, fit, j, limit, side) {
       return(judged(cutoff, found))
     }
     # At a wall the deviance jumps past the cut-off.
-    further <- limit + (2 * side - 3) * 1e-4 * max(abs(limit - coef(fit)[[j]]), 1e-6 * case$unit)
+    further <- limit + (2 * side - 3) * 1e-4 * max(
+      abs(limit - coef(fit)[[j]]), 1e-6 * rep_len(case$unit, j)[j]
+    )
     return(if (held_deviance(case, fit, j, further, Inf)[2] > cutoff) "right" else "wrong")
   }
   if (limit == coef(fit)[[j]]) {
@@ -230,12 +232,21 @@ is_peak <- function(case, found) {
     -stats::optim(found$z, cost, control = list(reltol = 1e-12))$value < found$value + 1e-5
 }
 
+# The height of the limits that a peak must beat, if the case has some: each a list of values.
+limit_height <- function(case) {
+  max(-Inf, vapply(case$limits, function(values) {
+    max(case$loglik(values), climbed(case, chart_of(case)$z(values), case$limit_of)$value)
+  }, 0))
+}
+
 verdict_outcome <- function(case, fit) {
   origin <- chart_of(case)$z(case$truth)
   ends <- lapply(
     0:1, function(spread) climbed(case, origin + spread * stats::rnorm(length(origin)))
   )
-  height <- if (inherits(fit, "error")) -Inf else fit$loglik + 1e-5 + 1e-8 * abs(fit$loglik)
+  height <- if (inherits(
+    fit, "error"
+  )) limit_height(case) else fit$loglik + 1e-5 + 1e-8 * abs(fit$loglik)
   beaten <- vapply(ends, function(found) found$value > height && is_peak(case, found), NA)
   if (any(beaten)) "wrong" else if (inherits(fit, "error")) "no maximum" else "right"
 }

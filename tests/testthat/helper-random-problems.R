@@ -163,12 +163,12 @@ fit_problem <- function(problem) {
     open <- function(ends) ifelse(is.finite(ends), ends, NA_real_)
     x <- survival::Surv(open(problem$lower), open(problem$upper), type = "interval2")
   }
-  fixed <- c(problem$fixed, if (problem$family == "binom") c(size = 20))
+  fixed <- c(problem$fixed, if (identical(problem$family, "binom")) c(size = 20))
   fit_mle(x, problem$family, fixed = fixed, truncation = problem$window)
 }
 
 reference_loglik <- function(problem) {
-  law <- reference_laws[[problem$family]]
+  law <- or_else(problem$law, reference_laws[[problem$family]])
   keys <- complex(real = problem$lower, imaginary = problem$upper)
   counts <- tabulate(match(keys, unique(keys)))
   lower <- Re(unique(keys))

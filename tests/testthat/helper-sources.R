@@ -47,3 +47,10 @@ expect_fits_as_in_memory <- function(source) {
     fit_mle(y ~ x + g, "weibull", source(NULL)), fit_mle(y ~ x + g, "weibull", source_rows)
   )
 }
+
+local_cluster <- function(frame = parent.frame()) {
+  cluster <- parallel::makeCluster(2, master = "127.0.0.1")
+  withr::defer(for (i in 1:2) try(parallel::stopCluster(cluster[i]), silent = TRUE), frame)
+  parallel::clusterEvalQ(cluster, options(fisherlik.threads = 1))
+  cluster
+}

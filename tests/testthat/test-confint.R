@@ -210,6 +210,8 @@ test_that("limits and tests hold on branches that no peak or rung leads to", {
     fit <- cases[[k]]$fit()
     j <- c(1, 1, 2, 2, 4)[k]
     limits <- confint(fit, j)
-    for (side in 1:2) expect_identical(limit_outcome(cases[[k]], fit, j, limits[side], side), "right")
+    for (side in 1:2) expect_identical(
+      limit_outcome(cases[[k]], fit, j, limits[side], side), "right"
+    )
   }
 })

@@ -19,20 +19,37 @@ members <- list(
 )
 
 test_that("every family's density and tails have the derivatives of R's own", {
-  expect_setequal(names(members), names(family_table()))
-  for (k in seq_along(members)) {
-    family <- family_table()[[names(members)[k]]]
-    law <- reference_laws[[family$name]]
-    at <- stats::setNames(members[[k]], family$parameters)
+  further <- further_families()
+  varied <- function(name, place, values) {
+    lapply(
+      values,
+      function(value) {
+        replace(further[[name]], "at", list(replace(further[[name]]$at, place, value)))
+      }
+    )
+  }
+  entries <- c(
+    Map(
+      function(name, at) c(list(family = name, at = at), reference_laws[[name]]), names(members),
+      members
+    ),
+    further, varied("gengamma", 3, c(-2.5, -0.25, 0.15, 0.31)), varied("pearson3", 3, c(-0.7, 0.3)),
+    varied("gompertz", 1, c(-0.3, 1e-4)), varied("skewnorm", 3, c(0, -1.5)),
+    varied("tweedie", 2, 0.05)
+  )
+  expect_true(all(names(family_table()) %in% names(entries)))
+  for (entry in entries) {
+    family <- facts_of(entry$family)
+    at <- stats::setNames(entry$at, family$parameters)
     specification <- list(
-      family = family$name, fixed = c(at, if (family$name == "binom") c(size = 20))
+      family = entry$family, fixed = c(at, if (family$support == "successes") c(size = 20))
     )
     values <- switch(family$support,
       binary = 0, unit_interval = c(0.1, 0.8), successes = , counts = c(0, 4), c(0.2, 4.5)
     )
-    for (x in values) {
+    for (x in c(if (family$has_atom) 0, values)) {
       pieces <- list(
-        function(p) law$d(x, p), function(p) law$p(x, p, TRUE), function(p) law$p(x, p, FALSE)
+        function(p) entry$d(x, p), function(p) entry$p(x, p, TRUE), function(p) entry$p(x, p, FALSE)
       )
       for (piece in 1:3) {
         found <- core_log_term(specification, x, piece - 1)

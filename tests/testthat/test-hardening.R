@@ -69,6 +69,14 @@ valid_calls <- function() {
     rank_families = list(
       x = y, families = "norm", weights = NULL, truncation = NULL, na.rm = FALSE
     ),
+    rank_families = list(x = y ~ g, families = "norm", data = data),
+    zero_inflated = list(family = "nbinom"), zero_hurdle = list(family = "gamma"),
+    with_cure = list(family = "exp"), shifted = list(family = "exp"),
+    mixture_of = list(one = "exp", k = 2),
+    new_family = list(
+      name = "own", log_density = function(x, a) log(a) - a * x, parameters = c(a = "positive"),
+      support = c(0, Inf), cdf = NULL, discrete = FALSE, start = NULL
+    ),
     fit_groups = list(
       data = data, column = "y", by = "g", family = "exp", weights = NULL, fixed = NULL,
       truncation = NULL, na.rm = FALSE
@@ -97,6 +105,7 @@ test_that("no odd argument gives an error without a class", {
         outcome <- tryCatch(suppressWarnings({
           result <- do.call(names(calls)[k], arguments, quote = names(calls)[k] != "transform")
           if (inherits(result, "fisherlik_source")) fit_mle(result, "norm")
+          if (inherits(result, "fisherlik_family")) fit_mle(c(0.3, 1, 2.5), result)
         }), fisherlik_error = function(e) NULL, error = conditionMessage)
         if (is.character(outcome)) {
           faults <- c(faults, paste(names(calls)[k], name, substr(deparse1(value), 1, 20), outcome))

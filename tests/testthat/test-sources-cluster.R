@@ -1,10 +1,3 @@
-local_cluster <- function(frame = parent.frame()) {
-  cluster <- parallel::makeCluster(2, master = "127.0.0.1")
-  withr::defer(for (i in 1:2) try(parallel::stopCluster(cluster[i]), silent = TRUE), frame)
-  parallel::clusterEvalQ(cluster, options(fisherlik.threads = 1))
-  cluster
-}
-
 test_that("shards give the fit in memory, and are read once", {
   cluster <- local_cluster()
   expect_fits_as_in_memory(

@@ -20,6 +20,7 @@ struct SkewNormal : Definition {
   // At 0 the profile is stationary whatever the data, so no rung or midpoint is there.
   static constexpr std::array kLadder{-1e5, -3e3, -200.0, -40.0, -12.0, -5.0,  -2.0, -0.7,
                                       0.9,  2.0,  5.0,    12.0,  40.0,  200.0, 3e3,  1e5};
+  static constexpr bool kSingularAtZero = true;
   static constexpr double kFirstRung = 0.9;
   static constexpr LadderEnds kLadderEnds{"a half-normal that ends at the greatest value",
                                           "a half-normal that starts at the least value"};

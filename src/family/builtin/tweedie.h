@@ -45,9 +45,10 @@ struct Tweedie : Definition {
     // The terms are smooth, so where there are many, every few stand for the rest.
     template <class Given>
     T log_sum_from(double first, Given given) const {
-      if (!(shape.value < kSharpest && first < 1e15)) return T(kNaN);
+      if (!(shape.value < kSharpest)) return T(kNaN);
+      if (!(first < 0x1p53)) return T(-kInfinity);
       first = larger(std::round(first), 1);
-      const double deviation = sqrt(smaller(first, events.value) / (1 + shape.value));
+      const double deviation = sqrt(first / (1 + shape.value));
       const double stride =
           deviation > 3 && first > 12 * sqrt(first) ? std::floor(deviation / 1.5) : 1;
       const auto term_at = [&](double count) {
@@ -96,7 +97,8 @@ struct Tweedie : Definition {
         const T q = exp((log_shape + log(count)) * -0.5) * side;
         return log_gamma_survival(step_to(y, count) / q, q);
       });
-      return side > 0 ? some : some + softplus(-events - some);
+      if (side > 0) return some;
+      return some.value == -kInfinity ? -events : some + softplus(-events - some);
     }
     T log_cdf(double y) const { return log_tail(y, -1); }
     T log_survival(double y) const { return log_tail(y, 1); }
