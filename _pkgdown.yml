@@ -3,7 +3,9 @@ template:
   bootstrap: 5
 reference:
   - title: Fit
-    contents: [fit_mle, fit_mle.formula, fit_mle.function, bernoulli_mle, families, fisherlik-package]
+    contents: [fit_mle, fit_mle.formula, fit_mle.function, bernoulli_mle, fisherlik-package]
+  - title: Families
+    contents: [families, combinators, new_family]
   - title: Read a fit
     contents: [fit-methods, mle_status, information, observation_scores, transform.fisherlik_fit,
                quantile.fisherlik_fit, simulate.fisherlik_fit]
@@ -25,4 +27,4 @@ articles:
     contents: [quiz-2, stress-tests, invariance-sufficiency-bayes, coins-to-abalone]
   - title: Analyse data
     navbar: Analyse data
-    contents: [analysis, regression, which-interval, your-own-likelihood, large-data]
+    contents: [analysis, choosing-a-family, regression, which-interval, your-own-likelihood, large-data]

@@ -43,14 +43,15 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
     return(anova_table(object, terms_in_order(object), test, "Terms added in order"))
   }
   steps <- Map(compare_fits, fits[-length(fits)], fits[-1], seq_along(fits)[-1])
-  steps <- rbind(c(edge = 0, effect = 1, unevenness = 1), do.call(rbind, steps))
+  steps <- rbind(c(edge = 0, ends = 0, effect = 1, unevenness = 1), do.call(rbind, steps))
   table <- ratio_table(
     vapply(fits, function(fit) fit$loglik, 0), lengths(lapply(fits, `[[`, "point")),
-    steps[, "edge"] == 1, steps[, "effect"], steps[, "unevenness"]
+    steps[, "edge"] == 1, steps[, "effect"], steps[, "unevenness"], steps[, "ends"]
   )
   anova_table(object, table, test, c(
     paste0("Model ", seq_along(fits), ": ", vapply(fits, model_label, "")),
-    if (any(steps[, "edge"] == 1)) "The p-value allows for a null on the boundary."
+    if (any(steps[, "edge"] == 1)) "The p-value allows for a null on the boundary.",
+    if (any(steps[, "ends"] > 0)) "The p-value counts two degrees for an end of the support."
   ))
 }
 
@@ -83,15 +84,20 @@ ratio_p_value <- function(statistic, df, on_edge = FALSE, unevenness = 1) {
   )
 }
 
+# A parameter that the extreme value limits has a deviance with two degrees of freedom, not one.
+count_ends <- function(fit, names) {
+  if (is_written(fit)) 0 else sum(sub(":.*", "", names) %in% facts_of(fit$family)$limited_by_data)
+}
+
 # Each row is tested against the one before.
-ratio_table <- function(logliks, sizes, on_edge = FALSE, effect = 1, unevenness = 1) {
+ratio_table <- function(logliks, sizes, on_edge = FALSE, effect = 1, unevenness = 1, ends = 0) {
   df <- c(NA, diff(sizes))
   statistic <- pmax(2 * c(NA, diff(logliks)) * sign(df), 0)
   statistic[which(statistic < 1e-12 * abs(logliks))] <- 0
   statistic <- statistic / effect
   data.frame(
     Parameters = sizes, logLik = logliks, Df = df, LRT = statistic,
-    "Pr(>Chi)" = ratio_p_value(statistic, abs(df), on_edge, unevenness), check.names = FALSE
+    "Pr(>Chi)" = ratio_p_value(statistic, abs(df) + ends, on_edge, unevenness), check.names = FALSE
   )
 }
 
@@ -147,7 +153,10 @@ compare_fits <- function(first, second, place) {
       "Give the larger every term of the smaller, or use test_parameter()."
     )
   }
-  c(edge = length(edge) == 1, design_correction(large, tested))
+  c(
+    edge = length(edge) == 1, ends = count_ends(large, names(held)),
+    design_correction(large, tested)
+  )
 }
 
 # The names of the predictors that have the main formula's terms because it has them.

@@ -9,7 +9,7 @@
 #' | `zero_hurdle()` | `zero_prob` | is the same, but the family gives only the values above 0 |
 #' | `with_cure()` | `cure_prob` | never ends with that probability, so it needs censoring |
 #' | `shifted()` | `threshold` | is that of `threshold` plus the family's value |
-#' | `mixture_of()` | `weight1`, ... | is the first component with probability `weight1`, and so on |
+#' | `mixture_of()` | `weight1`, ... | is the first component with chance `weight1`, and so on |
 #'
 #' A continuous family has no zeros of its own, so for it the first two are the same. A `zero_prob`
 #' or `cure_prob` of 0 is a fit on the boundary. Under a cure the mean is infinite, and so is any
@@ -20,13 +20,16 @@
 #' fit, and data with no other peak have no maximum. A density that rises from the threshold no more
 #' slowly than a straight line, such as a Weibull's with a `shape` up to 2, makes the fit not
 #' regular: it has no standard errors, and the level of its intervals is only nominal. For `"exp"`,
-#' `"gpd"`, `"pareto"` and `"gompertz"` the threshold is the least value itself.
+#' `"gpd"`, `"pareto"` and `"gompertz"` the threshold is the least value itself, and its deviance
+#' has two degrees of freedom.
 #'
 #' @section Mixtures:
 #' Each component's parameters get its number, as in `mean1` and `sd1`, or `shape1_1` if the name
 #' ends in a digit. The last weight is what the others leave. Like components are in order of their
-#' medians, unless something is `fixed`. `predict(fit, type = "membership")` gives the chance that
-#' each value came from each component.
+#' medians, at the mean row of a regression, so `sd1 = ~ x` is for the lowest. If something is
+#' `fixed`, the data choose which is which, and an interval spans every choice that fits about as
+#' well. `predict(fit, type = "membership")` gives the chance that each value came from each
+#' component.
 #'
 #' The fit is the highest regular peak found from many starts. A component is not regular if it
 #' rests on under 2.5 rows, or on under 10 and is far narrower than the widest: 0.3 times, or 0.02

@@ -64,10 +64,14 @@ log_densities_at <- function(log_density, x, values) {
 
 # The likeliest first. A formula need not be 0 outside its support.
 supports_to_try <- function(log_density, values) {
-  lives <- function(x) any(is.finite(log_densities_at(log_density, x, values)))
+  # One at a time, because a mass function may be slow at a large count.
+  lives <- function(x) {
+    !is.na(Position(function(one) is.finite(log_densities_at(log_density, one, values)), x))
+  }
   sizes <- c(0.3 * 10^(-9:0), abs(values) * 1.003, 1.3 * 10^(0:9))
   supports <- list(c(-Inf, Inf), c(0, Inf), c(0, 1))
   if (!lives(-sizes)) supports <- supports[if (lives(sizes[sizes > 1])) c(2, 3, 1) else c(3, 2, 1)]
+  if (!lives(c(-sizes, sizes[sizes < 1]))) supports <- c(list(c(1, Inf)), supports)
   c(
     if (lives(c(sizes, -sizes) + 1e-3 * (sizes >= 1))) lapply(
       supports, function(ends) list(support = ends, discrete = FALSE)

@@ -167,6 +167,7 @@ check_held <- function(fit, rows) {
     )
   }
   if (has_levels(fit)) check_levels_seen(fit, rows$data)
+  if (is_one_of(fit$family, "ordinal")) check_cuts_apart(fit)
   estimated <- unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE)
   check_value_names(unknown, "fixed", c(names(fit$predictors)[-1], utils::head(estimated, 30)))
 }
@@ -185,8 +186,8 @@ regression_design <- function(family, fixed, truncation, penalty) {
   firth <- check_choice(penalty, "penalty", c("none", "firth")) == "firth"
   if (firth && !(is.character(family$spec) && family$name %in% c("bernoulli", "binom"))) {
     bad_input(
-      "`penalty` \"firth\" is for the bernoulli and binom families with the logit link, and this is ",
-      family$name, ".\nLeave it out."
+      "`penalty` \"firth\" is for the bernoulli and binom families with the logit link, and this ",
+      "is ", family$name, ".\nLeave it out."
     )
   }
   # The predictors of the others are not functions of one parameter alone.

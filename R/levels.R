@@ -14,7 +14,9 @@ fit_levels <- function(x, family, weights, fixed, weight_type, drop_missing, unu
     data <- x
     if (!is.null(weights)) call$weights <- as.name(check_name(weights, "weights"))
   } else {
-    if (is.table(x) || length(dim(x)) > 1) x <- if (is.data.frame(x) && ncol(x) == 1) x[[1]] else as_values(x, "x", family)
+    if (is.table(x) || length(dim(x)) > 1) {
+      x <- if (is.data.frame(x) && ncol(x) == 1) x[[1]] else as_values(x, "x", family)
+    }
     data <- list(x = x)
     data$w <- as_observations(numeric(NROW(x)), family, weights, TRUE)$weights
     if (!is.null(weights)) call$weights <- quote(w)
@@ -93,6 +95,17 @@ check_levels_seen <- function(fit, data) {
   }
 }
 
+check_cuts_apart <- function(fit) {
+  terms <- lapply(fit$predictors, function(one) attr(one$terms, "term.labels"))
+  shared <- Reduce(intersect, terms)
+  if (length(shared) && length(c(fit$fixed, fit$held)) == 0) {
+    refuse(
+      "no_mle", "no single maximum exists, because `", shared[1], "` is in the main formula and ",
+      "in every cut's, which move the levels alike.\nLeave it out of the main formula."
+    )
+  }
+}
+
 level_formula_lines <- function(fit, right) {
   levels <- fit$family$levels
   if (fit$family$kind == "categorical") {
@@ -116,7 +129,8 @@ beside_each_other <- function(results) {
 # `ask` takes a type and its probability.
 level_predictions <- function(fit, question, ask) {
   levels <- fit$family$levels
-  if (question$interval == "prediction" || (question$type == "class" && (question$errors || question$interval != "none"))) {
+  wants_errors <- question$errors || question$interval != "none"
+  if (question$interval == "prediction" || (question$type == "class" && wants_errors)) {
     bad_input("a level has no standard error or `interval`.\nAsk for those of type = \"response\".")
   }
   if (question$type == "link") {

@@ -153,7 +153,8 @@ designs_of <- function(fit, frame, held, large) {
     x <- formulas[[k]]$x
     offset <- rep_len(or_else(formulas[[k]]$offset, 0), nrow(x))
     # The logit of a geometric's prob is minus the log of its mean, and a shape is over a spread.
-    inverse <- if (k == 1) own$main_falls != family$main_falls else own$predictors[k] == "shape" && family$name == "gengamma"
+    over_spread <- own$predictors[k] == "shape" && family$name == "gengamma"
+    inverse <- if (k == 1) own$main_falls != family$main_falls else over_spread
     if (inverse) offset <- -offset
     rows <- if (all(t(cbind(x, offset)) == c(x[1, ], offset[1]))) 1 else TRUE
     # No predictor of the large fit follows another.

@@ -66,7 +66,7 @@ draw_density_panel <- function(scene, ...) {
   pens <- open_scene(scene, list(
     xlim = range(at, bars$edges),
     xlab = if (zeros > 0) paste0(
-      "x (", format_percent(signif(zeros, 2)), " of zeros not shown)"
+      "x (", format_percent(signif(zeros, 2)), " are 0, and not shown)"
     ) else "x",
     ylab = if (scene$discrete) "probability" else "density",
     ylim = c(0, max(tallest, bars$density) * (1.05 + 0.06 * length(densities)))

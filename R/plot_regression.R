@@ -9,7 +9,7 @@
 #' * `"influence"`: how far each row moves the estimates, as Cook's distance.
 #'
 #' Above 5,000 rows, evenly spaced ones and the most extreme are drawn. Rows whose predictor
-#' is infinite are left out.
+#' is infinite are left out. With `weights`, the first three panels repeat each row in proportion.
 #'
 #' @param x A fit from [fit_mle.formula()].
 #' @param y For `"likelihood"`, fits to compare it with.
@@ -31,9 +31,10 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   check_used_in(which, c(y = !is.null(y), parm = !missing(parm), level = !missing(level)))
   fit <- x
   fit$na.action <- NULL
-  residuals <- quantile_residuals(fit)
-  link <- as.matrix(predict(fit))[, 1]
-  used <- which(is.finite(residuals + link) & or_else(stats::weights(fit), 1) > 0)
+  units <- by_units(fit)
+  residuals <- quantile_residuals(units)
+  link <- as.matrix(predict(units))[, 1]
+  used <- which(is.finite(residuals + link) & or_else(stats::weights(units), 1) > 0)
   if (length(used) == 0) {
     bad_input(
       "every row of `x` is fitted at a limit, so there is nothing to check.\n",
@@ -41,7 +42,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
     )
   }
   scene <- list(
-    fit = fit, level = check_level(level), used = used, residuals = residuals[used],
+    fit = fit, units = units, level = check_level(level), used = used, residuals = residuals[used],
     link = link[used],
     link_name = paste("fitted", sub(" ~ .*", "", grep("~", formula_lines(fit), value = TRUE)[1]))
   )
@@ -52,6 +53,24 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   }
   for (panel in regression_panels[which]) panel(scene, ...)
   invisible(x)
+}
+
+with_model_rows <- function(fit, rows) {
+  fit$model <- fit$model[rows, , drop = FALSE]
+  fit$model[["(weights)"]] <- NULL
+  fit$nobs <- length(rows)
+  fit
+}
+
+# A table's rows look nothing like the model until each is repeated as often as it was counted.
+by_units <- function(fit, most = 20000) {
+  if (is.null(weights_in(fit))) {
+    return(fit)
+  }
+  totals <- cumsum(weights_in(fit))
+  rows <- sum(weights_in(fit) > 0)
+  count <- min(max(round(max(totals)), if (is_sampled(fit)) 1 else rows), max(rows, most))
+  with_model_rows(fit, findInterval((seq_len(count) - 0.5) / count, totals / max(totals)) + 1)
 }
 
 # Draws the points, or a selection that keeps the extremes, and returns which.
@@ -87,12 +106,7 @@ draw_normal_panel <- function(scene, ...) {
   count <- length(scene$used)
   places <- (seq_len(count) - 0.5) / count
   shown <- spread_of(count, 800)
-  # The plot has one point for each row, whatever its weight.
-  fit <- scene$fit
-  fit$model <- fit$model[scene$used, , drop = FALSE]
-  fit$model[["(weights)"]] <- NULL
-  fit$nobs <- count
-  band <- score_envelope(fit, places[shown], scene$level)
+  band <- score_envelope(with_model_rows(scene$units, scene$used), places[shown], scene$level)
   draw_cloud(stats::qnorm(places), sort(scene$residuals), list(
     xlab = "Normal quantile", ylab = "quantile residual", main = "Q-Q",
     panel.first = bquote(.(draw_band)(.(stats::qnorm(places[shown])), .(band)))
@@ -110,13 +124,15 @@ draw_spread_panel <- function(scene, ...) {
 draw_influence_panel <- function(scene, ...) {
   covered <- !is.na(scene$fit$std_error)
   terms <- core_scores(scene$fit, FALSE)$values * core_scores(scene$fit, TRUE)$values
-  distance <- rowSums(terms[scene$used, covered, drop = FALSE]) / max(sum(covered), 1)
-  draw_cloud(scene$used, distance, list(
+  link <- as.matrix(predict(scene$fit))[, 1]
+  used <- which(is.finite(link) & or_else(stats::weights(scene$fit), 1) > 0)
+  distance <- rowSums(terms[used, covered, drop = FALSE]) / max(sum(covered), 1)
+  draw_cloud(used, distance, list(
     ylim = c(0, 1.1 * max(distance)), xlab = "row", ylab = "Cook's distance", main = "Influence"
   ), ...)
   top <- utils::head(order(-distance), 3)
-  labels <- row.names(scene$fit$model)[scene$used[top]]
-  graphics::text(scene$used[top], distance[top], labels, pos = 3, cex = 0.75, xpd = NA)
+  labels <- row.names(scene$fit$model)[used[top]]
+  graphics::text(used[top], distance[top], labels, pos = 3, cex = 0.75, xpd = NA)
 }
 
 regression_panels <- list(

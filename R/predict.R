@@ -264,7 +264,7 @@ memberships <- function(fit, newdata) {
     list(x = as_values(newdata, "newdata", family))
   }
   chances <- core_memberships(members_of(fit, newdata), data)
-  labels <- if (is.null(newdata)) row.names(fit$model) else if (is_regression(fit)) row.names(newdata)
+  labels <- row.names(if (is.null(newdata)) fit$model else if (is_regression(fit)) newdata)
   dimnames(chances) <- list(labels, paste0("component", seq_len(ncol(chances))))
   stats::napredict(if (is.null(newdata)) fit$na.action, chances)
 }

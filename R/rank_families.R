@@ -140,8 +140,9 @@ families_to_rank <- function(families, where) {
       return(groups[[tolower(family)]])
     }
     facts <- check_family(family, "families", where)
+    if (!nzchar(label)) label <- paste(c(facts$name, facts[["link"]]), collapse = ", ")
     if (!is.null(facts[["link"]])) facts <- with_link(facts, NULL)
-    stats::setNames(list(facts), if (nzchar(label)) label else facts$name)
+    stats::setNames(list(facts), label)
   }, families, names_or(families, character(length(families))))))
   candidates <- candidates[!duplicated(lapply(candidates, `[[`, "spec"))]
   stats::setNames(candidates, make.unique(names(candidates)))
@@ -151,7 +152,7 @@ check_comparable <- function(candidates, y, rounded, whole) {
   if (rounded && !whole) {
     bad_input(
       "`families` mixes densities with probability masses, whose AICs can be compared only for ",
-      "whole numbers.\nRank the count families and the continuous ones separately."
+      "whole numbers that are not censored.\nRank the two kinds separately."
     )
   }
   atoms <- vapply(candidates, function(family) isTRUE(family$has_atom), NA)

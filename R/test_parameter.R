@@ -56,13 +56,15 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
     score = paste0("Score test", if (!expected) ", with empirical information"),
     wald = "Wald test", rstar = "Modified likelihood root test"
   )
+  # The core has turned the root of one such parameter into a Normal score.
+  df <- length(null) + if (method == "lr" && length(null) > 1) count_ends(fit, names(null)) else 0L
   signed <- method == "rstar" || alternative != "two.sided"
   structure(
     list(
       statistic = if (signed) c(z = root) else c("X-squared" = root^2),
-      parameter = if (!signed) c(df = length(null)),
+      parameter = if (!signed) c(df = df),
       p.value = switch(alternative,
-        two.sided = ratio_p_value(root^2, length(null), edge, correction[["unevenness"]]),
+        two.sided = ratio_p_value(root^2, df, edge, correction[["unevenness"]]),
         stats::pnorm(root, lower.tail = alternative == "less")
       ),
       estimate = fit$coefficients[places], null.value = null, alternative = alternative,

@@ -56,7 +56,8 @@ where <- function(label) {
 writeLines(c(
   "# Simulation", "",
   strwrap(paste(
-    "`Rscript bench/simulation.R` writes this page, from fixed seeds. Its 20,000 problems have up",
+    "`Rscript bench/simulation.R` writes this page, from fixed seeds. Its",
+    format(nrow(jobs), big.mark = ","), "problems have up",
     "to 60 rows, in extreme units, with ties, censoring, truncation on either side and fixed",
     "parameters. Each verdict is compared with searches in plain R. So are one coefficient's two",
     "95% profile limits, and its likelihood-ratio test at the truth."

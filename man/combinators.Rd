@@ -22,7 +22,8 @@ mixture_of(..., k = NULL)
 \arguments{
 \item{family}{String or family: one of the \link{families}, or from \code{\link[=new_family]{new_family()}} or these functions.}
 
-\item{...}{Strings or families: the components. All are for counts, for shares or for measurements.}
+\item{...}{Strings or families: the components. All are for counts, for shares or for
+measurements.}
 
 \item{k}{Whole number from 2 to 12: how many components, if one family is given.}
 }
@@ -40,7 +41,7 @@ its own.
    \code{zero_hurdle()} \tab \code{zero_prob} \tab is the same, but the family gives only the values above 0 \cr
    \code{with_cure()} \tab \code{cure_prob} \tab never ends with that probability, so it needs censoring \cr
    \code{shifted()} \tab \code{threshold} \tab is that of \code{threshold} plus the family's value \cr
-   \code{mixture_of()} \tab \code{weight1}, ... \tab is the first component with probability \code{weight1}, and so on \cr
+   \code{mixture_of()} \tab \code{weight1}, ... \tab is the first component with chance \code{weight1}, and so on \cr
 }
 
 
@@ -52,21 +53,24 @@ quantile past \code{1 - cure_prob}.
 
 The likelihood is often unbounded as \code{threshold} nears the least value. That spike is never the
 fit, and data with no other peak have no maximum. A density that rises from the threshold no more
-slowly than a straight line, such as a Weibull's with a \code{shape} up to 2, makes the fit not regular:
-it has no standard errors, and the level of its intervals is only nominal. For \code{"exp"}, \code{"gpd"},
-\code{"pareto"} and \code{"gompertz"} the threshold is the least value itself.
+slowly than a straight line, such as a Weibull's with a \code{shape} up to 2, makes the fit not
+regular: it has no standard errors, and the level of its intervals is only nominal. For \code{"exp"},
+\code{"gpd"}, \code{"pareto"} and \code{"gompertz"} the threshold is the least value itself, and its deviance
+has two degrees of freedom.
 }
 
 \section{Mixtures}{
 
 Each component's parameters get its number, as in \code{mean1} and \code{sd1}, or \code{shape1_1} if the name
 ends in a digit. The last weight is what the others leave. Like components are in order of their
-medians, unless something is \code{fixed}. \code{predict(fit, type = "membership")} gives the chance that
-each value came from each component.
+medians, at the mean row of a regression, so \code{sd1 = ~ x} is for the lowest. If something is
+\code{fixed}, the data choose which is which, and an interval spans every choice that fits about as
+well. \code{predict(fit, type = "membership")} gives the chance that each value came from each
+component.
 
-The fit is the highest regular peak found from many starts. A component is not regular if it rests
-on under 2.5 rows, or on under 10 and is far narrower than the widest: 0.3 times, or 0.02 if it
-lies apart from the rest. In a regression each slope adds 1.5 to those numbers of rows.
+The fit is the highest regular peak found from many starts. A component is not regular if it
+rests on under 2.5 rows, or on under 10 and is far narrower than the widest: 0.3 times, or 0.02
+if it lies apart from the rest. In a regression each slope adds 1.5 to those numbers of rows.
 Choose the number of components by \code{\link[=rank_families]{rank_families()}}, because \code{\link[=anova]{anova()}}'s test does not hold.
 
 In a regression every component has the main formula, each with coefficients of its own, unless

@@ -57,12 +57,12 @@ and \code{"gumbel"} has \eqn{F = \exp(-e^{-z})}. \code{"gev"} has
 \eqn{1 - F = (1 + shape \, x / scale)^{-1/shape}}. A positive \code{shape} means a heavy tail.
 
 \code{"llogis"}, \code{"gompertz"} and \code{"gengamma"} are as in flexsurv, so \code{"gengamma"} is \code{"lnorm"} at
-\code{Q = 0}. The Gompertz hazard is \eqn{rate \, e^{shape \, x}}: with a negative \code{shape}, some lives never
-end. \code{"pareto"}, \code{"invgamma"}, \code{"invweibull"} and \code{"burr"} are as in actuar, so \code{"pareto"} has
-\eqn{1 - F = (1 + x / scale)^{-shape}}. \code{"skewnorm"} is as in sn. \code{"pearson3"} is a gamma with the
-given moments, and \code{"lpearson3"} is that for natural logs. The variance of \code{"nbinom1"} is
-\eqn{mu (1 + phi)}, and that of \code{"tweedie"} is \eqn{phi \, mu^{power}}, for a \code{power} between 1 and 2.
-The \code{precision} of \code{"betabinom"} is the sum of its beta's shapes.
+\code{Q = 0}. The Gompertz hazard is \eqn{rate \, e^{shape \, x}}: with a negative \code{shape}, some lives
+never end. \code{"pareto"}, \code{"invgamma"}, \code{"invweibull"} and \code{"burr"} are as in actuar, so \code{"pareto"}
+has \eqn{1 - F = (1 + x / scale)^{-shape}}. \code{"skewnorm"} is as in sn. \code{"pearson3"} is a gamma
+with the given moments, and \code{"lpearson3"} is that for natural logs. The variance of \code{"nbinom1"}
+is \eqn{mu (1 + phi)}, and that of \code{"tweedie"} is \eqn{phi \, mu^{power}}, for a \code{power} between
+1 and 2. The \code{precision} of \code{"betabinom"} is the sum of its beta's shapes.
 }
 \section{Levels of a factor}{
 
@@ -78,9 +78,9 @@ model of \code{nnet::multinom()}, with the main formula for each level but the f
 \code{zero_prob = 0}. \code{"t"} is the Normal at \code{df = Inf}, and \code{"betabinom"} the binomial at
 \code{precision = Inf}. A fit returns the limit itself when that is best.
 
-\code{"gengamma"}, \code{"burr"}, \code{"pareto"}, \code{"skewnorm"} and \code{"tweedie"} have limits that their parameters
-cannot express, such as the Weibull for \code{"burr"}. If one is higher than every peak, there is no
-maximum, and the error names the limit.
+\code{"gengamma"}, \code{"burr"}, \code{"pareto"}, \code{"skewnorm"} and \code{"tweedie"} have limits that their
+parameters cannot express, such as the Weibull for \code{"burr"}. If one is higher than every peak,
+there is no maximum, and the error names the limit.
 }
 
 \section{Several maxima}{
@@ -89,16 +89,16 @@ The likelihoods of \code{"cauchy"}, \code{"t"}, \code{"gev"} and \code{"gpd"} ca
 the highest regular one. The last three also grow without limit as the mass
 piles up on one observation, or for a \code{shape} below -1. So does \code{"cauchy"} with late entry. Such
 a limit is never the fit, nor is a peak of \code{"t"} with \code{df} below 1 that rests on about three
-values, and data with no other peak have no maximum. The same holds for a Pearson \code{skew} past 2, so
-an interval that reaches that has no end.
+values, and data with no other peak have no maximum. The same holds for a Pearson \code{skew} past 2,
+so an interval that reaches that has no end.
 }
 
 \section{Fits that are not regular}{
 
-\code{"unif"} has no standard errors, nor have \code{"gev"} and \code{"gpd"} when \code{shape} is -1/2 or less, or the
-Pearson families when \code{skew} is 1.41 or more in size. There the level of their profile intervals
-is only nominal. \code{"laplace"} has none for its
-location, which is the median, or for either parameter if the data are censored or truncated.
+\code{"unif"} has no standard errors, nor have \code{"gev"} and \code{"gpd"} when \code{shape} is -1/2 or less, or
+the Pearson families when \code{skew} is 1.41 or more in size. There the level of their profile
+intervals is only nominal. \code{"laplace"} has none for its location, which is the median, or for
+either parameter if the data are censored or truncated.
 }
 
 \examples{

@@ -28,7 +28,8 @@
 \item{formula}{A formula, read as \code{\link[=glm]{glm()}} reads it. Its response is as \code{x} is in \code{\link[=fit_mle]{fit_mle()}}, or
 for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the trials as \code{weights}.}
 
-\item{family}{As for \code{\link[=fit_mle]{fit_mle()}}, but not \code{"unif"}. Or one of \code{\link[=glm]{glm()}}'s, such as \code{binomial("probit")}.}
+\item{family}{As for \code{\link[=fit_mle]{fit_mle()}}, but not \code{"unif"}. Or one of \code{\link[=glm]{glm()}}'s, such as
+\code{binomial("probit")}.}
 
 \item{data}{Data frame, list or environment that holds the variables, or one of the \link{sources}.}
 
@@ -107,12 +108,11 @@ has the coefficient \code{NA}. A model can have up to 2,000 columns.
 }
 \section{Other links}{
 
-In place of a logit, \code{link} can be \code{"probit"}, \code{"cloglog"}, \code{"cauchit"}, \code{"log"} or \code{"identity"}. For
-\code{"ordinal"} it can be one of the first three. In place of a log or the identity, it can be \code{"log"},
-\code{"identity"}, \code{"sqrt"}, \code{"inverse"} or \code{"1/mu^2"}. Standard errors are from the observed information,
-so with such a link they differ a little from \code{\link[=glm]{glm()}}'s, which are \code{vcov(type = "expected")}. If the
-best fit puts a row's probability at 0 or 1, or its rate at 0, the status is \code{"boundary"}, and the
-coefficients have profile intervals but no standard errors.
+In place of a logit, \code{link} can be \code{"probit"}, \code{"cloglog"}, \code{"cauchit"}, \code{"log"} or \code{"identity"}.
+For \code{"ordinal"} it can be one of the first three. In place of a log or the identity, it can be
+\code{"log"}, \code{"identity"}, \code{"sqrt"}, \code{"inverse"} or \code{"1/mu^2"}. Standard errors are from the observed
+information, so with such a link they differ a little from \code{\link[=glm]{glm()}}'s, which are \code{vcov(type = "expected")}. If the best fit puts a row's probability at 0 or 1, or its rate at 0, the status is
+\code{"boundary"}, and the coefficients have profile intervals but no standard errors.
 }
 
 \section{When there is no maximum}{

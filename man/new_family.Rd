@@ -26,8 +26,8 @@ data's units). The first is a regression's main predictor. Positive ones have a 
 \item{support}{Two numbers: the least and the greatest value. By default all numbers, or for a
 \code{discrete} family 0 and up. A continuous value cannot be at an end of \code{c(0, Inf)} or \code{c(0, 1)}.}
 
-\item{cdf}{Function like \code{log_density} that gives the probability of a value or less, or \code{NULL}. It
-makes censored fits quicker.}
+\item{cdf}{Function like \code{log_density} that gives the probability of a value or less, or \code{NULL}.
+It makes censored fits quicker.}
 
 \item{discrete}{Logical: are the values whole numbers?}
 

@@ -36,7 +36,7 @@ under the model in every family.
 }
 
 Above 5,000 rows, evenly spaced ones and the most extreme are drawn. Rows whose predictor
-is infinite are left out.
+is infinite are left out. With \code{weights}, the first three panels repeat each row in proportion.
 }
 \examples{
 plot(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks))

@@ -26,8 +26,8 @@
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mle.formula]{fit_mle.formula()}}, or of a mixture.}
 
-\item{newdata}{Data frame, or \code{NULL} for the rows that were fitted. For a mixture with no formula,
-the values.}
+\item{newdata}{Data frame, or \code{NULL} for the rows that were fitted. For a mixture with no
+formula, the values.}
 
 \item{type}{String: \code{"link"} for the main predictor, \code{"response"} for the mean (for \code{"binom"},
 the probability), \code{"quantile"}, the name of a parameter, or one of those above.}
@@ -66,8 +66,8 @@ Means and quantiles are those of the whole distribution, before any truncation. 
 not exist, such as the Cauchy's, is \code{NA}. So is a prediction that depends on an aliased
 coefficient.
 
-For \code{"ordinal"} and \code{"categorical"}, \code{"response"} or \code{"probs"} gives each level's probability, in a
-column or, with an \code{interval}, in a list. \code{"class"} gives the likeliest level. For a mixture,
+For \code{"ordinal"} and \code{"categorical"}, \code{"response"} or \code{"probs"} gives each level's probability, in
+a column or, with an \code{interval}, in a list. \code{"class"} gives the likeliest level. For a mixture,
 \code{"membership"} gives the chance that each response came from each component.
 }
 \examples{

@@ -33,7 +33,8 @@ rank_families(x, ...)
 
 \item{families}{Character vector or list of \link{families}, \link{combinators} and your own. The strings
 \code{"counts"} and \code{"continuous"} stand for all the built-in ones of that kind, but for \code{"tweedie"}
-and those that need trials or levels. \code{NULL} chooses from the data. A list's names label the rows.}
+and those that need trials or levels. \code{NULL} chooses from the data. A list's names label the
+rows.}
 
 \item{weights}{Numeric vector, one for each value, or \code{NULL}. They may add up to 1e30, and a row
 of weight 0 is ignored. For a source, a column's name.}
@@ -58,10 +59,11 @@ A family whose support leaves out some of the data, or whose likelihood has no m
 last with the reason.
 }
 \details{
-Whole numbers from 0 up may be counts or rounded measurements, so both kinds of family are ranked.
-A density and a probability are in different units. Beside a family of counts, a continuous one is
-therefore fitted to the ranges within a half of each value. For other data the two kinds cannot be
-mixed, nor can families that give zeros a probability be mixed with those that give them a density.
+Whole numbers from 0 up may be counts or rounded measurements, so both kinds of family are
+ranked. A density and a probability are in different units. Beside a family of counts, a
+continuous one is therefore fitted to the ranges within a half of each value. For other data the
+two kinds cannot be mixed, nor can families that give zeros a probability be mixed with those
+that give them a density.
 }
 \examples{
 ranking <- rank_families(precip)

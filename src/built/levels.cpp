@@ -138,6 +138,8 @@ class Ordinal final : public OfLevels {
 
   std::unique_ptr<Distribution> member(const Values& law, const Frame&) const override {
     return std::make_unique<LevelLaw>(top_, [this, law](int first, int last) {
+      // Cuts with terms of their own can cross, where there are no data.
+      if (!std::is_sorted(law.begin() + 1, law.end())) return Term(kNaN);
       Term term;
       log_mass(
           first, last, [&](int j) { return law[j]; },

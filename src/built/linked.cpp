@@ -70,6 +70,9 @@ class Linked final : public Wrapper {
   Terms to_links(const Terms& law, const Frame& frame) const override {
     return base_.links_of(base_row(law, frame), frame);
   }
+  Term usual_main(const Terms& row, const Frame& frame) const override {
+    return base_.usual_main(base_row(row, frame), frame);
+  }
   Term linked_mean(const Terms& row, const Frame& frame) const override {
     return base_.linked_mean(base_row(row, frame), frame);
   }

@@ -13,7 +13,11 @@ constexpr int kMostLooks = 18;
 // second.
 constexpr double kResolved = 0.05;
 constexpr double kFallOfWidth = 0.5;
-constexpr int kWidthDoublings = 24;
+// A mass function may take a time that grows with the count, so no count is tried long before it is
+// needed: the first places go to a thousand, and the width doubles few times at once.
+constexpr std::size_t kFirstCounts = 43;
+constexpr int kCountDoublings = 3;
+constexpr int kOtherDoublings = 24;
 
 }  // namespace
 
@@ -37,6 +41,12 @@ Bulk bulk_by_search(const std::function<Values(const Values&)>& heights, Axis ax
     places.push_back(allowed(counts ? ends.lower + expm1(reach * share * share)
                                     : std::sinh(reach * (2 * share - 1) * abs(2 * share - 1))));
   }
+  for (std::size_t size = kFirstCounts; counts && size < places.size(); size += 4) {
+    const Values found = heights_at({places.begin(), places.begin() + static_cast<long>(size)});
+    const double highest = *std::max_element(found.begin(), found.end());
+    if (highest > -kInfinity && found[size - 1] <= found[size - 2] && found[size - 1] < highest)
+      places.resize(size);
+  }
   double centre = 0;
   double top = -kInfinity;
   double gap = 1;
@@ -59,18 +69,17 @@ Bulk bulk_by_search(const std::function<Values(const Values&)>& heights, Axis ax
     std::sort(places.begin(), places.end());
   }
   // The wider side counts, because the other may be cut off.
+  const int doublings = counts ? kCountDoublings : kOtherDoublings;
   double width = larger(gap / 4, counts ? 1 : kSmallestNormal);
-  for (int doubled = kWidthDoublings;
-       doubled == kWidthDoublings && top > -kInfinity && width < 1e100;) {
+  for (int doubled = doublings; doubled == doublings && top > -kInfinity && width < 1e100;) {
     places.clear();
-    for (int k = 0; k < 2 * kWidthDoublings; ++k)
+    for (int k = 0; k < 2 * doublings; ++k)
       places.push_back(allowed(centre + std::ldexp(k % 2 == 0 ? width : -width, k / 2)));
     const Values found = heights_at(places);
     const auto is_high = [&](int k) {
       return found[k] > top - kFallOfWidth && places[k] > ends.lower && places[k] < ends.upper;
     };
-    for (doubled = 0;
-         doubled < kWidthDoublings && (is_high(2 * doubled) || is_high(2 * doubled + 1));)
+    for (doubled = 0; doubled < doublings && (is_high(2 * doubled) || is_high(2 * doubled + 1));)
       ++doubled;
     width = std::ldexp(width, doubled);
   }

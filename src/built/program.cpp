@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace fisherlik {
 namespace {
@@ -109,29 +110,33 @@ class Speller {
 // Forward derivatives of one path, for a run of rows. Each step has only the parts that it needs.
 class PathRun {
  public:
-  PathRun(const Path& path, const FormulaRows& rows, std::size_t first, std::size_t size)
+  // Runs have up to `most` rows. A run that is `again` finds the last one's shared steps in place.
+  PathRun(const Path& path, const FormulaRows& rows, std::size_t first, std::size_t most,
+          bool again)
       : path_(path),
         rows_(rows),
-        size_(size),
+        size_(most),
         parts_(part_count(rows.variables)),
         wanted_((std::uint64_t{1} << static_cast<unsigned>(rows.variables)) - 1) {
     thread_local Values workspace;
     workspace.resize(
-        std::max(workspace.size(), (path.steps.size() * parts_ + kScratchArrays) * size));
+        std::max(workspace.size(), (path.steps.size() * parts_ + kScratchArrays) * most));
     numbers_ = workspace.data();
     const std::size_t parameters = rows.links.size();
     for (std::size_t s = 0; s < path.steps.size(); ++s) {
       const Step& step = path.steps[s];
       const bool same = step.inputs == 0 || (rows.one_law && (step.inputs >> parameters) == 0);
+      if (same && again) continue;
+      const std::size_t count = same ? 1 : std::min(most, rows.size - first);
       if (s <= parameters) {
-        set_input(s, first, same ? 1 : size);
+        set_input(s, first, count);
       } else if (step.operation == nullptr) {
         *part(s, 0) = step.datum;
       } else {
-        apply(s, same ? 1 : size);
+        apply(s, count);
       }
-      for (int k = 0; same && size > 1 && k < (step.variables == 0 ? 1 : parts_); ++k)
-        std::fill_n(part(s, k) + 1, size - 1, *part(s, k));
+      for (int k = 0; same && most > 1 && k < (step.variables == 0 ? 1 : parts_); ++k)
+        std::fill_n(part(s, k) + 1, most - 1, *part(s, k));
     }
   }
 
@@ -169,7 +174,8 @@ class PathRun {
 
   void set_input(std::size_t s, std::size_t first, std::size_t count) {
     const int j = static_cast<int>(s == 0 ? rows_.links.size() : s - 1);
-    for (std::size_t i = 0; i < count; ++i) {
+    if (s == 0) std::copy_n(rows_.x + first, count, part(s, 0));
+    for (std::size_t i = 0; i < count && (s > 0 || has(s, j)); ++i) {
       const double x = rows_.x[first + i];
       const auto value = s == 0 ? chain(Jet<double, 1>::variable(0, 0), x, x, x)
                                 : rows_.links[j].to_user_term(
@@ -206,42 +212,54 @@ class PathRun {
     return run;
   }
 
-  static void add_product(double* to, const double* a, const double* b, const double* c,
-                          std::size_t count) {
-    if (c == nullptr) {
+  // Nothing times an infinite slope is nothing: the root of a count of 0 stays 0.
+  template <class Product>
+  static void add_product(double* to, bool& is_first, std::size_t count, Product product) {
+    const auto at = [product](std::size_t i) {
+      const double value = product(i);
+      return value == value ? value : 0;
+    };
+    if (std::exchange(is_first, false)) {
 #pragma omp simd
-      for (std::size_t i = 0; i < count; ++i) to[i] += a[i] * b[i];
+      for (std::size_t i = 0; i < count; ++i) to[i] = at(i);
     } else {
 #pragma omp simd
-      for (std::size_t i = 0; i < count; ++i) to[i] += a[i] * b[i] * c[i];
+      for (std::size_t i = 0; i < count; ++i) to[i] += at(i);
     }
   }
 
-  void apply(std::size_t s, std::size_t count) {
-    const Run run = partials_of(s, count);
+  // The chain rule, for the slope in variable i or, with j from 0, the curvature in both.
+  void chain_part(std::size_t s, const Run& run, int i, int j, std::size_t count) const {
     const std::vector<std::size_t>& arguments = path_.steps[s].arguments;
     const auto arity = static_cast<int>(arguments.size());
+    const int k = j < 0 ? slope_part(i) : curvature_part(i, j);
+    double* out = part(s, k);
+    bool empty = true;
+    for (int a = 0; a < arity; ++a) {
+      if (!has(arguments[a], i)) continue;
+      if (j < 0 || has(arguments[a], j)) {
+        add_product(out, empty, count,
+                    [outer = run.first[a], inner = part(arguments[a], k)](std::size_t row) {
+                      return outer[row] * inner[row];
+                    });
+      }
+      for (int b = 0; j >= 0 && b < arity; ++b) {
+        const double* second = run.second[pair_index(std::max(a, b), std::min(a, b))];
+        if (second == nullptr || !has(arguments[b], j)) continue;
+        const double* one = part(arguments[a], slope_part(i));
+        const double* other = part(arguments[b], slope_part(j));
+        add_product(out, empty, count,
+                    [=](std::size_t row) { return second[row] * one[row] * other[row]; });
+      }
+    }
+    if (empty) std::fill_n(out, count, 0);
+  }
+
+  void apply(std::size_t s, std::size_t count) const {
+    const Run run = partials_of(s, count);
     for (int i = 0; i < rows_.variables; ++i) {
       for (int j = -1; has(s, i) && j <= i; ++j) {
-        if (j >= 0 && !has(s, j)) continue;
-        const int k = j < 0 ? slope_part(i) : curvature_part(i, j);
-        double* out = part(s, k);
-        std::fill_n(out, count, 0);
-        for (int a = 0; a < arity; ++a) {
-          if (!has(arguments[a], i)) continue;
-          if (j < 0 || has(arguments[a], j))
-            add_product(out, run.first[a], part(arguments[a], k), nullptr, count);
-          for (int b = 0; j >= 0 && b < arity; ++b) {
-            const double* second = run.second[pair_index(std::max(a, b), std::min(a, b))];
-            if (second != nullptr && has(arguments[b], j))
-              add_product(out, second, part(arguments[a], slope_part(i)),
-                          part(arguments[b], slope_part(j)), count);
-          }
-        }
-        // Nothing times an infinite slope is nothing: the root of a count of 0 stays 0.
-#pragma omp simd
-        for (std::size_t row = 0; row < count; ++row)
-          out[row] = out[row] == out[row] ? out[row] : 0;
+        if (j < 0 || has(s, j)) chain_part(s, run, i, j, count);
       }
     }
   }
@@ -261,14 +279,19 @@ class Program final : public RowFormula {
   }
 
   void evaluate(const FormulaRows& rows, double* out, std::size_t stride) const override {
-    const std::size_t most = std::clamp<std::size_t>(
-        kMostInWorkspace / (longest_ * part_count(rows.variables)), 1, kStripRows);
+    const std::size_t most =
+        std::clamp<std::size_t>(kMostInWorkspace / (longest_ * part_count(rows.variables)), 1,
+                                std::clamp<std::size_t>(rows.size, 1, kStripRows));
     for (std::size_t first = 0; first < rows.size; first += most) {
       const std::size_t size = std::min(most, rows.size - first);
       std::array<bool, kStripRows> done{};
       std::size_t left = size;
       for (auto path = paths_.begin(); path != paths_.end() && left > 0; ++path) {
-        const PathRun run(*path, rows, first, size);
+        const PathRun run(*path, rows, first, most, first > 0 && paths_.size() == 1);
+        if (paths_.size() == 1 && path->guards.empty()) {
+          run.copy_result(0, std::exchange(left, 0), out + first, stride);
+          break;
+        }
         for (std::size_t i = 0; i < size;) {
           const std::size_t from = i;
           for (; i < size && !done[i] && run.holds_at(i); ++i) done[i] = true;

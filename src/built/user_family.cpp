@@ -14,9 +14,26 @@ constexpr double kLeastComplement = 1e-3;
 // How far a density's integral may be from 1, or from its cdf, and its record from R's value.
 constexpr double kMassError = 1e-4;
 constexpr double kRecordError = 1e-6;
+// A formula in log factorials keeps five digits at this count. Beyond it, and far past the bulk, a
+// mass function is continued as the power law that it has there.
+constexpr double kFurthestCount = 1e10;
+constexpr double kFarPastBulk = 1e4;
 // The moves by which a start is looked for, in coordinates, and how often each is tried.
 constexpr std::array kStartMoves{0.5, 1.5, 4.0, 11.0, 28.0};
 constexpr int kStartSweeps = 4;
+
+template <class Value>
+double weighted_sum(const Rows& rows, Value value) {
+  double sum = 0;
+  if (const double* weights = rows.weights) {
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < rows.size; ++i) sum += weights[i] * value(i);
+  } else {
+#pragma omp simd reduction(+ : sum) simdlen(8)
+    for (std::size_t i = 0; i < rows.size; ++i) sum += value(i);
+  }
+  return sum;
+}
 
 class UserDistribution : public Distribution {
  public:
@@ -35,6 +52,7 @@ class UserDistribution : public Distribution {
   Term log_density(double y) const override {
     const double x = restore(frame_, y);
     if (y < bulk_.lowest || y > bulk_.highest) return Term(-kInfinity);
+    if (discrete() && x > furthest_count() + 2) return beyond_counts(x);
     // A long run of counts is integrated, and a mass function need not know what lies between them.
     if (discrete() && x != std::floor(x)) return between_counts(x);
     const Term term = term_of(*user_.log_density, x) - log_jacobian(frame_, x);
@@ -72,6 +90,18 @@ class UserDistribution : public Distribution {
     Values parts(part_count(size));
     formula.evaluate({&x, 1, law_.data(), 1, true, links_, size}, parts.data(), 1);
     return term_from(parts.data(), size);
+  }
+
+  double furthest_count() const {
+    return std::round(larger(kFurthestCount, kFarPastBulk * (bulk_.centre + bulk_.width)));
+  }
+
+  Term beyond_counts(double x) const {
+    const double far = furthest_count();
+    const double near = std::round(far / 16);
+    const Term last = log_density(far);
+    if (!std::isfinite(last.value)) return last;
+    return last + (last - log_density(near)) * (log(x / far) / log(far / near));
   }
 
   // The cubic through the four nearest.
@@ -143,20 +173,23 @@ class UserFamily final : public Composite {
               int variables) const override {
     if (piece != Piece::density) return RowBatch::total(piece, rows, frame, law, variables);
     const int count = part_count(size());
-    Values parts(count * rows.size);
+    thread_local Values kept;
+    // The host's function may come back here.
+    Values parts = std::move(kept);
+    parts.resize(count * rows.size);
     user_.log_density->evaluate({rows.x, rows.size, law.data(), 1, true, links_in(frame), size()},
                                 parts.data(), rows.size);
-    Total total;
     const double constant = constant_log_jacobian(frame);
-    for (std::size_t i = 0; i < rows.size; ++i) {
-      total.magnitude += rows.weight(i) * (abs(parts[i]) + abs(constant));
-      parts[i] -= constant;
-    }
+    const double* values = parts.data();
+    Total total;
+    total.magnitude =
+        weighted_sum(rows, [=](std::size_t i) { return abs(values[i]) + abs(constant); });
     for (int k = 0; k < count; ++k) {
-      double sum = 0;
-      for (std::size_t i = 0; i < rows.size; ++i) sum += rows.weight(i) * parts[k * rows.size + i];
-      total.sum.part(k) = sum;
+      total.sum.part(k) =
+          weighted_sum(rows, [part = values + k * rows.size, less = k == 0 ? constant : 0](
+                                 std::size_t i) { return part[i] - less; });
     }
+    kept = std::move(parts);
     return total;
   }
 
@@ -244,7 +277,12 @@ class UserFamily final : public Composite {
     user_.log_density->evaluate({rows.x, rows.size, rows.coordinates[0], kStripRows, rows.one_law,
                                  links_in(frame), variables},
                                 terms[0], kStripRows);
-    for (std::size_t i = 0; i < rows.size; ++i) terms[0][i] -= log_jacobian(frame, rows.x[i]);
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      terms[0][i] -= log_jacobian(frame, rows.x[i]);
+      // A combinator may ask about values for which the formula was not written.
+      if (rows.x[i] >= user_.ends.lower && rows.x[i] <= user_.ends.upper) continue;
+      for (int k = 0; k < part_count(variables); ++k) terms[k][i] = k == 0 ? -kInfinity : 0;
+    }
   }
 
   std::unique_ptr<Distribution> member(const Values& law, const Frame& frame) const override {

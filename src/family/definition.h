@@ -68,6 +68,10 @@ enum class Role {
   onset,        // a threshold that the least observation can equal
 };
 
+constexpr bool is_limited_by_data(Role role) {
+  return role == Role::lower_end || role == Role::upper_end || role == Role::onset;
+}
+
 struct Parameter {
   const char* name;
   Role role;

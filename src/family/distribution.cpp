@@ -46,7 +46,9 @@ class Integrator {
       return terms;
     };
     // No more accuracy is asked for than rounding leaves in the density.
-    const double tolerance = 1e-9 + 100 * kEpsilon * (abs(top) + abs(start) / step);
+    // Beside a pole the first step is at the rounding of the place, but the mass is further out.
+    const double tolerance =
+        1e-9 + 100 * kEpsilon * (abs(top) + abs(start) / (step * exp(smaller(end, whole) / 2)));
     Term total;
     for (const auto& panel : adaptive_panels(integrand, {0, smaller(end, whole)}, tolerance, 40)) {
       total += panel.integral;

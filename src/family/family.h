@@ -165,6 +165,12 @@ class Family : public FamilyFacts {
   virtual Values start(const Pilot& data, const Known& known) const = 0;
   virtual std::vector<Values> more_starts(const Pilot&, const Known&) const { return {}; }
 
+  // A row's main predictor as the usual link would give it, in the user's units.
+  virtual Term usual_main(const Terms& row, const Frame& frame) const {
+    const Units units = units_of(main, frame);
+    return row[main] * units.unit + units.origin;
+  }
+
   // For a mixture: its components, and the same law with like ones in order of their medians under
   // `judge`. That is linear in `law`.
   virtual std::vector<Component> components_of(const Values&, const Frame&) const { return {}; }

@@ -47,7 +47,8 @@ std::optional<Fit> fit_at_limit(const FamilyModel& model, double direction) {
   if (!is_a_law) return std::nullopt;
   const Evaluation limit = model.at(
       Vector::Constant(1, direction * (kFarCoordinate + abs(log(model.evidence().size())))));
-  if (limit.gradient[0] * direction < (model.evidence().complete() ? 0 : -limit.noise))
+  if (!limit.finite() || !std::isfinite(limit.noise) ||
+      limit.gradient[0] * direction < (model.evidence().complete() ? 0 : -limit.noise))
     return std::nullopt;
   Fit fit = describe_maximum(model, limit);
   fit.mark_limit(model, 0, direction);

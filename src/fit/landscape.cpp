@@ -15,7 +15,7 @@ std::vector<Solution> Landscape::climb(const Vector& start, const Effort& effort
 bool Landscape::admits(const Evaluation& at) const {
   if (!limits_compete()) return true;
   const std::optional<Diagnosis> corner = corner_at(at);
-  return in_order(at.point) == at.point && !(corner && corner->cause == Cause::unbounded);
+  return is_in_order(at.point) && !(corner && corner->cause == Cause::unbounded);
 }
 
 // Forty steps take a plain coordinate to 1e11, and a log to 70.

@@ -57,6 +57,7 @@ class Landscape {
 
   // The same point with a mixture's like components in order.
   virtual Vector in_order(const Vector& point) const { return point; }
+  virtual bool is_in_order(const Vector& point) const { return in_order(point) == point; }
   // Whether a climb that levels off above every peak shows that there is no maximum.
   virtual bool limits_compete() const { return false; }
 

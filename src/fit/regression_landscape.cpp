@@ -257,6 +257,15 @@ Vector RegressionLandscape::in_order(const Vector& point) const {
   return sorted;
 }
 
+// A component's formula is for the one that has that place in the order.
+bool RegressionLandscape::is_in_order(const Vector& point) const {
+  const Family& family = model_.family();
+  if (family.components == 1 || static_cast<int>(model_.predictors().all().size()) < family.size())
+    return Landscape::is_in_order(point);
+  const Values judge = mean_row(model_, point);
+  return family.in_order(judge, judge, model_.predictors().frame()) == judge;
+}
+
 bool RegressionLandscape::may_have_ridges() const { return !has_proven_peak(model_); }
 
 // Most coordinates are of logs, so they go no further than some thousands.

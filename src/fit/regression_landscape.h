@@ -19,6 +19,7 @@ class RegressionLandscape : public Landscape {
   bool is_regular(const Solution& solution) const override { return is_regular(solution, nullptr); }
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
   Vector in_order(const Vector& point) const override;
+  bool is_in_order(const Vector& point) const override;
   bool limits_compete() const override { return model_.family().components > 1; }
   std::string remedy(const Diagnosis& diagnosis) const override;
   bool has_corners() const override { return !has_plain_shape(); }

@@ -108,6 +108,10 @@ Findings search(const Landscape& landscape, const Effort& effort) {
     }
     weigh_ends(landscape, *plan, effort, found);
   }
+  const auto end = std::stable_partition(
+      found.peaks.begin(), found.peaks.end(),
+      [&](const Evaluation& peak) { return landscape.is_in_order(peak.point); });
+  if (end != found.peaks.begin()) found.peaks.erase(end, found.peaks.end());
   if (found.limit && !found.peaks.empty() && beats_every_peak(found.limit->at, found)) {
     found.peaks.clear();
     found.first = found.limit;

@@ -217,6 +217,12 @@ Matrix wald_predictions(const Prediction& prediction, const Vector& maximum,
       const auto row = static_cast<Index>(work.first_row + i);
       const Term term = prediction.at(work, i);
       results(row, 0) = link.to_user(term.value);
+      if (runaways && term.value == kInfinity) {
+        const Term share = Term::variable(0, predictors.family().size() - 1);
+        const double mean = prediction.without_cure(work, i);
+        if (mean > 0 && runaways->drift_of(predictors.gradient_of(share, work, i)) < 0)
+          results(row, 0) = mean;
+      }
       if (!errors || !std::isfinite(term.value)) return;
       const Vector gradient = predictors.gradient_of(term, work, i);
       runs_away[row] = runaways->drift_of(gradient) != 0;

@@ -53,8 +53,7 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
     if (role == Role::upper_end) link.lowest = standardise(frame, evidence_->extremes().upper);
     // A threshold's frame has its zero at the least value.
     if (j == family.threshold()) link.highest = 0;
-    link.limited_by_data =
-        role == Role::lower_end || role == Role::upper_end || role == Role::onset;
+    link.limited_by_data = is_limited_by_data(role);
     if (known.is_fixed(j)) {
       in_law_coordinates_ = in_law_coordinates_ && role == Role::tail_index;
       fixed_links_[j] = Term(link.from_user(known[j]));

@@ -31,9 +31,12 @@ Prediction::Prediction(const Predictors& predictors, const std::string& what, do
   if (kind_ == Kind::quantile && frame.axis == Axis::count) link_ = {};
   for (const Predictor& predictor : predictors.all()) {
     const bool is_parameter = what == family.parameters[predictor.place].name;
-    if (!is_parameter &&
-        (what != family.coordinate_name(predictor.place) || &predictor == &predictors.main()))
-      continue;
+    if (!is_parameter && what != family.coordinate_name(predictor.place)) continue;
+    if (!is_parameter && &predictor == &predictors.main()) {
+      kind_ = Kind::main;
+      link_ = {frame.axis == Axis::logit ? Shape::logit : Shape::log};
+      return;
+    }
     predictor_ = &predictor;
     place_ = predictor.place;
     kind_ = is_parameter && predictor.bend == Predictor::Bend::none ? Kind::parameter : Kind::level;
@@ -76,9 +79,18 @@ Term Prediction::at(const Workspace& work, std::size_t i) const {
   }
   const Terms row = variables_at(coordinates);
   const Term linked = kind_ == Kind::parameter ? family.links_of(row, frame)[place_]
+                      : kind_ == Kind::main    ? family.usual_main(row, frame)
                       : kind_ == Kind::mean    ? family.linked_mean(row, frame)
                                                : quantile(coordinates, frame);
   return predictors_.in_levels(linked, coordinates);
+}
+
+double Prediction::without_cure(const Workspace& work, std::size_t i) const {
+  const Family& family = predictors_.family();
+  if (kind_ != Kind::mean || family.share_of != ShareOf::cured) return kNaN;
+  Values coordinates = work.coordinates(i);
+  coordinates.back() = 0;
+  return link_.to_user(family.linked_mean(variables_at(coordinates), predictors_.frame()).value);
 }
 
 Term RowTarget::term_at(const Vector& point) const {

@@ -31,15 +31,16 @@ class RowTarget : public Smooth {
 
 class Prediction {
  public:
-  // `what` is "(link)", "(response)", "(quantile)" or the name of a parameter or a predictor. Or it
-  // is
-  // "(chance)", of the value that is given as `probability`. The rows' `trials` are recycled.
+  // `what` is "(link)", "(response)", "(quantile)" or the name of a parameter or a predictor. Or
+  // it is "(chance)", of the value that is given as `probability`. The rows' `trials` are recycled.
   Prediction(const Predictors& predictors, const std::string& what, double probability,
              Vector trials);
 
   // For row i of a strip, on a scale where it is nearly linear, with its derivatives in the row's
   // levels. A quantile of counts has none.
   Term at(const Workspace& work, std::size_t i) const;
+  // A cure model's mean, were none cured, in the user's units. Otherwise NaN.
+  double without_cure(const Workspace& work, std::size_t i) const;
   RowTarget target(std::size_t row, Smooth::Slow slow = Smooth::Slow::nothing) const {
     return {predictors_, row, [this](const Workspace& work, std::size_t i) { return at(work, i); },
             slow};
@@ -49,7 +50,7 @@ class Prediction {
   const Link& link() const { return link_; }
 
  private:
-  enum class Kind { level, mean, parameter, quantile, chance };
+  enum class Kind { level, main, mean, parameter, quantile, chance };
 
   Term quantile(const Values& coordinates, const Frame& frame) const;
 

@@ -85,7 +85,7 @@ void RegressionModel::add_coefficients(const Predictor& predictor) {
       if (predictor.role == Role::excess) link = {Link::Shape::plus_log, 0, 1, 0};
       if (predictor.role == Role::tail_index) link.lowest = -1;
       if (predictor.place == family().threshold()) link.highest = 0;
-      link.limited_by_data = predictor.role == Role::onset;
+      link.limited_by_data = is_limited_by_data(predictor.role);
       box_.lower[k] = larger(link.lowest, ranges_of(predictor.role).searched.lower);
       box_.upper[k] = smaller(link.highest, ranges_of(predictor.role).searched.upper);
     }

@@ -15,7 +15,7 @@ Rcpp::List facts_for_r(const Family& family) {
                                 "counts", "binary",      "successes", "levels"};
   constexpr std::array reductions{"none", "total", "extremes", "centred"};
   const auto flag = [](bool value) { return Rf_ScalarLogical(value ? 1 : 0); };
-  Record entry(17);
+  Record entry(18);
   entry.add("name", to_r(std::vector{family.name})).add("title", to_r(std::vector{family.title}));
   entry.add("parameters", parameter_names(family, {}));
   entry.add("support", supports.at(static_cast<std::size_t>(family.support)));
@@ -46,13 +46,15 @@ Rcpp::List facts_for_r(const Family& family) {
       .add("may_never_end", flag(family.may_never_end()));
   // The end of each parameter's range at which the family is a simpler one.
   Rcpp::NumericVector edges(family.size(), NA_REAL);
+  std::vector<std::string> limited_by_data;
   for (int j = 0; j < family.size(); ++j) {
     const Role role = family.parameters[j].role;
     if (role == Role::reciprocal || role == Role::share || role == Role::excess)
       edges[j] = role == Role::reciprocal ? kInfinity : 0;
+    if (is_limited_by_data(role)) limited_by_data.emplace_back(family.parameters[j].name);
   }
   edges.names() = parameter_names(family, {});
-  entry.add("edges", edges);
+  entry.add("edges", edges).add("limited_by_data", to_r(limited_by_data));
   Record cases(static_cast<R_xlen_t>(family.cases.size()));
   for (const Case& simpler : family.cases)
     cases.add(simpler.family,

@@ -38,7 +38,7 @@ template <One (*kFunction)(const One&)>
 }
 
 template <Two (*kFunction)(double, double, double)>
-void binary(const Run& given, std::size_t first_row, std::size_t last_row) {
+[[gnu::flatten]] void binary(const Run& given, std::size_t first_row, std::size_t last_row) {
   const Run run = given;
   for (std::size_t i = first_row; i < last_row; ++i) {
     const Two result = kFunction(run.arguments[0][i], run.arguments[1][i], run.data[i]);
