@@ -86,7 +86,7 @@ ratio_p_value <- function(statistic, df, on_edge = FALSE, unevenness = 1) {
 
 # A parameter that the extreme value limits has a deviance with two degrees of freedom, not one.
 count_ends <- function(fit, names) {
-  if (is_written(fit)) 0 else sum(sub(":.*", "", names) %in% facts_of(fit$family)$limited_by_data)
+  if (is_written(fit)) 0L else sum(sub(":.*", "", names) %in% facts_of(fit$family)$limited_by_data)
 }
 
 # Each row is tested against the one before.
@@ -169,12 +169,13 @@ with_main_formula <- function(fit) {
 
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.
 fits_with_terms <- function(fit, kept_terms) {
-  rows <- regression_rows(check_in_memory(fit))
+  whole <- regression_rows(check_in_memory(fit))
   sharing <- with_main_formula(fit)
   progress <- progress_meter("Fitting", length(kept_terms))
   vapply(seq_along(kept_terms), function(i) {
     progress(i - 1)
     found <- fit
+    rows <- whole
     if (!all(attr(rows$formulas[[1]]$x, "assign") %in% c(0, kept_terms[[i]]))) {
       rows$formulas[sharing] <- lapply(rows$formulas[sharing], function(one) {
         columns <- attr(one$x, "assign") %in% c(0, kept_terms[[i]])

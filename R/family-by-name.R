@@ -43,7 +43,7 @@ trial_values <- function(name, arguments, given) {
     given$start, "start", setdiff(c(names(arguments), names(given$start)), "...")
   )
   known <- c(start, unlist(as.list(given$fixed)[intersect(names(given$fixed), names(arguments))]))
-  blank <- vapply(arguments[usable], identical, NA, quote(expr = ))
+  blank <- vapply(arguments[usable], function(default) identical(deparse(default), ""), NA)
   wanted <- union(if (length(start)) usable[blank] else usable, names(known))
   wanted <- wanted[order(match(wanted, names(arguments)))]
   if (length(wanted) == 0 || !is.numeric(c(known, 0))) {

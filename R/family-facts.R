@@ -42,16 +42,20 @@ check_family <- function(family, name = "family", where = NULL, given = NULL) {
     return(family_of_glm(family, name))
   }
   if (inherits(family, "fisherlik_family")) {
-    if (identical(family$kind, "zero_inflated") && identical(family$parts[[1]], "pois")) {
-      return(family_table()$zipois)
-    }
-    linked <- identical(family$kind, "link")
-    return(c(facts_of(if (linked) family$parts[[1]] else family), link = if (linked) family$link))
+    return(family_described(family))
   }
   if (is.data.frame(family)) {
     bad_input("`", name, "` is a data frame.\nThe order is fit_mle(formula, family, data).")
   }
   family_named(if (!is.character(family)) family, name, NULL, NULL)
+}
+
+family_described <- function(family) {
+  if (identical(family$kind, "zero_inflated") && identical(family$parts[[1]], "pois")) {
+    return(family_table()$zipois)
+  }
+  linked <- identical(family$kind, "link")
+  c(facts_of(if (linked) family$parts[[1]] else family), link = if (linked) family$link)
 }
 
 family_named <- function(family, name, where, given) {

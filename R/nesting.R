@@ -40,17 +40,20 @@ case_of <- function(small, large) {
   if (is.list(large)) {
     return(case_of_built(small, large))
   }
-  cases <- families[[2]]$cases
-  if (!is.character(small) || !is.null(cases[[small]])) {
-    return(if (is.character(small)) cases[[small]])
+  if (is.character(small)) case_of_named(small, families[[2]])
+}
+
+case_of_named <- function(small, large) {
+  cases <- large$cases
+  if (!is.null(cases[[small]])) {
+    return(cases[[small]])
   }
   # By way of a case between them.
   for (name in names(cases)) {
     held <- if (!anyNA(cases[[name]])) case_of(small, name)
     if (length(held) == 1) {
-      names(held) <- counterparts(
-        families[[2]], cases[[name]]
-      )[match(names(held), facts_of(name)$predictors)]
+      places <- match(names(held), facts_of(name)$predictors)
+      names(held) <- counterparts(large, cases[[name]])[places]
       return(c(cases[[name]], held))
     }
   }

@@ -46,6 +46,10 @@ as_values <- function(x, name, family = NULL) {
   if (inherits(x, "Surv") && !is.null(family)) {
     return(check_surv(x, name))
   }
+  as_numbers(x, name, family)
+}
+
+as_numbers <- function(x, name, family) {
   if (is_source(x)) {
     bad_input(
       "`", name,

@@ -152,7 +152,8 @@ draw_qq_panel <- function(scene, ...) {
 
 draw_pp_panel <- function(scene, ...) {
   shown <- spread_of(length(scene$x), 800)
-  observed <- (cumsum(scene$mass) - if (scene$discrete) 0 else scene$mass / 2)[shown]
+  jumps <- scene$discrete | (facts_of(scene$fit$family)$has_atom & scene$x == 0)
+  observed <- (cumsum(scene$mass) - ifelse(jumps, 0, scene$mass / 2))[shown]
   fitted <- lapply(scene$members, core_cdf, x = scene$x[shown], window = scene$window)
   draw_against_diagonal(scene, fitted, observed, "probability", "P-P", NULL, ...)
 }

@@ -56,8 +56,7 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
     score = paste0("Score test", if (!expected) ", with empirical information"),
     wald = "Wald test", rstar = "Modified likelihood root test"
   )
-  # The core has turned the root of one such parameter into a Normal score.
-  df <- length(null) + if (method == "lr" && length(null) > 1) count_ends(fit, names(null)) else 0L
+  df <- degrees_of_test(fit, null, method)
   signed <- method == "rstar" || alternative != "two.sided"
   structure(
     list(
@@ -127,4 +126,9 @@ wald_root <- function(fit, null, places) {
     )
   }
   if (length(z) == 1) z[[1]] else sqrt(sum(z * solve(fit$correlation[places, places], z, tol = 0)))
+}
+
+# The core turns the root for a single end of the support into a Normal score.
+degrees_of_test <- function(fit, null, method) {
+  length(null) + if (method == "lr" && length(null) > 1) count_ends(fit, names(null)) else 0L
 }

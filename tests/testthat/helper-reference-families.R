@@ -173,9 +173,9 @@ further_families <- function() {
     invweibull = further("invweibull", of_logs(laws$gumbel, logged), c(2.5, 2), shape_and_scale),
     invgamma = further("invgamma", list(
       d = function(x, p) stats::dgamma(p[[2]] / x, p[[1]], log = TRUE) + log(p[[2]]) - 2 * log(x),
-      p = function(x, p, lower) stats::pgamma(
-        p[[2]] / pmax(x, 0), p[[1]], lower.tail = !lower, log.p = TRUE
-      ),
+      p = function(x, p, lower) {
+        stats::pgamma(p[[2]] / pmax(x, 0), p[[1]], lower.tail = !lower, log.p = TRUE)
+      },
       r = function(n, p) p[[2]] / stats::rgamma(n, p[[1]])
     ), c(3.5, 5), shape_and_scale),
     gompertz = further("gompertz", from_log_survival(

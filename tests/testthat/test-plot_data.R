@@ -50,3 +50,9 @@ test_that("bars are equally wide along a log axis, and hold all the data", {
   expect_digits(widths, rep(widths[1], length(widths)), 12)
   expect_digits(sum((bars[[3]] - bars[[1]]) * bars[[4]]), 1, 12)
 })
+
+test_that("the zeros of a hurdle lie on the diagonal of the P-P plot", {
+  fit <- fit_mle(c(rep(0, 30), precip), zero_hurdle("gamma"))
+  points <- Filter(\(call) call[[2]] == "p", drawn(plot(fit, which = "pp"))$C_plotXY)[[1]][[1]]
+  expect_digits(c(points$x[1], points$y[1]), c(0.3, 0.3), 8)
+})
