@@ -222,10 +222,10 @@ class PathRun {
     if (std::exchange(is_first, false)) {
 #pragma omp simd
       for (std::size_t i = 0; i < count; ++i) to[i] = at(i);
-    } else {
-#pragma omp simd
-      for (std::size_t i = 0; i < count; ++i) to[i] += at(i);
+      return;
     }
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i) to[i] += at(i);
   }
 
   // The chain rule, for the slope in variable i or, with j from 0, the curvature in both.

@@ -99,7 +99,7 @@ class UserDistribution : public Distribution {
   Term beyond_counts(double x) const {
     const double far = furthest_count();
     const double near = std::round(far / 16);
-    const Term last = log_density(far);
+    Term last = log_density(far);
     if (!std::isfinite(last.value)) return last;
     return last + (last - log_density(near)) * (log(x / far) / log(far / near));
   }
@@ -171,7 +171,7 @@ class UserFamily final : public Composite {
   // The values on their own scale are all that is wanted, so the axis is left out.
   Total total(Piece piece, const Rows& rows, const Frame& frame, const Values& law,
               int variables) const override {
-    if (piece != Piece::density) return RowBatch::total(piece, rows, frame, law, variables);
+    if (piece != Piece::density) return Composite::total(piece, rows, frame, law, variables);
     const int count = part_count(size());
     thread_local Values kept;
     // The host's function may come back here.

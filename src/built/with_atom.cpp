@@ -113,7 +113,7 @@ class WithAtom final : public Wrapper {
   Term linked_mean(const Terms& row, const Frame& frame) const override {
     const Term& share = row.back();
     if (share_of == ShareOf::cured && share.value > 0) return Term(kInfinity);
-    const Term mean = base_.linked_mean(of_base(row), base_frame(frame));
+    Term mean = base_.linked_mean(of_base(row), base_frame(frame));
     if (share_of == ShareOf::cured || !std::isfinite(mean.value)) return mean;
     Term log_factor = log1p(-share);
     if (above_zero_) {

@@ -131,7 +131,7 @@ Term total_over(const Distribution& distribution, const Span& span, Summand summ
 }
 
 Term log_total(const Distribution& distribution, const Span& span) {
-  const Term top = distribution.log_density(span.anchor);
+  Term top = distribution.log_density(span.anchor);
   if (!(span.below + span.above >= 0) || !std::isfinite(top.value)) return Term(-kInfinity);
   if (top.value < kSwampingLog) return top;
   return top + log(total_over(distribution, span,

@@ -52,7 +52,7 @@ Term Prediction::quantile(const Values& coordinates, const Frame& frame) const {
   const RowLaw law = RowLaw::of_row(predictors_.family(), coordinates, frame);
   if (frame.axis == Axis::count)
     return Term(quantile_of(law.distribution(), log(probability_), Tail::lower));
-  const Term place = quantile_term(law.distribution(), probability_) + law.shift();
+  Term place = quantile_term(law.distribution(), probability_) + law.shift();
   if (std::isinf(place.value)) return place;
   return frame.axis == Axis::scaled ? log(place)
                                     : place + (frame.axis == Axis::logit ? logit(frame.origin) : 0);
