@@ -223,7 +223,10 @@ further_families <- function() {
       function(n, p) stats::rbinom(n, 20, stats::rbeta(n, p[[1]] * p[[2]], (1 - p[[1]]) * p[[2]]))
     ), c(0.3, 6), function(unit) c(share(), log_uniform(0.5, 100))),
     tweedie = further("tweedie", list(
-      d = function(x, p) with(compound(x, p, stats::dgamma), log(ifelse(x == 0, zero, rest))),
+      d = function(x, p) {
+        parts <- compound(x, p, stats::dgamma)
+        log(ifelse(x == 0, parts$zero, parts$rest))
+      },
       p = function(x, p, lower) {
         parts <- compound(x, p, function(...) stats::pgamma(..., lower.tail = lower))
         log(parts$rest + parts$zero * ((x >= 0) == lower))
