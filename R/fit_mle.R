@@ -81,12 +81,7 @@ fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation 
     if (!missing(family)) family, where = parent.frame(), given = list(start = start, fixed = fixed)
   )
   if (family$support == "levels") {
-    return(
-      fit_levels(
-        x, family, weights, fixed, weight_type, na.rm,
-        c(truncation = truncation[1], start = start[1])
-      )
-    )
+    return(fit_levels(x, family, weights, fixed, truncation, start, na.rm, weight_type))
   }
   specification <- specification_of(family, fixed, start)
   data <- as_observations(x, family, weights, na.rm, truncation)

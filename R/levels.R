@@ -6,7 +6,8 @@ most_levels <- 100
 has_levels <- function(fit) is_one_of(fit$family, level_families)
 
 # A sample of levels is the regression with no terms.
-fit_levels <- function(x, family, weights, fixed, weight_type, drop_missing, unused) {
+fit_levels <- function(x, family, weights, fixed, truncation, start, drop_missing, weight_type) {
+  unused <- c(truncation = truncation[1], start = start[1])
   check_needs(length(unused) > 0, names(unused)[1], "a family of numbers")
   call <- quote(fisherlik::fit_mle(formula = x ~ 1))
   if (is_source(x)) {

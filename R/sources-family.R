@@ -9,12 +9,7 @@ fit_mle.fisherlik_source <- function(x, family, weights = NULL, fixed = NULL, tr
     if (!missing(family)) family, where = parent.frame(), given = list(start = start, fixed = fixed)
   )
   if (family$support == "levels") {
-    return(
-      fit_levels(
-        x, family, weights, fixed, weight_type, na.rm,
-        c(truncation = truncation[1], start = start[1])
-      )
-    )
+    return(fit_levels(x, family, weights, fixed, truncation, start, na.rm, weight_type))
   }
   specification <- specification_of(family, fixed, start)
   reading <- column_reading(x, specification, weights, weight_type, na.rm, truncation)
