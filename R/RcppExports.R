@@ -165,6 +165,34 @@ core_new_value_limits <- function(fit, rows, level) {
     .Call(`_fisherlik_core_new_value_limits`, fit, rows, level)
 }
 
+core_fit_marginal <- function(specification, rows, sharer) {
+    .Call(`_fisherlik_core_fit_marginal`, specification, rows, sharer)
+}
+
+core_marginal_part <- function(fit, rows) {
+    .Call(`_fisherlik_core_marginal_part`, fit, rows)
+}
+
+core_marginal_score <- function(fit) {
+    .Call(`_fisherlik_core_marginal_score`, fit)
+}
+
+core_marginal_influence <- function(fit) {
+    .Call(`_fisherlik_core_marginal_influence`, fit)
+}
+
+core_effect_variances <- function(fit) {
+    .Call(`_fisherlik_core_effect_variances`, fit)
+}
+
+core_laplace_error <- function(fit) {
+    .Call(`_fisherlik_core_laplace_error`, fit)
+}
+
+core_marginal_limits <- function(fit, rows, what, probability, level, method) {
+    .Call(`_fisherlik_core_marginal_limits`, fit, rows, what, probability, level, method)
+}
+
 core_prediction_limits <- function(fit, rows, what, probability, level, method) {
     .Call(`_fisherlik_core_prediction_limits`, fit, rows, what, probability, level, method)
 }

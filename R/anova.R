@@ -42,15 +42,18 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
   if (length(fits) == 1) {
     return(anova_table(object, terms_in_order(object), test, "Terms added in order"))
   }
+  fits <- on_one_likelihood(fits)
   steps <- Map(compare_fits, fits[-length(fits)], fits[-1], seq_along(fits)[-1])
   steps <- rbind(c(edge = 0, ends = 0, effect = 1, unevenness = 1), do.call(rbind, steps))
   table <- ratio_table(
-    vapply(fits, function(fit) fit$loglik, 0), lengths(lapply(fits, `[[`, "point")),
-    steps[, "edge"] == 1, steps[, "effect"], steps[, "unevenness"], steps[, "ends"]
+    vapply(fits, function(fit) fit$loglik, 0), vapply(fits, parameter_count, 0L),
+    steps[, "edge"] > 0, steps[, "effect"], steps[, "unevenness"], steps[, "ends"]
   )
   anova_table(object, table, test, c(
     paste0("Model ", seq_along(fits), ": ", vapply(fits, model_label, "")),
     if (any(steps[, "edge"] == 1)) "The p-value allows for a null on the boundary.",
+    if (any(steps[, "edge"] > 1)) "With several variances at 0, the p-value is an upper bound.",
+    if (any(vapply(fits, is_approximate, NA))) "The likelihoods are Laplace's approximations.",
     if (any(steps[, "ends"] > 0)) "The p-value counts two degrees for an end of the support."
   ))
 }
@@ -120,7 +123,7 @@ compare_fits <- function(first, second, place) {
   complain <- function(cause, remedy) {
     bad_input("fits ", place - 1, " and ", place, cause, ".\n", remedy)
   }
-  pair <- list(first, second)[order(c(length(first$point), length(second$point)))]
+  pair <- list(first, second)[order(c(parameter_count(first), parameter_count(second)))]
   small <- pair[[1]]
   large <- pair[[2]]
   if (!same_observations(small, large)) {
@@ -128,10 +131,13 @@ compare_fits <- function(first, second, place) {
       " are not of the same data", "Fit both to the same rows: NA can leave out different ones."
     )
   }
+  check_same_restriction(small, large, complain)
   held <- held_values(small, large)
   better <- small$loglik > large$loglik + 1e-7 + 1e-11 * abs(large$loglik)
-  smaller <- length(small$point) < length(large$point)
-  if (is.null(held) || (smaller && (better || !is_nested(small, large, held)))) {
+  smaller <- parameter_count(small) < parameter_count(large)
+  variances <- if (smaller) variances_added(small, large) else 0
+  nested <- !is.null(held) && (!smaller || !better && is_nested(small, large, held))
+  if (!nested || is.na(variances)) {
     complain(
       " are not nested, as far as can be shown",
       "Compare them by AIC(), or give the larger every term of the smaller."
@@ -154,7 +160,7 @@ compare_fits <- function(first, second, place) {
     )
   }
   c(
-    edge = length(edge) == 1, ends = count_ends(large, names(held)),
+    edge = length(edge) + variances, ends = count_ends(large, names(held)),
     design_correction(large, tested)
   )
 }
@@ -169,6 +175,12 @@ with_main_formula <- function(fit) {
 
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.
 fits_with_terms <- function(fit, kept_terms) {
+  if (isTRUE(fit[["reml"]])) {
+    bad_input(
+      "a `reml` likelihood changes with the fixed terms, so it cannot test them.\n",
+      "Use update(fit, reml = FALSE)."
+    )
+  }
   whole <- regression_rows(check_in_memory(fit))
   sharing <- with_main_formula(fit)
   progress <- progress_meter("Fitting", length(kept_terms))
@@ -181,9 +193,9 @@ fits_with_terms <- function(fit, kept_terms) {
         columns <- attr(one$x, "assign") %in% c(0, kept_terms[[i]])
         replace(one, c("x", "names"), list(one$x[, columns, drop = FALSE], one$names[columns]))
       })
-      found <- core_fit_regression(fit, rows)
+      found <- core_fit_rows(fit, rows)
     }
-    c(found$loglik, length(found$point))
+    c(found$loglik, parameter_count(fit, found))
   }, c(loglik = 0, size = 0))
 }
 
@@ -211,9 +223,9 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
     bad_input("`k` must be one number, not ", described(k), ".\nUse 2 for the AIC.")
   }
   labels <- attr(object$terms, "term.labels")
-  if (missing(scope)) scope <- stats::drop.scope(object)
+  if (missing(scope)) scope <- stats::drop.scope(object$terms)
   if (inherits(scope, "formula")) {
-    scope <- attr(stats::terms(stats::update.formula(object, scope)), "term.labels")
+    scope <- attr(stats::terms(stats::update.formula(object$terms, scope)), "term.labels")
   }
   if (!is.character(scope) || !all(scope %in% labels)) {
     bad_input("`scope` must name terms of the main formula.\nChoose from ", backticked(labels), ".")

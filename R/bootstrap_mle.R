@@ -51,7 +51,7 @@ bootstrap_mle <- function(fit, replicates = 2000, type = NULL, cluster = NULL) {
   structure(
     list(
       fit = fit, type = type, estimates = estimates, status = status, no_fit = sum(!fitted),
-      bias = colMeans(estimates[fitted, , drop = FALSE]) - fit$coefficients
+      bias = colMeans(estimates[fitted, , drop = FALSE], na.rm = TRUE) - fit$coefficients
     ),
     class = "fisherlik_bootstrap"
   )
@@ -124,7 +124,9 @@ bootstrap_limits <- function(boot, places, level, method, warn = TRUE) {
   influence <- if (method == "bca") influence_of(boot)
   limits <- vapply(places, function(j) {
     skew <- if (method == "bca") acceleration(influence, as.double(seq_along(fit$point) == j))
-    percentile_limits(estimates[, j], fit$coefficients[[j]], level, skew)
+    # A correlation has no value in a sample where its spread is 0.
+    values <- estimates[!is.na(estimates[, j]), j]
+    percentile_limits(values, fit$coefficients[[j]], level, skew)
   }, numeric(2))
   limits[, on_boundary(fit)[places]] <- NA
   t(limits)
@@ -133,6 +135,9 @@ bootstrap_limits <- function(boot, places, level, method, warn = TRUE) {
 # Each observation's effect on the estimates, with weights that add up to the size of one sample.
 influence_of <- function(boot) {
   fit <- boot$fit
+  if (has_effects(fit)) {
+    return(influence_of_samples(fit))
+  }
   if (boot$type == "cases") {
     each <- core_scores(fit, TRUE)
     return(if (is_sampled(fit)) list(values = each$values * each$weights, weights = 1) else each)

@@ -20,6 +20,21 @@ is_edge.fisherlik_regression <- function(fit, values) {
 }
 
 #' @export
+is_edge.fisherlik_mixed <- function(fit, values) {
+  kinds <- spread_kinds(fit, names(values))
+  for (term in Filter(function(term) length(term$names) > 1, fit$random)) {
+    vanishing <- intersect(names(values)[kinds == 1 & values == 0], term$names)
+    if (length(vanishing)) {
+      bad_input(
+        "at 0, `", vanishing[1], "` takes its correlations with it.\n",
+        "Fit the model without that effect, and compare the two by anova()."
+      )
+    }
+  }
+  NextMethod() | (kinds == 1 & values == 0) | (kinds == 2 & abs(values) == 1)
+}
+
+#' @export
 is_edge.fisherlik_written <- function(fit, values) {
   places <- match(names(values), names(fit$coefficients))
   bounds <- fit$likelihood$bounds[places, , drop = FALSE]
@@ -44,7 +59,16 @@ on_boundary <- function(fit) {
 }
 
 ranges_of <- function(fit) {
-  if (is_regression(fit)) outer(fit$point * 0, everywhere, `+`) else core_ranges(fit)
+  if (!is_regression(fit)) {
+    return(core_ranges(fit))
+  }
+  kinds <- spread_kinds(fit, names(fit$coefficients))
+  cbind(c(-Inf, 0, -1)[kinds + 1], c(Inf, Inf, 1)[kinds + 1])
+}
+
+# 1 for the name of a random effect's spread, 2 for that of a correlation, and otherwise 0.
+spread_kinds <- function(fit, names) {
+  (names %in% fit[["spread_names"]]) * (1 + startsWith(as.character(names), "cor_"))
 }
 
 # Whether the fit is a limit that only a point on the way to it stands in for.

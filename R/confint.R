@@ -115,6 +115,8 @@ default_method <- function(fit) if (has_moving_support(fit)) "exact" else "profi
 check_method <- function(fit, method) {
   cause <- if (has_moving_support(fit)) {
     "the support depends on the parameters.\nUse the exact interval, which is the default."
+  } else if (method %in% c("rstar", "score") && has_effects(fit)) {
+    "the rows share effects.\nUse the profile likelihood, or the bootstrap."
   } else if (method == "rstar" && fit$status != "interior") {
     paste0("the fit's status is \"", fit$status, "\".\nUse the profile likelihood.")
   } else if (method %in% c("rstar", "score") && is_sampled(fit)) {

@@ -14,13 +14,17 @@ tidy.fisherlik_fit <- function(x, conf.int = FALSE, conf.level = 0.95, conf.meth
     conf.method <- "wald"
     x$std_error <- unname(sqrt(diag(given_covariance(vcov, x, "vcov"))))
   }
-  shown <- if (check_flag(exponentiate, "exponentiate")) exp else identity
+  spreads <- spread_kinds(x, names(coef(x))) > 0
+  raised <- check_flag(exponentiate, "exponentiate") & !spreads
+  shown <- function(values) replace(values, raised, exp(values[raised]))
   estimate <- unname(coef(x))
   std_error <- unname(with_aliased(x$std_error, x))
+  statistic <- unname(wald_statistics(coef(x), std_error, x))
   table <- data.frame(
     term = names(coef(x)), estimate = shown(estimate), std.error = std_error,
-    statistic = estimate / std_error, p.value = 2 * stats::pnorm(-abs(estimate / std_error))
+    statistic = statistic, p.value = 2 * stats::pnorm(-abs(statistic))
   )
+  if (has_effects(x)) table <- cbind(effect = ifelse(spreads, "ran_pars", "fixed"), table)
   if (check_flag(conf.int, "conf.int")) {
     limits <- confint(x, level = conf.level, method = conf.method)
     table[c("conf.low", "conf.high")] <- shown(unname(limits))
@@ -36,8 +40,8 @@ glance.fisherlik_fit <- function(x, ...) {
     NA_real_, df = 0, nobs = 1, class = "logLik"
   ) else logLik(x)
   as_tidy(data.frame(
-    logLik = c(loglik), AIC = stats::AIC(loglik), BIC = stats::BIC(loglik), df = length(x$point),
-    nobs = x$nobs, status = x$status
+    logLik = c(loglik), AIC = stats::AIC(loglik), BIC = stats::BIC(loglik),
+    df = parameter_count(x), nobs = x$nobs, status = x$status
   ))
 }
 

@@ -16,8 +16,11 @@ members_of <- function(fit, newdata = NULL) UseMethod("members_of", kind(fit))
 members_of.fisherlik_sample <- function(fit, newdata = NULL) member_of(fit)
 
 members_of.fisherlik_regression <- function(fit, newdata = NULL) {
-  frame <- if (is.null(newdata)) fit$model else new_frame(fit, newdata, names(fit$predictors))
-  rows <- c(predictor_rows(fit, frame), sizes = 1)
+  members_for(fit, rows_given(fit, newdata, names(fit$predictors)), newdata)
+}
+
+members_for <- function(fit, rows, newdata = NULL) {
+  rows$sizes <- 1
   # The point that stands in for a limit has laws that can be computed with.
   fit$rein <- NULL
   values <- lapply(facts_of(fit$family)$parameters, function(name) {

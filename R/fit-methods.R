@@ -63,7 +63,7 @@ vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) 
 logLik.fisherlik_fit <- function(object, ...) {
   check_dots_empty(...)
   check_not_sampled(object, "a log-likelihood, an AIC or a BIC")
-  structure(object$loglik, df = length(object$point), nobs = object$nobs, class = "logLik")
+  structure(object$loglik, df = parameter_count(object), nobs = object$nobs, class = "logLik")
 }
 
 #' @rdname fit-methods
@@ -78,7 +78,7 @@ extractAIC.fisherlik_fit <- function(fit, scale = 0, k = 2, ...) {
   check_no_scale(scale)
   # step() and its kin compare this with new fits to the source as it is now.
   if (!is.null(fit[["source"]])) core_check_unchanged(fit)
-  c(length(fit$point), k * length(fit$point) - 2 * fit$loglik)
+  c(parameter_count(fit), k * parameter_count(fit) - 2 * fit$loglik)
 }
 
 check_no_scale <- function(scale) {

@@ -102,7 +102,7 @@
 fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, subset, na.action,
                             offset, fixed = NULL, truncation = NULL, penalty = "none",
                             contrasts = NULL, weight_type = NULL, limit = FALSE, link = NULL,
-                            start = NULL, ...) {
+                            start = NULL, integration = "auto", reml = FALSE, cluster = NULL, ...) {
   # nolint end
   check_dots_empty(...)
   call <- match.call()
@@ -125,19 +125,25 @@ fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, s
   family <- with_link(check_regression(family), link)
   if (family$support == "levels") {
     check_needs(!is.null(truncation), "truncation", "a family of numbers")
-    family <- with_levels(family, formula, reading, data)
+    family <- with_levels(family, with_plain_terms(formula), reading, data)
   }
   fit <- regression_design(family, fixed, truncation, penalty)
   fit$limit <- check_flag(limit, "limit")
   check_needs(limit && fit$firth, "limit", "penalty = \"none\"")
   refuser <- if (is_source(data)) "a source" else if (fit$firth) "a penalised fit"
   reading$weight_type <- check_weight_type(weight_type, !is.null(call$weights), refuser)
-  reading$formulas <- formulas_for(fit, formula, parameters, data)
+  reading$formulas <- reading$formulas_given <- formulas_for(fit, formula, parameters, data)
+  reading <- with_random_terms(reading)
+  fit <- with_integration(fit, reading, data, integration, reml, cluster)
   fit$call <- call
-  (if (is_source(data)) fit_source_regression else fit_in_memory)(fit, reading, data)
+  if (is_source(data)) {
+    fit_source_regression(fit, reading, data)
+  } else {
+    fit_in_memory(fit, reading, data, cluster)
+  }
 }
 
-fit_in_memory <- function(fit, reading, data) {
+fit_in_memory <- function(fit, reading, data, cluster = NULL) {
   fit <- with_model_frame(fit, reading, data)
   sampling <- identical(reading$weight_type, "sampling")
   if (sampling) {
@@ -152,13 +158,19 @@ fit_in_memory <- function(fit, reading, data) {
   check_held(fit, rows)
   rows$data$row_numbers <- row_numbers(fit$model, data)
   check_frequencies(rows$data, reading$weight_type)
-  fit <- fitted_regression(fit, rows)
+  fit <- fitted_regression(fit, rows, core_fit_rows(fit, rows, cluster))
   if (sampling) with_sandwich_errors(fit, scale) else fit
 }
 
 # Refuses a name in `fixed` that is neither a parameter nor a coefficient, and a level with no rows.
 check_held <- function(fit, rows) {
   unknown <- setdiff(names(fit$held), unlist(lapply(rows$formulas, `[[`, "held")))
+  if (any(unknown %in% fit$spread_names)) {
+    bad_input(
+      "`fixed` cannot hold `", intersect(unknown, fit$spread_names)[1], "`, which is of a random ",
+      "effect.\nUse test_parameter() for one value, || for no correlation, or leave the term out."
+    )
+  }
   if (isTRUE(unknown[1] %in% names(fit$predictors))) {
     bad_input(
       "`fixed` cannot hold the ", if (unknown[1] == names(fit$predictors)[1]) "main ",
@@ -272,11 +284,14 @@ check_parameter_formulas <- function(parameters, free, family) {
 
 # Completes the fit from the core's answer for these rows.
 fitted_regression <- function(fit, rows, found = core_fit_regression(fit, rows)) {
-  names <- unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE)
-  aliased <- unlist(lapply(found$bases, aliased_in))
+  names <- c(unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE), fit$spread_names)
+  aliased <- c(unlist(lapply(found$bases, aliased_in)), logical(length(fit$spread_names)))
   names(found$coefficients) <- names[!aliased]
   aliased <- stats::setNames(aliased, names)
-  as_fit(c(found, with_columns(fit, rows), list(aliased = aliased)), "fisherlik_regression")
+  as_fit(
+    c(found, with_columns(fit, rows), list(aliased = aliased)),
+    c(if (has_effects(fit)) "fisherlik_mixed", "fisherlik_regression")
+  )
 }
 
 # Records how each predictor's columns were made, so that other rows get the same ones.

@@ -7,7 +7,9 @@ with_model_frame <- function(fit, reading, data) {
   all_terms <- terms_of(reading$formulas, data)
   data <- with_plain_columns(data)
   fit$units <- time_units(data)
-  frame <- read_frame(or_else(reading$terms, joint_formula(all_terms)), reading, data)
+  frame <- read_frame(
+    or_else(reading$terms, joint_formula(all_terms, reading$random)), reading, data
+  )
   if (nrow(frame) == 0) {
     named <- if (is.list(data)) as.list(data)[intersect(variables_in(reading), names(data))]
     empty <- names(Filter(function(column) length(column) && all(is.na(column)), named))
@@ -23,7 +25,11 @@ with_model_frame <- function(fit, reading, data) {
   if (!is.null(contrasts) && !(is.list(contrasts) && all(names(contrasts) %in% known))) {
     bad_input("`contrasts` must be a list named for factors of the model.\nSee model.matrix().")
   }
-  with_predictors(fit, all_terms, with_used_levels(frame), contrasts)
+  if (length(reading$random)) {
+    fit$random <- terms_in_frame(reading$random, frame, names(all_terms)[1])
+    fit$spread_names <- unlist(lapply(fit$random, `[[`, "names"))
+  }
+  with_smooth_bases(with_predictors(fit, all_terms, with_used_levels(frame), contrasts))
 }
 
 terms_of <- function(formulas, data) {
@@ -48,22 +54,30 @@ terms_of <- function(formulas, data) {
 
 # Terms that mean something special to other packages, and would be mere columns here.
 special_terms <- c(
-  "|" = "Give other parameters their formulas in `parameters`. There are no random effects.",
+  "|" = "Add random effects in brackets, like (1 | g). Other parameters go in `parameters`.",
+  "||" = "Add random effects in brackets, like (x || g).",
+  s = "Add a smooth as a term by itself. For one in each group, use s(x, by = g).",
+  te = "Use s(x, z).", ti = "Use s(x, z).", t2 = "Use s(x, z).",
+  ar1 = "Add it as a term by itself.", cs = "Use (x | g), (x || g) or ar1().",
   strata = "Give each stratum its own spread in `parameters`, like list(shape = ~ group).",
   cluster = "Leave it out, and use sandwich::vcovCL() on the fit.",
-  pspline = "Use splines::ns().", frailty = "There are no random effects.",
+  pspline = "Use s().", frailty = "Write it as (1 | group).",
   ridge = "Give the variables themselves.", tt = "Use Surv(start, stop, event)."
 )
 
-check_terms <- function(terms) {
+other_structures <- c("us", "diag", "toep", "ou", "exp", "gau", "mat", "rr", "homdiag", "hetar1")
+
+check_terms <- function(terms, has_response = TRUE) {
   variables <- variables_of(terms)
-  for (variable in Filter(is.call, variables[-1])) {
-    remedy <- special_terms[sub("^survival::", "", deparse1(variable[[1]]))]
+  for (variable in Filter(is.call, if (has_response) variables[-1] else variables)) {
+    has_bar <- length(variable) == 2 && is_call_to(variable[[2]], "|")
+    name <- sub("^(survival|mgcv)::", "", deparse1(variable[[1]]))
+    remedy <- special_terms[if (has_bar && name %in% other_structures) "cs" else name]
     if (!is.na(remedy)) {
       bad_input("the term `", deparse1(variable), "` has no meaning in a `formula` here.\n", remedy)
     }
   }
-  if (length(attr(terms, "factors")) && any(attr(terms, "factors")[1, ] > 0)) {
+  if (has_response && length(attr(terms, "factors")) && any(attr(terms, "factors")[1, ] > 0)) {
     bad_input(
       "the response `", deparse1(variables[[1]]), "` is also a predictor.\nLeave it out there."
     )
@@ -87,12 +101,14 @@ with_counts <- function(frame, always = FALSE) {
 variables_of <- function(terms) as.list(attr(terms, "variables"))[-1]
 
 # A formula that names every variable once, so that all predictors lose the same rows.
-joint_formula <- function(all_terms) {
-  joint <- stats::formula(all_terms[[1]])
-  for (variable in unlist(lapply(all_terms[-1], variables_of))) {
-    joint[[3]] <- call("+", joint[[3]], variable)
-  }
-  joint
+joint_formula <- function(all_terms, random = NULL) {
+  others <- c(lapply(all_terms[-1], variables_of), lapply(random, `[[`, "variables"))
+  with_variables(stats::formula(all_terms[[1]]), unlist(others))
+}
+
+with_variables <- function(formula, variables) {
+  for (variable in variables) formula[[3]] <- call("+", formula[[3]], variable)
+  formula
 }
 
 read_frame <- function(formula, reading, data) {
@@ -197,7 +213,10 @@ row_numbers <- function(frame, data) {
 
 # What the core reads. It calls this too, whenever it needs a fit's likelihood.
 regression_rows <- function(fit, frame = or_else(fit$pilot, fit$model)) {
-  c(response_rows(fit, frame), predictor_rows(fit, frame))
+  c(
+    response_rows(fit, frame), predictor_rows(fit, frame),
+    if (has_effects(fit)) list(effects = fitted_effect_rows(fit, frame))
+  )
 }
 
 response_rows <- function(fit, frame) {
@@ -245,23 +264,25 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
     centred <- family$main_is_centred && name == family$predictors[1]
     if (centred) attr(terms, "intercept") <- 1L
     intercept <- attr(terms, "intercept") == 1
+    varies <- name %in% unlist(lapply(fit$random, `[[`, "predictor"))
     if (!name %in% needed) {
       x <- matrix(0, nrow(frame), length(predictor$names))
       intercept <- intercept && identical(predictor$assign[1], 0L)
-      return(list(x = x, intercept = intercept, names = predictor$names))
+      return(list(x = x, intercept = intercept, names = predictor$names, has_effects = varies))
     }
     x <- blaming(
       stats::model.matrix(terms, frame, predictor$contrasts), "the model matrix cannot be made",
       "Check the variables' types, and `contrasts`."
     )
     if (centred) x <- with_some_columns(x, -1)
+    x <- with_free_columns(x, fit, name, frame)
     offsets <- c(
       frame[places_in(attr(frame, "terms"), terms)[attr(terms, "offset")]],
       if (name %in% c(family$predictors[1], family$like_main)) frame[names(frame) == "(offset)"]
     )
     without_held(fit[["held"]], list(
       x = x, intercept = intercept && !centred, offset = total_offset(offsets, nrow(frame)),
-      names = coefficient_names(x, name, family)
+      names = coefficient_names(x, name, family), has_effects = varies
     ))
   }, fit$predictors, names(fit$predictors))
   list(formulas = formulas)
@@ -290,7 +311,7 @@ without_held <- function(held, formula) {
   list(
     x = with_some_columns(x, !gone),
     intercept = formula$intercept && !gone[1], names = formula$names[!gone],
-    held = formula$names[gone],
+    held = formula$names[gone], has_effects = formula$has_effects,
     offset = or_else(formula$offset, 0) + c(x[, gone, drop = FALSE] %*% held[formula$names[gone]])
   )
 }

@@ -30,6 +30,9 @@
 #' @param method String: `"profile"`, `"wald"` or `"rstar"`, for a confidence interval.
 #' @param se.fit Logical: give standard errors too?
 #' @param na.action Function: only [na.pass()], so a row with `NA` is predicted as `NA`.
+#' @param re.form For [random effects][random-effects]: `NULL` to use each group's own, `NA` or `~0`
+#'   to set them all to 0, or a formula of the terms to use.
+#' @param allow.new.levels Logical: give a group that was not fitted the effect 0, and its spread?
 #' @param ... Must be empty.
 #' @return A vector, or a matrix with a column for each of several `probs`. With an `interval`, a
 #'   matrix with the columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that and `se.fit`.
@@ -44,7 +47,8 @@
 #' @export
 predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", probs = 0.5,
                                          interval = "none", level = 0.95, method = "profile",
-                                         se.fit = FALSE, na.action = stats::na.pass, ...) {
+                                         se.fit = FALSE, na.action = stats::na.pass,
+                                         re.form = NULL, allow.new.levels = FALSE, ...) {
   # nolint end
   check_dots_empty(...)
   if (!identical(na.action, stats::na.pass) && !identical(na.action, "na.pass")) {
@@ -66,9 +70,11 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   check_needs(!missing(probs) && question$type != "quantile", "probs", "type = \"quantile\"")
   probs <- if (question$type == "quantile") check_probs(probs) else NA
   check_question(question, probs, family)
+  object <- conditioned(object, re.form, allow.new.levels)
   if (question$type == "membership") {
     return(memberships(object, newdata))
   }
+  question$method <- method_for(object, question, !missing(method))
   rows <- rows_to_predict(object, newdata, question)
   padded <- function(values) stats::napredict(if (is.null(newdata)) object$na.action, values)
   ask <- function(type, probs) {
@@ -142,25 +148,35 @@ needed_predictors <- function(family, question) {
 
 rows_to_predict <- function(fit, newdata, question) {
   needed <- needed_predictors(facts_of(fit$family), question)
-  frame <- if (is.null(newdata)) check_in_memory(fit)$model else new_frame(fit, newdata, needed)
-  rows <- predictor_rows(fit, frame, needed)
+  rows <- rows_given(fit, newdata, needed, question$interval == "prediction")
   # Given that it is above 0, the share of successes depends on the trials.
   hurdle <- question$type == "response" && startsWith(family_name(fit), "zero_hurdle")
   counts <- question$type == "quantile" || question$interval == "prediction" || hurdle
   c(rows, list(
-    labels = row.names(frame), sizes = if (counts) trials_of(fit, newdata) else 1,
+    sizes = if (counts) trials_of(fit, newdata) else 1,
     unknown = if (!is.null(newdata)) rows_off_span(rows, null_directions_of_fit(fit, needed)),
     smooth = fit$status != "nonregular"
   ))
 }
 
-new_frame <- function(fit, newdata, needed) {
+# The `needed` predictors' rows, with their `labels`. `anew` says that they are for new responses.
+rows_given <- function(fit, newdata, needed, anew = FALSE) UseMethod("rows_given")
+
+#' @export
+rows_given.fisherlik_regression <- function(fit, newdata, needed, anew = FALSE) {
+  frame <- if (is.null(newdata)) check_in_memory(fit)$model else new_frame(fit, newdata, needed)
+  c(predictor_rows(fit, frame, needed), list(labels = row.names(frame)))
+}
+
+# It also has the variables in `also`.
+new_frame <- function(fit, newdata, needed, also = NULL) {
   if (!is.list(newdata)) {
     bad_input("`newdata` must be a data frame, not ", described(newdata), ".\nUse data.frame().")
   }
   joint <- attr(fit$model, "terms")
   places <- unlist(lapply(fit$predictors[needed], function(one) places_in(joint, one$terms)))
-  places <- setdiff(places, 1)
+  also <- match(vapply(also, deparse1, ""), vapply(variables_of(joint), deparse1, ""))
+  places <- setdiff(c(places, also), 1)
   formula <- Reduce(function(a, b) call("+", a, b), variables_of(joint)[places], 1)
   terms <- stats::terms(stats::as.formula(call("~", formula), environment(joint)))
   attr(terms, "predvars") <- attr(joint, "predvars")[c(1, 1 + places)]
@@ -204,25 +220,41 @@ in_levels <- function(values, levels, name) {
 prediction_table <- function(probability, fit, rows, question) {
   type <- question$type
   uncertain <- question$errors || question$interval == "confidence"
-  table <- core_predict(fit, rows, type, probability, if (uncertain) question$level else NA)
+  table <- wald_table(fit, rows, type, probability, if (uncertain) question$level else NA)
   table <- cbind(table, matrix(NA_real_, nrow(table), 4 - ncol(table)))
   if (!rows$smooth) table[, 2:4] <- NA
   method <- switch(question$interval, none = "wald", prediction = "prediction", question$method)
   if (method != "wald") {
-    table[, 3:4] <- if (method == "prediction") {
-      # The mean of a binomial is given as a probability, so its limits are shares too.
-      core_new_value_limits(fit, rows, question$level) / if (type == "(response)") rows$sizes else 1
-    } else {
-      core_prediction_limits(
-        check_method(fit, method), rows, type, probability, question$level, method
-      )
-    }
+    table[, 3:4] <- row_limits(fit, rows, type, probability, question$level, method)
+    # The mean of a binomial is given as a probability, so its limits are shares too.
+    if (method == "prediction" && type == "(response)") table[, 3:4] <- table[, 3:4] / rows$sizes
     on_atom <- method != "prediction" & type == "(quantile)" & table[, 1] == 0
     known <- setdiff(which(is.finite(table[, 1]) & rows$sizes > 0 & !on_atom), rows$unknown)
     check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), method)
   }
   table[rows$unknown, ] <- NA
   table
+}
+
+wald_table <- function(fit, rows, type, probability, level) {
+  if (is.na(level) || !has_effects(fit)) {
+    return(core_predict(fit, rows, type, probability, level))
+  }
+  cbind(
+    core_predict(fit, rows, type, probability, NA),
+    core_marginal_limits(fit, rows, type, probability, level, "wald")
+  )
+}
+
+row_limits <- function(fit, rows, type, probability, level, method) {
+  if (method != "prediction") check_method(fit, method)
+  if (has_effects(fit)) {
+    core_marginal_limits(fit, rows, type, probability, level, method)
+  } else if (method == "prediction") {
+    core_new_value_limits(fit, rows, level)
+  } else {
+    core_prediction_limits(fit, rows, type, probability, level, method)
+  }
 }
 
 #' @rdname predict.fisherlik_regression

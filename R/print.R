@@ -13,7 +13,7 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
   check_fit(object, "object")
   method <- if (slow_to_profile(object)) "wald" else default_method(object)
   table <- estimate_table(object, level, method)
-  if (is_regression(object)) table <- with_wald_tests(table)
+  if (is_regression(object)) table <- with_wald_tests(table, object)
   structure(
     list(
       title = fit_title(object), data_note = data_note(object), fixed = all_fixed(object),
@@ -24,7 +24,8 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
       correlation = with_parameter_names(object$correlation, object),
       loglik = if (!is_sampled(object)) logLik(object),
       maxima = object$maxima,
-      derivatives = derivatives_note(object$likelihood)
+      derivatives = derivatives_note(object$likelihood), reml = isTRUE(object[["reml"]]),
+      integration = integration_note(object)
     ),
     class = "fisherlik_summary"
   )
@@ -50,8 +51,21 @@ slow_to_profile.fisherlik_regression <- function(fit) {
   !is.null(fit[["source"]]) || passes * (nrow(fit$model) + 5 * size) * (size^2 + 300) > 4e9
 }
 
-with_wald_tests <- function(table) {
-  z <- table[, "estimate"] / table[, "std_error"]
+#' @export
+slow_to_profile.fisherlik_mixed <- function(fit) {
+  size <- length(fit$point)
+  widths <- vapply(fit$effect_values, ncol, 0)
+  each <- if (fit$integration == "quadrature") 20^sum(widths) else size * (10 + sum(widths)^2 / 10)
+  NextMethod() || nrow(fit$model) * each * size > 4e5
+}
+
+# A spread is on its edge at 0, where Wald's test does not hold.
+wald_statistics <- function(estimates, errors, fit) {
+  replace(estimates / errors, spread_kinds(fit, names(estimates)) == 1, NA)
+}
+
+with_wald_tests <- function(table, fit) {
+  z <- wald_statistics(fit$coefficients, table[, "std_error"], fit)
   structure(
     cbind(table, z = z, p_value = 2 * stats::pnorm(-abs(z))),
     reasons = attr(table, "reasons")
@@ -63,7 +77,8 @@ formula_lines <- function(fit) {
   if (!is_regression(fit)) {
     return(NULL)
   }
-  right <- vapply(fit$predictors, function(one) deparse1(one$terms[[length(one$terms)]]), "")
+  formulas <- or_else(fit[["formulas"]], lapply(fit$predictors, `[[`, "terms"))
+  right <- vapply(formulas, function(one) deparse1(one[[length(one)]]), "")
   if (has_levels(fit)) {
     return(level_formula_lines(fit, right))
   }
@@ -126,7 +141,7 @@ data_note <- function(fit) {
   }
   dropped <- or_else(fit$dropped, length(fit$na.action))
   notes <- c(
-    notes, if (dropped > 0) paste(counted(dropped, "row"), "left out for NA"),
+    group_counts(fit), notes, if (dropped > 0) paste(counted(dropped, "row"), "left out for NA"),
     if (isTRUE(fit$firth)) "with Firth's penalty",
     if (is_sampled(fit)) "with sampling weights and sandwich errors"
   )
@@ -184,7 +199,8 @@ print_fit <- function(x, brief) {
     }
     cat("\n")
   }
-  writeLines(criteria_line(x$loglik, brief))
+  writeLines(paste0(if (isTRUE(x$reml)) "restricted ", criteria_line(x$loglik, brief)))
+  writeLines(strwrap(x$integration))
   if (!brief || x$status != "interior") writeLines(strwrap(status_note(x)))
   if (!brief) writeLines(strwrap(x$derivatives))
   if (NROW(x$maxima) > 1) print_maxima(x)

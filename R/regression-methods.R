@@ -37,7 +37,7 @@ check_predictor <- function(parameter, fit) {
 #' @export
 formula.fisherlik_regression <- function(x, env = NULL, ...) {
   check_dots_empty(...)
-  stats::formula(x$terms)
+  or_else(x[["formulas"]][[1]], stats::formula(x$terms))
 }
 
 #' @rdname regression-methods
@@ -75,7 +75,7 @@ prior_weights <- function(fit) {
 # Whether glm() would give the same fit.
 is_glm <- function(fit) {
   is_one_of(fit$family, c("bernoulli", "binom", "pois")) && is.null(fit$truncation) && !fit$firth &&
-    !inherits(fit$model[[1]], "Surv")
+    !inherits(fit$model[[1]], "Surv") && !has_effects(fit)
 }
 
 #' @rdname regression-methods
@@ -113,7 +113,7 @@ deviance.fisherlik_regression <- function(object, ...) {
 #' @export
 df.residual.fisherlik_regression <- function(object, ...) {
   check_dots_empty(...)
-  object$nobs - length(object$point)
+  object$nobs - parameter_count(object)
 }
 
 # R's own method would give an empty vector for a fit with no deviance.
@@ -121,6 +121,10 @@ df.residual.fisherlik_regression <- function(object, ...) {
 #' @export
 sigma.fisherlik_fit <- function(object, ...) {
   check_dots_empty(...)
+  residual <- if (has_effects(object)) residual_spread(object)
+  if (!is.null(residual)) {
+    return(residual)
+  }
   if (!is_regression(object) || is.null(deviance(object))) {
     bad_input(
       "`object` has no deviance to take a sigma from.\nIts spread is a parameter: see coef()."

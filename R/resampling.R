@@ -7,7 +7,8 @@ most_rows_drawn <- 1e8
 # The kind of resampling that needs least from a fit, if the user has not chosen.
 resampling_type <- function(type, fit) {
   if (is.null(type)) {
-    by_cases <- is_written(fit) || is_sampled(fit) || inherits(response_in(fit), "Surv")
+    censored <- inherits(response_in(fit), "Surv") && !has_effects(fit)
+    by_cases <- is_written(fit) || is_sampled(fit) || censored
     type <- if (by_cases) "cases" else "parametric"
   }
   check_choice(type, "type", c("parametric", "cases"))
@@ -16,7 +17,7 @@ resampling_type <- function(type, fit) {
 sampler_of <- function(fit, type, n = NULL) {
   check_in_memory(fit)
   if (type == "cases") {
-    return(case_sampler(fit))
+    return(case_sampler(check_no_effects(fit, "`type` \"cases\"")))
   }
   family <- family_of(check_not_sampled(fit, "drawing new samples"))
   if (inherits(response_in(fit), "Surv")) {
@@ -66,9 +67,13 @@ unweighted <- function(fit, n = NULL) {
 }
 
 value_sampler <- function(fit) {
-  members <- members_of(fit)
+  members <- member_drawer(if (has_effects(fit)) conditioned(fit, NA, FALSE) else fit)
   list(fit = fit, draw = function(count) {
-    values <- core_draw(members, fit$nobs * count, window_of(fit))
+    values <- if (has_effects(fit)) {
+      c(replicate(count, core_draw(members(), fit$nobs, window_of(fit))))
+    } else {
+      core_draw(members(), fit$nobs * count, window_of(fit))
+    }
     dim(values) <- c(fit$nobs, count)
     list(x = values)
   })
@@ -151,7 +156,7 @@ refitted.fisherlik_sample <- function(fit) core_fit(fit, fit$data)
 
 #' @export
 refitted.fisherlik_regression <- function(fit) {
-  found <- core_fit_regression(fit, regression_rows(fit))
+  found <- core_fit_rows(fit, regression_rows(fit))
   if (length(found$point) != length(fit$point)) {
     refuse("no_mle", "the rows are too few to estimate every coefficient.\nUse a larger `n`.")
   }
@@ -215,7 +220,9 @@ refit_samples.fisherlik_written <- function(fit, samples, by_row = FALSE) {
 }
 
 # About a million values at a time, and fewer samples if each refit calls R.
-batch_size <- function(fit) if (is_written(fit)) 20 else 1e6 / NROW(response_in(fit))
+batch_size <- function(fit) {
+  min(if (is_written(fit) || has_effects(fit)) 20, 1e6 / max(1, NROW(response_in(fit))))
+}
 
 # The values of all these samples, one after another.
 stacked_data <- function(fit, samples) {

@@ -10,6 +10,8 @@
 #'   put back afterwards.
 #' @param n Whole number: the size of each sample, by default that of the data. `n * nsim` can be up
 #'   to 1e9.
+#' @param re.form For [random effects][random-effects]: `NA` to draw new effects for each sample,
+#'   `NULL` to keep the fitted ones, or a formula of the terms to keep. Smooths are always kept.
 #' @param ... Must be empty.
 #' @return A data frame with a column for each sample, and the attribute `seed` that [simulate()]
 #'   describes.
@@ -18,18 +20,20 @@
 #' simulate(fit_mle(precip, "weibull"), nsim = 2, seed = 1, n = 5)
 #' @importFrom stats simulate
 #' @export
-simulate.fisherlik_fit <- function(object, nsim = 1, seed = NULL, n = NULL, ...) {
+simulate.fisherlik_fit <- function(object, nsim = 1, seed = NULL, n = NULL,
+                                   re.form = NA, ...) { # nolint: object_name_linter.
   check_dots_empty(...)
   family_of(object, "object")
   nsim <- check_whole(nsim, "nsim", 1, 1e7)
-    if (is_regression(object)) check_in_memory(object)
+  if (is_regression(object)) check_in_memory(object)
+  if (has_effects(object) || !missing(re.form)) object <- conditioned(object, re.form, FALSE)
   if (is_regression(object) && !is.null(n)) {
     bad_input("`n` cannot be set for a regression, which draws once for each row.\nUse `nsim`.")
   }
   n <- or_else(n, or_else(nrow(object$model), max(1, round(object$nobs))))
   n <- check_whole(n, "n", 1, floor(1e9 / nsim))
-  members <- members_of(object)
-  draw <- function() as_response(core_draw(members, n, window_of(object)), object)
+  members <- member_drawer(object)
+  draw <- function() as_response(core_draw(members(), n, window_of(object)), object)
   with_seed(seed, function() {
     structure(
       replicate(nsim, draw(), FALSE),

@@ -21,6 +21,9 @@
   limit = FALSE,
   link = NULL,
   start = NULL,
+  integration = "auto",
+  reml = FALSE,
+  cluster = NULL,
   ...
 )
 }

@@ -16,6 +16,8 @@
   method = "profile",
   se.fit = FALSE,
   na.action = stats::na.pass,
+  re.form = NULL,
+  allow.new.levels = FALSE,
   ...
 )
 
@@ -43,6 +45,11 @@ the probability), \code{"quantile"}, the name of a parameter, or one of those ab
 \item{se.fit}{Logical: give standard errors too?}
 
 \item{na.action}{Function: only \code{\link[=na.pass]{na.pass()}}, so a row with \code{NA} is predicted as \code{NA}.}
+
+\item{re.form}{For \link[=random-effects]{random effects}: \code{NULL} to use each group's own, \code{NA} or \code{~0}
+to set them all to 0, or a formula of the terms to use.}
+
+\item{allow.new.levels}{Logical: give a group that was not fitted the effect 0, and its spread?}
 
 \item{...}{Must be empty.}
 }

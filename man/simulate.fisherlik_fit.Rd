@@ -4,7 +4,7 @@
 \alias{simulate.fisherlik_fit}
 \title{Simulate from a fit}
 \usage{
-\method{simulate}{fisherlik_fit}(object, nsim = 1, seed = NULL, n = NULL, ...)
+\method{simulate}{fisherlik_fit}(object, nsim = 1, seed = NULL, n = NULL, re.form = NA, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
@@ -16,6 +16,9 @@ put back afterwards.}
 
 \item{n}{Whole number: the size of each sample, by default that of the data. \code{n * nsim} can be up
 to 1e9.}
+
+\item{re.form}{For \link[=random-effects]{random effects}: \code{NA} to draw new effects for each sample,
+\code{NULL} to keep the fitted ones, or a formula of the terms to keep. Smooths are always kept.}
 
 \item{...}{Must be empty.}
 }

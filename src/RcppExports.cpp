@@ -488,6 +488,84 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_fit_marginal
+SEXP core_fit_marginal(SEXP specification, SEXP rows, SEXP sharer);
+RcppExport SEXP _fisherlik_core_fit_marginal(SEXP specificationSEXP, SEXP rowsSEXP, SEXP sharerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sharer(sharerSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_marginal(specification, rows, sharer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_marginal_part
+SEXP core_marginal_part(SEXP fit, SEXP rows);
+RcppExport SEXP _fisherlik_core_marginal_part(SEXP fitSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_marginal_part(fit, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_marginal_score
+SEXP core_marginal_score(SEXP fit);
+RcppExport SEXP _fisherlik_core_marginal_score(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_marginal_score(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_marginal_influence
+SEXP core_marginal_influence(SEXP fit);
+RcppExport SEXP _fisherlik_core_marginal_influence(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_marginal_influence(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_effect_variances
+SEXP core_effect_variances(SEXP fit);
+RcppExport SEXP _fisherlik_core_effect_variances(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_effect_variances(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_laplace_error
+SEXP core_laplace_error(SEXP fit);
+RcppExport SEXP _fisherlik_core_laplace_error(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_laplace_error(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_marginal_limits
+SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, double probability, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_marginal_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP, SEXP methodSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
+    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_marginal_limits(fit, rows, what, probability, level, method));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_prediction_limits
 SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability, double level, const std::string& method);
 RcppExport SEXP _fisherlik_core_prediction_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP, SEXP methodSEXP) {
@@ -850,6 +928,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_fit_regression", (DL_FUNC) &_fisherlik_core_fit_regression, 2},
     {"_fisherlik_core_predict", (DL_FUNC) &_fisherlik_core_predict, 5},
     {"_fisherlik_core_new_value_limits", (DL_FUNC) &_fisherlik_core_new_value_limits, 3},
+    {"_fisherlik_core_fit_marginal", (DL_FUNC) &_fisherlik_core_fit_marginal, 3},
+    {"_fisherlik_core_marginal_part", (DL_FUNC) &_fisherlik_core_marginal_part, 2},
+    {"_fisherlik_core_marginal_score", (DL_FUNC) &_fisherlik_core_marginal_score, 1},
+    {"_fisherlik_core_marginal_influence", (DL_FUNC) &_fisherlik_core_marginal_influence, 1},
+    {"_fisherlik_core_effect_variances", (DL_FUNC) &_fisherlik_core_effect_variances, 1},
+    {"_fisherlik_core_laplace_error", (DL_FUNC) &_fisherlik_core_laplace_error, 1},
+    {"_fisherlik_core_marginal_limits", (DL_FUNC) &_fisherlik_core_marginal_limits, 6},
     {"_fisherlik_core_prediction_limits", (DL_FUNC) &_fisherlik_core_prediction_limits, 6},
     {"_fisherlik_core_leverages", (DL_FUNC) &_fisherlik_core_leverages, 1},
     {"_fisherlik_core_refit_family", (DL_FUNC) &_fisherlik_core_refit_family, 2},

@@ -114,6 +114,21 @@ SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probabili
 // [[Rcpp::export(rng = false)]]
 SEXP core_new_value_limits(SEXP fit, SEXP rows, double level);
 // [[Rcpp::export(rng = false)]]
+SEXP core_fit_marginal(SEXP specification, SEXP rows, SEXP sharer);
+// [[Rcpp::export(rng = false)]]
+SEXP core_marginal_part(SEXP fit, SEXP rows);
+// [[Rcpp::export(rng = false)]]
+SEXP core_marginal_score(SEXP fit);
+// [[Rcpp::export(rng = false)]]
+SEXP core_marginal_influence(SEXP fit);
+// [[Rcpp::export(rng = false)]]
+SEXP core_effect_variances(SEXP fit);
+// [[Rcpp::export(rng = false)]]
+SEXP core_laplace_error(SEXP fit);
+// [[Rcpp::export(rng = false)]]
+SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
+                          double level, const std::string& method);
+// [[Rcpp::export(rng = false)]]
 SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
                             double level, const std::string& method);
 // [[Rcpp::export(rng = false)]]

@@ -74,7 +74,7 @@ Wrapper::Wrapper(const Family& base) : base_(base), base_batch_(base.batch()) {
   static_cast<FamilyFacts&>(*this) = base;
   is_built = true;
   reduction = ReductionKind::none;
-  closed_form = rows_have_links = mean_is_main = main_moves = false;
+  closed_form = quadratic_in_main = rows_have_links = mean_is_main = main_moves = false;
   cases.clear();
 }
 

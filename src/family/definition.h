@@ -189,6 +189,9 @@ struct Definition {
   using Reduction = NoReduction;
   // Whether estimate() is the maximum itself, or only a start.
   static constexpr bool kClosedForm = false;
+  // Whether the log density is quadratic in the main coordinate, so that Normal effects on it
+  // integrate in closed form.
+  static constexpr bool kQuadraticInMain = false;
 
   // Whether the law has log_cdf() and log_survival(). If not, its density is integrated.
   static constexpr bool kHasTails = false;

@@ -61,6 +61,7 @@ struct FamilyFacts {
   std::vector<Case> cases;
   ReductionKind reduction = ReductionKind::none;
   bool closed_form = false;
+  bool quadratic_in_main = false;
   bool has_tails = false;
   bool has_draws = true;
   bool has_atom = false;

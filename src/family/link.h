@@ -11,7 +11,7 @@ inline constexpr double kEndOfLogScale = 690;
 inline constexpr double kEndOfPlainScale = 1e100;
 
 struct Link {
-  enum class Shape { identity, log, logit, reciprocal, minus_log, plus_log, log_odds };
+  enum class Shape { identity, log, logit, reciprocal, minus_log, plus_log, log_odds, root };
 
   Shape shape = Shape::identity;
   double offset = 0;
@@ -37,6 +37,8 @@ struct Link {
         return log(coordinate);
       case Shape::log_odds:
         return logit(coordinate);
+      case Shape::root:
+        return factor * sqrt(larger(0, coordinate));
       default:
         return 1 / coordinate;
     }
@@ -57,6 +59,8 @@ struct Link {
         return exp(value);
       case Shape::log_odds:
         return sigmoid(value);
+      case Shape::root:
+        return value / factor * abs(value / factor);
       default:
         return 1 / value;
     }
@@ -76,6 +80,8 @@ struct Link {
         return 1 / coordinate;
       case Shape::log_odds:
         return 1 / (coordinate * (1 - coordinate));
+      case Shape::root:
+        return factor / (2 * sqrt(coordinate));
       default:
         return -1 / (coordinate * coordinate);
     }
@@ -95,6 +101,8 @@ struct Link {
         return -1 / coordinate;
       case Shape::log_odds:
         return (2 * coordinate - 1) / (coordinate * (1 - coordinate));
+      case Shape::root:
+        return -0.5 / coordinate;
       default:
         return -2 / coordinate;
     }

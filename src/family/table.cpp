@@ -99,6 +99,7 @@ class FamilyOf final : public Family {
     cases.assign(F::kCases.begin(), F::kCases.end());
     reduction = F::Reduction::kKind;
     closed_form = F::kClosedForm;
+    quadratic_in_main = F::kQuadraticInMain;
     has_tails = F::kHasTails;
     has_regression = F::kHasRegression;
     rows_have_links = F::kRowsHaveLinks;

@@ -84,23 +84,6 @@ std::optional<Diagnosis> pole_at(const Model& model, const Vector& start, const 
   return pole;
 }
 
-// Those that a level direction moves. If none is level, the least curved stands in.
-std::vector<Trend> loose_parameters(const Model& model, const Evaluation& at) {
-  const Curvature curvature(at, model.box());
-  std::vector<Trend> trends;
-  for (Index j = 0; j < model.size(); ++j) {
-    const Vector slopes = model.link_coordinate(j, at.point).gradient.cwiseProduct(curvature.scale);
-    const Vector loadings = transpose_times(curvature.spectrum.vectors, slopes.normalized());
-    double loading = 0;
-    for (Index k = 0; k < model.size(); ++k) {
-      if (k == 0 || curvature.spectrum.values[k] < kLevelCurvature)
-        loading += loadings[k] * loadings[k];
-    }
-    if (loading > kLoading) trends.push_back({model.name(j)});
-  }
-  return trends;
-}
-
 void add_spent(const Model& model, const Vector& start, const Evaluation& at,
                std::vector<Trend>& trends) {
   for (Index k = 0; k < model.size(); ++k) {
@@ -218,6 +201,22 @@ std::string listed(const std::vector<std::string>& phrases) {
   if (phrases.size() > kMostNamed)
     list += " and " + std::to_string(phrases.size() - kMostNamed) + " more";
   return list;
+}
+
+std::vector<Trend> loose_parameters(const Model& model, const Evaluation& at) {
+  const Curvature curvature(at, model.box());
+  std::vector<Trend> trends;
+  for (Index j = 0; j < model.size(); ++j) {
+    const Vector slopes = model.link_coordinate(j, at.point).gradient.cwiseProduct(curvature.scale);
+    const Vector loadings = transpose_times(curvature.spectrum.vectors, slopes.normalized());
+    double loading = 0;
+    for (Index k = 0; k < model.size(); ++k) {
+      if (k == 0 || curvature.spectrum.values[k] < kLevelCurvature)
+        loading += loadings[k] * loadings[k];
+    }
+    if (loading > kLoading) trends.push_back({model.name(j)});
+  }
+  return trends;
 }
 
 std::vector<Trend> trends_between(const Model& model, const Vector& from, const Vector& to) {

@@ -15,6 +15,9 @@ std::optional<Diagnosis> unbounded_at(const Landscape& landscape, const Evaluati
 // The parameters that move from one point to the other, each toward the end of its range.
 std::vector<Trend> trends_between(const Model& model, const Vector& from, const Vector& to);
 
+// Those that a level direction moves. If none is level, the least curved stands in.
+std::vector<Trend> loose_parameters(const Model& model, const Evaluation& at);
+
 // Such as "`a`, `b` and `c`", cut short if there are many.
 std::string listed(const std::vector<std::string>& phrases);
 

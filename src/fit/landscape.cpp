@@ -1,6 +1,7 @@
 #include "fit/landscape.h"
 
 #include "fit/family_landscape.h"
+#include "fit/marginal_landscape.h"
 #include "fit/regression_landscape.h"
 #include "fit/user_landscape.h"
 
@@ -36,6 +37,8 @@ std::unique_ptr<Landscape> landscape_of(const Model& model) {
     return std::make_unique<FamilyLandscape>(*family);
   if (const auto* regression = dynamic_cast<const RegressionModel*>(&model))
     return std::make_unique<RegressionLandscape>(*regression);
+  if (const auto* marginal = dynamic_cast<const MarginalModel*>(&model))
+    return std::make_unique<MarginalLandscape>(*marginal);
   return std::make_unique<UserLandscape>(dynamic_cast<const UserModel&>(model));
 }
 

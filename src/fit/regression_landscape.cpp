@@ -186,15 +186,18 @@ std::vector<Solution> RegressionLandscape::climb(const Vector& start, const Effo
   return {maximise(model_, point, effort)};
 }
 
+bool RegressionLandscape::is_degenerate(const Evaluation& at) const {
+  return is_at_end_of_search(model_.family(), model_.predictors().known(),
+                             range_at(model_, at.point)) ||
+         in_mixture_corner(model_, at, false) || rests_on_handful(model_, at.point) ||
+         has_collapsed(model_, at.point, 0);
+}
+
 bool RegressionLandscape::is_regular(const Solution& solution, const Matrix* to_orthonormal) const {
   if (solution.stop != Stop::converged) return false;
   const Evaluation& at = solution.at;
   if (has_proven_peak(model_)) return true;
-  if (is_at_end_of_search(model_.family(), model_.predictors().known(),
-                          range_at(model_, at.point)) ||
-      in_mixture_corner(model_, at, false) || rests_on_handful(model_, at.point) ||
-      has_collapsed(model_, at.point, 0))
-    return false;
+  if (is_degenerate(at)) return false;
   if (model_.creased() || model_.rein()) return true;
   // Without the coordinates that a bound holds, no direction may be level.
   const LocalModel local(at, model_.box());

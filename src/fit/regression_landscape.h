@@ -33,6 +33,8 @@ class RegressionLandscape : public Landscape {
   double rows() const override { return model_.response().size(); }
   bool has_one_peak() const override;
 
+  // Whether a point is in one of the corners that are never a fit.
+  bool is_degenerate(const Evaluation& at) const;
   // For bases that are no longer orthonormal: `to_orthonormal` takes a point to the ones that were.
   bool is_regular(const Solution& solution, const Matrix* to_orthonormal) const;
 

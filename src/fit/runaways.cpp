@@ -21,7 +21,9 @@ constexpr double kCostOfTerm = 100;
 }  // namespace
 
 Runaways::Runaways(const RegressionModel& model, const Evaluation& maximum)
-    : model_(model), maximum_(maximum.point), local_(maximum, model.box()) {
+    : model_(model),
+      maximum_(maximum.point),
+      local_(model.rein() ? maximum : Evaluation{}, model.box()) {
   if (!model.rein() || !local_.whitener || local_.free.empty()) return;
   const Rein& rein = *model.rein();
   const Spectrum axes =

@@ -142,16 +142,24 @@ Vector profiled_drops(const Pinned& pinned, Profile& profile, const Matrix& valu
 
 std::array<double, 2> parameter_limits(Inversion& inversion, Index parameter, double estimate,
                                        double goal) {
-  if (std::isnan(estimate)) return {-kInfinity, kInfinity};
   const Model& model = inversion.model();
   const Link link = model.link(parameter);
+  const std::vector<Index> voiding = model.voided_by(parameter);
+  const auto may_vanish = [&](Index other) {
+    return test_statistic(inversion, {other}, Vector::Zero(1), false) < goal;
+  };
+  if (!voiding.empty() &&
+      (std::isnan(estimate) || std::any_of(voiding.begin(), voiding.end(), may_vanish)))
+    return {link.lowest, link.highest};
+  if (std::isnan(estimate)) return {-kInfinity, kInfinity};
   const LinkCoordinate target(model, parameter);
   const double centre = target.at(inversion.profile().maximum().point).value;
   const bool logged = link.shape == Link::Shape::log || link.shape == Link::Shape::logit;
   const auto room = [&](double bound) {
     return smaller(abs(bound - centre), logged ? kEndOfLogScale : kEndOfPlainScale);
   };
-  const std::array far{room(model.box().lower[parameter]), room(model.box().upper[parameter])};
+  const std::array far{room(larger(model.box().lower[parameter], link.lowest)),
+                       room(smaller(model.box().upper[parameter], link.highest))};
   // Where the data limit a parameter, its deviance has two degrees of freedom.
   if (link.limited_by_data)
     goal = sqrt(-2 * (kLogTwo + StandardNormal::log_survival(Jet<double, 1>(goal)).value));

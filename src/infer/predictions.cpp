@@ -48,13 +48,14 @@ class Skewness {
 // Limits on the prediction's own scale, for each of the rows that differ.
 class RowLimits {
  public:
-  RowLimits(const Prediction& prediction, const Vector& maximum, const RegressionModel& model,
-            TestKind kind, double goal)
+  RowLimits(const Prediction& prediction, const Vector& maximum, const Model& model,
+            const RegressionModel& regression, TestKind kind, double goal)
       : prediction_(prediction),
         model_(model),
+        regression_(regression),
         inversion_(model, maximum, kind),
         goal_(goal),
-        runaways_(model, inversion_.profile().maximum()) {
+        runaways_(regression, inversion_.profile().maximum()) {
     // Any irrational weights tell gradients apart.
     const Vector probe = Vector::LinSpaced(model.size(), 2, 1 + kPi).cwiseSqrt();
     std::map<std::pair<double, double>, std::size_t> seen;
@@ -64,7 +65,7 @@ class RowLimits {
       if (i == 0) check_interrupt();
       if (i == 0) prediction.predictors().place(maximum, row / kStripRows, work);
       const Term term = prediction.at(work, i);
-      const Vector gradient = prediction.predictors().gradient_of(term, work, i);
+      const Vector gradient = prediction.predictors().gradient_of(term, work, i, model.size());
       if (!std::isfinite(term.value + gradient.sum())) {
         places_.emplace_back();
         continue;
@@ -78,8 +79,8 @@ class RowLimits {
 
   Matrix all() {
     const bool many = rows_.size() > kFewPredictions &&
-                      (model_.elsewhere() ||
-                       static_cast<double>(rows_.size() * model_.strips().rows) > kLittleWork);
+                      (regression_.elsewhere() || &model_ != &regression_ ||
+                       static_cast<double>(rows_.size() * regression_.strips().rows) > kLittleWork);
     if (!(many && inversion_.kind() == TestKind::ratio && !model_.creased() &&
           quick_limits_hold())) {
       Progress progress("Profiling", rows_.size());
@@ -174,7 +175,8 @@ class RowLimits {
   }
 
   const Prediction& prediction_;
-  const RegressionModel& model_;
+  const Model& model_;
+  const RegressionModel& regression_;
   Inversion inversion_;
   double goal_;
   Runaways runaways_;
@@ -182,15 +184,14 @@ class RowLimits {
   std::vector<std::optional<std::size_t>> places_;  // of each row among those
 };
 
-// In the user's units, lowest first.
+}  // namespace
+
 Eigen::RowVector2d limits_for_user(const Link& link, double lower, double upper) {
   const auto shown = [&](double x) {
     return link.to_user(std::clamp(x, link.lowest, link.highest));
   };
   return {shown(link.increasing() ? lower : upper), shown(link.increasing() ? upper : lower)};
 }
-
-}  // namespace
 
 Matrix wald_predictions(const Prediction& prediction, const Vector& maximum,
                         const RegressionModel* model, double goal) {
@@ -242,9 +243,9 @@ Matrix wald_predictions(const Prediction& prediction, const Vector& maximum,
   return results;
 }
 
-Matrix profile_predictions(const Prediction& prediction, const Vector& maximum,
-                           const RegressionModel& model, TestKind kind, double goal) {
-  Matrix limits = RowLimits(prediction, maximum, model, kind, goal).all();
+Matrix profile_predictions(const Prediction& prediction, const Vector& maximum, const Model& model,
+                           const RegressionModel& regression, TestKind kind, double goal) {
+  Matrix limits = RowLimits(prediction, maximum, model, regression, kind, goal).all();
   for (Index row = 0; row < limits.rows(); ++row)
     limits.row(row) = limits_for_user(prediction.link(), limits(row, 0), limits(row, 1));
   return limits;

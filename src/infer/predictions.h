@@ -12,8 +12,11 @@ namespace fisherlik {
 Matrix wald_predictions(const Prediction& prediction, const Vector& maximum,
                         const RegressionModel* model, double goal);
 
-// Columns of lower and upper limits.
-Matrix profile_predictions(const Prediction& prediction, const Vector& maximum,
-                           const RegressionModel& model, TestKind kind, double goal);
+// In the user's units, lowest first.
+Eigen::RowVector2d limits_for_user(const Link& link, double lower, double upper);
+
+// Columns of lower and upper limits. The model is the regression, or one that adds effects to it.
+Matrix profile_predictions(const Prediction& prediction, const Vector& maximum, const Model& model,
+                           const RegressionModel& regression, TestKind kind, double goal);
 
 }  // namespace fisherlik

@@ -57,6 +57,10 @@ class Model : public Objective {
   // returns what that takes from half its log determinant.
   virtual double drop_equivariant(Vector&) const { return 0; }
 
+  // Parameters that make this one meaningless at the lower end of their range, as a spread of 0
+  // does a correlation.
+  virtual std::vector<Index> voided_by(Index /*parameter*/) const { return {}; }
+
   // Whether at() may be called from several threads at once.
   virtual bool thread_safe() const { return false; }
 

@@ -66,11 +66,7 @@ Term Prediction::at(const Workspace& work, std::size_t i) const {
   if (std::any_of(coordinates.begin(), coordinates.end(), [](double x) { return std::isnan(x); }))
     return Term(kNaN);
   if (kind_ == Kind::level) {
-    const double coordinate = coordinates[predictor_->place];
-    const double level = predictor_->bend == Predictor::Bend::none     ? coordinate
-                         : predictor_->bend == Predictor::Bend::share  ? logit(coordinate)
-                         : predictor_->bend == Predictor::Bend::excess ? log(coordinate)
-                                                                       : -log(coordinate);
+    const double level = unbent(predictor_->bend, coordinates[predictor_->place]);
     return Term::variable(level, predictor_->place) * units_.unit + units_.origin;
   }
   if (kind_ == Kind::chance) {
@@ -101,14 +97,14 @@ Term RowTarget::term_at(const Vector& point) const {
 Evaluation RowTarget::at(const Vector& point) const {
   const std::size_t i = row_ % kStripRows;
   const Term term = term_at(point);
-  Evaluation result{point, term.value, predictors_.gradient_of(term, work_, i),
-                    Matrix(point.size(), point.size())};
+  Evaluation result{point, term.value, predictors_.gradient_of(term, work_, i, point.size()),
+                    Matrix::Zero(point.size(), point.size())};
   for (std::size_t k = 0; k < predictors_.all().size(); ++k) {
     const Predictor& predictor = predictors_.all()[k];
     Term slope;
     for (int j = 0; j < predictors_.family().size(); ++j)
       slope.part(slope_part(j)) = term.curvature(predictor.place, j);
-    const Vector across = predictors_.gradient_of(slope, work_, i);
+    const Vector across = predictors_.gradient_of(slope, work_, i, point.size());
     for (Index j = 0; j < predictor.width(); ++j)
       result.hessian.col(predictor.first + j) = across * work_.columns[k][j][i];
   }

@@ -29,11 +29,16 @@ double bent(Bend bend, double level) {
   return bend == Bend::none ? level : bend == Bend::reciprocal ? exp(-level) : sigmoid(level);
 }
 
+double unbent(Bend bend, double coordinate) {
+  if (bend == Bend::excess) return log(coordinate);
+  return bend == Bend::none         ? coordinate
+         : bend == Bend::reciprocal ? -log(coordinate)
+                                    : logit(coordinate);
+}
+
 double Predictor::level_for(double coordinate) const {
   if (bend == Bend::none) return coordinate;
-  if (bend == Bend::excess) return log(larger(coordinate, 0.01));
-  return bend == Bend::reciprocal ? -log(larger(coordinate, 0.01))
-                                  : logit(std::clamp(coordinate, 0.01, 0.99));
+  return unbent(bend, std::clamp(coordinate, 0.01, bend == Bend::share ? 0.99 : kInfinity));
 }
 
 std::vector<int> predictor_places(const Family& family) {
@@ -59,7 +64,8 @@ Predictors::Predictors(const Family& family, const Known& known, const Frame& fr
     const Units units = family.units_of(place, frame);
     predictor.origin = units.origin;
     predictor.unit = units.unit;
-    predictor.lone = formula.intercept && predictor.width() == 1 && formula.offset == nullptr;
+    predictor.lone = formula.intercept && predictor.width() == 1 && formula.offset == nullptr &&
+                     !formula.has_effects;
     if (known.is_fixed(place)) {
       predictor.constant = family.link(place, frame).from_user(known[place]);
     } else {
@@ -96,7 +102,7 @@ Predictors Predictors::with_bases(const std::vector<Basis>& bases) const {
   return {*family_, known_, frame_, rows_, formulas, bases};
 }
 
-void Predictors::place(const Vector& point, std::size_t strip, Workspace& work) const {
+void Predictors::place_levels(const Vector& point, std::size_t strip, Workspace& work) const {
   work.first_row = strip * kStripRows;
   const std::size_t count = work.rows.size = Strips{rows_}.rows_in(strip);
   work.columns.resize(all_.size());
@@ -117,9 +123,15 @@ void Predictors::place(const Vector& point, std::size_t strip, Workspace& work) 
     } else if (predictor.constant != 0) {
       for (std::size_t i = 0; i < count; ++i) levels[i] += predictor.constant;
     }
-    for (std::size_t i = 0; predictor.bend != Bend::none && i < count; ++i)
+  }
+}
+
+void Predictors::bend(StripRows& rows) const {
+  for (const Predictor& predictor : all_) {
+    double* levels = rows.coordinates[predictor.place];
+    for (std::size_t i = 0; predictor.bend != Bend::none && i < rows.size; ++i)
       levels[i] = bent(predictor.bend, levels[i]);
-    std::fill(levels + count, levels + kStripRows, levels[0]);
+    std::fill(levels + rows.size, levels + kStripRows, levels[0]);
   }
 }
 
@@ -142,8 +154,9 @@ void Predictors::in_levels(StripTerms& terms, const StripRows& rows) const {
   }
 }
 
-Vector Predictors::gradient_of(const Term& term, const Workspace& work, std::size_t i) const {
-  Vector gradient(size_);
+Vector Predictors::gradient_of(const Term& term, const Workspace& work, std::size_t i,
+                               Index size) const {
+  Vector gradient = Vector::Zero(std::max(size, size_));
   for (std::size_t k = 0; k < all_.size(); ++k) {
     for (Index j = 0; j < all_[k].width(); ++j) {
       gradient[all_[k].first + j] = term.slope(all_[k].place) * work.columns[k][j][i];

@@ -13,6 +13,7 @@ struct Formula {
   const double* offset = nullptr;
   bool intercept = false;  // whether the first column is all ones
   std::vector<std::string> names;
+  bool has_effects = false;  // whether random effects are added to it
 };
 
 // The law's coordinates in the order of their predictors, the main one first.
@@ -43,6 +44,8 @@ struct Predictor {
 // A strip's columns and coordinates. One of these serves a whole run of strips.
 struct Workspace {
   std::size_t first_row = 0;
+  // If the strip is not a run of rows, which row each of its places holds.
+  const int* listed_rows = nullptr;
   // One of each for each predictor.
   std::vector<StripColumns> columns;
   std::vector<std::vector<double>> scratch;
@@ -52,6 +55,9 @@ struct Workspace {
   std::array<StripRows, 3> gathered;
   StripTerms gathered_terms;
 
+  std::size_t row(std::size_t i) const {
+    return listed_rows != nullptr ? static_cast<std::size_t>(listed_rows[i]) : first_row + i;
+  }
   Values coordinates(std::size_t i) const {
     Values values(rows.coordinates.count());
     for (int j = 0; j < rows.coordinates.count(); ++j) values[j] = rows.coordinates[j][i];
@@ -81,12 +87,19 @@ class Predictors {
   bool main_only_moves() const;
   Predictors with_bases(const std::vector<Basis>& bases) const;
 
-  void place(const Vector& point, std::size_t strip, Workspace& work) const;
+  void place(const Vector& point, std::size_t strip, Workspace& work) const {
+    place_levels(point, strip, work);
+    bend(work.rows);
+  }
+  // The two halves of that: the rows get their levels, and those become coordinates.
+  void place_levels(const Vector& point, std::size_t strip, Workspace& work) const;
+  void bend(StripRows& rows) const;
   // A term's derivatives in the row's coordinates become those in its levels.
   Term in_levels(const Term& term, const Values& coordinates) const;
   void in_levels(StripTerms& terms, const StripRows& rows) const;
   // The gradient in the point, of a term of row i whose derivatives are in levels.
-  Vector gradient_of(const Term& term, const Workspace& work, std::size_t i) const;
+  // It is 0 in any coordinates beyond ours, up to `size`.
+  Vector gradient_of(const Term& term, const Workspace& work, std::size_t i, Index size = 0) const;
 
  private:
   const Family* family_;
@@ -99,5 +112,6 @@ class Predictors {
 };
 
 double bent(Predictor::Bend bend, double level);
+double unbent(Predictor::Bend bend, double coordinate);
 
 }  // namespace fisherlik

@@ -2,59 +2,10 @@
 
 #include "base/refusal.h"
 #include "model/firth.h"
+#include "model/strip_sums.h"
 #include "model/tangent.h"
 
 namespace fisherlik {
-namespace {
-
-struct Sums {
-  double value = 0;
-  double noise = 0;
-  Vector gradient;
-  Matrix hessian;  // its lower triangle
-
-  Sums& operator+=(const Sums& other) {
-    value += other.value;
-    noise += other.noise;
-    gradient += other.gradient;
-    hessian += other.hessian;
-    return *this;
-  }
-};
-
-// Four chains, because one would wait on each addition.
-template <class Function>
-double strip_total(const double* values, Function function) {
-  std::array<double, 4> sums{};
-  for (std::size_t i = 0; i < kStripRows; i += sums.size()) {
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += function(values[i + k]);
-  }
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
-void add_strip(Sums& sums, const Predictors& predictors, const Workspace& work,
-               const StripTerms& terms) {
-  const auto size_of = [](double x) { return abs(x); };
-  const std::vector<Predictor>& all = predictors.all();
-  sums.value += strip_total(terms[0], [](double x) { return x; });
-  sums.noise += 16 * kEpsilon * strip_total(terms[0], size_of);
-  for (std::size_t a = 0; a < all.size(); ++a) {
-    if (all[a].width() == 0) continue;
-    const double* slopes = terms[slope_part(all[a].place)];
-    sums.noise += 4 * kEpsilon * work.level_sizes[a] * strip_total(slopes, size_of);
-    predictors.algebra().add_sums(work.columns[a], slopes, &sums.gradient[all[a].first]);
-    for (std::size_t b = 0; b <= a; ++b) {
-      if (all[b].width() == 0) continue;
-      predictors.algebra().add_products(
-          work.columns[a], terms[curvature_part(all[a].place, all[b].place)], work.columns[b],
-          a == b, &sums.hessian(all[a].first, all[b].first), predictors.size());
-    }
-  }
-}
-
-}  // namespace
-
 RegressionModel::RegressionModel(Predictors predictors, const Response& response, bool firth,
                                  Elsewhere elsewhere)
     : predictors_(std::move(predictors)),
@@ -128,26 +79,29 @@ RegressionModel RegressionModel::thinned(std::size_t rows) const {
 
 Evaluation RegressionModel::sum(const Vector& point,
                                 const std::function<void(Workspace&, StripTerms&)>& fill) const {
-  Sums sums = sum_over_strips(strips_, size() * size(), [&](std::size_t first, std::size_t last) {
-    Sums part{0, 0, Vector::Zero(size()), Matrix::Zero(size(), size())};
-    Workspace work;
-    StripTerms terms = predictors_.blank_terms();
-    for (std::size_t k = first; k < last; ++k) {
-      predictors_.place(point, strips_.index(k), work);
-      fill(work, terms);
-      for (std::size_t i = 0; response_.data().weights.present() && i < work.rows.size; ++i) {
-        const double weight = response_.weight(work.first_row + i);
-        for (int j = 0; j < terms.count(); ++j) terms[j][i] *= weight;
-      }
-      add_strip(part, predictors_, work, terms);
-    }
-    return part;
-  });
-  // A continuous log density can be small only because its terms have cancelled.
-  const double n = response_.size() / static_cast<double>(strips_.stride);
-  sums.noise += 16 * kEpsilon * (response_.data().discrete() ? smaller(n, 1) : n);
+  StripSums sums =
+      sum_over_strips(strips_, size() * size(), [&](std::size_t first, std::size_t last) {
+        StripSums part(size(), true);
+        Workspace work;
+        StripTerms terms = predictors_.blank_terms();
+        for (std::size_t k = first; k < last; ++k) {
+          predictors_.place(point, strips_.index(k), work);
+          fill(work, terms);
+          response_.weigh(work, terms);
+          part.add_values(predictors_, work, terms);
+          part.add_derivatives(predictors_, work, terms);
+        }
+        return part;
+      });
+  sums.noise += response_.hidden_noise() / static_cast<double>(strips_.stride);
   return {point, sums.value, std::move(sums.gradient), sums.hessian.selfadjointView<Eigen::Lower>(),
           sums.noise};
+}
+
+void RegressionModel::terms_at_levels(Workspace& work, StripTerms& terms) const {
+  predictors_.bend(work.rows);
+  response_.observe(predictors_, *batch_, creased() ? kLeastSoftness : 0, work, terms);
+  response_.weigh(work, terms);
 }
 
 Evaluation RegressionModel::log_likelihood(const Vector& point, double softness) const {

@@ -72,6 +72,8 @@ class RegressionModel : public Model {
   // The same as one part's answer: the Hessian, the gradient, and then the value, noise and
   // constant.
   Matrix packed_log_likelihood(const Vector& point, double softness) const;
+  // The weighted terms of rows that hold their levels. Those become their coordinates.
+  void terms_at_levels(Workspace& work, StripTerms& terms) const;
   // Calls visit(workspace, terms) for each strip, in order.
   void for_each_strip(const Vector& point,
                       const std::function<void(const Workspace&, const StripTerms&)>& visit) const;

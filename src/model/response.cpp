@@ -117,7 +117,7 @@ double Response::log_jacobians(const Frame& frame) const {
 
 RowLaw Response::law_of(const Predictors& predictors, const Workspace& work, std::size_t i) const {
   Frame frame = predictors.frame();
-  frame.trials = trials(work.first_row + i);
+  frame.trials = trials(work.row(i));
   return RowLaw::of_row(predictors.family(), work.coordinates(i), frame);
 }
 
@@ -128,18 +128,25 @@ void Response::observe(const Predictors& predictors, const Batch& batch, double 
   frame.softness = softness;
   frame.truncated = truncated_;
   for (std::size_t i = 0; data_.support == Support::successes && i < kStripRows; ++i) {
-    rows.trials[i] = trials(work.first_row + (i < rows.size ? i : 0));
+    rows.trials[i] = trials(work.row(i < rows.size ? i : 0));
   }
   if (censored_ || truncated_) {
     observe_incomplete(predictors, batch, frame, work, terms);
   } else {
-    for (std::size_t i = 0; i < rows.size; ++i) rows.x[i] = data_.x[work.first_row + i];
+    for (std::size_t i = 0; i < rows.size; ++i) rows.x[i] = data_.x[work.row(i)];
     std::fill(rows.x + rows.size, rows.x + kStripRows, rows.x[0]);
     batch.terms(Piece::density, rows, frame, terms);
   }
   predictors.in_levels(terms, rows);
   for (std::size_t i = data_.weights.present() ? 0 : rows.size; i < kStripRows; ++i) {
-    if (i >= rows.size || weight(work.first_row + i) == 0) clear(terms, i);
+    if (i >= rows.size || weight(work.row(i)) == 0) clear(terms, i);
+  }
+}
+
+void Response::weigh(const Workspace& work, StripTerms& terms) const {
+  for (std::size_t i = 0; data_.weights.present() && i < work.rows.size; ++i) {
+    const double factor = weight(work.row(i));
+    for (int j = 0; j < terms.count(); ++j) terms[j][i] *= factor;
   }
 }
 
@@ -150,7 +157,7 @@ void Response::observe_incomplete(const Predictors& predictors, const Batch& bat
   Gathered survivors(work, 1);
   Gathered entrants(work, 2);
   for (std::size_t i = 0; i < work.rows.size; ++i) {
-    const Event event = data_.event(work.first_row + i);
+    const Event event = data_.event(work.row(i));
     if (event.weight == 0) continue;
     const auto add_range = [&](const Interval& range, Gathered& upper_tails, double sign) {
       if (!excludes_some(range)) return;
@@ -184,7 +191,7 @@ void Response::expect(const Predictors& predictors, const Workspace& work,
   Values last;
   Term variance;
   for (std::size_t i = 0; i < work.rows.size; ++i) {
-    if (weight(work.first_row + i) == 0) continue;
+    if (weight(work.row(i)) == 0) continue;
     Values others = work.coordinates(i);
     if (!truncated_ && predictors.main_only_moves()) others[predictors.family().main] = 0;
     if (others != last || data_.support == Support::successes) {

@@ -30,7 +30,10 @@ class Response {
   // weight has zeros.
   void observe(const Predictors& predictors, const Batch& batch, double softness, Workspace& work,
                StripTerms& terms) const;
-  // The same with minus the expected information as each Hessian, and nothing else.
+  void weigh(const Workspace& work, StripTerms& terms) const;
+  // A continuous log density can be small only because its terms have cancelled.
+  double hidden_noise() const { return 16 * kEpsilon * (data_.discrete() ? smaller(n_, 1) : n_); }
+  // As observe(), with minus the expected information as each Hessian, and nothing else.
   void expect(const Predictors& predictors, const Workspace& work, StripTerms& terms) const;
 
  private:

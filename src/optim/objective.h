@@ -59,6 +59,7 @@ class Objective : public Smooth {
 class Boxed : public Objective {
  public:
   explicit Boxed(const Objective& objective) : objective_(objective), box_(objective.box()) {}
+  Boxed(const Objective& objective, Box box) : objective_(objective), box_(std::move(box)) {}
 
   Boxed& confine(Index i, double lower, double upper) {
     box_.lower[i] = lower;

@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "data/sample_evidence.h"
 #include "data/summary.h"
+#include "r/bridge_marginal.h"
 #include "r/bridge_regression.h"
 #include "r/bridge_source.h"
 #include "r/bridge_user.h"
@@ -256,7 +257,9 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
 
 std::unique_ptr<Model> model_of(SEXP fit, Tracing tracing) {
   std::unique_ptr<Model> model;
-  if (!Rf_isNull(field(fit, "bases"))) {
+  if (!Rf_isNull(field(fit, "effect_bases"))) {
+    model = marginal_model_of(fit);
+  } else if (!Rf_isNull(field(fit, "bases"))) {
     model = regression_model_of(fit);
   } else if (Rf_isNull(field(fit, "likelihood"))) {
     model = family_model_of(fit);

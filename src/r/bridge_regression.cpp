@@ -22,6 +22,20 @@ class HeldRegression : public RegressionModel {
 
 }  // namespace
 
+Basis basis_from(SEXP basis) {
+  SEXP centres = field(basis, "centres");
+  return {matrix_from(field(basis, "matrix")), Rf_asLogical(field(basis, "cancels")) == 1,
+          Rf_xlength(centres) > 0 ? vector_from(centres) : Vector()};
+}
+
+Rcpp::List basis_for_r(const Basis& basis) {
+  return Record(3)
+      .add("matrix", to_r(basis.matrix))
+      .add("centres", to_r(basis.centres))
+      .add("cancels", Rf_ScalarLogical(basis.cancels ? 1 : 0))
+      .list();
+}
+
 std::vector<Formula> formulas_of(SEXP rows) {
   SEXP list = field(rows, "formulas");
   std::vector<Formula> formulas;
@@ -32,7 +46,8 @@ std::vector<Formula> formulas_of(SEXP rows) {
                          static_cast<std::size_t>(Rf_ncols(x))},
                         reals_or_null(field(formula, "offset")),
                         Rf_asLogical(field(formula, "intercept")) == 1,
-                        Rcpp::as<std::vector<std::string>>(field(formula, "names"))});
+                        Rcpp::as<std::vector<std::string>>(field(formula, "names")),
+                        Rf_asLogical(field(formula, "has_effects")) == 1});
   }
   return formulas;
 }
@@ -50,11 +65,8 @@ Predictors predictors_of(SEXP fit, SEXP rows, bool centred) {
   if (static_cast<std::size_t>(Rf_xlength(stored)) != formulas.size()) throw damaged_fit();
   std::vector<Basis> bases;
   for (const Formula& formula : formulas) {
-    SEXP basis = VECTOR_ELT(stored, static_cast<R_xlen_t>(bases.size()));
-    bases.push_back(
-        {matrix_from(field(basis, "matrix")), Rf_asLogical(field(basis, "cancels")) == 1});
-    if (SEXP centres = field(basis, "centres"); Rf_xlength(centres) > 0 && centred)
-      bases.back().centres = vector_from(centres);
+    bases.push_back(basis_from(VECTOR_ELT(stored, static_cast<R_xlen_t>(bases.size()))));
+    if (!centred) bases.back().centres = {};
     const Index rows_of_basis = bases.back().matrix.rows();
     if (static_cast<std::size_t>(rows_of_basis) != formula.x.columns ||
         bases.back().centres.size() % std::max<Index>(rows_of_basis, 1) != 0)
@@ -62,7 +74,8 @@ Predictors predictors_of(SEXP fit, SEXP rows, bool centred) {
   }
   Predictors predictors(family_of(fit), known_of(fit), frame_of(fit), formulas.at(0).x.rows,
                         formulas, bases);
-  if (!Rf_isNull(field(fit, "point")) && maximum_of(fit).size() != predictors.size())
+  if (!Rf_isNull(field(fit, "point")) &&
+      maximum_of(fit).size() != predictors.size() + Rf_xlength(field(fit, "spread_names")))
     throw damaged_fit();
   return predictors;
 }
@@ -70,19 +83,25 @@ Predictors predictors_of(SEXP fit, SEXP rows, bool centred) {
 Rcpp::List bases_for_r(const Predictors& predictors) {
   Record bases(static_cast<R_xlen_t>(predictors.all().size()));
   for (const Predictor& predictor : predictors.all()) {
-    const Basis& basis = predictor.columns.basis();
     bases.add(predictors.family().coordinate_name(predictor.place).c_str(),
-              Record(3)
-                  .add("matrix", to_r(basis.matrix))
-                  .add("centres", to_r(basis.centres))
-                  .add("cancels", Rf_ScalarLogical(basis.cancels ? 1 : 0))
-                  .list());
+              basis_for_r(predictor.columns.basis()));
   }
   return bases.list();
 }
 
+Refusal naming_levels(const Separated& separated, SEXP specification) {
+  const Rcpp::NumericVector singled_out = to_r(separated.rows->data(), separated.rows->size());
+  return {separated.kind(), Rcpp::as<std::string>(in_r("with_levels_named")(
+                                separated.what(), specification, singled_out))};
+}
+
+std::unique_ptr<RegressionModel> regression_for(SEXP fit, SEXP rows) {
+  return std::make_unique<HeldRegression>(fit, rows);
+}
+
 std::unique_ptr<RegressionModel> regression_model_of(SEXP fit) {
-  auto model = std::make_unique<HeldRegression>(fit, in_r("regression_rows")(fit));
+  const Rcpp::List rows = in_r("regression_rows")(in_r("check_no_effects")(fit));
+  std::unique_ptr<RegressionModel> model = regression_for(fit, rows);
   if (SEXP rein = field(fit, "rein"); Rf_isNull(rein) == 0) {
     model->set_rein(
         {Rf_asReal(field(rein, "strength")), matrix_from(field(rein, "to_orthonormal"))});

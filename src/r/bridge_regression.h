@@ -1,11 +1,13 @@
 // The core's view of a regression's rows, as regression_rows() gives them in R.
 #pragma once
 
-#include "model/regression_model.h"
+#include "fit/separation.h"
 #include "r/bridge.h"
 
 namespace fisherlik {
 
+Basis basis_from(SEXP basis);
+Rcpp::List basis_for_r(const Basis& basis);
 std::vector<Formula> formulas_of(SEXP rows);
 Response response_of(SEXP specification, SEXP rows);
 // A fit's predictors for these rows, which need no response.
@@ -14,7 +16,11 @@ Predictors predictors_of(SEXP fit, SEXP rows, bool centred = true);
 
 Rcpp::List bases_for_r(const Predictors& predictors);
 
-// The model keeps its rows alive.
+// Only R knows the factors' levels, which say more than the names of their columns.
+Refusal naming_levels(const Separated& separated, SEXP specification);
+
+// These models keep their rows alive.
+std::unique_ptr<RegressionModel> regression_for(SEXP fit, SEXP rows);
 std::unique_ptr<RegressionModel> regression_model_of(SEXP fit);
 
 }  // namespace fisherlik

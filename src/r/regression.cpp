@@ -12,7 +12,6 @@ using namespace fisherlik;
 
 namespace {
 
-// Only R knows the factors' levels, which say more than the names of their columns.
 RegressionFit fit_naming_levels(SEXP specification, SEXP rows) {
   try {
     return fit_regression(regression_of(family_of(specification), known_of(specification),
@@ -21,9 +20,7 @@ RegressionFit fit_naming_levels(SEXP specification, SEXP rows) {
                                         elsewhere_of(specification)),
                           Rf_asLogical(field(specification, "limit")) == 1);
   } catch (const Separated& separated) {
-    const Rcpp::NumericVector singled_out = to_r(separated.rows->data(), separated.rows->size());
-    throw Refusal(separated.kind(), Rcpp::as<std::string>(in_r("with_levels_named")(
-                                        separated.what(), specification, singled_out)));
+    throw naming_levels(separated, specification);
   }
 }
 
@@ -63,8 +60,8 @@ SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double
     const auto model = regression_model_of(fit);
     const Predictors predictors = predictors_of(fit, rows, what != "(link)");
     const Prediction prediction(predictors, what, probability, vector_from(field(rows, "sizes")));
-    return to_r(profile_predictions(prediction, maximum_of(fit), *model, test_kind_of(method),
-                                    goal_for(level)));
+    return to_r(profile_predictions(prediction, maximum_of(fit), *model, *model,
+                                    test_kind_of(method), goal_for(level)));
   });
 }
 

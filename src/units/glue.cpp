@@ -1,6 +1,7 @@
 // All that speaks to R.
 #include "r/bridge.cpp"
 #include "r/bridge_family.cpp"
+#include "r/bridge_marginal.cpp"
 #include "r/bridge_regression.cpp"
 #include "r/bridge_source.cpp"
 #include "r/bridge_user.cpp"
@@ -9,6 +10,7 @@
 #include "r/groups.cpp"
 #include "r/inference.cpp"
 #include "r/lecture.cpp"
+#include "r/marginal.cpp"
 #include "r/posterior.cpp"
 #include "r/records.cpp"
 #include "r/regression.cpp"

@@ -15,6 +15,7 @@ struct Normal : Definition {
   static constexpr int kSpread = 1;
   using Reduction = Moments<Axis::linear>;
   static constexpr bool kClosedForm = true;
+  static constexpr bool kQuadraticInMain = true;
   static constexpr bool kHasTails = true;
 
   template <class T>

@@ -1,0 +1,56 @@
+# Whether fits with random effects can be tested against each other.
+
+is_approximate <- function(fit) identical(fit[["integration"]], "laplace")
+
+# A difference between an exact likelihood and an approximate one is partly the approximation's.
+on_one_likelihood <- function(fits) {
+  if (!any(vapply(fits, is_approximate, NA))) {
+    return(fits)
+  }
+  lapply(fits, function(fit) {
+    if (!identical(fit[["integration"]], "quadrature")) {
+      return(fit)
+    }
+    refitted(replace(fit, "force_laplace", TRUE))
+  })
+}
+
+# How many variances are free in the large fit and 0 in the small. NA unless every term of the small
+# one lies within a term of the large.
+variances_added <- function(small, large) {
+  count <- function(fit) sum(spread_kinds(fit, names(fit$coefficients)) == 1)
+  if (length(small[["random"]]) == 0) {
+    return(count(large))
+  }
+  order <- if (length(large[["random"]])) matching_rows(small, large)
+  if (is.null(order)) {
+    return(NA)
+  }
+  inner <- fitted_effect_rows(small, small$model[order, , drop = FALSE])
+  outer <- fitted_effect_rows(large, large$model)
+  homes <- vapply(inner, function(term) Position(function(x) lies_within(term, x), outer), 0L)
+  if (anyNA(homes)) NA else max(count(large) - count(small), 0)
+}
+
+lies_within <- function(small, large) {
+  first_rows <- function(term) match(term$level, term$level)
+  same <- identical(small[c("kind", "predictor")], large[c("kind", "predictor")]) &&
+    identical(first_rows(small), first_rows(large))
+  if (!same || small$kind != "smooth") {
+    return(same && spans(list(x = large$z, offset = 0), list(x = small$z, offset = 0)))
+  }
+  isTRUE(all.equal(abs(small$z), abs(large$z), check.attributes = FALSE))
+}
+
+# A restricted likelihood is of what the main predictor's columns leave of the data.
+check_same_restriction <- function(small, large, complain) {
+  restricted <- vapply(list(small, large), function(fit) isTRUE(fit[["reml"]]), NA)
+  columns <- function(fit) sort(unname(colSums(abs(stats::model.matrix(fit)))))
+  same <- all(restricted) && isTRUE(all.equal(columns(small), columns(large)))
+  if (any(restricted) && !same) {
+    complain(
+      " cannot be compared, since `reml` likelihoods need the same fixed terms in both",
+      "Fit both with reml = FALSE."
+    )
+  }
+}

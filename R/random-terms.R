@@ -1,0 +1,264 @@
+# From the bars, ar1() and s() in a formula to terms of random effects.
+# A term has a `kind`, the name of its `predictor`, the `variables` that it needs in the model frame,
+# and a `label` as it was written.
+
+most_effect_columns <- 20
+
+is_call_to <- function(x, names) is.call(x) && sub("^mgcv::", "", deparse1(x[[1]])) %in% names
+
+is_random_term <- function(x) {
+  is_call_to(x, c("s", "ar1")) || (is_call_to(x, "(") && is_call_to(x[[2]], c("|", "||")))
+}
+
+# The right side of a formula as its `fixed` part, which may be NULL, and its `random` calls.
+split_terms <- function(x) {
+  if (is_random_term(x)) {
+    return(list(random = list(x)))
+  }
+  if (length(x) != 3 || !is_call_to(x, c("+", "-"))) {
+    inner <- if (is_call_to(x, "(")) split_terms(x[[2]])
+    return(if (length(inner$random)) inner else list(fixed = x))
+  }
+  left <- split_terms(x[[2]])
+  right <- if (is_call_to(x, "+")) split_terms(x[[3]]) else list(fixed = x[[3]])
+  fixed <- if (is.null(right$fixed)) {
+    left$fixed
+  } else {
+    as.call(c(x[[1]], left$fixed, right$fixed))
+  }
+  list(fixed = fixed, random = c(left$random, right$random))
+}
+
+# Takes the random terms out of `reading$formulas`, and puts them in `reading$random`.
+with_random_terms <- function(reading) {
+  scope <- environment(reading$formulas[[1]])
+  for (name in names(reading$formulas)) {
+    formula <- reading$formulas[[name]]
+    parts <- split_terms(formula[[length(formula)]])
+    for (written in unique(parts$random)) {
+      terms <- blaming(
+        terms_written(written, scope), paste0("the term `", deparse1(written), "` cannot be read"),
+        "See ?random-effects for the forms."
+      )
+      reading$random <- c(reading$random, lapply(terms, c, predictor = name))
+      reading$formulas[[name]][[length(formula)]] <- or_else(parts$fixed, 1)
+    }
+  }
+  reading
+}
+
+# The formula with the variables of its random terms in their place.
+with_plain_terms <- function(formula) {
+  reading <- with_random_terms(list(formulas = list(main = formula)))
+  with_variables(reading$formulas$main, unlist(lapply(reading$random, `[[`, "variables")))
+}
+
+terms_written <- function(written, scope) {
+  if (is_call_to(written, "s")) {
+    return(list(smooth_written(written, scope)))
+  }
+  bar <- written[[2]]
+  if (length(written) != 2 || !is_call_to(bar, c("|", if (is_call_to(written, "(")) "||"))) {
+    stop("it needs the form ar1(time + 0 | group)")
+  }
+  terms <- check_terms(stats::terms(stats::as.formula(call("~", bar[[2]]), scope)), FALSE)
+  if (!is.null(attr(terms, "offset"))) stop("an offset has no random effect")
+  kind <- if (is_call_to(written, "ar1")) "ar1" else "unstructured"
+  if (kind == "ar1" && length(variables_of(terms)) != 1) stop("it needs one variable of times")
+  lapply(groupings_in(bar[[3]]), function(groups) {
+    list(
+      kind = kind, label = deparse1(written), terms = terms, apart = is_call_to(bar, "||"),
+      groups = groups, group = paste(vapply(groups, deparse1, ""), collapse = ":"),
+      variables = c(variables_of(terms), groups)
+    )
+  })
+}
+
+# The variables of each grouping. a / b is a, and b within a.
+groupings_in <- function(x) {
+  if (is_call_to(x, "(")) {
+    return(groupings_in(x[[2]]))
+  }
+  if (is_call_to(x, c("+", "*", "-", "^", "%in%")) || is.numeric(x)) {
+    stop("its groups must be one factor, a:b or a / b")
+  }
+  if (!is_call_to(x, c("/", ":"))) {
+    return(list(list(x)))
+  }
+  left <- groupings_in(x[[2]])
+  right <- groupings_in(x[[3]])
+  if (is_call_to(x, "/")) {
+    return(c(lapply(right, c, left[[1]]), left))
+  }
+  if (length(left) + length(right) > 2) stop("its groups must be one factor, a:b or a / b")
+  list(c(left[[1]], right[[1]]))
+}
+
+column_of <- function(frame, variable) {
+  labels <- vapply(variables_of(attr(frame, "terms")), deparse1, "")
+  frame[[match(deparse1(variable), labels)]]
+}
+
+# Completes the terms from the frame, before it has lost the levels that no row has.
+terms_in_frame <- function(terms, frame, main) {
+  terms <- lapply(terms, function(term) {
+    term$prefix <- if (term$predictor != main) paste0(term$predictor, ":") else ""
+    if (term$kind == "smooth") {
+      return(smooths_in_frame(term, with_used_levels(frame)))
+    }
+    term <- with_groups(term, frame)
+    if (term$kind == "ar1") list(with_times(term, frame)) else with_effect_columns(term, frame)
+  })
+  terms <- unlist(terms, recursive = FALSE)
+  names <- unlist(lapply(terms, `[[`, "names"))
+  if (anyDuplicated(names)) {
+    refuse(
+      "no_mle", "no single maximum exists, because two terms both have `",
+      names[anyDuplicated(names)], "`.\nLeave it out of one, as (0 + x | g) does the intercept."
+    )
+  }
+  # As lme4 lists them.
+  terms[order(-lengths(lapply(terms, `[[`, "levels")))]
+}
+
+# Adds each variable's `values`, the `keys` of the combinations that occur, and those as `levels`.
+with_groups <- function(term, frame) {
+  columns <- lapply(term$groups, column_of, frame = frame)
+  if (!all(vapply(columns, function(x) is.atomic(x) && NCOL(x) == 1, NA))) {
+    bad_input("the groups `", term$group, "` must be a vector.\nGive a factor, text or numbers.")
+  }
+  term$values <- lapply(columns, function(x) if (is.factor(x)) levels(x) else sort(unique(c(x))))
+  keys <- group_keys(term, columns)
+  first <- which(!duplicated(keys))
+  first <- first[order(keys[first])]
+  term$keys <- keys[first]
+  labels <- lapply(columns, function(x) {
+    if (is.numeric(x)) sprintf("%.15g", as.double(x[first])) else as.character(x[first])
+  })
+  term$levels <- make.unique(do.call(paste, c(labels, sep = ":")))
+  if (anyNA(keys)) {
+    bad_input("`", term$group, "` is NA in a row that `na.action` kept.\nUse na.omit.")
+  }
+  weights <- frame[["(weights)"]]
+  seen <- if (is.null(weights)) first else unique(keys[weights > 0])
+  if (length(seen) < 2 && term$kind != "ar1") {
+    bad_input(
+      "the grouping factor `", term$group, "` has only one level in the rows used, so its effects ",
+      "have no spread to estimate.\nLeave out `", term$label, "`."
+    )
+  }
+  term
+}
+
+group_keys <- function(term, columns) {
+  keys <- 0L
+  for (k in seq_along(columns)) {
+    x <- columns[[k]]
+    values <- term$values[[k]]
+    if (is.numeric(x) && is.character(values)) values <- suppressWarnings(as.double(values))
+    codes <- if (is.factor(x)) matched_labels(levels(x), values)[x] else matched_labels(x, values)
+    keys <- if (k == 1) codes else (keys - 1) * length(values) + codes
+  }
+  keys
+}
+
+# As text, 1e5 is not "100000".
+matched_labels <- function(x, values) {
+  if (is.character(x) && is.numeric(values)) x <- suppressWarnings(as.double(x))
+  match(c(x), values, incomparables = NA)
+}
+
+with_times <- function(term, frame) {
+  time <- column_of(frame, term$variables[[1]])
+  name <- deparse1(term$variables[[1]])
+  whole <- is.numeric(time) && NCOL(time) == 1 && all(is.finite(time) & time == round(time))
+  if (!is.factor(time) && !whole) {
+    bad_input(
+      "the times `", name, "` in ar1() must be a factor whose levels are equally spaced, or whole ",
+      "numbers.\nCount the steps from the first time."
+    )
+  }
+  count <- if (whole) diff(range(time)) + 1 else nlevels(time)
+  if (count < 2 || count * length(term$keys) > max(1e6, 100 * nrow(frame))) {
+    bad_input(
+      "`", name, "` spans ", counted(count, "step"), ", and ar1() has an effect for each.\n",
+      "Give at least two times, counted in steps from one to the next."
+    )
+  }
+  term$times <- if (whole) seq(min(time), max(time)) else levels(time)
+  term$columns <- paste0(term$prefix, name, term$times)
+  term$names <- paste0(c("sd_", "cor_"), term$prefix, name, "|", term$group)
+  term
+}
+
+# A list of one term, or with || of one for each column.
+with_effect_columns <- function(term, frame) {
+  frame <- with_used_levels(frame)
+  check_columns_fit(list(term$terms), frame, 50 * most_effect_columns)
+  z <- effect_columns(term, frame[0, , drop = FALSE])
+  if (ncol(z) == 0 || (ncol(z) > most_effect_columns && !term$apart)) {
+    bad_input(
+      "`", term$label, "` has ", ncol(z), " columns, and a term can have from 1 to ",
+      most_effect_columns, ".\nPut the groups after the bar, or use ||."
+    )
+  }
+  term$contrasts <- attr(z, "contrasts")
+  sets <- if (term$apart) as.list(seq_len(ncol(z))) else list(seq_len(ncol(z)))
+  lapply(sets, function(kept) {
+    columns <- paste0(term$prefix, colnames(z)[kept])
+    pairs <- outer(columns, columns, paste, sep = ".")
+    names <- c(paste0("sd_", columns), paste0("cor_", pairs[lower.tri(pairs)], recycle0 = TRUE))
+    c(term, list(kept = kept, columns = columns, names = paste0(names, "|", term$group)))
+  })
+}
+
+effect_columns <- function(term, frame) {
+  if (term$kind == "smooth") {
+    return(frame[[term$basis]][, term$kept, drop = FALSE])
+  }
+  if (term$kind != "unstructured") {
+    return(matrix(1, nrow(frame)))
+  }
+  z <- if (length(term$variables) == length(term$groups) && attr(term$terms, "intercept") == 1) {
+    matrix(1, nrow(frame), 1, dimnames = list(NULL, "(Intercept)"))
+  } else {
+    stats::model.matrix(term$terms, frame, term$contrasts)
+  }
+  if (isTRUE(length(term$kept) < ncol(z) && !is.null(term$kept))) z[, term$kept, drop = FALSE] else z
+}
+
+# Each row's level, from the values that `read` gives its variables. NA if one of those is, and 0 if
+# the level was not fitted.
+effect_levels <- function(term, read) {
+  columns <- lapply(term$groups, read)
+  level <- match(group_keys(term, columns), term$keys)
+  if (term$kind == "ar1") {
+    columns <- c(columns, list(read(term$variables[[1]])))
+    time <- group_keys(list(values = list(term$times)), columns[length(columns)])
+    level <- (level - 1L) * length(term$times) + time
+  }
+  if (anyNA(level)) level[is.na(level) & !Reduce(`|`, lapply(columns, is.na))] <- 0L
+  level
+}
+
+# What the core reads of one term.
+effect_rows <- function(term, fit, z, level) {
+  times <- max(1L, length(term$times))
+  if (term$kind == "absorbed") {
+    # The first level is the intercept's.
+    z[level == 1L] <- 0
+    level <- pmax(level - 1L, pmin(level, 1L))
+  }
+  list(
+    kind = term$kind, predictor = match(term$predictor, names(fit$predictors)), z = z,
+    level = level, levels = max(1L, length(term$levels) - (term$kind == "absorbed")) * times,
+    times = times, group = term$group, names = as.character(term$names)
+  )
+}
+
+fitted_effect_rows <- function(fit, frame) {
+  lapply(fit$random, function(term) {
+    level <- if (term$kind != "smooth") effect_levels(term, function(x) column_of(frame, x))
+    effect_rows(term, fit, effect_columns(term, frame), level)
+  })
+}

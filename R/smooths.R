@@ -1,0 +1,123 @@
+# Smooth terms. mgcv gives a basis and its penalties. What a penalty leaves free joins the fixed
+# columns, and the rest becomes random effects with one spread.
+
+most_smooth_columns <- 2000
+# These bases give the same curves in any units, but lose digits in extreme ones.
+unit_free_bases <- c("tp", "ts", "cr", "cs", "cc", "ps", "cp", "bs", "ds", "fs")
+
+smooth_written <- function(written, scope) {
+  if (!requireNamespace("mgcv", quietly = TRUE)) stop("it needs the package mgcv")
+  written[[1]] <- quote(mgcv::s)
+  specification <- eval(written, scope)
+  if (!is.null(specification$sp) || !is.null(specification$id)) {
+    stop("`sp` and `id` are not supported, since each smooth has its own spread estimated")
+  }
+  if (specification$bs.dim > most_smooth_columns) {
+    stop("`k` can be up to ", format_count(most_smooth_columns))
+  }
+  inputs <- c(specification$term, setdiff(specification$by, "NA"))
+  list(
+    kind = "smooth", label = deparse1(`[[<-`(written, 1, quote(s))), specification = specification,
+    inputs = inputs, variables = lapply(inputs, str2lang)
+  )
+}
+
+# The smooth's variables, as mgcv is to see them.
+smooth_inputs <- function(term, frame) {
+  data <- lapply(stats::setNames(term$variables, term$inputs), function(variable) {
+    x <- column_of(frame, variable)
+    if (is.factor(x)) x else as.double(x)
+  })
+  for (name in names(term$centres)) data[[name]] <- (data[[name]] - term$centres[[name]]) / term$unit
+  list2DF(data)
+}
+
+# A list of terms: one for each level of a factor in `by`, and for each penalty.
+smooths_in_frame <- function(term, frame) {
+  data <- smooth_inputs(term, frame)
+  numbers <- Filter(is.double, data[term$specification$term])
+  if (!all(vapply(Filter(is.double, data), function(x) all(is.finite(x)), NA))) {
+    bad_input("a variable of `", term$label, "` is not finite.\nLeave out such rows with `subset`.")
+  }
+  if (inherits(term$specification, paste0(unit_free_bases, ".smooth.spec")) && length(numbers)) {
+    term$centres <- lapply(numbers, min)
+    term$unit <- 2^round(log2(max(vapply(numbers, function(x) diff(range(x)), 0), 1e-300)))
+    data <- smooth_inputs(term, frame)
+  }
+  smooths <- blaming(
+    leaving_stream(mgcv::smoothCon(term$specification, data, absorb.cons = TRUE)),
+    paste0("the basis of `", term$label, "` cannot be made"),
+    "Give it a smaller `k`, or use a plain term."
+  )
+  unlist(lapply(smooths, terms_of_smooth, term, as.double(data[[1]])), recursive = FALSE)
+}
+
+terms_of_smooth <- function(smooth, term, along) {
+  size <- ncol(smooth$X)
+  if (length(smooth$S) == 0 || sum(smooth$rank) > size) {
+    bad_input(
+      "`", term$label, "` has ", if (length(smooth$S)) "penalties that overlap" else "no penalty",
+      ", so it is no random effect.\nUse another basis, or splines::ns() for a fixed curve."
+    )
+  }
+  penalised <- Map(function(penalty, rank) {
+    axes <- eigen(penalty, symmetric = TRUE)
+    sweep(axes$vectors[, seq_len(rank), drop = FALSE], 2, sqrt(axes$values[seq_len(rank)]), `/`)
+  }, smooth$S, smooth$rank)
+  free <- eigen(Reduce(`+`, smooth$S), symmetric = TRUE)$vectors
+  free <- free[, -seq_len(sum(smooth$rank)), drop = FALSE]
+  # An eigenvector's sign is arbitrary, so each column is made to rise with the first variable.
+  trend <- crossprod(along - mean(along), smooth$X) %*% free
+  free <- sweep(free, 2, 1 - 2 * (c(trend) < 0), `*`)
+  term$group <- smooth$label
+  term$basis <- paste0("(", term$prefix, smooth$label, ")")
+  term$map <- do.call(cbind, c(list(free), penalised))
+  values <- smooth$X %*% term$map
+  smooth$X <- smooth$X[0, , drop = FALSE]
+  term$smooth <- smooth
+  firsts <- ncol(free) + cumsum(smooth$rank) - smooth$rank
+  lapply(seq_along(penalised), function(k) {
+    suffix <- if (length(penalised) > 1) k
+    c(term, list(
+      kept = firsts[k] + seq_len(smooth$rank[k]), free = seq_len(if (k == 1) ncol(free) else 0),
+      names = paste0("sd_", term$prefix, smooth$label, suffix), columns_now = if (k == 1) values
+    ))
+  })
+}
+
+smooth_columns <- function(term, frame) {
+  data <- smooth_inputs(term, frame)
+  known <- Reduce(`&`, lapply(data, is.finite))
+  values <- matrix(NA_real_, nrow(data), ncol(term$map))
+  if (any(known)) {
+    values[known, ] <- mgcv::PredictMat(term$smooth, data[known, , drop = FALSE]) %*% term$map
+  }
+  values
+}
+
+smooths_of <- function(fit, predictors = names(fit$predictors)) {
+  Filter(function(term) term$kind == "smooth" && term$predictor %in% predictors, fit$random)
+}
+
+# The frame holds each basis, so that it is made once.
+with_smooth_bases <- function(fit) {
+  for (k in seq_along(fit$random)) {
+    term <- fit$random[[k]]
+    if (!is.null(term$columns_now)) fit$model[[term$basis]] <- term$columns_now
+    fit$random[[k]]$columns_now <- NULL
+  }
+  fit
+}
+
+# A predictor's model matrix, and then the free columns of its smooths, which belong to no term.
+with_free_columns <- function(x, fit, predictor, frame) {
+  for (term in smooths_of(fit, predictor)) {
+    free <- frame[[term$basis]][, term$free, drop = FALSE]
+    colnames(free) <- paste0(term$group, "Fx", term$free, recycle0 = TRUE)
+    x <- structure(
+      cbind(x, free), assign = c(attr(x, "assign"), 0L * term$free),
+      contrasts = attr(x, "contrasts")
+    )
+  }
+  x
+}

@@ -1,0 +1,243 @@
+#include "fit/fit_marginal.h"
+
+#include "fit/diagnosis.h"
+#include "fit/marginal_landscape.h"
+#include "fit/separation.h"
+#include "optim/trust_region.h"
+
+namespace fisherlik {
+namespace {
+
+// A loading within this many of its standard errors of 0 is 0: that changes the likelihood by 5e-9.
+constexpr double kNoLoading = 1e-4;
+// In standard errors, what finer quadrature may still move the estimates by. Beside a wall the
+// error falls slowly, and after the last refinement the second will do.
+constexpr double kSettledEstimates = 1e-6;
+constexpr double kNearlySettled = 1e-3;
+constexpr int kMostRefinements = 4;
+// A log spread this far below its start has a variance of 1e-7 of that. If the slope there is below
+// the second, the likelihood has a finite limit.
+constexpr double kVanishedSpread = 8;
+constexpr double kSlopeAtLimit = 0.01;
+
+void check_family_suits(const RegressionModel& fixed) {
+  if (!fixed.creased()) return;
+  throw bad_input(
+      "the " + fixed.family().name + " `family` has a " +
+      (fixed.family().has_walls
+           ? "`link` whose range ends, so it cannot take Normal effects.\nUse the usual link."
+           : "kink at every row, so its effects cannot be integrated out.\nUse the logis or t "
+             "family."));
+}
+
+// Patterns in one term's groups that rule out a single maximum.
+void check_groups(const MarginalModel& model, const EffectTerm& term) {
+  if (!term.is_grouped() || term.structure() != Structure::unstructured ||
+      term.place() != model.fixed().family().main)
+    return;
+  const Response& response = model.fixed().response();
+  const Family& family = model.fixed().family();
+  const bool two_ended = (family.support == Support::binary ||
+                          family.support == Support::successes || family.main_is_centred) &&
+                         family.share_of == ShareOf::nothing && family.components == 1 &&
+                         !response.censored() && !response.truncated();
+  // For each group: its trials, and how far their outcomes are from the lower and the upper end.
+  Eigen::Array3Xd groups = Eigen::Array3Xd::Zero(3, term.formula().levels);
+  bool constant = true;
+  for (std::size_t row = 0; row < response.data().size; ++row) {
+    const double trials = family.support == Support::binary ? 1 : response.trials(row);
+    const double x = two_ended ? response.data().x[row] : 0;
+    if (response.weight(row) > 0)
+      groups.col(term.formula().level[row] - 1) +=
+          response.weight(row) *
+          Eigen::Array3d(family.support == Support::successes ? trials : 1, x, trials - x);
+    constant = constant && term.value(row, 0) == term.value(0, 0);
+  }
+  if (!constant) return;
+  const std::string group = quoted(term.formula().group);
+  const std::string spread = quoted(term.formula().names[0]);
+  const Predictor* residual = model.fixed().predictors().free_at(family.spread);
+  if ((groups.row(0) <= 1).all()) {
+    if (two_ended || (family.quadratic_in_main && residual != nullptr && residual->lone)) {
+      throw no_single_maximum(
+          "each level of " + group + " has one row, so " + spread +
+          " cannot be told from the rows' own variation.\nLeave that term out.");
+    }
+  } else if (two_ended && (groups.row(1).min(groups.row(2)) == 0).all()) {
+    throw no_maximum("within each level of " + group +
+                     " all responses are at the same end, so the likelihood keeps rising as " +
+                     spread + " goes to Inf.\nFit one row for each level, with no random effect.");
+  }
+}
+
+// The same covariances, with each column that adds nothing to them made exactly 0.
+Vector on_edges(const MarginalModel& model, const Evaluation& at) {
+  Vector point = at.point;
+  for (const EffectTerm& term : model.effects().terms()) {
+    if (term.size() == 0) continue;
+    Matrix loadings = term.loadings(point);
+    for (Index column = 0, width = loadings.cols(); column < width; ++column) {
+      const Index k = term.coordinate(column, column);
+      if (abs(loadings(column, column)) * sqrt(abs(at.hessian(k, k))) < kNoLoading &&
+          at.hessian(k, k) < 0) {
+        loadings(column, column) = 0;
+        // Givens rotations hand the rest of the column to the later ones.
+        for (Index later = column + 1; later < width; ++later) {
+          const double length = std::hypot(loadings(later, later), loadings(later, column));
+          if (length == 0) continue;
+          const Eigen::RowVector2d turn =
+              Eigen::RowVector2d(loadings(later, later), loadings(later, column)) / length;
+          const Vector kept = turn[0] * loadings.col(later) + turn[1] * loadings.col(column);
+          loadings.col(column) = turn[0] * loadings.col(column) - turn[1] * loadings.col(later);
+          loadings.col(later) = kept;
+        }
+        loadings.col(column).setZero();
+      }
+      point.segment(k, width - column) = loadings.col(column).tail(width - column);
+    }
+  }
+  return point;
+}
+
+struct Summit {
+  Evaluation at;
+  Box box;
+  std::optional<Index> vanished;  // a log spread that stands in for minus infinity
+};
+
+// A climb that found no regular peak may have been heading for an edge.
+std::optional<Summit> at_edge(const MarginalLandscape& landscape, const Evaluation& end) {
+  const MarginalModel& model = landscape.model();
+  Vector point = on_edges(model, end);
+  Boxed boxed(model, model.firm_box(point));
+  std::optional<Index> vanished;
+  const Predictor* spread = model.fixed().predictors().free_at(model.fixed().family().spread);
+  if (spread != nullptr && spread->lone && model.integration() == Integration::closed) {
+    const double lowest = landscape.usual_start()[spread->first] - kVanishedSpread;
+    if (point[spread->first] < lowest + kVanishedSpread / 2) {
+      vanished = spread->first;
+      boxed.confine(spread->first, lowest, lowest);
+    }
+  }
+  if (point == end.point && boxed.box().lower == model.box().lower) return std::nullopt;
+  const Solution solution = maximise(boxed, point, landscape.effort());
+  if (solution.stop != Stop::converged ||
+      (vanished && abs(solution.at.gradient[*vanished]) > kSlopeAtLimit))
+    return std::nullopt;
+  Evaluation held = solution.at;
+  for (Index k = 0; k < model.size(); ++k) {
+    if (boxed.box().lower[k] < boxed.box().upper[k]) continue;
+    held.hessian.row(k).setZero();
+    held.hessian.col(k).setZero();
+    held.hessian(k, k) = -1;
+  }
+  if (!landscape.is_regular({held, Stop::converged})) return std::nullopt;
+  return Summit{solution.at, boxed.box(), vanished};
+}
+
+Summit highest_peak(const MarginalLandscape& landscape) {
+  const MarginalModel& model = landscape.model();
+  Findings found = search(landscape, landscape.effort());
+  // A smooth's spread is never well known, and among many rows has not been seen with two peaks.
+  if (landscape.is_small() || model.fixed().strips().rows <= Landscape::kFewRows) {
+    for (const Start& start :
+         landscape.starts_beside(found.peaks.empty() ? Evaluation{} : found.peaks.front()))
+      search_from(landscape, start, landscape.effort(), found);
+  }
+  const bool outdone =
+      found.failure &&
+      (found.peaks.empty() || rise(found.peaks.front(), found.failure->at) > kNearlySettled);
+  if (outdone) {
+    if (std::optional<Summit> edge = at_edge(landscape, found.failure->at)) return std::move(*edge);
+    const std::optional<Diagnosis> corner = landscape.corner_at(found.failure->at);
+    if (corner && (corner->cause == Cause::rising || corner->cause == Cause::level))
+      throw refusal_for(landscape, *corner);
+  }
+  if (!found.peaks.empty()) return {found.peaks.front(), model.box()};
+  const Diagnosis diagnosis = diagnose(landscape, found);
+  if (diagnosis.cause == Cause::none) return {diagnosis.at, model.box()};
+  throw refusal_for(landscape, diagnosis);
+}
+
+Evaluation with_settled_nodes(MarginalModel& model, Evaluation peak, const Box& box,
+                              const Effort& effort) {
+  for (int round = 0;; ++round) {
+    const std::optional<Evaluation> finer =
+        model.quadrature_at(peak.point, model.options().fineness + 1);
+    const double shift = finer && finer->finite() ? LocalModel(*finer, box).decrement : kNaN;
+    if (finer && shift < (round < kMostRefinements ? kSettledEstimates : kNearlySettled))
+      return *finer;
+    model.refine();
+    const Solution again = maximise(model, peak.point, effort);
+    if (round == kMostRefinements || !again.at.finite()) {
+      throw no_convergence(
+          "the integral over the effects did not settle as nodes were added.\nUse fewer effects, "
+          "or integration = \"laplace\" for an approximation.");
+    }
+    peak = again.at;
+  }
+}
+
+void mark_singular(const MarginalModel& model, const EffectTerm& term, Fit& fit) {
+  const Matrix loadings = term.loadings(fit.point);
+  const Index rank = (loadings.diagonal().array() != 0).count();
+  if (rank == loadings.cols()) return;
+  fit.status = Status::boundary;
+  for (Index k = term.first_coordinate; k < term.first_coordinate + term.size(); ++k) {
+    const std::vector<Index> spreads = model.voided_by(k);
+    const bool idle =
+        std::any_of(spreads.begin(), spreads.end(), [&](Index j) { return fit.estimate[j] == 0; });
+    if (!spreads.empty() && rank <= 1)
+      fit.estimate[k] = idle ? kNaN : std::copysign(1, fit.estimate[k]);
+    if (!spreads.empty() || fit.estimate[k] == 0) fit.withdraw_std_error(k);
+    // What is left of a spread beside its term's others is rounding.
+    if (spreads.empty() && term.has_matrix() &&
+        model.link_coordinate(k, fit.point).value < kEpsilon * loadings.squaredNorm()) {
+      fit.estimate[k] = 0;
+      fit.withdraw_std_error(k);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<EffectTerm> terms_for(const RegressionModel& fixed,
+                                  const std::vector<EffectFormula>& formulas) {
+  const auto counts = [&](std::size_t row) {
+    return fixed.response().weight(row) > 0 && fixed.response().trials(row) > 0;
+  };
+  std::vector<EffectTerm> terms;
+  terms.reserve(formulas.size());
+  for (const EffectFormula& formula : formulas)
+    terms.emplace_back(formula,
+                       EffectTerm::basis_for(formula, counts, fixed.predictors().algebra()),
+                       fixed.predictors());
+  return terms;
+}
+
+Fit fit_marginal(MarginalModel& model) {
+  check_family_suits(model.fixed());
+  if (const std::optional<Separated> separated = separation_in(model.fixed()))
+    throw Separated(*separated);
+  for (const EffectTerm& term : model.effects().terms()) check_groups(model, term);
+
+  const MarginalLandscape landscape(model);
+  Summit summit = highest_peak(landscape);
+  const Vector point = on_edges(model, summit.at);
+  const bool by_nodes = model.integration() == Integration::quadrature;
+  if (point != summit.at.point || !by_nodes) summit.at = model.curvature_at(point);
+  if (by_nodes) summit.at = with_settled_nodes(model, summit.at, summit.box, landscape.effort());
+  if (!summit.at.finite()) throw refusal_for(landscape, {Cause::stalled});
+
+  model.fixed().confirm_family(summit.at.point.head(model.fixed().size()), true);
+  Fit fit = describe_maximum(model, summit.at, summit.box);
+  for (const EffectTerm& term : model.effects().terms()) mark_singular(model, term, fit);
+  if (summit.vanished) {
+    fit.mark_limit(model, *summit.vanished, -1);
+    // Toward the limit the likelihood is linear in the variance.
+    fit.log_likelihood -= summit.at.gradient[*summit.vanished] / 2;
+  }
+  return fit;
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,263 @@
+#include "fit/marginal_landscape.h"
+
+#include "fit/diagnosis.h"
+#include "fit/search.h"
+#include "optim/curvature.h"
+#include "optim/secant.h"
+
+namespace fisherlik {
+namespace {
+
+// Six digits are promised, and a Hessian by differences has five.
+constexpr Effort kMarginalEffort{1e-8, 200};
+constexpr Effort kForFixedStart{1e-2, 30};
+constexpr Effort kBySecants{1e-9, 60};
+// With fewer rows, the Hessians that secants save take no time.
+constexpr std::size_t kRowsWorthSecants = 1000;
+// MacKay's fixed point brings a spread to within this factor in a few rounds. One round changes it
+// by no more than these, so that no start is at 0, where every slope is.
+constexpr double kNearEnough = 1.5;
+constexpr int kMostSpreadRounds = 5;
+constexpr Interval kSpreadChange{0.4, 30};
+constexpr double kFirstSerialCorrelation = 0.3;
+// A spread of this much on a log or logit scale puts nearly all groups at one end or the other.
+constexpr double kAbsurdSpread = 30;
+// A spread within this many standard errors of 0 may have a second peak. It is tried at these
+// multiples of its start.
+constexpr double kWeakSpread = 3.5;
+constexpr std::array kOtherSpreads{0.02, 6.0};
+// Eigenvalues of a unit-diagonal information: below the first it is looked at again with more care,
+// and below the second it is level.
+constexpr double kDoubtfulCurvature = 1e-3;
+constexpr double kNoCurvature = 2e-7;
+// A climb that has gone this far is on an asymptote, and not on a level ridge.
+constexpr double kFarFromStart = 8;
+// Rows times nodes, up to which thousands of evaluations would go unnoticed.
+constexpr double kLittleIntegration = 1e5;
+constexpr double kUsualNodes = 20;
+
+// A location on a continuous axis is in the data's own spread, and may be any multiple of it.
+bool can_run_away(const MarginalModel& model, const EffectTerm& term) {
+  const Family& family = model.fixed().family();
+  return term.is_grouped() && term.size() > 0 &&
+         (family.axis() == Axis::count || family.parameters[term.place()].role != Role::location);
+}
+
+Index spread_count(const EffectTerm& term) {
+  return term.size() == 0 ? 0 : term.has_matrix() ? term.width() : 1;
+}
+
+// Each spread becomes the size of its effects, over the share of them that the data determine.
+// Returns the largest change, as a factor.
+double update_spreads(const MarginalModel& model, const Mode& mode, Vector& point) {
+  const Vector inverse = mode.factor.selected_inverse();
+  double largest = 1;
+  for (const EffectTerm& term : model.effects().terms()) {
+    for (Index column = 0, count = spread_count(term); column < count; ++column) {
+      double squares = 0;
+      double determined = 0;
+      for (Index a = term.first_effect + column; a < term.first_effect + term.effects();
+           a += count) {
+        squares += mode.effects[a] * mode.effects[a];
+        determined += 1 - inverse[model.effects().pattern().diagonal(a)];
+      }
+      const double change = determined > 0 ? std::clamp(sqrt(squares / determined),
+                                                        kSpreadChange.lower, kSpreadChange.upper)
+                                           : 1;
+      double& spread = point[term.coordinate(column, column)];
+      spread = smaller(spread * change, can_run_away(model, term) ? kAbsurdSpread / 4 : kInfinity);
+      largest = larger(largest, change);
+    }
+  }
+  return largest;
+}
+
+}  // namespace
+
+Effort MarginalLandscape::effort() const { return kMarginalEffort; }
+
+// The regression's own peak if it has several, and otherwise somewhere near it.
+Vector MarginalLandscape::fixed_start() const {
+  const std::unique_ptr<Landscape> few = regression_.thinned();
+  const Landscape& plain = few ? *few : static_cast<const Landscape&>(regression_);
+  const Findings found = search(plain, kForFixedStart);
+  return found.peaks.empty() ? plain.made_feasible(plain.usual_start()) : found.peaks.front().point;
+}
+
+Vector MarginalLandscape::usual_start() const {
+  if (start_) return *start_;
+  Vector point = Vector::Zero(model_.size());
+  point.head(model_.fixed().size()) = fixed_start();
+  for (const EffectTerm& term : model_.effects().terms()) {
+    for (Index column = 0; column < spread_count(term); ++column)
+      point[term.coordinate(column, column)] =
+          model_.laplace().natural_step(point, term.place()) / 2;
+  }
+  for (int round = 0; round < kMostSpreadRounds && model_.integration() != Integration::none;
+       ++round) {
+    const std::optional<Mode> mode = model_.mode_near(point);
+    if (!mode || update_spreads(model_, *mode, point) < kNearEnough) break;
+  }
+  for (const EffectTerm& term : model_.effects().terms()) {
+    if (term.structure() == Structure::serial)
+      point[term.first_coordinate + 1] = kFirstSerialCorrelation;
+  }
+  return *(start_ = point);
+}
+
+std::vector<Start> MarginalLandscape::starts_beside(const Evaluation& peak) const {
+  std::vector<Start> starts;
+  for (const EffectTerm& term : model_.effects().terms()) {
+    bool weak = !peak.finite();
+    for (Index column = 0; !weak && column < spread_count(term); ++column) {
+      const Index k = term.coordinate(column, column);
+      weak = abs(peak.point[k]) * sqrt(abs(peak.hessian(k, k))) < kWeakSpread;
+    }
+    if (!weak || term.size() == 0) continue;
+    for (const double factor : kOtherSpreads) {
+      Vector point = usual_start();
+      point.segment(term.first_coordinate, term.has_matrix() ? term.size() : 1) *= factor;
+      starts.push_back({point});
+      if (term.structure() != Structure::serial) continue;
+      starts.back().point = usual_start();
+      starts.back().point[term.first_coordinate + 1] = factor < 1 ? -0.8 : 0.9;
+    }
+    // A singular covariance has a peak for each sign of its correlation.
+    for (Index row = 1; term.has_matrix() && row < term.width(); ++row) {
+      for (const double sign : {-1.0, 1.0}) {
+        Vector point = usual_start();
+        point[term.coordinate(row, 0)] = 2 * sign * point[term.coordinate(row, row)];
+        point[term.coordinate(row, row)] *= kOtherSpreads[0];
+        starts.push_back({point});
+      }
+    }
+  }
+  return starts;
+}
+
+std::vector<Start> MarginalLandscape::starts_if_held() const {
+  std::vector<Start> all = starts_beside({});
+  all.push_back({usual_start()});
+  return all;
+}
+
+Vector MarginalLandscape::made_feasible(Vector point) const {
+  const Index size = model_.fixed().size();
+  if (!model_.mode_near(point)) point.head(size) = regression_.made_feasible(point.head(size));
+  return point;
+}
+
+Boxed MarginalLandscape::within_reason() const {
+  Boxed boxed(model_);
+  for (const EffectTerm& term : model_.effects().terms()) {
+    for (Index k = term.first_coordinate;
+         can_run_away(model_, term) && k < term.first_coordinate + term.size(); ++k)
+      boxed.confine(k, larger(model_.box().lower[k], -kAbsurdSpread),
+                    smaller(model_.box().upper[k], kAbsurdSpread));
+  }
+  return boxed;
+}
+
+std::vector<Solution> MarginalLandscape::climb(const Vector& start, const Effort& effort) const {
+  const Boxed boxed = within_reason();
+  Vector point = boxed.box().clamp(start);
+  const bool by_differences =
+      model_.integration() == Integration::closed || model_.integration() == Integration::laplace;
+  if (by_differences && !model_.is_shared_out() &&
+      model_.fixed().strips().rows >= kRowsWorthSecants) {
+    if (Evaluation first = model_.rough_at(point); first.finite()) {
+      const Secant secant(
+          boxed.box(), [this](const Vector& at) { return model_.slope_at(at); }, std::move(first));
+      point = maximise(secant, point, kBySecants).at.point;
+    }
+  }
+  Solution solution = maximise(boxed, point, effort);
+  if (solution.stop == Stop::infeasible) solution = maximise(boxed, made_feasible(start), effort);
+  return {std::move(solution)};
+}
+
+Evaluation MarginalLandscape::fixed_part(const Evaluation& at) const {
+  const Index size = model_.fixed().size();
+  return {at.point.head(size), at.value, at.gradient.head(size),
+          at.hessian.topLeftCorner(size, size), at.noise};
+}
+
+bool MarginalLandscape::is_level(const Evaluation& at) const {
+  if (at.point.size() == 0 || Curvature(at, model_.box()).least() > kDoubtfulCurvature)
+    return false;
+  const Evaluation careful = model_.curvature_at(at.point);
+  return !careful.finite() || Curvature(careful, model_.box()).least() < kNoCurvature;
+}
+
+bool MarginalLandscape::is_regular(const Solution& solution) const {
+  if (solution.stop != Stop::converged) return false;
+  const Boxed boxed = within_reason();
+  for (Index k = model_.fixed().size(); k < model_.size(); ++k) {
+    if (boxed.box().touches(solution.at.point, k) && !model_.box().touches(solution.at.point, k))
+      return false;
+  }
+  return !regression_.is_degenerate(fixed_part(solution.at)) && !is_level(solution.at);
+}
+
+// The search keeps the new order only if the likelihood is the same there.
+Vector MarginalLandscape::in_order(const Vector& point) const {
+  Vector sorted = point;
+  sorted.head(model_.fixed().size()) = regression_.in_order(point.head(model_.fixed().size()));
+  return sorted;
+}
+
+std::optional<Diagnosis> MarginalLandscape::corner_at(const Evaluation& at) const {
+  Diagnosis found{Cause::rising, {}, at};
+  for (const EffectTerm& term : model_.effects().terms()) {
+    if (!can_run_away(model_, term) || term.spread(at.point) < kAbsurdSpread / 2) continue;
+    for (Index k = term.first_coordinate; k < term.first_coordinate + spread_count(term); ++k) {
+      if (sqrt(model_.link_coordinate(k, at.point).value) > kAbsurdSpread / 4 || !term.has_matrix())
+        found.trends.push_back({model_.name(k), kInfinity});
+    }
+  }
+  if (!found.trends.empty()) return found;
+  if (std::optional<Diagnosis> corner = regression_.corner_at(fixed_part(at))) {
+    corner->at = at;
+    return corner;
+  }
+  const Index size = model_.fixed().size();
+  const bool near =
+      size == 0 || (at.point - usual_start()).head(size).cwiseAbs().maxCoeff() < kFarFromStart;
+  if (near && is_level(at) && Curvature(at, model_.box()).least() > -kDoubtfulCurvature)
+    return Diagnosis{Cause::level, loose_parameters(model_, at), at};
+  return std::nullopt;
+}
+
+std::string MarginalLandscape::remedy(const Diagnosis& diagnosis) const {
+  for (Index k = model_.fixed().size(); k < model_.size(); ++k) {
+    for (const Trend& trend : diagnosis.trends) {
+      if (trend.name != model_.name(k)) continue;
+      return diagnosis.cause == Cause::level ? "The groups have too few rows, or repeat another "
+                                               "term. Leave out one of those effects."
+                                             : "The effects separate the responses within their "
+                                               "groups. Leave that term out, or merge groups.";
+    }
+  }
+  if (diagnosis.cause == Cause::rising || diagnosis.cause == Cause::level)
+    return "Simplify the formulas, merge small groups, or give one of those in `fixed`.";
+  return regression_.remedy(diagnosis);
+}
+
+bool MarginalLandscape::is_small() const {
+  const bool nodes = model_.integration() == Integration::quadrature;
+  const double each = nodes ? std::pow(kUsualNodes, model_.effects().grouped())
+                            : kUsualNodes + static_cast<double>(model_.effects().pattern().tail());
+  return regression_.is_small() && !model_.is_shared_out() &&
+         static_cast<double>(model_.fixed().strips().rows) * each < kLittleIntegration;
+}
+
+// What is known of a spread comes from the groups.
+double MarginalLandscape::rows() const {
+  double least = regression_.rows();
+  for (const EffectTerm& term : model_.effects().terms())
+    least = smaller(least, static_cast<double>(term.effects()));
+  return least * static_cast<double>(model_.size()) /
+         larger(static_cast<double>(model_.size() - model_.fixed().size()), 1);
+}
+
+}  // namespace fisherlik

@@ -1,0 +1,47 @@
+// Where the peaks of a marginal likelihood may be, and which of them are regular.
+#pragma once
+
+#include "fit/regression_landscape.h"
+#include "marginal/marginal_model.h"
+
+namespace fisherlik {
+
+class MarginalLandscape : public Landscape {
+ public:
+  explicit MarginalLandscape(const MarginalModel& model)
+      : model_(model), regression_(model.fixed()) {}
+
+  const MarginalModel& model() const override { return model_; }
+  Effort effort() const override;
+  Vector usual_start() const override;
+  std::vector<Start> starts() const override { return {{usual_start()}}; }
+  std::vector<Start> starts_if_held() const override;
+  // Where the data say little of a term, it can have one peak at 0 and another inside.
+  std::vector<Start> starts_beside(const Evaluation& peak) const;
+  Vector made_feasible(Vector point) const override;
+  std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
+  bool is_regular(const Solution& solution) const override;
+  Vector in_order(const Vector& point) const override;
+  std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
+  bool has_corners() const override { return regression_.has_corners(); }
+  bool may_have_ridges() const override { return is_small(); }
+  double ridge_step(Index coordinate, int step) const override {
+    return regression_.ridge_step(coordinate, step);
+  }
+  std::string remedy(const Diagnosis& diagnosis) const override;
+  bool is_small() const override;
+  double rows() const override;
+  bool has_one_peak() const override { return !is_small(); }
+
+ private:
+  Vector fixed_start() const;
+  Evaluation fixed_part(const Evaluation& at) const;
+  Boxed within_reason() const;
+  bool is_level(const Evaluation& at) const;
+
+  const MarginalModel& model_;
+  RegressionLandscape regression_;
+  mutable std::optional<Vector> start_;
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,93 @@
+#include "infer/laplace_error.h"
+
+#include "fit/errors.h"
+
+namespace fisherlik {
+namespace {
+
+// Shares of a natural step, and of a coordinate's scale. Two digits are all that is wanted.
+constexpr double kFourthDerivativeStep = 0.01;
+constexpr double kCorrectionStep = 1e-3;
+
+struct HigherSums {
+  double fourth = 0;
+  Vector third;
+
+  HigherSums& operator+=(const HigherSums& other) {
+    fourth += other.fourth;
+    third += other.third;
+    return *this;
+  }
+};
+
+// Shun and McCullagh's term. Its sum over all pairs of rows is taken to be what it is in
+// independent groups: two thirds of the other one in the third derivatives.
+double next_term(const MarginalModel& model, const Vector& point, const Values& steps) {
+  const std::optional<Mode> mode = model.mode_at(point);
+  if (!mode) return kNaN;
+  const Effects& effects = model.effects();
+  const Vector inverse = mode->factor.selected_inverse();
+  const HigherSums sums = model.laplace().sweep(
+      model.inside_ends(point), mode->effects, HigherSums{0, Vector::Zero(effects.size())},
+      effects.size(), [&](EffectStrip& strip, const StripTerms& terms, HigherSums& part) {
+        StripTerms up = terms;
+        StripTerms down = terms;
+        StripArrays solved;
+        StripArrays third(model.fixed().family().size());
+        for (const int place : effects.places()) {
+          const double step = steps[place];
+          const int k = curvature_part(place, place);
+          strip.through(inverse, place, solved);
+          strip.observe(up, place, step);
+          strip.observe(down, place, -step);
+          for (std::size_t i = 0; i < strip.size(); ++i) {
+            double variance = 0;
+            for (int j = 0; j < solved.count(); ++j)
+              variance +=
+                  effects.columns()[j].place == place ? strip.column(j)[i] * solved[j][i] : 0;
+            third[place][i] = (up[k][i] - down[k][i]) / (2 * step) * variance;
+            part.fourth += (up[k][i] - 2 * terms[k][i] + down[k][i]) * std::pow(variance / step, 2);
+          }
+        }
+        strip.add_across([&](int place) { return third[place]; }, part.third.data());
+      });
+  return sums.fourth / 8 + 5 * sums.third.dot(mode->factor.solve(sums.third)) / 24;
+}
+
+Vector slope_of_next_term(const MarginalModel& model, const Vector& point) {
+  Vector slope = Vector::Constant(model.size(), kNaN);
+  const std::optional<Mode> mode = model.mode_at(point);
+  if (!mode) return slope;
+  const Vector inside = model.inside_ends(point);
+  const Vector scales = model.scales(inside, *mode, model.laplace().fixed_hessian(inside, *mode));
+  Values steps(model.fixed().family().size());
+  for (const int place : model.effects().places())
+    steps[place] = kFourthDerivativeStep * model.laplace().natural_step(point, place);
+  const double centre = next_term(model, point, steps);
+  for (Index k = 0; k < model.size(); ++k) {
+    const double step = kCorrectionStep * scales[k] * (point[k] > 0 ? -1 : 1);
+    slope[k] =
+        model.box().touches(point, k)
+            ? 0
+            : (next_term(model, point + step * Vector::Unit(model.size(), k), steps) - centre) /
+                  step;
+  }
+  return slope;
+}
+
+}  // namespace
+
+Vector laplace_error(const MarginalModel& model, const Vector& maximum) {
+  const Evaluation peak = model.at(maximum);
+  const std::optional<Evaluation> exact = model.quadrature_at(maximum, 0);
+  Vector shifts = Vector::Constant(model.size(), kNaN);
+  if (!peak.finite()) return shifts;
+  const Errors errors(model, peak);
+  const Vector pull =
+      errors.of(exact && exact->finite() ? exact->gradient : slope_of_next_term(model, maximum));
+  for (Index k = 0; k < model.size(); ++k)
+    shifts[k] = errors.of(model.link_coordinate(k, maximum).gradient).normalized().dot(pull);
+  return shifts;
+}
+
+}  // namespace fisherlik

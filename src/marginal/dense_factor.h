@@ -1,0 +1,31 @@
+// A dense positive definite matrix in block LDL' form, on the vector kernels.
+#pragma once
+
+#include "family/kernel_types.h"
+#include "math/linear_algebra.h"
+
+namespace fisherlik {
+
+class DenseFactor {
+ public:
+  // From the lower triangle. None unless it is positive definite.
+  static std::optional<DenseFactor> of(Matrix lower, const StripAlgebra& algebra);
+
+  double log_determinant() const { return log_determinant_; }
+  void solve(Eigen::Ref<Vector> x) const;
+  Matrix inverse() const;
+
+ private:
+  struct Block {
+    Index first;
+    Matrix whitener;     // of the block on the diagonal
+    Matrix multipliers;  // of the rows below it
+  };
+
+  StripAlgebra algebra_;
+  std::vector<Block> blocks_;
+  Index size_ = 0;
+  double log_determinant_ = 0;
+};
+
+}  // namespace fisherlik

@@ -1,0 +1,340 @@
+#include "marginal/marginal_model.h"
+
+#include "base/refusal.h"
+#include "marginal/quadrature.h"
+
+namespace fisherlik {
+namespace {
+
+// In standard errors. The determinant is as exact as the mode. Quadrature only needs to begin near
+// it, so its tolerance is for each effect.
+constexpr double kModeForLaplace = 1e-9;
+constexpr double kModeForQuadrature = 0.03;
+// Shares of a coordinate's scale. They leave a Hessian of five digits, or of eight.
+constexpr double kForwardStep = 3e-6;
+constexpr double kCentralStep = 1e-4;
+constexpr double kStepsOfReuse = 10;
+// Up to this many rows times coordinates, central differences cost nothing that would be noticed.
+constexpr double kMostForCentral = 1e5;
+constexpr std::size_t kRowsWorthThreads = 2000;
+// Nearer its end than this, or than a hundredth over the number of times, a serial correlation's
+// likelihood is continued as a quadratic.
+constexpr double kSerialMargin = 1e-4;
+// Rounding in such a correlation's slope, times the square of what it lacks of 1, needs this step.
+constexpr double kSerialRounding = 1e-13;
+
+// The main predictor's columns, as effects with no prior.
+std::vector<EffectTerm> with_main_columns(std::vector<EffectTerm> terms,
+                                          const Predictors& predictors) {
+  const Columns& columns = predictors.main().columns;
+  if (columns.width() > 0)
+    terms.emplace_back(EffectFormula{Structure::flat, 0, columns.view()}, columns.basis(),
+                       predictors);
+  return terms;
+}
+
+Integration integration_for(const Laplace& laplace, bool has_blocks,
+                            const MarginalOptions& options) {
+  const std::vector<EffectTerm>& terms = laplace.effects().terms();
+  if (!terms.empty() && terms.front().structure() == Structure::flat) return Integration::none;
+  if (laplace.is_exact()) return Integration::closed;
+  return has_blocks && !options.force_laplace ? Integration::quadrature : Integration::laplace;
+}
+
+Refusal needs_independent_rows() {
+  return bad_input(
+      "this needs rows that are independent, or their expected information, and the model has "
+      "random or absorbed effects.\nUse the observed information, and the profile likelihood.");
+}
+
+}  // namespace
+
+MarginalModel::MarginalModel(std::shared_ptr<const RegressionModel> fixed,
+                             std::vector<EffectTerm> terms, const MarginalOptions& options)
+    : options_(options),
+      has_blocks_(!options.reml && Blocks::exist(terms)),
+      laplace_(fixed, Effects(terms, fixed->size(), has_blocks_)),
+      integration_(integration_for(laplace_, has_blocks_, options)),
+      box_(effects().coordinates()),
+      anchor_(Vector::Zero(effects().size())) {
+  box_.lower.head(fixed->size()) = fixed->box().lower;
+  box_.upper.head(fixed->size()) = fixed->box().upper;
+  for (Index k = fixed->size(); k < box_.lower.size(); ++k) {
+    const Interval range = term_of(k).range(k - term_of(k).first_coordinate);
+    box_.lower[k] = range.lower;
+    box_.upper[k] = range.upper;
+  }
+  starts_.joint = anchor_;
+  if (!options.reml) return;
+  Effects wider(with_main_columns(std::move(terms), fixed->predictors()), fixed->size(), false);
+  starts_.restricted = Vector::Zero(wider.size());
+  restricted_.emplace(std::move(fixed), std::move(wider));
+}
+
+const EffectTerm& MarginalModel::term_of(Index parameter) const {
+  return *std::find_if(
+      effects().terms().begin(), effects().terms().end(),
+      [&](const EffectTerm& term) { return parameter < term.first_coordinate + term.size(); });
+}
+
+std::string MarginalModel::name(Index parameter) const {
+  if (parameter < fixed().size()) return fixed().name(parameter);
+  return term_of(parameter).formula().names[parameter - term_of(parameter).first_coordinate];
+}
+
+Link MarginalModel::link(Index parameter) const {
+  if (parameter < fixed().size()) return fixed().link(parameter);
+  return term_of(parameter).link(parameter - term_of(parameter).first_coordinate);
+}
+
+Evaluation MarginalModel::link_coordinate(Index parameter, const Vector& point) const {
+  if (parameter >= fixed().size())
+    return term_of(parameter).link_coordinate(parameter - term_of(parameter).first_coordinate,
+                                              point);
+  Evaluation result = fixed().link_coordinate(parameter, point.head(fixed().size()));
+  result.point = point;
+  result.gradient.conservativeResizeLike(Vector::Zero(size()));
+  result.hessian.setZero(size(), size());
+  return result;
+}
+
+Vector MarginalModel::point_at(const Vector& link_coordinates) const {
+  Vector point = link_coordinates;
+  point.head(fixed().size()) = fixed().point_at(link_coordinates.head(fixed().size()));
+  for (const EffectTerm& term : effects().terms()) term.place_in(point);
+  return point;
+}
+
+std::vector<Index> MarginalModel::voided_by(Index parameter) const {
+  if (parameter < fixed().size()) return {};
+  const Index first = term_of(parameter).first_coordinate;
+  const auto pair = term_of(parameter).spreads_of(parameter - first);
+  return pair ? std::vector{first + (*pair)[0], first + (*pair)[1]} : std::vector<Index>();
+}
+
+// The restricted likelihood is an integral over the coefficients in the user's units.
+double MarginalModel::constant() const {
+  double sum = fixed().constant();
+  const Predictor& main = fixed().predictors().main();
+  const Matrix& basis = main.columns.basis().matrix;
+  for (Index j = 0, column = 0; restricted_ && j < basis.rows(); ++j) {
+    if (basis.row(j).any())
+      sum += kLogRootTwoPi + log(abs(main.unit)) + log(abs(basis(j, column++)));
+  }
+  return sum;
+}
+
+Matrix MarginalModel::expected_information(const Vector&) const { throw needs_independent_rows(); }
+Contributions MarginalModel::contributions(const Vector&) const { throw needs_independent_rows(); }
+
+Box MarginalModel::firm_box(const Vector& point) const {
+  Box firm = box_;
+  for (const EffectTerm& term : effects().terms()) {
+    const Index k = term.first_coordinate + 1;
+    if (term.structure() == Structure::serial && point[k - 1] == 0)
+      firm.lower[k] = firm.upper[k] = point[k];
+  }
+  return firm;
+}
+
+Vector MarginalModel::inside_ends(Vector point) const {
+  for (const EffectTerm& term : effects().terms()) {
+    if (term.structure() != Structure::serial) continue;
+    const double most =
+        1 - smaller(kSerialMargin, 0.01 / static_cast<double>(term.formula().times));
+    point[term.first_coordinate + 1] = std::clamp(point[term.first_coordinate + 1], -most, most);
+  }
+  return point;
+}
+
+std::optional<Mode> MarginalModel::find_mode(const Vector& point, Starts& starts,
+                                             double tolerance) const {
+  std::optional<Mode> mode = laplace_.mode(point, starts.joint, tolerance);
+  if (!mode && starts.joint != anchor_) mode = laplace_.mode(point, anchor_, tolerance);
+  if (mode) starts.joint = mode->effects;
+  return mode;
+}
+
+std::optional<Mode> MarginalModel::mode_at(const Vector& point) const {
+  return find_mode(inside_ends(point), starts_, kModeForLaplace);
+}
+
+Mode MarginalModel::mode_of_fit(const Vector& maximum) const {
+  std::optional<Mode> mode = mode_at(maximum);
+  if (!mode) throw no_convergence("the effects have no mode at the estimates.\nUse fewer effects.");
+  return std::move(*mode);
+}
+
+std::optional<Mode> MarginalModel::mode_near(const Vector& point) const {
+  return find_mode(inside_ends(point), starts_,
+                   kModeForQuadrature * sqrt(static_cast<double>(effects().size())));
+}
+
+// Under REML the volume is taken where the main coefficients are at their best too, so it does not
+// depend on them.
+Evaluation MarginalModel::slope_from(const Vector& point, Starts& starts,
+                                     std::optional<Mode>* kept) const {
+  std::optional<Mode> mode = find_mode(point, starts, kModeForLaplace);
+  if (!mode) return {point};
+  Evaluation result =
+      laplace_.slope(point, *mode, {true, !restricted_ && integration_ != Integration::none});
+  if (kept != nullptr) *kept = std::move(mode);
+  if (!restricted_) return result;
+  const std::optional<Mode> wider = restricted_->mode(point, starts.restricted, kModeForLaplace);
+  if (!wider) return {point};
+  const Index width = fixed().predictors().main().width();
+  starts.restricted = wider->effects;
+  Evaluation volume = restricted_->slope(point, *wider, {false, true});
+  volume.gradient.head(width).setZero();
+  result.value += volume.value;
+  result.gradient += volume.gradient;
+  result.noise += volume.noise;
+  return result;
+}
+
+Evaluation MarginalModel::slope_at(const Vector& point) const {
+  Evaluation result = slope_from(inside_ends(point), starts_);
+  if (result.finite()) result.value += result.gradient.dot(point - result.point);
+  result.point = point;
+  return result;
+}
+
+Vector MarginalModel::scales(const Vector& point, const Mode& mode,
+                             const Matrix& fixed_hessian) const {
+  const double rows = fixed().response().size();
+  Vector result(size());
+  result.head(fixed().size()) = (rows / fixed_hessian.diagonal().array().abs()).sqrt().min(1);
+  EffectStrip strip(fixed(), effects(), point);
+  StripTerms terms = fixed().predictors().blank_terms();
+  strip.load(0, mode.effects);
+  strip.observe(terms);
+  for (const EffectTerm& term : effects().terms()) {
+    const double information =
+        Eigen::Map<const Vector>(terms[curvature_part(term.place(), term.place())],
+                                 static_cast<Index>(strip.size()))
+            .cwiseAbs()
+            .mean();
+    // The spread at which a level's rows say as much as its prior.
+    const double even = smaller(sqrt(static_cast<double>(term.formula().levels) /
+                                     (information * static_cast<double>(fixed().strips().rows))),
+                                1);
+    for (Index row = 0; term.size() > 0 && row < (term.has_matrix() ? term.width() : 1); ++row) {
+      for (Index column = 0; column <= row; ++column)
+        result[term.coordinate(row, column)] = larger(abs(point[term.coordinate(row, row)]), even);
+    }
+    if (term.structure() != Structure::serial) continue;
+    const double room = 1 - abs(point[term.first_coordinate + 1]);
+    result[term.first_coordinate + 1] =
+        smaller(room + kSerialRounding / kForwardStep / (room * room), room / (3 * kCentralStep));
+  }
+  return result;
+}
+
+// Laplace's gradient is exact. Its Hessian is too, in coordinates that the volume does not depend
+// on.
+Evaluation MarginalModel::by_differences(const Vector& point, Differences kind) const {
+  std::optional<Mode> mode;
+  Evaluation here = slope_from(point, starts_, &mode);
+  if (!here.finite() || !mode) return {point};
+  const bool central = kind == Differences::central;
+  if (!central && recent_.finite() &&
+      ((point - recent_.point).cwiseAbs().array() < recent_reach_.array()).all()) {
+    here.hessian = recent_.hessian;
+    return here;
+  }
+  const Matrix known = laplace_.fixed_hessian(point, *mode);
+  const Index exact =
+      kind == Differences::rough || integration_ == Integration::none ? fixed().size()
+      : integration_ == Integration::closed || restricted_ ? fixed().predictors().main().width()
+                                                           : 0;
+  const double least_step = sqrt(here.noise / fixed().response().size());
+  const Vector steps = scales(point, *mode, known) * larger(central ? kCentralStep : kForwardStep,
+                                                            smaller(least_step, kCentralStep));
+  Matrix columns(size(), size() - exact);
+  for_each_block(columns.cols(), fixed().strips().rows < kRowsWorthThreads ? size() + 1 : 2,
+                 [&](std::size_t column) {
+                   const Index k = exact + static_cast<Index>(column);
+                   const auto beside = [&](double way) {
+                     Starts starts = starts_;
+                     const Vector moved = point + Vector::Unit(size(), k) * (way * steps[k]);
+                     Evaluation found =
+                         box_.contains(moved) ? slope_from(moved, starts) : Evaluation{};
+                     return found.finite() ? found : here;
+                   };
+                   const Evaluation above = beside(1);
+                   const Evaluation beneath = central || above.point == point ? beside(-1) : here;
+                   columns.col(k - exact) =
+                       (above.gradient - beneath.gradient) / (above.point[k] - beneath.point[k]);
+                 });
+  here.hessian.resize(size(), size());
+  here.hessian.topLeftCorner(exact, exact) = known.topLeftCorner(exact, exact);
+  here.hessian.rightCols(columns.cols()) = columns;
+  here.hessian.bottomLeftCorner(columns.cols(), exact) = columns.topRows(exact).transpose();
+  here.hessian = Matrix(here.hessian + here.hessian.transpose()) / 2;
+  if (kind == Differences::rough) return here;
+  recent_ = here;
+  recent_reach_ = steps * (central ? 1 : kStepsOfReuse);
+  return here;
+}
+
+Evaluation MarginalModel::rough_at(const Vector& point) const {
+  Evaluation result = by_differences(inside_ends(point), Differences::rough);
+  result.point = point;
+  return result;
+}
+
+std::optional<Evaluation> MarginalModel::quadrature_at(const Vector& point, int fineness) const {
+  if (!has_blocks_) return std::nullopt;
+  if (shared_out_ && integration_ == Integration::quadrature) return shared_out_(point, fineness);
+  if (!blocks_) blocks_.emplace(fixed(), effects());
+  const std::optional<Mode> mode = mode_near(point);
+  return mode ? by_quadrature(laplace_, *blocks_, point, *mode, fineness) : Evaluation{point};
+}
+
+Evaluation MarginalModel::evaluate(const Vector& point, bool careful) const {
+  if (!point.allFinite()) return {point};
+  if (shared_out_) return shared_out_(point, options_.fineness);
+  const bool central =
+      careful && static_cast<double>(fixed().strips().rows * size()) < kMostForCentral;
+  Evaluation result = integration_ == Integration::quadrature
+                          ? quadrature_at(point, options_.fineness).value_or(Evaluation{point})
+                          : by_differences(inside_ends(point),
+                                           central ? Differences::central : Differences::forward);
+  if (!result.finite()) return {point};
+  const Vector beyond = point - result.point;
+  result.value += result.gradient.dot(beyond) + quadratic_form(result.hessian, beyond) / 2;
+  result.gradient += times(result.hessian, beyond);
+  result.point = point;
+  // A column of zeros can turn into the later ones with no change in the covariance. That freedom
+  // is none of the likelihood's, so it is given a curvature.
+  for (const EffectTerm& term : effects().terms()) {
+    for (Index column = 0; term.has_matrix() && column < term.width(); ++column) {
+      const Index first = term.coordinate(column, column);
+      if (!point.segment(first, term.width() - column).isZero(0)) continue;
+      for (Index k = first + 1; k < first + term.width() - column; ++k) {
+        if (abs(result.hessian(k, k)) < kCentralStep * abs(result.hessian(first, first)))
+          result.hessian(k, k) = -abs(result.hessian(first, first));
+      }
+    }
+  }
+  return result;
+}
+
+Matrix MarginalModel::motion_of_effects(const Vector& point) const {
+  const Vector centre = inside_ends(point);
+  Matrix motion = Matrix::Constant(effects().size(), size(), kNaN);
+  const std::optional<Mode> mode = mode_at(centre);
+  if (!mode) return motion;
+  const Vector steps = scales(centre, *mode, laplace_.fixed_hessian(centre, *mode)) * kForwardStep;
+  for (Index k = 0; k < size(); ++k) {
+    const double step = centre[k] + steps[k] > box_.upper[k] ? -steps[k] : steps[k];
+    const Vector moved = centre + Vector::Unit(size(), k) * step;
+    if (const std::optional<Mode> there = laplace_.mode(moved, mode->effects, kModeForLaplace))
+      motion.col(k) =
+          (effects().loaded(moved, there->effects) - effects().loaded(centre, mode->effects)) /
+          step;
+  }
+  return motion;
+}
+
+}  // namespace fisherlik

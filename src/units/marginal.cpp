@@ -1,0 +1,12 @@
+// Random effects, and the likelihood with those integrated out.
+#include "marginal/blocks.cpp"
+#include "marginal/dense_factor.cpp"
+#include "marginal/effect_strip.cpp"
+#include "marginal/effect_term.cpp"
+#include "marginal/effects.cpp"
+#include "marginal/laplace.cpp"
+#include "marginal/leaf_integral.cpp"
+#include "marginal/line.cpp"
+#include "marginal/marginal_model.cpp"
+#include "marginal/quadrature.cpp"
+#include "marginal/sparse_factor.cpp"
