@@ -153,18 +153,6 @@ core_whole_records <- function(bytes, last, lead, line_end, blanks) {
     .Call(`_fisherlik_core_whole_records`, bytes, last, lead, line_end, blanks)
 }
 
-core_fit_regression <- function(specification, rows) {
-    .Call(`_fisherlik_core_fit_regression`, specification, rows)
-}
-
-core_predict <- function(fit, rows, what, probability, level) {
-    .Call(`_fisherlik_core_predict`, fit, rows, what, probability, level)
-}
-
-core_new_value_limits <- function(fit, rows, level) {
-    .Call(`_fisherlik_core_new_value_limits`, fit, rows, level)
-}
-
 core_fit_marginal <- function(specification, rows, sharer) {
     .Call(`_fisherlik_core_fit_marginal`, specification, rows, sharer)
 }
@@ -191,6 +179,30 @@ core_laplace_error <- function(fit) {
 
 core_marginal_limits <- function(fit, rows, what, probability, level, method) {
     .Call(`_fisherlik_core_marginal_limits`, fit, rows, what, probability, level, method)
+}
+
+core_predictor_errors <- function(fit, rows, predictor) {
+    .Call(`_fisherlik_core_predictor_errors`, fit, rows, predictor)
+}
+
+core_level_freedoms <- function(specification, rows, level, levels) {
+    .Call(`_fisherlik_core_level_freedoms`, specification, rows, level, levels)
+}
+
+core_level_motion <- function(fit) {
+    .Call(`_fisherlik_core_level_motion`, fit)
+}
+
+core_fit_regression <- function(specification, rows) {
+    .Call(`_fisherlik_core_fit_regression`, specification, rows)
+}
+
+core_predict <- function(fit, rows, what, probability, level) {
+    .Call(`_fisherlik_core_predict`, fit, rows, what, probability, level)
+}
+
+core_new_value_limits <- function(fit, rows, level) {
+    .Call(`_fisherlik_core_new_value_limits`, fit, rows, level)
 }
 
 core_prediction_limits <- function(fit, rows, what, probability, level, method) {

@@ -53,7 +53,7 @@
 #' head(simulate(post, 1000))
 #' @export
 bayes_posterior <- function(fit, prior = "flat") {
-  names <- names(check_fit(fit)$coefficients)
+  names <- names(check_no_effects(check_fit(fit), "a posterior")$coefficients)
   check_finite_fit(check_not_sampled(fit, "a posterior"), "a posterior")
   if (isTRUE(fit$firth)) {
     bad_input(

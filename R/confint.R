@@ -82,6 +82,12 @@ labelled_limits <- function(fit, parm, level, find) {
 
 limits_of <- function(fit, places, level, method, ...) {
   if (method == "profile") method <- default_method(fit)
+  quick <- by_quickest_route(fit)
+  among <- match(names(fit$coefficients)[places], names(quick$coefficients))
+  if (method == "profile" && is_absorbed(quick) && !anyNA(among)) {
+    fit <- quick
+    places <- among
+  }
   switch(method,
     wald = clip_limits(wald_limits(fit, places, level), ranges_of(fit)[places, , drop = FALSE]),
     exact = exact_limits(fit, places, level),

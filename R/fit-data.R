@@ -16,6 +16,7 @@ members_of <- function(fit, newdata = NULL) UseMethod("members_of", kind(fit))
 members_of.fisherlik_sample <- function(fit, newdata = NULL) member_of(fit)
 
 members_of.fisherlik_regression <- function(fit, newdata = NULL) {
+  fit <- by_quickest_route(fit)
   members_for(fit, rows_given(fit, newdata, names(fit$predictors)), newdata)
 }
 

@@ -144,7 +144,12 @@ fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, s
 }
 
 fit_in_memory <- function(fit, reading, data, cluster = NULL) {
-  fit <- with_model_frame(fit, reading, data)
+  read <- read_model(fit, reading, data)
+  absorbed <- fit_by_absorbing(read$fit, reading, read$all_terms, read$frame)
+  if (!is.null(absorbed)) {
+    return(absorbed)
+  }
+  fit <- with_smooth_bases(with_predictors(read$fit, read$all_terms, read$frame, reading$contrasts))
   sampling <- identical(reading$weight_type, "sampling")
   if (sampling) {
     check_needs(

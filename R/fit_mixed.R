@@ -31,6 +31,8 @@ with_integration <- function(fit, reading, data, integration, reml, cluster) {
 
 has_effects <- function(fit) !is.null(fit[["reml"]])
 
+is_absorbed <- function(fit) identical(fit[["integration"]], "none")
+
 # The core's answer for these rows.
 core_fit_rows <- function(fit, rows, cluster = NULL) {
   if (!has_effects(fit)) {
@@ -61,5 +63,19 @@ check_no_effects <- function(fit, what = "this") {
 # Absorbed levels are parameters too.
 parameter_count <- function(fit, found = fit) {
   absorbed <- Filter(function(term) term$kind == "absorbed", fit$random)
-  length(found$point) + sum(lengths(lapply(absorbed, `[[`, "levels")) - 1L)
+  counts <- vapply(absorbed, function(term) {
+    length(term$levels) - sum(is.na(term$endless)) - term$has_reference
+  }, 0L)
+  length(found$point) + sum(counts)
+}
+
+# Other packages rebuild a predictor from its fixed terms alone.
+check_plain_predictor <- function(fit, name, what) {
+  hidden <- Filter(function(term) {
+    term$predictor == name && term$kind %in% c("smooth", "absorbed")
+  }, fit[["random"]])
+  if (length(hidden)) {
+    bad_input(what, " cannot see the term `", hidden[[1]]$label, "`.\nUse predict() on a grid.")
+  }
+  fit
 }

@@ -36,7 +36,7 @@
 #' @export
 goodness_of_fit <- function(fit, replicates = 1999) {
   family <- family_of(fit)
-  check_not_sampled(fit, "a test of fit")
+  check_no_effects(check_not_sampled(fit, "a test of fit"), "a test of fit")
   data <- observations_in(fit)
   replicates <- check_whole(replicates, "replicates", 10, 1e7)
   by_cells <- is_discrete(family) && !inherits(data$x, "Surv")

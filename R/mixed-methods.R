@@ -44,14 +44,8 @@ fixef.fisherlik_regression <- function(object, parameter = NULL, ...) {
   check_dots_empty(...)
   name <- check_predictor(parameter, object)
   estimates <- coef(object)[object$predictors[[name]]$names]
-  for (k in seq_along(object[["random"]])) {
-    term <- object$random[[k]]
-    if (term$kind == "absorbed" && term$predictor == name) {
-      levels <- paste0(term$group, term$levels[-1])
-      estimates <- c(estimates, stats::setNames(c(object$effect_values[[k]]), levels))
-    }
-  }
-  estimates
+  has_more <- is_absorbed(object) && name == names(object$predictors)[1]
+  c(estimates, if (has_more) absorbed_coefficients(object))
 }
 
 random_places <- function(fit) {

@@ -75,7 +75,33 @@ rows_given.fisherlik_mixed <- function(fit, newdata, needed, anew = FALSE) {
     z[is.na(level), ] <- NA
     effect_rows(term, fit, z, if (!is.null(level)) replace(level, is.na(level), 0L))
   })
-  with_effect_offsets(rows, fit$effect_values, used)
+  rows <- with_effect_offsets(rows, fit$effect_values, used)
+  if (is_absorbed(fit) && length(used)) rows <- with_endless_offsets(rows, fit, newdata, anew)
+  rows
+}
+
+with_endless_offsets <- function(rows, fit, newdata, anew) {
+  term <- fit$random[[1]]
+  if (anew) {
+    bad_input(
+      "a prediction `interval` would need the error in every level of `", term$group, "`.\n",
+      "Make it a random effect."
+    )
+  }
+  labels <- reader_of(fit, newdata)(term$groups[[1]])
+  rows$formulas[[1]]$offset <- rows$formulas[[1]]$offset + endless_offsets(term, labels)
+  rows
+}
+
+# A function that gives a variable's values.
+reader_of <- function(fit, newdata) {
+  function(variable) {
+    if (is.null(newdata)) {
+      return(column_of(fit$model, variable))
+    }
+    check_in_newdata(variable, names(newdata))
+    eval(variable, with_plain_columns(newdata, fit$units), environment(fit$terms))
+  }
 }
 
 frame_with_terms <- function(fit, newdata, needed, wanted) {
@@ -83,23 +109,20 @@ frame_with_terms <- function(fit, newdata, needed, wanted) {
     switch(term$kind, smooth = term$variables, unstructured = variables_of(term$terms))
   })
   frame <- new_frame(fit, newdata, needed, unlist(variables))
-  for (term in smooths_of(fit, needed)) frame[[term$basis]] <- smooth_columns(term, frame)
+  for (term in smooths_of(fit, needed)) {
+    frame[[term$basis]] <- smooth_columns(term, smooth_inputs(term, frame))
+  }
   frame
 }
 
 levels_asked <- function(fit, term, newdata) {
-  if (is.null(newdata)) {
-    return(effect_levels(term, function(x) column_of(fit$model, x)))
-  }
-  read <- function(variable) {
-    check_in_newdata(variable, names(newdata))
-    eval(variable, with_plain_columns(newdata, fit$units), environment(fit$terms))
-  }
+  read <- reader_of(fit, newdata)
   level <- blaming(
     effect_levels(term, read), "`newdata` does not suit the model",
     "Give each row's group, or use re.form = NA for no group's effects."
   )
   new <- which(level == 0L)
+  if (!is.null(term$endless)) new <- new[!read(term$groups[[1]])[new] %in% term$levels]
   if (length(new) && (term$kind == "absorbed" || is.null(fit[["new_levels"]]))) {
     values <- lapply(c(term$groups, if (term$kind == "ar1") term$variables[1]), read)
     bad_input(

@@ -4,6 +4,12 @@ most_columns <- c(plain = 2000, firth = 200)
 
 # Adds `model`, `terms`, `predictors`, `xlevels` and `na.action` to a fit that is being made.
 with_model_frame <- function(fit, reading, data) {
+  read <- read_model(fit, reading, data)
+  with_predictors(read$fit, read$all_terms, read$frame, reading$contrasts)
+}
+
+# The `frame`, each predictor's terms as `all_terms`, and the `fit` with its units and random terms.
+read_model <- function(fit, reading, data) {
   all_terms <- terms_of(reading$formulas, data)
   data <- with_plain_columns(data)
   fit$units <- time_units(data)
@@ -29,7 +35,7 @@ with_model_frame <- function(fit, reading, data) {
     fit$random <- terms_in_frame(reading$random, frame, names(all_terms)[1])
     fit$spread_names <- unlist(lapply(fit$random, `[[`, "names"))
   }
-  with_smooth_bases(with_predictors(fit, all_terms, with_used_levels(frame), contrasts))
+  list(fit = fit, all_terms = all_terms, frame = with_used_levels(frame))
 }
 
 terms_of <- function(formulas, data) {
@@ -177,9 +183,9 @@ places_in <- function(joint, terms) {
   match(vapply(variables_of(terms), deparse1, ""), vapply(variables_of(joint), deparse1, ""))
 }
 
-# A column of identifiers would ask for a matrix that no memory holds, so this comes first.
-check_columns_fit <- function(all_terms, frame, most) {
-  counts <- unlist(lapply(unname(all_terms), function(terms) {
+# For each term.
+column_counts <- function(all_terms, frame) {
+  unlist(lapply(unname(all_terms), function(terms) {
     uses <- attr(terms, "factors")
     columns <- frame[places_in(attr(frame, "terms"), terms)]
     sizes <- vapply(columns, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
@@ -192,6 +198,11 @@ check_columns_fit <- function(all_terms, frame, most) {
       apply(uses, 2, function(use) prod((sizes - (factors & use == 1))[use > 0]))
     }
   }))
+}
+
+# A column of identifiers would ask for a matrix that no memory holds, so this comes first.
+check_columns_fit <- function(all_terms, frame, most) {
+  counts <- column_counts(all_terms, frame)
   if (sum(counts) >= most) {
     bad_input(
       "the formulas ask for over ", format_count(sum(counts)), " columns, and the limit is ",
@@ -213,10 +224,9 @@ row_numbers <- function(frame, data) {
 
 # What the core reads. It calls this too, whenever it needs a fit's likelihood.
 regression_rows <- function(fit, frame = or_else(fit$pilot, fit$model)) {
-  c(
-    response_rows(fit, frame), predictor_rows(fit, frame),
-    if (has_effects(fit)) list(effects = fitted_effect_rows(fit, frame))
-  )
+  rows <- c(response_rows(fit, frame), predictor_rows(fit, frame))
+  if (has_effects(fit)) rows$effects <- fitted_effect_rows(fit, frame)
+  without_endless_rows(rows, fit, frame)
 }
 
 response_rows <- function(fit, frame) {

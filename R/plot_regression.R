@@ -47,7 +47,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
     link_name = paste("fitted", sub(" ~ .*", "", grep("~", formula_lines(fit), value = TRUE)[1]))
   )
   if (which == "diagnostics") {
-    which <- names(regression_panels)
+    which <- setdiff(names(regression_panels), if (has_effects(fit)) "influence")
     before <- split_page(2, 2)
     on.exit(graphics::par(before))
   }
@@ -106,10 +106,12 @@ draw_normal_panel <- function(scene, ...) {
   count <- length(scene$used)
   places <- (seq_len(count) - 0.5) / count
   shown <- spread_of(count, 800)
-  band <- score_envelope(with_model_rows(scene$units, scene$used), places[shown], scene$level)
-  draw_cloud(stats::qnorm(places), sort(scene$residuals), list(
-    xlab = "Normal quantile", ylab = "quantile residual", main = "Q-Q",
-    panel.first = bquote(.(draw_band)(.(stats::qnorm(places[shown])), .(band)))
+  band <- if (!has_effects(scene$fit)) {
+    limits <- score_envelope(with_model_rows(scene$units, scene$used), places[shown], scene$level)
+    list(panel.first = bquote(.(draw_band)(.(stats::qnorm(places[shown])), .(limits))))
+  }
+  draw_cloud(stats::qnorm(places), sort(scene$residuals), c(
+    list(xlab = "Normal quantile", ylab = "quantile residual", main = "Q-Q"), band
   ), ...)
   do.call(graphics::abline, c(a = 0, b = 1, reference_pen))
 }

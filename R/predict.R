@@ -74,6 +74,7 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   if (question$type == "membership") {
     return(memberships(object, newdata))
   }
+  if (question$interval == "none") object <- by_quickest_route(object)
   question$method <- method_for(object, question, !missing(method))
   rows <- rows_to_predict(object, newdata, question)
   padded <- function(values) stats::napredict(if (is.null(newdata)) object$na.action, values)

@@ -83,16 +83,22 @@ formula_lines <- function(fit) {
     return(level_formula_lines(fit, right))
   }
   names <- names(fit$predictors)
-  left <- unlist(Map(function(link, name) {
+  paste(left_sides(fit), "~", right)[!names %in% names(fit$fixed) | seq_along(names) == 1]
+}
+
+# Such as "log(sd)", for each predictor.
+left_sides <- function(fit) {
+  mapply(function(name, link) {
     switch(link,
       identity = name,
       "1/mu^2" = paste0("1 / ", name, "^2"),
-      if (grepl("(x", link, fixed = TRUE)) sub(
-        "(x", paste0("(", name), link, fixed = TRUE
-      ) else paste0(link, "(", name, ")")
+      if (grepl("(x", link, fixed = TRUE)) {
+        sub("(x", paste0("(", name), link, fixed = TRUE)
+      } else {
+        paste0(link, "(", name, ")")
+      }
     )
-  }, facts_of(fit$family)$links, names), use.names = FALSE)
-  paste(left, "~", right)[!names %in% names(fit$fixed) | seq_along(names) == 1]
+  }, names(fit$predictors), facts_of(fit$family)$links)
 }
 
 #' @export

@@ -244,14 +244,15 @@ effect_levels <- function(term, read) {
 # What the core reads of one term.
 effect_rows <- function(term, fit, z, level) {
   times <- max(1L, length(term$times))
-  if (term$kind == "absorbed") {
-    # The first level is the intercept's.
-    z[level == 1L] <- 0
-    level <- pmax(level - 1L, pmin(level, 1L))
+  # An absorbed factor's first level is the intercept's, and an endless one has no effect to find.
+  skipped <- isTRUE(term$has_reference)
+  if (term$kind == "absorbed" && length(level)) {
+    z[which(level <= skipped & !is.na(z))] <- 0
+    level <- pmax(level - skipped, 1L)
   }
   list(
     kind = term$kind, predictor = match(term$predictor, names(fit$predictors)), z = z,
-    level = level, levels = max(1L, length(term$levels) - (term$kind == "absorbed")) * times,
+    level = level, levels = max(1L, length(term$keys) - skipped) * times,
     times = times, group = term$group, names = as.character(term$names)
   )
 }

@@ -70,6 +70,9 @@ rank_families.formula <- function(x, families = NULL, data = NULL, ...) {
   call[[1]] <- quote(fisherlik::fit_mle)
   call[c("x", "families")] <- NULL
   check_weight_type(eval(call$weight_type, where), !is.null(call$weights), "a ranking by AIC")
+  if (isTRUE(eval(call$reml, where))) {
+    bad_input("`reml` likelihoods of different families cannot be ranked.\nLeave it out.")
+  }
   y <- blaming(eval(x[[2]], data, environment(x)), "the response cannot be read", "Check `data`.")
   ranking_of(families, y, where, function(family, rounded) {
     if (rounded) {
@@ -170,7 +173,7 @@ check_comparable <- function(candidates, y, rounded, whole) {
 ranking_row <- function(fit, label, family) {
   failed <- inherits(fit, "error")
   data.frame(
-    family = label, parameters = length(if (failed) family$parameters else fit$point),
+    family = label, parameters = if (failed) length(family$parameters) else parameter_count(fit),
     loglik = if (failed) NA_real_ else fit$loglik,
     AIC = if (failed) NA_real_ else stats::AIC(fit),
     BIC = if (failed) NA_real_ else stats::BIC(fit),

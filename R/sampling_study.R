@@ -49,7 +49,7 @@ sampling_study <- function(x = "bernoulli", truth = c(theta = 0.9), n = c(10, 40
                            cluster = NULL) {
   if (missing(truth) && !identical(x, "bernoulli")) truth <- NULL
   source <- if (inherits(x, "fisherlik_fit")) {
-    fit_as_truth(x, truth, fixed)
+    fit_as_truth(check_no_effects(x, "a sampling study"), truth, fixed)
   } else {
     family_as_truth(x, truth, fixed)
   }

@@ -28,8 +28,14 @@ smooth_inputs <- function(term, frame) {
     x <- column_of(frame, variable)
     if (is.factor(x)) x else as.double(x)
   })
-  for (name in names(term$centres)) data[[name]] <- (data[[name]] - term$centres[[name]]) / term$unit
-  list2DF(data)
+  in_basis_units(term, list2DF(data))
+}
+
+in_basis_units <- function(term, data) {
+  data[names(term$centres)] <- Map(
+    function(x, centre) (x - centre) / term$unit, data[names(term$centres)], term$centres
+  )
+  data
 }
 
 # A list of terms: one for each level of a factor in `by`, and for each penalty.
@@ -85,8 +91,7 @@ terms_of_smooth <- function(smooth, term, along) {
   })
 }
 
-smooth_columns <- function(term, frame) {
-  data <- smooth_inputs(term, frame)
+smooth_columns <- function(term, data) {
   known <- Reduce(`&`, lapply(data, is.finite))
   values <- matrix(NA_real_, nrow(data), ncol(term$map))
   if (any(known)) {

@@ -451,43 +451,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_fit_regression
-SEXP core_fit_regression(SEXP specification, SEXP rows);
-RcppExport SEXP _fisherlik_core_fit_regression(SEXP specificationSEXP, SEXP rowsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_regression(specification, rows));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_predict
-SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
-RcppExport SEXP _fisherlik_core_predict(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
-    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
-    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_predict(fit, rows, what, probability, level));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_new_value_limits
-SEXP core_new_value_limits(SEXP fit, SEXP rows, double level);
-RcppExport SEXP _fisherlik_core_new_value_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP levelSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_new_value_limits(fit, rows, level));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_fit_marginal
 SEXP core_fit_marginal(SEXP specification, SEXP rows, SEXP sharer);
 RcppExport SEXP _fisherlik_core_fit_marginal(SEXP specificationSEXP, SEXP rowsSEXP, SEXP sharerSEXP) {
@@ -563,6 +526,78 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
     rcpp_result_gen = Rcpp::wrap(core_marginal_limits(fit, rows, what, probability, level, method));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_predictor_errors
+SEXP core_predictor_errors(SEXP fit, SEXP rows, int predictor);
+RcppExport SEXP _fisherlik_core_predictor_errors(SEXP fitSEXP, SEXP rowsSEXP, SEXP predictorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type predictor(predictorSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_predictor_errors(fit, rows, predictor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_level_freedoms
+SEXP core_level_freedoms(SEXP specification, SEXP rows, const Rcpp::IntegerVector& level, int levels);
+RcppExport SEXP _fisherlik_core_level_freedoms(SEXP specificationSEXP, SEXP rowsSEXP, SEXP levelSEXP, SEXP levelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< int >::type levels(levelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_level_freedoms(specification, rows, level, levels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_level_motion
+SEXP core_level_motion(SEXP fit);
+RcppExport SEXP _fisherlik_core_level_motion(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_level_motion(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fit_regression
+SEXP core_fit_regression(SEXP specification, SEXP rows);
+RcppExport SEXP _fisherlik_core_fit_regression(SEXP specificationSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_regression(specification, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_predict
+SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
+RcppExport SEXP _fisherlik_core_predict(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
+    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_predict(fit, rows, what, probability, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_new_value_limits
+SEXP core_new_value_limits(SEXP fit, SEXP rows, double level);
+RcppExport SEXP _fisherlik_core_new_value_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_new_value_limits(fit, rows, level));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -925,9 +960,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_posterior_quantile", (DL_FUNC) &_fisherlik_core_posterior_quantile, 2},
     {"_fisherlik_core_posterior_density", (DL_FUNC) &_fisherlik_core_posterior_density, 2},
     {"_fisherlik_core_whole_records", (DL_FUNC) &_fisherlik_core_whole_records, 5},
-    {"_fisherlik_core_fit_regression", (DL_FUNC) &_fisherlik_core_fit_regression, 2},
-    {"_fisherlik_core_predict", (DL_FUNC) &_fisherlik_core_predict, 5},
-    {"_fisherlik_core_new_value_limits", (DL_FUNC) &_fisherlik_core_new_value_limits, 3},
     {"_fisherlik_core_fit_marginal", (DL_FUNC) &_fisherlik_core_fit_marginal, 3},
     {"_fisherlik_core_marginal_part", (DL_FUNC) &_fisherlik_core_marginal_part, 2},
     {"_fisherlik_core_marginal_score", (DL_FUNC) &_fisherlik_core_marginal_score, 1},
@@ -935,6 +967,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_effect_variances", (DL_FUNC) &_fisherlik_core_effect_variances, 1},
     {"_fisherlik_core_laplace_error", (DL_FUNC) &_fisherlik_core_laplace_error, 1},
     {"_fisherlik_core_marginal_limits", (DL_FUNC) &_fisherlik_core_marginal_limits, 6},
+    {"_fisherlik_core_predictor_errors", (DL_FUNC) &_fisherlik_core_predictor_errors, 3},
+    {"_fisherlik_core_level_freedoms", (DL_FUNC) &_fisherlik_core_level_freedoms, 4},
+    {"_fisherlik_core_level_motion", (DL_FUNC) &_fisherlik_core_level_motion, 1},
+    {"_fisherlik_core_fit_regression", (DL_FUNC) &_fisherlik_core_fit_regression, 2},
+    {"_fisherlik_core_predict", (DL_FUNC) &_fisherlik_core_predict, 5},
+    {"_fisherlik_core_new_value_limits", (DL_FUNC) &_fisherlik_core_new_value_limits, 3},
     {"_fisherlik_core_prediction_limits", (DL_FUNC) &_fisherlik_core_prediction_limits, 6},
     {"_fisherlik_core_leverages", (DL_FUNC) &_fisherlik_core_leverages, 1},
     {"_fisherlik_core_refit_family", (DL_FUNC) &_fisherlik_core_refit_family, 2},

@@ -105,14 +105,8 @@ SEXP core_posterior_density(SEXP stored, SEXP values);
 SEXP core_whole_records(const Rcpp::RawVector& bytes, bool last, const std::string& lead,
                         char line_end, const std::string& blanks);
 
-// r/regression.cpp
+// r/marginal.cpp
 
-// [[Rcpp::export(rng = false)]]
-SEXP core_fit_regression(SEXP specification, SEXP rows);
-// [[Rcpp::export(rng = false)]]
-SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
-// [[Rcpp::export(rng = false)]]
-SEXP core_new_value_limits(SEXP fit, SEXP rows, double level);
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit_marginal(SEXP specification, SEXP rows, SEXP sharer);
 // [[Rcpp::export(rng = false)]]
@@ -128,6 +122,22 @@ SEXP core_laplace_error(SEXP fit);
 // [[Rcpp::export(rng = false)]]
 SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
                           double level, const std::string& method);
+// [[Rcpp::export(rng = false)]]
+SEXP core_predictor_errors(SEXP fit, SEXP rows, int predictor);
+// [[Rcpp::export(rng = false)]]
+SEXP core_level_freedoms(SEXP specification, SEXP rows, const Rcpp::IntegerVector& level,
+                         int levels);
+// [[Rcpp::export(rng = false)]]
+SEXP core_level_motion(SEXP fit);
+
+// r/regression.cpp
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_fit_regression(SEXP specification, SEXP rows);
+// [[Rcpp::export(rng = false)]]
+SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
+// [[Rcpp::export(rng = false)]]
+SEXP core_new_value_limits(SEXP fit, SEXP rows, double level);
 // [[Rcpp::export(rng = false)]]
 SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
                             double level, const std::string& method);

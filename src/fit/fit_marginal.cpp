@@ -37,33 +37,28 @@ void check_groups(const MarginalModel& model, const EffectTerm& term) {
     return;
   const Response& response = model.fixed().response();
   const Family& family = model.fixed().family();
-  const bool two_ended = (family.support == Support::binary ||
-                          family.support == Support::successes || family.main_is_centred) &&
-                         family.share_of == ShareOf::nothing && family.components == 1 &&
-                         !response.censored() && !response.truncated();
-  // For each group: its trials, and how far their outcomes are from the lower and the upper end.
-  Eigen::Array3Xd groups = Eigen::Array3Xd::Zero(3, term.formula().levels);
+  Vector trials = Vector::Zero(term.formula().levels);
   bool constant = true;
   for (std::size_t row = 0; row < response.data().size; ++row) {
-    const double trials = family.support == Support::binary ? 1 : response.trials(row);
-    const double x = two_ended ? response.data().x[row] : 0;
-    if (response.weight(row) > 0)
-      groups.col(term.formula().level[row] - 1) +=
-          response.weight(row) *
-          Eigen::Array3d(family.support == Support::successes ? trials : 1, x, trials - x);
+    trials[term.formula().level[row] - 1] +=
+        response.weight(row) * (family.support == Support::successes ? response.trials(row) : 1);
     constant = constant && term.value(row, 0) == term.value(0, 0);
   }
   if (!constant) return;
   const std::string group = quoted(term.formula().group);
   const std::string spread = quoted(term.formula().names[0]);
   const Predictor* residual = model.fixed().predictors().free_at(family.spread);
-  if ((groups.row(0) <= 1).all()) {
-    if (two_ended || (family.quadratic_in_main && residual != nullptr && residual->lone)) {
+  const std::vector<Freedom> ways =
+      freedoms_of_groups(model.fixed(), term.formula().level, term.formula().levels);
+  const bool at_ends = std::count(ways.begin(), ways.end(), Freedom::none) == 0;
+  if (trials.maxCoeff() <= 1) {
+    if ((at_ends && !response.censored()) || family.main_is_centred ||
+        (family.quadratic_in_main && residual != nullptr && residual->lone)) {
       throw no_single_maximum(
           "each level of " + group + " has one row, so " + spread +
           " cannot be told from the rows' own variation.\nLeave that term out.");
     }
-  } else if (two_ended && (groups.row(1).min(groups.row(2)) == 0).all()) {
+  } else if (at_ends) {
     throw no_maximum("within each level of " + group +
                      " all responses are at the same end, so the likelihood keeps rising as " +
                      spread + " goes to Inf.\nFit one row for each level, with no random effect.");

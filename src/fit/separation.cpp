@@ -17,9 +17,6 @@ constexpr double kMostParingWork = 2e9;
 constexpr double kMoves = 1e-9;
 constexpr double kAnchored = 1e-11;
 
-// The way that a row's predictor can go for ever at no cost to that row.
-enum class Freedom : std::int8_t { down = -1, none = 0, up = 1, either = 2 };
-
 // A value at an end of what could be seen is ever more likely as the law moves past that end.
 Freedom freedom_at_ends(const RegressionModel& model, std::size_t row) {
   const Observations& data = model.response().data();
@@ -44,13 +41,6 @@ Freedom freedom_at_ends(const RegressionModel& model, std::size_t row) {
   const bool heavy = model.family().peaks_at_clusters || !model.family().ladder.empty();
   if (heavy && std::isfinite(lowest ? window.lower : window.upper)) return Freedom::none;
   return lowest ? Freedom::down : highest ? Freedom::up : Freedom::none;
-}
-
-Freedom freedom_of(const RegressionModel& model, std::size_t row) {
-  const Freedom freedom = freedom_at_ends(model, row);
-  const bool barred = (freedom == Freedom::down && !model.family().escapes[0]) ||
-                      (freedom == Freedom::up && !model.family().escapes[1]);
-  return barred ? Freedom::none : freedom;
 }
 
 // A share can grow for a row that may be its own, and shrink for any other.
@@ -296,6 +286,26 @@ Separated separated(const RegressionModel& model, const Predictor& predictor,
 }
 
 }  // namespace
+
+Freedom freedom_of(const RegressionModel& model, std::size_t row) {
+  const Freedom freedom = freedom_at_ends(model, row);
+  const bool barred = (freedom == Freedom::down && !model.family().escapes[0]) ||
+                      (freedom == Freedom::up && !model.family().escapes[1]);
+  return barred ? Freedom::none : freedom;
+}
+
+std::vector<Freedom> freedoms_of_groups(const RegressionModel& model, const int* level,
+                                        Index levels) {
+  std::vector<Freedom> groups(levels, Freedom::either);
+  for (std::size_t row = 0; row < model.strips().rows; ++row) {
+    Freedom& group = groups[level[row] - 1];
+    if (group == Freedom::none) continue;
+    const Freedom own = freedom_of(model, row);
+    if (own != Freedom::either)
+      group = group == Freedom::either || group == own ? own : Freedom::none;
+  }
+  return groups;
+}
 
 Matrix rows_harmed(const RegressionModel& model, const Predictor& predictor, const Vector& way) {
   const std::vector<Vector> rows = Separation(model, predictor).harmed_by(way, model.strips());

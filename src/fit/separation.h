@@ -6,6 +6,14 @@
 
 namespace fisherlik {
 
+// The way that a main predictor can go for ever at no cost to its rows.
+enum class Freedom : std::int8_t { down = -1, none = 0, up = 1, either = 2 };
+
+Freedom freedom_of(const RegressionModel& model, std::size_t row);
+// Each row's level is from 1.
+std::vector<Freedom> freedoms_of_groups(const RegressionModel& model, const int* level,
+                                        Index levels);
+
 struct Separated : Refusal {
   Separated(const Refusal& refusal, bool stays_finite)
       : Refusal(refusal), has_limit(stays_finite) {}

@@ -171,6 +171,15 @@ Matrix LevelErrors::covariance(const Workspace& work, std::size_t i) const {
   return result + product(spreads.transpose(), spreads);
 }
 
+Vector predictor_errors(const LevelErrors& errors, const Predictor& predictor,
+                        const Vector& maximum) {
+  return for_each_new_row(
+      errors, maximum, 1, [&](const Workspace&, std::size_t, const Matrix& covariance) {
+        return Vector::Constant(
+            1, abs(predictor.unit) * sqrt(covariance(predictor.place, predictor.place)));
+      });
+}
+
 Matrix conditional_limits(const Prediction& prediction, const LevelErrors& errors,
                           const Vector& maximum, double goal) {
   return for_each_new_row(

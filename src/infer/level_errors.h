@@ -37,6 +37,10 @@ class LevelErrors {
   Matrix motion_;
 };
 
+// In the user's units.
+Vector predictor_errors(const LevelErrors& errors, const Predictor& predictor,
+                        const Vector& maximum);
+
 // Columns of standard errors and Wald limits.
 Matrix conditional_limits(const Prediction& prediction, const LevelErrors& errors,
                           const Vector& maximum, double goal);

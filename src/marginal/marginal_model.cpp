@@ -271,7 +271,7 @@ Evaluation MarginalModel::by_differences(const Vector& point, Differences kind) 
   here.hessian.rightCols(columns.cols()) = columns;
   here.hessian.bottomLeftCorner(columns.cols(), exact) = columns.topRows(exact).transpose();
   here.hessian = Matrix(here.hessian + here.hessian.transpose()) / 2;
-  if (kind == Differences::rough) return here;
+  if (kind == Differences::rough || columns.cols() == 0) return here;
   recent_ = here;
   recent_reach_ = steps * (central ? 1 : kStepsOfReuse);
   return here;
@@ -325,14 +325,15 @@ Matrix MarginalModel::motion_of_effects(const Vector& point) const {
   Matrix motion = Matrix::Constant(effects().size(), size(), kNaN);
   const std::optional<Mode> mode = mode_at(centre);
   if (!mode) return motion;
-  const Vector steps = scales(centre, *mode, laplace_.fixed_hessian(centre, *mode)) * kForwardStep;
+  const Vector steps = scales(centre, *mode, laplace_.fixed_hessian(centre, *mode)) * kCentralStep;
+  const auto effects_at = [&](const Vector& moved) -> Vector {
+    const std::optional<Mode> there = laplace_.mode(moved, mode->effects, kModeForLaplace);
+    return there ? effects().loaded(moved, there->effects) : mode->effects * kNaN;
+  };
   for (Index k = 0; k < size(); ++k) {
-    const double step = centre[k] + steps[k] > box_.upper[k] ? -steps[k] : steps[k];
-    const Vector moved = centre + Vector::Unit(size(), k) * step;
-    if (const std::optional<Mode> there = laplace_.mode(moved, mode->effects, kModeForLaplace))
-      motion.col(k) =
-          (effects().loaded(moved, there->effects) - effects().loaded(centre, mode->effects)) /
-          step;
+    const Vector above = box_.clamp(centre + steps[k] * Vector::Unit(size(), k));
+    const Vector beneath = box_.clamp(centre - steps[k] * Vector::Unit(size(), k));
+    motion.col(k) = (effects_at(above) - effects_at(beneath)) / (above[k] - beneath[k]);
   }
   return motion;
 }

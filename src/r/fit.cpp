@@ -15,7 +15,7 @@ Rcpp::List facts_for_r(const Family& family) {
                                 "counts", "binary",      "successes", "levels"};
   constexpr std::array reductions{"none", "total", "extremes", "centred"};
   const auto flag = [](bool value) { return Rf_ScalarLogical(value ? 1 : 0); };
-  Record entry(18);
+  Record entry(19);
   entry.add("name", to_r(std::vector{family.name})).add("title", to_r(std::vector{family.title}));
   entry.add("parameters", parameter_names(family, {}));
   entry.add("support", supports.at(static_cast<std::size_t>(family.support)));
@@ -41,7 +41,8 @@ Rcpp::List facts_for_r(const Family& family) {
                                family.parameters[family.main].role == Role::probability;
   entry.add("main_falls", flag(falls))
       .add("has_atom", flag(family.has_atom))
-      .add("components", family.components);
+      .add("components", family.components)
+      .add("has_one_peak", flag(family.peaks != Peaks::several));
   entry.add("has_threshold", flag(family.threshold() >= 0))
       .add("may_never_end", flag(family.may_never_end()));
   // The end of each parameter's range at which the family is a simpler one.

@@ -172,3 +172,37 @@ SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, double p
                                  : new_response_limits(errors, sizes, point, level));
   });
 }
+
+// The standard error of one predictor in each row.
+SEXP core_predictor_errors(SEXP fit, SEXP rows, int predictor) {
+  return refusing_in_r([&] {
+    const auto model = marginal_model_of(fit);
+    const Predictors predictors = predictors_of(fit, rows, false);
+    const LevelErrors errors(*model, maximum_of(fit), predictors,
+                             effect_terms_of(fit, rows, predictors));
+    return to_r(predictor_errors(errors, predictors.all().at(predictor - 1), maximum_of(fit)));
+  });
+}
+
+// The way that each level's predictor could go for ever: -1, 1, 0 for neither and 2 for both.
+SEXP core_level_freedoms(SEXP specification, SEXP rows, const Rcpp::IntegerVector& level,
+                         int levels) {
+  return refusing_in_r([&] {
+    const RegressionModel model =
+        regression_of(family_of(specification), known_of(specification), formulas_of(rows),
+                      response_of(specification, rows), false);
+    const std::vector<Freedom> ways = freedoms_of_groups(model, level.begin(), levels);
+    return to_r(
+        Vector(Vector::NullaryExpr(levels, [&](Index k) { return static_cast<double>(ways[k]); })));
+  });
+}
+
+// How far each absorbed level moves with each parameter, in the user's units.
+SEXP core_level_motion(SEXP fit) {
+  return refusing_in_r([&] {
+    const auto model = marginal_model_of(fit);
+    const Vector point = maximum_of(fit);
+    const double unit = user_loadings(model->effects().terms().at(0), point)(0, 0);
+    return to_r(Matrix(unit * product(model->motion_of_effects(point), score_map(*model, point))));
+  });
+}
