@@ -9,10 +9,11 @@ least_work_absorbed <- 2e8
 # The name of the main formula's largest factor that can be absorbed, or NULL.
 factor_to_absorb <- function(terms, frame, contrasts) {
   uses <- attr(terms, "factors")
-  if (length(uses) == 0 || getOption("contrasts")[[1]] != "contr.treatment") {
+  few <- nrow(frame)^3 < least_work_absorbed
+  if (few || length(uses) == 0 || getOption("contrasts")[[1]] != "contr.treatment") {
     return(NULL)
   }
-  columns <- frame[places_in(attr(frame, "terms"), terms)]
+  columns <- .subset(frame, places_in(attr(frame, "terms"), terms))
   plain <- function(x) is.factor(x) && !is.ordered(x) && is.null(attr(x, "contrasts"))
   alone <- rowSums(uses > 0) == 1 & rownames(uses) %in% colnames(uses)
   sizes <- vapply(columns, nlevels, 0) *

@@ -179,15 +179,17 @@ with_predictors <- function(fit, all_terms, frame, contrasts) {
 }
 
 # Where a predictor's variables are among a frame's.
-places_in <- function(joint, terms) {
-  match(vapply(variables_of(terms), deparse1, ""), vapply(variables_of(joint), deparse1, ""))
+places_in <- function(joint, terms) places_among(joint, variables_of(terms))
+
+places_among <- function(joint, variables) {
+  match(as.character(variables), as.character(variables_of(joint)))
 }
 
 # For each term.
 column_counts <- function(all_terms, frame) {
   unlist(lapply(unname(all_terms), function(terms) {
     uses <- attr(terms, "factors")
-    columns <- frame[places_in(attr(frame, "terms"), terms)]
+    columns <- .subset(frame, places_in(attr(frame, "terms"), terms))
     sizes <- vapply(columns, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
     factors <- vapply(columns, is.factor, NA)
     if (length(uses)) {
@@ -232,7 +234,7 @@ regression_rows <- function(fit, frame = or_else(fit$pilot, fit$model)) {
 response_rows <- function(fit, frame) {
   family <- facts_of(fit$family)
   name <- names(frame)[1]
-  if (any(vapply(frame[c(1, which(names(frame) == "(weights)"))], anyNA, NA))) {
+  if (any(vapply(.subset(frame, c(1, which(names(frame) == "(weights)"))), anyNA, NA))) {
     bad_input("`", name, "` or `weights` is NA in a row that `na.action` kept.\nUse na.omit.")
   }
   counts <- if (counts_successes(family)) trial_counts(frame[[1]], name, fit)
@@ -287,9 +289,10 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
     if (centred) x <- with_some_columns(x, -1)
     x <- with_free_columns(x, fit, name, frame)
     offsets <- c(
-      frame[places_in(attr(frame, "terms"), terms)[attr(terms, "offset")]],
-      if (name %in% c(family$predictors[1], family$like_main)) frame[names(frame) == "(offset)"]
+      places_in(attr(frame, "terms"), terms)[attr(terms, "offset")],
+      if (name %in% c(family$predictors[1], family$like_main)) which(names(frame) == "(offset)")
     )
+    offsets <- .subset(frame, offsets)
     without_held(fit[["held"]], list(
       x = x, intercept = intercept && !centred, offset = total_offset(offsets, nrow(frame)),
       names = coefficient_names(x, name, family), has_effects = varies

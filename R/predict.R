@@ -176,8 +176,7 @@ new_frame <- function(fit, newdata, needed, also = NULL) {
   }
   joint <- attr(fit$model, "terms")
   places <- unlist(lapply(fit$predictors[needed], function(one) places_in(joint, one$terms)))
-  also <- match(vapply(also, deparse1, ""), vapply(variables_of(joint), deparse1, ""))
-  places <- setdiff(c(places, also), 1)
+  places <- setdiff(c(places, places_among(joint, also)), 1)
   formula <- Reduce(function(a, b) call("+", a, b), variables_of(joint)[places], 1)
   terms <- stats::terms(stats::as.formula(call("~", formula), environment(joint)))
   attr(terms, "predvars") <- attr(joint, "predvars")[c(1, 1 + places)]

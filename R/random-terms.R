@@ -4,7 +4,10 @@
 
 most_effect_columns <- 20
 
-is_call_to <- function(x, names) is.call(x) && sub("^mgcv::", "", deparse1(x[[1]])) %in% names
+# The function may be written with its package.
+is_call_to <- function(x, names) {
+  is.call(x) && any(as.character(x[[1]])[length(x[[1]])] == names)
+}
 
 is_random_term <- function(x) {
   is_call_to(x, c("s", "ar1")) || (is_call_to(x, "(") && is_call_to(x[[2]], c("|", "||")))
@@ -95,8 +98,7 @@ groupings_in <- function(x) {
 }
 
 column_of <- function(frame, variable) {
-  labels <- vapply(variables_of(attr(frame, "terms")), deparse1, "")
-  frame[[match(deparse1(variable), labels)]]
+  .subset2(frame, places_among(attr(frame, "terms"), list(variable)))
 }
 
 # Completes the terms from the frame, before it has lost the levels that no row has.
@@ -193,9 +195,12 @@ with_times <- function(term, frame) {
 
 # A list of one term, or with || of one for each column.
 with_effect_columns <- function(term, frame) {
-  frame <- with_used_levels(frame)
-  check_columns_fit(list(term$terms), frame, 50 * most_effect_columns)
-  z <- effect_columns(term, frame[0, , drop = FALSE])
+  if (length(term$variables) > length(term$groups)) {
+    frame <- with_used_levels(frame)
+    check_columns_fit(list(term$terms), frame, 50 * most_effect_columns)
+    if (nrow(frame) > 1000) frame <- frame[0, , drop = FALSE]
+  }
+  z <- effect_columns(term, frame)
   if (ncol(z) == 0 || (ncol(z) > most_effect_columns && !term$apart)) {
     bad_input(
       "`", term$label, "` has ", ncol(z), " columns, and a term can have from 1 to ",

@@ -51,7 +51,7 @@ smooths_in_frame <- function(term, frame) {
     data <- smooth_inputs(term, frame)
   }
   smooths <- blaming(
-    leaving_stream(mgcv::smoothCon(term$specification, data, absorb.cons = TRUE)),
+    leaving_stream(mgcv::smoothCon(term$specification, data)),
     paste0("the basis of `", term$label, "` cannot be made"),
     "Give it a smaller `k`, or use a plain term."
   )
@@ -59,33 +59,37 @@ smooths_in_frame <- function(term, frame) {
 }
 
 terms_of_smooth <- function(smooth, term, along) {
+  # The curves that add up to 0 over the data, as mgcv would constrain them.
   size <- ncol(smooth$X)
+  allowed <- qr.Q(qr(t(smooth$C)), complete = TRUE)[, seq(nrow(smooth$C) + 1, size), drop = FALSE]
   if (length(smooth$S) == 0 || sum(smooth$rank) > size) {
     bad_input(
       "`", term$label, "` has ", if (length(smooth$S)) "penalties that overlap" else "no penalty",
       ", so it is no random effect.\nUse another basis, or splines::ns() for a fixed curve."
     )
   }
+  penalties <- lapply(smooth$S, function(penalty) crossprod(allowed, penalty %*% allowed))
+  ranks <- pmin(smooth$rank, ncol(allowed))
   penalised <- Map(function(penalty, rank) {
     axes <- eigen(penalty, symmetric = TRUE)
     sweep(axes$vectors[, seq_len(rank), drop = FALSE], 2, sqrt(axes$values[seq_len(rank)]), `/`)
-  }, smooth$S, smooth$rank)
-  free <- eigen(Reduce(`+`, smooth$S), symmetric = TRUE)$vectors
-  free <- free[, -seq_len(sum(smooth$rank)), drop = FALSE]
+  }, penalties, ranks)
+  free <- eigen(Reduce(`+`, penalties), symmetric = TRUE)$vectors
+  free <- allowed %*% free[, -seq_len(sum(ranks)), drop = FALSE]
   # An eigenvector's sign is arbitrary, so each column is made to rise with the first variable.
   trend <- crossprod(along - mean(along), smooth$X) %*% free
   free <- sweep(free, 2, 1 - 2 * (c(trend) < 0), `*`)
   term$group <- smooth$label
   term$basis <- paste0("(", term$prefix, smooth$label, ")")
-  term$map <- do.call(cbind, c(list(free), penalised))
+  term$map <- do.call(cbind, c(list(free), lapply(penalised, function(x) allowed %*% x)))
   values <- smooth$X %*% term$map
   smooth$X <- smooth$X[0, , drop = FALSE]
   term$smooth <- smooth
-  firsts <- ncol(free) + cumsum(smooth$rank) - smooth$rank
+  firsts <- ncol(free) + cumsum(ranks) - ranks
   lapply(seq_along(penalised), function(k) {
     suffix <- if (length(penalised) > 1) k
     c(term, list(
-      kept = firsts[k] + seq_len(smooth$rank[k]), free = seq_len(if (k == 1) ncol(free) else 0),
+      kept = firsts[k] + seq_len(ranks[k]), free = seq_len(if (k == 1) ncol(free) else 0),
       names = paste0("sd_", term$prefix, smooth$label, suffix), columns_now = if (k == 1) values
     ))
   })

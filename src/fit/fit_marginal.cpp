@@ -156,6 +156,18 @@ Summit highest_peak(const MarginalLandscape& landscape) {
 
 Evaluation with_settled_nodes(MarginalModel& model, Evaluation peak, const Box& box,
                               const Effort& effort) {
+  // Among many blocks, a few show what finer nodes would do to all.
+  if (const std::size_t stride = model.thinning(); stride > 2) {
+    Evaluation change = peak;
+    const auto slope = [&](int more) {
+      const Evaluation some =
+          model.quadrature_at(peak.point, model.options().fineness + more, stride)
+              .value_or(Evaluation{});
+      return some.finite() ? some.gradient : Vector(peak.gradient * kNaN);
+    };
+    change.gradient += (slope(1) - slope(0)) * static_cast<double>(stride);
+    if (LocalModel(change, box).decrement < kSettledEstimates) return peak;
+  }
   for (int round = 0;; ++round) {
     const std::optional<Evaluation> finer =
         model.quadrature_at(peak.point, model.options().fineness + 1);

@@ -11,6 +11,7 @@ namespace {
 // Six digits are promised, and a Hessian by differences has five.
 constexpr Effort kMarginalEffort{1e-8, 200};
 constexpr Effort kForFixedStart{1e-2, 30};
+constexpr Effort kOnFewBlocks{1e-2, 20};
 constexpr Effort kBySecants{1e-9, 60};
 // With fewer rows, the Hessians that secants save take no time.
 constexpr std::size_t kRowsWorthSecants = 1000;
@@ -26,6 +27,9 @@ constexpr double kAbsurdSpread = 30;
 // multiples of its start.
 constexpr double kWeakSpread = 3.5;
 constexpr std::array kOtherSpreads{0.02, 6.0};
+constexpr double kNarrowerResidual = 2;
+constexpr double kFewRowsInGroup = 5;
+constexpr double kFarSpread = 8;
 // Eigenvalues of a unit-diagonal information: below the first it is looked at again with more care,
 // and below the second it is level.
 constexpr double kDoubtfulCurvature = 1e-3;
@@ -35,6 +39,19 @@ constexpr double kFarFromStart = 8;
 // Rows times nodes, up to which thousands of evaluations would go unnoticed.
 constexpr double kLittleIntegration = 1e5;
 constexpr double kUsualNodes = 20;
+
+class FewBlocks : public Objective {
+ public:
+  FewBlocks(const MarginalModel& model, const Box& box) : model_(model), box_(box) {}
+  const Box& box() const override { return box_; }
+  Evaluation at(const Vector& point) const override {
+    return model_.quadrature_at(point, 0, model_.thinning()).value_or(Evaluation{point});
+  }
+
+ private:
+  const MarginalModel& model_;
+  const Box& box_;
+};
 
 // A location on a continuous axis is in the data's own spread, and may be any multiple of it.
 bool can_run_away(const MarginalModel& model, const EffectTerm& term) {
@@ -107,6 +124,7 @@ Vector MarginalLandscape::usual_start() const {
 
 std::vector<Start> MarginalLandscape::starts_beside(const Evaluation& peak) const {
   std::vector<Start> starts;
+  const Predictor* residual = model_.fixed().predictors().free_at(model_.fixed().family().spread);
   for (const EffectTerm& term : model_.effects().terms()) {
     bool weak = !peak.finite();
     for (Index column = 0; !weak && column < spread_count(term); ++column) {
@@ -118,9 +136,28 @@ std::vector<Start> MarginalLandscape::starts_beside(const Evaluation& peak) cons
       Vector point = usual_start();
       point.segment(term.first_coordinate, term.has_matrix() ? term.size() : 1) *= factor;
       starts.push_back({point});
+      if (residual != nullptr && residual->lone && factor < 1 &&
+          model_.fixed().strips().rows <= kStripRows) {
+        // The other terms then explain nearly all.
+        point.tail(model_.size() - model_.fixed().size()) *= kOtherSpreads[1];
+        point[residual->first] -= kNarrowerResidual;
+        starts.push_back({point});
+      }
       if (term.structure() != Structure::serial) continue;
+      starts.emplace_back();
       starts.back().point = usual_start();
       starts.back().point[term.first_coordinate + 1] = factor < 1 ? -0.8 : 0.9;
+    }
+    // A few rows with two outcomes may be nearly separated within their groups.
+    if (model_.fixed().family().support == Support::binary && term.is_grouped() &&
+        model_.integration() == Integration::quadrature &&
+        model_.fixed().response().size() < kFewRowsInGroup * static_cast<double>(term.effects()) &&
+        is_small()) {
+      Vector point = usual_start();
+      point.head(model_.fixed().size()) *= kFarSpread / 2;
+      for (Index column = 0; column < spread_count(term); ++column)
+        point[term.coordinate(column, column)] = kFarSpread;
+      starts.push_back({point});
     }
     // A singular covariance has a peak for each sign of its correlation.
     for (Index row = 1; term.has_matrix() && row < term.width(); ++row) {
@@ -165,11 +202,14 @@ std::vector<Solution> MarginalLandscape::climb(const Vector& start, const Effort
       model_.integration() == Integration::closed || model_.integration() == Integration::laplace;
   if (by_differences && !model_.is_shared_out() &&
       model_.fixed().strips().rows >= kRowsWorthSecants) {
-    if (Evaluation first = model_.rough_at(point); first.finite()) {
-      const Secant secant(
-          boxed.box(), [this](const Vector& at) { return model_.slope_at(at); }, std::move(first));
-      point = maximise(secant, point, kBySecants).at.point;
-    }
+    const Secant secant(boxed.box(), [this](const Vector& at, bool guess) {
+      return guess ? model_.rough_at(at) : model_.slope_at(at);
+    });
+    point = maximise(secant, point, kBySecants).at.point;
+  }
+  if (model_.thinning() > 1) {
+    const Solution rough = maximise(FewBlocks(model_, boxed.box()), point, kOnFewBlocks);
+    if (rough.stop == Stop::converged) point = rough.at.point;
   }
   Solution solution = maximise(boxed, point, effort);
   if (solution.stop == Stop::infeasible) solution = maximise(boxed, made_feasible(start), effort);

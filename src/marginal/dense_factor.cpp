@@ -8,7 +8,7 @@ namespace {
 
 constexpr auto kBlock = static_cast<Index>(kStripRows);
 // A thread takes this many columns of a product at a time: a multiple of the kernel's tile.
-constexpr Index kColumnsEach = 48;
+constexpr Index kColumnsEach = 33;
 
 // The kernel sums over whole strips, so rows of zeros fill the last.
 Matrix in_whole_strips(const Matrix& x) {
@@ -27,7 +27,7 @@ void add_product(const StripAlgebra& algebra, const View& a, const View& b, doub
     return StripColumns{x.data() + first * x.outerStride() + row, static_cast<std::size_t>(count),
                         static_cast<std::size_t>(x.outerStride())};
   };
-  const std::size_t least_shared = a.rows() * a.cols() > 2 * kBlock * kBlock ? 2 : b.cols();
+  const std::size_t least_shared = a.size() * b.cols() > kBlock * kBlock * kBlock ? 2 : b.cols();
   for_each_block(block_count(b.cols(), kColumnsEach), least_shared, [&](std::size_t k) {
     const Index first = static_cast<Index>(k) * kColumnsEach;
     const Index count = std::min(kColumnsEach, b.cols() - first);
@@ -46,14 +46,18 @@ void add_product(const StripAlgebra& algebra, const View& a, const View& b, doub
 Matrix across(const StripAlgebra& algebra, const Matrix& a, const Matrix& b) {
   if (a.rows() < kBlock / 8) return product(a.transpose(), b);
   Matrix result = Matrix::Zero(a.cols(), b.cols());
-  add_product(algebra, in_whole_strips(a), in_whole_strips(b), 1, false, result);
+  if (a.rows() == kBlock) {
+    add_product(algebra, a, b, 1, false, result);
+  } else {
+    add_product(algebra, in_whole_strips(a), in_whole_strips(b), 1, false, result);
+  }
   return result;
 }
 
 }  // namespace
 
 // The first block is the short one, so that all that lies below any block is whole strips.
-std::optional<DenseFactor> DenseFactor::of(Matrix lower, const StripAlgebra& algebra) {
+std::optional<DenseFactor> DenseFactor::of(Eigen::Ref<Matrix> lower, const StripAlgebra& algebra) {
   DenseFactor factor;
   factor.algebra_ = algebra;
   factor.size_ = lower.rows();
@@ -91,8 +95,7 @@ void DenseFactor::solve(Eigen::Ref<Vector> x) const {
 }
 
 // Takahashi's recurrence, by blocks.
-Matrix DenseFactor::inverse() const {
-  Matrix result = Matrix::Zero(size_, size_);
+void DenseFactor::invert(Eigen::Ref<Matrix> result) const {
   for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
     const Index width = block->whitener.rows();
     const Index below = block->multipliers.rows();
@@ -106,7 +109,6 @@ Matrix DenseFactor::inverse() const {
     add_product(algebra_, block->multipliers, panel, -1, false, diagonal);
     result.block(block->first, block->first + width, width, below) = panel.transpose();
   }
-  return result;
 }
 
 }  // namespace fisherlik

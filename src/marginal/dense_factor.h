@@ -8,12 +8,13 @@ namespace fisherlik {
 
 class DenseFactor {
  public:
-  // From the lower triangle. None unless it is positive definite.
-  static std::optional<DenseFactor> of(Matrix lower, const StripAlgebra& algebra);
+  // From the lower triangle, which is overwritten. None unless it is positive definite.
+  static std::optional<DenseFactor> of(Eigen::Ref<Matrix> lower, const StripAlgebra& algebra);
 
   double log_determinant() const { return log_determinant_; }
   void solve(Eigen::Ref<Vector> x) const;
-  Matrix inverse() const;
+  // Into a matrix of zeros.
+  void invert(Eigen::Ref<Matrix> result) const;
 
  private:
   struct Block {

@@ -117,21 +117,21 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
 
   double last = kInfinity;
   for (int count = 0; count < kMostModeSteps; ++count) {
+    Vector diagonal = Vector::NullaryExpr(pattern.size(),
+                                          [&](Index a) { return here.more[pattern.diagonal(a)]; });
+    const Vector information = quadratic_ ? Vector() : here.more;
     std::optional<SparseFactor> factor =
-        SparseFactor::of(pattern, here.more, fixed_->predictors().algebra());
+        SparseFactor::of(pattern, std::move(here.more), fixed_->predictors().algebra());
     const bool concave = factor.has_value();
-    if (!concave && !quadratic_) factor = damped(here.more);
+    if (!concave && !quadratic_) factor = damped(information);
     if (!factor) return std::nullopt;
     Vector step = factor->solve(here.score);
     const double gain = here.score.dot(step);
     const double decrement = sqrt(larger(gain, 0));
     const bool only_rounding =
         (decrement < kAtMode || gain < here.rows.noise) && decrement > last / 2;
-    if (quadratic_ || (concave && (decrement < tolerance || only_rounding))) {
-      Vector diagonal = Vector::NullaryExpr(
-          pattern.size(), [&](Index a) { return here.more[pattern.diagonal(a)]; });
+    if (quadratic_ || (concave && (decrement < tolerance || only_rounding)))
       return Mode{effects + step, std::move(*factor), std::move(diagonal)};
-    }
     if (only_rounding) return std::nullopt;
     if (gain > kFarFromMode * static_cast<double>(start.size()) && restart_if_better()) continue;
     last = decrement;

@@ -39,13 +39,13 @@ class Laplace {
 
   // Calls visit(strip, terms, sums) for each strip, and adds up the sums, each of about this size.
   template <class Sums, class Visit>
-  Sums sweep(const Vector& point, const Vector& effects, const Sums& zero, Index size,
-             Visit visit) const {
+  Sums sweep(const Vector& point, const Vector& effects, Sums zero, Index size, Visit visit) const {
     const std::size_t strips = fixed_->strips().count();
     const std::size_t runs = std::clamp<std::size_t>(
         std::min(strips / kStripsWorthAThread, strips * kStripRows / (size + 1)) / 2 * 2, 1,
         kMostRuns);
-    std::vector<Sums> parts(runs, zero);
+    std::vector<Sums> parts(runs - 1, zero);
+    parts.push_back(std::move(zero));
     for_each_block(runs, 2, [&](std::size_t run) {
       EffectStrip strip(*fixed_, effects_, point);
       StripTerms terms = fixed_->predictors().blank_terms();

@@ -10,6 +10,8 @@ namespace {
 // it, so its tolerance is for each effect.
 constexpr double kModeForLaplace = 1e-9;
 constexpr double kModeForQuadrature = 0.03;
+// Toward a spread of 0, effects that kept their size would be far up their prior.
+constexpr double kMostRescaling = 3;
 // Shares of a coordinate's scale. They leave a Hessian of five digits, or of eight.
 constexpr double kForwardStep = 3e-6;
 constexpr double kCentralStep = 1e-4;
@@ -22,6 +24,10 @@ constexpr std::size_t kRowsWorthThreads = 2000;
 constexpr double kSerialMargin = 1e-4;
 // Rounding in such a correlation's slope, times the square of what it lacks of 1, needs this step.
 constexpr double kSerialRounding = 1e-13;
+
+// So many blocks put a peak within a few per cent.
+constexpr Index kBlocksThatStandIn = 300;
+constexpr Index kBlocksForEachCoordinate = 30;
 
 // The main predictor's columns, as effects with no prior.
 std::vector<EffectTerm> with_main_columns(std::vector<EffectTerm> terms,
@@ -149,9 +155,16 @@ Vector MarginalModel::inside_ends(Vector point) const {
 
 std::optional<Mode> MarginalModel::find_mode(const Vector& point, Starts& starts,
                                              double tolerance) const {
-  std::optional<Mode> mode = laplace_.mode(point, starts.joint, tolerance);
-  if (!mode && starts.joint != anchor_) mode = laplace_.mode(point, anchor_, tolerance);
-  if (mode) starts.joint = mode->effects;
+  // All that is not quadratic is in the rows' levels, so the best start leaves those as they were.
+  Vector start = starts.joint;
+  for (const EffectTerm& term : effects().terms()) {
+    if (term.has_matrix() || term.size() == 0 || starts.point.size() == 0) continue;
+    const double ratio = starts.point[term.first_coordinate] / point[term.first_coordinate];
+    if (ratio < kMostRescaling) start.segment(term.first_effect, term.effects()) *= ratio;
+  }
+  std::optional<Mode> mode = laplace_.mode(point, start, tolerance);
+  if (!mode && start != anchor_) mode = laplace_.mode(point, anchor_, tolerance);
+  if (mode) starts = {mode->effects, std::move(starts.restricted), point};
   return mode;
 }
 
@@ -232,21 +245,18 @@ Vector MarginalModel::scales(const Vector& point, const Mode& mode,
 
 // Laplace's gradient is exact. Its Hessian is too, in coordinates that the volume does not depend
 // on.
-Evaluation MarginalModel::by_differences(const Vector& point, Differences kind) const {
+Evaluation MarginalModel::by_differences(const Vector& point, bool central) const {
+  if (!central && recent_.finite() &&
+      ((point - recent_.point).cwiseAbs().array() < recent_reach_.array()).all())
+    return recent_;
   std::optional<Mode> mode;
   Evaluation here = slope_from(point, starts_, &mode);
   if (!here.finite() || !mode) return {point};
-  const bool central = kind == Differences::central;
-  if (!central && recent_.finite() &&
-      ((point - recent_.point).cwiseAbs().array() < recent_reach_.array()).all()) {
-    here.hessian = recent_.hessian;
-    return here;
-  }
   const Matrix known = laplace_.fixed_hessian(point, *mode);
-  const Index exact =
-      kind == Differences::rough || integration_ == Integration::none ? fixed().size()
-      : integration_ == Integration::closed || restricted_ ? fixed().predictors().main().width()
-                                                           : 0;
+  const Index exact = integration_ == Integration::none ? fixed().size()
+                      : integration_ == Integration::closed || restricted_
+                          ? fixed().predictors().main().width()
+                          : 0;
   const double least_step = sqrt(here.noise / fixed().response().size());
   const Vector steps = scales(point, *mode, known) * larger(central ? kCentralStep : kForwardStep,
                                                             smaller(least_step, kCentralStep));
@@ -271,24 +281,56 @@ Evaluation MarginalModel::by_differences(const Vector& point, Differences kind) 
   here.hessian.rightCols(columns.cols()) = columns;
   here.hessian.bottomLeftCorner(columns.cols(), exact) = columns.topRows(exact).transpose();
   here.hessian = Matrix(here.hessian + here.hessian.transpose()) / 2;
-  if (kind == Differences::rough || columns.cols() == 0) return here;
+  if (columns.cols() == 0) return here;
   recent_ = here;
   recent_reach_ = steps * (central ? 1 : kStepsOfReuse);
   return here;
 }
 
+// A loading's information is that in a Normal sample of effects, each counted by the share of it
+// that the data determine.
 Evaluation MarginalModel::rough_at(const Vector& point) const {
-  Evaluation result = by_differences(inside_ends(point), Differences::rough);
-  result.point = point;
-  return result;
+  std::optional<Mode> mode;
+  Evaluation here = slope_from(inside_ends(point), starts_, &mode);
+  if (!here.finite() || !mode) return {point};
+  here.hessian.setZero(size(), size());
+  here.hessian.topLeftCorner(fixed().size(), fixed().size()) =
+      laplace_.fixed_hessian(here.point, *mode);
+  for (const EffectTerm& term : effects().terms()) {
+    const Index width = term.has_matrix() ? term.width() : 1;
+    const Eigen::Map<const Matrix> precisions(mode->diagonal.data() + term.first_effect, width,
+                                              term.effects() / width);
+    const Matrix determined = (1 - precisions.array().inverse()).max(0);
+    for (Index row = 0; row < width; ++row) {
+      for (Index column = 0; column <= row; ++column) {
+        const Index k = term.coordinate(row, column);
+        here.hessian(k, k) = -(row == column ? 2 : 1) *
+                             determined.row(row).dot(determined.row(column)) /
+                             larger(std::pow(point[term.coordinate(row, row)], 2), kSmallestNormal);
+      }
+    }
+    if (term.structure() == Structure::serial)
+      here.hessian(term.first_coordinate + 1, term.first_coordinate + 1) =
+          -determined.squaredNorm();
+  }
+  here.point = point;
+  return here;
 }
 
-std::optional<Evaluation> MarginalModel::quadrature_at(const Vector& point, int fineness) const {
+std::optional<Evaluation> MarginalModel::quadrature_at(const Vector& point, int fineness,
+                                                       std::size_t stride) const {
   if (!has_blocks_) return std::nullopt;
   if (shared_out_ && integration_ == Integration::quadrature) return shared_out_(point, fineness);
   if (!blocks_) blocks_.emplace(fixed(), effects());
   const std::optional<Mode> mode = mode_near(point);
-  return mode ? by_quadrature(laplace_, *blocks_, point, *mode, fineness) : Evaluation{point};
+  return mode ? by_quadrature(laplace_, *blocks_, point, *mode, fineness, stride)
+              : Evaluation{point};
+}
+
+std::size_t MarginalModel::thinning() const {
+  if (integration_ != Integration::quadrature || shared_out_) return 1;
+  const Index blocks = effects().terms()[effects().columns().back().term].formula().levels;
+  return std::max<Index>(blocks / (kBlocksThatStandIn + kBlocksForEachCoordinate * size()), 1);
 }
 
 Evaluation MarginalModel::evaluate(const Vector& point, bool careful) const {
@@ -298,8 +340,7 @@ Evaluation MarginalModel::evaluate(const Vector& point, bool careful) const {
       careful && static_cast<double>(fixed().strips().rows * size()) < kMostForCentral;
   Evaluation result = integration_ == Integration::quadrature
                           ? quadrature_at(point, options_.fineness).value_or(Evaluation{point})
-                          : by_differences(inside_ends(point),
-                                           central ? Differences::central : Differences::forward);
+                          : by_differences(inside_ends(point), central);
   if (!result.finite()) return {point};
   const Vector beyond = point - result.point;
   result.value += result.gradient.dot(beyond) + quadratic_form(result.hessian, beyond) / 2;

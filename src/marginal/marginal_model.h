@@ -33,10 +33,14 @@ class MarginalModel : public Model {
   Evaluation curvature_at(const Vector& point) const override { return evaluate(point, true); }
   // Laplace's value and gradient alone.
   Evaluation slope_at(const Vector& point) const;
-  // The same with a Hessian that is only a first guess in the regression's coordinates.
+  // The same with a Hessian that is only a first guess.
   Evaluation rough_at(const Vector& point) const;
-  // The exact likelihood, even if Laplace's was asked for. None if there are no blocks.
-  std::optional<Evaluation> quadrature_at(const Vector& point, int fineness) const;
+  // The exact likelihood, even if Laplace's was asked for, of every `stride`-th block. None if
+  // there are no blocks.
+  std::optional<Evaluation> quadrature_at(const Vector& point, int fineness,
+                                          std::size_t stride = 1) const;
+  // The stride that leaves enough blocks to stand in for all.
+  std::size_t thinning() const;
   std::optional<Mode> mode_at(const Vector& point) const;
   // The same where there must be one.
   Mode mode_of_fit(const Vector& maximum) const;
@@ -81,14 +85,14 @@ class MarginalModel : public Model {
   struct Starts {
     Vector joint;
     Vector restricted;
+    Vector point;  // at which `joint` was found
   };
-  enum class Differences { rough, forward, central };
 
   const EffectTerm& term_of(Index parameter) const;
   std::optional<Mode> find_mode(const Vector& point, Starts& starts, double tolerance) const;
   Evaluation slope_from(const Vector& point, Starts& starts,
                         std::optional<Mode>* kept = nullptr) const;
-  Evaluation by_differences(const Vector& point, Differences kind) const;
+  Evaluation by_differences(const Vector& point, bool central) const;
   Evaluation evaluate(const Vector& point, bool careful) const;
 
   MarginalOptions options_;
@@ -101,7 +105,7 @@ class MarginalModel : public Model {
   Vector anchor_;
   mutable std::optional<Blocks> blocks_;
   mutable Starts starts_;
-  // The last Hessian by differences, which serves again within a few of its own steps.
+  // The last evaluation by differences. Within a few of its own steps it is as good as a new one.
   mutable Evaluation recent_;
   mutable Vector recent_reach_;
 };

@@ -172,7 +172,7 @@ class BlockIntegral {
 }  // namespace
 
 Evaluation by_quadrature(const Laplace& laplace, const Blocks& blocks, const Vector& point,
-                         const Mode& mode, int fineness) {
+                         const Mode& mode, int fineness, std::size_t stride) {
   const Effects& effects = laplace.effects();
   Setting setting{laplace,
                   blocks,
@@ -182,12 +182,12 @@ Evaluation by_quadrature(const Laplace& laplace, const Blocks& blocks, const Vec
                   std::pow(kFinerSpacing, fineness),
                   kAliasing * std::pow(kFinerAliasing, fineness),
                   kDepth + kFinerDepth * fineness};
-  std::size_t work = blocks.rows.size();
+  std::size_t work = blocks.rows.size() / stride;
   for (const Effects::Column& column : effects.columns()) {
     setting.natural_steps.push_back(laplace.natural_step(point, column.place));
     work *= static_cast<std::size_t>(kDepth);
   }
-  const std::size_t count = blocks.starts.size() - 1;
+  const std::size_t count = block_count(blocks.starts.size() - 1, stride);
   const std::size_t runs =
       std::clamp<std::size_t>(work / kWorkInRun, 1, std::min(count, kMostBlockRuns));
   std::vector<Integral> parts(runs);
@@ -196,7 +196,8 @@ Evaluation by_quadrature(const Laplace& laplace, const Blocks& blocks, const Vec
     Integral part(point.size());
     for (std::size_t k = count * run / runs;
          k < count * (run + 1) / runs && std::isfinite(part.value); ++k) {
-      if (!integral.add(effects.grouped() - 1, blocks.starts[k], blocks.starts[k + 1], 0, part))
+      if (!integral.add(effects.grouped() - 1, blocks.starts[k * stride],
+                        blocks.starts[k * stride + 1], 0, part))
         part.value = kNaN;
     }
     parts[run] = std::move(part);

@@ -49,31 +49,28 @@ Index Pattern::position(Index a, Index b) const {
   return found != last && *found == row ? found - rows_.begin() : -1;
 }
 
-std::optional<SparseFactor> SparseFactor::of(const Pattern& pattern, const Vector& entries,
+std::optional<SparseFactor> SparseFactor::of(const Pattern& pattern, Vector values,
                                              const StripAlgebra& algebra) {
   SparseFactor factor;
   factor.pattern_ = &pattern;
-  Vector values = entries;
+  const Vector given = values.head(values.size() - pattern.tail() * pattern.tail());
   for (Index column = 0; column < pattern.sparse(); ++column) {
     if (column % 1024 == 1023) check_interrupt();
     const Index diagonal = pattern.diagonal(column);
     const double pivot = values[diagonal];
-    if (!(pivot > kLeastPivot * abs(entries[diagonal])) || std::isinf(pivot)) return std::nullopt;
+    if (!(pivot > kLeastPivot * abs(given[diagonal])) || std::isinf(pivot)) return std::nullopt;
     factor.log_determinant_ += log(pivot);
     values.segment(diagonal + 1, pattern.end(column) - diagonal - 1) *= 1 / pivot;
     pattern.for_each_pair(column, [&](Index a, Index b, Index meeting) {
       values[meeting] -= values[a] * pivot * values[b];
     });
   }
-  const Index size = pattern.tail();
-  const Index sparse_entries = values.size() - size * size;
   std::optional<DenseFactor> tail = DenseFactor::of(
-      Eigen::Map<const Matrix>(values.data() + sparse_entries, size, size), algebra);
+      Eigen::Map<Matrix>(values.data() + given.size(), pattern.tail(), pattern.tail()), algebra);
   if (!tail) return std::nullopt;
   factor.log_determinant_ += tail->log_determinant();
   factor.tail_ = std::move(*tail);
-  values.conservativeResize(sparse_entries);
-  factor.values_ = std::move(values);
+  factor.values_ = values.head(given.size());
   return factor;
 }
 
@@ -93,10 +90,8 @@ Vector SparseFactor::solve(Vector x) const {
 // Takahashi's recurrence.
 Vector SparseFactor::selected_inverse() const {
   const Pattern& pattern = *pattern_;
-  Vector result(pattern.entries());
-  result.head(values_.size()).setZero();
-  Eigen::Map<Matrix>(result.data() + values_.size(), pattern.tail(), pattern.tail()) =
-      tail_.inverse();
+  Vector result = Vector::Zero(pattern.entries());
+  tail_.invert(Eigen::Map<Matrix>(result.data() + values_.size(), pattern.tail(), pattern.tail()));
   for (Index column = pattern.sparse() - 1; column >= 0; --column) {
     pattern.for_each_pair(column, [&](Index a, Index b, Index meeting) {
       result[b] -= result[meeting] * values_[a];

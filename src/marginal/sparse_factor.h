@@ -59,7 +59,7 @@ class Pattern {
 class SparseFactor {
  public:
   // None unless the matrix is positive definite. The pattern must outlive the factor.
-  static std::optional<SparseFactor> of(const Pattern& pattern, const Vector& entries,
+  static std::optional<SparseFactor> of(const Pattern& pattern, Vector values,
                                         const StripAlgebra& algebra);
 
   double log_determinant() const { return log_determinant_; }
