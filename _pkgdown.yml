@@ -15,6 +15,8 @@ reference:
     contents: [goodness_of_fit, residuals.fisherlik_fit, rank_families]
   - title: Regression
     contents: [predict.fisherlik_regression, regression-methods, ecosystem]
+  - title: Random effects
+    contents: [random-effects, mixed-methods, plot.fisherlik_mixed]
   - title: Pictures
     contents: [plot.fisherlik_fit, plot.fisherlik_regression, likelihood_curve, likelihood_grid]
   - title: Large data
@@ -27,4 +29,5 @@ articles:
     contents: [quiz-2, stress-tests, invariance-sufficiency-bayes, coins-to-abalone]
   - title: Analyse data
     navbar: Analyse data
-    contents: [analysis, choosing-a-family, regression, which-interval, your-own-likelihood, large-data]
+    contents: [analysis, choosing-a-family, regression, random-effects, which-interval,
+               your-own-likelihood, large-data]

@@ -15,7 +15,9 @@
 #' A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
 #' norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
 #' larger, as the Poisson and the Normal are, the statistic is an even mixture of chi-squared
-#' variables with `Df` and `Df - 1` degrees of freedom, and the p-value allows for that.
+#' variables with `Df` and `Df - 1` degrees of freedom, and the p-value allows for that. So it is
+#' when the larger model has one more [random effect][random-effects]. With several more, that
+#' mixture gives an upper bound on the p-value.
 #'
 #' @param object A fit from [fit_mle()].
 #' @param ... In `anova()`, further fits to the same data.

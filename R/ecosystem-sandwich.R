@@ -100,7 +100,9 @@ vcovHC.fisherlik_regression <- function(x, type = "HC3", ...) {
 #' @exportS3Method lmtest::coeftest
 coeftest.fisherlik_fit <- function(x, vcov. = NULL, df = Inf, ..., save = FALSE) {
   covariance <- with_aliased(given_covariance(vcov., x, "vcov.", ...), x, square = TRUE)
-  lmtest::coeftest.default(x, vcov. = covariance, df = df, save = save)
+  table <- lmtest::coeftest.default(x, vcov. = covariance, df = df, save = save)
+  table[spread_kinds(x, rownames(table)) == 1, 3:4] <- NA
+  table
 }
 
 #' @exportS3Method lmtest::coefci

@@ -29,7 +29,8 @@
 #'
 #' The main coefficients come first, named as [glm()] names them, and the others are named like
 #' `sd:(Intercept)`. A column that the earlier ones reproduce, to about 13 digits, is aliased and
-#' has the coefficient `NA`. A model can have up to 2,000 columns.
+#' has the coefficient `NA`. A model can have up to 2,000 columns, beside one factor of many levels.
+#' For that, and for terms such as `(1 | g)` and `s(x)`, see [random-effects].
 #'
 #' @section Other links:
 #' In place of a logit, `link` can be `"probit"`, `"cloglog"`, `"cauchit"`, `"log"` or `"identity"`.
@@ -84,6 +85,9 @@
 #' @param limit Logical: where some coefficients are infinite, return the limiting fit?
 #' @param penalty String: `"none"`, or `"firth"` for `"bernoulli"` and `"binom"`.
 #' @param contrasts Named list for [model.matrix()], or `NULL`.
+#' @param integration String: `"auto"` or `"laplace"`, for [random effects][random-effects].
+#' @param reml Logical: maximise the restricted likelihood?
+#' @param cluster A cluster from [parallel::makeCluster()] to share independent groups, or `NULL`.
 #' @inheritParams fit_mle
 #' @return A `fisherlik_fit` that is also a `fisherlik_regression`. See [fit-methods],
 #'   [predict()][predict.fisherlik_regression], [anova()][anova.fisherlik_fit],

@@ -47,7 +47,7 @@ effect_tables <- function(fit, reach) {
     term <- fit$random[[k]]
     values <- fit$effect_values[[k]]
     if (term$kind == "ar1") {
-      series <- structure(matrix(values, length(term$times)), times = term$times, draw = draw_series)
+      series <- structure(matrix(values, length(term$times)), times = term$times, draw = draw_effects_in_time)
       return(stats::setNames(list(series), term$label))
     }
     stats::setNames(lapply(seq_len(ncol(values)), function(j) {
@@ -82,7 +82,7 @@ draw_effects <- function(table, name, ...) {
   graphics::points(table$value, shown, pch = c(pen$pch, if (labelled) 16 else 20)[1], col = pen$col)
 }
 
-draw_series <- function(series, name, ...) {
+draw_effects_in_time <- function(series, name, ...) {
   times <- attr(series, "times")
   at <- if (is.numeric(times)) times else seq_along(times)
   pen <- open_panel(list(

@@ -55,8 +55,12 @@ slow_to_profile.fisherlik_regression <- function(fit) {
 slow_to_profile.fisherlik_mixed <- function(fit) {
   size <- length(fit$point)
   widths <- vapply(fit$effect_values, ncol, 0)
-  each <- if (fit$integration == "quadrature") 20^sum(widths) else size * (10 + sum(widths)^2 / 10)
-  NextMethod() || nrow(fit$model) * each * size > 4e5
+  serial <- any(vapply(fit$random, `[[`, "", "kind") == "ar1")
+  each <- switch(fit$integration,
+    quadrature = 20^sum(widths), none = 0.1,
+    size * (10 + sum(widths)^2 / 10) * if (fit$integration == "laplace" || serial) 5 else 1
+  )
+  NextMethod() || nrow(fit$model) * each * size > 2e5
 }
 
 # A spread is on its edge at 0, where Wald's test does not hold.

@@ -44,7 +44,9 @@ are tested, and its p-value has Rao and Scott's second-order correction.
 A family can be tested within another: exp in gamma, weibull or gpd; gumbel in gev; cauchy or
 norm in t; geom or pois in nbinom; pois in zipois. When the smaller model is on the edge of the
 larger, as the Poisson and the Normal are, the statistic is an even mixture of chi-squared
-variables with \code{Df} and \code{Df - 1} degrees of freedom, and the p-value allows for that.
+variables with \code{Df} and \code{Df - 1} degrees of freedom, and the p-value allows for that. So it is
+when the larger model has one more \link[=random-effects]{random effect}. With several more, that
+mixture gives an upper bound on the p-value.
 }
 \examples{
 poisson <- fit_mle(breaks ~ wool + tension, "pois", warpbreaks)

@@ -68,6 +68,12 @@ above \code{lower}.}
 \item{start}{Named list, or \code{NULL}: valid values for a family that is found by name. See
 \code{\link[=new_family]{new_family()}}.}
 
+\item{integration}{String: \code{"auto"} or \code{"laplace"}, for \link[=random-effects]{random effects}.}
+
+\item{reml}{Logical: maximise the restricted likelihood?}
+
+\item{cluster}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}} to share independent groups, or \code{NULL}.}
+
 \item{...}{Must be empty.}
 }
 \value{
@@ -107,7 +113,8 @@ The \link{combinators} keep their family's predictors, and add one for each new 
 
 The main coefficients come first, named as \code{\link[=glm]{glm()}} names them, and the others are named like
 \code{sd:(Intercept)}. A column that the earlier ones reproduce, to about 13 digits, is aliased and
-has the coefficient \code{NA}. A model can have up to 2,000 columns.
+has the coefficient \code{NA}. A model can have up to 2,000 columns, beside one factor of many levels.
+For that, and for terms such as \code{(1 | g)} and \code{s(x)}, see \link{random-effects}.
 }
 \section{Other links}{
 

@@ -38,20 +38,7 @@ constexpr double kNoCurvature = 2e-7;
 constexpr double kFarFromStart = 8;
 // Rows times nodes, up to which thousands of evaluations would go unnoticed.
 constexpr double kLittleIntegration = 1e5;
-constexpr double kUsualNodes = 20;
-
-class FewBlocks : public Objective {
- public:
-  FewBlocks(const MarginalModel& model, const Box& box) : model_(model), box_(box) {}
-  const Box& box() const override { return box_; }
-  Evaluation at(const Vector& point) const override {
-    return model_.quadrature_at(point, 0, model_.thinning()).value_or(Evaluation{point});
-  }
-
- private:
-  const MarginalModel& model_;
-  const Box& box_;
-};
+constexpr double kPassesOfLaplace = 20;
 
 // A location on a continuous axis is in the data's own spread, and may be any multiple of it.
 bool can_run_away(const MarginalModel& model, const EffectTerm& term) {
@@ -208,7 +195,8 @@ std::vector<Solution> MarginalLandscape::climb(const Vector& start, const Effort
     point = maximise(secant, point, kBySecants).at.point;
   }
   if (model_.thinning() > 1) {
-    const Solution rough = maximise(FewBlocks(model_, boxed.box()), point, kOnFewBlocks);
+    const Solution rough =
+        maximise(ByQuadrature(model_, boxed.box(), model_.thinning()), point, kOnFewBlocks);
     if (rough.stop == Stop::converged) point = rough.at.point;
   }
   Solution solution = maximise(boxed, point, effort);
@@ -284,11 +272,12 @@ std::string MarginalLandscape::remedy(const Diagnosis& diagnosis) const {
 }
 
 bool MarginalLandscape::is_small() const {
-  const bool nodes = model_.integration() == Integration::quadrature;
-  const double each = nodes ? std::pow(kUsualNodes, model_.effects().grouped())
-                            : kUsualNodes + static_cast<double>(model_.effects().pattern().tail());
-  return regression_.is_small() && !model_.is_shared_out() &&
-         static_cast<double>(model_.fixed().strips().rows) * each < kLittleIntegration;
+  const double by_laplace =
+      static_cast<double>(model_.fixed().strips().rows) *
+      (kPassesOfLaplace + static_cast<double>(model_.effects().pattern().tail()));
+  const double work =
+      model_.integration() == Integration::quadrature ? model_.quadrature_work() : by_laplace;
+  return regression_.is_small() && !model_.is_shared_out() && work < kLittleIntegration;
 }
 
 // What is known of a spread comes from the groups.

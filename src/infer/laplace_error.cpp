@@ -1,6 +1,7 @@
 #include "infer/laplace_error.h"
 
 #include "fit/errors.h"
+#include "optim/newton.h"
 
 namespace fisherlik {
 namespace {
@@ -8,6 +9,9 @@ namespace {
 // Shares of a natural step, and of a coordinate's scale. Two digits are all that is wanted.
 constexpr double kFourthDerivativeStep = 0.01;
 constexpr double kCorrectionStep = 1e-3;
+constexpr Effort kTwoDigits{1e-2, 20};
+// Terms in one evaluation, up to which the exact maximum takes about a second.
+constexpr double kMostExactWork = 1e7;
 
 struct HigherSums {
   double fourth = 0;
@@ -79,14 +83,23 @@ Vector slope_of_next_term(const MarginalModel& model, const Vector& point) {
 
 Vector laplace_error(const MarginalModel& model, const Vector& maximum) {
   const Evaluation peak = model.at(maximum);
-  const std::optional<Evaluation> exact = model.quadrature_at(maximum, 0);
   Vector shifts = Vector::Constant(model.size(), kNaN);
   if (!peak.finite()) return shifts;
-  const Errors errors(model, peak);
-  const Vector pull =
-      errors.of(exact && exact->finite() ? exact->gradient : slope_of_next_term(model, maximum));
-  for (Index k = 0; k < model.size(); ++k)
-    shifts[k] = errors.of(model.link_coordinate(k, maximum).gradient).normalized().dot(pull);
+  const Errors errors(model, peak, model.firm_box(maximum));
+  std::optional<Solution> exact;
+  if (model.quadrature_work() < kMostExactWork)
+    exact = maximise(ByQuadrature(model, model.box(), 1), maximum, kTwoDigits);
+  const bool known = exact && exact->stop == Stop::converged;
+  const Vector pull = known ? Vector() : errors.of(slope_of_next_term(model, maximum));
+  for (Index k = 0; k < model.size(); ++k) {
+    const Link link = model.link(k);
+    const Evaluation here = model.link_coordinate(k, maximum);
+    const Vector error = errors.of(here.gradient);
+    shifts[k] = known ? (link.to_user(model.link_coordinate(k, exact->at.point).value) -
+                         link.to_user(here.value)) /
+                            (error.norm() * link.slope(here.value))
+                      : error.normalized().dot(pull);
+  }
   return shifts;
 }
 

@@ -327,6 +327,11 @@ std::optional<Evaluation> MarginalModel::quadrature_at(const Vector& point, int 
               : Evaluation{point};
 }
 
+double MarginalModel::quadrature_work() const {
+  constexpr double usual_nodes = 20;
+  return static_cast<double>(fixed().strips().rows) * std::pow(usual_nodes, effects().grouped());
+}
+
 std::size_t MarginalModel::thinning() const {
   if (integration_ != Integration::quadrature || shared_out_) return 1;
   const Index blocks = effects().terms()[effects().columns().back().term].formula().levels;

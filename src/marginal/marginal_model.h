@@ -39,6 +39,8 @@ class MarginalModel : public Model {
   // there are no blocks.
   std::optional<Evaluation> quadrature_at(const Vector& point, int fineness,
                                           std::size_t stride = 1) const;
+  // About how many terms one evaluation by quadrature takes.
+  double quadrature_work() const;
   // The stride that leaves enough blocks to stand in for all.
   std::size_t thinning() const;
   std::optional<Mode> mode_at(const Vector& point) const;
@@ -108,6 +110,24 @@ class MarginalModel : public Model {
   // The last evaluation by differences. Within a few of its own steps it is as good as a new one.
   mutable Evaluation recent_;
   mutable Vector recent_reach_;
+};
+
+// The exact likelihood of every `stride`-th of a model's blocks, whatever the model itself uses.
+class ByQuadrature : public Objective {
+ public:
+  ByQuadrature(const MarginalModel& model, const Box& box, std::size_t stride)
+      : model_(model), box_(box), stride_(stride) {}
+
+  const Box& box() const override { return box_; }
+  Evaluation at(const Vector& point) const override {
+    return model_.quadrature_at(point, model_.options().fineness, stride_)
+        .value_or(Evaluation{point});
+  }
+
+ private:
+  const MarginalModel& model_;
+  const Box& box_;
+  std::size_t stride_;
 };
 
 }  // namespace fisherlik
