@@ -33,8 +33,8 @@ plot.fisherlik_mixed <- function(x, y = NULL, which = NULL, parm = 1, level = 0.
   reach <- stats::qnorm((1 + check_level(level)) / 2)
   pictures <- if (which == "smooths") smooth_curves(x, reach) else effect_tables(x, reach)
   if (length(pictures) > 1) {
-    shape <- grDevices::n2mfrow(min(length(pictures), 9), asp = 1.5)
-    before <- split_page(shape[1], shape[2])
+    shape <- grDevices::n2mfrow(min(length(pictures), 9))
+    before <- split_page(shape[2], shape[1])
     on.exit(graphics::par(before))
   }
   for (name in names(pictures)) attr(pictures[[name]], "draw")(pictures[[name]], name, ...)
@@ -71,7 +71,7 @@ draw_effects <- function(table, name, ...) {
   ), ...)
   if (labelled) {
     graphics::axis(
-      2, shown, abbreviate(table$label, 8, strict = TRUE), las = 1, cex.axis = 0.7, gap.axis = -0.3
+      2, shown, abbreviate(table$label, 8, strict = TRUE), las = 1, cex.axis = 0.7
     )
   }
   graphics::segments(

@@ -60,7 +60,8 @@ slow_to_profile.fisherlik_mixed <- function(fit) {
     quadrature = 20^sum(widths), none = 0.1,
     size * (10 + sum(widths)^2 / 10) * if (fit$integration == "laplace" || serial) 5 else 1
   )
-  NextMethod() || nrow(fit$model) * each * size > 2e5
+  dear <- if (length(fit$predictors) > 2 || is.list(fit$family)) 5 else 1
+  NextMethod() || nrow(fit$model) * each * size * dear > 2e5
 }
 
 # A spread is on its edge at 0, where Wald's test does not hold.

@@ -45,13 +45,14 @@ smooths_in_frame <- function(term, frame) {
   if (!all(vapply(Filter(is.double, data), function(x) all(is.finite(x)), NA))) {
     bad_input("a variable of `", term$label, "` is not finite.\nLeave out such rows with `subset`.")
   }
-  if (inherits(term$specification, paste0(unit_free_bases, ".smooth.spec")) && length(numbers)) {
+  usual <- inherits(term$specification, paste0(unit_free_bases, ".smooth.spec"))
+  if (usual && length(numbers)) {
     term$centres <- lapply(numbers, min)
     term$unit <- 2^round(log2(max(vapply(numbers, function(x) diff(range(x)), 0), 1e-300)))
     data <- smooth_inputs(term, frame)
   }
   smooths <- blaming(
-    leaving_stream(mgcv::smoothCon(term$specification, data)),
+    leaving_stream(mgcv::smoothCon(term$specification, data, absorb.cons = !usual)),
     paste0("the basis of `", term$label, "` cannot be made"),
     "Give it a smaller `k`, or use a plain term."
   )
@@ -59,9 +60,11 @@ smooths_in_frame <- function(term, frame) {
 }
 
 terms_of_smooth <- function(smooth, term, along) {
-  # The curves that add up to 0 over the data, as mgcv would constrain them.
+  # The curves that add up to 0 over the data. For a usual basis this is far quicker than mgcv's way.
   size <- ncol(smooth$X)
-  allowed <- qr.Q(qr(t(smooth$C)), complete = TRUE)[, seq(nrow(smooth$C) + 1, size), drop = FALSE]
+  count <- if (is.null(attr(smooth, "nCons"))) NROW(smooth$C) else 0
+  allowed <- diag(size)
+  if (count > 0) allowed <- qr.Q(qr(t(smooth$C)), complete = TRUE)[, -seq_len(count), drop = FALSE]
   if (length(smooth$S) == 0 || sum(smooth$rank) > size) {
     bad_input(
       "`", term$label, "` has ", if (length(smooth$S)) "penalties that overlap" else "no penalty",

@@ -100,19 +100,30 @@ struct Summit {
   std::optional<Index> vanished;  // a log spread that stands in for minus infinity
 };
 
+// Toward the limit the likelihood is linear in the variance.
+double height_in_limit(const Summit& summit) {
+  return summit.at.value - (summit.vanished ? summit.at.gradient[*summit.vanished] / 2 : 0);
+}
+
+// The coordinate of a Normal model's log spread, if that is far below its start.
+std::optional<Index> vanishing_spread(const MarginalLandscape& landscape, const Vector& point) {
+  const MarginalModel& model = landscape.model();
+  const Predictor* spread = model.fixed().predictors().free_at(model.fixed().family().spread);
+  if (spread == nullptr || !spread->lone || model.integration() != Integration::closed ||
+      point[spread->first] > landscape.usual_start()[spread->first] - kVanishedSpread / 2)
+    return std::nullopt;
+  return spread->first;
+}
+
 // A climb that found no regular peak may have been heading for an edge.
 std::optional<Summit> at_edge(const MarginalLandscape& landscape, const Evaluation& end) {
   const MarginalModel& model = landscape.model();
   Vector point = on_edges(model, end);
   Boxed boxed(model, model.firm_box(point));
-  std::optional<Index> vanished;
-  const Predictor* spread = model.fixed().predictors().free_at(model.fixed().family().spread);
-  if (spread != nullptr && spread->lone && model.integration() == Integration::closed) {
-    const double lowest = landscape.usual_start()[spread->first] - kVanishedSpread;
-    if (point[spread->first] < lowest + kVanishedSpread / 2) {
-      vanished = spread->first;
-      boxed.confine(spread->first, lowest, lowest);
-    }
+  const std::optional<Index> vanished = vanishing_spread(landscape, point);
+  if (vanished) {
+    const double lowest = landscape.usual_start()[*vanished] - kVanishedSpread;
+    boxed.confine(*vanished, lowest, lowest);
   }
   if (point == end.point && boxed.box().lower == model.box().lower) return std::nullopt;
   const Solution solution = maximise(boxed, point, landscape.effort());
@@ -148,7 +159,15 @@ Summit highest_peak(const MarginalLandscape& landscape) {
     if (corner && (corner->cause == Cause::rising || corner->cause == Cause::level))
       throw refusal_for(landscape, *corner);
   }
-  if (!found.peaks.empty()) return {found.peaks.front(), model.box()};
+  if (!found.peaks.empty()) {
+    // Where the residual is all but gone, rounding can pass for a peak.
+    const Evaluation& peak = found.peaks.front();
+    std::optional<Summit> edge =
+        vanishing_spread(landscape, peak.point) ? at_edge(landscape, peak) : std::nullopt;
+    if (edge && edge->vanished && height_in_limit(*edge) > peak.value - kSettledEstimates)
+      return std::move(*edge);
+    return {peak, model.box()};
+  }
   const Diagnosis diagnosis = diagnose(landscape, found);
   if (diagnosis.cause == Cause::none) return {diagnosis.at, model.box()};
   throw refusal_for(landscape, diagnosis);
@@ -239,11 +258,8 @@ Fit fit_marginal(MarginalModel& model) {
   model.fixed().confirm_family(summit.at.point.head(model.fixed().size()), true);
   Fit fit = describe_maximum(model, summit.at, summit.box);
   for (const EffectTerm& term : model.effects().terms()) mark_singular(model, term, fit);
-  if (summit.vanished) {
-    fit.mark_limit(model, *summit.vanished, -1);
-    // Toward the limit the likelihood is linear in the variance.
-    fit.log_likelihood -= summit.at.gradient[*summit.vanished] / 2;
-  }
+  fit.log_likelihood = height_in_limit(summit) + model.constant();
+  if (summit.vanished) fit.mark_limit(model, *summit.vanished, -1);
   return fit;
 }
 

@@ -77,6 +77,8 @@ class Landscape {
   virtual bool is_small() const = 0;
   // How many observations there are, if that is known.
   virtual double rows() const { return kInfinity; }
+  // Whether it is known to have no wall or kink.
+  virtual bool is_smooth() const { return false; }
   // Whether holding any parameter is known to leave the rest a single peak.
   virtual bool has_one_peak() const { return false; }
   // Whether a parameter on its bound may leave others with no effect, as a mixture's share does.

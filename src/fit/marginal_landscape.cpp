@@ -34,6 +34,8 @@ constexpr double kFarSpread = 8;
 // and below the second it is level.
 constexpr double kDoubtfulCurvature = 1e-3;
 constexpr double kNoCurvature = 2e-7;
+// On a log or logit scale, less information than this is that of an asymptote, amid rounding.
+constexpr double kLeastInformation = 1e-5;
 // A climb that has gone this far is on an asymptote, and not on a level ridge.
 constexpr double kFarFromStart = 8;
 // Rows times nodes, up to which thousands of evaluations would go unnoticed.
@@ -160,9 +162,14 @@ std::vector<Start> MarginalLandscape::starts_beside(const Evaluation& peak) cons
 }
 
 std::vector<Start> MarginalLandscape::starts_if_held() const {
-  std::vector<Start> all = starts_beside({});
+  std::vector<Start> all = is_dear() ? std::vector<Start>() : starts_beside({});
   all.push_back({usual_start()});
   return all;
+}
+
+// Far from the maximum, as long shots are, such a block needs very many nodes.
+bool MarginalLandscape::is_dear() const {
+  return model_.integration() == Integration::quadrature && model_.effects().grouped() > 1;
 }
 
 Vector MarginalLandscape::made_feasible(Vector point) const {
@@ -224,6 +231,15 @@ bool MarginalLandscape::is_regular(const Solution& solution) const {
     if (boxed.box().touches(solution.at.point, k) && !model_.box().touches(solution.at.point, k))
       return false;
   }
+  const Predictors& predictors = model_.fixed().predictors();
+  for (const Predictor& one : predictors.all()) {
+    const bool is_location = one.role == Role::location && predictors.frame().axis != Axis::count;
+    for (Index k = one.first; !is_location && k < one.first + one.width(); ++k) {
+      if (!model_.box().touches(solution.at.point, k) &&
+          -solution.at.hessian(k, k) < kLeastInformation)
+        return false;
+    }
+  }
   return !regression_.is_degenerate(fixed_part(solution.at)) && !is_level(solution.at);
 }
 
@@ -282,6 +298,7 @@ bool MarginalLandscape::is_small() const {
 
 // What is known of a spread comes from the groups.
 double MarginalLandscape::rows() const {
+  if (is_dear()) return kInfinity;
   double least = regression_.rows();
   for (const EffectTerm& term : model_.effects().terms())
     least = smaller(least, static_cast<double>(term.effects()));

@@ -31,12 +31,14 @@ class MarginalLandscape : public Landscape {
   std::string remedy(const Diagnosis& diagnosis) const override;
   bool is_small() const override;
   double rows() const override;
+  bool is_smooth() const override { return true; }
   bool has_one_peak() const override { return !is_small(); }
 
  private:
   Vector fixed_start() const;
   Evaluation fixed_part(const Evaluation& at) const;
   Boxed within_reason() const;
+  bool is_dear() const;
   bool is_level(const Evaluation& at) const;
 
   const MarginalModel& model_;

@@ -65,6 +65,7 @@ Surroundings surroundings_of(const Model& model) {
   const std::shared_ptr<const Landscape> landscape = landscape_of(model);
   return {[landscape] { return branches_in(*landscape); },
           [landscape] { return landscape->is_small(); }, landscape->has_corners(),
+          !landscape->is_smooth(),
           [landscape](const Evaluation& at) { return landscape->admits(at); }};
 }
 

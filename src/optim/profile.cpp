@@ -225,7 +225,8 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
     return direction * kInfinity;
   // Rays cannot follow the thin ridge that leads to a degenerate corner.
   if (infinite && trail.escaped) return trail.limit;
-  if (size > kMostForRays || !surroundings_.is_small() || target.slow() == Smooth::Slow::values)
+  if (size > kMostForRays || !surroundings_.suits_rays || !surroundings_.is_small() ||
+      target.slow() == Smooth::Slow::values)
     return trail.limit;
 
   bool met_rounding = false;

@@ -27,6 +27,8 @@ struct Surroundings {
   // Whether thousands of evaluations would go unnoticed.
   std::function<bool()> is_small = [] { return true; };
   bool has_corners = true;
+  // Whether the many more that rays take are worth it: only walls and kinks need them.
+  bool suits_rays = true;
   // Whether a point could be a fit: not if a mixture's labels are swapped, or one part is a spike.
   std::function<bool(const Evaluation&)> admits = [](const Evaluation&) { return true; };
 };

@@ -12,6 +12,7 @@ valid_calls <- function() {
   data <- data.frame(y, x = c(1, 5, 2, 7, 3, 4, 8, 6), g = c("a", "b"))
   fit <- fit_mle(y, "gamma")
   line <- fit_mle(y ~ x, "gamma", data)
+  mixed <- fit_mle(y ~ (1 | g), "norm", data)
   post <- bayes_posterior(bernoulli_mle(2, 5))
   path <- tempfile()
   utils::write.csv(data, path)
@@ -59,6 +60,13 @@ valid_calls <- function() {
     bayes_posterior = list(fit = bernoulli_mle(2, 5), prior = "flat"),
     posterior_probability = list(post = post, lower = 0, upper = 1, parm = 1),
     quantile = list(post, probs = 0.5, parm = 1), simulate = list(post, nsim = 2, seed = 1),
+    fit_mle = list(
+      formula = y ~ (1 | g), family = "norm", data = data, integration = "auto", reml = FALSE,
+      cluster = NULL
+    ),
+    fixef = list(mixed, parameter = NULL), ranef = list(mixed, condVar = TRUE),
+    VarCorr = list(mixed, sigma = 1), simulate = list(mixed, re.form = NA),
+    predict = list(mixed, newdata = data, re.form = NULL, allow.new.levels = FALSE),
     enumerate_samples = list(n = 2, theta = 0.5),
     bootstrap_mle = list(fit = fit, replicates = 10, type = NULL, cluster = NULL),
     goodness_of_fit = list(fit = fit, replicates = 10),

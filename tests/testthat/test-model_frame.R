@@ -33,7 +33,7 @@ test_that("bad input names its cause, and its row in the data", {
 test_that("terms that would silently mean something else are refused", {
   expect_bad_input(fit_mle(mpg ~ wt + mpg, "norm", mtcars), "also a predictor")
   expect_bad_input(fit_mle(mpg ~ wt, "norm", mtcars, list(sd = ~mpg)), "also a predictor")
-  expect_bad_input(fit_mle(mpg ~ wt + (1 | cyl), "norm", mtcars), "random effects")
+  expect_bad_input(fit_mle(mpg ~ wt | cyl, "norm", mtcars), "random effects")
   expect_bad_input(fit_mle(mpg ~ wt + survival::cluster(cyl), "norm", mtcars), "vcovCL")
   expect_bad_input(fit_mle("mpg ~ wt", "norm", mtcars), "as.formula")
 })
