@@ -29,7 +29,7 @@ factor_to_absorb <- function(terms, frame, contrasts) {
 # The fit that is being made, with that factor as its one term of effects. NULL if it has none.
 absorbing <- function(fit, reading, all_terms, frame) {
   family <- facts_of(fit$family)
-  plain <- !has_effects(fit) && !fit$firth && family$has_one_peak &&
+  plain <- is.null(fit$random) && !fit$firth && family$has_one_peak &&
     !identical(reading$weight_type, "sampling")
   name <- if (plain) factor_to_absorb(all_terms[[1]], frame, reading$contrasts)
   if (is.null(name)) {
@@ -43,7 +43,9 @@ absorbing <- function(fit, reading, all_terms, frame) {
       format_count(most_absorbed_levels), ".\nIf it holds numbers as text, convert it."
     )
   }
-  fit[c("force_laplace", "reml", "formulas")] <- list(FALSE, FALSE, reading$formulas_given)
+  fit[c("force_laplace", "reml", "formulas")] <- list(
+    FALSE, isTRUE(fit[["reml"]]), reading$formulas_given
+  )
   fit$random <- list(list(
     kind = "absorbed", label = name, group = name, groups = list(variable), levels = levels,
     values = list(levels), keys = seq_along(levels), predictor = names(all_terms)[1],
@@ -161,7 +163,7 @@ fit_by_absorbing <- function(fit, reading, all_terms, frame) {
     return(fit_absorbed(absorbed, reading$weight_type))
   }
   constant <- all(lengths(lapply(all_terms[-1], labels)) == 0)
-  if (!constant || length(fit$held) || has_levels(fit)) {
+  if (!constant || length(fit$held) || has_levels(fit) || has_effects(fit)) {
     return(NULL)
   }
   absorbed$limit <- FALSE

@@ -42,7 +42,8 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
   }
   fits <- lapply(list(object, ...), check_unpenalised, name = "...")
   if (length(fits) == 1) {
-    return(anova_table(object, terms_in_order(object), test, "Terms added in order"))
+    notes <- c("Terms added in order", kept_terms_note(object))
+    return(anova_table(object, terms_in_order(object), test, notes))
   }
   fits <- on_one_likelihood(fits)
   steps <- Map(compare_fits, fits[-length(fits)], fits[-1], seq_along(fits)[-1])
@@ -99,6 +100,8 @@ ratio_table <- function(logliks, sizes, on_edge = FALSE, effect = 1, unevenness 
   df <- c(NA, diff(sizes))
   statistic <- pmax(2 * c(NA, diff(logliks)) * sign(df), 0)
   statistic[which(statistic < 1e-12 * abs(logliks))] <- 0
+  # Fits of one size and of different heights have no test.
+  statistic[which(df == 0 & abs(c(NA, diff(logliks))) > 1e-6)] <- NA
   statistic <- statistic / effect
   data.frame(
     Parameters = sizes, logLik = logliks, Df = df, LRT = statistic,
@@ -177,13 +180,7 @@ with_main_formula <- function(fit) {
 
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.
 fits_with_terms <- function(fit, kept_terms) {
-  if (isTRUE(fit[["reml"]])) {
-    bad_input(
-      "a `reml` likelihood changes with the fixed terms, so it cannot test them.\n",
-      "Use update(fit, reml = FALSE)."
-    )
-  }
-  whole <- regression_rows(check_in_memory(fit))
+  whole <- regression_rows(check_not_restricted(check_in_memory(fit)))
   sharing <- with_main_formula(fit)
   progress <- progress_meter("Fitting", length(kept_terms))
   vapply(seq_along(kept_terms), function(i) {
@@ -249,7 +246,8 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
     row.names = c("<none>", scope),
     check.names = FALSE
   )
-  anova_table(object, table, test, paste("Each term left out of", model_label(object)))
+  notes <- c(paste("Each term left out of", model_label(object)), kept_terms_note(object))
+  anova_table(object, table, test, notes)
 }
 
 # A source is fitted again without each term, to the rows that have all the variables.

@@ -46,6 +46,7 @@ Effect.fisherlik_regression <- function(focal.predictors, mod, ..., vcov. = NULL
 # The parts of a glm() from which effects draws a main predictor that is the mean's link.
 as_glm <- function(fit) {
   name <- names(check_in_memory(fit)$predictors)[1]
+  check_plain_predictor(fit, name, "effects")
   if (!facts_of(fit$family)$mean_is_main) {
     bad_input(
       "the formula of this ", family_name(fit), " fit gives `", name,
@@ -58,7 +59,7 @@ as_glm <- function(fit) {
   }
   frame <- frame_of_predictor(check_finite_fit(fit, "effects", fit$predictors[[1]]$names), name)
   call <- fit$call
-  call$formula <- stats::formula(fit)
+  call$formula <- stats::formula(fit$terms)
   data <- blaming(
     eval(call$data, environment(fit$terms)), "the fit's `data` cannot be found", "Fit it again."
   )

@@ -146,7 +146,14 @@ linearHypothesis.fisherlik_fit <- function(model, hypothesis.matrix, ..., vcov. 
 #' @exportS3Method car::Anova
 Anova.fisherlik_regression <- function(mod, ...) {
   check_finite_fit(mod, "car's Wald test")
-  NextMethod()
+  idle <- names(mod$coefficients)[is.na(mod$std_error)]
+  idle <- setdiff(idle, mod$predictors[[1]]$names)
+  if (length(idle) == 0) {
+    return(NextMethod())
+  }
+  aliased <- mod$aliased[!names(mod$aliased) %in% idle]
+  mod <- without_boundary(mod, !names(mod$coefficients) %in% idle)
+  car::Anova(replace(mod, "aliased", list(aliased)), ...)
 }
 
 #' @exportS3Method car::deltaMethod

@@ -121,6 +121,8 @@ fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, s
   if (!inherits(formula, "formula") || length(formula) != 3) {
     bad_input("`formula` has no response.\nWrite it like y ~ x.")
   }
+  # A terms object would carry its own terms into every formula that is made from it.
+  formula <- stats::formula(formula)
   reading <- list(
     contrasts = contrasts,
     extras = as.list(call)[intersect(c("weights", "subset", "offset"), names(call))],

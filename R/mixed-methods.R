@@ -180,7 +180,12 @@ print.fisherlik_covariances <- function(x, digits = 4, ...) {
 # Such as "18 levels of Subject".
 group_counts <- function(fit) {
   unique(vapply(grouped_terms(fit), function(term) {
-    paste(counted(length(term$levels), "level"), "of", term$group)
+    paste0(
+      counted(length(term$levels), "level"), " of ", term$group,
+      if (is.numeric(term$times)) {
+        paste(" with", deparse1(term$variables[[1]]), "in steps of", format_count(diff(term$times)[1]))
+      }
+    )
   }, ""))
 }
 

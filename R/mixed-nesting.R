@@ -54,3 +54,40 @@ check_same_restriction <- function(small, large, complain) {
     )
   }
 }
+
+# step() puts the fixed terms alone in the call.
+#' @importFrom stats getCall
+#' @export
+getCall.fisherlik_mixed <- function(x, ...) {
+  call <- x$call
+  if (inherits(call$formula, "terms")) call$formula <- stats::formula(x)
+  call
+}
+
+# R's method would take the model's own random terms for new ones.
+#' @importFrom stats add1
+#' @export
+add1.fisherlik_mixed <- function(object, scope, ...) {
+  check_not_restricted(object)
+  if (inherits(scope, "formula")) {
+    scope <- stats::add.scope(object$terms, stats::update.formula(object$terms, scope))
+  }
+  # step() offers those too. In brackets they add nothing, and it passes over them.
+  scope <- sub("^(.* [|]+ .*)$", "(\\1)", scope)
+  utils::getS3method("add1", "default")(object, scope, ...)
+}
+
+check_not_restricted <- function(fit) {
+  if (isTRUE(fit[["reml"]])) {
+    bad_input(
+      "a `reml` likelihood changes with the fixed terms, so it cannot test them.\n",
+      "Use update(fit, reml = FALSE)."
+    )
+  }
+  fit
+}
+
+kept_terms_note <- function(fit) {
+  labels <- unique(vapply(fit[["random"]], `[[`, "", "label"))
+  if (length(labels)) paste0("Every model keeps ", toString(labels), ".")
+}

@@ -123,6 +123,7 @@ levels_asked <- function(fit, term, newdata) {
   )
   new <- which(level == 0L)
   if (!is.null(term$endless)) new <- new[!read(term$groups[[1]])[new] %in% term$levels]
+  if (term$kind == "ar1") check_no_forecast(term, lapply(term$groups, read), new)
   if (length(new) && (term$kind == "absorbed" || is.null(fit[["new_levels"]]))) {
     values <- lapply(c(term$groups, if (term$kind == "ar1") term$variables[1]), read)
     bad_input(
@@ -132,7 +133,6 @@ levels_asked <- function(fit, term, newdata) {
       if (term$kind == "absorbed") "Leave it out." else "Use allow.new.levels = TRUE, or re.form = NA."
     )
   }
-  if (term$kind == "ar1") check_no_forecast(term, lapply(term$groups, read), new)
   level
 }
 
@@ -140,7 +140,7 @@ levels_asked <- function(fit, term, newdata) {
 check_no_forecast <- function(term, groups, new) {
   if (any(group_keys(term, groups)[new] %in% term$keys)) {
     bad_input(
-      "`newdata` has a time beyond those of `", term$label, "`, in a group that was fitted.\n",
+      "`newdata` has a time that is none of the steps of `", term$label, "`, in a group that was fitted.\n",
       "Fit with the times as a factor whose levels include it."
     )
   }

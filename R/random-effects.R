@@ -14,8 +14,9 @@
 #' | `ar1(time + 0 \| g)` | An effect for each time, with correlation `cor^k` at `k` steps apart |
 #' | `s(x)`, `s(x, z)`, `s(x, by = g)` | A smooth, with any basis of [mgcv::s()] whose penalties do not overlap |
 #'
-#' Terms on different parameters are independent. The times of `ar1()` are whole numbers, or a
-#' factor whose levels are equally spaced. A level with no rows still counts as a step.
+#' Terms on different parameters are independent. The times of `ar1()` are a factor whose levels are
+#' one step apart, even if some have no rows, or whole numbers. The step is then the largest that
+#' divides every gap. Like mgcv's, a smooth of several variables treats a unit of each alike.
 #'
 #' [coef()] has every parameter of the likelihood. After the coefficients come the spreads and
 #' correlations, on their own scale: `sd_(Intercept)|g`, `cor_x.(Intercept)|g`, and on another
@@ -39,8 +40,8 @@
 #'
 #' `reml = TRUE` also integrates over the main predictor's coefficients, which takes most of the bias
 #' out of the spreads. It is exact where the first row of the table is, and otherwise Laplace's. It
-#' needs no random term. Such fits can be compared only if their fixed terms are the same. The
-#' default is maximum likelihood, unlike [lme4::lmer()]'s.
+#' needs no random term. Such fits can be compared only if their fixed terms are the same, which
+#' [anova()] checks and [AIC()] cannot. The default is maximum likelihood, unlike [lme4::lmer()]'s.
 #'
 #' Standard errors are from the observed information of all the parameters, so those of the
 #' coefficients allow for the error in the spreads, and can be a little above lme4's.
@@ -72,19 +73,25 @@
 #'
 #' With `allow.new.levels = TRUE` a new group has the effect 0, and intervals allow for its spread.
 #' A prediction interval is for a new response, in a new group for each term that `re.form` leaves
-#' out. It takes the spreads of the effects as known, so it is too narrow if the groups are few.
+#' out. It allows for the error in the spreads by Satterthwaite's rule.
 #'
 #' [simulate()][simulate.fisherlik_fit] and [bootstrap_mle()] draw new effects for the groups, and
 #' keep the fitted smooths. emmeans works on a predictor that has no smooth.
 #'
 #' @section Many fixed levels:
 #' A fixed factor in the main formula can have up to a million levels, if it is in no interaction,
-#' has treatment contrasts, and the model has no random term. The family must have a single peak,
-#' as the usual ones of `glm()` and survival analysis do. Up to 2,000 columns the result is an
-#' ordinary regression. Beyond that the levels are absorbed: [coef()] has the other parameters,
-#' [fixef()][mixed-methods] adds the levels, and both count in the AIC. A level whose values are all
-#' at one end has no finite estimate, and needs `limit = TRUE`. With few rows in each level, maximum
-#' likelihood is biased for spreads and for logistic coefficients, and a random effect does better.
+#' has treatment contrasts, and the model has no random term. With no intercept it must be the only
+#' factor. The family must have a single peak, as the usual ones of `glm()` and survival analysis do.
+#'
+#' Up to 2,000 columns the result is an ordinary regression. Beyond that the levels are absorbed:
+#' [coef()] has the other parameters, [fixef()][mixed-methods] adds the levels, and both count in the
+#' AIC. What needs independent rows is then refused, as is a column that is constant within levels.
+#' A level whose values are all at one end needs `limit = TRUE`. It then has an infinite coefficient
+#' and no interval, and the first other level is the reference.
+#'
+#' With few rows in each level, maximum likelihood understates a spread, and so every standard error
+#' that rests on it. `reml = TRUE` corrects that. Maximum likelihood also overstates
+#' logistic coefficients, for which a random effect does better.
 #'
 #' @section On a cluster:
 #' With `cluster`, whole groups are shared among the workers, and the result is the same. Every

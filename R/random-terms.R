@@ -170,6 +170,8 @@ matched_labels <- function(x, values) {
   match(c(x), values, incomparables = NA)
 }
 
+common_divisor <- function(a, b) if (b == 0) a else common_divisor(b, a %% b)
+
 with_times <- function(term, frame) {
   time <- column_of(frame, term$variables[[1]])
   name <- deparse1(term$variables[[1]])
@@ -180,14 +182,15 @@ with_times <- function(term, frame) {
       "numbers.\nCount the steps from the first time."
     )
   }
-  count <- if (whole) diff(range(time)) + 1 else nlevels(time)
+  step <- if (whole) max(1, Reduce(common_divisor, unique(diff(sort(unique(time)))), 0))
+  count <- if (whole) diff(range(time)) / step + 1 else nlevels(time)
   if (count < 2 || count * length(term$keys) > max(1e6, 100 * nrow(frame))) {
     bad_input(
       "`", name, "` spans ", counted(count, "step"), ", and ar1() has an effect for each.\n",
       "Give at least two times, counted in steps from one to the next."
     )
   }
-  term$times <- if (whole) seq(min(time), max(time)) else levels(time)
+  term$times <- if (whole) min(time) + step * (seq_len(count) - 1) else levels(time)
   term$columns <- paste0(term$prefix, name, term$times)
   term$names <- paste0(c("sd_", "cor_"), term$prefix, name, "|", term$group)
   term

@@ -46,9 +46,11 @@ smooths_in_frame <- function(term, frame) {
     bad_input("a variable of `", term$label, "` is not finite.\nLeave out such rows with `subset`.")
   }
   usual <- inherits(term$specification, paste0(unit_free_bases, ".smooth.spec"))
-  if (usual && length(numbers)) {
+  span <- max(vapply(numbers, function(x) diff(range(x)), 0), 1e-300)
+  # In several variables the basis that mgcv keeps depends a little on the units.
+  if (usual && (length(numbers) == 1 || (length(numbers) > 1 && abs(log10(span)) > 5))) {
     term$centres <- lapply(numbers, min)
-    term$unit <- 2^round(log2(max(vapply(numbers, function(x) diff(range(x)), 0), 1e-300)))
+    term$unit <- 2^round(log2(span))
     data <- smooth_inputs(term, frame)
   }
   smooths <- blaming(

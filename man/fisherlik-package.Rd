@@ -6,7 +6,7 @@
 \alias{fisherlik-package}
 \title{fisherlik: Likelihood Inference Without Start Values or False Convergence}
 \description{
-Fits distributions, regressions on any of their parameters, and log-likelihoods written in R by maximum likelihood, with censoring and truncation, in any units and at any sample size. Returns a checked maximum or the reason that none was found. Gives profile and small-sample intervals, tests, bootstraps and posteriors. Data may be in memory, files, databases or clusters.
+Fits distributions, regressions on any of their parameters with random effects and smooths, and log-likelihoods written in R by maximum likelihood, with censoring and truncation, in any units and at any sample size. Returns a checked maximum or the reason that none was found. Gives profile and small-sample intervals, tests, bootstraps and posteriors. Data may be in memory, files, databases or clusters.
 }
 \section{Outcomes}{
 

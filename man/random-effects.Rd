@@ -21,8 +21,9 @@ truncation, frequency weights and offsets.
 }
 
 
-Terms on different parameters are independent. The times of \code{ar1()} are whole numbers, or a
-factor whose levels are equally spaced. A level with no rows still counts as a step.
+Terms on different parameters are independent. The times of \code{ar1()} are a factor whose levels are
+one step apart, even if some have no rows, or whole numbers. The step is then the largest that
+divides every gap. Like mgcv's, a smooth of several variables treats a unit of each alike.
 
 \code{\link[=coef]{coef()}} has every parameter of the likelihood. After the coefficients come the spreads and
 correlations, on their own scale: \code{sd_(Intercept)|g}, \code{cor_x.(Intercept)|g}, and on another
@@ -48,8 +49,8 @@ is for binary responses in small groups.
 
 \code{reml = TRUE} also integrates over the main predictor's coefficients, which takes most of the bias
 out of the spreads. It is exact where the first row of the table is, and otherwise Laplace's. It
-needs no random term. Such fits can be compared only if their fixed terms are the same. The
-default is maximum likelihood, unlike \code{\link[lme4:lmer]{lme4::lmer()}}'s.
+needs no random term. Such fits can be compared only if their fixed terms are the same, which
+\code{\link[=anova]{anova()}} checks and \code{\link[=AIC]{AIC()}} cannot. The default is maximum likelihood, unlike \code{\link[lme4:lmer]{lme4::lmer()}}'s.
 
 Standard errors are from the observed information of all the parameters, so those of the
 coefficients allow for the error in the spreads, and can be a little above lme4's.
@@ -85,7 +86,7 @@ If no effect is left, the interval is by profile.
 
 With \code{allow.new.levels = TRUE} a new group has the effect 0, and intervals allow for its spread.
 A prediction interval is for a new response, in a new group for each term that \code{re.form} leaves
-out. It takes the spreads of the effects as known, so it is too narrow if the groups are few.
+out. It allows for the error in the spreads by Satterthwaite's rule.
 
 \link[=simulate.fisherlik_fit]{simulate()} and \code{\link[=bootstrap_mle]{bootstrap_mle()}} draw new effects for the groups, and
 keep the fitted smooths. emmeans works on a predictor that has no smooth.
@@ -94,12 +95,18 @@ keep the fitted smooths. emmeans works on a predictor that has no smooth.
 \section{Many fixed levels}{
 
 A fixed factor in the main formula can have up to a million levels, if it is in no interaction,
-has treatment contrasts, and the model has no random term. The family must have a single peak,
-as the usual ones of \code{glm()} and survival analysis do. Up to 2,000 columns the result is an
-ordinary regression. Beyond that the levels are absorbed: \code{\link[=coef]{coef()}} has the other parameters,
-\link[=mixed-methods]{fixef()} adds the levels, and both count in the AIC. A level whose values are all
-at one end has no finite estimate, and needs \code{limit = TRUE}. With few rows in each level, maximum
-likelihood is biased for spreads and for logistic coefficients, and a random effect does better.
+has treatment contrasts, and the model has no random term. With no intercept it must be the only
+factor. The family must have a single peak, as the usual ones of \code{glm()} and survival analysis do.
+
+Up to 2,000 columns the result is an ordinary regression. Beyond that the levels are absorbed:
+\code{\link[=coef]{coef()}} has the other parameters, \link[=mixed-methods]{fixef()} adds the levels, and both count in the
+AIC. What needs independent rows is then refused, as is a column that is constant within levels.
+A level whose values are all at one end needs \code{limit = TRUE}. It then has an infinite coefficient
+and no interval, and the first other level is the reference.
+
+With few rows in each level, maximum likelihood understates a spread, and so every standard error
+that rests on it. \code{reml = TRUE} corrects that. Maximum likelihood also overstates
+logistic coefficients, for which a random effect does better.
 }
 
 \section{On a cluster}{

@@ -73,7 +73,8 @@ Vector on_edges(const MarginalModel& model, const Evaluation& at) {
     Matrix loadings = term.loadings(point);
     for (Index column = 0, width = loadings.cols(); column < width; ++column) {
       const Index k = term.coordinate(column, column);
-      if (abs(loadings(column, column)) * sqrt(abs(at.hessian(k, k))) < kNoLoading &&
+      const bool turned = loadings(column, column) != at.point[k];
+      if (!turned && abs(at.point[k]) * sqrt(abs(at.hessian(k, k))) < kNoLoading &&
           at.hessian(k, k) < 0) {
         loadings(column, column) = 0;
         // Givens rotations hand the rest of the column to the later ones.
@@ -143,13 +144,7 @@ std::optional<Summit> at_edge(const MarginalLandscape& landscape, const Evaluati
 
 Summit highest_peak(const MarginalLandscape& landscape) {
   const MarginalModel& model = landscape.model();
-  Findings found = search(landscape, landscape.effort());
-  // A smooth's spread is never well known, and among many rows has not been seen with two peaks.
-  if (landscape.is_small() || model.fixed().strips().rows <= Landscape::kFewRows) {
-    for (const Start& start :
-         landscape.starts_beside(found.peaks.empty() ? Evaluation{} : found.peaks.front()))
-      search_from(landscape, start, landscape.effort(), found);
-  }
+  const Findings found = search(landscape, landscape.effort());
   const bool outdone =
       found.failure &&
       (found.peaks.empty() || rise(found.peaks.front(), found.failure->at) > kNearlySettled);

@@ -45,6 +45,8 @@ class Landscape {
   virtual Vector usual_start() const = 0;
   // The usual one first.
   virtual std::vector<Start> starts() const = 0;
+  // Further starts, chosen in the light of the highest peak so far, if any is finite.
+  virtual std::vector<Start> starts_beside(const Evaluation& /*peak*/) const { return {}; }
   // Holding a parameter can make peaks that the whole likelihood lacks.
   virtual std::vector<Start> starts_if_held() const { return starts(); }
   virtual std::optional<LadderPlan> ladder() const { return std::nullopt; }

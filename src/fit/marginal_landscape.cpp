@@ -30,6 +30,12 @@ constexpr std::array kOtherSpreads{0.02, 6.0};
 constexpr double kNarrowerResidual = 2;
 constexpr double kFewRowsInGroup = 5;
 constexpr double kFarSpread = 8;
+// A smooth's rungs are this factor apart, and end where each effect's precision is this many times
+// its prior's.
+constexpr double kRungRatio = 3;
+constexpr double kDetermined = 5;
+constexpr int kMostRungs = 14;
+constexpr Effort kOnRung{1e-2, 8};
 // Eigenvalues of a unit-diagonal information: below the first it is looked at again with more care,
 // and below the second it is level.
 constexpr double kDoubtfulCurvature = 1e-3;
@@ -111,52 +117,82 @@ Vector MarginalLandscape::usual_start() const {
   return *(start_ = point);
 }
 
+// Where the data say little of a term, it can have one peak at 0 and another inside.
+void MarginalLandscape::add_other_spreads(const EffectTerm& term,
+                                          std::vector<Start>& starts) const {
+  const RegressionModel& fixed = model_.fixed();
+  const auto changed = [&]() -> Vector& { return starts.emplace_back(Start{usual_start()}).point; };
+  for (const double factor : kOtherSpreads) {
+    changed().segment(term.first_coordinate, term.has_matrix() ? term.size() : 1) *= factor;
+    if (term.structure() == Structure::serial)
+      changed()[term.first_coordinate + 1] = factor < 1 ? -0.8 : 0.9;
+  }
+  // Without it, the other terms may explain nearly all.
+  const Predictor* residual = fixed.predictors().free_at(fixed.family().spread);
+  if (residual != nullptr && residual->lone && fixed.strips().rows <= kStripRows) {
+    Vector& point = changed();
+    point.tail(model_.size() - fixed.size()) *= kOtherSpreads[1];
+    point.segment(term.first_coordinate, term.size()) *= kOtherSpreads[0];
+    point[residual->first] -= kNarrowerResidual;
+  }
+  // A few rows with two outcomes may be nearly separated within their groups.
+  if (fixed.family().support == Support::binary &&
+      model_.integration() == Integration::quadrature &&
+      fixed.response().size() < kFewRowsInGroup * static_cast<double>(term.effects()) &&
+      is_small()) {
+    Vector& point = changed();
+    point.head(fixed.size()) *= kFarSpread / 2;
+    for (Index column = 0; column < spread_count(term); ++column)
+      point[term.coordinate(column, column)] = kFarSpread;
+  }
+  // A singular covariance has a peak for each sign of its correlation.
+  for (Index row = 1; term.has_matrix() && row < term.width(); ++row) {
+    for (const double sign : {-1.0, 1.0}) {
+      Vector& point = changed();
+      point[term.coordinate(row, 0)] = 2 * sign * point[term.coordinate(row, row)];
+      point[term.coordinate(row, row)] *= kOtherSpreads[0];
+    }
+  }
+}
+
+// A smooth's columns differ in size by orders of magnitude, so a quick wiggle can have a peak of
+// its own, far beyond the first. The profile is followed until the data determine every column, and
+// each rung at which it has turned up is a start.
+void MarginalLandscape::add_wigglier(const EffectTerm& term, const Evaluation& peak,
+                                     std::vector<Start>& starts) const {
+  const Index k = term.first_coordinate;
+  Vector point = peak.finite() ? peak.point : usual_start();
+  point[k] = larger(point[k], usual_start()[k] / kRungRatio);
+  double height = peak.value;
+  bool rising = false;
+  for (int rung = 0; rung < kMostRungs; ++rung) {
+    const std::optional<Mode> mode = model_.mode_near(point);
+    if (!mode || mode->diagonal.segment(term.first_effect, term.effects()).minCoeff() > kDetermined)
+      break;
+    point[k] *= kRungRatio;
+    Box held = within_reason().box();
+    held.lower[k] = held.upper[k] = point[k];
+    const Evaluation found = approach(held, point, kOnRung);
+    if (!found.finite()) break;
+    const bool higher = found.value > std::exchange(height, found.value);
+    if (higher && rising) starts.pop_back();
+    rising = higher || found.gradient[k] > 0;
+    point = found.point;
+    if (rising) starts.push_back({point});
+  }
+}
+
 std::vector<Start> MarginalLandscape::starts_beside(const Evaluation& peak) const {
   std::vector<Start> starts;
-  const Predictor* residual = model_.fixed().predictors().free_at(model_.fixed().family().spread);
   for (const EffectTerm& term : model_.effects().terms()) {
-    bool weak = !peak.finite();
-    for (Index column = 0; !weak && column < spread_count(term); ++column) {
+    if (term.structure() == Structure::spherical) add_wigglier(term, peak, starts);
+    bool weak = false;
+    for (Index column = 0; column < spread_count(term); ++column) {
       const Index k = term.coordinate(column, column);
-      weak = abs(peak.point[k]) * sqrt(abs(peak.hessian(k, k))) < kWeakSpread;
+      weak = weak || !peak.finite() ||
+             abs(peak.point[k]) * sqrt(abs(peak.hessian(k, k))) < kWeakSpread;
     }
-    if (!weak || term.size() == 0) continue;
-    for (const double factor : kOtherSpreads) {
-      Vector point = usual_start();
-      point.segment(term.first_coordinate, term.has_matrix() ? term.size() : 1) *= factor;
-      starts.push_back({point});
-      if (residual != nullptr && residual->lone && factor < 1 &&
-          model_.fixed().strips().rows <= kStripRows) {
-        // The other terms then explain nearly all.
-        point.tail(model_.size() - model_.fixed().size()) *= kOtherSpreads[1];
-        point[residual->first] -= kNarrowerResidual;
-        starts.push_back({point});
-      }
-      if (term.structure() != Structure::serial) continue;
-      starts.emplace_back();
-      starts.back().point = usual_start();
-      starts.back().point[term.first_coordinate + 1] = factor < 1 ? -0.8 : 0.9;
-    }
-    // A few rows with two outcomes may be nearly separated within their groups.
-    if (model_.fixed().family().support == Support::binary && term.is_grouped() &&
-        model_.integration() == Integration::quadrature &&
-        model_.fixed().response().size() < kFewRowsInGroup * static_cast<double>(term.effects()) &&
-        is_small()) {
-      Vector point = usual_start();
-      point.head(model_.fixed().size()) *= kFarSpread / 2;
-      for (Index column = 0; column < spread_count(term); ++column)
-        point[term.coordinate(column, column)] = kFarSpread;
-      starts.push_back({point});
-    }
-    // A singular covariance has a peak for each sign of its correlation.
-    for (Index row = 1; term.has_matrix() && row < term.width(); ++row) {
-      for (const double sign : {-1.0, 1.0}) {
-        Vector point = usual_start();
-        point[term.coordinate(row, 0)] = 2 * sign * point[term.coordinate(row, row)];
-        point[term.coordinate(row, row)] *= kOtherSpreads[0];
-        starts.push_back({point});
-      }
-    }
+    if (weak && model_.fixed().strips().rows <= kFewRows) add_other_spreads(term, starts);
   }
   return starts;
 }
@@ -189,18 +225,22 @@ Boxed MarginalLandscape::within_reason() const {
   return boxed;
 }
 
+Evaluation MarginalLandscape::approach(const Box& box, const Vector& start,
+                                       const Effort& effort) const {
+  const Secant secant(box, [this](const Vector& at, bool guess) {
+    return guess ? model_.rough_at(at) : model_.slope_at(at);
+  });
+  return maximise(secant, start, effort).at;
+}
+
 std::vector<Solution> MarginalLandscape::climb(const Vector& start, const Effort& effort) const {
   const Boxed boxed = within_reason();
   Vector point = boxed.box().clamp(start);
   const bool by_differences =
       model_.integration() == Integration::closed || model_.integration() == Integration::laplace;
   if (by_differences && !model_.is_shared_out() &&
-      model_.fixed().strips().rows >= kRowsWorthSecants) {
-    const Secant secant(boxed.box(), [this](const Vector& at, bool guess) {
-      return guess ? model_.rough_at(at) : model_.slope_at(at);
-    });
-    point = maximise(secant, point, kBySecants).at.point;
-  }
+      model_.fixed().strips().rows >= kRowsWorthSecants)
+    point = approach(boxed.box(), point, kBySecants).point;
   if (model_.thinning() > 1) {
     const Solution rough =
         maximise(ByQuadrature(model_, boxed.box(), model_.thinning()), point, kOnFewBlocks);
@@ -247,6 +287,11 @@ bool MarginalLandscape::is_regular(const Solution& solution) const {
 Vector MarginalLandscape::in_order(const Vector& point) const {
   Vector sorted = point;
   sorted.head(model_.fixed().size()) = regression_.in_order(point.head(model_.fixed().size()));
+  // If every gap between times is even, a correlation's sign is unknown.
+  for (const EffectTerm& term : model_.effects().terms()) {
+    if (term.structure() == Structure::serial)
+      sorted[term.first_coordinate + 1] = abs(point[term.first_coordinate + 1]);
+  }
   return sorted;
 }
 

@@ -16,12 +16,12 @@ class MarginalLandscape : public Landscape {
   Vector usual_start() const override;
   std::vector<Start> starts() const override { return {{usual_start()}}; }
   std::vector<Start> starts_if_held() const override;
-  // Where the data say little of a term, it can have one peak at 0 and another inside.
-  std::vector<Start> starts_beside(const Evaluation& peak) const;
+  std::vector<Start> starts_beside(const Evaluation& peak) const override;
   Vector made_feasible(Vector point) const override;
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
   bool is_regular(const Solution& solution) const override;
   Vector in_order(const Vector& point) const override;
+  bool is_in_order(const Vector&) const override { return true; }
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
   bool has_corners() const override { return regression_.has_corners(); }
   bool may_have_ridges() const override { return is_small(); }
@@ -36,6 +36,10 @@ class MarginalLandscape : public Landscape {
 
  private:
   Vector fixed_start() const;
+  void add_other_spreads(const EffectTerm& term, std::vector<Start>& starts) const;
+  void add_wigglier(const EffectTerm& term, const Evaluation& peak,
+                    std::vector<Start>& starts) const;
+  Evaluation approach(const Box& box, const Vector& start, const Effort& effort) const;
   Evaluation fixed_part(const Evaluation& at) const;
   Boxed within_reason() const;
   bool is_dear() const;

@@ -99,6 +99,9 @@ void search_from(const Landscape& landscape, const Start& start, const Effort& e
 Findings search(const Landscape& landscape, const Effort& effort) {
   Findings found;
   for (const Start& start : landscape.starts()) search_from(landscape, start, effort, found);
+  for (const Start& start :
+       landscape.starts_beside(found.peaks.empty() ? Evaluation{} : found.peaks.front()))
+    search_from(landscape, start, effort, found);
   if (const std::optional<LadderPlan> plan = landscape.ladder()) {
     found.ladder = climb_ladder(landscape.model(), *plan);
     for (const Evaluation& rough : found.ladder.peaks) {

@@ -2,25 +2,31 @@
 
 #include "base/refusal.h"
 #include "infer/predictions.h"
+#include "math/rmath.h"
 #include "math/roots.h"
+#include "math/standard_laws.h"
 
 namespace fisherlik {
 namespace {
 
-// The main level's nodes are equally spaced out to this many standard deviations, at most this
-// many of the law's widths apart, and at most this many on each side.
-constexpr double kLevelReach = 5;
+// The main level's nodes are equally spaced out to this many standard deviations past the limit's
+// score, at most this many of the law's widths apart, and at most this many on each side.
+constexpr double kLevelReach = 4;
 constexpr double kWidthsApart = 0.8;
 constexpr double kMostLevelNodes = 1000;
 // The other levels take the three-point Gauss-Hermite rule, up to this many of them.
 constexpr Index kMostOtherLevels = 4;
 constexpr double kLimitShareOfWidth = 1e-7;
+constexpr double kVarianceStep = 1e-5;
+constexpr double kLeastDegrees = 1;
+// A Normal tail beyond this score is near underflow.
+constexpr double kFurthestReach = 35;
 
 // A row's law, averaged over its levels.
 class AverageLaw {
  public:
   AverageLaw(const Predictors& rows, const Values& coordinates, Matrix covariance,
-             const Frame& frame) {
+             const Frame& frame, double score) {
     const Family& family = rows.family();
     const int main = family.main;
     struct Node {
@@ -44,9 +50,9 @@ class AverageLaw {
     const double spread = sqrt(larger(covariance(main, main), 0));
     const double width =
         frame.axis == Axis::count ? bulk_.width / (1 + bulk_.centre) / 2 : bulk_.width;
-    const double step =
-        std::clamp(kWidthsApart * width / spread, kLevelReach / kMostLevelNodes, kWidthsApart);
-    const int reach = static_cast<int>(kLevelReach / step);
+    const double step = std::clamp(kWidthsApart * width / spread,
+                                   (kLevelReach + score) / kMostLevelNodes, kWidthsApart);
+    const int reach = static_cast<int>((kLevelReach + score) / step);
     bulk_.centre += middle.shift();
     for (const Node& node : nodes) {
       for (int k = -reach; k <= reach; ++k) {
@@ -89,6 +95,41 @@ class AverageLaw {
   Bulk bulk_{};
 };
 
+// The variance, on the main level's scale, that a row's own law has.
+double own_variance(const Family& family, const Values& coordinates, const Frame& frame) {
+  const Bulk bulk = RowLaw::of_row(family, coordinates, frame).distribution().bulk();
+  return std::pow(frame.axis == Axis::count ? bulk.width / (1 + bulk.centre) : bulk.width, 2);
+}
+
+// The Normal score that a limit must have, if the variances are estimated: Student's, with
+// Satterthwaite's degrees of freedom. In a Normal linear model that is exact.
+double reach_for(double level, const LevelErrors& errors, const LevelErrors::Parts& parts,
+                 const Values& coordinates, const Frame& frame) {
+  const Predictors& rows = errors.rows();
+  const double own = own_variance(rows.family(), coordinates, frame);
+  Vector error = parts.fresh_error;
+  for (const Predictor& one : rows.all()) {
+    if (one.place == rows.family().main || one.width() == 0) continue;
+    const auto moved = [&](double step) {
+      Values beside = coordinates;
+      beside[one.place] = bent(one.bend, unbent(one.bend, coordinates[one.place]) + step);
+      return log(own_variance(rows.family(), beside, frame));
+    };
+    const double slope = own * (moved(kVarianceStep) - log(own)) / kVarianceStep;
+    if (std::isfinite(slope)) error += slope * parts.estimated.col(one.place);
+  }
+  const double degrees =
+      larger(2 * std::pow(own + parts.fresh, 2) / error.squaredNorm(), kLeastDegrees);
+  if (!std::isfinite(degrees)) return normal_quantile((1 - level) / 2, Tail::upper);
+  // Maximum likelihood has not paid for the main coefficients.
+  const double share =
+      static_cast<double>(rows.main().width()) / errors.model().fixed().response().size();
+  const double left =
+      errors.model().options().reml ? degrees : larger(degrees - larger(share * degrees, 1), 1);
+  return smaller(student_quantile((1 - level) / 2, left, Tail::upper) * sqrt(degrees / left),
+                 kFurthestReach);
+}
+
 template <class Visit>
 Matrix for_each_new_row(const LevelErrors& errors, const Vector& maximum, Index columns,
                         Visit visit) {
@@ -100,11 +141,11 @@ Matrix for_each_new_row(const LevelErrors& errors, const Vector& maximum, Index 
     progress.reach(strip * kStripRows);
     rows.place(maximum, strip, work);
     for_each_block(work.rows.size, 8, [&](std::size_t i) {
-      const Matrix covariance = errors.covariance(work, i);
+      const LevelErrors::Parts parts = errors.of_row(work, i);
       const Values coordinates = work.coordinates(i);
-      if (covariance.allFinite() && std::all_of(coordinates.begin(), coordinates.end(),
-                                                [](double x) { return std::isfinite(x); }))
-        results.row(static_cast<Index>(work.row(i))) = visit(work, i, covariance);
+      if (parts.covariance().allFinite() && std::all_of(coordinates.begin(), coordinates.end(),
+                                                        [](double x) { return std::isfinite(x); }))
+        results.row(static_cast<Index>(work.row(i))) = visit(work, i, parts);
     });
   }
   return results;
@@ -122,6 +163,7 @@ LevelErrors::LevelErrors(const MarginalModel& model, const Vector& maximum, cons
       inverse_(mode_.factor.selected_inverse()),
       motion_(model.motion_of_effects(maximum).transpose()) {
   for (std::size_t k = 0; k < terms_.size(); ++k) {
+    terms_[k].first_coordinate = model.effects().terms()[k].first_coordinate;
     terms_[k].first_effect = model.effects().terms()[k].first_effect;
     loadings_.push_back(model.effects().terms()[k].loadings(maximum));
   }
@@ -142,7 +184,7 @@ void LevelErrors::add_conditional(const std::vector<Entry>& entries, Matrix& cov
   }
 }
 
-Matrix LevelErrors::covariance(const Workspace& work, std::size_t i) const {
+LevelErrors::Parts LevelErrors::of_row(const Workspace& work, std::size_t i) const {
   const int places = rows_.family().size();
   const std::size_t row = work.row(i);
   Matrix result = Matrix::Zero(places, places);
@@ -150,6 +192,8 @@ Matrix LevelErrors::covariance(const Workspace& work, std::size_t i) const {
   for (int place = 0; place < places; ++place)
     gradients.col(place) = rows_.gradient_of(Term::variable(0, place), work, i, model_.size());
   std::vector<Entry> entries;
+  double fresh = 0;
+  Vector fresh_gradient = Vector::Zero(model_.size());
   for (std::size_t k = 0; k < terms_.size(); ++k) {
     const EffectTerm& term = terms_[k];
     if (term.formula().z.rows == 0) continue;
@@ -158,6 +202,12 @@ Matrix LevelErrors::covariance(const Workspace& work, std::size_t i) const {
         term.has_matrix() ? transpose_times(loadings_[k], z) : Vector(z * loadings_[k](0, 0));
     if (term.is_grouped() && term.formula().level[row] < 1) {
       result(term.place(), term.place()) += loaded.squaredNorm();
+      if (term.place() != rows_.family().main) continue;
+      fresh += loaded.squaredNorm();
+      for (Index column = 0; column < term.width(); ++column) {
+        for (Index j = column; j < term.width(); ++j)
+          fresh_gradient[term.coordinate(j, column)] += 2 * loaded[column] * z[j];
+      }
       continue;
     }
     gradients.col(term.place()) += times(motion_.middleCols(term.effect_of(row), term.width()), z);
@@ -168,13 +218,14 @@ Matrix LevelErrors::covariance(const Workspace& work, std::size_t i) const {
   Matrix spreads(errors_.local().gradient.size(), places);
   for (int place = 0; place < places; ++place)
     spreads.col(place) = errors_.of(gradients.col(place));
-  return result + product(spreads.transpose(), spreads);
+  return {std::move(result), std::move(spreads), fresh, errors_.of(fresh_gradient)};
 }
 
 Vector predictor_errors(const LevelErrors& errors, const Predictor& predictor,
                         const Vector& maximum) {
   return for_each_new_row(
-      errors, maximum, 1, [&](const Workspace&, std::size_t, const Matrix& covariance) {
+      errors, maximum, 1, [&](const Workspace&, std::size_t, const LevelErrors::Parts& parts) {
+        const Matrix covariance = parts.covariance();
         return Vector::Constant(
             1, abs(predictor.unit) * sqrt(covariance(predictor.place, predictor.place)));
       });
@@ -183,7 +234,9 @@ Vector predictor_errors(const LevelErrors& errors, const Predictor& predictor,
 Matrix conditional_limits(const Prediction& prediction, const LevelErrors& errors,
                           const Vector& maximum, double goal) {
   return for_each_new_row(
-      errors, maximum, 3, [&](const Workspace& work, std::size_t i, const Matrix& covariance) {
+      errors, maximum, 3,
+      [&](const Workspace& work, std::size_t i, const LevelErrors::Parts& parts) {
+        const Matrix covariance = parts.covariance();
         const Term term = prediction.at(work, i);
         const Vector slopes = Vector::NullaryExpr(
             covariance.rows(), [&](Index place) { return term.slope(static_cast<int>(place)); });
@@ -198,13 +251,19 @@ Matrix conditional_limits(const Prediction& prediction, const LevelErrors& error
 
 Matrix new_response_limits(const LevelErrors& errors, const Vector& trials, const Vector& maximum,
                            double level) {
+  const int main = errors.rows().family().main;
   return for_each_new_row(
-      errors, maximum, 2, [&](const Workspace& work, std::size_t i, const Matrix& covariance) {
+      errors, maximum, 2,
+      [&](const Workspace& work, std::size_t i, const LevelErrors::Parts& parts) {
         Frame frame = errors.rows().frame();
         frame.trials = trials[static_cast<Index>(work.row(i)) % trials.size()];
-        const AverageLaw law(errors.rows(), work.coordinates(i), covariance, frame);
-        return Eigen::RowVector2d(restore(frame, law.quantile((1 - level) / 2, Tail::lower)),
-                                  restore(frame, law.quantile((1 - level) / 2, Tail::upper)));
+        Matrix covariance = parts.given;
+        covariance(main, main) += parts.estimated.col(main).squaredNorm();
+        const double reach = reach_for(level, errors, parts, work.coordinates(i), frame);
+        const AverageLaw law(errors.rows(), work.coordinates(i), covariance, frame, reach);
+        const double tail = exp(StandardNormal::log_survival(Jet<double, 1>(reach)).value);
+        return Eigen::RowVector2d(restore(frame, law.quantile(tail, Tail::lower)),
+                                  restore(frame, law.quantile(tail, Tail::upper)));
       });
 }
 

@@ -16,8 +16,19 @@ class LevelErrors {
               std::vector<EffectTerm> terms);
 
   const Predictors& rows() const { return rows_; }
-  // Of the levels at each place, for row i of a strip.
-  Matrix covariance(const Workspace& work, std::size_t i) const;
+  // The errors in a row's levels, one at each place.
+  struct Parts {
+    Matrix given;      // their covariance given the estimates
+    Matrix estimated;  // a column for each: the rest, as a combination of standard Normal variables
+    // What new groups add to the main one's variance, and the error in that as such a combination.
+    double fresh = 0;
+    Vector fresh_error;
+
+    Matrix covariance() const { return given + product(estimated.transpose(), estimated); }
+  };
+  // For row i of a strip.
+  Parts of_row(const Workspace& work, std::size_t i) const;
+  const MarginalModel& model() const { return model_; }
 
  private:
   struct Entry {

@@ -121,11 +121,14 @@ std::vector<Index> MarginalModel::voided_by(Index parameter) const {
 // The restricted likelihood is an integral over the coefficients in the user's units.
 double MarginalModel::constant() const {
   double sum = fixed().constant();
-  const Predictor& main = fixed().predictors().main();
-  const Matrix& basis = main.columns.basis().matrix;
-  for (Index j = 0, column = 0; restricted_ && j < basis.rows(); ++j) {
-    if (basis.row(j).any())
-      sum += kLogRootTwoPi + log(abs(main.unit)) + log(abs(basis(j, column++)));
+  if (!restricted_) return sum;
+  for (const EffectTerm& term : restricted_->effects().terms()) {
+    const Matrix& basis = term.basis().matrix;
+    for (Index j = 0, column = 0; term.structure() == Structure::flat && j < basis.rows(); ++j) {
+      if (basis.row(j).any())
+        sum += static_cast<double>(term.formula().levels) *
+               (kLogRootTwoPi + log(abs(term.unit())) + log(abs(basis(j, column++))));
+    }
   }
   return sum;
 }
@@ -139,6 +142,12 @@ Box MarginalModel::firm_box(const Vector& point) const {
     const Index k = term.first_coordinate + 1;
     if (term.structure() == Structure::serial && point[k - 1] == 0)
       firm.lower[k] = firm.upper[k] = point[k];
+    for (Index column = 0; term.has_matrix() && column < term.width(); ++column) {
+      const Index first = term.coordinate(column, column);
+      const Index count = term.width() - column;
+      if (point.segment(first, count).isZero(0))
+        firm.lower.segment(first, count) = firm.upper.segment(first, count).setZero();
+    }
   }
   return firm;
 }
@@ -253,7 +262,7 @@ Evaluation MarginalModel::by_differences(const Vector& point, bool central) cons
   Evaluation here = slope_from(point, starts_, &mode);
   if (!here.finite() || !mode) return {point};
   const Matrix known = laplace_.fixed_hessian(point, *mode);
-  const Index exact = integration_ == Integration::none ? fixed().size()
+  const Index exact = integration_ == Integration::none && !restricted_ ? fixed().size()
                       : integration_ == Integration::closed || restricted_
                           ? fixed().predictors().main().width()
                           : 0;
@@ -357,8 +366,9 @@ Evaluation MarginalModel::evaluate(const Vector& point, bool careful) const {
     for (Index column = 0; term.has_matrix() && column < term.width(); ++column) {
       const Index first = term.coordinate(column, column);
       if (!point.segment(first, term.width() - column).isZero(0)) continue;
-      for (Index k = first + 1; k < first + term.width() - column; ++k) {
-        if (abs(result.hessian(k, k)) < kCentralStep * abs(result.hessian(first, first)))
+      for (Index row = column + 1; row < term.width(); ++row) {
+        const Index k = term.coordinate(row, column);
+        if (point[term.coordinate(row, row)] != 0)
           result.hessian(k, k) = -abs(result.hessian(first, first));
       }
     }

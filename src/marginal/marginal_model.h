@@ -68,7 +68,7 @@ class MarginalModel : public Model {
   Integration integration() const { return integration_; }
   const MarginalOptions& options() const { return options_; }
   bool is_shared_out() const { return static_cast<bool>(shared_out_); }
-  // The box, with each serial correlation held whose spread is 0, so that it means nothing.
+  // The box, holding each column of loadings that is 0, and a serial correlation whose spread is.
   Box firm_box(const Vector& point) const;
   // A correlation over time has no precision matrix at 1 or -1. This is the nearest point that has.
   Vector inside_ends(Vector point) const;

@@ -109,6 +109,9 @@ double Profile::width_of(const Evaluation& target) const {
     if (model.whitener && std::count(model.free.begin(), model.free.end(), i) > 0) continue;
     const double firmness = abs(maximum_.gradient[i]) + sqrt(abs(maximum_.hessian(i, i)));
     width += abs(target.gradient[i]) / firmness;
+    // The square of a spread that is 0.
+    if (target.gradient[i] == 0 && firmness > 0)
+      width += abs(target.hessian(i, i)) / (firmness * firmness);
   }
   if (width == 0 && model.whitener) {
     width = congruent(model.restrict(target.hessian), *model.whitener).norm();

@@ -27,7 +27,9 @@ class Secant : public Objective {
     guesses_ += guess ? 1 : 0;
     if (!guess) here.hessian = updated(here);
     // With no slope, the solver stops.
-    if (!guess && LocalModel(here, box_).decrement < kNear) here.gradient.setZero();
+    if (const LocalModel local(here, box_); !guess && local.decrement < kNear) {
+      for (const Index k : local.free) here.gradient[k] = 0;
+    }
     // The solver will not move to a lower point, so that says nothing of where it stands.
     if (here.value > last_.value - here.noise) last_ = here;
     return here;

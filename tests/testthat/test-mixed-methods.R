@@ -47,15 +47,19 @@ test_that("a group's error is its conditional variance and the delta method's, b
   found <- predict(intercepts, stranger, se.fit = TRUE, allow.new.levels = TRUE)
   expect_digits(found$se.fit, sqrt(variance), 6)
   limits <- predict(intercepts, stranger, "response", interval = "prediction", re.form = NA)
-  expect_digits(limits[3] - limits[1], qnorm(0.975) * sqrt(variance + exp(2 * p[3])), 2)
+  slopes <- c(0, 0, 2 * exp(2 * p[3]), 2 * p[4])
+  degrees <- 2 * (exp(2 * p[3]) + p[4]^2)^2 / c(slopes %*% vcov(intercepts) %*% slopes)
+  reach <- qt(0.975, degrees - 1) * sqrt(degrees / (degrees - 1))
+  expect_digits(limits[3] - limits[1], reach * sqrt(variance + exp(2 * p[3])), 5)
 })
 
 test_that("a new count in a new group has the quantiles of the mixture", {
-  counts <- fit_mle(round(Reaction / 10) ~ (1 | Subject), "pois", sleep)
+  many <- withr::with_seed(1, data.frame(g = gl(2000, 3), y = rpois(6000, exp(rep(rnorm(2000, 2, 0.5), each = 3)))))
+  counts <- fit_mle(y ~ (1 | g), "pois", many)
   spread <- sqrt(coef(counts)[[2]]^2 + vcov(counts)[1, 1])
   rates <- exp(coef(counts)[[1]] + spread * qnorm(ppoints(4000)))
   cdf <- vapply(0:100, function(k) mean(ppois(k, rates)), 0)
-  limits <- predict(counts, sleep[1, ], "response", interval = "prediction", re.form = NA)
+  limits <- predict(counts, many[1, ], "response", interval = "prediction", re.form = NA)
   expect_identical(unname(limits[, 2:3]), c(sum(cdf < 0.025), sum(cdf < 0.975)) + 0)
 })
 
@@ -151,4 +155,37 @@ test_that("a saved fit gives the same intervals and predictions", {
   expect_identical(confint(readRDS(path), 4), confint(intercepts, 4))
   damaged <- replace(intercepts, "effect_bases", list(list()))
   expect_bad_input(confint(damaged), "damaged")
+})
+
+test_that("a prediction interval under REML with no random term is lm's", {
+  few <- cars[1:8, ]
+  new <- data.frame(speed = 20)
+  found <- predict(fit_mle(dist ~ speed, "norm", few, reml = TRUE), new, "response", interval = "prediction")
+  expect_digits(found, predict(lm(dist ~ speed, few), new, interval = "prediction"), 4)
+})
+
+test_that("step() and add1() keep the random terms", {
+  stepped <- step(intercepts, trace = 0)
+  expect_identical(coef(update(stepped)), coef(intercepts))
+  wider <- update(intercepts, . ~ . + I(Days^2))
+  expect_digits(add1(intercepts, ~ . + I(Days^2))$AIC, c(AIC(intercepts), AIC(wider)), 9)
+  grown <- step(update(intercepts, . ~ . - Days), ~ . + Days, trace = 0)
+  expect_digits(logLik(grown), logLik(intercepts), 9)
+  expect_named(coef(fit_mle(terms(dist ~ speed), "norm", cars)), c("(Intercept)", "speed", "sd:(Intercept)"))
+})
+
+test_that("times that are a month apart are one step apart", {
+  serial <- fit_mle(Reaction ~ ar1(Days + 0 | Subject), "norm", sleep)
+  expect_equal(coef(update(serial, data = transform(sleep, Days = 7 + 30 * Days))), coef(serial))
+  even <- update(serial, data = transform(sleep, Days = factor(2 * Days, 0:18)))
+  expect_digits(coef(even)[[4]], sqrt(coef(serial)[[4]]), 6)
+})
+
+test_that("a spread of 0 leaves intervals for its square, and Wald tests of the rest", {
+  flat <- fit_mle(Yield ~ (1 | Batch), "norm", lme4::Dyestuff2)
+  expect_digits(confint(transform(flat, v = `sd_(Intercept)|Batch`^2)), confint(flat, 3)^2, 5)
+  skip_if_not_installed("car")
+  data <- cbind(lme4::Dyestuff2, x = sin(1:30))
+  sloped <- fit_mle(Yield ~ x + (1 | Batch), "norm", data)
+  expect_digits(car::Anova(sloped)$Chisq[1], anova(lm(Yield ~ x, data))$F[1] * 30 / 28, 6)
 })

@@ -10,7 +10,8 @@ new <- data.frame(x = c(0.1, 0.5, 1.05), z = c(0.3, 0.9, 0.5), g = c("1", "3", "
 test_that("smooths have mgcv's curves under REML, for each kind of basis", {
   formulas <- c(
     y ~ s(x) + s(z, bs = "cr"), y ~ s(x, z), y ~ g + s(x, by = g, bs = "ps"), y ~ s(x, by = z),
-    y ~ s(x, bs = "cc") + s(h, bs = "re"), y ~ s(x, bs = "cs") + z, y ~ s(x, g, bs = "fs", k = 5)
+    y ~ s(x, bs = "cc") + s(h, bs = "re"), y ~ s(x, bs = "cs") + z, y ~ s(x, g, bs = "fs", k = 5),
+    y ~ s(x, bs = "gp"), y ~ s(I(30 * x), I(40 * z))
   )
   for (formula in formulas) {
     fit <- fit_mle(formula, "norm", data, reml = TRUE)
@@ -61,4 +62,12 @@ test_that("a smooth that is no random effect is refused", {
   expect_bad_input(fit_mle(y ~ s(x, sp = 1), "norm", data), "`sp`")
   expect_bad_input(fit_mle(y ~ s(as.integer(g)), "norm", data), "smaller `k`")
   expect_bad_input(fit_mle(y ~ g:s(x), "norm", data), "by = g")
+})
+
+test_that("a quick wiggle is found beyond the peak at a straight line", {
+  months <- data.frame(y = as.numeric(nottem)[1:96], t = 1:96)
+  fit <- fit_mle(y ~ s(t, k = 30), "norm", months)
+  wiggly <- mgcv::gam(y ~ s(t, k = 30), data = months, method = "ML", in.out = list(sp = 1e-5, scale = 6))
+  expect_digits(fitted(fit), fitted(wiggly), 3)
+  expect_gt(logLik(fit), logLik(lm(y ~ t, months)) + 40)
 })
