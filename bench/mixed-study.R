@@ -63,7 +63,11 @@ judge_exact <- function(design, fit, peers) {
     value <- c(quietly(helpers$plain_marginal_at(design, scaled, step = step)), NA)[1]
     if (design$family == "norm" || isTRUE(abs(value - ours) < tolerance)) break
   }
-  if (any(vapply(peers, plain_at, 0, design = design, step = step) > ours + tolerance, na.rm = TRUE)) {
+  # A peer with no residual left is on a spike, unless we are at that limit too.
+  spikes <- design$family == "norm" && sigma(scaled) > 0
+  peers <- Filter(function(peer) !spikes || peer$residual > 1e-3, peers)
+  beats <- function(peer, step) isTRUE(plain_at(design, peer, step = step) > ours + tolerance)
+  if (any(vapply(peers, function(peer) beats(peer, step) && beats(peer, 0.02), NA))) {
     return("lower")
   }
   if (is.na(value)) "unconfirmed" else if (abs(value - ours) > tolerance) "wrong value" else "right"
@@ -86,7 +90,8 @@ judge_refusal <- function(design, refusal, peers, exact) {
     spreads <- c(peer$coefficients, peer$spreads)
     if (design$family == "norm") peer$residual < 1e-2 else max(abs(spreads), na.rm = TRUE) > 10
   }
-  if (length(peers) == 0 || any(vapply(peers, runs_off, NA))) {
+  pure <- design$family == "bernoulli" && all(tapply(design$data$y, design$data$g, mean) %in% 0:1)
+  if (pure || length(peers) == 0 || any(vapply(peers, runs_off, NA))) {
     return("no maximum")
   }
   if (!exact) {
@@ -166,9 +171,10 @@ writeLines(c(
   vapply(parts, function(rows) line(rows$family[1], rows$way[1], counts(rows)), ""),
   line("all", "", counts(outcomes)), "",
   "- **Right:** on the exact likelihood, plain R gives our value at our estimates and no more at",
-  "  either peer's, to 1e-5. On Laplace's, glmmTMB's maximum is no higher than ours.",
-  "- **No maximum:** the fit was refused, and a peer or a search in plain R ran off, or ended on a",
-  "  level ridge.",
+  "  either peer's, to 1e-5, unless that is on a spike with no residual. On Laplace's, glmmTMB's",
+  "  maximum is no higher than ours.",
+  "- **No maximum:** the fit was refused, and no group had both outcomes, or a peer or a search in",
+  "  plain R ran off or ended on a level ridge.",
   "- **Lower, wrong value, depends on the units:** faults of ours.",
   "- **Unconfirmed:** a refusal that those searches did not bear out, or a fit at which plain R's",
   "  covariance is singular.",

@@ -27,7 +27,10 @@ constexpr double kAbsurdSpread = 30;
 // multiples of its start.
 constexpr double kWeakSpread = 3.5;
 constexpr std::array kOtherSpreads{0.02, 6.0};
-constexpr double kNarrowerResidual = 2;
+// So many starts for each loading, whose logs are up to this far from the usual ones.
+constexpr int kScatteredEach = 12;
+constexpr double kSpreadScatter = 2.5;
+// With fewer binary rows than this for each effect, this spread is tried too.
 constexpr double kFewRowsInGroup = 5;
 constexpr double kFarSpread = 8;
 // A smooth's rungs are this factor apart, and end where each effect's precision is this many times
@@ -127,14 +130,6 @@ void MarginalLandscape::add_other_spreads(const EffectTerm& term,
     if (term.structure() == Structure::serial)
       changed()[term.first_coordinate + 1] = factor < 1 ? -0.8 : 0.9;
   }
-  // Without it, the other terms may explain nearly all.
-  const Predictor* residual = fixed.predictors().free_at(fixed.family().spread);
-  if (residual != nullptr && residual->lone && fixed.strips().rows <= kStripRows) {
-    Vector& point = changed();
-    point.tail(model_.size() - fixed.size()) *= kOtherSpreads[1];
-    point.segment(term.first_coordinate, term.size()) *= kOtherSpreads[0];
-    point[residual->first] -= kNarrowerResidual;
-  }
   // A few rows with two outcomes may be nearly separated within their groups.
   if (fixed.family().support == Support::binary &&
       model_.integration() == Integration::quadrature &&
@@ -152,6 +147,32 @@ void MarginalLandscape::add_other_spreads(const EffectTerm& term,
       point[term.coordinate(row, 0)] = 2 * sign * point[term.coordinate(row, row)];
       point[term.coordinate(row, row)] *= kOtherSpreads[0];
     }
+  }
+}
+
+// Among a few rows, the terms and the residual can share the variation in several ways.
+void MarginalLandscape::add_scattered(std::vector<Start>& starts) const {
+  const Predictor* residual = model_.fixed().predictors().free_at(model_.fixed().family().spread);
+  for (int k = 1; k <= kScatteredEach * std::min<Index>(model_.size() - model_.fixed().size(), 3);
+       ++k) {
+    const Vector scatter = evenly_scattered(k, model_.size());
+    Vector point = usual_start();
+    for (const EffectTerm& term : model_.effects().terms()) {
+      const double usual = model_.laplace().natural_step(usual_start(), term.place());
+      for (Index row = 0; row < spread_count(term); ++row) {
+        const Index own = term.coordinate(row, row);
+        point[own] = usual * exp(kSpreadScatter * scatter[own] - 1);
+        for (Index column = 0; column < row; ++column)
+          point[term.coordinate(row, column)] = 2 * usual * scatter[term.coordinate(row, column)];
+      }
+    }
+    if (residual != nullptr && residual->lone)
+      point[residual->first] -= kSpreadScatter * (1 + scatter[residual->first]) * abs(scatter[0]);
+    Box held = model_.box();
+    const Index width = model_.fixed().predictors().main().width();
+    held.lower.tail(model_.size() - width) = held.upper.tail(model_.size() - width) =
+        point.tail(model_.size() - width);
+    starts.push_back({approach(held, point, {1, 2}).point});
   }
 }
 
@@ -184,6 +205,7 @@ void MarginalLandscape::add_wigglier(const EffectTerm& term, const Evaluation& p
 
 std::vector<Start> MarginalLandscape::starts_beside(const Evaluation& peak) const {
   std::vector<Start> starts;
+  bool some_weak = false;
   for (const EffectTerm& term : model_.effects().terms()) {
     if (term.structure() == Structure::spherical) add_wigglier(term, peak, starts);
     bool weak = false;
@@ -193,7 +215,11 @@ std::vector<Start> MarginalLandscape::starts_beside(const Evaluation& peak) cons
              abs(peak.point[k]) * sqrt(abs(peak.hessian(k, k))) < kWeakSpread;
     }
     if (weak && model_.fixed().strips().rows <= kFewRows) add_other_spreads(term, starts);
+    some_weak = some_weak || (weak && term.is_grouped());
   }
+  if (some_weak && model_.integration() == Integration::closed &&
+      model_.fixed().strips().rows <= kStripRows)
+    add_scattered(starts);
   return starts;
 }
 

@@ -37,6 +37,7 @@ class MarginalLandscape : public Landscape {
  private:
   Vector fixed_start() const;
   void add_other_spreads(const EffectTerm& term, std::vector<Start>& starts) const;
+  void add_scattered(std::vector<Start>& starts) const;
   void add_wigglier(const EffectTerm& term, const Evaluation& peak,
                     std::vector<Start>& starts) const;
   Evaluation approach(const Box& box, const Vector& start, const Effort& effort) const;
