@@ -182,7 +182,7 @@ group_counts <- function(fit) {
   unique(vapply(grouped_terms(fit), function(term) {
     paste0(
       counted(length(term$levels), "level"), " of ", term$group,
-      if (is.numeric(term$times)) {
+      if (is.numeric(term$times) && diff(term$times)[1] > 1) {
         paste(" with", deparse1(term$variables[[1]]), "in steps of", format_count(diff(term$times)[1]))
       }
     )

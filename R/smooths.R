@@ -82,7 +82,8 @@ terms_of_smooth <- function(smooth, term, along) {
   free <- eigen(Reduce(`+`, penalties), symmetric = TRUE)$vectors
   free <- allowed %*% free[, -seq_len(sum(ranks)), drop = FALSE]
   # An eigenvector's sign is arbitrary, so each column is made to rise with the first variable.
-  trend <- crossprod(along - mean(along), smooth$X) %*% free
+  few <- evenly_spaced(length(along), 1000)
+  trend <- crossprod(along[few] - mean(along[few]), smooth$X[few, , drop = FALSE]) %*% free
   free <- sweep(free, 2, 1 - 2 * (c(trend) < 0), `*`)
   term$group <- smooth$label
   term$basis <- paste0("(", term$prefix, smooth$label, ")")

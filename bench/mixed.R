@@ -102,3 +102,15 @@ for (task in tasks) {
     )
   }
 }
+
+for (task in tasks[3:4]) {
+  peak <- in_new_process(function(task, grouped) {
+    data <- grouped(1e7, task$response)[c("y", "x1", "x2", "g")]
+    fisherlik::fit_mle(task$formula, task$family, data)
+    peak_megabytes()
+  }, task[c("formula", "family", "response")], `environment<-`(grouped, globalenv()))
+  remark(
+    task$name, ": 1e7 rows in 500,000 groups peak at ", signif(peak / 1000, 2),
+    " GB, with the data and their making (limit 4", if (peak > 4000) ", **missed**", ")."
+  )
+}

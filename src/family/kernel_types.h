@@ -1,6 +1,7 @@
 // The plain data that pass between the core and its kernels, of which there are two builds.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -58,7 +59,7 @@ class StripArrays {
 
   int count() const { return static_cast<int>(values_.size() / kStripRows); }
   void resize(int count) { values_.resize(count * kStripRows); }
-  void clear() { values_.assign(values_.size(), 0); }
+  void clear() { std::fill(values_.begin(), values_.end(), 0.0); }
   double* operator[](int k) { return values_.data() + k * kStripRows; }
   const double* operator[](int k) const { return values_.data() + k * kStripRows; }
 

@@ -1,6 +1,7 @@
 #include "fit/fit_marginal.h"
 
 #include "fit/diagnosis.h"
+#include "fit/fit_regression.h"
 #include "fit/marginal_landscape.h"
 #include "fit/separation.h"
 #include "optim/trust_region.h"
@@ -145,6 +146,16 @@ std::optional<Summit> at_edge(const MarginalLandscape& landscape, const Evaluati
 Summit highest_peak(const MarginalLandscape& landscape) {
   const MarginalModel& model = landscape.model();
   const Findings found = search(landscape, landscape.effort());
+  // Where a level ridge meets an edge, its end can pass for a peak.
+  for (const std::optional<Solution>& end : {found.first, found.failure}) {
+    if (!end || !end->at.finite() || found.peaks.empty() ||
+        abs(rise(found.peaks.front(), end->at)) > kSettledEstimates ||
+        on_edges(model, end->at) != end->at.point || vanishing_spread(landscape, end->at.point) ||
+        landscape.is_regular(*end))
+      continue;
+    const std::optional<Diagnosis> corner = landscape.corner_at(end->at);
+    if (corner && corner->cause == Cause::level) throw refusal_for(landscape, *corner);
+  }
   const bool outdone =
       found.failure &&
       (found.peaks.empty() || rise(found.peaks.front(), found.failure->at) > kNearlySettled);
@@ -245,6 +256,9 @@ Fit fit_marginal(MarginalModel& model) {
   const MarginalLandscape landscape(model);
   Summit summit = highest_peak(landscape);
   const Vector point = on_edges(model, summit.at);
+  const Box firm = model.firm_box(point);
+  summit.box.lower = summit.box.lower.cwiseMax(firm.lower);
+  summit.box.upper = summit.box.upper.cwiseMin(firm.upper);
   const bool by_nodes = model.integration() == Integration::quadrature;
   if (point != summit.at.point || !by_nodes) summit.at = model.curvature_at(point);
   if (by_nodes) summit.at = with_settled_nodes(model, summit.at, summit.box, landscape.effort());
@@ -255,6 +269,7 @@ Fit fit_marginal(MarginalModel& model) {
   for (const EffectTerm& term : model.effects().terms()) mark_singular(model, term, fit);
   fit.log_likelihood = height_in_limit(summit) + model.constant();
   if (summit.vanished) fit.mark_limit(model, *summit.vanished, -1);
+  if (ends_abruptly(model.fixed(), fit.point.head(model.fixed().size()))) fit.mark_nonregular();
   return fit;
 }
 

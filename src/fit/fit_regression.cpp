@@ -38,12 +38,7 @@ Fit describe_regression(const RegressionModel& model, const Evaluation& maximum)
   const Evaluation plain = altered ? model.log_likelihood(maximum.point, 0) : maximum;
   Fit fit = describe_maximum(model, plain, box);
 
-  const auto range = [&](int place) { return model.range_of(maximum.point, place); };
-  const bool abrupt = ends_abruptly(model.family(), model.predictors().known(), range, [&] {
-    Workspace work;
-    model.predictors().place(maximum.point, 0, work);
-    return model.family().distribution(work.coordinates(0), model.predictors().frame());
-  });
+  const bool abrupt = ends_abruptly(model, maximum.point);
   const bool complete = !model.response().censored() && !model.response().truncated();
   const bool on_wall = model.family().has_walls && (maximum.hessian - plain.hessian).norm() >
                                                        kWallsShare * plain.hessian.norm();
@@ -160,6 +155,15 @@ RegressionFit fit_unseparated(const RegressionModel& model, bool limit) {
 }
 
 }  // namespace
+
+bool ends_abruptly(const RegressionModel& model, const Vector& point) {
+  const auto range = [&](int place) { return model.range_of(point, place); };
+  return ends_abruptly(model.family(), model.predictors().known(), range, [&] {
+    Workspace work;
+    model.predictors().place(point, 0, work);
+    return model.family().distribution(work.coordinates(0), model.predictors().frame());
+  });
+}
 
 Vector check_finite(const Formula& formula, const Observations& data) {
   const auto check = [&](const double* values, double extent, const std::string& name) {

@@ -19,6 +19,9 @@ RegressionModel regression_of(const Family& family, const Known& known,
                               const std::vector<Formula>& formulas, const Response& response,
                               bool firth, const Elsewhere& elsewhere = {});
 
+// Whether some row's density does, so that the usual theory fails.
+bool ends_abruptly(const RegressionModel& model, const Vector& point);
+
 // With `limit`, coefficients may be infinite. The fit's model then has a rein.
 RegressionFit fit_regression(const RegressionModel& model, bool limit);
 

@@ -13,15 +13,18 @@ class EffectStrip {
   EffectStrip(const RegressionModel& fixed, const Effects& effects, const Vector& point);
 
   void load(std::size_t strip, const Vector& effects);
+  int width() const { return static_cast<int>(effects_.columns().size()); }
   std::size_t size() const { return work_.rows.size; }
   const Workspace& work() const { return work_; }
-  const double* column(int k) const { return loaded_[k]; }
+  // Of Z, as values times a factor.
+  std::pair<const double*, double> column(int k) const;
   Index effect(int column, std::size_t i) const { return effect_[column * kStripRows + i]; }
-  double level(int place, std::size_t i) const { return levels_[place][i]; }
 
   // The rows' weighted terms, with the levels at one place moved by `shift`.
   void observe(StripTerms& terms, int place = 0, double shift = 0);
 
+  // Adds each row's value, times the entry of x for its effect in this column.
+  void add_by_effect(int column, const double* values, const Vector& x, double* out) const;
   // Adds Z x to arrays by place.
   void add_times(const Vector& x, StripArrays& out) const;
   // Adds Z' y, where values(place) gives y.
@@ -36,16 +39,16 @@ class EffectStrip {
   void add_to_loadings(const StripArrays& slopes, Vector& gradient) const;
 
  private:
-  // The columns of a term with no groups.
+  // The columns of a term with no groups. They are many, so they are read where they lie.
   struct Run {
     int first;
     int count;
     Index effect;
     int place;
+    const EffectTerm* term;
+    double loading;
   };
-  StripColumns columns_of(const Run& run) const {
-    return {loaded_[run.first], static_cast<std::size_t>(run.count)};
-  }
+  StripColumns columns_of(const Run& run) const { return run.term->strip(strip_); }
   void add_combination(const Run& run, const double* coefficients, double* out) const;
 
   const RegressionModel& fixed_;
@@ -57,7 +60,7 @@ class EffectStrip {
   std::size_t strip_ = 0;
   Workspace work_;
   StripArrays levels_;
-  StripArrays loaded_;
+  StripArrays loaded_;  // the grouped columns
   std::vector<int> effect_;
 };
 

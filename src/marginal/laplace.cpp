@@ -166,12 +166,13 @@ void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, con
       const double* curvature = terms[curvature_part(place, other)];
       for (int k = 0; k < solved.count(); ++k) {
         if (columns[k].place != other) continue;
-        const double* column = strip.column(k);
+        const double* column = strip.column(k).first;
+        const double loading = strip.column(k).second;
         const double* own = solved[k];
         double* slope = sums.scratch[kByColumn][k];
 #pragma omp simd
         for (std::size_t i = 0; i < kStripRows; ++i) {
-          covariance[i] += column[i] * own[i];
+          covariance[i] += loading * column[i] * own[i];
           slope[i] += curvature[i] * own[i];
         }
       }
@@ -231,8 +232,7 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
         part.rows.add_derivatives(predictors, strip.work(), terms);
         for (int k = 0; k < by_column.count(); ++k) {
           const double* slope = terms[slope_part(columns[k].place)];
-          for (std::size_t i = 0; i < strip.size(); ++i)
-            by_column[k][i] += slope[i] * effects[strip.effect(k, i)];
+          strip.add_by_effect(k, slope, effects, by_column[k]);
         }
         strip.add_to_loadings(by_column, part.rows.gradient);
       });
@@ -293,11 +293,8 @@ Vector Laplace::slope_through_mode(const Vector& point, const Vector& effects,
                  part.rows.add_derivatives(fixed_->predictors(), strip.work(), changes);
                  for (int k = 0; k < by_column.count(); ++k) {
                    const int slope = slope_part(columns[k].place);
-                   for (std::size_t i = 0; i < strip.size(); ++i) {
-                     const Index effect = strip.effect(k, i);
-                     by_column[k][i] =
-                         changes[slope][i] * effects[effect] + terms[slope][i] * adjoint[effect];
-                   }
+                   strip.add_by_effect(k, changes[slope], effects, by_column[k]);
+                   strip.add_by_effect(k, terms[slope], adjoint, by_column[k]);
                  }
                  strip.add_to_loadings(by_column, part.rows.gradient);
                })
