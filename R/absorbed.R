@@ -64,7 +64,9 @@ fit_absorbed <- function(fit, weight_type) {
   check_frequencies(rows$data, weight_type)
   level <- as.integer(column_of(fit$model, term$groups[[1]]))
   ways <- core_level_freedoms(fit, rows, level, length(term$levels))
-  if (any(abs(ways) == 1) && (!fit$limit || !any(ways == 0))) refuse_endless_levels(term, ways, rows)
+  if (any(abs(ways) == 1) && (!fit$limit || !any(ways == 0))) refuse_endless_levels(
+    term, ways, rows
+  )
   if (all(ways == 0)) {
     return(fitted_regression(fit, rows, core_fit_rows(fit, rows)))
   }
@@ -162,8 +164,8 @@ fit_by_absorbing <- function(fit, reading, all_terms, frame) {
   if (sum(column_counts(all_terms, frame)) >= most_columns[["plain"]]) {
     return(fit_absorbed(absorbed, reading$weight_type))
   }
-  constant <- all(lengths(lapply(all_terms[-1], labels)) == 0)
-  if (!constant || length(fit$held) || has_levels(fit) || has_effects(fit)) {
+  others_vary <- any(lengths(lapply(all_terms[-1], labels)) > 0)
+  if (any(others_vary, length(fit$held) > 0, has_levels(fit), has_effects(fit))) {
     return(NULL)
   }
   absorbed$limit <- FALSE

@@ -150,7 +150,8 @@ as.data.frame.fisherlik_covariances <- function(x, row.names = NULL, optional = 
     pairs <- which(lower.tri(one), arr.ind = TRUE)
     data.frame(
       grp = group, var1 = rownames(one)[c(seq_len(nrow(one)), pairs[, 2])],
-      var2 = c(rep(NA, nrow(one)), rownames(one)[pairs[, 1]]), vcov = unname(c(diag(one), one[pairs])),
+      var2 = c(rep(NA, nrow(one)), rownames(one)[pairs[, 1]]),
+      vcov = unname(c(diag(one), one[pairs])),
       sdcor = unname(c(attr(one, "stddev"), attr(one, "correlation")[pairs]))
     )
   }, x, names(x))
@@ -183,7 +184,9 @@ group_counts <- function(fit) {
     paste0(
       counted(length(term$levels), "level"), " of ", term$group,
       if (is.numeric(term$times) && diff(term$times)[1] > 1) {
-        paste(" with", deparse1(term$variables[[1]]), "in steps of", format_count(diff(term$times)[1]))
+        paste(
+          " with", deparse1(term$variables[[1]]), "in steps of", format_count(diff(term$times)[1])
+        )
       }
     )
   }, ""))

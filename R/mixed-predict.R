@@ -46,7 +46,8 @@ method_for <- function(fit, question, is_given) {
   if (length(used) && is_given && question$method != "wald") {
     bad_input(
       "`method` \"", question$method, "\" is for functions of the parameters, and this prediction ",
-      "has the effects `", fit$random[[used[1]]]$label, "`.\nLeave `method` out, or use re.form = NA."
+      "has the effects `", fit$random[[used[1]]]$label,
+      "`.\nLeave `method` out, or use re.form = NA."
     )
   }
   if (length(used)) "wald" else question$method
@@ -54,7 +55,8 @@ method_for <- function(fit, question, is_given) {
 
 # A new response from a term that is left out is one from a new group.
 #' @export
-rows_given.fisherlik_mixed <- function(fit, newdata, needed, anew = FALSE) {
+rows_given.fisherlik_mixed <- function(fit, newdata, needed, # nolint: object_name_linter.
+                                       anew = FALSE) {
   used <- terms_used(fit, needed)
   wanted <- c(used, if (anew) fit[["left_out"]])
   frame <- if (is.null(newdata)) fit$model else frame_with_terms(fit, newdata, needed, wanted)
@@ -130,7 +132,7 @@ levels_asked <- function(fit, term, newdata) {
       "`newdata` has the new level \"",
       paste(vapply(values, function(x) as.character(x[new[1]]), ""), collapse = ":"), "\" for `",
       term$label, "`, in row ", new[1], ".\n",
-      if (term$kind == "absorbed") "Leave it out." else "Use allow.new.levels = TRUE, or re.form = NA."
+      if (is_absorbed(fit)) "Leave it out." else "Use allow.new.levels = TRUE, or re.form = NA."
     )
   }
   level
@@ -140,7 +142,8 @@ levels_asked <- function(fit, term, newdata) {
 check_no_forecast <- function(term, groups, new) {
   if (any(group_keys(term, groups)[new] %in% term$keys)) {
     bad_input(
-      "`newdata` has a time that is none of the steps of `", term$label, "`, in a group that was fitted.\n",
+      "`newdata` has a time that is none of the steps of `", term$label,
+      "`, in a group that was fitted.\n",
       "Fit with the times as a factor whose levels include it."
     )
   }

@@ -30,7 +30,8 @@ new_effects <- function(k, fit) {
 }
 
 #' @export
-refit_samples.fisherlik_mixed <- function(fit, samples, by_row = FALSE) {
+refit_samples.fisherlik_mixed <- function(fit, samples, # nolint: object_name_linter.
+                                          by_row = FALSE) {
   found <- lapply(seq_len(ncol(samples$x)), function(k) {
     tryCatch(
       refitted(holding(fit, samples, k))[c("coefficients", "status")],

@@ -4,7 +4,8 @@
 #'   variance. An `ar1()` term is drawn against time.
 #' * `"smooths"` draws what each smooth adds to its predictor, with a pointwise band that allows for
 #'   the error in every estimate. A smooth of two variables gets contours.
-#' * `"residuals"`, `"qq"` and `"spread"` are [as for a regression][plot.fisherlik_regression], given
+#' * `"residuals"`, `"qq"` and `"spread"` are [as for a regression][plot.fisherlik_regression],
+#' given
 #'   the fitted effects. Those follow the data, so with few rows in each group the residuals are
 #'   narrower than standard Normal, and the Q-Q plot has no band. `"diagnostics"` draws all three.
 #'
@@ -21,7 +22,9 @@
 #' @export
 plot.fisherlik_mixed <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95, ...) {
   own <- c(if (length(curves_in(x))) "smooths", if (length(random_places(x))) "effects")
-  which <- or_else(which, if (missing(parm) && is.null(y)) c(own, "diagnostics")[1] else "likelihood")
+  which <- or_else(
+    which, if (missing(parm) && is.null(y)) c(own, "diagnostics")[1] else "likelihood"
+  )
   which <- check_choice(
     which, "which", c(own, "likelihood", "diagnostics", "residuals", "qq", "spread")
   )
@@ -47,7 +50,9 @@ effect_tables <- function(fit, reach) {
     term <- fit$random[[k]]
     values <- fit$effect_values[[k]]
     if (term$kind == "ar1") {
-      series <- structure(matrix(values, length(term$times)), times = term$times, draw = draw_effects_in_time)
+      series <- structure(
+        matrix(values, length(term$times)), times = term$times, draw = draw_effects_in_time
+      )
       return(stats::setNames(list(series), term$label))
     }
     stats::setNames(lapply(seq_len(ncol(values)), function(j) {
@@ -65,7 +70,8 @@ draw_effects <- function(table, name, ...) {
   table <- table[shown, ]
   labelled <- count <= 40
   pen <- open_panel(list(
-    xlim = range(table$value - table$margin, table$value + table$margin), ylim = c(0.5, count + 0.5),
+    xlim = range(table$value - table$margin, table$value + table$margin),
+    ylim = c(0.5, count + 0.5),
     xlab = "effect", ylab = if (labelled) "" else "rank of the group", main = name,
     yaxt = if (labelled) "n" else "s"
   ), ...)
@@ -123,7 +129,9 @@ smooth_curve <- function(places, fit, reach) {
     seq(min(x), max(x), length.out = c(201, 41)[smooth$dim])
   }), KEEP.OUT.ATTRS = FALSE)
   inputs <- grid
-  if (!is.null(by)) inputs[[smooth$by]] <- if (is.factor(by)) factor(smooth$by.level, levels(by)) else 1
+  if (!is.null(by)) inputs[[smooth$by]] <- if (is.factor(by)) factor(
+    smooth$by.level, levels(by)
+  ) else 1
   basis <- smooth_columns(term, in_basis_units(term, inputs))
 
   rows <- predictor_rows(fit, grid, character())
@@ -142,7 +150,9 @@ smooth_curve <- function(places, fit, reach) {
   margin <- reach * core_predictor_errors(fit, rows, match(term$predictor, names(fit$predictors)))
   structure(
     cbind(grid, estimate = value, lower = value - margin, upper = value + margin),
-    draw = function(curve, name, ...) draw_smooth(curve, name, seen, left_sides(fit)[[term$predictor]], ...)
+    draw = function(curve, name, ...) {
+      draw_smooth(curve, name, seen, left_sides(fit)[[term$predictor]], ...)
+    }
   )
 }
 
@@ -154,7 +164,9 @@ draw_smooth <- function(curve, name, seen, scale, ...) {
     graphics::points(seen[[1]][shown], seen[[2]][shown], pch = 20, col = "grey70")
     axes <- lapply(curve[1:2], unique)
     heights <- matrix(curve$estimate, length(axes[[1]]))
-    return(graphics::contour(axes[[1]], axes[[2]], heights, add = TRUE, col = pen$col, labcex = 0.8))
+    return(
+      graphics::contour(axes[[1]], axes[[2]], heights, add = TRUE, col = pen$col, labcex = 0.8)
+    )
   }
   limits <- cbind(curve$lower, curve$upper)
   pen <- open_panel(c(settings, list(

@@ -248,7 +248,8 @@ status_note <- function(x) {
     interior = "The maximum is interior: the score is zero and the information positive definite.",
     boundary = paste0(
       "The maximum is on the boundary",
-      if (nzchar(sub("``", "", uncovered))) paste(", so there is no standard error for", uncovered), ".",
+      if (nzchar(sub("``", "", uncovered))) paste(", so there is no standard error for", uncovered),
+      ".",
       if (length(free)) paste0(" In that limit any value of ", backticked(free), " fits as well.")
     ),
     nonregular = paste0(

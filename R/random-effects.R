@@ -12,11 +12,12 @@
 #' | `(1 \| a / b)` | `(1 \| a) + (1 \| b:a)`. Labels that are unique nest by themselves |
 #' | `(1 \| a) + (1 \| b)` | Crossed factors |
 #' | `ar1(time + 0 \| g)` | An effect for each time, with correlation `cor^k` at `k` steps apart |
-#' | `s(x)`, `s(x, z)`, `s(x, by = g)` | A smooth, with any basis of [mgcv::s()] whose penalties do not overlap |
+#' | `s(x)`, `s(x, z)`, `s(x, by = g)` | A smooth, as [mgcv::s()] writes it |
 #'
 #' Terms on different parameters are independent. The times of `ar1()` are a factor whose levels are
 #' one step apart, even if some have no rows, or whole numbers. The step is then the largest that
 #' divides every gap. Like mgcv's, a smooth of several variables treats a unit of each alike.
+#' Any basis will do whose penalties do not overlap.
 #'
 #' [coef()] has every parameter of the likelihood. After the coefficients come the spreads and
 #' correlations, on their own scale: `sd_(Intercept)|g`, `cor_x.(Intercept)|g`, and on another
@@ -28,7 +29,7 @@
 #' | model | `integration = "auto"` |
 #' |---|---|
 #' | `"norm"` or `"lnorm"`, complete data, effects on the mean alone | Exact |
-#' | One grouping factor with up to three effects in all, or two nested factors with one each | Adaptive quadrature |
+#' | One factor with up to three effects in all, or two nested ones with one each | Quadrature |
 #' | Any other | Laplace's approximation |
 #'
 #' Quadrature adds nodes until more would move no estimate by a millionth of its standard error, so
@@ -38,10 +39,11 @@
 #' errors. That is rough, and above about 1 it says only that the approximation is poor, as it often
 #' is for binary responses in small groups.
 #'
-#' `reml = TRUE` also integrates over the main predictor's coefficients, which takes most of the bias
-#' out of the spreads. It is exact where the first row of the table is, and otherwise Laplace's. It
-#' needs no random term. Such fits can be compared only if their fixed terms are the same, which
-#' [anova()] checks and [AIC()] cannot. The default is maximum likelihood, unlike [lme4::lmer()]'s.
+#' `reml = TRUE` also integrates over the main predictor's coefficients, which takes most of the
+#' bias out of the spreads. It is exact where the first row of the table is, and otherwise
+#' Laplace's. It needs no random term. Such fits can be compared only if their fixed terms are the
+#' same, which [anova()] checks and [AIC()] cannot. The default is maximum likelihood, unlike
+#' [lme4::lmer()]'s.
 #'
 #' Standard errors are from the observed information of all the parameters, so those of the
 #' coefficients allow for the error in the spreads, and can be a little above lme4's.
@@ -81,13 +83,14 @@
 #' @section Many fixed levels:
 #' A fixed factor in the main formula can have up to a million levels, if it is in no interaction,
 #' has treatment contrasts, and the model has no random term. With no intercept it must be the only
-#' factor. The family must have a single peak, as the usual ones of `glm()` and survival analysis do.
+#' factor. The family must have a single peak, as the usual ones of `glm()` and survival analysis
+#' do.
 #'
 #' Up to 2,000 columns the result is an ordinary regression. Beyond that the levels are absorbed:
-#' [coef()] has the other parameters, [fixef()][mixed-methods] adds the levels, and both count in the
-#' AIC. What needs independent rows is then refused, as is a column that is constant within levels.
-#' A level whose values are all at one end needs `limit = TRUE`. It then has an infinite coefficient
-#' and no interval, and the first other level is the reference.
+#' [coef()] has the other parameters, [fixef()][mixed-methods] adds the levels, and both count in
+#' the AIC. What needs independent rows is then refused, as is a column that is constant within
+#' levels. A level whose values are all at one end needs `limit = TRUE`. It then has an infinite
+#' coefficient and no interval, and the first other level is the reference.
 #'
 #' With few rows in each level, maximum likelihood understates a spread, and so every standard error
 #' that rests on it. `reml = TRUE` corrects that. Maximum likelihood also overstates

@@ -1,6 +1,6 @@
 # From the bars, ar1() and s() in a formula to terms of random effects.
-# A term has a `kind`, the name of its `predictor`, the `variables` that it needs in the model frame,
-# and a `label` as it was written.
+# A term has a `kind`, the name of its `predictor`, the `variables` that it needs in the model
+# frame, and a `label` as it was written.
 
 most_effect_columns <- 20
 
@@ -232,7 +232,9 @@ effect_columns <- function(term, frame) {
   } else {
     stats::model.matrix(term$terms, frame, term$contrasts)
   }
-  if (isTRUE(length(term$kept) < ncol(z) && !is.null(term$kept))) z[, term$kept, drop = FALSE] else z
+  if (isTRUE(
+    length(term$kept) < ncol(z) && !is.null(term$kept)
+  )) z[, term$kept, drop = FALSE] else z
 }
 
 # Each row's level, from the values that `read` gives its variables. NA if one of those is, and 0 if

@@ -62,7 +62,8 @@ smooths_in_frame <- function(term, frame) {
 }
 
 terms_of_smooth <- function(smooth, term, along) {
-  # The curves that add up to 0 over the data. For a usual basis this is far quicker than mgcv's way.
+  # The curves that add up to 0 over the data. For a usual basis this is far quicker than mgcv's
+  # way.
   size <- ncol(smooth$X)
   count <- if (is.null(attr(smooth, "nCons"))) NROW(smooth$C) else 0
   allowed <- diag(size)

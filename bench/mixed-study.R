@@ -13,10 +13,14 @@ kinds <- expand.grid(
 )
 seeds <- seq_len(as.numeric(c(arguments, 2000)[1]))
 jobs <- cbind(kinds[(seeds - 1) %% nrow(kinds) + 1, ], seed = seeds)
-if (length(arguments) > 1) jobs <- jobs[jobs$family %in% arguments | jobs$structure %in% arguments, ]
+if (length(arguments) > 1) {
+  jobs <- jobs[jobs$family %in% arguments | jobs$structure %in% arguments, ]
+}
 
 tolerance <- 1e-5
-quietly <- function(code) tryCatch(suppressMessages(suppressWarnings(code)), error = function(e) NULL)
+quietly <- function(code) {
+  tryCatch(suppressMessages(suppressWarnings(code)), error = function(e) NULL)
+}
 
 # Each peer's log-likelihood and estimates, on the well-scaled data.
 peer_fits <- function(design) {
@@ -56,7 +60,7 @@ plain_at <- function(design, peer, ...) {
 judge_exact <- function(design, fit, peers) {
   scaled <- fit_mle(design$formula, design$family, design$data)
   ours <- fit$loglik + design$shift
-  if (abs(ours - scaled$loglik) > tolerance || fit$status != scaled$status) {
+  if (any(abs(ours - scaled$loglik) > tolerance, fit$status != scaled$status)) {
     return("depends on the units")
   }
   for (step in 0.16 / 2^(0:if (design$structure == "intercept") 6 else 3)) {
@@ -64,7 +68,7 @@ judge_exact <- function(design, fit, peers) {
     if (design$family == "norm" || isTRUE(abs(value - ours) < tolerance)) break
   }
   # A peer with no residual left is on a spike, unless we are at that limit too.
-  spikes <- design$family == "norm" && sigma(scaled) > 0
+  spikes <- is.finite(coef(scaled)["sd:(Intercept)"])
   peers <- Filter(function(peer) !spikes || peer$residual > 1e-3, peers)
   beats <- function(peer, step) isTRUE(plain_at(design, peer, step = step) > ours + tolerance)
   if (any(vapply(peers, function(peer) beats(peer, step) && beats(peer, 0.02), NA))) {
@@ -99,9 +103,13 @@ judge_refusal <- function(design, refusal, peers, exact) {
   }
   best <- peers[[which.max(or_else(vapply(peers, `[[`, 0, "loglik"), -1e10))]]
   places <- 2 + seq_along(best$spreads)
-  as_peer <- function(p) list(coefficients = p[1:2], spreads = p[places], residual = exp(p[-(1:max(places))]))
+  as_peer <- function(p) {
+    list(coefficients = p[1:2], spreads = p[places], residual = exp(p[-(1:max(places))]))
+  }
   height <- function(p) or_else(plain_at(design, as_peer(p), step = 0.25), -1e10)
-  start <- c(best$coefficients, or_else(best$spreads, 0), if (design$family == "norm") log(best$residual))
+  start <- c(
+    best$coefficients, or_else(best$spreads, 0), if (design$family == "norm") log(best$residual)
+  )
   found <- optim(start, height, control = list(fnscale = -1, reltol = 1e-12, maxit = 1000))
   curvatures <- eigen(-optimHess(found$par, height), symmetric = TRUE)$values
   level <- min(abs(curvatures)) < 1e-4 * max(curvatures)
@@ -146,7 +154,9 @@ judge <- function(job) {
 outcomes <- do.call(rbind, parallel::mclapply(
   split(jobs, seq_len(nrow(jobs))), judge, mc.cores = getOption("mc.cores", 2)
 ))
-labels <- c("right", "no maximum", "lower", "wrong value", "depends on the units", "unconfirmed", "unsettled")
+labels <- c(
+  "right", "no maximum", "lower", "wrong value", "depends on the units", "unconfirmed", "unsettled"
+)
 faults <- outcomes[!outcomes$outcome %in% labels[1:2] | outcomes$seconds > 10, ]
 writeLines(do.call(paste, lapply(faults[1:7], function(x) substr(gsub("\n", " ", x), 1, 130))))
 if (length(arguments)) {
@@ -179,5 +189,5 @@ writeLines(c(
   "- **Unconfirmed:** a refusal that those searches did not bear out, or a fit at which plain R's",
   "  covariance is singular.",
   "- **Unsettled:** an error said that the search did not settle.",
-  "- **lme4 lower, glmmTMB lower:** the peer stopped more than 0.001 below us, on the same likelihood."
+  "- **lme4 lower, glmmTMB lower:** the peer stopped over 0.001 below us, on the same likelihood."
 ), "docs/mixed-study.md")

@@ -72,7 +72,8 @@ tasks <- list(
   )
 )
 
-# Where the peer's likelihood is Laplace's, ours is compared on that one. mgcv's leaves out constants.
+# Where the peer's likelihood is Laplace's, ours is compared on that one. mgcv's leaves out
+# constants.
 ahead_of <- function(theirs, fit, task, data) {
   if (inherits(theirs, "gam")) {
     return(if (theirs$method == "ML") c(logLik(fit)) + c(theirs$gcv.ubre) else NA)
@@ -91,7 +92,9 @@ for (task in tasks) {
   for (k in seq_along(task$peers)) {
     theirs <- NULL
     time <- seconds(function() theirs <<- suppressWarnings(task$peers[[k]](task$formula, data)))
-    record(label, names(task$peers)[k], ours, time, task$targets[k], ahead_of(theirs, fit, task, data))
+    record(
+      label, names(task$peers)[k], ours, time, task$targets[k], ahead_of(theirs, fit, task, data)
+    )
   }
   if (isTRUE(task$scales)) {
     data <- grouped(1e6, task$response)

@@ -30,7 +30,8 @@ Either is invisible.
 variance. An \code{ar1()} term is drawn against time.
 \item \code{"smooths"} draws what each smooth adds to its predictor, with a pointwise band that allows for
 the error in every estimate. A smooth of two variables gets contours.
-\item \code{"residuals"}, \code{"qq"} and \code{"spread"} are \link[=plot.fisherlik_regression]{as for a regression}, given
+\item \code{"residuals"}, \code{"qq"} and \code{"spread"} are \link[=plot.fisherlik_regression]{as for a regression},
+given
 the fitted effects. Those follow the data, so with few rows in each group the residuals are
 narrower than standard Normal, and the Q-Q plot has no band. \code{"diagnostics"} draws all three.
 }

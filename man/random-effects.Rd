@@ -17,13 +17,14 @@ truncation, frequency weights and offsets.
    \verb{(1 \| a / b)} \tab \verb{(1 \| a) + (1 \| b:a)}. Labels that are unique nest by themselves \cr
    \verb{(1 \| a) + (1 \| b)} \tab Crossed factors \cr
    \verb{ar1(time + 0 \| g)} \tab An effect for each time, with correlation \code{cor^k} at \code{k} steps apart \cr
-   \code{s(x)}, \code{s(x, z)}, \code{s(x, by = g)} \tab A smooth, with any basis of \code{\link[mgcv:s]{mgcv::s()}} whose penalties do not overlap \cr
+   \code{s(x)}, \code{s(x, z)}, \code{s(x, by = g)} \tab A smooth, as \code{\link[mgcv:s]{mgcv::s()}} writes it \cr
 }
 
 
 Terms on different parameters are independent. The times of \code{ar1()} are a factor whose levels are
 one step apart, even if some have no rows, or whole numbers. The step is then the largest that
 divides every gap. Like mgcv's, a smooth of several variables treats a unit of each alike.
+Any basis will do whose penalties do not overlap.
 
 \code{\link[=coef]{coef()}} has every parameter of the likelihood. After the coefficients come the spreads and
 correlations, on their own scale: \code{sd_(Intercept)|g}, \code{cor_x.(Intercept)|g}, and on another
@@ -35,7 +36,7 @@ curve has a meaning in the data's units: see \link[=plot.fisherlik_mixed]{plot()
 \tabular{ll}{
    model \tab \code{integration = "auto"} \cr
    \code{"norm"} or \code{"lnorm"}, complete data, effects on the mean alone \tab Exact \cr
-   One grouping factor with up to three effects in all, or two nested factors with one each \tab Adaptive quadrature \cr
+   One factor with up to three effects in all, or two nested ones with one each \tab Quadrature \cr
    Any other \tab Laplace's approximation \cr
 }
 
@@ -47,10 +48,11 @@ links. A printout then estimates how far the estimates are from the exact ones, 
 errors. That is rough, and above about 1 it says only that the approximation is poor, as it often
 is for binary responses in small groups.
 
-\code{reml = TRUE} also integrates over the main predictor's coefficients, which takes most of the bias
-out of the spreads. It is exact where the first row of the table is, and otherwise Laplace's. It
-needs no random term. Such fits can be compared only if their fixed terms are the same, which
-\code{\link[=anova]{anova()}} checks and \code{\link[=AIC]{AIC()}} cannot. The default is maximum likelihood, unlike \code{\link[lme4:lmer]{lme4::lmer()}}'s.
+\code{reml = TRUE} also integrates over the main predictor's coefficients, which takes most of the
+bias out of the spreads. It is exact where the first row of the table is, and otherwise
+Laplace's. It needs no random term. Such fits can be compared only if their fixed terms are the
+same, which \code{\link[=anova]{anova()}} checks and \code{\link[=AIC]{AIC()}} cannot. The default is maximum likelihood, unlike
+\code{\link[lme4:lmer]{lme4::lmer()}}'s.
 
 Standard errors are from the observed information of all the parameters, so those of the
 coefficients allow for the error in the spreads, and can be a little above lme4's.
@@ -96,13 +98,14 @@ keep the fitted smooths. emmeans works on a predictor that has no smooth.
 
 A fixed factor in the main formula can have up to a million levels, if it is in no interaction,
 has treatment contrasts, and the model has no random term. With no intercept it must be the only
-factor. The family must have a single peak, as the usual ones of \code{glm()} and survival analysis do.
+factor. The family must have a single peak, as the usual ones of \code{glm()} and survival analysis
+do.
 
 Up to 2,000 columns the result is an ordinary regression. Beyond that the levels are absorbed:
-\code{\link[=coef]{coef()}} has the other parameters, \link[=mixed-methods]{fixef()} adds the levels, and both count in the
-AIC. What needs independent rows is then refused, as is a column that is constant within levels.
-A level whose values are all at one end needs \code{limit = TRUE}. It then has an infinite coefficient
-and no interval, and the first other level is the reference.
+\code{\link[=coef]{coef()}} has the other parameters, \link[=mixed-methods]{fixef()} adds the levels, and both count in
+the AIC. What needs independent rows is then refused, as is a column that is constant within
+levels. A level whose values are all at one end needs \code{limit = TRUE}. It then has an infinite
+coefficient and no interval, and the first other level is the reference.
 
 With few rows in each level, maximum likelihood understates a spread, and so every standard error
 that rests on it. \code{reml = TRUE} corrects that. Maximum likelihood also overstates

@@ -95,5 +95,7 @@ plain_marginal_at <- function(design, fit, ...) {
   values <- coef(fit)
   wanted <- c("sd_(Intercept)|g", "sd_x|g", "sd_(Intercept)|h", "cor_x.(Intercept)|g")
   residual <- if (design$family == "norm") exp(values[["sd:(Intercept)"]])
-  plain_marginal(design, values[1:2], unname(values[intersect(wanted, names(values))]), residual, ...)
+  plain_marginal(
+    design, values[1:2], unname(values[intersect(wanted, names(values))]), residual, ...
+  )
 }

@@ -3,7 +3,9 @@ many_levels <- function(levels, each) {
   g <- gl(levels, each)
   x <- rnorm(length(g))
   eta <- 1 + x / 2 + rnorm(levels)[g] / 2
-  data.frame(g, x, h = gl(3, 1, length(g)), y = rnorm(length(g), eta), count = rpois(length(g), exp(eta)))
+  data.frame(
+    g, x, h = gl(3, 1, length(g)), y = rnorm(length(g), eta), count = rpois(length(g), exp(eta))
+  )
 }
 
 test_that("a factor of many levels gives glm's ordinary fit", {
@@ -41,7 +43,9 @@ test_that("beyond the limit of columns the levels are absorbed, as taking out th
   expect_identical(anova(update(fit, . ~ x), fit)$Df[2], 4999L)
   restricted <- update(fit, reml = TRUE)
   expect_digits(vcov(restricted)["x", "x"], vcov(within) * 19999 / 14999, 6)
-  if (requireNamespace("effects", quietly = TRUE)) expect_bad_input(effects::Effect("x", fit), "`g`")
+  if (requireNamespace("effects", quietly = TRUE)) expect_bad_input(
+    effects::Effect("x", fit), "`g`"
+  )
   expect_bad_input(predict(fit, data.frame(x = 0, g = "none")), "new level")
   expect_no_mle(fit_mle(y ~ as.integer(g) + g, "norm", data), "cannot be identified")
 })
@@ -54,7 +58,9 @@ test_that("levels with no counts are named, and are infinite in the limit", {
   fit <- fit_mle(count ~ x + g, "pois", data, limit = TRUE)
   # Given its total, a level's first count is binomial.
   pairs <- matrix(data$count, ncol = 2, byrow = TRUE)
-  peer <- glm(pairs ~ 0 + I(-diff(data$x)[c(TRUE, FALSE)]), binomial, control = list(epsilon = 1e-14))
+  peer <- glm(
+    pairs ~ 0 + I(-diff(data$x)[c(TRUE, FALSE)]), binomial, control = list(epsilon = 1e-14)
+  )
   expect_digits(c(coef(fit)[["x"]], vcov(fit)["x", "x"]), c(coef(peer), vcov(peer)), 7)
   expect_identical(list(mle_status(fit), nobs(fit)), list("boundary", 5000))
   expect_identical(sum(fixef(fit) == -Inf), sum(totals == 0))

@@ -13,7 +13,9 @@ grouped <- withr::with_seed(1, {
 # `rows(z)` takes a matrix with a column for each node.
 integrated <- function(rows, group = grouped$g) {
   nodes <- seq(-9, 9, 0.02)
-  logs <- rowsum(matrix(rows(matrix(nodes, length(group), length(nodes), TRUE)), length(group)), group)
+  logs <- rowsum(
+    matrix(rows(matrix(nodes, length(group), length(nodes), TRUE)), length(group)), group
+  )
   sum(log(exp(logs) %*% (dnorm(nodes) * 0.02)))
 }
 
@@ -73,7 +75,9 @@ test_that("quadrature gives the likelihood itself where Laplace's approximation 
   design <- model.matrix(~ treatment * month, nails)
   fit <- fit_mle(outcome ~ treatment * month + (1 | ID), "bernoulli", nails)
   exact <- integrated(function(z) {
-    plogis((2 * nails$outcome - 1) * (c(design %*% coef(fit)[1:4]) + coef(fit)[5] * z), log.p = TRUE)
+    plogis(
+      (2 * nails$outcome - 1) * (c(design %*% coef(fit)[1:4]) + coef(fit)[5] * z), log.p = TRUE
+    )
   }, nails$ID)
   expect_digits(logLik(fit), exact, 9)
   expect_digits(coef(fit)[c(1, 5)], c(-1.62, 4.01), 2.5)
@@ -91,7 +95,9 @@ test_that("effects go with censoring, truncation, offsets, combinators and the u
     count = rpois(54, exp(eta + 1 + o)) * (runif(54) < 0.7)
   )
   level <- function(p, z) p[1] + p[2] * data$x + p[length(p)] * z
-  expect_maximum_of(fit_mle(survival::Surv(time, seen) ~ x + (1 | g), "weibull", data), function(p) {
+  expect_maximum_of(fit_mle(
+    survival::Surv(time, seen) ~ x + (1 | g), "weibull", data
+  ), function(p) {
     integrated(function(z) {
       w <- exp(p[3]) * (log(data$time) - level(p, z))
       data$seen * (p[3] - log(data$time) + w) - exp(w)
@@ -216,7 +222,9 @@ test_that("effects that dwarf the residual keep their digits", {
 
 test_that("a spread of 0 and a correlation of -1 are boundary fits with one-sided intervals", {
   fit <- fit_mle(Yield ~ (1 | Batch), "norm", lme4::Dyestuff2)
-  expect_identical(list(mle_status(fit), coef(fit)[[3]], fit$std_error[3]), list("boundary", 0, NA_real_))
+  expect_identical(
+    list(mle_status(fit), coef(fit)[[3]], fit$std_error[3]), list("boundary", 0, NA_real_)
+  )
   peer <- suppressMessages(confint(lme4::lmer(Yield ~ (1 | Batch), lme4::Dyestuff2, FALSE), 1))
   expect_digits(confint(fit, 3), peer, 4)
   singular <- fit_mle(mpg ~ wt + (wt | cyl), "norm", mtcars)
@@ -244,13 +252,17 @@ test_that("a series with no noise beside it has arima's maximum, and no residual
 
 test_that("profile intervals are lme4's", {
   peer <- confint(lmer(slopes, sleep), quiet = TRUE)
-  expect_digits(confint(fit_mle(slopes, "norm", sleep))[c(4, 6, 5, 1, 2), ], peer[-4, ], 4, floor = 1)
+  expect_digits(
+    confint(fit_mle(slopes, "norm", sleep))[c(4, 6, 5, 1, 2), ], peer[-4, ], 4, floor = 1
+  )
 })
 
 test_that("small awkward designs have plain R's value, and nothing higher beside it", {
   kinds <- expand.grid(structure = names(mixed_structures), family = c("norm", "pois"))
   for (seed in 1:9) {
-    design <- random_design(seed, as.character(kinds$family[seed]), as.character(kinds$structure[seed]))
+    design <- random_design(
+      seed, as.character(kinds$family[seed]), as.character(kinds$structure[seed])
+    )
     fit <- fit_mle(design$formula, design$family, design$data)
     expect_digits(logLik(fit), plain_marginal_at(design, fit), 7)
     awkward <- fit_mle(design$formula, design$family, design$awkward)
@@ -261,8 +273,12 @@ test_that("small awkward designs have plain R's value, and nothing higher beside
 test_that("what has no maximum is refused with its cause", {
   rows <- cbind(sleep, row = 1:180, copy = sleep$Subject, one = 1)
   expect_no_mle(fit_mle(Reaction ~ (1 | row), "norm", rows), "each level of `row` has one row")
-  expect_no_mle(fit_mle(Reaction ~ (1 | Subject) + (1 | copy), "norm", rows), "cannot be identified")
-  expect_no_mle(fit_mle(Reaction ~ (1 | Subject) + (Days | Subject), "norm", rows), "two terms both")
+  expect_no_mle(
+    fit_mle(Reaction ~ (1 | Subject) + (1 | copy), "norm", rows), "cannot be identified"
+  )
+  expect_no_mle(
+    fit_mle(Reaction ~ (1 | Subject) + (Days | Subject), "norm", rows), "two terms both"
+  )
   expect_no_mle(fit_mle(Reaction ~ (one | Subject), "norm", rows), "sd_one.Subject")
   expect_no_mle(fit_mle(slopes, "norm", subset(sleep, Days %in% c(0, 9))), "cannot be identified")
   expect_no_mle(fit_mle(as.numeric(copy) ~ (1 | Subject), "norm", rows), "unbounded")
@@ -300,7 +316,9 @@ test_that("groups shared among workers give the same fit", {
     shared <- update(fit, cluster = cluster)
     expect_digits(c(coef(shared), shared$std_error), c(coef(fit), fit$std_error), 6)
   }
-  expect_identical(unlist(parallel::clusterEvalQ(cluster, ls(fisherlik:::kept_shares))), character())
+  expect_identical(
+    unlist(parallel::clusterEvalQ(cluster, ls(fisherlik:::kept_shares))), character()
+  )
   expect_bad_input(
     fit_mle(diameter ~ (1 | plate) + (1 | sample), "norm", lme4::Penicillin, cluster = cluster),
     "crossed"

@@ -3,7 +3,9 @@ sleep <- lme4::sleepstudy
 slopes <- Reaction ~ Days + (Days | Subject)
 fit <- fit_mle(slopes, "norm", sleep)
 intercepts <- update(fit, . ~ Days + (1 | Subject))
-peer <- lme4::lmer(slopes, sleep, FALSE, lme4::lmerControl("bobyqa", optCtrl = list(rhoend = 1e-11)))
+peer <- lme4::lmer(
+  slopes, sleep, FALSE, lme4::lmerControl("bobyqa", optCtrl = list(rhoend = 1e-11))
+)
 
 test_that("effects and their conditional variances have lme4's shapes and values", {
   expect_equal(ranef(fit)$Subject, ranef(peer)$Subject, tolerance = 1e-5)
@@ -54,7 +56,9 @@ test_that("a group's error is its conditional variance and the delta method's, b
 })
 
 test_that("a new count in a new group has the quantiles of the mixture", {
-  many <- withr::with_seed(1, data.frame(g = gl(2000, 3), y = rpois(6000, exp(rep(rnorm(2000, 2, 0.5), each = 3)))))
+  many <- withr::with_seed(
+    1, data.frame(g = gl(2000, 3), y = rpois(6000, exp(rep(rnorm(2000, 2, 0.5), each = 3))))
+  )
   counts <- fit_mle(y ~ (1 | g), "pois", many)
   spread <- sqrt(coef(counts)[[2]]^2 + vcov(counts)[1, 1])
   rates <- exp(coef(counts)[[1]] + spread * qnorm(ppoints(4000)))
@@ -160,7 +164,9 @@ test_that("a saved fit gives the same intervals and predictions", {
 test_that("a prediction interval under REML with no random term is lm's", {
   few <- cars[1:8, ]
   new <- data.frame(speed = 20)
-  found <- predict(fit_mle(dist ~ speed, "norm", few, reml = TRUE), new, "response", interval = "prediction")
+  found <- predict(
+    fit_mle(dist ~ speed, "norm", few, reml = TRUE), new, "response", interval = "prediction"
+  )
   expect_digits(found, predict(lm(dist ~ speed, few), new, interval = "prediction"), 4)
 })
 
@@ -171,7 +177,9 @@ test_that("step() and add1() keep the random terms", {
   expect_digits(add1(intercepts, ~ . + I(Days^2))$AIC, c(AIC(intercepts), AIC(wider)), 9)
   grown <- step(update(intercepts, . ~ . - Days), ~ . + Days, trace = 0)
   expect_digits(logLik(grown), logLik(intercepts), 9)
-  expect_named(coef(fit_mle(terms(dist ~ speed), "norm", cars)), c("(Intercept)", "speed", "sd:(Intercept)"))
+  expect_named(
+    coef(fit_mle(terms(dist ~ speed), "norm", cars)), c("(Intercept)", "speed", "sd:(Intercept)")
+  )
 })
 
 test_that("times that are a month apart are one step apart", {

@@ -23,7 +23,9 @@ test_that("smooths have mgcv's curves under REML, for each kind of basis", {
 
 test_that("a smooth of counts goes with a random intercept, as in mgcv", {
   fit <- fit_mle(count ~ s(x) + (1 | h), "pois", data, reml = TRUE)
-  peer <- mgcv::gam(count ~ s(x) + s(h, bs = "re"), poisson, data, method = "REML", control = strict)
+  peer <- mgcv::gam(
+    count ~ s(x) + s(h, bs = "re"), poisson, data, method = "REML", control = strict
+  )
   found <- predict(fit, new, se.fit = TRUE)
   expected <- predict(peer, new, se.fit = TRUE, unconditional = TRUE)
   expect_digits(found$fit, expected$fit, 4, floor = 1)
@@ -67,7 +69,9 @@ test_that("a smooth that is no random effect is refused", {
 test_that("a quick wiggle is found beyond the peak at a straight line", {
   months <- data.frame(y = as.numeric(nottem)[1:96], t = 1:96)
   fit <- fit_mle(y ~ s(t, k = 30), "norm", months)
-  wiggly <- mgcv::gam(y ~ s(t, k = 30), data = months, method = "ML", in.out = list(sp = 1e-5, scale = 6))
+  wiggly <- mgcv::gam(
+    y ~ s(t, k = 30), data = months, method = "ML", in.out = list(sp = 1e-5, scale = 6)
+  )
   expect_digits(fitted(fit), fitted(wiggly), 3)
   expect_gt(logLik(fit), logLik(lm(y ~ t, months)) + 40)
 })
