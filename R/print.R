@@ -61,7 +61,8 @@ slow_to_profile.fisherlik_mixed <- function(fit) {
     size * (10 + sum(widths)^2 / 10) * if (fit$integration == "laplace" || serial) 5 else 1
   )
   dear <- if (length(fit$predictors) > 2 || is.list(fit$family)) 5 else 1
-  NextMethod() || nrow(fit$model) * each * size * dear > 2e5
+  checks <- max(1, length(fit$spread_names)^2 / 4)
+  NextMethod() || nrow(fit$model) * each * size * dear * checks > 2e5
 }
 
 # A spread is on its edge at 0, where Wald's test does not hold.

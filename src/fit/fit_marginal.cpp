@@ -75,8 +75,12 @@ Vector on_edges(const MarginalModel& model, const Evaluation& at) {
     for (Index column = 0, width = loadings.cols(); column < width; ++column) {
       const Index k = term.coordinate(column, column);
       const bool turned = loadings(column, column) != at.point[k];
-      if (!turned && abs(at.point[k]) * sqrt(abs(at.hessian(k, k))) < kNoLoading &&
-          at.hessian(k, k) < 0) {
+      const double firmness = turned ? at.hessian.diagonal()
+                                           .segment(term.first_coordinate, term.size())
+                                           .cwiseAbs()
+                                           .maxCoeff()
+                                     : -at.hessian(k, k);
+      if (firmness > 0 && abs(loadings(column, column)) * sqrt(firmness) < kNoLoading) {
         loadings(column, column) = 0;
         // Givens rotations hand the rest of the column to the later ones.
         for (Index later = column + 1; later < width; ++later) {

@@ -27,6 +27,8 @@ constexpr double kAbsurdSpread = 30;
 // multiples of its start.
 constexpr double kWeakSpread = 3.5;
 constexpr std::array kOtherSpreads{0.02, 6.0};
+// A term with more loadings than this is held from the search's peaks alone.
+constexpr Index kMostForLongShots = 3;
 // So many starts for each loading, whose logs are up to this far from the usual ones.
 constexpr int kScatteredEach = 12;
 constexpr double kSpreadScatter = 2.5;
@@ -224,8 +226,11 @@ std::vector<Start> MarginalLandscape::starts_beside(const Evaluation& peak) cons
 }
 
 std::vector<Start> MarginalLandscape::starts_if_held() const {
-  std::vector<Start> all = is_dear() ? std::vector<Start>() : starts_beside({});
-  all.push_back({usual_start()});
+  std::vector<Start> all{{usual_start()}};
+  for (const EffectTerm& term : model_.effects().terms()) {
+    if (!is_dear() && term.size() > 0 && term.size() <= kMostForLongShots)
+      add_other_spreads(term, all);
+  }
   return all;
 }
 

@@ -239,6 +239,8 @@ test_that("groups with equal means have no spread, and then no correlation", {
   expect_digits(logLik(fit), logLik(lmer(Reaction ~ Days + (0 + Days | Subject), centred)), 9)
   expect_identical(unname(coef(fit)[c(4, 6)]), c(0, NA))
   expect_identical(c(confint(fit, 6)), c(-1, 1))
+  none <- fit_mle(Yield ~ x + (x | Batch), "norm", cbind(lme4::Dyestuff2, x = 1:5))
+  expect_identical(unname(coef(none)[4:6]), c(0, 0, NA))
 })
 
 test_that("a series with no noise beside it has arima's maximum, and no residual", {
