@@ -9,6 +9,9 @@
 #' a file or a database, or two sets of sufficient statistics, see to it that the observations are
 #' the same: only their number is compared.
 #'
+#' A Normal linear model with over 50 coefficients, and under 20 rows for each, gets the p-values of
+#' the exact F test. In other families so few rows for each can make a p-value far too small.
+#'
 #' With sampling weights the statistic is divided by the mean design effect of the coefficients that
 #' are tested, and its p-value has Rao and Scott's second-order correction.
 #'
@@ -52,6 +55,9 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
     vapply(fits, function(fit) fit$loglik, 0), vapply(fits, parameter_count, 0L),
     steps[, "edge"] > 0, steps[, "effect"], steps[, "unevenness"], steps[, "ends"]
   )
+  if (all(vapply(fits, is_linear_model, NA))) {
+    table <- with_exact_tests(table, object, pmax(table$Parameters, table$Parameters - table$Df))
+  }
   anova_table(object, table, test, c(
     paste0("Model ", seq_along(fits), ": ", vapply(fits, model_label, "")),
     if (any(steps[, "edge"] == 1)) "The p-value allows for a null on the boundary.",
@@ -109,7 +115,32 @@ ratio_table <- function(logliks, sizes, on_edge = FALSE, effect = 1, unevenness 
   )
 }
 
+# Whether lm() would give the same fit.
+is_linear_model <- function(fit) {
+  is_regression(fit) && is.character(fit$family) && fit$family %in% c("norm", "lnorm") && all(
+    identical(fit$predictors[[2]]$names, paste0(names(fit$predictors)[2], ":(Intercept)")),
+    is.null(attr(fit$predictors[[2]]$terms, "offset")), is.null(fit[["spread_names"]]),
+    is.null(fit$truncation), !inherits(fit$model[[1]], "Surv"), !is_sampled(fit),
+    !isTRUE(fit[["reml"]])
+  )
+}
+
+# With many coefficients and few rows for each, the statistic is far from chi-squared. In a linear
+# model it is a function of F. `sizes` are of each test's larger model.
+with_exact_tests <- function(table, fit, sizes) {
+  many <- which(sizes > 50 & sizes > fit$nobs / 20 & table$Df != 0)
+  if (length(many) == 0 || !is_linear_model(fit)) {
+    return(table)
+  }
+  left <- fit$nobs - sizes + 1
+  ratio <- expm1(table$LRT / fit$nobs) * left / abs(table$Df)
+  table[["Pr(>Chi)"]][many] <- stats::pf(ratio, abs(table$Df), left, lower.tail = FALSE)[many]
+  structure(table, note = "With so many coefficients, the p-values are those of the exact F test.")
+}
+
 anova_table <- function(fit, table, test, notes) {
+  notes <- c(notes, attr(table, "note"))
+  attr(table, "note") <- NULL
   if (is_sampled(fit)) {
     table[c("logLik", "AIC")] <- NULL
     notes <- c(notes, "The tests are adjusted for sampling weights.")
@@ -205,7 +236,8 @@ terms_in_order <- function(fit) {
   check_not_sampled(fit, "a test of terms in order")
   labels <- attr(fit$terms, "term.labels")
   found <- fits_with_terms(fit, lapply(c(0, seq_along(labels)), seq_len))
-  `row.names<-`(ratio_table(found["loglik", ], found["size", ]), c("NULL", labels))
+  table <- with_exact_tests(ratio_table(found["loglik", ], found["size", ]), fit, found["size", ])
+  `row.names<-`(table, c("NULL", labels))
 }
 
 #' @rdname anova.fisherlik_fit
@@ -246,6 +278,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
     row.names = c("<none>", scope),
     check.names = FALSE
   )
+  table <- with_exact_tests(table, object, found["size", 1])
   notes <- c(paste("Each term left out of", model_label(object)), kept_terms_note(object))
   anova_table(object, table, test, notes)
 }

@@ -6,6 +6,9 @@
 
 namespace fisherlik {
 
+// A spread of this much on a log or logit scale puts nearly all groups at one end or the other.
+inline constexpr double kAbsurdSpread = 30;
+
 class MarginalLandscape : public Landscape {
  public:
   explicit MarginalLandscape(const MarginalModel& model)
@@ -34,11 +37,14 @@ class MarginalLandscape : public Landscape {
   bool is_smooth() const override { return true; }
   bool has_one_peak() const override { return !is_small(); }
 
+  // Throws if a `higher` point that a profile has met leads to a regular peak above the fit's.
+  void check_not_outdone(const Evaluation& maximum, const Evaluation& higher) const;
+
  private:
   Vector fixed_start() const;
   void add_other_spreads(const EffectTerm& term, std::vector<Start>& starts) const;
   void add_scattered(std::vector<Start>& starts) const;
-  void add_wigglier(const EffectTerm& term, const Evaluation& peak,
+  void add_wigglier(const std::vector<const EffectTerm*>& smooths, const Evaluation& peak,
                     std::vector<Start>& starts) const;
   Evaluation approach(const Box& box, const Vector& start, const Effort& effort) const;
   Evaluation fixed_part(const Evaluation& at) const;

@@ -14,6 +14,8 @@ constexpr double kNoiseOffPeak = 100;
 constexpr double kAboveEveryPeak = 1e-6;
 // A peak on a few rows that is this far below the best, for each row, cannot catch up on the rest.
 constexpr double kHopelessEachRow = 0.01;
+// A higher peak has its own starts beside it. This many in a row have been enough.
+constexpr int kMostRoundsBeside = 5;
 // A peak on a few rows is a start for the rest, so it needs no digits.
 constexpr Effort kOnFewRows{1e-2, kThorough.most_steps};
 // From there each step doubles the digits. A source is not asked for one more pass to be sure.
@@ -99,9 +101,12 @@ void search_from(const Landscape& landscape, const Start& start, const Effort& e
 Findings search(const Landscape& landscape, const Effort& effort) {
   Findings found;
   for (const Start& start : landscape.starts()) search_from(landscape, start, effort, found);
-  for (const Start& start :
-       landscape.starts_beside(found.peaks.empty() ? Evaluation{} : found.peaks.front()))
-    search_from(landscape, start, effort, found);
+  for (int round = 0; round < kMostRoundsBeside; ++round) {
+    const Evaluation best = found.peaks.empty() ? Evaluation{} : found.peaks.front();
+    for (const Start& start : landscape.starts_beside(best))
+      search_from(landscape, start, effort, found);
+    if (found.peaks.empty() || !(found.peaks.front().value > best.value + kAboveEveryPeak)) break;
+  }
   if (const std::optional<LadderPlan> plan = landscape.ladder()) {
     found.ladder = climb_ladder(landscape.model(), *plan);
     for (const Evaluation& rough : found.ladder.peaks) {

@@ -17,6 +17,12 @@ constexpr double kMostLevelNodes = 1000;
 // The other levels take the three-point Gauss-Hermite rule, up to this many of them.
 constexpr Index kMostOtherLevels = 4;
 constexpr double kLimitShareOfWidth = 1e-7;
+// A prediction that bends by less than this share of its error has Wald's limits. Any other is
+// followed by steps between these multiples of the radius, which leave it five digits.
+constexpr double kLinearEnough = 1e-5;
+constexpr double kLongestAscent = 20;
+constexpr double kShortestAscent = 2e-3;
+constexpr int kMostAscents = 60;
 constexpr double kVarianceStep = 1e-5;
 constexpr double kLeastDegrees = 1;
 // A Normal tail beyond this score is near underflow.
@@ -93,6 +99,70 @@ class AverageLaw {
   Values weights_;
   double total_ = 0;
   Bulk bulk_{};
+};
+
+// A row's prediction, as a function of the standard Normal variables behind its levels.
+class ScoredPrediction {
+ public:
+  ScoredPrediction(const Prediction& prediction, const Workspace& work, std::size_t i,
+                   const Matrix& covariance)
+      : prediction_(prediction), coordinates_(work.coordinates(i)) {
+    const Spectrum axes = spectrum(covariance);
+    root_ = axes.vectors * axes.values.cwiseMax(0).cwiseSqrt().asDiagonal();
+    row_.first_row = work.row(i);
+    row_.rows.coordinates.resize(static_cast<int>(coordinates_.size()));
+  }
+
+  Evaluation at(const Vector& scores) {
+    const Vector shift = times(root_, scores);
+    for (const Predictor& one : prediction_.predictors().all()) {
+      const double own = coordinates_[one.place];
+      const Interval range =
+          one.lone ? ranges_of(one.role).searched : Interval{-kInfinity, kInfinity};
+      row_.rows.coordinates[one.place][0] =
+          shift[one.place] == 0
+              ? own
+              : std::clamp(bent(one.bend, unbent(one.bend, own) + shift[one.place]), range.lower,
+                           range.upper);
+    }
+    const Term term = prediction_.at(row_, 0);
+    const Index size = scores.size();
+    const Vector slopes =
+        Vector::NullaryExpr(size, [&](Index a) { return term.slope(static_cast<int>(a)); });
+    const Matrix bends = Matrix::NullaryExpr(size, size, [&](Index a, Index b) {
+      return term.curvature(static_cast<int>(a), static_cast<int>(b));
+    });
+    return {scores, term.value, transpose_times(root_, slopes), congruent(bends, root_)};
+  }
+
+  // Of sign times the function, within this radius: by projected ascent, from the centre and from
+  // each end of the widest axis.
+  double greatest(const Evaluation& centre, double sign, double radius) {
+    double best = sign * centre.value;
+    for (const double end : {0.0, -radius, radius}) {
+      Evaluation here = end == 0 ? centre : at(end * Vector::Unit(root_.cols(), root_.cols() - 1));
+      double length = kLongestAscent * radius;
+      for (int step = 0; step < kMostAscents && here.finite(); ++step) {
+        Vector next = here.point + sign * length * here.gradient.normalized();
+        next *= smaller(radius / next.norm(), 1);
+        if (!((next - here.point).norm() > kShortestAscent * radius)) break;
+        Evaluation there = at(next);
+        if (there.finite() && sign * there.value > sign * here.value) {
+          here = std::move(there);
+        } else {
+          length /= 3;
+        }
+      }
+      if (here.finite()) best = larger(best, sign * here.value);
+    }
+    return best;
+  }
+
+ private:
+  const Prediction& prediction_;
+  Values coordinates_;
+  Matrix root_;
+  Workspace row_;
 };
 
 // The variance, on the main level's scale, that a row's own law has.
@@ -236,16 +306,15 @@ Matrix conditional_limits(const Prediction& prediction, const LevelErrors& error
   return for_each_new_row(
       errors, maximum, 3,
       [&](const Workspace& work, std::size_t i, const LevelErrors::Parts& parts) {
-        const Matrix covariance = parts.covariance();
-        const Term term = prediction.at(work, i);
-        const Vector slopes = Vector::NullaryExpr(
-            covariance.rows(), [&](Index place) { return term.slope(static_cast<int>(place)); });
-        const double error =
-            std::isfinite(term.value) ? sqrt(larger(quadratic_form(covariance, slopes), 0)) : kNaN;
+        ScoredPrediction function(prediction, work, i, parts.covariance());
+        const Evaluation centre = function.at(Vector::Zero(parts.given.rows()));
+        const double error = std::isfinite(centre.value) ? centre.gradient.norm() : kNaN;
+        Interval range{centre.value - goal * error, centre.value + goal * error};
+        if (centre.hessian.norm() * goal > kLinearEnough * error)
+          range = {-function.greatest(centre, -1, goal), function.greatest(centre, 1, goal)};
         const Link& link = prediction.link();
-        const Eigen::RowVector2d limits =
-            limits_for_user(link, term.value - goal * error, term.value + goal * error);
-        return Eigen::RowVector3d(error * abs(link.slope(term.value)), limits[0], limits[1]);
+        const Eigen::RowVector2d limits = limits_for_user(link, range.lower, range.upper);
+        return Eigen::RowVector3d(error * abs(link.slope(centre.value)), limits[0], limits[1]);
       });
 }
 

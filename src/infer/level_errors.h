@@ -52,7 +52,8 @@ class LevelErrors {
 Vector predictor_errors(const LevelErrors& errors, const Predictor& predictor,
                         const Vector& maximum);
 
-// Columns of standard errors and Wald limits.
+// Columns of standard errors and limits. Those are the prediction's least and greatest values for
+// levels within `goal` standard errors, which are Wald's if it is linear in them.
 Matrix conditional_limits(const Prediction& prediction, const LevelErrors& errors,
                           const Vector& maximum, double goal);
 

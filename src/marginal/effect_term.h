@@ -62,6 +62,7 @@ class EffectTerm {
 
   // It has as many parameters as coordinates. A matrix's coordinates are its lower triangle.
   Index size() const { return static_cast<Index>(formula_.names.size()); }
+  Index spreads() const { return size() == 0 ? 0 : has_matrix() ? width() : 1; }
   Index coordinate(Index row, Index column) const {
     return first_coordinate + (has_matrix() ? column * (2 * width() - column - 1) / 2 + row : 0);
   }

@@ -83,6 +83,12 @@ const EffectTerm& MarginalModel::term_of(Index parameter) const {
       [&](const EffectTerm& term) { return parameter < term.first_coordinate + term.size(); });
 }
 
+bool MarginalModel::can_run_away(const EffectTerm& term) const {
+  const Family& family = fixed().family();
+  return term.is_grouped() && term.size() > 0 &&
+         (family.axis() == Axis::count || family.parameters[term.place()].role != Role::location);
+}
+
 std::string MarginalModel::name(Index parameter) const {
   if (parameter < fixed().size()) return fixed().name(parameter);
   return term_of(parameter).formula().names[parameter - term_of(parameter).first_coordinate];

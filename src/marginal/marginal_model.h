@@ -67,6 +67,9 @@ class MarginalModel : public Model {
   const Effects& effects() const { return laplace_.effects(); }
   Integration integration() const { return integration_; }
   const MarginalOptions& options() const { return options_; }
+  // Whether a term's spread is on a log or logit scale. That of a location on a continuous axis may
+  // be any multiple of the data's own.
+  bool can_run_away(const EffectTerm& term) const;
   bool is_shared_out() const { return static_cast<bool>(shared_out_); }
   // The box, holding each column of loadings that is 0, and a serial correlation whose spread is.
   Box firm_box(const Vector& point) const;

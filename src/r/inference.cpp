@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "exports.h"
 #include "fit/errors.h"
+#include "fit/marginal_landscape.h"
 #include "infer/branches.h"
 #include "infer/intervals.h"
 #include "infer/parameter_function.h"
@@ -40,6 +41,9 @@ void check_unchanged(SEXP fit, const Model& model, const Profile& profile) {
 // A family's higher places are the degenerate corners that its fit leaves out on purpose.
 void check_not_outdone(SEXP fit, const Model& model, const Profile& profile) {
   check_unchanged(fit, model, profile);
+  if (const auto* marginal = dynamic_cast<const MarginalModel*>(&model);
+      marginal != nullptr && profile.higher())
+    MarginalLandscape(*marginal).check_not_outdone(profile.maximum(), *profile.higher());
   if (!profile.higher() || Rf_isNull(field(fit, "likelihood"))) return;
   std::string values;
   for (Index j = 0; j < model.size(); ++j) {

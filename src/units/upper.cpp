@@ -10,6 +10,7 @@
 #include "fit/landscape.cpp"
 #include "fit/many_fits.cpp"
 #include "fit/marginal_landscape.cpp"
+#include "fit/marginal_starts.cpp"
 #include "fit/patterns.cpp"
 #include "fit/regression_landscape.cpp"
 #include "fit/runaways.cpp"

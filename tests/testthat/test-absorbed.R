@@ -66,3 +66,12 @@ test_that("levels with no counts are named, and are infinite in the limit", {
   expect_identical(sum(fixef(fit) == -Inf), sum(totals == 0))
   expect_digits(tapply(fitted(fit), data$g, sum), totals, 8)
 })
+
+test_that("a test among many levels with few rows each is the exact one", {
+  data <- many_levels(120, 2)
+  fit <- fit_mle(y ~ x + g, "norm", data)
+  exact <- drop1(lm(y ~ x + g, data), test = "F")[["Pr(>F)"]]
+  expect_digits(drop1(fit, test = "Chisq")[-1, "Pr(>Chi)"], exact[-1], 6)
+  expect_digits(anova(fit, update(fit, . ~ x))[2, "Pr(>Chi)"], exact[3], 6)
+  expect_digits(anova(fit)[3, "Pr(>Chi)"], exact[3], 6)
+})

@@ -197,3 +197,19 @@ test_that("a spread of 0 leaves intervals for its square, and Wald tests of the 
   sloped <- fit_mle(Yield ~ x + (1 | Batch), "norm", data)
   expect_digits(car::Anova(sloped)$Chisq[1], anova(lm(Yield ~ x, data))$F[1] * 30 / 28, 6)
 })
+
+test_that("a new group's interval follows a prediction that is not monotone in its effect", {
+  data <- withr::with_seed(1, {
+    g <- gl(400, 10)
+    data.frame(g, y = cut(rnorm(400, 0, 2)[g] + rlogis(4000), c(-Inf, -0.5, 0.5, Inf), 1:3))
+  })
+  fit <- fit_mle(y ~ (1 | g), "ordinal", data)
+  limits <- predict(
+    fit, data.frame(g = "new"), "probs", interval = "confidence", allow.new.levels = TRUE
+  )[["2"]]
+  effects <- seq(-1, 1, 0.001) * qnorm(0.975) * coef(fit)[[3]]
+  chances <- plogis(coef(fit)[[2]] - effects) - plogis(coef(fit)[[1]] - effects)
+  # The error in the cuts adds a little.
+  expect_digits(limits[2:3], range(chances), 1)
+  expect_true(limits[2] <= min(chances) && limits[3] >= max(chances))
+})

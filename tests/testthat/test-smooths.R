@@ -75,3 +75,11 @@ test_that("a quick wiggle is found beyond the peak at a straight line", {
   expect_digits(fitted(fit), fitted(wiggly), 3)
   expect_gt(logLik(fit), logLik(lm(y ~ t, months)) + 40)
 })
+
+test_that("two wiggles that hide in each other's residual are both found", {
+  withr::local_seed(10)
+  data <- data.frame(x = runif(100), z = runif(100))
+  data$y <- sin(6 * pi * data$x) + sin(6 * pi * data$z) + rnorm(100, 0, 0.6)
+  peer <- mgcv::gam(y ~ s(x) + s(z), data = data, method = "ML")
+  expect_digits(logLik(fit_mle(y ~ s(x) + s(z), "norm", data)), -peer$gcv.ubre, 7)
+})
