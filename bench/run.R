@@ -1,5 +1,5 @@
 # Measures fisherlik beside its peers. With no arguments it runs every part and rewrites
-# docs/benchmarks.md; with the names of parts it only prints.
+# docs/benchmarks.md; with the names of parts it rewrites just their sections.
 source("scripts/install.R")
 install_checkout()
 library(fisherlik)
@@ -36,4 +36,10 @@ if (length(chosen) == 0) {
     unlist(sections)
   )
   writeLines(head(page, -1), "docs/benchmarks.md")
+} else {
+  page <- c(readLines("docs/benchmarks.md"), "")
+  parts <- split(page, cumsum(startsWith(page, "## ")))
+  names(parts) <- vapply(parts, `[`, "", 1)
+  parts[paste("##", titles[chosen])] <- sections
+  writeLines(head(unlist(parts[c(names(parts)[1], paste("##", titles))]), -1), "docs/benchmarks.md")
 }
