@@ -94,7 +94,9 @@ judge_refusal <- function(design, refusal, peers, exact) {
     spreads <- c(peer$coefficients, peer$spreads)
     if (design$family == "norm") peer$residual < 1e-2 else max(abs(spreads), na.rm = TRUE) > 10
   }
-  pure <- design$family == "bernoulli" && all(tapply(design$data$y, design$data$g, mean) %in% 0:1)
+  factors <- design$data[intersect(c("g", "h"), all.vars(design$formula))]
+  is_pure <- function(group) all(tapply(design$data$y, group, mean) %in% 0:1)
+  pure <- design$family == "bernoulli" && any(vapply(factors, is_pure, NA))
   if (pure || length(peers) == 0 || any(vapply(peers, runs_off, NA))) {
     return("no maximum")
   }

@@ -29,6 +29,7 @@ constexpr double kFarSpread = 8;
 constexpr double kRungRatio = 3;
 constexpr double kDetermined = 5;
 constexpr int kMostRungs = 14;
+constexpr double kLargeEffect = 3;  // in its standard deviations
 constexpr Effort kOnRung{1e-2, 8};
 
 // Each spread becomes the size of its effects, over the share of them that the data determine.
@@ -54,6 +55,19 @@ double update_spreads(const MarginalModel& model, const Mode& mode, Vector& poin
     }
   }
   return largest;
+}
+
+// Among many rows, a wiggle that is worth a peak shows as an effect far larger than its share.
+bool hides_wiggles(const MarginalModel& model, const Mode& mode,
+                   const std::vector<const EffectTerm*>& smooths) {
+  const Vector inverse = mode.factor.selected_inverse();
+  for (const EffectTerm* term : smooths) {
+    for (Index a = term->first_effect; a < term->first_effect + term->effects(); ++a) {
+      const double variance = 1 - inverse[model.effects().pattern().diagonal(a)];
+      if (mode.effects[a] * mode.effects[a] > kLargeEffect * kLargeEffect * variance) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -156,6 +170,9 @@ void MarginalLandscape::add_wigglier(const std::vector<const EffectTerm*>& smoot
   bool rising = false;
   for (int rung = 0; rung < kMostRungs; ++rung) {
     const std::optional<Mode> mode = model_.mode_near(point);
+    if (rung == 0 && mode && model_.fixed().strips().rows > kFewRows &&
+        !hides_wiggles(model_, *mode, smooths))
+      return;
     Box held = within_reason().box();
     bool raised = false;
     for (const EffectTerm* term : smooths) {

@@ -74,6 +74,9 @@ test_that("a quick wiggle is found beyond the peak at a straight line", {
   )
   expect_digits(fitted(fit), fitted(wiggly), 3)
   expect_gt(logLik(fit), logLik(lm(y ~ t, months)) + 40)
+  faint <- withr::with_seed(1, data.frame(t = 1:3000, y = sin(1:3000 / 40) / 3 + rnorm(3000)))
+  fit <- fit_mle(y ~ s(t, k = 40, bs = "cr"), "norm", faint)
+  expect_gt(cor(fitted(fit), sin(1:3000 / 40)), 0.8)
 })
 
 test_that("two wiggles that hide in each other's residual are both found", {
