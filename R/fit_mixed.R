@@ -45,7 +45,19 @@ core_fit_rows <- function(fit, rows, cluster = NULL) {
     on.exit(try(on_workers(cluster, as.list(seq_along(shares)), "keep_share", list(key)), TRUE))
     sharer <- function(coordinates) share_groups(fit, coordinates, shares, cluster, key)
   }
-  core_fit_marginal(fit, rows, sharer)
+  found <- if (is.null(cluster)) fit_in_group_order(fit, rows)
+  or_else(found, core_fit_marginal(fit, rows, sharer))
+}
+
+# Once the effects outgrow the cache, it pays to have each group's rows together. NULL if it would
+# not, or if the fit is refused, since a refusal names rows by their places.
+fit_in_group_order <- function(fit, rows) {
+  levels <- lapply(rows$effects, `[[`, "level")
+  if (length(levels) == 0 || min(lengths(levels)) < 3e5 || !is.unsorted(levels[[1]])) {
+    return(NULL)
+  }
+  sorted <- some_rows(rows, order(levels[[1]], method = "radix"))
+  tryCatch(core_fit_marginal(fit, sorted, NULL), fisherlik_error = function(e) NULL)
 }
 
 # The core calls this before it treats a fit's rows as independent.

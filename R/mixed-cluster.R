@@ -21,7 +21,9 @@ shares_of_groups <- function(fit, rows, workers) {
 share_groups <- function(fit, coordinates, shares, cluster, key) {
   whole <- regression_rows(fit)
   fit <- c(fit[c("family", "fixed", "force_laplace", "reml", "spread_names")], coordinates)
-  parts <- lapply(shares, function(kept) c(fit, list(rows = some_rows(whole, kept))))
+  parts <- lapply(shares, function(kept) {
+    c(fit, list(rows = with_own_levels(some_rows(whole, kept))))
+  })
   on_workers(cluster, parts, "keep_share", list(key))
   function(point, fineness) {
     asked <- list(point = point, fineness = fineness)
@@ -34,7 +36,7 @@ some_rows <- function(rows, kept) {
     if (inherits(x, "Surv")) {
       return(surv_rows(x, kept))
     }
-    if (is.matrix(x)) x[kept, , drop = FALSE] else x[kept]
+    if (is.matrix(x)) unname(x)[kept, , drop = FALSE] else x[kept]
   }
   rows$data[c("x", "weights")] <- list(some(rows$data$x), some(rows$data$weights))
   rows$trials <- some(rows$trials)
@@ -42,12 +44,17 @@ some_rows <- function(rows, kept) {
     replace(one, c("x", "offset"), list(some(one$x), some(one$offset)))
   })
   rows$effects <- lapply(rows$effects, function(term) {
-    level <- some(term$level) - 1L
-    groups <- level %/% term$times
+    replace(term, c("z", "level"), list(some(term$z), some(term$level)))
+  })
+  rows
+}
+
+with_own_levels <- function(rows) {
+  rows$effects <- lapply(rows$effects, function(term) {
+    groups <- (term$level - 1L) %/% term$times
     groups <- match(groups, sort(unique(groups)))
-    replace(term, c("z", "level", "levels"), list(
-      some(term$z), (groups - 1L) * term$times + level %% term$times + 1L, max(groups) * term$times
-    ))
+    term$level <- (groups - 1L) * term$times + (term$level - 1L) %% term$times + 1L
+    replace(term, "levels", max(groups) * term$times)
   })
   rows
 }

@@ -147,7 +147,7 @@ read_frame <- function(formula, reading, data) {
 # Text becomes a factor, and a factor loses the levels that no row has. Two outcomes stay two.
 with_used_levels <- function(frame) {
   for (j in seq_along(frame)) {
-    column <- frame[[j]]
+    column <- .subset2(frame, j)
     predictor <- j > 1 & !startsWith(names(frame)[j], "(")
     if (is.character(column) && predictor) frame[[j]] <- factor(column)
     if (inherits(column, "integer64")) frame[[j]] <- without_integer64(column)
@@ -189,7 +189,7 @@ places_among <- function(joint, variables) {
 column_counts <- function(all_terms, frame) {
   unlist(lapply(unname(all_terms), function(terms) {
     uses <- attr(terms, "factors")
-    columns <- .subset(frame, places_in(attr(frame, "terms"), terms))
+    columns <- if (length(uses)) .subset(frame, places_in(attr(frame, "terms"), terms))
     sizes <- vapply(columns, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
     factors <- vapply(columns, is.factor, NA)
     if (length(uses)) {

@@ -198,11 +198,11 @@ with_times <- function(term, frame) {
 
 # A list of one term, or with || of one for each column.
 with_effect_columns <- function(term, frame) {
-  if (length(term$variables) > length(term$groups)) {
+  if (!all(vapply(.subset(frame, places_in(attr(frame, "terms"), term$terms)), is.numeric, NA))) {
     frame <- with_used_levels(frame)
     check_columns_fit(list(term$terms), frame, 50 * most_effect_columns)
-    if (nrow(frame) > 1000) frame <- frame[0, , drop = FALSE]
   }
+  if (nrow(frame) > 1000) frame <- frame[0, , drop = FALSE]
   z <- effect_columns(term, frame)
   if (ncol(z) == 0 || (ncol(z) > most_effect_columns && !term$apart)) {
     bad_input(
@@ -227,14 +227,18 @@ effect_columns <- function(term, frame) {
   if (term$kind != "unstructured") {
     return(matrix(1, nrow(frame)))
   }
-  z <- if (length(term$variables) == length(term$groups) && attr(term$terms, "intercept") == 1) {
-    matrix(1, nrow(frame), 1, dimnames = list(NULL, "(Intercept)"))
+  inputs <- .subset(frame, places_in(attr(frame, "terms"), term$terms))
+  labels <- attr(term$terms, "term.labels")
+  is_plain <- function(x) is.numeric(x) && is.null(dim(x))
+  # model.matrix() would take as long as a small fit.
+  z <- if (identical(as.character(names(inputs)), labels) && all(vapply(inputs, is_plain, NA))) {
+    inputs <- c(if (attr(term$terms, "intercept") == 1) list("(Intercept)" = 1), inputs)
+    values <- unlist(lapply(inputs, rep_len, nrow(frame)), use.names = FALSE)
+    matrix(as.double(values), nrow(frame), length(inputs), dimnames = list(NULL, names(inputs)))
   } else {
     stats::model.matrix(term$terms, frame, term$contrasts)
   }
-  if (isTRUE(
-    length(term$kept) < ncol(z) && !is.null(term$kept)
-  )) z[, term$kept, drop = FALSE] else z
+  if (length(term$kept) %in% c(0, ncol(z))) z else z[, term$kept, drop = FALSE]
 }
 
 # Each row's level, from the values that `read` gives its variables. NA if one of those is, and 0 if

@@ -221,7 +221,8 @@ Evaluation MarginalModel::slope_from(const Vector& point, Starts& starts,
 }
 
 Evaluation MarginalModel::slope_at(const Vector& point) const {
-  Evaluation result = slope_from(inside_ends(point), starts_);
+  last_mode_.reset();
+  Evaluation result = last_slope_ = slope_from(inside_ends(point), starts_, &last_mode_);
   if (result.finite()) result.value += result.gradient.dot(point - result.point);
   result.point = point;
   return result;
@@ -264,8 +265,9 @@ Evaluation MarginalModel::by_differences(const Vector& point, bool central) cons
   if (!central && recent_.finite() &&
       ((point - recent_.point).cwiseAbs().array() < recent_reach_.array()).all())
     return recent_;
-  std::optional<Mode> mode;
-  Evaluation here = slope_from(point, starts_, &mode);
+  std::optional<Mode> mode = std::exchange(last_mode_, std::nullopt);
+  Evaluation here =
+      mode && last_slope_.point == point ? last_slope_ : slope_from(point, starts_, &mode);
   if (!here.finite() || !mode) return {point};
   const Matrix known = laplace_.fixed_hessian(point, *mode);
   const Index exact = integration_ == Integration::none && !restricted_ ? fixed().size()

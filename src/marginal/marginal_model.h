@@ -110,6 +110,9 @@ class MarginalModel : public Model {
   Vector anchor_;
   mutable std::optional<Blocks> blocks_;
   mutable Starts starts_;
+  // Where a climb by secants ends, differences begin.
+  mutable Evaluation last_slope_;
+  mutable std::optional<Mode> last_mode_;
   // The last evaluation by differences. Within a few of its own steps it is as good as a new one.
   mutable Evaluation recent_;
   mutable Vector recent_reach_;

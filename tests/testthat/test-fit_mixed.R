@@ -326,3 +326,15 @@ test_that("groups shared among workers give the same fit", {
     "crossed"
   )
 })
+
+test_that("many rows give the same fit whether or not their groups are together", {
+  data <- withr::with_seed(9, {
+    g <- sample(3e4, 3e5, TRUE)
+    data.frame(g, x = rnorm(3e5), w = 1:2, y = rnorm(3e5, rnorm(3e4)[g]))
+  })
+  fit <- fit_mle(y ~ offset(x) + x + (1 | g), "norm", data, weights = w)
+  sorted <- update(fit, data = data[order(data$g), ])
+  expect_digits(
+    c(coef(fit), ranef(fit)$g[[1]]), c(coef(sorted), ranef(sorted)$g[[1]]), 7, floor = 1
+  )
+})
