@@ -5,8 +5,8 @@
 
 namespace fisherlik {
 
-// For each parameter, in its standard errors: the way to the exact maximum if that is quick to find,
-// and otherwise the Newton step that the next term of the expansion would cause.
+// For each parameter, in its standard errors: the way to the exact maximum if that is quick to
+// find, and otherwise the Newton step that the next term of the expansion would cause.
 Vector laplace_error(const MarginalModel& model, const Vector& maximum);
 
 }  // namespace fisherlik
