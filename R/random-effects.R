@@ -32,12 +32,12 @@
 #' | One factor with up to three effects in all, or two nested ones with one each | Quadrature |
 #' | Any other | Laplace's approximation |
 #'
-#' Quadrature adds nodes until more would move no estimate by a millionth of its standard error, so
-#' its fit is that of the likelihood itself. Each effect in a block multiplies the time by about 20.
-#' `integration = "laplace"` gives the approximation that glmmTMB uses, and lme4 for canonical
-#' links. A printout then estimates how far the estimates are from the exact ones, in standard
-#' errors. That is rough, and above about 1 it says only that the approximation is poor, as it often
-#' is for binary responses in small groups.
+#' Quadrature adds nodes until more would move no estimate by a millionth of its standard error, or
+#' a thousandth if the family's support ends among the data. So its fit is that of the likelihood
+#' itself. Each effect in a block multiplies the time by about 20. `integration = "laplace"` gives
+#' the approximation that glmmTMB uses, and lme4 for canonical links. A printout then estimates how
+#' far the estimates are from the exact ones, in standard errors. That is rough, and above about 1
+#' it says only that the approximation is poor, as it often is for binary responses in small groups.
 #'
 #' `reml = TRUE` also integrates over the main predictor's coefficients, which takes most of the
 #' bias out of the spreads. It is exact where the first row of the table is, and otherwise
@@ -69,15 +69,14 @@
 #' @section Predictions:
 #' By default [predict()][predict.fisherlik_regression], [fitted()] and [residuals()] use each
 #' group's likeliest effects. A confidence interval then allows for the error in those and in the
-#' estimates, by a Normal approximation to the row's predictors.
-#' `re.form = NA` sets the groups' effects
-#' to 0 and keeps the smooths: with a link, that is the typical group and not the mean over groups.
-#' If no effect is left, the interval is by profile.
+#' estimates, by a Normal approximation to the row's predictors. `re.form = NA` sets the groups'
+#' effects to 0 and keeps the smooths: with a link, that is the typical group and not the mean over
+#' groups. If no effect is left, the interval is by profile.
 #'
 #' With `allow.new.levels = TRUE` a new group has the effect 0, and intervals allow for its spread.
 #' A prediction interval is for a new response, in a new group for each term that `re.form` leaves
-#' out. It allows for the error in the spreads by Satterthwaite's rule. A 95% one
-#' for a new group held about 88% with three groups, and 94% with six.
+#' out. It allows for the error in the spreads by Satterthwaite's rule. A 95% one for a new group
+#' held about 88% with three groups, and 94% with six.
 #'
 #' [simulate()][simulate.fisherlik_fit] and [bootstrap_mle()] draw new effects for the groups, and
 #' keep the fitted smooths. emmeans works on a predictor that has no smooth.
@@ -95,8 +94,8 @@
 #' coefficient and no interval, and the first other level is the reference.
 #'
 #' With few rows in each level, maximum likelihood understates a spread, and so every standard error
-#' that rests on it. `reml = TRUE` corrects that. Maximum likelihood also overstates
-#' logistic coefficients, for which a random effect does better.
+#' that rests on it. `reml = TRUE` corrects that. Maximum likelihood also overstates logistic
+#' coefficients, for which a random effect does better.
 #'
 #' @section On a cluster:
 #' With `cluster`, whole groups are shared among the workers, and the result is the same. Every

@@ -41,12 +41,12 @@ curve has a meaning in the data's units: see \link[=plot.fisherlik_mixed]{plot()
 }
 
 
-Quadrature adds nodes until more would move no estimate by a millionth of its standard error, so
-its fit is that of the likelihood itself. Each effect in a block multiplies the time by about 20.
-\code{integration = "laplace"} gives the approximation that glmmTMB uses, and lme4 for canonical
-links. A printout then estimates how far the estimates are from the exact ones, in standard
-errors. That is rough, and above about 1 it says only that the approximation is poor, as it often
-is for binary responses in small groups.
+Quadrature adds nodes until more would move no estimate by a millionth of its standard error, or
+a thousandth if the family's support ends among the data. So its fit is that of the likelihood
+itself. Each effect in a block multiplies the time by about 20. \code{integration = "laplace"} gives
+the approximation that glmmTMB uses, and lme4 for canonical links. A printout then estimates how
+far the estimates are from the exact ones, in standard errors. That is rough, and above about 1
+it says only that the approximation is poor, as it often is for binary responses in small groups.
 
 \code{reml = TRUE} also integrates over the main predictor's coefficients, which takes most of the
 bias out of the spreads. It is exact where the first row of the table is, and otherwise
@@ -82,15 +82,14 @@ have up to 8,000 effects beside those of the largest, once nesting is allowed fo
 
 By default \link[=predict.fisherlik_regression]{predict()}, \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} use each
 group's likeliest effects. A confidence interval then allows for the error in those and in the
-estimates, by a Normal approximation to the row's predictors.
-\code{re.form = NA} sets the groups' effects
-to 0 and keeps the smooths: with a link, that is the typical group and not the mean over groups.
-If no effect is left, the interval is by profile.
+estimates, by a Normal approximation to the row's predictors. \code{re.form = NA} sets the groups'
+effects to 0 and keeps the smooths: with a link, that is the typical group and not the mean over
+groups. If no effect is left, the interval is by profile.
 
 With \code{allow.new.levels = TRUE} a new group has the effect 0, and intervals allow for its spread.
 A prediction interval is for a new response, in a new group for each term that \code{re.form} leaves
-out. It allows for the error in the spreads by Satterthwaite's rule. A 95\% one
-for a new group held about 88\% with three groups, and 94\% with six.
+out. It allows for the error in the spreads by Satterthwaite's rule. A 95\% one for a new group
+held about 88\% with three groups, and 94\% with six.
 
 \link[=simulate.fisherlik_fit]{simulate()} and \code{\link[=bootstrap_mle]{bootstrap_mle()}} draw new effects for the groups, and
 keep the fitted smooths. emmeans works on a predictor that has no smooth.
@@ -110,8 +109,8 @@ levels. A level whose values are all at one end needs \code{limit = TRUE}. It th
 coefficient and no interval, and the first other level is the reference.
 
 With few rows in each level, maximum likelihood understates a spread, and so every standard error
-that rests on it. \code{reml = TRUE} corrects that. Maximum likelihood also overstates
-logistic coefficients, for which a random effect does better.
+that rests on it. \code{reml = TRUE} corrects that. Maximum likelihood also overstates logistic
+coefficients, for which a random effect does better.
 }
 
 \section{On a cluster}{
