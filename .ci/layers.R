@@ -1,8 +1,8 @@
 # Fails if a file of src/ includes one from a layer that its own does not rest on.
 rests_on <- list(
   base = NULL, math = "base", optim = "math", tape = "math", family = "tape", data = "family",
-  model = c("data", "optim"), marginal = "model", fit = "marginal", infer = "fit",
-  built = "data", r = c("infer", "built", "exports.h")
+  model = c("data", "optim"), marginal = "model", latent = "marginal", fit = "latent",
+  infer = "fit", built = "data", r = c("infer", "built", "exports.h")
 )
 below <- function(layer) c(layer, unlist(lapply(rests_on[[layer]], below)))
 layer_of <- function(path) sub("/.*", "", path)

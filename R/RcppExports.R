@@ -97,12 +97,12 @@ core_relative_loglik <- function(fit, parameters, values) {
     .Call(`_fisherlik_core_relative_loglik`, fit, parameters, values)
 }
 
-core_function_error <- function(fit, quantity, uses) {
-    .Call(`_fisherlik_core_function_error`, fit, quantity, uses)
+core_function_error <- function(fit, quantity, uses, elements) {
+    .Call(`_fisherlik_core_function_error`, fit, quantity, uses, elements)
 }
 
-core_function_limits <- function(fit, quantity, uses, level, method) {
-    .Call(`_fisherlik_core_function_limits`, fit, quantity, uses, level, method)
+core_function_limits <- function(fit, quantity, uses, elements, level, method) {
+    .Call(`_fisherlik_core_function_limits`, fit, quantity, uses, elements, level, method)
 }
 
 core_quantile_error <- function(fit, probability, window) {
@@ -253,36 +253,24 @@ core_part_check <- function(specification, rows) {
     invisible(.Call(`_fisherlik_core_part_check`, specification, rows))
 }
 
-core_tape <- function(parameters) {
-    .Call(`_fisherlik_core_tape`, parameters)
+core_tape <- function(inputs, latent, audited) {
+    .Call(`_fisherlik_core_tape`, inputs, latent, audited)
 }
 
-core_tape_add <- function(handle, name, size, arguments, data, family) {
-    .Call(`_fisherlik_core_tape_add`, handle, name, size, arguments, data, family)
-}
-
-core_tape_values <- function(handle, slot, guard) {
-    .Call(`_fisherlik_core_tape_values`, handle, slot, guard)
-}
-
-core_tape_has_nan <- function(handle, slot) {
-    .Call(`_fisherlik_core_tape_has_nan`, handle, slot)
-}
-
-core_tape_finish <- function(handle, slot) {
-    invisible(.Call(`_fisherlik_core_tape_finish`, handle, slot))
+core_tape_finish <- function(handle, result, slack) {
+    .Call(`_fisherlik_core_tape_finish`, handle, result, slack)
 }
 
 core_tape_release <- function(handle) {
     invisible(.Call(`_fisherlik_core_tape_release`, handle))
 }
 
-core_tape_terms <- function(handle, parameters) {
-    .Call(`_fisherlik_core_tape_terms`, handle, parameters)
+core_tape_terms <- function(handle, inputs) {
+    .Call(`_fisherlik_core_tape_terms`, handle, inputs)
 }
 
-core_tape_fault <- function(handle, likelihood, plain) {
-    .Call(`_fisherlik_core_tape_fault`, handle, likelihood, plain)
+core_tape_fault <- function(handle, likelihood, inputs, plain) {
+    .Call(`_fisherlik_core_tape_fault`, handle, likelihood, inputs, plain)
 }
 
 core_special <- function(which, x) {
@@ -307,6 +295,102 @@ core_wide_term <- function(x) {
 
 core_log_term <- function(specification, x, piece) {
     .Call(`_fisherlik_core_log_term`, specification, x, piece)
+}
+
+core_traced <- function(handle, slots) {
+    .Call(`_fisherlik_core_traced`, handle, slots)
+}
+
+core_constants <- function(handle, x) {
+    .Call(`_fisherlik_core_constants`, handle, x)
+}
+
+core_outline <- function(handle, x) {
+    .Call(`_fisherlik_core_outline`, handle, x)
+}
+
+core_length <- function(x) {
+    .Call(`_fisherlik_core_length`, x)
+}
+
+core_attribute <- function(x, name) {
+    .Call(`_fisherlik_core_attribute`, x, name)
+}
+
+core_places <- function(x) {
+    .Call(`_fisherlik_core_places`, x)
+}
+
+core_peek <- function(handle, x) {
+    .Call(`_fisherlik_core_peek`, handle, x)
+}
+
+core_pick <- function(handle, x, index) {
+    .Call(`_fisherlik_core_pick`, handle, x, index)
+}
+
+core_put <- function(handle, x, index, value, is_users) {
+    .Call(`_fisherlik_core_put`, handle, x, index, value, is_users)
+}
+
+core_trace_values <- function(handle, x, outcomes) {
+    .Call(`_fisherlik_core_trace_values`, handle, x, outcomes)
+}
+
+core_trace_is <- function(handle, x, what) {
+    .Call(`_fisherlik_core_trace_is`, handle, x, what)
+}
+
+core_trace_mix <- function(values) {
+    .Call(`_fisherlik_core_trace_mix`, values)
+}
+
+core_operate <- function(handle, name, operands, datum, family) {
+    .Call(`_fisherlik_core_operate`, handle, name, operands, datum, family)
+}
+
+core_arithmetic <- function(handle, name, left, right, is_unary) {
+    .Call(`_fisherlik_core_arithmetic`, handle, name, left, right, is_unary)
+}
+
+core_trace_density <- function(handle, x) {
+    .Call(`_fisherlik_core_trace_density`, handle, x)
+}
+
+core_trace_runs <- function(handle, what, x, sizes) {
+    .Call(`_fisherlik_core_trace_runs`, handle, what, x, sizes)
+}
+
+core_trace_scan <- function(handle, name, x) {
+    .Call(`_fisherlik_core_trace_scan`, handle, name, x)
+}
+
+core_trace_recursion <- function(handle, x, weights, past) {
+    .Call(`_fisherlik_core_trace_recursion`, handle, x, weights, past)
+}
+
+core_trace_product <- function(handle, left, right, rows) {
+    .Call(`_fisherlik_core_trace_product`, handle, left, right, rows)
+}
+
+core_trace_lower_solve <- function(handle, lower, right, rows, unit) {
+    .Call(`_fisherlik_core_trace_lower_solve`, handle, lower, right, rows, unit)
+}
+
+core_trace_cholesky <- function(handle, square, rows) {
+    .Call(`_fisherlik_core_trace_cholesky`, handle, square, rows)
+}
+
+core_trace_elimination <- function(handle, square, rows) {
+    .Call(`_fisherlik_core_trace_elimination`, handle, square, rows)
+}
+
+core_latent_errors <- function(fit, handle, with_covariances) {
+    .Call(`_fisherlik_core_latent_errors`, fit, handle, with_covariances)
+}
+
+core_latent_laplace_error <- function(fit) {
+    .Call(`_fisherlik_core_latent_laplace_error`, fit)
 }
 
 core_has_minimum <- function(specification) {

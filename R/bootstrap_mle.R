@@ -191,8 +191,10 @@ bootstrap_quantity_limits <- function(transform, parm, level, ...) {
   estimates <- fitted_estimates(boot)
   influence <- influence_of(boot)
   t(vapply(parm, function(k) {
-    uses <- transform$quantities[[k]]$uses
-    value_at <- nan_on_error(quantity_function(transform$quantities[[k]], fit))
+    quantity <- transform$quantities[[transform$owner[k]]]
+    uses <- quantity$uses
+    values_at <- nan_on_error(quantity_function(quantity, fit))
+    value_at <- function(values) values_at(values)[transform$element[k]]
     values <- suppressWarnings(
       vapply(seq_len(nrow(estimates)), function(i) value_at(estimates[i, uses]), 0)
     )

@@ -1,47 +1,5 @@
 # Copies of the user's function that look names up somewhere else. The original is never changed.
 
-# Each stand-in, by name, with the function that it stands in for.
-stand_in_table <- local({
-  table <- NULL
-  function() {
-    if (is.null(table)) {
-      by_element <- c(
-        continuous_stand_ins, discrete_stand_ins, special_stand_ins, lecture_stand_ins
-      )
-      from_r <- function(names) mget(names, asNamespace("stats"), inherits = TRUE)
-      by_vector <- vector_stand_ins()
-      always <- c(operator_stand_ins(), container_stand_ins)
-      originals <- c(
-        mget(names(lecture_stand_ins), topenv()),
-        from_r(setdiff(names(c(by_element, by_vector, always)), names(lecture_stand_ins)))
-      )
-      wrapped <- function(traced, ...) {
-        Map(stand_in, names(traced), originals[names(traced)], traced, MoreArgs = list(...))
-      }
-      by_element <- lapply(by_element, elementwise)
-      by_element[names(count_stand_ins)] <- Map(function(usual, on_path) {
-        function(...) if (is.null(recording$path)) usual(...) else on_path(...)
-      }, by_element[names(count_stand_ins)], lapply(count_stand_ins, elementwise))
-      table <<- list(
-        stand_ins = c(wrapped(by_element, has_nan), wrapped(by_vector), always),
-        originals = originals
-      )
-    }
-    table
-  }
-})
-
-# The stand-in for a package's function, which may be known by another name, or else the function.
-traceable <- function(f, name, search = TRUE) {
-  table <- stand_in_table()
-  for (known in if (search) c(name, names(table$originals)) else name) {
-    if (identical(f, table$originals[[known]])) {
-      return(table$stand_ins[[known]])
-    }
-  }
-  f
-}
-
 is_users_own <- function(f) {
   is.function(f) && !is.primitive(f) && !isNamespace(environment(f)) && !isS4(f)
 }
@@ -63,7 +21,7 @@ enclosed <- function(value, tracing, done = new.env()) {
     (if (is.function(value)) enclosed_function else enclosed_store)(value, tracing, done)
   } else if (is.function(value) && tracing) {
     traceable(value, "")
-  } else if (is.list(value) && !is.object(value) && length(value) <= 1000) {
+  } else if (is_plain_list(value) && length(value) <= 1000) {
     replace(value, seq_along(value), lapply(value, enclosed, tracing = tracing, done = done))
   } else {
     without_integer64(value)
@@ -90,27 +48,25 @@ assigned_outside <- function(code) {
 enclosed_function <- function(f, tracing, done, extra = list()) {
   home <- environment(f)
   scope <- list2env(extra, parent = home)
-  copy <- `environment<-`(f, scope)
+  copy <- if (tracing) with_rewritten_body(f, scope) else `environment<-`(f, scope)
   done$pairs <- c(done$pairs, list(list(original = f, copy = copy)))
-  named <- c(all.names(body(f)), unlist(lapply(formals(f), all.names)))
+  named <- names_in(f)
   for (name in if ("<<-" %in% named) assigned_outside(body(f))) {
     if (!exists(name, scope)) assign(name, NULL, scope)
   }
-  if (tracing) named <- c(named, "[<-", "[[<-", setters)
   copy_variables(
     setdiff(named, c(names(extra), names(formals(f)), "", "...")), home, scope, tracing, done
   )
-  if (tracing) {
-    # A variable called `c` or `t` does not hide the function, so stand-ins go behind the variables.
-    known <- stats::setNames(nm = intersect(named, names(stand_in_table()$originals)))
-    stand_ins <- lapply(known, function(name) traceable(get0(name, home, "function"), name, FALSE))
-    parent.env(scope) <- list2env(Filter(is.function, stand_ins), parent = home)
-    scope$`::` <- function(pkg, name) {
-      name <- as.character(substitute(name))
-      traceable(getExportedValue(as.character(substitute(pkg)), name), name, search = FALSE)
-    }
-  }
+  # A variable called `c` or `t` does not hide the function, so stand-ins go behind the variables.
+  if (tracing) parent.env(scope) <- stand_ins_for(named, home, is_users = TRUE)
   copy
+}
+
+names_in <- function(f) unique(c(all.names(body(f)), unlist(lapply(formals(f), all.names))))
+
+with_rewritten_body <- function(f, scope) {
+  code <- body(f)
+  as.function(c(formals(f), list(if (is.call(code)) rewritten(code) else code)), scope)
 }
 
 # Copies the variables that are bound in the user's own environments, short of any package's.

@@ -106,29 +106,25 @@ paths_of <- function(form, inputs, plain, ranges) {
   pending <- list(numeric())
   while (length(pending)) {
     path <- recording$path <- list2env(
-      list(choices = pending[[1]], ranges = ranges, made = 0, nodes = list(), seen = list())
+      list(choices = pending[[1]], ranges = ranges, made = 0, seen = list())
     )
     forced <- length(path$choices)
-    tape <- tape_of(inputs, function(...) {
-      traced <- lapply(seq_along(inputs) - 1L, function(slot) new_traced(slot, slot))
+    tape <- tape_of(inputs, function(values) {
+      traced <- as.list(values)
       result <- as_traced(call_by_row(form, traced[[1]], traced[-1], f))
       if (length(result) != 1) untraceable("it gives ", length(result), " numbers for one value")
-      path$result <- node_of(result)
-      agrees <- length(paths) || !is.finite(plain) || isTRUE(
-        abs(numbers_of(result) - plain) < 1e-8 * (1 + abs(plain))
-      )
-      if (!agrees) untraceable("its record disagreed with a plain call")
+      if (outline(result) > most_path_slots) untraceable("it takes over 20,000 steps for one value")
       result
     })
     if (is.character(tape)) {
       return(tape)
     }
-    core_tape_release(tape)
-    paths <- c(
-      paths, list(mget(c("nodes", "guards", "outcomes", "result"), path, ifnotfound = list(NULL)))
-    )
+    if (length(paths) == 0 && is.finite(plain) && !agrees_with(tape, inputs, plain)) {
+      return("its record disagreed with a plain call")
+    }
+    paths <- c(paths, tape)
     others <- lapply(setdiff(seq_along(path$choices), seq_len(forced)), function(k) {
-      c(path$choices[seq_len(k - 1)], 3 - path$choices[k])
+      c(path$choices[seq_len(k - 1)], 1 - path$choices[k])
     })
     pending <- c(pending[-1], others)
     if (length(paths) + length(pending) > most_paths) {
@@ -138,57 +134,39 @@ paths_of <- function(form, inputs, plain, ranges) {
   paths
 }
 
-note_on_path <- function(path, first, node) {
-  if (first + node$size > most_path_slots) untraceable("it takes over 20,000 steps for one value")
-  path$firsts <- c(path$firsts, first)
-  path$nodes[[length(path$firsts)]] <- node
+agrees_with <- function(tape, inputs, plain) {
+  isTRUE(abs(core_tape_terms(tape, inputs) - plain) < 1e-8 * (1 + abs(plain)))
 }
 
-# The outcomes of a comparison on this path, as a tape codes them: 1 if false and 2 if true.
-outcomes_on_path <- function(path, slot) {
-  node <- path$nodes[[match(slot, path$firsts)]]
-  operands <- lapply(node$arguments, function(first) {
-    operand <- if (first >= ncol(path$ranges)) path$nodes[[match(first, path$firsts)]]
-    if (is.null(operand)) path$ranges[, first + 1] else if (operand$name == "constant") range(
-      operand$data
-    )
-  })
-  known <- if (node$name == "missing") 0 else settled_outcome(
-    node$name, operands[[1]], operands[[2]]
-  )
-  if (!is.null(known)) {
-    return(rep(known, node$size))
-  }
-  key <- paste(
-    node$name,
-    toString(
-      ifelse(
-        lengths(operands) > 0 & node$size == 1 & node$arguments >= ncol(path$ranges),
-        format(operands, digits = 17), node$arguments
-      )
-    )
-  )
-  if (is.null(path$seen[[key]])) {
-    natural <- pmin(core_tape_values(recording$tape, slot, FALSE), 2)
-    places <- path$made + seq_len(node$size)
+# The outcomes of a stepwise operation on this path. Only a comparison can have two.
+outcomes_on_path <- function(path, x, test, sides) {
+  slots <- outline(x)
+  known <- if (is.null(test)) 0 else settled_outcome(test, lapply(sides, range_on_path, path))
+  key <- toString(slots)
+  if (is.null(known) && is.null(path$seen[[key]])) {
+    places <- path$made + seq_along(slots)
+    natural <- !numbers_of(x) %in% 0
     path$choices[places] <- ifelse(places <= length(path$choices), path$choices[places], natural)
     path$made <- max(places)
-    path$seen[[key]] <- path$choices[places]
-    path$guards <- c(path$guards, slot + seq_len(node$size) - 1)
-    path$outcomes <- c(path$outcomes, path$choices[places])
+    path$seen[[key]] <- core_trace_values(recording$tape, x, as.double(path$choices[places]))
   }
-  path$seen[[key]]
+  replace(slots, TRUE, or_else(known, path$seen[[key]]))
+}
+
+range_on_path <- function(x, path) {
+  if (!is_traced(x)) {
+    range(x)
+  } else if (length(x) == 1 && outline(x) %in% seq_len(ncol(path$ranges))) {
+    path$ranges[, outline(x)]
+  }
 }
 
 # NULL unless the ranges of the two sides decide the comparison.
-settled_outcome <- function(test, left, right) {
-  if (is.null(left) || is.null(right) || anyNA(c(left, right))) {
-    NULL
-  } else if (test == "==") {
-    if (left[2] < right[1] || right[2] < left[1]) 1
-  } else if (get(test)(left[2], right[1])) {
-    2
-  } else if (!get(test)(left[1], right[2])) {
-    1
+settled_outcome <- function(test, ranges) {
+  if (any(lengths(ranges) == 0) || anyNA(unlist(ranges)) || !test %in% comparisons) {
+    return(NULL)
   }
+  apart <- ranges[[1]][2] < ranges[[2]][1] || ranges[[2]][2] < ranges[[1]][1]
+  corners <- if (apart || !test %in% c("==", "!=")) unique(c(outer(ranges[[1]], ranges[[2]], test)))
+  if (length(corners) == 1) as.double(corners)
 }

@@ -66,13 +66,20 @@
 #' transform(fit, even_odds = -beta[1] / beta[2])
 #' @export
 fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter.
-                             lower = NULL, upper = NULL, fixed = NULL, starts = 1, ...) {
+                             lower = NULL, upper = NULL, fixed = NULL, starts = 1, weights = NULL,
+                             weight_type = NULL, random = NULL, integration = "auto", ...) {
   check_dots_empty(...)
   check_given(missing(start), "start", "a value for each parameter, like start = list(mu = 0)")
   starts <- check_whole(starts, "starts", 1, 1e4)
-  likelihood <- new_likelihood(x, start, data, check_named(fixed, "fixed"))
+  if (is.list(data) && any(all.vars(substitute(weights)) %in% names(data))) {
+    weights <- eval(substitute(weights), data, parent.frame())
+  }
+  likelihood <- new_likelihood(x, start, data, check_named(fixed, "fixed"), random)
+  likelihood$latent <- with_latent_options(likelihood$latent, integration, !missing(integration), weights)
+  weighting <- term_weights(weights, weight_type)
+  likelihood$weights <- weighting$weights
   likelihood$bounds <- check_bounds(lower, upper, likelihood)
-  tape <- record_tape(likelihood, likelihood$start)
+  tape <- record_tape(likelihood, inputs_at(likelihood))
   on.exit(if (!is.character(tape)) core_tape_release(tape))
   check_logged(tape, "x")
   likelihood <- examined(likelihood, tape)
@@ -85,7 +92,17 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
   if (found$status == "boundary" && all(is.na(found$std_error))) warn_if_negated(likelihood)
   names(found$coefficients) <- names(likelihood$start)
   found$maxima <- stats::setNames(as.data.frame(found$maxima), c(names(likelihood$start), "loglik"))
-  as_fit(c(found, list(fixed = as.list(fixed), likelihood = likelihood)), "fisherlik_written")
+  if (!is.null(weights)) found$nobs <- sum(likelihood$weights)
+  call <- `[[<-`(match.call(), 1, quote(fisherlik::fit_mle))
+  fit <- as_fit(
+    c(found, list(fixed = as.list(fixed), likelihood = likelihood, call = call)),
+    c(if (!is.null(random)) "fisherlik_latent", "fisherlik_written")
+  )
+  if (is.null(weighting$scale)) fit else with_sandwich_errors(fit, weighting$scale)
+}
+
+inputs_at <- function(likelihood, values = likelihood$start, latent = likelihood$latent$start) {
+  c(unname(values), latent)
 }
 
 # Finite bounds give a negative log-likelihood a maximum, in one of their corners.
@@ -114,96 +131,11 @@ check_named <- function(values, name) {
   as.list(values)
 }
 
-new_likelihood <- function(f, start, data, fixed) {
-  if (is_source(data)) {
-    bad_input("`data` is a source, and a log-likelihood function needs its data in memory.")
-  }
-  arguments <- names(formals(args(f)))
-  whole <- if ("data" %in% arguments) list(data = data)
-  data <- check_named(data, "data")
-  data <- c(data, whole[!names(whole) %in% names(data)])
-  unfilled <- setdiff(arguments, c(names(data), "..."))
-  as_one_vector <- is.numeric(start) && length(arguments) &&
-    (!any(names(start) %in% arguments) || (length(unfilled) == 1 && length(start) > 1))
-  own_names <- if (as_one_vector && all(nzchar(names(start)))) names(start)
-  if (as_one_vector) start <- stats::setNames(list(start), arguments[1])
-  start <- check_named(start, "start")
-  if (!"..." %in% arguments) check_value_names(names(start), "start", arguments)
-  start <- start[!names(start) %in% names(fixed)]
-  values <- check_start(start)
-  names(values) <- make.unique(or_else(own_names, names(values)))
-  elements <- setdiff(names(values), arguments)
-  if (!"..." %in% arguments) check_value_names(names(fixed), "fixed", c(arguments, elements))
-  held <- check_values(fixed[names(fixed) %in% elements], "fixed", elements)
-  fixed <- fixed[!names(fixed) %in% elements]
-  free <- check_start(as.list(values[!names(values) %in% names(held)]))
-
-  # Held elements come after the estimated ones.
-  places <- match(names(values), c(names(free), names(held)))
-  positions <- Map(function(value, end) {
-    structure(
-      places[end - length(value) + seq_along(value)], names = names(value), dim = dim(value)
-    )
-  }, start, cumsum(lengths(start)))
-  data <- data[!names(data) %in% c(names(start), names(fixed))]
-  passed <- names(data) %in% arguments | "..." %in% arguments
-  free_variables <- lapply(data[!names(data) %in% arguments], without_integer64)
-  if (is_users_own(f)) f <- enclosed_function(f, FALSE, new.env(), free_variables)
-  list(
-    f = f, start = free, held = held, positions = positions,
-    given = lapply(c(fixed, data[passed]), enclosed, tracing = FALSE)
-  )
-}
-
-check_start <- function(start) {
-  for (name in names(start)) {
-    if (!is.numeric(start[[name]]) || length(start[[name]]) == 0 || !all(
-      is.finite(start[[name]])
-    )) {
-      bad_input("`start$", name, "` must be finite numbers, not ", described(start[[name]]), ".")
-    }
-  }
-  if (!sum(lengths(start)) %in% 1:1000) {
-    bad_input("`start` has ", sum(lengths(start)), " values to estimate.\nGive from 1 to 1,000.")
-  }
-  vapply(unlist(lapply(start, c)), as.double, 0)
-}
-
-check_bounds <- function(lower, upper, likelihood) {
-  start <- likelihood$start
-  all <- names(c(start, likelihood$held))
-  places <- c(likelihood$positions, as.list(stats::setNames(seq_along(all), all)))
-  side <- function(given, name, bound) {
-    bound <- rep(bound, length(all))
-    if (is.numeric(given) && is.null(names(given)) && length(given) %in% c(1, length(all))) {
-      given <- stats::setNames(rep_len(given, length(all)), all[unlist(likelihood$positions)])
-    }
-    given <- check_named(given, name)
-    check_value_names(names(given), name, unique(c(names(places), names(likelihood$given))))
-    for (label in intersect(names(given), names(places))) {
-      value <- given[[label]]
-      if (!is.numeric(value) || anyNA(value) || !length(value) %in% c(1, length(places[[label]]))) {
-        bad_input("`", name, "` must give `", label, "` a number, not ", described(value), ".")
-      }
-      bound[places[[label]]] <- value
-    }
-    bound[seq_along(start)]
-  }
-  bounds <- cbind(side(lower, "lower", -Inf), side(upper, "upper", Inf))
-  bad <- which(start < bounds[, 1] | start > bounds[, 2] | bounds[, 1] >= bounds[, 2])[1]
-  if (!is.na(bad)) {
-    bad_input(
-      "`start` puts `", names(start)[bad], "` at ", start[bad], ", but `lower` and `upper` are ",
-      bounds[bad, 1], " and ", bounds[bad, 2], ".\nStart between them, or use `fixed`."
-    )
-  }
-  bounds
-}
-
 # Finds out whether the function can be traced, is finite at the start, and is finite at its bounds.
 examined <- function(likelihood, tape) {
-  start <- likelihood$start
+  start <- inputs_at(likelihood)
   plain <- tryCatch(plain_terms(likelihood, start), error = function(e) {
+    if (inherits(e, "fisherlik_error")) stop(e)
     bad_input(
       "`x` failed at `start`: ", conditionMessage(e),
       "\nCheck its arguments against `start` and `data`."
@@ -218,19 +150,23 @@ examined <- function(likelihood, tape) {
     likelihood$untraced <- tape
   } else {
     taped <- core_tape_terms(tape, start)
-    likelihood$untraced <- core_tape_fault(tape, likelihood, as.double(plain))
+    likelihood$untraced <- core_tape_fault(tape, likelihood, start, as.double(plain))
   }
   traced <- is.null(likelihood$untraced)
   if (!traced && !identical(terms_or_nan(likelihood, start), as.double(plain))) {
     bad_input("`x` gave two different values at `start`.\nDraw any random numbers outside it.")
   }
   check_finite_start(if (traced) taped else plain)
+  if (!traced && !is.null(likelihood$latent)) {
+    bad_input(untraced_latent_message(likelihood$untraced))
+  }
 
   finite_at <- function(bound, j) {
     values <- replace(start, j, bound)
     is.finite(bound) && (bound == start[j] || all(is.finite(terms_or_nan(likelihood, values))))
   }
-  likelihood$reachable <- matrix(mapply(finite_at, likelihood$bounds, seq_along(start)), ncol = 2)
+  bounds <- likelihood$bounds
+  likelihood$reachable <- matrix(mapply(finite_at, bounds, row(bounds)), ncol = 2)
   likelihood
 }
 

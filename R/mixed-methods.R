@@ -193,6 +193,9 @@ group_counts <- function(fit) {
 }
 
 integration_note <- function(fit) {
+  if (is_latent(fit)) {
+    return(latent_note(fit))
+  }
   if (length(fit[["random"]]) == 0) {
     return(NULL)
   }
@@ -204,8 +207,8 @@ integration_note <- function(fit) {
   )
 }
 
-laplace_note <- function(fit) {
-  errors <- abs(core_laplace_error(fit))
+laplace_note <- function(fit, errors = core_laplace_error(fit)) {
+  errors <- abs(errors)
   errors[is.na(fit$std_error)] <- NA
   worst <- which.max(errors)
   paste0(

@@ -207,7 +207,7 @@ refit_samples.fisherlik_written <- function(fit, samples, by_row = FALSE) {
   estimates <- matrix(NA_real_, ncol(weights), length(fit$point))
   status <- character(ncol(weights))
   for (k in seq_along(status)) {
-    likelihood$counts <- weights[, k]
+    likelihood$weights <- as.double(weights[, k])
     found <- tryCatch(core_fit_user(list(likelihood = likelihood), 1),
       fisherlik_error = function(e) {
         list(status = kind_of(e), coefficients = NA)

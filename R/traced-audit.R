@@ -2,33 +2,22 @@
 # is compared with R's own function on the same numbers. That names the call at fault. It also
 # checks, term by term, a sum that R can only give as -Inf because one of its terms underflows.
 
-# Why the tape cannot be trusted at these values, or NULL if it differs from R only by underflow.
-audit_fault <- function(likelihood, values) {
-  outer <- mget(c("audit", "rescued"), recording, ifnotfound = FALSE)
+# Why the tape cannot be trusted at these values, or NULL if it differs from R only in keeping digits
+# that R loses.
+audit_fault <- function(likelihood, values, at_result = TRUE) {
+  outer <- mget(c("audit", "rescued", "at_result"), recording, ifnotfound = FALSE)
   on.exit(list2env(outer, recording))
-  list2env(list(audit = TRUE, rescued = FALSE), recording)
+  list2env(list(audit = TRUE, rescued = FALSE, at_result = at_result), recording)
   tape <- record_tape(likelihood, values)
   if (is.character(tape)) {
     return(tape)
   }
+  rescaled <- isTRUE(attr(core_tape_terms(tape, values), "rescaled"))
   core_tape_release(tape)
-  if (!recording$rescued) "its record disagreed with a plain call"
+  if (!recording$rescued && !rescaled) "its record disagreed with a plain call"
 }
 
-has_nan <- function(x) {
-  if (has_exponent(x) && is.null(part(x, "factor"))) x <- part(x, "exponent")
-  if (is_traced(x)) core_tape_has_nan(recording$tape, node_of(x)) else anyNA(x)
-}
-
-numbers_of <- function(x) {
-  if (is_traced(x)) {
-    `attributes<-`(core_tape_values(recording$tape, node_of(x), FALSE), attributes(outline(x)))
-  } else if (is.list(x) && !is.object(x)) {
-    lapply(x, numbers_of)
-  } else {
-    x
-  }
-}
+has_nan <- function(x) if (is_traced(x)) core_trace_is(recording$tape, x, "nan") else anyNA(x)
 
 # Returns `result`, which stands for `original` of these `arguments`.
 audited <- function(result, name, arguments, original = get(name, baseenv()), doubtful = FALSE) {
@@ -42,14 +31,18 @@ audited <- function(result, name, arguments, original = get(name, baseenv()), do
     found <- as.double(found)
     expected <- as.double(expected)
     # What may have its log taken must be right however small it is.
-    scale <- abs(expected) + if (has_exponent(result)) least_exact else 1
+    scale <- abs(expected) + if (traced_is(result, "exponential")) least_exact else 1
     error <- abs(found - expected) / scale
     alike <- (found == expected) %in% TRUE | (is.na(expected) & !is.finite(found))
     error[is.na(error)] <- !alike[is.na(error)]
     underflowed <- (expected == -Inf & found < log(least_exact)) %in% TRUE |
       (!is.na(found) & Reduce(`|`, lapply(arguments, has_lost_digits, length(found))))
     if (any(error[underflowed] > 1e-11)) recording$rescued <- TRUE
-    same <- all(error[!underflowed] < 1e-8)
+    # An element of a matrix's factor or product is as exact as the largest.
+    if (name %in% names(matrix_stand_ins())) {
+      error <- error * (scale / max(scale[is.finite(scale)], 0))^is.finite(scale) / 1e3
+    }
+    same <- isTRUE(all(error[!underflowed] < 1e-8))
   }
   if (!same) untraceable("its record of `", name, "` disagreed with a plain call")
   result
@@ -60,11 +53,11 @@ least_exact <- 1e-300
 
 # Which rows of a result rest on a value that R holds with few digits or none, and the tape whole.
 has_lost_digits <- function(x, size) {
-  if (!has_exponent(x)) {
+  if (!traced_is(x, "exponential")) {
     return(FALSE)
   }
   values <- abs(as.double(numbers_of(x)))
-  highest <- if (is.null(part(x, "complement"))) 1 / least_exact else 1 - 1e-5
+  highest <- if (traced_is(x, "tail")) 1 - 1e-5 else 1 / least_exact
   lost <- is.na(values) | values < least_exact | values > highest
   if (length(lost) > size) any(lost) else rep_len(lost, size)
 }

@@ -1,26 +1,19 @@
 # Stand-ins that must act even when no argument is traced, because a traced value may lie in a list,
 # come back from a function, or be assigned into a plain vector.
 
-assigning <- function(original) {
-  # `[[<-` makes a list of NULL, and `[<-` a vector.
-  is_vector <- function(x) if (is.null(x)) identical(original, `[<-`) else is.atomic(x)
+assigning <- function(original, of_null) {
   function(x, ..., value) {
-    if (!is_traced(x) && !(is_traced(value) && is_vector(x))) {
-      return(original(x, ..., value = value))
-    }
-    rearrange(function(slots) original(slots[[1]], ..., value = slots[[2]]), list(x, value))
+    original(if (rewriting_helpers$.promotes(value, x, of_null)) as_traced(x) else x, ..., value = value)
   }
 }
 
 # `arrange` is what R does with a list of results, which it may leave as a list.
 simplified <- function(results, arrange) {
   if (!any_traced(results)) {
-    arrange(results)
-  } else if (is.list(arrange(lapply(results, outline)))) {
-    results
-  } else {
-    rearrange(arrange, results)
+    return(arrange(results))
   }
+  slots <- arrange(lapply(results, slots_of))
+  if (is.list(slots)) results else from_slots(slots)
 }
 
 as_simple_as <- function(results, simplify) {
@@ -32,56 +25,67 @@ as_simple_as <- function(results, simplify) {
 
 as_elements <- function(x) if (is_traced(x)) as.list(x) else x
 
-# R's apply() runs twice on the positions: to find the slices, and to arrange their results.
-traced_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) { # nolint: object_name_linter.
-  f <- match.fun(FUN)
-  if (is.data.frame(X) || !simplify) {
-    return(apply(X, MARGIN, f, ..., simplify = simplify))
-  }
-  cells <- with_attributes(X, NULL)
-  results <- lapply(apply(positions_in(X), MARGIN, identity, simplify = FALSE), function(at) {
-    f(with_attributes(cells[as.vector(at)], attributes(at)), ...)
-  })
-  simplified(results, function(values) {
-    i <- 0
-    apply(positions_in(X), MARGIN, function(slice) values[[i <<- i + 1]])
-  })
-}
-
 # A call that cannot be traced fails, and the user's handler must not pass that off as the
 # function's value. Warnings count too, if it handles them.
 noting_signals <- function(code, warnings = FALSE) {
-  note <- function(signal) recording$caught <- or_else(recording$caught, conditionMessage(signal))
+  note <- function(signal) recording$caught <- or_else(recording$caught, reason_for(signal))
+  outer <- recording$heeds_warnings
+  on.exit(recording$heeds_warnings <- outer)
+  recording$heeds_warnings <- outer || warnings
   withCallingHandlers(code, error = note, warning = function(w) if (warnings) note(w))
 }
 
-# nolint start: object_name_linter.
-container_stand_ins <- list(
-  `[<-` = assigning(`[<-`), `[[<-` = assigning(`[[<-`),
-  replace = function(x, list, values) assigning(`[<-`)(x, list, value = values),
-  ifelse = function(test, yes, no) traced_ifelse(test, yes, no),
-  unlist = function(x, ...) {
-    flattened <- function(values) unlist(values, ...)
-    if (is.list(x) && any_traced(x)) rearrange(flattened, x) else flattened(x)
-  },
-  sapply = function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
-    f <- match.fun(FUN)
-    as_simple_as(sapply(as_elements(X), f, ..., simplify = FALSE, USE.NAMES = USE.NAMES), simplify)
-  },
-  vapply = function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
-    f <- match.fun(FUN)
-    simplified(sapply(as_elements(X), f, ..., simplify = FALSE), function(values) {
-      vapply(values, identity, outline(FUN.VALUE), USE.NAMES = USE.NAMES)
-    })
-  },
-  mapply = function(FUN, ..., SIMPLIFY = TRUE) {
-    f <- match.fun(FUN)
-    as_simple_as(mapply(f, ..., SIMPLIFY = FALSE), SIMPLIFY)
-  },
-  apply = traced_apply,
-  try = function(expr, ...) try(noting_signals(expr), silent = TRUE),
-  tryCatch = function(expr, ...) {
-    tryCatch(noting_signals(expr, any(...names() %in% c("warning", "condition"))), ...)
+# Compiled code would read a traced value as numbers.
+refusing_traced <- function(original) {
+  function(...) {
+    if (holds_traced(list(...))) untraceable("it passes a parameter to compiled code")
+    original(...)
   }
-)
+}
+
+# nolint start: object_name_linter.
+container_stand_ins <- function() {
+  c(
+    lapply(mget(compiled_calls[1:4], baseenv()), refusing_traced),
+    `[<-` = assigning(`[<-`, TRUE), `[[<-` = assigning(`[[<-`, FALSE),
+    replace = function(x, list, values) assigning(`[<-`, TRUE)(x, list, value = values),
+    ifelse = function(test, yes, no) traced_ifelse(test, yes, no),
+    matrix = function(data = NA, ...) moved(data, matrix, ...),
+    unlist = function(x, recursive = TRUE, use.names = TRUE) {
+      flat <- unlist(x, recursive, use.names)
+      if (!is.list(flat) || !any_traced(flat) || (!recursive && any(vapply(x, is.list, NA)))) {
+        return(flat)
+      }
+      rearrange(function(slots) unlist(slots, use.names = use.names), x)
+    },
+    do.call = function(what, args, quote = FALSE, envir = parent.frame()) {
+      do.call(if (is.character(what)) function_for(what, envir) else what, args, quote, envir)
+    },
+    sapply = function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
+      f <- function_for(FUN, parent.frame())
+      as_simple_as(sapply(as_elements(X), f, ..., simplify = FALSE, USE.NAMES = USE.NAMES), simplify)
+    },
+    vapply = function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
+      f <- function_for(FUN, parent.frame())
+      simplified(sapply(as_elements(X), f, ..., simplify = FALSE), function(values) {
+        vapply(values, identity, outline(FUN.VALUE), USE.NAMES = USE.NAMES)
+      })
+    },
+    mapply = function(FUN, ..., SIMPLIFY = TRUE) {
+      as_simple_as(mapply(function_for(FUN, parent.frame()), ..., SIMPLIFY = FALSE), SIMPLIFY)
+    },
+    outer = function(X, Y, FUN = "*", ...) traced_outer(X, Y, function_for(FUN, parent.frame()), ...),
+    apply = traced_apply, tapply = traced_tapply, ave = traced_ave,
+    try = function(expr, ...) try(noting_signals(expr), silent = TRUE),
+    tryCatch = function(expr, ...) {
+      tryCatch(noting_signals(expr, any(...names() %in% c("warning", "condition"))), ...)
+    }
+  )
+}
+
+traced_outer <- function(X, Y, .f, ...) {
+  shape <- attributes(outer(outline(X), outline(Y), function(x, y) numeric(length(x))))
+  spread <- function(x, ...) if (is_traced(x)) moved(bare(x), rep, ...) else rep(unname(c(x)), ...)
+  with_attributes(.f(spread(X, length(Y)), spread(Y, each = length(X)), ...), shape)
+}
 # nolint end

@@ -1,32 +1,29 @@
 # Traceable stand-ins for R's d* and p* functions. Each reduces to the core's own families, and
-# gets conformed arguments from elementwise(). Where a parameter is so extreme that the distribution
+# gets arguments of one length. Where a parameter is so extreme that the distribution
 # is a point mass, they give NaN. A record then declines, and a replay asks R.
 
 # nolint start: object_name_linter.
-density_from <- function(log_density, log) if (log) log_density else as_density(exp(log_density))
+density_from <- function(log_density, log) {
+  if (log) log_density else core_trace_density(recording$tape, log_density)
+}
 
 # `log_tail` takes whether the lower tail is wanted.
 probability_from <- function(log_tail, lower.tail, log.p) {
-  if (log.p) {
-    return(log_tail(lower.tail))
-  }
-  probability <- exp(log_tail(lower.tail))
-  if (is_traced(probability)) {
-    assign("complement", function() probability_from(log_tail, !lower.tail, FALSE), probability)
-  }
-  probability
+  if (log.p) log_tail(lower.tail) else exp(log_tail(lower.tail))
 }
 
-reduced <- function(x, location, scale) {
-  if (!identical(location, 0)) x <- x - location
-  if (identical(scale, 1)) x else x * exp_plain(nan_unless_positive(-log(scale), scale))
+# Loops spend most of their time here, so these skip R's dispatch.
+reduced <- function(x, location, scale, log_scale = log_of(scale)) {
+  if (!identical(location, 0)) x <- operate("-", x, location)
+  if (identical(scale, 1)) x else operate("*", x, operate("shrink", log_scale))
 }
 
-exp_plain <- function(x) if (is_traced(x)) operate("exp", x) else exp(x)
+log_of <- function(x) if (is.object(x)) operate("log", x) else log(x)
 
 standard_density <- function(law, x, location, scale, log) {
-  log_density <- operate(paste0(law, "_density"), reduced(x, location, scale))
-  density_from(if (identical(scale, 1)) log_density else log_density - base::log(scale), log)
+  log_scale <- log_of(scale)
+  log_density <- operate(law, reduced(x, location, scale, log_scale))
+  density_from(if (identical(scale, 1)) log_density else operate("-", log_density, log_scale), log)
 }
 
 symmetric_tail <- function(law, z, lower.tail, log.p) {
@@ -46,8 +43,8 @@ of_family <- function(piece, family, x, ..., size = NULL) {
   if (is_traced(x) || length(size) > 1 || !all(is_count(size) & size > 0)) {
     untraceable("it passes a parameter, or other than one size, where ", family, " takes data")
   }
-  specification <- list(family = family, fixed = c(size = as.double(size)), piece = piece)
-  operate("function", ..., data = as.double(x), family = specification)
+  specification <- list(family = family, fixed = c(size = as.double(size)))
+  operate(paste0("family_", piece), ..., datum = x, family = specification)
 }
 
 tail_name <- function(lower) if (lower) "cdf" else "survival"
@@ -56,13 +53,19 @@ family_tail <- function(family, q, ..., lower.tail, log.p) {
   probability_from(function(lower) of_family(tail_name(lower), family, q, ...), lower.tail, log.p)
 }
 
-# `inside` is plain, and elsewhere the log is `otherwise`.
+# `inside` is plain, or a soft comparison. Elsewhere the log is `otherwise`.
 within_support <- function(inside, log_value, otherwise) {
-  if (isTRUE(all(inside))) {
+  if (is_traced(inside)) {
+    operate("choose", log_value, otherwise, datum = inside)
+  } else if (isTRUE(all(inside))) {
     log_value
   } else {
     traced_ifelse(rep_len(inside, max(length(inside), length(log_value))), log_value, otherwise)
   }
+}
+
+is_between <- function(x, lower, upper, test = "<") {
+  softly("&", softly(test, lower, x), softly(test, x, upper))
 }
 
 # The log of a density that is 0, given parameters that must be positive.
@@ -70,16 +73,17 @@ impossible <- function(...) nan_unless_positive(-Inf, ...)
 
 # For a gamma or a Weibull. At 0 the shape decides between a pole, a finite density and none.
 on_half_line <- function(x, shape, scale, log_value) {
-  within_support(x > 0 & x < Inf, log_value, nan_unless_positive(
-    within_support(x == 0, operate("weigh", shape - 1, -Inf) - log(scale), -Inf), shape, scale
+  at_zero <- function() operate("weigh", shape - 1, -Inf) - log(scale)
+  within_support(is_between(x, 0, Inf), log_value, nan_unless_positive(
+    within_support(softly("==", x, 0), at_zero(), -Inf), shape, scale
   ))
 }
 
 # The tails of a family that takes `q` as a parameter, and so cannot take it at the ends.
 between_ends <- function(q, lowest, log_tail, lower.tail, log.p, ...) {
-  inside <- q > lowest & q < Inf
+  inside <- is_between(q, lowest, Inf)
   at_ends <- function(lower) {
-    ends <- ifelse(q > lowest, if (lower) 0 else -Inf, if (lower) -Inf else 0)
+    ends <- within_support(softly(">", q, lowest), if (lower) 0 else -Inf, if (lower) -Inf else 0)
     nan_unless_positive(ends, ...)
   }
   probability_from(
@@ -96,6 +100,9 @@ check_data <- function(x) {
 # asked.
 as_counts <- function(x) {
   near <- which(check_data(x) > 0 & x != round(x))
+  if (length(near) == 0) {
+    return(x)
+  }
   near <- near[stats::dgeom(x[near], 1e-300, log = TRUE) > -Inf]
   replace(x, near, round(x[near]))
 }
@@ -107,7 +114,7 @@ counts_below <- function(q) ifelse(check_data(q) < 0, q, floor(q + 1e-7))
 
 # An outcome that never happened contributes nothing, even where its probability is 0.
 log_sequence <- function(prob, successes, failures) {
-  valid <- if (has_complement(prob) && !has_nan(prob)) TRUE else prob >= 0 & prob <= 1
+  valid <- if (traced_is(prob, "tail") && !has_nan(prob)) TRUE else is_between(prob, 0, 1, "<=")
   within_support(
     valid, operate("weigh", successes, log(prob)) + operate("weigh", failures, log(1 - prob)), NaN
   )
@@ -118,20 +125,23 @@ log_beta <- function(a, b) nan_unless_positive(lgamma(a) + lgamma(b) - lgamma(a 
 nbinom_mean <- function(size, prob, mu) if (missing(mu)) size * (1 - prob) / prob else mu
 
 continuous_stand_ins <- list(
-  dnorm = function(x, mean = 0, sd = 1, log = FALSE) standard_density("norm", x, mean, sd, log),
+  dnorm = function(x, mean = 0, sd = 1, log = FALSE) {
+    standard_density("norm_density", x, mean, sd, log)
+  },
   dlogis = function(x, location = 0, scale = 1, log = FALSE) {
-    standard_density("logis", x, location, scale, log)
+    standard_density("logis_density", x, location, scale, log)
   },
   dcauchy = function(x, location = 0, scale = 1, log = FALSE) {
-    standard_density("cauchy", x, location, scale, log)
+    standard_density("cauchy_density", x, location, scale, log)
   },
   dlnorm = function(x, meanlog = 0, sdlog = 1, log = FALSE) {
     logged <- base::log(x)
-    log_density <- standard_density("norm", logged, meanlog, sdlog, TRUE) - logged
-    density_from(within_support(x > 0, log_density, impossible(sdlog) + 0 * meanlog), log)
+    log_density <- standard_density("norm_density", logged, meanlog, sdlog, TRUE) - logged
+    density_from(within_support(softly(">", x, 0), log_density, impossible(sdlog) + 0 * meanlog), log)
   },
   dexp = function(x, rate = 1, log = FALSE) {
-    density_from(within_support(x >= 0, base::log(rate) - rate * x, impossible(rate)), log)
+    log_density <- base::log(rate) - rate * x
+    density_from(within_support(softly(">=", x, 0), log_density, impossible(rate)), log)
   },
   dweibull = function(x, shape, scale = 1, log = FALSE) {
     logged <- base::log(x)
@@ -140,7 +150,7 @@ continuous_stand_ins <- list(
     density_from(on_half_line(x, shape, scale, log_density), log)
   },
   dunif = function(x, min = 0, max = 1, log = FALSE) {
-    inside <- x >= min & x <= max & min < max
+    inside <- softly("&", is_between(x, min, max, "<="), softly("<", min, max))
     density_from(within_support(inside, -base::log(max - min), impossible(max - min)), log)
   },
   dgamma = function(x, shape, rate = 1, scale = 1 / rate, log = FALSE) {
@@ -151,7 +161,7 @@ continuous_stand_ins <- list(
     if (!missing(ncp)) untraceable("it uses `ncp`")
     by_formula <- function() {
       log_density <- log_sequence(x, shape1 - 1, shape2 - 1) - log_beta(shape1, shape2)
-      within_support(x >= 0 & x <= 1, log_density, impossible(shape1, shape2))
+      within_support(is_between(x, 0, 1, "<="), log_density, impossible(shape1, shape2))
     }
     if (is_traced(x)) {
       return(density_from(by_formula(), log))
@@ -162,7 +172,7 @@ continuous_stand_ins <- list(
   dt = function(x, df, ncp, log = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
     log_density <- of_family("density", "t", 0, x, 1, df)
-    density_from(within_support(abs(x) < Inf, log_density, impossible(df)), log)
+    density_from(within_support(softly("<", abs(x), Inf), log_density, impossible(df)), log)
   },
   pnorm = function(q, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE) {
     symmetric_tail("norm", reduced(q, mean, sd), lower.tail, log.p)
@@ -170,7 +180,6 @@ continuous_stand_ins <- list(
   plogis = function(q, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE) {
     symmetric_tail("logis", reduced(q, location, scale), lower.tail, log.p)
   },
-  qlogis = function(p) log(p) - log(1 - p),
   pcauchy = function(q, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE) {
     symmetric_tail("cauchy", reduced(q, location, scale), lower.tail, log.p)
   },
@@ -198,7 +207,18 @@ continuous_stand_ins <- list(
   },
   pbeta = function(q, shape1, shape2, ncp, lower.tail = TRUE, log.p = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
+    if (is_traced(q)) {
+      return(probability_from(function(lower) moving_beta_tail(q, shape1, shape2, lower), lower.tail, log.p))
+    }
     family_tail("beta", q, shape1, shape2, lower.tail = lower.tail, log.p = log.p)
+  },
+  dchisq = function(x, df, ncp, log = FALSE) {
+    if (!missing(ncp)) untraceable("it uses `ncp`")
+    continuous_stand_ins$dgamma(x, df / 2, scale = 2, log = log)
+  },
+  pchisq = function(q, df, ncp, lower.tail = TRUE, log.p = FALSE) {
+    if (!missing(ncp)) untraceable("it uses `ncp`")
+    continuous_stand_ins$pgamma(q, df / 2, scale = 2, lower.tail = lower.tail, log.p = log.p)
   },
   pt = function(q, df, ncp, lower.tail = TRUE, log.p = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
@@ -206,6 +226,19 @@ continuous_stand_ins <- list(
     between_ends(q, -Inf, log_tail, lower.tail, log.p, df)
   }
 )
+
+# The family has no derivative in its value, so that comes from Taylor's series, to the third order.
+moving_beta_tail <- function(q, a, b, lower) {
+  x <- by_r("frozen", q)
+  family <- list(family = "beta", fixed = numeric())
+  log_tail <- operate(paste0("family_", tail_name(lower)), a, b, datum = x, family = family)
+  first <- (2 * lower - 1) * exp(operate("family_density", a, b, datum = x, family = family) - log_tail)
+  lean <- (a - 1) / x - (b - 1) / (1 - x) - first
+  second <- first * lean
+  third <- second * lean - first * ((a - 1) / x^2 + (b - 1) / (1 - x)^2 + second)
+  step <- q - x
+  log_tail + step * (first + step * (second / 2 + step * third / 6))
+}
 
 log_from_zero <- function(q) log(if (is_traced(q)) pmax_of(q, 0) else pmax(q, 0))
 
@@ -228,8 +261,8 @@ discrete_stand_ins <- list(
   },
   dpois = function(x, lambda, log = FALSE) {
     x <- as_counts(x)
-    log_mass <- operate("weigh", x, base::log(lambda)) - lambda - lfactorial(x)
-    valid <- if (has_exponent(lambda) && is.null(part(lambda, "factor"))) TRUE else lambda >= 0
+    log_mass <- operate("-", operate("-", operate("weigh", x, log_of(lambda)), lambda), lfactorial(x))
+    valid <- if (traced_is(lambda, "exp")) TRUE else softly(">=", lambda, 0)
     log_mass <- within_support(is_count(x), log_mass, 0 * lambda - Inf)
     density_from(within_support(valid, log_mass, NaN), log)
   },
@@ -275,19 +308,32 @@ count_stand_ins <- list(
   lchoose = function(n, k) lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 )
 
+scaled_bessel <- function(name, sign) {
+  function(x, nu, expon.scaled = FALSE) {
+    if (is_traced(nu)) untraceable("its order is a parameter")
+    scaled <- by_r(name, x, datum = nu)
+    if (expon.scaled) scaled else scaled * exp(sign * x)
+  }
+}
+
+log_choose <- function(n, k) {
+  k <- round(check_data(k))
+  lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+}
+
 special_stand_ins <- list(
   lbeta = log_beta, beta = function(a, b) exp(log_beta(a, b)),
-  lfactorial = function(x) lgamma(x + 1),
-  lchoose = function(n, k) {
-    k <- round(check_data(k))
-    lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
-  }
+  lfactorial = function(x) lgamma(x + 1), factorial = function(x) gamma(x + 1),
+  lchoose = log_choose,
+  choose = function(n, k) nan_unless_positive(exp(log_choose(n, k)), n - round(k) + 1),
+  atan2 = function(y, x) operate("atan2", y, x),
+  besselI = scaled_bessel("scaled_bessel_i", 1), besselK = scaled_bessel("scaled_bessel_k", -1)
 )
 
 lecture_stand_ins <- list(
   bernoulli.log.likelihood = function(theta, s, n) log_sequence(theta, s, n - s),
   bernoulli.likelihood = function(theta, s, n) density_from(log_sequence(theta, s, n - s), FALSE),
-  logit = function(theta) continuous_stand_ins$qlogis(theta),
+  logit = function(theta) quantile_stand_ins$qlogis(theta),
   anti.logit = function(eta) continuous_stand_ins$plogis(eta),
   standard.logistic.pdf = function(eta) continuous_stand_ins$dlogis(eta)
 )

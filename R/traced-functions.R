@@ -1,52 +1,6 @@
-# Traceable stand-ins for the functions of base R that do not dispatch on every argument. Only a
-# copy of the user's function sees them, so nothing is masked. Each takes R's arguments in R's
-# order, or fails on one that it lacks, and where it can it has R's own function arrange the result.
-
-# Calls `traced` if any argument is traced, and the original otherwise. A result is compared with
-# the original's if there is reason to `doubt` it.
-stand_in <- function(name, original, traced, doubt = function(result) FALSE) {
-  force(original)
-  function(...) {
-    values <- list(...)
-    if (!any_traced(values)) {
-      return(original(...))
-    }
-    result <- traced(...)
-    audited(result, name, values, original, doubt(result))
-  }
-}
-
-# For a function that works element by element on all its numbers, as dnorm() does.
-elementwise <- function(traced) {
-  function(...) {
-    values <- as.list(match.call(traced, as.call(list(traced, ...))))[-1]
-    numbers <- !names(values) %in% c("log", "lower.tail", "log.p")
-    size <- common_size(values[numbers])
-    if (size == 0) {
-      return(numeric())
-    }
-    shape <- first_attributes(values[numbers])
-    values[numbers] <- lapply(values[numbers], conformed, size)
-    with_attributes(recycled(suppressWarnings(do.call(traced, values)), size), shape)
-  }
-}
-
-# R cannot choose between our arithmetic and that of a time series.
-operator_stand_ins <- function() {
-  names <- c("+", "-", "*", "/", "^", "%%", "%/%", "<", ">", "<=", ">=", "==", "!=")
-  lapply(stats::setNames(nm = names), function(name) {
-    original <- get(name, baseenv())
-    function(e1, e2) {
-      if (missing(e2)) {
-        original(e1)
-      } else if (is_traced(e1) || is_traced(e2)) {
-        traced_operator(name, e1, e2)
-      } else {
-        original(e1, e2)
-      }
-    }
-  })
-}
+# Stand-ins for the functions of base R that move values about or do not dispatch on every argument.
+# Each takes R's arguments in R's order, or fails on one that it lacks, and where it can it has R's own
+# function arrange the result.
 
 count_series <- function(values) sum(vapply(lapply(values, outline), stats::is.ts, NA))
 
@@ -63,23 +17,6 @@ binding <- function(original) {
   }
 }
 
-is_missing <- function(x) guarded(operate("missing", x)) > 0
-
-without_missing <- function(x, na.rm) if (na.rm) bare(x)[!is_missing(x)] else x
-
-summarising <- function(original, traced) {
-  function(..., na.rm = FALSE) {
-    x <- without_missing(if (...length() == 1) ..1 else joined(list(...)), na.rm)
-    if (is_traced(x)) traced(x) else original(x)
-  }
-}
-
-traced_mean <- function(x, trim = 0, na.rm = FALSE) {
-  if (trim > 0) untraceable("it trims a mean")
-  x <- without_missing(x, na.rm)
-  if (length(x)) traced_sum(x) / length(x) else NaN
-}
-
 parallel_extreme <- function(original, step) {
   function(..., na.rm = FALSE) {
     if (na.rm) untraceable("it drops NA in pmin() or pmax()")
@@ -87,21 +24,6 @@ parallel_extreme <- function(original, step) {
     if (count_series(values) > 1) untraceable("it takes pmin() or pmax() of two time series")
     shape <- do.call(original, lapply(values, outline))
     with_attributes(Reduce(step, lapply(values, conformed, length(shape))), attributes(shape))
-  }
-}
-
-along_margin <- function(by_row, average) {
-  function(x, na.rm = FALSE) {
-    if (length(dim(x)) != 2) untraceable("it sums the margins of other than a matrix")
-    at <- matrix(seq_len(length(x)), nrow(x))
-    if (!by_row) at <- t(at)
-    shape <- list(names = dimnames(x)[[2 - by_row]])
-    x <- bare(x)
-    counted <- if (na.rm) !is_missing(x) else rep(TRUE, length(x))
-    if (!all(counted)) x <- traced_ifelse(counted, x, 0)
-    total <- Reduce(`+`, lapply(seq_len(ncol(at)), function(j) x[at[, j]]))
-    if (average) total <- total / rowSums(matrix(counted[c(at)], nrow(at)))
-    with_attributes(total, shape)
   }
 }
 
@@ -120,41 +42,75 @@ traced_diff <- function(x, lag = 1, differences = 1) {
   with_attributes(x, attributes(shape))
 }
 
-traced_outer <- function(X, Y, FUN = "*", ...) {
-  shape <- attributes(outer(outline(X), outline(Y), function(x, y) numeric(length(x))))
-  cells <- traceable(match.fun(FUN), "")(
-    bare(X)[rep(seq_along(X), length(Y))], bare(Y)[rep(seq_along(Y), each = length(X))], ...
-  )
-  with_attributes(cells, shape)
+traced_filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2,
+                          circular = FALSE, init = NULL) {
+  method <- match.arg(method)
+  shape <- attributes(stats::filter(outline(x) * 0, outline(filter) * 0, method, sides, circular))
+  if (NCOL(x) != 1) untraceable("it filters several series")
+  size <- length(x)
+  result <- if (method == "recursive") {
+    core_trace_recursion(recording$tape, x, filter, or_else(init, numeric(length(filter))))
+  } else {
+    at <- outer(seq_len(size), seq_along(filter) - 1 - (sides == 2) * (length(filter) %/% 2), "-")
+    at <- if (circular) (at - 1) %% size + 1 else replace(at, at < 1 | at > size, NA)
+    core_trace_product(recording$tape, bare(x)[c(at)], filter, size)
+  }
+  with_attributes(result, shape)
+}
+
+traced_seq <- function(from, to, by, length.out) {
+  if (missing(length.out) || missing(from) || missing(to) == missing(by)) {
+    untraceable("the length of a sequence depends on a parameter")
+  }
+  if (missing(by)) by <- (to - from) / max(length.out - 1, 1)
+  bare(from) + bare(by) * (seq_len(length.out) - 1)
 }
 
 testing <- function(test) {
   function(x) `attributes<-`(test(bare(x)), attributes(is.na(outline(x))))
 }
 
-setters <- c("names<-", "dim<-", "dimnames<-", "colnames<-", "rownames<-")
-
 # For calls in which some argument is itself traced.
 vector_stand_ins <- function() {
-  each_of <- function(names, make) lapply(mget(names, asNamespace("stats"), inherits = TRUE), make)
+  each_of <- function(names, make) {
+    lapply(mget(names, asNamespace("stats"), inherits = TRUE), function(f) make(force(f)))
+  }
+  mover <- function(original) function(x, ...) moved(x, original, ...)
   movers <- c(
-    "t", "rep", "rep_len", "rev", "drop", "unname", "as.numeric", "as.double", "as.matrix", "lag",
-    "window", setters
+    "t", "rep", "rep_len", "rep.int", "rev", "drop", "unname", "as.numeric", "as.double",
+    "as.matrix", "as.array", "as.ts", "lag", "window", "aperm", "embed", "toeplitz", "split",
+    "unclass", "names<-", "dim<-", "dimnames<-", "colnames<-", "rownames<-", "length<-", "attr<-",
+    "attributes<-", "class<-"
   )
-  # A traced value is an environment, which these would answer for without complaint.
+  # These are plain R, and rest on the others.
+  through <- c(
+    sweep = "sweep", mahalanobis = "mahalanobis", cov2cor = "cov2cor", dmultinom = "dmultinom",
+    proportions = "proportions", prop.table = "prop.table", marginSums = "marginSums",
+    scale = "scale.default", weighted.mean = "weighted.mean.default"
+  )
+  # A traced value is a pointer, which these would answer for without complaint.
   questions <- c(
     "is.numeric", "is.double", "is.vector", "is.atomic", "is.matrix", "is.array", "is.ts", "class",
     "inherits", "mode", "typeof", "attributes", "attr", "tsp", "frequency", "time"
   )
-  opaque <- c("identical", "all.equal", "as.character", "format", "paste", "paste0", "sprintf")
+  opaque <- c(
+    "identical", "all.equal", "as.character", "as.integer", "format", "paste", "paste0", "sprintf"
+  )
   c(
-    each_of(movers, function(original) function(x, ...) moved(x, original, ...)),
-    each_of(c("matrix", "array", "ts"), function(f) function(data, ...) moved(data, f, ...)),
+    each_of(movers, mover), head = mover(utils::head), tail = mover(utils::tail),
+    stats::setNames(each_of(through, function(f) function(...) entered(f)(...)), names(through)),
+    structure = function(.Data, ...) moved(.Data, structure, ...),
+    `storage.mode<-` = function(x, value) if (value == "double") x else untraceable("it rounds a parameter"),
+    each_of(c("array", "ts"), function(f) function(data, ...) moved(data, f, ...)),
     each_of(questions, function(original) function(x, ...) original(outline(x) + 0, ...)),
     each_of(opaque, function(original) function(...) untraceable("it reads a parameter's digits")),
     each_of(c("cbind", "rbind"), binding),
     c = function(..., recursive = FALSE, use.names = TRUE) {
-      rearrange(function(slots) do.call(c, c(slots, list(use.names = use.names))), list(...))
+      values <- list(...)
+      if (!recursive && any(vapply(values, is.list, NA))) {
+        return(do.call(c, c(lapply(values, as_elements), list(use.names = use.names))))
+      }
+      rearrange(function(slots) unlist(slots, use.names = use.names), values)
     },
     append = function(x, values, after = length(x)) {
       rearrange(function(slots) append(slots[[1]], slots[[2]], after), list(x, values))
@@ -165,14 +121,8 @@ vector_stand_ins <- function() {
       with_attributes(x, bare_or_named)
     },
     setNames = function(object, nm) moved(object, stats::setNames, nm),
-    sum = summarising(sum, traced_sum), prod = summarising(prod, traced_prod),
-    max = summarising(max, function(x) fold(x, pmax_of)),
-    min = summarising(min, function(x) fold(x, pmin_of)),
     pmin = parallel_extreme(pmin, pmin_of), pmax = parallel_extreme(pmax, pmax_of),
-    mean = traced_mean, diff = traced_diff, outer = traced_outer, `%*%` = traced_product,
-    crossprod = function(x, y = NULL) traced_product(transposed(x), or_else(y, x)),
-    rowSums = along_margin(TRUE, FALSE), rowMeans = along_margin(TRUE, TRUE),
-    colSums = along_margin(FALSE, FALSE), colMeans = along_margin(FALSE, TRUE),
+    diff = traced_diff, filter = traced_filter, seq = traced_seq,
     is.finite = testing(function(x) (abs(x) < Inf) %in% TRUE),
     is.infinite = testing(function(x) (abs(x) == Inf) %in% TRUE),
     is.nan = testing(function(x) guarded(operate("missing", x)) == 1), is.na = testing(is_missing),
@@ -180,5 +130,3 @@ vector_stand_ins <- function() {
   )
 }
 # nolint end
-
-transposed <- function(x) if (is_traced(x)) moved(x, t) else t(x)

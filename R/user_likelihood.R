@@ -1,15 +1,25 @@
 # A user's log-likelihood as the core needs it: a function of one vector of estimated values, which
 # can be called or recorded.
 
-# The function's arguments at these values, which may be traced.
+# The function's arguments at these values, which may be traced. Any latent variables come last.
 arguments_at <- function(likelihood, values) {
+  parameters <- parameters_at(likelihood, values)
+  if (is.null(likelihood$list_name)) {
+    return(c(parameters, likelihood$given))
+  }
+  inside <- names(likelihood$given) %in% likelihood$in_list
+  whole <- c(parameters, likelihood$given[inside])[likelihood$in_list]
+  c(stats::setNames(list(whole), likelihood$list_name), likelihood$given[!inside])
+}
+
+parameters_at <- function(likelihood, values) {
   held <- unname(likelihood$held)
-  all <- if (is_traced(values)) c(seq_len(length(values)) - 1L, slots_of(held)) else c(values, held)
-  parameters <- lapply(likelihood$positions, function(positions) {
+  estimated <- length(values) - length(likelihood$latent$start)
+  all <- append(outline(values), if (is_traced(values)) slots_of(held) else held, estimated)
+  lapply(c(likelihood$positions, likelihood$latent$positions), function(positions) {
     positions[] <- all[positions]
-    if (is_traced(values)) new_traced(`storage.mode<-`(positions, "integer")) else positions
+    if (is_traced(values)) new_traced(positions) else positions
   })
-  c(parameters, likelihood$given)
 }
 
 # Names and not values go in the call, so that a message or a traceback stays short.
@@ -19,41 +29,64 @@ call_with <- function(f, arguments) {
 }
 
 plain_terms <- function(likelihood, values) {
-  resampled(call_with(likelihood$f, arguments_at(likelihood, values)), likelihood$counts)
+  weighted(call_with(likelihood$f, arguments_at(likelihood, values)), likelihood$weights)
 }
 
-# In a bootstrap, each term counts as often as its observation was drawn.
-resampled <- function(terms, counts) {
-  if (is.null(counts)) terms else terms[counts > 0] * counts[counts > 0]
+# A term of weight 0 may be anything.
+weighted <- function(terms, weights) {
+  if (is.null(weights)) {
+    return(terms)
+  }
+  if (length(terms) != length(weights)) {
+    bad_input(
+      "`weights` has ", counted(length(weights), "value"), ", and `x` returns ",
+      counted(length(terms), "term"), ".\nReturn one term for each weight, and not their sum."
+    )
+  }
+  bare(terms)[weights > 0] * weights[weights > 0]
 }
 
 record_tape <- function(likelihood, values) {
-  tape_of(values, function(traced) {
+  tape_of(values, latent = length(likelihood$latent$start), function(traced) {
     likelihood$given <- lapply(likelihood$given, enclosed, tracing = TRUE)
     terms <- call_with(enclosed(likelihood$f, tracing = TRUE), arguments_at(likelihood, traced))
-    resampled(terms, likelihood$counts)
+    weighted(terms, likelihood$weights)
   })
 }
 
 # A finished tape of a function of these values, or the reason why there is none.
-tape_of <- function(values, f) {
-  outer <- mget(c("tape", "caught"), recording, ifnotfound = list(NULL))
-  tape <- core_tape(values)
-  list2env(list(tape = tape, caught = NULL), recording)
-  on.exit(list2env(outer, recording))
+tape_of <- function(values, f, latent = 0) {
+  outer <- mget(c("tape", "caught", "slack"), recording, ifnotfound = list(NULL))
+  tape <- core_tape(values, latent, recording$audit)
+  list2env(list(tape = tape, caught = NULL, slack = 0), recording)
+  # Code that runs once is not worth compiling.
+  compiling <- compiler::enableJIT(0)
+  on.exit({
+    compiler::enableJIT(compiling)
+    list2env(outer, recording)
+  })
+  reason <- NULL
   tryCatch(
-    {
-      result <- f(new_traced(seq_along(values) - 1L))
-      if (!is.null(recording$caught)) untraceable(recording$caught)
-      core_tape_finish(tape, node_of(result))
-      attr(tape, "gives_density") <- is_density(result)
-      tape
-    },
+    withCallingHandlers(
+      {
+        result <- f(new_traced(seq_along(values)))
+        if (!is.null(recording$caught)) untraceable(recording$caught)
+        attr(tape, "gives_density") <- core_tape_finish(tape, result, recording$slack)
+        tape
+      },
+      error = function(e) reason <<- reason_for(e)
+    ),
     error = function(e) {
       core_tape_release(tape)
-      or_else(recording$caught, conditionMessage(e))
+      c(recording$caught, reason, conditionMessage(e))[1]
     }
   )
+}
+
+reason_for <- function(error) {
+  culprit <- culprit_of(error)
+  message <- sub("[.]?\n.*", "", conditionMessage(error))
+  if (is.na(culprit)) message else paste0("`", culprit, "()` stopped it (", message, ")")
 }
 
 check_logged <- function(tape, name) {

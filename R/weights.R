@@ -103,3 +103,28 @@ design_correction <- function(fit, places) {
   effect <- mean(diag(effects))
   c(effect = effect, unevenness = mean(diag(effects %*% effects)) / effect^2)
 }
+
+# For the terms of a written log-likelihood. Sampling weights come with the `scale` that they were
+# multiplied by.
+term_weights <- function(weights, weight_type) {
+  weight_type <- check_weight_type(weight_type, !is.null(weights))
+  if (is.null(weights)) {
+    return(NULL)
+  }
+  if (is.data.frame(weights) && ncol(weights) == 1) weights <- weights[[1]]
+  weights <- without_integer64(weights)
+  if (!is.numeric(weights) && !is.logical(weights)) {
+    bad_input("`weights` must be numbers, not ", described(weights), ".\nGive one for each term.")
+  }
+  data <- list(x = as.double(weights), weights = as.double(weights))
+  bad <- which(!is.finite(data$weights) | data$weights < 0)[1]
+  if (!is.na(bad)) {
+    bad_input("weights[", bad, "] is ", weights[bad], ".\nGive finite `weights` of 0 or more.")
+  }
+  if (!any(data$weights > 0)) bad_input("`weights` are all 0.\nGive some term a weight.")
+  if (!identical(weight_type, "sampling")) {
+    return(check_frequencies(data, weight_type)["weights"])
+  }
+  scale <- sampling_scale(data)
+  list(weights = data$weights * scale, scale = scale)
+}

@@ -12,6 +12,10 @@
   upper = NULL,
   fixed = NULL,
   starts = 1,
+  weights = NULL,
+  weight_type = NULL,
+  random = NULL,
+  integration = "auto",
   ...
 )
 }

@@ -21,8 +21,10 @@
 \arguments{
 \item{_data}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
-\item{...}{In \code{transform()}, named expressions in the parameters, each giving one number. In
-\code{confint()}, arguments for \code{\link[=bootstrap_mle]{bootstrap_mle()}}.}
+\item{...}{In \code{transform()}, named expressions in the parameters, each giving up to 100,000
+numbers. A name is looked for among the parameters, then in a written likelihood's \code{data} or a
+regression's variables, and then where \code{transform()} is called. A single number there comes
+before a column of data. In \code{confint()}, arguments for \code{\link[=bootstrap_mle]{bootstrap_mle()}}.}
 
 \item{object, x}{The result of \code{transform()}.}
 
@@ -43,10 +45,16 @@ error comes from the delta method, with numerical derivatives.
 An interval for a function of one parameter is the image of that parameter's interval. For a
 function of several, the likelihood is profiled along the function itself. Wald intervals are
 symmetric on the function's own scale.
+
+An expression sees the fit's data, and may give a vector. So a fitted curve gets a band, which
+holds at each point by itself. It may also use \link[=latent-variables]{latent variables}.
 }
 \examples{
 transform(bernoulli_mle(830, 921), eta = logit(theta), odds = theta / (1 - theta))
 confint(transform(fit_mle(precip, "gamma"), mean = shape / rate))
+line <- function(a, b, s) dnorm(dist, a + b * speed, s, log = TRUE)
+fit <- fit_mle(line, list(a = 0, b = 1, s = 10), cars, lower = c(s = 0))
+confint(transform(fit, mean = a + b * range(speed)))
 }
 \references{
 Zehna, P. W. (1966) Invariance of maximum likelihood estimators. \emph{Annals of

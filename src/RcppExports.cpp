@@ -283,28 +283,30 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_function_error
-SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses);
-RcppExport SEXP _fisherlik_core_function_error(SEXP fitSEXP, SEXP quantitySEXP, SEXP usesSEXP) {
+SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses, SEXP elements);
+RcppExport SEXP _fisherlik_core_function_error(SEXP fitSEXP, SEXP quantitySEXP, SEXP usesSEXP, SEXP elementsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< SEXP >::type quantity(quantitySEXP);
     Rcpp::traits::input_parameter< SEXP >::type uses(usesSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_function_error(fit, quantity, uses));
+    Rcpp::traits::input_parameter< SEXP >::type elements(elementsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_function_error(fit, quantity, uses, elements));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_function_limits
-SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level, const std::string& method);
-RcppExport SEXP _fisherlik_core_function_limits(SEXP fitSEXP, SEXP quantitySEXP, SEXP usesSEXP, SEXP levelSEXP, SEXP methodSEXP) {
+SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, SEXP elements, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_function_limits(SEXP fitSEXP, SEXP quantitySEXP, SEXP usesSEXP, SEXP elementsSEXP, SEXP levelSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< SEXP >::type quantity(quantitySEXP);
     Rcpp::traits::input_parameter< SEXP >::type uses(usesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type elements(elementsSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_function_limits(fit, quantity, uses, level, method));
+    rcpp_result_gen = Rcpp::wrap(core_function_limits(fit, quantity, uses, elements, level, method));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -738,61 +740,27 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_tape
-SEXP core_tape(SEXP parameters);
-RcppExport SEXP _fisherlik_core_tape(SEXP parametersSEXP) {
+SEXP core_tape(SEXP inputs, int latent, bool audited);
+RcppExport SEXP _fisherlik_core_tape(SEXP inputsSEXP, SEXP latentSEXP, SEXP auditedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_tape(parameters));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_tape_add
-double core_tape_add(SEXP handle, const std::string& name, double size, const Rcpp::NumericVector& arguments, SEXP data, SEXP family);
-RcppExport SEXP _fisherlik_core_tape_add(SEXP handleSEXP, SEXP nameSEXP, SEXP sizeSEXP, SEXP argumentsSEXP, SEXP dataSEXP, SEXP familySEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type arguments(argumentsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type family(familySEXP);
-    rcpp_result_gen = Rcpp::wrap(core_tape_add(handle, name, size, arguments, data, family));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_tape_values
-SEXP core_tape_values(SEXP handle, double slot, bool guard);
-RcppExport SEXP _fisherlik_core_tape_values(SEXP handleSEXP, SEXP slotSEXP, SEXP guardSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    Rcpp::traits::input_parameter< double >::type slot(slotSEXP);
-    Rcpp::traits::input_parameter< bool >::type guard(guardSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_tape_values(handle, slot, guard));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_tape_has_nan
-bool core_tape_has_nan(SEXP handle, double slot);
-RcppExport SEXP _fisherlik_core_tape_has_nan(SEXP handleSEXP, SEXP slotSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    Rcpp::traits::input_parameter< double >::type slot(slotSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_tape_has_nan(handle, slot));
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type latent(latentSEXP);
+    Rcpp::traits::input_parameter< bool >::type audited(auditedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape(inputs, latent, audited));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_tape_finish
-void core_tape_finish(SEXP handle, double slot);
-RcppExport SEXP _fisherlik_core_tape_finish(SEXP handleSEXP, SEXP slotSEXP) {
+bool core_tape_finish(SEXP handle, SEXP result, double slack);
+RcppExport SEXP _fisherlik_core_tape_finish(SEXP handleSEXP, SEXP resultSEXP, SEXP slackSEXP) {
 BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    Rcpp::traits::input_parameter< double >::type slot(slotSEXP);
-    core_tape_finish(handle, slot);
-    return R_NilValue;
+    Rcpp::traits::input_parameter< SEXP >::type result(resultSEXP);
+    Rcpp::traits::input_parameter< double >::type slack(slackSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape_finish(handle, result, slack));
+    return rcpp_result_gen;
 END_RCPP
 }
 // core_tape_release
@@ -805,25 +773,26 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_tape_terms
-SEXP core_tape_terms(SEXP handle, SEXP parameters);
-RcppExport SEXP _fisherlik_core_tape_terms(SEXP handleSEXP, SEXP parametersSEXP) {
+SEXP core_tape_terms(SEXP handle, SEXP inputs);
+RcppExport SEXP _fisherlik_core_tape_terms(SEXP handleSEXP, SEXP inputsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_tape_terms(handle, parameters));
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tape_terms(handle, inputs));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_tape_fault
-SEXP core_tape_fault(SEXP handle, SEXP likelihood, SEXP plain);
-RcppExport SEXP _fisherlik_core_tape_fault(SEXP handleSEXP, SEXP likelihoodSEXP, SEXP plainSEXP) {
+SEXP core_tape_fault(SEXP handle, SEXP likelihood, SEXP inputs, SEXP plain);
+RcppExport SEXP _fisherlik_core_tape_fault(SEXP handleSEXP, SEXP likelihoodSEXP, SEXP inputsSEXP, SEXP plainSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
     Rcpp::traits::input_parameter< SEXP >::type likelihood(likelihoodSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type plain(plainSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_tape_fault(handle, likelihood, plain));
+    rcpp_result_gen = Rcpp::wrap(core_tape_fault(handle, likelihood, inputs, plain));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -899,6 +868,291 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_traced
+SEXP core_traced(SEXP handle, SEXP slots);
+RcppExport SEXP _fisherlik_core_traced(SEXP handleSEXP, SEXP slotsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slots(slotsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_traced(handle, slots));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_constants
+SEXP core_constants(SEXP handle, SEXP x);
+RcppExport SEXP _fisherlik_core_constants(SEXP handleSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_constants(handle, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_outline
+SEXP core_outline(SEXP handle, SEXP x);
+RcppExport SEXP _fisherlik_core_outline(SEXP handleSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_outline(handle, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_length
+SEXP core_length(SEXP x);
+RcppExport SEXP _fisherlik_core_length(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_length(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_attribute
+SEXP core_attribute(SEXP x, SEXP name);
+RcppExport SEXP _fisherlik_core_attribute(SEXP xSEXP, SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_attribute(x, name));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_places
+SEXP core_places(SEXP x);
+RcppExport SEXP _fisherlik_core_places(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_places(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_peek
+SEXP core_peek(SEXP handle, SEXP x);
+RcppExport SEXP _fisherlik_core_peek(SEXP handleSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_peek(handle, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_pick
+SEXP core_pick(SEXP handle, SEXP x, SEXP index);
+RcppExport SEXP _fisherlik_core_pick(SEXP handleSEXP, SEXP xSEXP, SEXP indexSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type index(indexSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pick(handle, x, index));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_put
+SEXP core_put(SEXP handle, SEXP x, SEXP index, SEXP value, bool is_users);
+RcppExport SEXP _fisherlik_core_put(SEXP handleSEXP, SEXP xSEXP, SEXP indexSEXP, SEXP valueSEXP, SEXP is_usersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_users(is_usersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_put(handle, x, index, value, is_users));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_values
+SEXP core_trace_values(SEXP handle, SEXP x, SEXP outcomes);
+RcppExport SEXP _fisherlik_core_trace_values(SEXP handleSEXP, SEXP xSEXP, SEXP outcomesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcomes(outcomesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_values(handle, x, outcomes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_is
+bool core_trace_is(SEXP handle, SEXP x, const std::string& what);
+RcppExport SEXP _fisherlik_core_trace_is(SEXP handleSEXP, SEXP xSEXP, SEXP whatSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_is(handle, x, what));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_mix
+int core_trace_mix(SEXP values);
+RcppExport SEXP _fisherlik_core_trace_mix(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_mix(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_operate
+SEXP core_operate(SEXP handle, SEXP name, SEXP operands, SEXP datum, SEXP family);
+RcppExport SEXP _fisherlik_core_operate(SEXP handleSEXP, SEXP nameSEXP, SEXP operandsSEXP, SEXP datumSEXP, SEXP familySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type datum(datumSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type family(familySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_operate(handle, name, operands, datum, family));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_arithmetic
+SEXP core_arithmetic(SEXP handle, SEXP name, SEXP left, SEXP right, bool is_unary);
+RcppExport SEXP _fisherlik_core_arithmetic(SEXP handleSEXP, SEXP nameSEXP, SEXP leftSEXP, SEXP rightSEXP, SEXP is_unarySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type left(leftSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_unary(is_unarySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_arithmetic(handle, name, left, right, is_unary));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_density
+SEXP core_trace_density(SEXP handle, SEXP x);
+RcppExport SEXP _fisherlik_core_trace_density(SEXP handleSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_density(handle, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_runs
+SEXP core_trace_runs(SEXP handle, const std::string& what, SEXP x, const Rcpp::IntegerVector& sizes);
+RcppExport SEXP _fisherlik_core_trace_runs(SEXP handleSEXP, SEXP whatSEXP, SEXP xSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_runs(handle, what, x, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_scan
+SEXP core_trace_scan(SEXP handle, SEXP name, SEXP x);
+RcppExport SEXP _fisherlik_core_trace_scan(SEXP handleSEXP, SEXP nameSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_scan(handle, name, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_recursion
+SEXP core_trace_recursion(SEXP handle, SEXP x, SEXP weights, SEXP past);
+RcppExport SEXP _fisherlik_core_trace_recursion(SEXP handleSEXP, SEXP xSEXP, SEXP weightsSEXP, SEXP pastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type past(pastSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_recursion(handle, x, weights, past));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_product
+SEXP core_trace_product(SEXP handle, SEXP left, SEXP right, int rows);
+RcppExport SEXP _fisherlik_core_trace_product(SEXP handleSEXP, SEXP leftSEXP, SEXP rightSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type left(leftSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_product(handle, left, right, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_lower_solve
+SEXP core_trace_lower_solve(SEXP handle, SEXP lower, SEXP right, int rows, bool unit);
+RcppExport SEXP _fisherlik_core_trace_lower_solve(SEXP handleSEXP, SEXP lowerSEXP, SEXP rightSEXP, SEXP rowsSEXP, SEXP unitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type unit(unitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_lower_solve(handle, lower, right, rows, unit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_cholesky
+SEXP core_trace_cholesky(SEXP handle, SEXP square, int rows);
+RcppExport SEXP _fisherlik_core_trace_cholesky(SEXP handleSEXP, SEXP squareSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type square(squareSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_cholesky(handle, square, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_trace_elimination
+SEXP core_trace_elimination(SEXP handle, SEXP square, int rows);
+RcppExport SEXP _fisherlik_core_trace_elimination(SEXP handleSEXP, SEXP squareSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type square(squareSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_elimination(handle, square, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_latent_errors
+SEXP core_latent_errors(SEXP fit, SEXP handle, bool with_covariances);
+RcppExport SEXP _fisherlik_core_latent_errors(SEXP fitSEXP, SEXP handleSEXP, SEXP with_covariancesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_covariances(with_covariancesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_latent_errors(fit, handle, with_covariances));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_latent_laplace_error
+SEXP core_latent_laplace_error(SEXP fit);
+RcppExport SEXP _fisherlik_core_latent_laplace_error(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_latent_laplace_error(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_has_minimum
 SEXP core_has_minimum(SEXP specification);
 RcppExport SEXP _fisherlik_core_has_minimum(SEXP specificationSEXP) {
@@ -946,8 +1200,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_check_unchanged", (DL_FUNC) &_fisherlik_core_check_unchanged, 1},
     {"_fisherlik_core_exact_limits", (DL_FUNC) &_fisherlik_core_exact_limits, 3},
     {"_fisherlik_core_relative_loglik", (DL_FUNC) &_fisherlik_core_relative_loglik, 3},
-    {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 3},
-    {"_fisherlik_core_function_limits", (DL_FUNC) &_fisherlik_core_function_limits, 5},
+    {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 4},
+    {"_fisherlik_core_function_limits", (DL_FUNC) &_fisherlik_core_function_limits, 6},
     {"_fisherlik_core_quantile_error", (DL_FUNC) &_fisherlik_core_quantile_error, 3},
     {"_fisherlik_core_quantile_limits", (DL_FUNC) &_fisherlik_core_quantile_limits, 5},
     {"_fisherlik_core_bernoulli_likelihood", (DL_FUNC) &_fisherlik_core_bernoulli_likelihood, 4},
@@ -985,20 +1239,41 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_part_likelihood", (DL_FUNC) &_fisherlik_core_part_likelihood, 3},
     {"_fisherlik_core_part_answer", (DL_FUNC) &_fisherlik_core_part_answer, 2},
     {"_fisherlik_core_part_check", (DL_FUNC) &_fisherlik_core_part_check, 2},
-    {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 1},
-    {"_fisherlik_core_tape_add", (DL_FUNC) &_fisherlik_core_tape_add, 6},
-    {"_fisherlik_core_tape_values", (DL_FUNC) &_fisherlik_core_tape_values, 3},
-    {"_fisherlik_core_tape_has_nan", (DL_FUNC) &_fisherlik_core_tape_has_nan, 2},
-    {"_fisherlik_core_tape_finish", (DL_FUNC) &_fisherlik_core_tape_finish, 2},
+    {"_fisherlik_core_tape", (DL_FUNC) &_fisherlik_core_tape, 3},
+    {"_fisherlik_core_tape_finish", (DL_FUNC) &_fisherlik_core_tape_finish, 3},
     {"_fisherlik_core_tape_release", (DL_FUNC) &_fisherlik_core_tape_release, 1},
     {"_fisherlik_core_tape_terms", (DL_FUNC) &_fisherlik_core_tape_terms, 2},
-    {"_fisherlik_core_tape_fault", (DL_FUNC) &_fisherlik_core_tape_fault, 3},
+    {"_fisherlik_core_tape_fault", (DL_FUNC) &_fisherlik_core_tape_fault, 4},
     {"_fisherlik_core_special", (DL_FUNC) &_fisherlik_core_special, 2},
     {"_fisherlik_core_maximise", (DL_FUNC) &_fisherlik_core_maximise, 4},
     {"_fisherlik_core_profile_limits", (DL_FUNC) &_fisherlik_core_profile_limits, 6},
     {"_fisherlik_core_cone_direction", (DL_FUNC) &_fisherlik_core_cone_direction, 2},
     {"_fisherlik_core_wide_term", (DL_FUNC) &_fisherlik_core_wide_term, 1},
     {"_fisherlik_core_log_term", (DL_FUNC) &_fisherlik_core_log_term, 3},
+    {"_fisherlik_core_traced", (DL_FUNC) &_fisherlik_core_traced, 2},
+    {"_fisherlik_core_constants", (DL_FUNC) &_fisherlik_core_constants, 2},
+    {"_fisherlik_core_outline", (DL_FUNC) &_fisherlik_core_outline, 2},
+    {"_fisherlik_core_length", (DL_FUNC) &_fisherlik_core_length, 1},
+    {"_fisherlik_core_attribute", (DL_FUNC) &_fisherlik_core_attribute, 2},
+    {"_fisherlik_core_places", (DL_FUNC) &_fisherlik_core_places, 1},
+    {"_fisherlik_core_peek", (DL_FUNC) &_fisherlik_core_peek, 2},
+    {"_fisherlik_core_pick", (DL_FUNC) &_fisherlik_core_pick, 3},
+    {"_fisherlik_core_put", (DL_FUNC) &_fisherlik_core_put, 5},
+    {"_fisherlik_core_trace_values", (DL_FUNC) &_fisherlik_core_trace_values, 3},
+    {"_fisherlik_core_trace_is", (DL_FUNC) &_fisherlik_core_trace_is, 3},
+    {"_fisherlik_core_trace_mix", (DL_FUNC) &_fisherlik_core_trace_mix, 1},
+    {"_fisherlik_core_operate", (DL_FUNC) &_fisherlik_core_operate, 5},
+    {"_fisherlik_core_arithmetic", (DL_FUNC) &_fisherlik_core_arithmetic, 5},
+    {"_fisherlik_core_trace_density", (DL_FUNC) &_fisherlik_core_trace_density, 2},
+    {"_fisherlik_core_trace_runs", (DL_FUNC) &_fisherlik_core_trace_runs, 4},
+    {"_fisherlik_core_trace_scan", (DL_FUNC) &_fisherlik_core_trace_scan, 3},
+    {"_fisherlik_core_trace_recursion", (DL_FUNC) &_fisherlik_core_trace_recursion, 4},
+    {"_fisherlik_core_trace_product", (DL_FUNC) &_fisherlik_core_trace_product, 4},
+    {"_fisherlik_core_trace_lower_solve", (DL_FUNC) &_fisherlik_core_trace_lower_solve, 5},
+    {"_fisherlik_core_trace_cholesky", (DL_FUNC) &_fisherlik_core_trace_cholesky, 3},
+    {"_fisherlik_core_trace_elimination", (DL_FUNC) &_fisherlik_core_trace_elimination, 3},
+    {"_fisherlik_core_latent_errors", (DL_FUNC) &_fisherlik_core_latent_errors, 3},
+    {"_fisherlik_core_latent_laplace_error", (DL_FUNC) &_fisherlik_core_latent_laplace_error, 1},
     {"_fisherlik_core_has_minimum", (DL_FUNC) &_fisherlik_core_has_minimum, 1},
     {"_fisherlik_core_fit_user", (DL_FUNC) &_fisherlik_core_fit_user, 2},
     {NULL, NULL, 0}

@@ -64,9 +64,9 @@ SEXP core_exact_limits(SEXP fit, SEXP parameters, double level);
 // [[Rcpp::export(rng = false)]]
 SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values);
 // [[Rcpp::export(rng = false)]]
-SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses);
+SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses, SEXP elements);
 // [[Rcpp::export(rng = false)]]
-SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
+SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, SEXP elements, double level,
                           const std::string& method);
 // [[Rcpp::export(rng = false)]]
 SEXP core_quantile_error(SEXP fit, double probability, const Rcpp::NumericVector& window);
@@ -173,22 +173,15 @@ void core_part_check(SEXP specification, SEXP rows);
 // r/tape.cpp
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_tape(SEXP parameters);
+SEXP core_tape(SEXP inputs, int latent, bool audited);
 // [[Rcpp::export(rng = false)]]
-double core_tape_add(SEXP handle, const std::string& name, double size,
-                     const Rcpp::NumericVector& arguments, SEXP data, SEXP family);
-// [[Rcpp::export(rng = false)]]
-SEXP core_tape_values(SEXP handle, double slot, bool guard);
-// [[Rcpp::export(rng = false)]]
-bool core_tape_has_nan(SEXP handle, double slot);
-// [[Rcpp::export(rng = false)]]
-void core_tape_finish(SEXP handle, double slot);
+bool core_tape_finish(SEXP handle, SEXP result, double slack);
 // [[Rcpp::export(rng = false)]]
 void core_tape_release(SEXP handle);
 // [[Rcpp::export(rng = false)]]
-SEXP core_tape_terms(SEXP handle, SEXP parameters);
+SEXP core_tape_terms(SEXP handle, SEXP inputs);
 // [[Rcpp::export(rng = false)]]
-SEXP core_tape_fault(SEXP handle, SEXP likelihood, SEXP plain);
+SEXP core_tape_fault(SEXP handle, SEXP likelihood, SEXP inputs, SEXP plain);
 
 // r/test_hooks.cpp
 
@@ -206,8 +199,63 @@ SEXP core_wide_term(const Rcpp::NumericVector& x);
 // [[Rcpp::export(rng = false)]]
 SEXP core_log_term(SEXP specification, double x, int piece);
 
+// r/trace_moves.cpp
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_traced(SEXP handle, SEXP slots);
+// [[Rcpp::export(rng = false)]]
+SEXP core_constants(SEXP handle, SEXP x);
+// [[Rcpp::export(rng = false)]]
+SEXP core_outline(SEXP handle, SEXP x);
+// [[Rcpp::export(rng = false)]]
+SEXP core_length(SEXP x);
+// [[Rcpp::export(rng = false)]]
+SEXP core_attribute(SEXP x, SEXP name);
+// [[Rcpp::export(rng = false)]]
+SEXP core_places(SEXP x);
+// [[Rcpp::export(rng = false)]]
+SEXP core_peek(SEXP handle, SEXP x);
+// [[Rcpp::export(rng = false)]]
+SEXP core_pick(SEXP handle, SEXP x, SEXP index);
+// [[Rcpp::export(rng = false)]]
+SEXP core_put(SEXP handle, SEXP x, SEXP index, SEXP value, bool is_users);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_values(SEXP handle, SEXP x, SEXP outcomes);
+// [[Rcpp::export(rng = false)]]
+bool core_trace_is(SEXP handle, SEXP x, const std::string& what);
+// [[Rcpp::export(rng = false)]]
+int core_trace_mix(SEXP values);
+
+// r/trace_steps.cpp
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_operate(SEXP handle, SEXP name, SEXP operands, SEXP datum, SEXP family);
+// [[Rcpp::export(rng = false)]]
+SEXP core_arithmetic(SEXP handle, SEXP name, SEXP left, SEXP right, bool is_unary);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_density(SEXP handle, SEXP x);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_runs(SEXP handle, const std::string& what, SEXP x,
+                     const Rcpp::IntegerVector& sizes);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_scan(SEXP handle, SEXP name, SEXP x);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_recursion(SEXP handle, SEXP x, SEXP weights, SEXP past);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_product(SEXP handle, SEXP left, SEXP right, int rows);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_lower_solve(SEXP handle, SEXP lower, SEXP right, int rows, bool unit);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_cholesky(SEXP handle, SEXP square, int rows);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_elimination(SEXP handle, SEXP square, int rows);
+
 // r/user.cpp
 
+// [[Rcpp::export(rng = false)]]
+SEXP core_latent_errors(SEXP fit, SEXP handle, bool with_covariances);
+// [[Rcpp::export(rng = false)]]
+SEXP core_latent_laplace_error(SEXP fit);
 // [[Rcpp::export(rng = false)]]
 SEXP core_has_minimum(SEXP specification);
 // [[Rcpp::export(rng = false)]]

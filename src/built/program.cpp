@@ -1,8 +1,9 @@
 #include "built/program.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
+
+#include "tape/rescaling.h"
 
 namespace fisherlik {
 namespace {
@@ -27,84 +28,82 @@ struct Path {
   std::size_t result = 0;
 };
 
-// Spells a tape's vectors out as steps.
+// Spells a graph's vectors out as steps.
 class Speller {
  public:
-  explicit Speller(int parameters) {
-    for (int j = 0; j <= parameters; ++j) {
+  explicit Speller(const Graph& graph) : graph_(graph), places_(graph.slots()) {
+    const Span inputs = graph.inputs(kParameters);
+    for (Slot j = 0; j < inputs.size; ++j) {
       const std::uint64_t bit = std::uint64_t{1}
-                                << static_cast<unsigned>(j == 0 ? parameters : j - 1);
-      sizes_[slots_.size()] = 1;
-      slots_.push_back(steps_.size());
-      steps_.push_back({nullptr, {}, 0, {}, bit, bit});
-    }
-  }
-
-  void add(const RecordedNode& node) {
-    sizes_[slots_.size()] = node.size;
-    const auto row = [&](std::size_t first, std::size_t i) {
-      return slots_.at(first + (sizes_.at(first) == 1 ? 0 : i));
-    };
-    for (std::size_t i = 0; i < node.size; ++i) {
-      const double datum = node.data.empty() ? 0 : node.data[i % node.data.size()];
-      if (node.name == "constant" || node.name == "gather") {
-        slots_.push_back(node.name == "gather" ? slots_.at(node.arguments[i]) : constant(datum));
-      } else if (const Operation* operation = find_operation(node.name)) {
-        Step step{operation, {}, datum, node.function};
-        for (const std::size_t first : node.arguments) step.arguments.push_back(row(first, i));
-        slots_.push_back(appended(std::move(step)));
-      } else {
-        std::size_t sum = constant(0);
-        for (std::size_t k = 0; k < (node.name == "cumsum" ? i + 1 : sizes_.at(node.arguments[0]));
-             ++k) {
-          std::size_t term = row(node.arguments[0], k);
-          if (node.name == "product")
-            term = appended({find_operation("*"), {term, constant(node.data[k * node.size + i])}});
-          sum = appended({find_operation("+"), {sum, term}});
-        }
-        slots_.push_back(sum);
-      }
+                                << static_cast<unsigned>(j == 0 ? inputs.size - 1 : j - 1);
+      places_[inputs[j]] = path_.steps.size();
+      path_.steps.push_back({nullptr, {}, 0, {}, bit, bit});
     }
   }
 
   // With only the steps that the result and the guards need.
-  Path finished(const RecordedPath& recorded, std::size_t inputs) const {
-    std::vector<bool> needed(steps_.size());
-    std::fill_n(needed.begin(), inputs, true);
-    needed[slots_.at(recorded.result)] = true;
-    for (const auto& guard : recorded.guards) needed[slots_.at(guard.first)] = true;
-    for (std::size_t s = steps_.size(); s-- > 0;) {
-      for (const std::size_t argument : steps_[s].arguments)
-        needed[argument] = needed[argument] || needed[s];
+  Path finished() {
+    std::vector<bool> needed(graph_.slots());
+    needed[graph_.result().first] = true;
+    for (const auto& guard : graph_.guards()) needed[guard.first] = true;
+    for (Slot slot = graph_.slots(); slot-- > 0;) {
+      if (needed[slot]) for_each_read(slot, [&](Slot source) { needed[source] = true; });
     }
-    Path path;
-    std::vector<std::size_t> places(steps_.size());
-    for (std::size_t s = 0; s < steps_.size(); ++s) {
-      if (!needed[s]) continue;
-      places[s] = path.steps.size();
-      for (std::size_t& argument : path.steps.emplace_back(steps_[s]).arguments)
-        argument = places[argument];
+    for (Slot slot = 0; slot < graph_.slots(); ++slot) {
+      if (needed[slot] && graph_.node_of(slot).kind != Node::Kind::input)
+        places_[slot] = spell(slot);
     }
-    for (const auto& [slot, value] : recorded.guards)
-      path.guards.emplace_back(places[slots_[slot]], value);
-    path.result = places[slots_[recorded.result]];
-    return path;
+    for (const auto& [slot, value] : graph_.guards())
+      path_.guards.emplace_back(places_[slot], value);
+    path_.result = places_[graph_.result().first];
+    return std::move(path_);
   }
 
  private:
-  std::size_t constant(double value) { return appended({nullptr, {}, value}); }
-  std::size_t appended(Step step) {
-    for (const std::size_t argument : step.arguments) {
-      step.inputs |= steps_[argument].inputs;
-      if (!step.operation->stepwise) step.variables |= steps_[argument].variables;
-    }
-    steps_.push_back(std::move(step));
-    return steps_.size() - 1;
+  template <class Visit>
+  void for_each_read(Slot slot, Visit visit) const {
+    const Node& node = graph_.node_of(slot);
+    if (node.inputs == 0) return;
+    if (node.kind != Node::Kind::elementwise)
+      return graph_.for_each_source(node, slot - node.first, visit);
+    for (int a = 0; a < node.arity; ++a) visit(node.arguments[a][slot - node.first]);
   }
 
-  std::vector<Step> steps_;
-  std::vector<std::size_t> slots_;
-  std::map<std::size_t, std::size_t> sizes_;
+  std::size_t spell(Slot slot) {
+    const Node& node = graph_.node_of(slot);
+    if (node.inputs == 0) return appended({nullptr, {}, graph_.values()[slot]});
+    std::vector<std::size_t> read;
+    for_each_read(slot, [&](Slot source) { read.push_back(places_[source]); });
+    if (node.kind == Node::Kind::elementwise) {
+      const RowFunction* function = graph_.function_of(node);
+      return appended({node.operation, read, graph_.values()[node.datum[slot - node.first]],
+                       function != nullptr ? *function : RowFunction()});
+    }
+    if (read.empty()) return appended({});
+    const bool paired = node.kind == Node::Kind::product;
+    const auto term = [&](std::size_t k) {
+      return paired ? appended({operations().times, {read[k], read[k + 1]}}) : read[k];
+    };
+    std::size_t whole = term(0);
+    for (std::size_t k = paired ? 2 : 1; k < read.size(); k += paired ? 2 : 1)
+      whole = appended({node.kind == Node::Kind::greatest ? operations().pmax : operations().plus,
+                        {whole, term(k)}});
+    return whole;
+  }
+
+  std::size_t appended(Step step) {
+    for (const std::size_t argument : step.arguments) {
+      step.inputs |= path_.steps[argument].inputs;
+      if (!step.operation->has(Operation::kStepwise))
+        step.variables |= path_.steps[argument].variables;
+    }
+    path_.steps.push_back(std::move(step));
+    return path_.steps.size() - 1;
+  }
+
+  const Graph& graph_;
+  std::vector<std::size_t> places_;
+  Path path_;
 };
 
 // Forward derivatives of one path, for a run of rows. Each step has only the parts that it needs.
@@ -200,9 +199,7 @@ class PathRun {
       if (operation.partials == Partials::plus || operation.partials == Partials::minus)
         std::fill_n(run.first[a], count, operation.partials == Partials::minus && a == 1 ? -1 : 1);
       for (int b = 0; b <= a; ++b) {
-        if ((operation.curved >> static_cast<unsigned>(pair_index(a, b)) & 1U) == 0 ||
-            !is_active(step.arguments[b]))
-          continue;
+        if (!operation.is_curved(a, b) || !is_active(step.arguments[b])) continue;
         run.second[pair_index(a, b)] = numbers_ + (3 + pair_index(a, b)) * size_;
         if (operation.partials == Partials::times)
           std::fill_n(run.second[pair_index(a, b)], count, 1);
@@ -312,12 +309,12 @@ class Program final : public RowFormula {
 
 }  // namespace
 
-std::unique_ptr<RowFormula> program_of(const std::vector<RecordedPath>& paths, int parameters) {
+std::unique_ptr<RowFormula> program_of(const std::vector<const Graph*>& paths) {
   std::vector<Path> spelt;
-  for (const RecordedPath& path : paths) {
-    Speller speller(parameters);
-    for (const RecordedNode& node : path.nodes) speller.add(node);
-    spelt.push_back(speller.finished(path, parameters + 1));
+  for (const Graph* path : paths) {
+    Graph graph = rescaled(*path);
+    graph.values_so_far();
+    spelt.push_back(Speller(graph).finished());
   }
   return std::make_unique<Program>(std::move(spelt));
 }

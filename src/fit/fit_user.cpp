@@ -19,7 +19,7 @@ constexpr double kBears = 1e-2;
 constexpr Index kHandful = 5;
 
 // Such a peak, beside a spike, is a spike that rounding or a few close values have blunted.
-bool rests_on_handful(const UserModel& model, const Evaluation& peak) {
+bool rests_on_handful(const WrittenModel& model, const Evaluation& peak) {
   if (model.terms(peak.point).size() <= 2 * kHandful) return false;
   const Eigen::ArrayXXd sizes = model.contributions(peak.point).scores.array().abs();
   for (Index j = 0; j < sizes.cols(); ++j) {
@@ -43,8 +43,8 @@ void nudge(const UserLandscape& landscape, Findings& found) {
 
 }  // namespace
 
-std::vector<Fit> fit_user(UserModel& model, int starts) {
-  if (!model.at(model.start()).finite() && model.traced())
+std::vector<Fit> fit_user(WrittenModel& model, int starts) {
+  if (model.traced() && !model.at(model.start()).finite() && model.traced())
     throw TapeMismatch("its exact derivatives are not finite at `start`");
   const UserLandscape landscape(model);
   const Effort effort = landscape.effort();

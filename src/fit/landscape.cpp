@@ -39,7 +39,7 @@ std::unique_ptr<Landscape> landscape_of(const Model& model) {
     return std::make_unique<RegressionLandscape>(*regression);
   if (const auto* marginal = dynamic_cast<const MarginalModel*>(&model))
     return std::make_unique<MarginalLandscape>(*marginal);
-  return std::make_unique<UserLandscape>(dynamic_cast<const UserModel&>(model));
+  return std::make_unique<UserLandscape>(dynamic_cast<const WrittenModel&>(model));
 }
 
 }  // namespace fisherlik

@@ -27,7 +27,7 @@ constexpr double kPastWall = 1e-9;
 
 }  // namespace
 
-std::optional<Fit> fit_on_open_bounds(const UserModel& model, const Solution& failure) {
+std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution& failure) {
   if (failure.stop != Stop::flat) return std::nullopt;
   Boxed held(model);
   std::vector<Index> ends;
@@ -52,7 +52,7 @@ std::optional<Fit> fit_on_open_bounds(const UserModel& model, const Solution& fa
   return fit;
 }
 
-std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure) {
+std::optional<Fit> fit_on_kink(WrittenModel& model, const Solution& failure) {
   if (!model.traced() || failure.stop == Stop::on_wall || model.size() > kMostForKinks)
     return std::nullopt;
   for (Index j = 0; j < model.size(); ++j) {
@@ -77,7 +77,7 @@ std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure) {
   return std::nullopt;
 }
 
-std::optional<Fit> fit_on_wall(const UserModel& model, const Solution& failure) {
+std::optional<Fit> fit_on_wall(const WrittenModel& model, const Solution& failure) {
   const auto fit_at = [&](const Evaluation& top) {
     Fit fit = describe_maximum(model, top);
     fit.mark_nonregular();

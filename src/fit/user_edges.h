@@ -8,12 +8,12 @@
 namespace fisherlik {
 
 // It levels off toward a bound at which it cannot itself be computed, as 0 * log(0) cannot.
-std::optional<Fit> fit_on_open_bounds(const UserModel& model, const Solution& failure);
+std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution& failure);
 
 // It has a kink in one parameter, as at a median or a change point. The model keeps that kink.
-std::optional<Fit> fit_on_kink(UserModel& model, const Solution& failure);
+std::optional<Fit> fit_on_kink(WrittenModel& model, const Solution& failure);
 
 // It is highest at the edge of where it is finite.
-std::optional<Fit> fit_on_wall(const UserModel& model, const Solution& failure);
+std::optional<Fit> fit_on_wall(const WrittenModel& model, const Solution& failure);
 
 }  // namespace fisherlik

@@ -17,10 +17,8 @@ constexpr double kCautiousTolerance = 1e-3;
 constexpr double kCautiousFirstStep = 0.01;
 constexpr int kCautiousStepsEach = 10;
 constexpr Effort kForMinimum{1e-6, 100};
-// The error in a unit-diagonal information: by tape, by differences along its axes, and by others.
-constexpr double kTapeCurvature = 1e-13;
-constexpr double kAxialCurvature = 1e-10;
-constexpr double kPlainCurvature = 1e-7;
+// From where a rough climb has ended, a peak is a step or two away.
+constexpr int kStepsAfterApproach = 12;
 // A climb has run away if it is this far out, in a plain coordinate or a log, and still gains this
 // much as that grows by a factor of e. So has one that is this high.
 constexpr double kFarPlain = 1e12;
@@ -33,9 +31,6 @@ constexpr double kOnFlatBound = 1e-5;
 // factor.
 constexpr std::array kProbes{1e-1, 1e-2, 1e-3, 1e-4};
 constexpr double kFallFactor = 3;
-// Following a ridge takes some forty fits. Above these sizes that would be a wait.
-constexpr Index kMostForRidgesByTape = 50;
-constexpr Index kMostForRidgesByDifferences = 6;
 
 class Negated : public Objective {
  public:
@@ -52,20 +47,20 @@ class Negated : public Objective {
 
 class GaussNewton : public Objective {
  public:
-  explicit GaussNewton(const UserModel& model) : model_(model) {}
+  explicit GaussNewton(const WrittenModel& model) : model_(model) {}
   const Box& box() const override { return model_.box(); }
   Evaluation at(const Vector& point) const override {
-    Evaluation result = model_.evaluate(point, true);
+    Evaluation result = model_.gauss_newton(point);
     result.noise = 0;  // its curvature is not the value's, and must not be used to refine one
     return result;
   }
 
  private:
-  const UserModel& model_;
+  const WrittenModel& model_;
 };
 
 // On a plateau, differences that reach its edge show a curvature that is not there.
-bool has_its_curvature(const UserModel& model, const Evaluation& peak) {
+bool has_its_curvature(const WrittenModel& model, const Evaluation& peak) {
   const LocalModel local(peak, model.box());
   for (Index k = 0; local.whitener && k < local.whitener->cols(); ++k) {
     const auto fall = [&](double errors) {
@@ -82,7 +77,7 @@ bool has_its_curvature(const UserModel& model, const Evaluation& peak) {
   return true;
 }
 
-Solution onto_bounds(const UserModel& model, Solution found, const Effort& effort) {
+Solution onto_bounds(const WrittenModel& model, Solution found, const Effort& effort) {
   if (found.stop != Stop::converged) return found;
   Boxed held(model);
   for (Index j = 0; j < model.size(); ++j) {
@@ -114,7 +109,12 @@ std::vector<Start> UserLandscape::starts() const {
 
 // Steps for differences suit the place where they were chosen, so they are chosen again at the end.
 Solution UserLandscape::by_newton(const Vector& start, const Effort& effort) const {
-  model_.forget_steps();
+  if (const std::optional<Vector> near = model_.approach(start)) {
+    Solution quick = onto_bounds(
+        model_, maximise(model_, *near, {effort.tolerance, kStepsAfterApproach}), effort);
+    if (is_regular(quick)) return quick;
+  }
+  model_.forget_steps(nullptr);
   Solution found = maximise(model_, start, effort);
   if (found.stop == Stop::infeasible) return found;
   if (model_.traced() || corner_at(found.at)) return onto_bounds(model_, std::move(found), effort);
@@ -126,12 +126,13 @@ Solution UserLandscape::by_newton(const Vector& start, const Effort& effort) con
 // Where the likelihood is far from quadratic, Gauss-Newton steps and bold Newton steps lead to
 // different places. Either may be the better, so both are tried.
 std::vector<Solution> UserLandscape::climb(const Vector& start, const Effort& effort) const {
+  if (!model_.has_losses()) return {by_newton(start, effort)};
   const Evaluation first = model_.at(start);
   if (!first.finite()) return {{first, Stop::infeasible}};
   const bool rough = !LocalModel(first, model_.box()).whitener;
   const bool cheap = model_.cheap();
   std::vector<Solution> ends{by_newton(start, effort)};
-  if (model_.has_losses() && (!is_regular(ends.front()) || (rough && cheap))) {
+  if (!is_regular(ends.front()) || (rough && cheap)) {
     const Effort cautious{kCautiousTolerance, effort.most_steps * (cheap ? kCautiousStepsEach : 1),
                           kCautiousFirstStep};
     ends.push_back(by_newton(maximise(GaussNewton(model_), start, cautious).at.point, effort));
@@ -140,11 +141,13 @@ std::vector<Solution> UserLandscape::climb(const Vector& start, const Effort& ef
 }
 
 bool UserLandscape::is_regular(const Solution& solution) const {
-  const double error = model_.traced()              ? kTapeCurvature
-                       : model_.steps_follow_axes() ? kAxialCurvature
-                                                    : kPlainCurvature;
-  return solution.stop == Stop::converged && Curvature(solution.at, model_.box()).least() > error &&
-         (model_.traced() || has_its_curvature(model_, solution.at));
+  if (solution.stop != Stop::converged ||
+      !(Curvature(solution.at, model_.box()).least() > model_.curvature_error()))
+    return false;
+  if (model_.traced() || (probed_ && *probed_ == solution.at.point)) return true;
+  if (!has_its_curvature(model_, solution.at)) return false;
+  probed_ = solution.at.point;
+  return true;
 }
 
 std::optional<Diagnosis> UserLandscape::corner_at(const Evaluation& at) const {
@@ -161,9 +164,7 @@ std::optional<Diagnosis> UserLandscape::corner_at(const Evaluation& at) const {
   return gaining ? std::optional(away) : std::nullopt;
 }
 
-bool UserLandscape::may_have_ridges() const {
-  return model_.size() <= (model_.cheap() ? kMostForRidgesByTape : kMostForRidgesByDifferences);
-}
+bool UserLandscape::may_have_ridges() const { return model_.size() <= model_.most_for_ridges(); }
 
 bool UserLandscape::has_minimum() const {
   const Solution lowest = maximise(Negated(model_), model_.start(), kForMinimum);

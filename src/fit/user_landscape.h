@@ -2,15 +2,15 @@
 #pragma once
 
 #include "fit/landscape.h"
-#include "model/user_model.h"
+#include "model/written_model.h"
 
 namespace fisherlik {
 
 class UserLandscape : public Landscape {
  public:
-  explicit UserLandscape(const UserModel& model) : model_(model) {}
+  explicit UserLandscape(const WrittenModel& model) : model_(model) {}
 
-  const UserModel& model() const override { return model_; }
+  const WrittenModel& model() const override { return model_; }
   // What the model's last evaluation says that it can afford.
   Effort effort() const override;
   Vector usual_start() const override { return model_.start(); }
@@ -32,7 +32,9 @@ class UserLandscape : public Landscape {
  private:
   Solution by_newton(const Vector& start, const Effort& effort) const;
 
-  const UserModel& model_;
+  const WrittenModel& model_;
+  // The last peak that was seen to fall as its curvature says.
+  mutable std::optional<Vector> probed_;
 };
 
 }  // namespace fisherlik

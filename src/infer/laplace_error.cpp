@@ -1,6 +1,7 @@
 #include "infer/laplace_error.h"
 
 #include "fit/errors.h"
+#include "latent/next_term.h"
 #include "optim/newton.h"
 
 namespace fisherlik {
@@ -9,6 +10,7 @@ namespace {
 // Shares of a natural step, and of a coordinate's scale. Two digits are all that is wanted.
 constexpr double kFourthDerivativeStep = 0.01;
 constexpr double kCorrectionStep = 1e-3;
+constexpr double kStepsOfLatentModel = 100;
 constexpr Effort kTwoDigits{1e-2, 20};
 // Terms in one evaluation, up to which the exact maximum takes about a second.
 constexpr double kMostExactWork = 1e7;
@@ -80,16 +82,30 @@ Vector slope_of_next_term(const MarginalModel& model, const Vector& point) {
   return slope;
 }
 
-}  // namespace
+Vector slope_of_next_term(const LatentModel& model, const Vector& point) {
+  const auto term_at = [&](const Vector& at) {
+    const std::optional<LatentMode> mode = model.mode_at(at);
+    return mode ? next_term(model.parameters_at(at), *mode) : kNaN;
+  };
+  const double centre = term_at(point);
+  Vector slope = Vector::Zero(model.size());
+  for (Index k = 0; k < model.size(); ++k) {
+    const double step = kStepsOfLatentModel * model.step_in(k);
+    if (!model.box().touches(point, k))
+      slope[k] = (term_at(point + step * Vector::Unit(model.size(), k)) - centre) / step;
+  }
+  return slope;
+}
 
-Vector laplace_error(const MarginalModel& model, const Vector& maximum) {
+template <class Approximate>
+Vector shifts_in(const Approximate& model, const Vector& maximum, const Box& box,
+                 const Objective* exact_model) {
   const Evaluation peak = model.at(maximum);
   Vector shifts = Vector::Constant(model.size(), kNaN);
   if (!peak.finite()) return shifts;
-  const Errors errors(model, peak, model.firm_box(maximum));
+  const Errors errors(model, peak, box);
   std::optional<Solution> exact;
-  if (model.quadrature_work() < kMostExactWork)
-    exact = maximise(ByQuadrature(model, model.box(), 1), maximum, kTwoDigits);
+  if (exact_model != nullptr) exact = maximise(*exact_model, maximum, kTwoDigits);
   const bool known = exact && exact->stop == Stop::converged;
   const Vector pull = known ? Vector() : errors.of(slope_of_next_term(model, maximum));
   for (Index k = 0; k < model.size(); ++k) {
@@ -102,6 +118,19 @@ Vector laplace_error(const MarginalModel& model, const Vector& maximum) {
                       : error.normalized().dot(pull);
   }
   return shifts;
+}
+
+}  // namespace
+
+Vector laplace_error(const MarginalModel& model, const Vector& maximum) {
+  const ByQuadrature exact(model, model.box(), 1);
+  return shifts_in(model, maximum, model.firm_box(maximum),
+                   model.quadrature_work() < kMostExactWork ? &exact : nullptr);
+}
+
+Vector laplace_error(const LatentModel& model, const LatentModel& exact, const Vector& maximum) {
+  return shifts_in(model, maximum, model.box(),
+                   exact.quadrature_work() < kMostExactWork ? &exact : nullptr);
 }
 
 }  // namespace fisherlik

@@ -86,11 +86,16 @@ void DenseFactor::solve(Eigen::Ref<Vector> x) const {
     auto part = x.segment(block.first, block.whitener.rows());
     for (Index j = 0; j < part.size(); ++j)
       x.tail(block.multipliers.rows()) -= part[j] * block.multipliers.col(j);
-    part = times(block.whitener, transpose_times(block.whitener, part));
+    part = transpose_times(block.whitener, part);
   }
+  colour(x);
+}
+
+void DenseFactor::colour(Eigen::Ref<Vector> x) const {
   for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
-    x.segment(block->first, block->whitener.rows()) -=
-        transpose_times(block->multipliers, x.tail(block->multipliers.rows()));
+    auto part = x.segment(block->first, block->whitener.rows());
+    part = times(block->whitener, part) -
+           transpose_times(block->multipliers, x.tail(block->multipliers.rows()));
   }
 }
 

@@ -13,6 +13,8 @@ class DenseFactor {
 
   double log_determinant() const { return log_determinant_; }
   void solve(Eigen::Ref<Vector> x) const;
+  // Turns independent variables of variance 1 into ones whose covariance is the inverse.
+  void colour(Eigen::Ref<Vector> x) const;
   // Into a matrix of zeros.
   void invert(Eigen::Ref<Matrix> result) const;
 

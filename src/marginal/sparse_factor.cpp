@@ -34,16 +34,14 @@ Pattern::Pattern(std::vector<std::vector<int>> below, Index full, bool with_tail
     starts_.push_back(static_cast<Index>(rows_.size()));
   }
   if (tail() > kLargestTail) {
-    throw bad_input("the grouping factors are crossed so that " + std::to_string(tail()) +
-                    " effects all depend on each other, and the limit is " +
+    throw bad_input("the effects are crossed so that " + std::to_string(tail()) +
+                    " of them all depend on each other, and the limit is " +
                     std::to_string(kLargestTail) +
-                    ".\nMerge levels of the factors other than the largest, or leave one out.");
+                    ".\nUse fewer, as by merging levels of the factors other than the largest.");
   }
 }
 
-Index Pattern::position(Index a, Index b) const {
-  const auto [column, row] = std::minmax(a, b);
-  if (column >= sparse()) return diagonal(column) + row - column;
+Index Pattern::sparse_position(Index column, Index row) const {
   const auto last = rows_.begin() + starts_[column + 1];
   const auto found = std::lower_bound(rows_.begin() + starts_[column], last, row);
   return found != last && *found == row ? found - rows_.begin() : -1;
@@ -84,6 +82,14 @@ Vector SparseFactor::solve(Vector x) const {
   for (Index column = pattern.sparse() - 1; column >= 0; --column)
     x[column] =
         x[column] / pivot(column) + conditional_shift(column, [&](Index row) { return x[row]; });
+  return x;
+}
+
+Vector SparseFactor::colour(Vector x) const {
+  tail_.colour(x.tail(pattern_->tail()));
+  for (Index column = pattern_->sparse() - 1; column >= 0; --column)
+    x[column] = x[column] / sqrt(pivot(column)) +
+                conditional_shift(column, [&](Index row) { return x[row]; });
   return x;
 }
 

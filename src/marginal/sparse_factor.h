@@ -30,7 +30,11 @@ class Pattern {
   // Of an entry of a sparse column.
   Index row_at(Index position) const { return rows_[position]; }
   // For either triangle. -1 if there is no such entry.
-  Index position(Index a, Index b) const;
+  Index position(Index a, Index b) const {
+    const auto [column, row] = std::minmax(a, b);
+    return column == row || column >= sparse() ? diagonal(column) + row - column
+                                               : sparse_position(column, row);
+  }
 
   // For each pair a <= b of the positions under a sparse column's diagonal: visit(a, b, the
   // position at which their rows meet).
@@ -51,6 +55,8 @@ class Pattern {
   }
 
  private:
+  Index sparse_position(Index column, Index row) const;
+
   Index size_;
   std::vector<Index> starts_{0};
   std::vector<int> rows_;
@@ -64,6 +70,8 @@ class SparseFactor {
 
   double log_determinant() const { return log_determinant_; }
   Vector solve(Vector x) const;
+  // Turns independent variables of variance 1 into ones whose covariance is the inverse.
+  Vector colour(Vector x) const;
   Vector selected_inverse() const;
 
   // Read as a Normal law's precision: a sparse column's variable has this precision given the later

@@ -52,6 +52,20 @@ double normal_quantile_of_log(double log_probability, Tail tail) {
   return qnorm(log_probability, 0, 1, is_lower(tail), 1);
 }
 
+double rough_quantile(Shaped law, double probability, double shape1, double shape2, Tail tail) {
+  if (law == Shaped::gamma_law) return qgamma(probability, shape1, 1, is_lower(tail), 0);
+  return law == Shaped::beta_law ? qbeta(probability, shape1, shape2, is_lower(tail), 0)
+                                 : student_quantile(probability, shape1, tail);
+}
+
+double polygamma(double x, double order) { return psigamma(x, order); }
+
+double scaled_bessel_i(double x, double order) {
+  return x >= 0 ? bessel_i(x, order == std::floor(order) ? abs(order) : order, 2) : kNaN;
+}
+
+double scaled_bessel_k(double x, double order) { return x >= 0 ? bessel_k(x, order, 2) : kNaN; }
+
 double gamma_tail(double x, double shape, Tail tail) {
   return pgamma(x, shape, 1, is_lower(tail), 0);
 }

@@ -14,6 +14,15 @@ double beta_quantile(double probability, double shape1, double shape2, Tail tail
 
 double normal_quantile_of_log(double log_probability, Tail tail);
 
+enum class Shaped { gamma_law, beta_law, student_law };
+// R's own, which a Newton step or two would finish.
+double rough_quantile(Shaped law, double probability, double shape1, double shape2, Tail tail);
+
+double polygamma(double x, double order);
+// I(x) exp(-x) and K(x) exp(x). NaN below 0.
+double scaled_bessel_i(double x, double order);
+double scaled_bessel_k(double x, double order);
+
 double gamma_tail(double x, double shape, Tail tail);
 double beta_tail(double x, double shape1, double shape2, Tail tail);
 double student_tail(double x, double df, Tail tail);

@@ -1,7 +1,8 @@
 #include "model/user_model.h"
 
 #include "base/refusal.h"
-#include "family/frame.h"
+#include "optim/newton.h"
+#include "optim/rough_differences.h"
 #include "optim/trust_region.h"
 
 namespace fisherlik {
@@ -19,78 +20,58 @@ constexpr double kJustInside = 1e-6;
 constexpr double kNeighbourStep = 3e-3;
 // A smooth peak's information and its neighbours' agree better than this, which is 4 digits.
 constexpr double kSameCurvature = 1e-4;
-// Derivatives in a parameter above this can overflow on the way, and are then false.
-constexpr double kLargestParameter = 1e305;
 // Each round gains several digits, so more would only chase rounding.
 constexpr int kMostNeighbourhoods = 3;
+// In nanoseconds.
+constexpr double kCheapTape = 1.5e6;
+// The error in a unit-diagonal information: by tape, by differences along its axes, and by others.
+constexpr double kTapeCurvature = 1e-13;
+constexpr double kAxialCurvature = 1e-10;
+constexpr double kPlainCurvature = 1e-7;
+constexpr double kLongestDifferenceAxis = 1e4;
+constexpr Index kMostForRidgesByTape = 50;
+constexpr Index kMostForRidgesByDifferences = 6;
+constexpr Effort kRoughClimb{1e-2, 100};
+// In standard errors: a step whose differences have eight digits, if the log-likelihood is no
+// larger than the second. Within the third, they are as good as new ones.
+constexpr double kStepAtPeak = 0.05;
+constexpr double kSizeForStep = 300;
+constexpr double kReachOfDifferences = 1e-5;
 
 }  // namespace
 
-Link link_between(double lower, bool lower_reachable, double upper, bool upper_reachable,
-                  double start) {
-  const bool open_below = std::isfinite(lower) && !lower_reachable;
-  const bool open_above = std::isfinite(upper) && !upper_reachable;
-  if (open_below && open_above) return {Link::Shape::logit, lower, upper - lower};
-  if (open_below || open_above) {
-    const double end = open_below ? lower : upper;
-    Link link{Link::Shape::log, end, std::copysign(power_of_two_near(start - end), start - end)};
-    link.highest = link.from_user(open_below ? upper : lower);
-    return link;
-  }
-  const double unit = start == 0 ? 1 : power_of_two_near(start);
-  return {Link::Shape::identity, 0, unit, lower / unit, upper / unit};
-}
-
 UserModel::UserModel(UserFunction function, std::shared_ptr<Tape> tape,
-                     std::vector<std::string> names, std::vector<Link> links, const Vector& start)
-    : function_(std::move(function)),
-      names_(std::move(names)),
-      links_(std::move(links)),
-      box_(static_cast<Index>(links_.size())),
-      start_(point_of(start)),
-      tape_(std::move(tape)) {
-  for (Index j = 0; j < size(); ++j) {
-    box_.lower[j] = links_[j].lowest;
-    box_.upper[j] = links_[j].highest;
-  }
+                     WrittenParameters parameters, Vector weights)
+    : WrittenModel(std::move(parameters)),
+      function_(std::move(function)),
+      weights_(std::move(weights)),
+      tape_(std::move(tape)),
+      traced_(function_.record) {}
+
+bool UserModel::cheap() const { return traced_ && tape_ && tape_->cost() < kCheapTape; }
+
+double UserModel::curvature_error() const {
+  return traced_ ? kTapeCurvature : axes_ ? kAxialCurvature : kPlainCurvature;
 }
 
-Vector UserModel::point_of(const Vector& parameters) const {
-  Vector point(parameters.size());
-  for (Index j = 0; j < point.size(); ++j) point[j] = links_[j].from_user(parameters[j]);
-  return point;
+Index UserModel::most_for_ridges() const {
+  return cheap() ? kMostForRidgesByTape : kMostForRidgesByDifferences;
 }
 
-Vector UserModel::parameters_at(const Vector& point) const {
-  Vector parameters(size());
-  for (Index j = 0; j < size(); ++j) parameters[j] = links_[j].to_user(point[j]);
-  return parameters;
-}
-
-Vector UserModel::slopes_at(const Vector& point) const {
-  Vector slopes(size());
-  for (Index j = 0; j < size(); ++j) slopes[j] = links_[j].slope(point[j]);
-  return slopes;
-}
-
-bool UserModel::move_tape(const Vector& point) const {
+bool UserModel::move_tape(const Vector& point, bool with_derivatives) const {
   if (!function_.record) return false;
   const Vector parameters = parameters_at(point);
-  const Vector slopes = slopes_at(point);
-  if (tape_ && tape_->replay(parameters, slopes)) return true;
-  // Past a wall there is nothing to record, and the old tape will serve again inside it.
-  const Vector plain = function_.terms(parameters);
-  std::shared_ptr<Tape> fresh = tape_ && plain.hasNaN() ? nullptr : function_.record(parameters);
+  if (tape_ && tape_->replay(parameters, with_derivatives)) return true;
+  // The old tape will serve again on its own side of a wall.
+  std::shared_ptr<Tape> fresh = function_.checked_record(parameters);
   if (!fresh) return false;
-  fresh->replay(parameters, slopes);
-  if (fault_of(*fresh, parameters, plain, kOnTheWay)) return false;
   tape_ = std::move(fresh);
   return true;
 }
 
 // A tape gives NaN where it does not know R's value, so only R can say that a point is impossible.
-bool UserModel::tape_serves(const Vector& point) const {
-  if (!move_tape(point)) return false;
+bool UserModel::tape_serves(const Vector& point, bool with_derivatives) const {
+  if (!move_tape(point, with_derivatives)) return false;
   const double height = tape_->total();
   if (!std::isfinite(height)) {
     const double plain = function_.terms(parameters_at(point)).sum();
@@ -104,17 +85,12 @@ bool UserModel::tape_serves(const Vector& point) const {
   return true;
 }
 
-std::optional<std::string> UserModel::fault_of(Tape& tape, const Vector& parameters,
-                                               const Vector& plain,
-                                               const Tolerance& tolerance) const {
-  return disagreement(tape, plain, tolerance, [&] { return function_.audit(parameters); });
-}
-
 void UserModel::confirm(const Vector& point, bool height_only) const {
   const Vector parameters = parameters_at(point);
-  if (!parameters.allFinite() || !move_tape(point)) return;
+  if (!parameters.allFinite() || !move_tape(point, false)) return;
   const Tolerance& tolerance = height_only ? kForHeight : kAtResult;
-  if (const auto fault = fault_of(*tape_, parameters, function_.terms(parameters), tolerance))
+  if (const auto fault =
+          function_.fault_of(*tape_, parameters, function_.terms(parameters), tolerance))
     throw TapeMismatch(*fault);
 }
 
@@ -122,8 +98,9 @@ Vector UserModel::confirmed_terms(const Vector& point) const {
   const Vector parameters = parameters_at(point);
   Vector plain = function_.terms(parameters);
   if (!function_.record) return plain;
-  if (!move_tape(point)) throw TapeMismatch("it has no record at the answer");
-  if (const auto fault = fault_of(*tape_, parameters, plain, kAtResult)) throw TapeMismatch(*fault);
+  if (!move_tape(point, false)) throw TapeMismatch("it has no record at the answer");
+  if (const auto fault = function_.fault_of(*tape_, parameters, plain, kAtResult))
+    throw TapeMismatch(*fault);
   for (Index i = 0; i < plain.size(); ++i) {
     if (!std::isfinite(plain[i])) plain[i] = tape_->terms()[i];
   }
@@ -134,7 +111,7 @@ Vector UserModel::confirmed_terms(const Vector& point) const {
 // pmax(x - m, 0)^2 at m = x, or where terms cancel, as in (y^l - 1) / l near l = 0.
 Evaluation UserModel::steadied(Evaluation peak) const {
   // A false curvature also sets the distance to the neighbours, so they are chosen again.
-  for (int round = 0; round < kMostNeighbourhoods && traced_ && kink_ < 0; ++round) {
+  for (int round = 0; round < kMostNeighbourhoods && traced_ && !has_kink(); ++round) {
     const std::optional<Matrix> hessian = curvature_around(peak);
     if (!hessian) break;
     peak.hessian = *hessian;
@@ -145,7 +122,7 @@ Evaluation UserModel::steadied(Evaluation peak) const {
 
 // None unless it differs from the peak's own.
 std::optional<Matrix> UserModel::curvature_around(const Evaluation& peak) const {
-  const LocalModel local(peak, box_);
+  const LocalModel local(peak, box());
   if (!local.whitener || local.free.empty()) return std::nullopt;
   const Matrix& whitener = *local.whitener;
   // Uneven, so that it lies along no tie.
@@ -153,7 +130,7 @@ std::optional<Matrix> UserModel::curvature_around(const Evaluation& peak) const 
   const Vector step = local.moved(Vector::Zero(size()), times(whitener, way) * kNeighbourStep);
   const auto beside = [&](double steps) {
     const Vector point = peak.point + steps * step;
-    return box_.contains(point) ? evaluate(point, false) : Evaluation{};
+    return box().contains(point) ? evaluate(point, false) : Evaluation{};
   };
   const Evaluation next = beside(1);
   if (!next.finite()) return std::nullopt;
@@ -188,8 +165,8 @@ Evaluation UserModel::with_slopes_from_inside(Evaluation at) const {
   Vector inward = Vector::Zero(size());
   for (Index j = 0; j < size(); ++j) {
     if (at.gradient[j] != 0 || at.hessian(j, j) != 0) continue;
-    if (at.point[j] == box_.lower[j]) inward[j] = kJustInside;
-    if (at.point[j] == box_.upper[j]) inward[j] = -kJustInside;
+    if (at.point[j] == box().lower[j]) inward[j] = kJustInside;
+    if (at.point[j] == box().upper[j]) inward[j] = -kJustInside;
   }
   if (inward.isZero(0)) return at;
   const Evaluation inside = evaluate(at.point + inward, false);
@@ -201,12 +178,11 @@ Evaluation UserModel::with_slopes_from_inside(Evaluation at) const {
 
 Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {
   if (!(parameters_at(point).array().abs() < kLargestParameter).all()) return {point};
-  traced_ = tape_serves(point);
+  traced_ = tape_serves(point, true);
   if (traced_) {
-    Evaluation result = tape_->differentiate(losses_only);
+    Evaluation result = tape_->differentiate(slopes_at(point), losses_only);
     result.point = point;
-    for (Index j = 0; j < size() && !losses_only; ++j)
-      result.hessian(j, j) += result.gradient[j] * links_[j].bend(point[j]);
+    if (!losses_only) result = with_link_bends(std::move(result), point);
     result.noise += kEpsilon * (4 * abs(result.value) + 1);
     return result;
   }
@@ -216,29 +192,52 @@ Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {
 void UserModel::forget_steps(const Matrix* hessian) const {
   if (differenced_) last_.reset();
   differenced_.reset();
+  known_steps_.resize(0);
   axes_.reset();
   // Along other axes, a step could cross a bound.
-  if (hessian == nullptr || !(box_.lower.array().isInf() && box_.upper.array().isInf()).all())
-    return;
-  const Vector scale = hessian->diagonal().cwiseAbs().cwiseSqrt().cwiseInverse();
-  if (!scale.allFinite() || !hessian->allFinite()) return;
-  const Spectrum axes = spectrum(scale.asDiagonal() * *hessian * scale.asDiagonal());
-  const Vector lengths = axes.values.cwiseAbs().cwiseMax(1e-8).cwiseSqrt().cwiseInverse();
-  axes_ = scale.asDiagonal() * axes.vectors * lengths.asDiagonal();
+  if (hessian != nullptr && (box().lower.array().isInf() && box().upper.array().isInf()).all())
+    axes_ = principal_axes(*hessian, kLongestDifferenceAxis);
+}
+
+std::optional<Vector> UserModel::approach(const Vector& start) const {
+  if (function_.record) return std::nullopt;
+  const auto total = [this](const Vector& point) {
+    return function_.terms(parameters_at(point)).sum();
+  };
+  const Solution near = maximise(RoughDifferences(total, box()), start, kRoughClimb);
+  if (!near.at.finite() || LocalModel(near.at, box()).decrement > kStepAtPeak) return std::nullopt;
+  forget_steps(&near.at.hessian);
+  const double step = kStepAtPeak * larger(std::pow(abs(near.at.value) / kSizeForStep, 0.25), 1);
+  known_steps_ = axes_ ? Vector(Vector::Constant(size(), step))
+                       : (step * near.at.hessian.diagonal().cwiseAbs().cwiseSqrt().cwiseInverse())
+                             .cwiseMin(near.at.point.cwiseAbs().cwiseMax(1) / 4);
+  return near.at.point;
 }
 
 Evaluation UserModel::by_differences(const Vector& point) const {
-  const Vector here = function_.terms(parameters_at(point));
-  if (!here.allFinite()) return {point, here.sum()};
+  if (known_steps_.size() > 0 && last_ && last_->finite()) {
+    const Vector step = point - last_->point;
+    const Vector turn = times(last_->hessian, step);
+    if (abs(turn.dot(step)) < kReachOfDifferences * kReachOfDifferences)
+      return {point, last_->value + (last_->gradient + turn / 2).dot(step), last_->gradient + turn,
+              last_->hessian, last_->noise};
+  }
   if (!differenced_) {
     centre_ = point;
     const auto total = [this](const Vector& at) {
-      return function_.terms(parameters_at(axes_ ? centre_ + times(*axes_, at) : at)).sum();
+      const Vector terms = function_.terms(parameters_at(axes_ ? centre_ + times(*axes_, at) : at));
+      if (terms.allFinite()) size_of_terms_ = terms.cwiseAbs().sum();
+      return terms.sum();
     };
-    if (axes_) {
-      differenced_.emplace(total, box_, Vector::Zero(size()), Vector::Ones(size()), 1);
+    const Vector origin = axes_ ? Vector::Zero(size()) : point;
+    if (known_steps_.size() > 0) {
+      differenced_.emplace(total, box(), known_steps_, 1);
+    } else if (const double value = total(origin); std::isfinite(value)) {
+      differenced_.emplace(total, box(), origin,
+                           axes_ ? Vector::Ones(size()) : Vector(point.cwiseAbs().cwiseMax(1) / 4),
+                           1);
     } else {
-      differenced_.emplace(total, box_, point, point.cwiseAbs().cwiseMax(1) / 4, 1);
+      return {point, value};
     }
   }
   Evaluation result;
@@ -250,59 +249,48 @@ Evaluation UserModel::by_differences(const Vector& point) const {
   } else {
     result = differenced_->at(point);
   }
-  result.noise = 64 * kEpsilon * (here.cwiseAbs().sum() + 1);
+  result.noise = 64 * kEpsilon * (size_of_terms_ + 1);
   return result;
 }
 
 Vector UserModel::terms(const Vector& point) const {
-  if (!tape_serves(point)) return function_.terms(parameters_at(point));
-  return Eigen::Map<const Vector>(tape_->terms().data(), static_cast<Index>(tape_->terms().size()));
+  return tape_serves(point, false) ? tape_->terms() : function_.terms(parameters_at(point));
 }
 
 // A search for a wall crosses it many times, so this makes no new record.
 double UserModel::value_at(const Vector& point) const {
   const Vector parameters = parameters_at(point);
   if (!parameters.allFinite()) return kNaN;
-  const bool taped = tape_ && function_.record && tape_->replay(parameters, slopes_at(point)) &&
+  const bool taped = tape_ && function_.record && tape_->replay(parameters, false) &&
                      std::isfinite(tape_->total());
   return taped ? tape_->total() : function_.terms(parameters).sum();
 }
 
-// Derivatives would cost many times the value.
-double UserModel::drop_to(const Evaluation& maximum, const Vector& point) const {
-  const double drop = parameters_at(point).allFinite() ? terms(point).sum() - maximum.value : kNaN;
-  return std::isfinite(drop) ? drop : -kInfinity;
-}
-
 Contributions UserModel::contributions(const Vector& point) const {
   Matrix scores;
-  if (tape_serves(point)) {
-    scores = tape_->scores();
+  if (tape_serves(point, true)) {
+    scores = tape_->scores(slopes_at(point));
   } else {
-    forget_steps();
+    forget_steps(nullptr);
     static_cast<void>(by_differences(point));
     scores = differenced_->jacobian(
         [this](const Vector& at) { return function_.terms(parameters_at(at)); }, point);
   }
-  if (scores.rows() < 2) {
+  if (scores.rows() < 2 && weights_.size() == 0) {
     throw bad_input(
         "this needs each observation's term, and the function returns their sum.\nFit a function "
         "that returns one for each observation.");
   }
-  return {terms(point), scores, Vector::Ones(scores.rows())};
-}
-
-Evaluation UserModel::link_coordinate(Index parameter, const Vector& point) const {
-  return {point, point[parameter], Vector::Unit(size(), parameter), Matrix::Zero(size(), size()),
-          4 * kEpsilon * abs(point[parameter])};
-}
-
-Matrix UserModel::expected_information(const Vector&) const {
-  throw bad_input(
-      "the expected information needs the distribution of the data, which a log-likelihood "
-      "function "
-      "does not give.\nUse the observed information, profile intervals, or a prior other than "
-      "Jeffreys's.");
+  const Vector values = terms(point);
+  if (weights_.size() == 0) return {values, scores, Vector::Ones(scores.rows())};
+  Contributions each{Vector::Zero(weights_.size()), Matrix::Zero(weights_.size(), size()),
+                     weights_};
+  for (Index row = 0, term = 0; row < weights_.size() && term < values.size(); ++row) {
+    if (weights_[row] == 0) continue;
+    each.values[row] = values[term] / weights_[row];
+    each.scores.row(row) = scores.row(term++) / weights_[row];
+  }
+  return each;
 }
 
 }  // namespace fisherlik

@@ -61,6 +61,7 @@ Differenced::Slope Differenced::slope(const Vector& point, double value, Index i
     return one_sided(box_.upper[i] - point[i] > point[i] - box_.lower[i] ? 1 : -1);
   std::array<double, 3> first{};
   std::array<double, 3> second{};
+  std::array<double, 3> bends{};
   for (std::size_t k = 0; k < 3; ++k, step /= 2) {
     const double h = (point[i] + step) - point[i];
     const double above = shifted(h);
@@ -71,10 +72,11 @@ Differenced::Slope Differenced::slope(const Vector& point, double value, Index i
       if (!std::isfinite(shifted(-side * h * kBesideWall))) return one_sided(side);
     }
     first[k] = (above - below) / (2 * h);
-    second[k] = ((above - value) + (below - value)) / (h * h);
+    bends[k] = (above - value) + (below - value);
+    second[k] = bends[k] / (h * h);
   }
   const Extrapolated gradient(first);
-  return {gradient.value, Extrapolated(second).value, gradient.error};
+  return {gradient.value, Extrapolated(second).value, gradient.error, 0, bends};
 }
 
 Matrix Differenced::jacobian(const std::function<Vector(const Vector&)>& values,
@@ -100,6 +102,7 @@ Evaluation Differenced::at(const Vector& point) const {
   // Steps shorten where the function ends or bends more sharply than it did at the centre.
   Vector steps = steps_;
   Box room = box_;
+  std::vector<Slope> slopes;
   for (Index i = 0; i < size; ++i) {
     Slope found = slope(point, result.value, i, steps[i]);
     for (int attempt = 0; attempt < 8; ++attempt) {
@@ -111,6 +114,7 @@ Evaluation Differenced::at(const Vector& point) const {
       found = shorter;
     }
     if (found.side != 0) (found.side > 0 ? room.lower : room.upper)[i] = point[i];
+    slopes.push_back(found);
     result.gradient[i] = found.first;
     result.hessian(i, i) = found.second;
   }
@@ -124,17 +128,31 @@ Evaluation Differenced::at(const Vector& point) const {
         reach[j] = steps[j] / (1U << k);
         const Vector high = room.clamp(point + reach);
         const Vector low = room.clamp(point - reach);
+        const double area = (high[i] - low[i]) * (high[j] - low[j]);
+        if (slopes[i].side == 0 && slopes[j].side == 0) {
+          const double bend = (function_(high) - result.value) + (function_(low) - result.value);
+          mixed[k] = 2 * (bend - slopes[i].bends[k] - slopes[j].bends[k]) / area;
+          continue;
+        }
         Vector across = high;
         across[j] = low[j];
         Vector back = low;
         back[j] = high[j];
-        mixed[k] = ((function_(high) - function_(across)) - (function_(back) - function_(low))) /
-                   ((high[i] - low[i]) * (high[j] - low[j]));
+        mixed[k] =
+            ((function_(high) - function_(across)) - (function_(back) - function_(low))) / area;
       }
       result.hessian(i, j) = result.hessian(j, i) = Extrapolated(mixed).value;
     }
   }
   return result;
+}
+
+std::optional<Matrix> principal_axes(const Matrix& hessian, double longest) {
+  const Vector scale = hessian.diagonal().cwiseAbs().cwiseSqrt().cwiseInverse();
+  if (!scale.allFinite() || !hessian.allFinite()) return std::nullopt;
+  const Spectrum axes = spectrum(scale.asDiagonal() * hessian * scale.asDiagonal());
+  const Vector lengths = axes.values.cwiseAbs().cwiseSqrt().cwiseInverse().cwiseMin(longest);
+  return scale.asDiagonal() * axes.vectors * lengths.asDiagonal();
 }
 
 }  // namespace fisherlik

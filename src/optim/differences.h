@@ -15,6 +15,12 @@ class Differenced : public Smooth {
   // is rounded as a number of at least `least_size` is.
   Differenced(Function function, const Box& box, const Vector& centre, const Vector& longest_steps,
               double least_size = 0);
+  // With steps that are known to suit.
+  Differenced(Function function, const Box& box, Vector steps, double least_size)
+      : function_(std::move(function)),
+        box_(box),
+        steps_(std::move(steps)),
+        least_size_(least_size) {}
 
   Evaluation at(const Vector& point) const override;
   // The derivatives of each of several values, such as the terms of the function, in a row.
@@ -25,7 +31,8 @@ class Differenced : public Smooth {
     double first;
     double second;
     double error;
-    double side = 0;  // 1 or -1 if it looked only that way
+    double side = 0;                // 1 or -1 if it looked only that way
+    std::array<double, 3> bends{};  // second differences, at the step and its halves
   };
 
   Slope slope(const Vector& point, double value, Index i, double step) const;
@@ -35,5 +42,9 @@ class Differenced : public Smooth {
   Vector steps_;
   double least_size_;
 };
+
+// Directions that are each about a standard error long, or `longest` times what it would be if the
+// other coordinates were known. None if the Hessian has no scale.
+std::optional<Matrix> principal_axes(const Matrix& hessian, double longest);
 
 }  // namespace fisherlik

@@ -10,7 +10,7 @@
 #include "built/user_family.h"
 #include "built/with_atom.h"
 #include "r/bridge.h"
-#include "r/bridge_user.h"
+#include "r/traced_values.h"
 
 namespace fisherlik {
 namespace {
@@ -33,23 +33,6 @@ Values reals_of(SEXP values) {
   return Rf_isNull(values) != 0 ? Values() : Rcpp::as<Values>(values);
 }
 
-RecordedPath path_from(SEXP path) {
-  RecordedPath recorded{{}, {}, static_cast<std::size_t>(Rf_asReal(field(path, "result")))};
-  for (SEXP node : Rcpp::List(field(path, "nodes"))) {
-    const Values arguments = reals_of(field(node, "arguments"));
-    SEXP family = field(node, "family");
-    recorded.nodes.push_back({text_of(field(node, "name")),
-                              static_cast<std::size_t>(Rf_asReal(field(node, "size"))),
-                              {arguments.begin(), arguments.end()},
-                              reals_of(field(node, "data")),
-                              Rf_isNull(family) != 0 ? RowFunction() : row_function_of(family)});
-  }
-  const Values outcomes = reals_of(field(path, "outcomes"));
-  for (const double slot : reals_of(field(path, "guards")))
-    recorded.guards.emplace_back(slot, outcomes.at(recorded.guards.size()));
-  return recorded;
-}
-
 // `form` is what R made of one of the user's functions.
 HostFunction host_function_of(const Rcpp::RObject& form) {
   return [form, call = in_r("values_by_row")](const Values& matrix, std::size_t rows) {
@@ -65,9 +48,10 @@ std::unique_ptr<RowFormula> formula_of(SEXP form, UserLaw& law) {
     law.calls_host = true;
     return called_formula(host_function_of(form));
   }
-  std::vector<RecordedPath> paths;
-  for (SEXP path : Rcpp::List(field(form, "paths"))) paths.push_back(path_from(path));
-  return program_of(paths, static_cast<int>(law.roles.size()));
+  std::vector<const Graph*> paths;
+  for (SEXP path : Rcpp::List(field(form, "paths")))
+    paths.push_back(&recording_of(path).tape->graph());
+  return program_of(paths);
 }
 
 std::unique_ptr<Family> user_family_from(SEXP description) {

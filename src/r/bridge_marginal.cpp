@@ -74,4 +74,11 @@ std::unique_ptr<MarginalModel> marginal_model_of(SEXP fit) {
   return marginal_model_for(fit, rows);
 }
 
+const char* integration_name(Integration integration) {
+  if (integration == Integration::closed) return "exact";
+  return integration == Integration::quadrature ? "quadrature"
+         : integration == Integration::laplace  ? "laplace"
+                                                : "none";
+}
+
 }  // namespace fisherlik

@@ -13,4 +13,6 @@ std::vector<EffectTerm> effect_terms_of(SEXP fit, SEXP rows, const Predictors& p
 std::unique_ptr<MarginalModel> marginal_model_for(SEXP fit, SEXP rows);
 std::unique_ptr<MarginalModel> marginal_model_of(SEXP fit);
 
+const char* integration_name(Integration integration);
+
 }  // namespace fisherlik

@@ -1,20 +1,20 @@
 // The core's view of a log-likelihood written in R.
 #pragma once
 
-#include "model/user_model.h"
-#include "r/bridge.h"
+#include "latent/latent_model.h"
+#include "r/traced_values.h"
 
 namespace fisherlik {
 
-using TapeHandle = Rcpp::XPtr<std::shared_ptr<Tape>>;
+UserFunction function_of(SEXP likelihood, Tracing tracing);
 
 // From a fit, or from the part of one that exists before the search.
-std::unique_ptr<UserModel> user_model_of(SEXP fit, Tracing tracing);
+std::unique_ptr<WrittenModel> user_model_of(SEXP fit, Tracing tracing);
+std::unique_ptr<LatentModel> latent_model_of(SEXP fit, bool force_laplace);
 
-// What R's audit of a likelihood finds at these parameters.
-std::optional<std::string> audit_in_r(SEXP likelihood, const Vector& parameters);
+Refusal untraced_latent(const std::string& reason);
 
-// A compiled family's log density or log tail, as the specification's `piece` says.
+// A compiled family's log density and log tails.
 RowFunction row_function_of(SEXP specification);
 
 }  // namespace fisherlik

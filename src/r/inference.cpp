@@ -1,5 +1,7 @@
 // What is read from a fit's likelihood: information, intervals, curves and functions.
+#include <unordered_map>
 #include "base/threads.h"
+
 #include "exports.h"
 #include "fit/errors.h"
 #include "fit/marginal_landscape.h"
@@ -20,13 +22,36 @@ std::vector<Index> indices_from(SEXP positions) {
   return indices;
 }
 
-// An R function of the values of the parameters in `uses`.
-ParameterFunction target_from(const Model& model, const Vector& maximum, SEXP quantity, SEXP uses) {
-  return {model, indices_from(uses), maximum,
-          [call = Rcpp::Function(quantity)](const Vector& values) {
-            return Rcpp::as<double>(call(to_r(values)));
-          }};
-}
+// An R function of some parameters' values that gives a vector. Its elements are mostly differenced
+// at the same places, so what it gave there is kept.
+class VectorFunction {
+ public:
+  explicit VectorFunction(SEXP function) : call_(function) {}
+
+  Differenced::Function element(Index k) {
+    return [this, k](const Vector& values) {
+      std::string key(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+      const auto known = kept_.find(key);
+      if (known != kept_.end()) return element_of(known->second, k);
+      Vector found = vector_from(call_(to_r(values)));
+      const double value = element_of(found, k);
+      if (found.size() > 1 && (room_ -= found.size() + values.size() + kRoomOfEntry) > 0)
+        kept_.emplace(std::move(key), std::move(found));
+      return value;
+    };
+  }
+
+ private:
+  static constexpr Index kRoomOfEntry = 20;
+
+  static double element_of(const Vector& values, Index k) {
+    return k < values.size() ? values[k] : kNaN;
+  }
+
+  Rcpp::Function call_;
+  std::unordered_map<std::string, Vector> kept_;
+  Index room_ = 50000000;
+};
 
 void check_unchanged(SEXP fit, const Model& model, const Profile& profile) {
   if (Rf_isNull(field(fit, "source")) != 0 || Rf_asLogical(field(fit, "firth")) == 1) return;
@@ -172,27 +197,45 @@ SEXP core_relative_loglik(SEXP fit, SEXP parameters, SEXP values) {
 
 // The function's error by the delta method, as a combination of independent standard Normal
 // variables.
-SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses) {
+// The `quantity` gives a vector, and the result has a row for each of its `elements`.
+SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses, SEXP elements) {
   return with_model_of(fit, [&](const Model& model) {
     const Evaluation maximum = model.curvature_at(maximum_of(fit));
-    const ParameterFunction target = target_from(model, maximum.point, quantity, uses);
-    return to_r(
-        Vector(Errors(model, maximum).of(target.at(maximum.point).gradient) * target.unit()));
+    const Errors errors(model, maximum);
+    VectorFunction function(quantity);
+    const std::vector<Index> wanted = indices_from(elements);
+    Matrix rows(wanted.size(), errors.local().gradient.size());
+    for (Index k = 0; k < rows.rows(); ++k) {
+      check_interrupt();
+      const ParameterFunction target(model, indices_from(uses), maximum.point,
+                                     function.element(wanted[k]));
+      rows.row(k) = errors.of(target.at(maximum.point).gradient) * target.unit();
+    }
+    return to_r(rows);
   });
 }
 
-SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, double level,
+SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, SEXP elements, double level,
                           const std::string& method) {
   return with_model_of(fit, [&](const Model& model) {
-    Inversion inversion(model, maximum_of(fit), test_kind_of(method));
-    const ParameterFunction target = target_from(model, maximum_of(fit), quantity, uses);
-    add_starts_for(indices_from(uses), goal_for(level), model, inversion.profile());
-    const auto limit = [&](double direction) {
-      return target.unit() * inversion.limit(target, direction * goal_for(level), kEndOfPlainScale);
-    };
-    const std::array limits{limit(-1), limit(1)};
-    check_not_outdone(fit, model, inversion.profile());
-    return to_r(limits.data(), limits.size());
+    VectorFunction function(quantity);
+    const std::vector<Index> wanted = indices_from(elements);
+    Matrix limits(wanted.size(), 2);
+    Progress progress("Profiling", wanted.size());
+    for (Index k = 0; k < limits.rows(); ++k) {
+      progress.reach(k);
+      Inversion inversion(model, maximum_of(fit), test_kind_of(method));
+      const ParameterFunction target(model, indices_from(uses), maximum_of(fit),
+                                     function.element(wanted[k]));
+      add_starts_for(indices_from(uses), goal_for(level), model, inversion.profile());
+      for (const Index side : {0, 1})
+        limits(k, side) =
+            target.unit() *
+            inversion.limit(target, (side == 0 ? -1 : 1) * goal_for(level), kEndOfPlainScale);
+      check_not_outdone(fit, model, inversion.profile());
+    }
+    progress.reach(wanted.size());
+    return to_r(limits);
   });
 }
 

@@ -11,13 +11,6 @@ using namespace fisherlik;
 
 namespace {
 
-const char* integration_name(Integration integration) {
-  if (integration == Integration::closed) return "exact";
-  return integration == Integration::quadrature ? "quadrature"
-         : integration == Integration::laplace  ? "laplace"
-                                                : "none";
-}
-
 // A list with what each term gives.
 template <class Function>
 Rcpp::List for_each_term(const MarginalModel& model, Function function) {

@@ -14,8 +14,8 @@ struct Gaps {
   bool unmatched = false;  // the reverse, or another count of terms
 };
 
-Gaps gaps_between(const std::vector<double>& taped, const Vector& plain) {
-  if (static_cast<Index>(taped.size()) != plain.size()) return {0, false, true};
+Gaps gaps_between(const Eigen::Map<const Vector>& taped, const Vector& plain) {
+  if (taped.size() != plain.size()) return {0, false, true};
   Gaps gaps;
   for (Index i = 0; i < plain.size(); ++i) {
     const double gap = abs(taped[i] - plain[i]) - kRelativeRounding * abs(plain[i]);
@@ -35,12 +35,11 @@ std::optional<std::string> disagreement(Tape& tape, const Vector& plain, const T
                                         const Audit& audit) {
   const Gaps gaps = gaps_between(tape.terms(), plain);
   if (!gaps.lost && !gaps.unmatched) {
-    const double excess = gaps.finite - tolerance.slack;
-    if (excess <= 0 ||
-        excess <= smaller(tolerance.most_rounding, kRoundings * tape.differentiate(true).noise))
+    const double excess = gaps.finite - tolerance.slack - tape.slack();
+    if (excess <= 0 || excess <= smaller(tolerance.most_rounding, kRoundings * tape.noise()))
       return std::nullopt;
   }
-  if (std::optional<std::string> fault = audit()) return fault;
+  if (std::optional<std::string> fault = audit(std::isfinite(tolerance.most_rescued))) return fault;
   if (gaps.unmatched || gaps.finite > tolerance.most_rescued)
     return "it makes use of a value that has underflowed";
   return std::nullopt;

@@ -24,8 +24,8 @@ inline constexpr Tolerance kOnTheWay{kInfinity, 0, kInfinity};
 inline constexpr Tolerance kForHeight{kInfinity, 1e-3, kInfinity};
 
 // Records the function again, comparing each call with R's own. Gives the fault that it found, or
-// nothing if the tape differs only because it does not underflow.
-using Audit = std::function<std::optional<std::string>()>;
+// nothing if the tape differs only because it keeps digits that R loses.
+using Audit = std::function<std::optional<std::string>(bool at_result)>;
 
 // Why the tape, as last replayed, cannot stand for these terms, if it cannot.
 std::optional<std::string> disagreement(Tape& tape, const Vector& plain, const Tolerance& tolerance,

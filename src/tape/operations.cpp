@@ -1,8 +1,9 @@
 #include "tape/operations.h"
 
 #include <functional>
-#include <map>
+#include <unordered_map>
 
+#include "math/rmath.h"
 #include "math/standard_laws.h"
 
 namespace fisherlik {
@@ -62,15 +63,37 @@ void plain(const Run& run, std::size_t first_row, std::size_t last_row) {
   });
 }
 
-void of_function(const Run& run, std::size_t first_row, std::size_t last_row) {
+template <int kPiece>
+void of_family(const Run& run, std::size_t first_row, std::size_t last_row) {
   for (std::size_t i = first_row; i < last_row; ++i) {
     std::array<double, 3> arguments{};
     for (int j = 0; j < 3 && run.arguments[j].values != nullptr; ++j)
       arguments[j] = run.arguments[j][i];
-    const auto term = (*run.function)(arguments, run.data[i]);
+    const auto term = (*run.function)(arguments, run.data[i], kPiece);
     run.value[i] = term.value;
     for (int j = 0; j < 3; ++j) put(run.first[j], i, term.gradient[j]);
     for (int j = 0; j < 6; ++j) put(run.second[j], i, term.hessian[j]);
+  }
+}
+
+// Of one argument, and an order in the datum.
+template <One (*kFunction)(double, double)>
+void with_order(const Run& run, std::size_t first_row, std::size_t last_row) {
+  for (std::size_t i = first_row; i < last_row; ++i) {
+    const One result = kFunction(run.arguments[0][i], run.data[i]);
+    run.value[i] = result.value;
+    put(run.first[0], i, result.gradient[0]);
+    put(run.second[0], i, result.hessian[0]);
+  }
+}
+
+// Of a probability and two shapes. The datum says whether the tail is the lower one.
+template <Shaped kLaw>
+void quantiles(const Run& run, std::size_t first_row, std::size_t last_row) {
+  for (std::size_t i = first_row; i < last_row; ++i) {
+    run.value[i] =
+        rough_quantile(kLaw, run.arguments[0][i], run.arguments[1][i], run.arguments[2][i],
+                       run.data[i] != 0 ? Tail::lower : Tail::upper);
   }
 }
 
@@ -95,6 +118,14 @@ One hyperbolic_sine(const One& x) {
 }
 One hyperbolic_cosine(const One& x) {
   return known(std::cosh(x.value), std::sinh(x.value), std::cosh(x.value));
+}
+One squared(const One& x) { return known(x.value * x.value, 2 * x.value, 2); }
+One shrink(const One& x) { return std::isfinite(x.value) ? exp(-x) : One(kNaN); }
+One frozen(const One& x) { return One(x.value); }
+One nan_unless_positive(const One& x) { return One(x.value > 0 && x.value < kInfinity ? 0 : kNaN); }
+// About the log of the size of a number, if it has one.
+One binade(const One& x) {
+  return One(std::isnormal(x.value) ? kLogTwo * exponent(abs(x.value)) : 0);
 }
 One round_down(const One& x) { return One(std::floor(x.value)); }
 One round_even(const One& x) { return One(std::nearbyint(x.value)); }
@@ -159,6 +190,41 @@ One log_gamma(const One& x) {
          ((mirror - 0.5) * log(mirror) - mirror + kLogRootTwoPi + stirling_error(mirror));
 }
 
+// R's qnorm() neither warns nor keeps any state.
+One normal_score(const One& p) {
+  const double z = normal_quantile(p.value, Tail::lower);
+  const double slope = exp(-StandardNormal::log_density(z));
+  return known(z, slope, z * slope * slope);
+}
+
+One normal_score_of_log(const One& log_p) {
+  const double z = normal_quantile_of_log(log_p.value, Tail::lower);
+  const double slope = exp(log_p.value - StandardNormal::log_density(z));
+  return known(z, slope, slope * (1 + z * slope));
+}
+
+One polygammas(double x, double order) {
+  return known(polygamma(x, order), polygamma(x, order + 1), polygamma(x, order + 2));
+}
+
+// I(x) exp(-x), or K(x) exp(x). The derivatives of each are sums of the neighbouring orders.
+template <int kSign>
+One scaled_bessel(double x, double order) {
+  const auto at = [&](int step) {
+    return (kSign > 0 ? scaled_bessel_i : scaled_bessel_k)(x, order + step);
+  };
+  const double value = at(0);
+  const double beside = (at(-1) + at(1)) / 2;
+  return known(value, kSign * (beside - value), (at(-2) + at(2)) / 4 - 2 * beside + 1.5 * value);
+}
+
+Two angle(double y, double x, double) {
+  const double inverse = 1 / (x * x + y * y);
+  const double a = x * inverse;
+  const double b = -y * inverse;
+  return {std::atan2(y, x), a, b, 2 * a * b, b * b - a * a, -2 * a * b};
+}
+
 Two choose(double a, double b, double first) {
   return std::isnan(first) ? Two{first} : first != 0 ? Two{a, 1, 0} : Two{b, 0, 1};
 }
@@ -189,7 +255,6 @@ Two weigh(double count, double log_value, double) {
 }
 
 Two power_of_constant(double a, double b, double) {
-  if (b == 2) return {a * a, 2 * a, 0, 2};
   // C, unlike R, gives a negative base some powers that are not whole.
   if (a < 0 && std::remainder(b, 1) != 0) return {kNaN + b};
   const double value = std::pow(a, b);
@@ -222,49 +287,79 @@ Two rough_log(double a, double b, double) {
   return {a == 0 ? -1e300 : std::clamp(b + kLogTwo * exponent(abs(a)), -1e300, 1e300)};
 }
 
-// 1 if false and 2 if true. R's NA is 3, so that a guard can compare it.
+// A truth is 0 or 1, or NaN for R's NA.
 template <class Test>
 Two comparison(double a, double b, double) {
-  return {std::isunordered(a, b) ? 3.0 : Test()(a, b) ? 2.0 : 1.0};
+  return {std::isunordered(a, b) ? kNaN : Test()(a, b) ? 1.0 : 0.0};
+}
+Two both(double a, double b, double) {
+  return {a == 0 || b == 0 ? 0 : std::isunordered(a, b) ? kNaN : 1};
+}
+Two either(double a, double b, double) {
+  return {abs(a) > 0 || abs(b) > 0 ? 1 : std::isunordered(a, b) ? kNaN : 0};
 }
 
-template <One (*kFunction)(const One&)>
-constexpr Operation kCurve{unary<kFunction>, 1};
+template <One (*kFunction)(const One&), unsigned kTraits = 0>
+constexpr Operation kCurve{unary<kFunction>, 1, kTraits};
 
 template <One (*kFunction)(const One&)>
-constexpr Operation kLoss{unary<kFunction>, 1, true};
+constexpr Operation kSteps{unary<kFunction>, 0, Operation::kStepwise};
+
+template <Two (*kFunction)(double, double, double)>
+constexpr Operation kStepsOfTwo{binary<kFunction>, 0, Operation::kStepwise};
+
+template <One (*kFunction)(const One&)>
+constexpr Operation tail_beside(const char* complement, unsigned traits) {
+  return {unary<kFunction>, 1, traits, Partials::stored, complement};
+}
 
 }  // namespace
 
-const Operation* find_operation(const std::string& name) {
-  static const std::map<std::string, Operation> table{
-      {"+", {plain<std::plus<>>, 0, false, false, Partials::plus}},
-      {"-", {plain<std::minus<>>, 0, false, false, Partials::minus}},
-      {"*", {plain<std::multiplies<>>, 0b010, false, false, Partials::times}},
-      {"/", {binary<divide>, 0b110}},
-      {"^", {binary<power>, 0b111}},
-      {"power_of_constant", {binary<power_of_constant>, 0b001}},
-      {"weigh", {binary<weigh>, 0b010}},
+const Operation* find_operation(std::string_view name) {
+  constexpr unsigned form = Operation::kKeepsForm;
+  constexpr unsigned quadratic = Operation::kQuadratic;
+  constexpr unsigned mirrored = Operation::kMirrored;
+  constexpr unsigned searched = Operation::kStepwise | Operation::kMainThread;
+  static const std::unordered_map<std::string_view, Operation> table{
+      {"+", {plain<std::plus<>>, 0, form, Partials::plus}},
+      {"-", {plain<std::minus<>>, 0, form, Partials::minus}},
+      {"*", {plain<std::multiplies<>>, 0b010, form | quadratic, Partials::times}},
+      // A step of a product so long that it may leave the range of a double.
+      {"long_times", {plain<std::multiplies<>>, 0b010, form | quadratic, Partials::times}},
+      {"/", {binary<divide>, 0b110, form}},
+      {"^", {binary<power>, 0b111, form}},
+      {"power_of_constant", {binary<power_of_constant>, 0b001, form}},
+      {"square", kCurve<squared, form | quadratic>},
+      {"sqrt", kCurve<root, form>},
+      {"weigh", {binary<weigh>, 0b010, quadratic}},
       {"times_exp", {binary<times_exp>, 0b110}},
-      {"choose", {binary<choose>, 0}},
-      {"pmin", {binary<least>, 0}},
-      {"pmax", {binary<greatest>, 0}},
-      {"rough_log", {binary<rough_log>, 0, false, true}},
-      {"<", {binary<comparison<std::less<>>>, 0, false, true}},
-      {"<=", {binary<comparison<std::less_equal<>>>, 0, false, true}},
-      {"==", {binary<comparison<std::equal_to<>>>, 0, false, true}},
-      {"%%", {binary<modulo>, 0}},
-      {"%/%", {binary<quotient>, 0, false, true}},
-      {"missing", {unary<missing>, 0, false, true}},
-      {"floor", {unary<round_down>, 0, false, true}},
-      {"round", {unary<round_even>, 0, false, true}},
-      {"sign", {unary<sign>, 0, false, true}},
-      {"abs", {unary<magnitude>, 0}},
+      {"choose", {binary<choose>, 0, form}},
+      {"pmin", {binary<least>, 0, Operation::kKinked}},
+      {"pmax", {binary<greatest>, 0, Operation::kKinked}},
+      {"abs", {unary<magnitude>, 0, Operation::kKinked}},
+      {"%%", {binary<modulo>, 0, Operation::kKinked}},
+      {"%/%", kStepsOfTwo<quotient>},
+      {"rough_log", kStepsOfTwo<rough_log>},
+      {"<", kStepsOfTwo<comparison<std::less<>>>},
+      {"<=", kStepsOfTwo<comparison<std::less_equal<>>>},
+      {">", kStepsOfTwo<comparison<std::greater<>>>},
+      {">=", kStepsOfTwo<comparison<std::greater_equal<>>>},
+      {"==", kStepsOfTwo<comparison<std::equal_to<>>>},
+      {"!=", kStepsOfTwo<comparison<std::not_equal_to<>>>},
+      {"&", kStepsOfTwo<both>},
+      {"|", kStepsOfTwo<either>},
+      {"missing", kSteps<missing>},
+      {"floor", kSteps<round_down>},
+      {"round", kSteps<round_even>},
+      {"sign", kSteps<sign>},
+      {"frozen", kSteps<frozen>},
+      {"binade", kSteps<binade>},
+      {"nan_unless_positive", kSteps<nan_unless_positive>},
       {"exp", kCurve<exponential>},
+      {"shrink", kCurve<shrink>},
       {"expm1", kCurve<exponential_less_one>},
       {"log", kCurve<logarithm>},
       {"log1p", kCurve<logarithm_of_one_plus>},
-      {"sqrt", kCurve<root>},
       {"sin", kCurve<sine>},
       {"cos", kCurve<cosine>},
       {"sinpi", kCurve<half_turns<0>>},
@@ -275,23 +370,41 @@ const Operation* find_operation(const std::string& name) {
       {"asin", kCurve<arc_sine>},
       {"acos", kCurve<arc_cosine>},
       {"atan", kCurve<arc_tangent>},
+      {"atan2", {binary<angle>, 0b111}},
       {"asinh", kCurve<area_sine>},
       {"acosh", kCurve<area_cosine>},
       {"atanh", kCurve<area_tangent>},
       {"lgamma", kCurve<log_gamma>},
-      {"norm_density", kLoss<StandardNormal::log_density<One>>},
-      {"norm_survival", kCurve<StandardNormal::log_survival<One>>},
-      {"logis_density", kLoss<logistic_density>},
-      {"logis_survival", kCurve<StandardLogistic::log_survival<One>>},
+      {"polygamma", {with_order<polygammas>, 1, Operation::kMainThread}},
+      {"scaled_bessel_i", {with_order<scaled_bessel<1>>, 1, Operation::kMainThread}},
+      {"scaled_bessel_k", {with_order<scaled_bessel<-1>>, 1, Operation::kMainThread}},
+      {"norm_density", kCurve<StandardNormal::log_density<One>, Operation::kLoss | quadratic>},
+      {"norm_survival", tail_beside<StandardNormal::log_survival<One>>("norm_survival", mirrored)},
+      {"norm_quantile", kCurve<normal_score>},
+      {"norm_quantile_of_log", kCurve<normal_score_of_log>},
+      {"logis_density", kCurve<logistic_density, Operation::kLoss>},
+      {"logis_survival",
+       tail_beside<StandardLogistic::log_survival<One>>("logis_survival", mirrored)},
       {"cauchy_density", kCurve<StandardCauchy::log_density<One>>},
-      {"cauchy_survival", kCurve<StandardCauchy::log_survival<One>>},
+      {"cauchy_survival",
+       tail_beside<StandardCauchy::log_survival<One>>("cauchy_survival", mirrored)},
       {"gumbel_density", kCurve<StandardGumbel::log_density<One>>},
-      {"gumbel_cdf", kCurve<StandardGumbel::log_cdf<One>>},
-      {"gumbel_survival", kCurve<StandardGumbel::log_survival<One>>},
-      {"function", {of_function, 0b111111}},
+      {"gumbel_cdf", tail_beside<StandardGumbel::log_cdf<One>>("gumbel_survival", 0)},
+      {"gumbel_survival", tail_beside<StandardGumbel::log_survival<One>>("gumbel_cdf", 0)},
+      {"family_density", {of_family<0>, 0b111111}},
+      {"family_cdf", {of_family<1>, 0b111111, 0, Partials::stored, "family_survival"}},
+      {"family_survival", {of_family<2>, 0b111111, 0, Partials::stored, "family_cdf"}},
+      {"gamma_root", {quantiles<Shaped::gamma_law>, 0, searched}},
+      {"beta_root", {quantiles<Shaped::beta_law>, 0, searched}},
+      {"t_root", {quantiles<Shaped::student_law>, 0, searched}},
   };
   const auto found = table.find(name);
   return found == table.end() ? nullptr : &found->second;
+}
+
+const Operations& operations() {
+  static const Operations known;
+  return known;
 }
 
 }  // namespace fisherlik

@@ -1,53 +1,66 @@
 // The record of one call of a user's log-likelihood, which can be replayed at other parameters.
 #pragma once
 
-#include <deque>
-
-#include "tape/node.h"
+#include "math/evaluation.h"
+#include "tape/slopes.h"
 
 namespace fisherlik {
 
-// Gradients go forward and adjoints back. The Hessian is then a sum over the curved operations of
-// adjoint * curvature * (gradient)(gradient)', so linear steps cost it nothing.
+// It does R's own arithmetic, except where that would underflow on the way to a log. There a
+// rescaled copy takes over.
 class Tape {
  public:
-  static constexpr std::size_t kMostNodes = 300000;
-  static constexpr double kMostBytes = 8e9;
+  // Refuses if the derivatives in the parameters would pass the limit of size.
+  Tape(Graph graph, double slack);
 
-  // The first nodes are the parameters, one each.
-  explicit Tape(const Vector& parameters);
+  const Graph& graph() const { return plain_.replay.graph(); }
 
-  // Every row of every node has a slot, and slots count from 0. Returns the node's first slot.
-  std::size_t add(Node node);
-  Node::Source source_of(std::size_t slot);
-  // At the parameters of the recording.
-  static const std::vector<double>& value_of(Node& node);
-  // The record holds only while this node keeps the value that it has now.
-  void guard(Node& node);
-  void finish(Node& result);
+  // How far R's own terms may be out, as they are where it integrates.
+  double slack() const { return slack_; }
 
-  // Moves to other parameters, each with its slope in the solver's coordinate. False if a guard
-  // has flipped, so that the function must be recorded again.
-  bool replay(const Vector& parameters, const Vector& slopes);
-  const std::vector<double>& terms() const { return result_->value; }
-  double total() const { return result_->total(); }
-  // The sum of the terms. With `losses_only`, the Hessian is the Gauss-Newton one.
-  Evaluation differentiate(bool losses_only);
-  bool has_losses() const;
-  std::size_t slots() const { return slots_; }
+  // Moves to other inputs. False if a guard has flipped, so that the function must be recorded
+  // again. It saves time to know whether derivatives will be wanted.
+  bool replay(const Vector& inputs, bool with_derivatives);
+  bool is_rescaled() const { return in_use_ != &plain_; }
+  Eigen::Map<const Vector> terms() const { return in_use_->replay.terms(); }
+  double total() const { return in_use_->replay.total(); }
+  // How much of the total may be rounding.
+  double noise() { return in_use_->replay.pull_back(); }
+
+  // The total, where each parameter has these slopes in the solver's coordinate. With
+  // `losses_only`, the Hessian is the Gauss-Newton one.
+  Evaluation differentiate(const Vector& units, bool losses_only);
   // Each term's gradient, in a row.
-  Matrix scores();
+  Matrix scores(const Vector& units);
+  bool has_losses() const;
+  // About how many nanoseconds its derivatives take.
+  double cost() const { return cost_; }
 
  private:
-  void mark_needs();
+  struct Version {
+    Replay replay;
+    std::optional<Slopes> slopes;
 
-  std::deque<Node> nodes_;
-  std::vector<std::size_t> first_slots_;
-  std::vector<std::pair<Node*, std::vector<double>>> guards_;
-  Node* result_ = nullptr;
-  Index parameters_;
-  std::size_t slots_ = 0;
-  double bytes_ = 0;
+    Version(Graph graph, bool with_guards);
+    Version(const Version&) = delete;
+    Version(Version&&) = delete;
+    Version& operator=(const Version&) = delete;
+    Version& operator=(Version&&) = delete;
+    ~Version() = default;
+    void move_to(const Vector& inputs, bool with_derivatives);
+  };
+
+  bool is_in_range() const;
+
+  Version plain_;
+  std::unique_ptr<Version> rescaled_;
+  Version* in_use_ = &plain_;
+  std::vector<Span> watched_;
+  double slack_;
+  double cost_ = 0;
 };
+
+// The slopes of a graph's terms, in a row for each.
+Matrix scores_of(const Slopes& slopes);
 
 }  // namespace fisherlik

@@ -18,4 +18,7 @@
 #include "r/source.cpp"
 #include "r/tape.cpp"
 #include "r/test_hooks.cpp"
+#include "r/trace_moves.cpp"
+#include "r/trace_steps.cpp"
+#include "r/traced_values.cpp"
 #include "r/user.cpp"

@@ -30,6 +30,7 @@
 #include "infer/distances.cpp"
 #include "infer/intervals.cpp"
 #include "infer/laplace_error.cpp"
+#include "infer/latent_errors.cpp"
 #include "infer/level_errors.cpp"
 #include "infer/modified_root.cpp"
 #include "infer/new_values.cpp"
@@ -47,3 +48,4 @@
 #include "model/strip_sums.cpp"
 #include "model/tangent.cpp"
 #include "model/user_model.cpp"
+#include "model/written_model.cpp"

@@ -12,7 +12,7 @@ unchecked_tape <- function(f, points) {
     return(tape)
   }
   on.exit(core_tape_release(tape))
-  list(terms = lapply(points, core_tape_terms, handle = tape), shape = shape)
+  list(terms = lapply(points, function(at) c(core_tape_terms(tape, at))), shape = shape)
 }
 
 same_numbers <- function(taped, plain, digits = 9) {

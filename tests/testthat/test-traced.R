@@ -122,7 +122,7 @@ test_that("the user's variables and functions are left alone, and theirs take pr
 
 test_that("code that cannot be traced, or is traced wrongly, is differenced", {
   opaque <- function(m) -(besselJ(m, 0) - 0.5)^2
-  sly <- function(m) if (is.environment(m)) -m^2 else -(m - 2)^2
+  sly <- function(m) if (is.object(m)) -m^2 else -(m - 2)^2
   fit <- fit_mle(opaque, list(m = 1))
   expect_digits(besselJ(coef(fit), 0), 0.5, 9)
   expect_digits(information(fit), 2 * besselJ(coef(fit), 1)^2, 6)
@@ -130,9 +130,14 @@ test_that("code that cannot be traced, or is traced wrongly, is differenced", {
   expect_digits(coef(fit_mle(sly, list(m = 1))), 2, 9)
 })
 
-test_that("a record past its limit is refused before any memory is taken", {
-  tape <- core_tape(0)
-  expect_bad_input(for (i in 1:3) core_tape_add(tape, "exp", 1e8, 0, NULL, NULL), "limit")
+test_that("a record past its limit is declined before its memory is taken", {
+  long <- numeric(1e6)
+  loglik <- function(m) {
+    total <- long
+    for (i in 1:1000) total <- total + m
+    total
+  }
+  expect_match(tape_of(0, enclosed(loglik, tracing = TRUE)), "limit of 5,000,000 operations or 4 GB")
 })
 
 test_that("infinite ends, zeros under a root, and time series are traced", {

@@ -10,7 +10,7 @@ expect_maximum <- function(f, start, traced = TRUE) {
 }
 
 # This misleads a tape, which takes one branch while R takes the other.
-when_traced <- function(p, traced, plain) if (is.environment(p)) traced else plain
+when_traced <- function(p, traced, plain) if (is.object(p)) traced else plain
 
 withr::with_seed(1, {
   x <- rnorm(1200)

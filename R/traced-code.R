@@ -1,0 +1,91 @@
+# The user's code as it runs while it is recorded. Three of its forms are rewritten:
+# * `x[i] <- value` first makes a plain `x` traced if the value is. R's own assignment then does the
+#   rest, in place.
+# * A `for` over a traced value takes its elements.
+# * A comparison that only chooses between numbers, in ifelse() or as a factor, goes on the tape. So
+#   it needs no new record when its answer changes.
+
+rewritten <- function(code) {
+  head <- if (is.name(code[[1]])) as.character(code[[1]]) else ""
+  if (head %in% c("quote", "bquote", "substitute", "expression", "alist", "~")) {
+    return(code)
+  }
+  for (k in seq_along(code)) if (is.call(code[[k]])) code[[k]] <- rewritten(code[[k]])
+  switch(head,
+    "<-" = ,
+    "=" = ,
+    "<<-" = promoting(code, 1),
+    "for" = `[[<-`(code, 3, call(".elements", code[[3]])),
+    "*" = gating(code),
+    ifelse = if (length(code) > 1 && is_test(code[[2]])) `[[<-`(code, 2, softened(code[[2]])) else code,
+    code
+  )
+}
+
+promoting <- function(assignment, depth) {
+  target <- assignment[[2]]
+  if (!is_call_to(target, c("[", "[["))) {
+    return(assignment)
+  }
+  value <- as.name(paste0(".value", depth))
+  holder <- target[[2]]
+  promotion <- promoting(as.call(list(assignment[[1]], holder, call(".promoted", holder))), depth + 1)
+  needed <- call(".promotes", value, holder, is_call_to(target, "["))
+  call(
+    "{", call("<-", value, assignment[[3]]),
+    call("if", call("&&", call("is.object", value), needed), promotion), `[[<-`(assignment, 3, value)
+  )
+}
+
+comparisons <- c("<", ">", "<=", ">=", "==", "!=")
+
+is_test <- function(code) {
+  if (is_call_to(code, "(")) is_test(code[[2]]) else is_call_to(code, c(comparisons, "&", "|"))
+}
+
+softened <- function(code) {
+  if (is_call_to(code, "(")) {
+    return(softened(code[[2]]))
+  }
+  sides <- as.list(code)[-1]
+  if (!is_call_to(code, comparisons)) sides <- lapply(sides, function(x) if (is_test(x)) softened(x) else x)
+  as.call(c(quote(.softly), as.character(code[[1]]), sides))
+}
+
+gating <- function(code) {
+  tests <- if (length(code) == 3) c(is_test(code[[2]]), is_test(code[[3]]))
+  if (sum(tests) != 1) {
+    return(code)
+  }
+  call(".gated", softened(code[[1 + which(tests)]]), code[[1 + which(!tests)]], tests[1])
+}
+
+# What the rewritten code calls.
+rewriting_helpers <- list(
+  # `[[<-` makes a list of NULL, and `[<-` a vector.
+  .promotes = function(value, holder, of_null) {
+    if (is.null(holder)) of_null && is_traced(value) else is.atomic(holder) && is_traced(value)
+  },
+  .promoted = function(holder) as_traced(holder),
+  .elements = function(x) as_elements(x),
+  .softly = function(name, a, b) softly(name, a, b),
+  .gated = function(test, other, test_first) {
+    if (!is_traced(other)) test <- decided(test)
+    if (test_first) operator("*", test, other) else operator("*", other, test)
+  }
+)
+
+# The name of the user's call in which an error arose. It runs in a calling handler.
+culprit_of <- function(error) {
+  calls <- sys.calls()
+  callers <- c(globalenv(), sys.frames())[sys.parents() + 1]
+  own <- vapply(callers, function(frame) isTRUE(get0(".is_users", frame)), NA)
+  calls <- c(rev(calls[own]), conditionCall(error))
+  # A primitive has no frame of its own.
+  last <- conditionCall(error)
+  if (is.call(last) && is.name(last[[1]]) && is.primitive(get0(as.character(last[[1]]), baseenv()))) {
+    calls <- c(last, calls)
+  }
+  names <- vapply(calls, function(call) if (is.function(call[[1]])) "." else deparse1(call[[1]]), "")
+  sub("[.]fisherlik_traced$", "", names[!startsWith(names, ".")][1])
+}

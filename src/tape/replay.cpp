@@ -1,0 +1,154 @@
+#include "tape/replay.h"
+
+#include "base/threads.h"
+
+namespace fisherlik {
+
+Replay::Replay(Graph graph, bool with_guards)
+    : graph_(std::move(graph)), parts_(graph_.nodes().size()), adjoints_(graph_.slots()) {
+  const std::vector<bool> by_result = graph_.needed(false);
+  const std::vector<bool> needed =
+      with_guards && !graph_.guards().empty() ? graph_.needed(true) : by_result;
+  for (int place = 0; place < static_cast<int>(needed.size()); ++place) {
+    const Node& node = graph_.nodes()[place];
+    if (!needed[place]) continue;
+    if (node.inputs == 0) {
+      compute_values(graph_, node, {});
+      continue;
+    }
+    computed_.push_back(place);
+    if (by_result[place]) live_.push_back(place);
+    // Adjoints of what does not vary are written to, and never read.
+    if (!node.has_lists()) continue;
+    for (const Slot slot : graph_.lists_of(node).slots) adjoints_[slot] = 0;
+  }
+  plan_parts();
+}
+
+void Replay::plan_parts() {
+  std::size_t size = 0;
+  for (const int place : live_) {
+    const Node& node = graph_.nodes()[place];
+    if (node.kind != Node::Kind::elementwise || node.variables == 0 ||
+        node.operation->partials != Partials::stored)
+      continue;
+    unsigned& wanted = parts_[place].wanted;
+    for (int a = 0; a < node.arity; ++a) {
+      if (varies(node, a)) wanted |= 1U << static_cast<unsigned>(a);
+      for (int b = 0; b <= a; ++b) {
+        if (is_curved(node, a, b, kParameters | kLatent))
+          wanted |= 1U << (Parts::kSlopes + pair_index(a, b));
+      }
+    }
+    size += Parts::count(wanted) * node.size;
+  }
+  partials_.resize(static_cast<Index>(size));
+  double* room = partials_.data();
+  for (const int place : live_) {
+    parts_[place].room = room;
+    room += Parts::count(parts_[place].wanted) * graph_.nodes()[place].size;
+  }
+}
+
+void Replay::set(Inputs which, const Eigen::Ref<const Vector>& values) {
+  Eigen::Map<Vector> own(graph_.values() + graph_.inputs(which).first, values.size());
+  if (own == values) return;
+  own = values;
+  stale_values_ |= which;
+  stale_partials_ |= which;
+}
+
+void Replay::run(bool with_partials) {
+  const unsigned stale = with_partials ? stale_partials_ : stale_values_;
+  if (stale == 0) return;
+  for (const int place : computed_) {
+    const Node& node = graph_.nodes()[place];
+    if ((node.inputs & stale) != 0)
+      compute_values(graph_, node, with_partials ? parts_[place] : Parts{});
+  }
+  stale_values_ = 0;
+  if (with_partials) stale_partials_ = 0;
+  check_interrupt();
+}
+
+unsigned Replay::flipped() const {
+  unsigned inputs = 0;
+  for (const auto& [slot, held] : graph_.guards()) {
+    if (values()[slot] != held && !(std::isnan(values()[slot]) && std::isnan(held)))
+      inputs |= graph_.node_of(slot).inputs;
+  }
+  return inputs;
+}
+
+void Replay::pass_through(const Node& node, double* seeds) const {
+  const double* own = seeds + node.first;
+  const Span left = node.arguments[0];
+  if (node.kind == Node::Kind::total) {
+    Eigen::Map<Vector>(seeds + left.first, left.size).array() += *own;
+  } else if (is_whole_product(node)) {
+    const ProductShape shape(node);
+    const Slot right = node.arguments[1].first;
+    if (varies(node, 0)) shape.add_to_left(seeds + left.first, values() + right, own);
+    if (varies(node, 1)) shape.add_to_right(values() + left.first, seeds + right, own);
+  } else if (node.kind == Node::Kind::elementwise && node.size >= kFewForVectors) {
+    // One argument at a time, because two may overlap.
+    for (int a = 0; a < node.arity; ++a) {
+      if (!varies(node, a)) continue;
+      const Span to = node.arguments[a];
+      const Operand slope = partial(node, a);
+      std::vector<double> shares(to.size == 1 ? block_count(node.size, kRowsAtOnce) : 0);
+      over_rows(node.size, [&](std::size_t block, std::size_t first, std::size_t last) {
+        std::array<double, kRowsAtOnce> scaled;
+        const double share = weighted(own, slope, first, last - first, scaled.data());
+        if (to.size == 1) {
+          shares[block] = share;
+        } else {
+          add_multiple(seeds + to.first + first, scaled.data(), 1, last - first);
+        }
+      });
+      seeds[to.first] += total_of(shares.data(), shares.size());
+    }
+  } else {
+    for_each_link<true>(node, kParameters | kLatent, [seeds](Slot slot, Slot source, double slope) {
+      seeds[source] += strict_times(seeds[slot], slope);
+    });
+  }
+}
+
+void Replay::pass_back(double* seeds) const {
+  for (auto place = live_.rbegin(); place != live_.rend(); ++place) {
+    const Node& node = graph_.nodes()[*place];
+    if (node.variables != 0) pass_through(node, seeds);
+  }
+}
+
+double Replay::pull_back(const double* weights) {
+  run(true);
+  double* adjoints = adjoints_.data();
+  std::fill_n(adjoints, 1 + graph_.inputs(kParameters).size + graph_.inputs(kLatent).size, 0.0);
+  for (const int place : live_) {
+    const Node& node = graph_.nodes()[place];
+    over_rows(node.size, [&](std::size_t, std::size_t first, std::size_t last) {
+      std::fill(adjoints + node.first + first, adjoints + node.first + last, 0.0);
+    });
+  }
+  const Span result = graph_.result();
+  for (Slot row = 0; row < result.size; ++row)
+    adjoints[result[row]] = weights != nullptr ? weights[row] : 1;
+  double sizes = 0;
+  for (auto place = live_.rbegin(); place != live_.rend(); ++place) {
+    const Node& node = graph_.nodes()[*place];
+    if (node.variables == 0 || node.kind == Node::Kind::input) continue;
+    pass_through(node, adjoints);
+    if (node.has_lists() && graph_.lists_of(node).starts.empty()) continue;
+    const double* own = adjoints + node.first;
+    const double* value = values() + node.first;
+    sizes += sum_of(node.size, [=](std::size_t row) {
+      const double size = abs(own[row] * value[row]);
+      return size < kInfinity ? size : 0;
+    });
+  }
+  return 2 * kEpsilon * sizes;
+}
+
+}  // namespace fisherlik
