@@ -16,7 +16,7 @@ reference:
   - title: Regression
     contents: [predict.fisherlik_regression, regression-methods, ecosystem]
   - title: Random effects
-    contents: [random-effects, mixed-methods, plot.fisherlik_mixed]
+    contents: [random-effects, latent-variables, mixed-methods, plot.fisherlik_mixed]
   - title: Pictures
     contents: [plot.fisherlik_fit, plot.fisherlik_regression, likelihood_curve, likelihood_grid]
   - title: Large data

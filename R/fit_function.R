@@ -4,25 +4,37 @@
 #' function is recorded once and replayed in C++ with exact derivatives. No compiler is needed.
 #'
 #' @section What is traced:
-#' * Arithmetic and comparisons; the Math group except `digamma()`, `trigamma()`, `round()` and
-#'   `signif()`; `lbeta()`, `lchoose()`, `sum()`, `mean()`, `prod()`, `min()`, `max()`, `pmin()`,
-#'   `pmax()`, `ifelse()`, `rowSums()`, `outer()` and `%*%`.
-#' * Indexing and assignment, `c()`, `rep()`, `cbind()` and `matrix()`.
-#' * R's `d*` and `p*` functions for the [families], and the five functions around [logit()] and
-#'   [bernoulli.likelihood()].
-#' * Your own helpers, loops, `sapply()`, `apply()` and branches. When a comparison changes its
-#'   answer the function is recorded again.
+#' * **Arithmetic:** operators, comparisons and the Math group, but not rounding to digits; `lbeta()`,
+#'   `lchoose()`, `factorial()`, `atan2()`, `besselI()`, `besselK()`, `pmin()`, `pmax()`, `ifelse()`.
+#' * **Vectors and arrays:** indexing, and assignment into elements, rows and triangles; `c()`,
+#'   `rep()`, `cbind()`, `matrix()`, `array()`, `diag()`, `t()`, `head()`, `diff()`, `sweep()`,
+#'   `sort()`, `filter()` and their like.
+#' * **Summaries:** `sum()`, `mean()`, `prod()`, `min()`, `max()`, `sd()`, `rowSums()`, `colMeans()`,
+#'   `rowsum()`, `tapply()`, `ave()` and `apply()`, also with `na.rm`.
+#' * **Matrices:** `%*%`, also with the Matrix package's; `crossprod()`, `outer()`, `kronecker()`,
+#'   `solve()`, `chol()`, `chol2inv()`, `backsolve()`, `det()`, `determinant()`, `mahalanobis()`, and
+#'   `expm()` of Matrix or expm. Not `eigen()`, `svd()` or `qr()`.
+#' * **Distributions:** `d*` and `p*` for binom, geom, nbinom and pois; `q*` too for beta, cauchy, chisq,
+#'   exp, gamma, lnorm, logis, norm, t, unif and weibull; `dmultinom()`; and the five functions around
+#'   [logit()]. Counts must be data, and `pbinom()` takes one `size`.
+#' * **`integrate()`**, whose limits may be parameters too.
+#' * **Code:** your own helpers, loops, branches, `sapply()`, `Reduce()` and `do.call()`; and another
+#'   package's function if it is plain R, as `mvtnorm::dmvnorm()` and `dmvt()` are. Keep what depends on
+#'   the parameters out of data frames.
 #'
+#' A loop is recorded in time and memory proportional to its length. When an `if` changes its answer
+#' the function is recorded again. A comparison in `ifelse()`, or as a factor, needs no new record.
 #' The log of a density, of a product of densities or of a mixture does not underflow.
 #'
 #' The record is compared with a plain call of the function at the start, at the answer and at each
 #' limit, and `logLik()` is what the function returns. The exception is a term that underflows in R,
-#' for which each step of the record is compared with R's instead.
+#' for which each step of the record is compared with R's instead. A recorded integral has about ten
+#' digits, and R's must agree to four: give it `abs.tol = 0` if its value is small.
 #'
-#' Where the two differ, the function itself is used, with extrapolated finite differences, which
-#' are slower. So it is for code that cannot be traced, for numbers of a class other than `ts` or
-#' `table`, and for a record of over 300,000 operations or 8 GB. `summary()` says which was used,
-#' and why.
+#' Where the two differ, the function itself is used, with finite differences, which take about as
+#' many calls as [optim()] does. So it is for code that cannot be traced, for numbers of a class other
+#' than `ts`, `table` or `dist`, and for a record of over 5,000,000 operations or 4 GB. `summary()` says
+#' which was used, and which call stopped the record.
 #'
 #' @section The search:
 #' The fit is the maximum reached from `start`. If that leads nowhere, a few points around it are
@@ -44,8 +56,9 @@
 #' @param x A function that returns the log-likelihood, not its negative: one term for each
 #'   observation, or their sum. Its arguments are the parameters, which may be vectors, and any
 #'   entries of `data`.
-#' @param start Named list of numeric start values, up to 1,000 in all. Or a numeric vector, for a
-#'   function whose first argument is all the parameters, as with [optim()].
+#' @param start Named list of numeric start values, up to 1,000 in all beside those in `random`. If no
+#'   name is an argument, the function gets the list as its first, as with RTMB. Or a numeric vector,
+#'   for a function whose first argument is all the parameters, as with [optim()].
 #' @param data Named list or data frame, or `NULL`. The function sees its entries by name, and
 #'   all of it if it has an argument `data`. Give extra arguments here, not in `...`.
 #' @param lower,upper Named vectors or lists of bounds, or `NULL`. A name is a parameter, or one
@@ -53,9 +66,16 @@
 #' @param fixed Named list of arguments, or of single elements such as `beta2`, to hold at given
 #'   values, or `NULL`.
 #' @param starts Whole number up to 10,000: how many starts to try.
+#' @param weights Numeric vector with one for each term, or `NULL`. It may name a column of `data`. A
+#'   term of weight 0 is ignored.
+#' @param weight_type String, or `NULL`: what `weights` mean, as in [fit_mle()].
+#' @param random Character vector, or `NULL`: the names in `start` that are
+#'   [latent variables][latent-variables], to be integrated out.
+#' @param integration String: `"auto"`, or `"laplace"` to force that approximation on `random`.
 #' @param ... Must be empty.
-#' @return A `fisherlik_fit`, as from [fit_mle()]. Its `nobs()` is the number of terms, or `NA` if
-#'   the function returns their sum. What needs a distribution, such as `simulate()`, is refused.
+#' @return A `fisherlik_fit`, as from [fit_mle()], which [update()] can fit again with other arguments.
+#'   Its `nobs()` is the number of terms or their weight, or `NA` if the function returns their sum.
+#'   What needs a distribution, such as `simulate()`, is refused.
 #' @references Griewank, A. and Walther, A. (2008) *Evaluating Derivatives*, second edition. SIAM.
 #' @examples
 #' fit_mle(function(mu, sigma) dnorm(precip, mu, sigma, log = TRUE),
@@ -64,6 +84,7 @@
 #' logistic <- function(beta, am, wt) dbinom(am, 1, plogis(beta[1] + beta[2] * wt), log = TRUE)
 #' fit <- fit_mle(logistic, start = list(beta = c(0, 0)), data = mtcars)
 #' transform(fit, even_odds = -beta[1] / beta[2])
+#' fit_mle(function(p) dpois(0:4, p$rate, log = TRUE), list(rate = 1), weights = c(109, 65, 22, 3, 1))
 #' @export
 fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter.
                              lower = NULL, upper = NULL, fixed = NULL, starts = 1, weights = NULL,
@@ -138,6 +159,12 @@ examined <- function(likelihood, tape) {
     if (inherits(e, "fisherlik_error")) stop(e)
     bad_input(
       "`x` failed at `start`: ", conditionMessage(e),
+      if (!is.null(likelihood$list_name)) {
+        paste0(
+          "\nIt has no argument `", likelihood$in_list[1], "`, so `", likelihood$list_name,
+          "` was given all of `start` as a list."
+        )
+      },
       "\nCheck its arguments against `start` and `data`."
     )
   })

@@ -25,7 +25,11 @@ Ops.fisherlik_traced <- function(e1, e2) {
   if (!missing(e2)) {
     return(operator(name, e1, e2))
   }
-  switch(name, "+" = e1, "-" = operator("*", -1, e1), operator("==", e1, 0))
+  switch(name,
+    "+" = e1,
+    "-" = operator("*", -1, e1),
+    with_attributes(operator("==", bare(e1), 0), attributes(!outline(e1)))
+  )
 }
 
 # A comparison gives plain logicals, and leaves a guard.

@@ -7,7 +7,8 @@ source("bench/measure.R")
 
 titles <- c(
   sufficient = "Families with sufficient statistics", families = "Families that need every row",
-  functions = "Log-likelihoods written in R", regression = "Regressions",
+  functions = "Log-likelihoods written in R",
+  loops = "Loops, matrices and latent variables", regression = "Regressions",
   distributions = "Flexible and built families", mixed = "Random effects and smooths",
   bootstrap = "The bootstrap", sources = "Data in parts, and many groups",
   files = "Files", paths = "The slowest paths"
@@ -21,7 +22,8 @@ sections <- lapply(if (length(chosen)) chosen else names(titles), function(part)
 if (length(chosen) == 0) {
   peers <- c(
     "Rfast", "fitdistrplus", "bbmle", "maxLik", "survival", "TMB", "fastglm", "MASS", "biglm",
-    "data.table", "flexsurv", "pscl", "ordinal", "mclust", "lme4", "glmmTMB", "mgcv", "fixest"
+    "data.table", "flexsurv", "pscl", "ordinal", "mclust", "lme4", "glmmTMB", "mgcv", "fixest",
+    "RTMB"
   )
   versions <- vapply(peers, function(peer) paste(peer, packageVersion(peer)), "")
   processor <- sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE))

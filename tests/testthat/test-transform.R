@@ -45,7 +45,7 @@ test_that("an edge maps to an edge, and nonsense is refused", {
   expect_digits(confint(edge), c(-Inf, qlogis(-expm1(-qchisq(0.95, 1) / 16))), 9)
   expect_true(is.na(vcov(edge)))
   expect_bad_input(transform(bernoulli_mle(1, 8), a = unknown), "unknown")
-  expect_bad_input(transform(bernoulli_mle(1, 8), a = c(theta, 1)), "one number")
+  expect_bad_input(transform(bernoulli_mle(1, 8), a = theta[0]), "from 1 to 100,000")
   expect_bad_input(confint(transform(fit_mle(c(-1, 2), "norm"), log(mean))), "not defined")
 })
 
