@@ -132,7 +132,8 @@ stand_ins_for <- function(named, home, is_users) {
   scope <- list2env(c(rewriting_helpers, .is_users = is_users), parent = home)
   originals <- stand_in_table()$originals
   named <- named[nzchar(named) & !startsWith(named, "..")]
-  for (name in c(named, paste0(named, "<-"))) {
+  # Assignment into elements has been rewritten, and R's own does it in place.
+  for (name in c(named, paste0(setdiff(named, c("[", "[[")), "<-"))) {
     known <- !is.null(originals[[name]]) || name %in% entered_names
     f <- if (known || !exists(name, baseenv())) get0(name, home, "function")
     # The user's own are copied, and a variable of a package's keeps its meaning.

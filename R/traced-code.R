@@ -17,9 +17,19 @@ rewritten <- function(code) {
     "<<-" = promoting(code, 1),
     "for" = `[[<-`(code, 3, call(".elements", code[[3]])),
     "*" = gating(code),
+    "[" = ,
+    "[[" = with_own_index_arithmetic(code),
     ifelse = if (length(code) > 1 && is_test(code[[2]])) `[[<-`(code, 2, softened(code[[2]])) else code,
     code
   )
+}
+
+# An index is never traced, so it can do without the stand-ins.
+with_own_index_arithmetic <- function(code) {
+  for (k in seq_along(code)[-(1:2)]) {
+    if (is_call_to(code[[k]], c("+", "-"))) code[[k]][[1]] <- get(code[[k]][[1]], baseenv())
+  }
+  code
 }
 
 promoting <- function(assignment, depth) {
@@ -30,10 +40,13 @@ promoting <- function(assignment, depth) {
   value <- as.name(paste0(".value", depth))
   holder <- target[[2]]
   promotion <- promoting(as.call(list(assignment[[1]], holder, call(".promoted", holder))), depth + 1)
-  needed <- call(".promotes", value, holder, is_call_to(target, "["))
+  needed <- bquote(
+    is.object(.(value)) && (is.atomic(.(holder)) || is.null(.(holder))) &&
+      .promotes(.(value), .(holder), .(is_call_to(target, "[")))
+  )
   call(
     "{", call("<-", value, assignment[[3]]),
-    call("if", call("&&", call("is.object", value), needed), promotion), `[[<-`(assignment, 3, value)
+    call("if", needed, promotion), `[[<-`(assignment, 3, value)
   )
 }
 

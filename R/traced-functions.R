@@ -91,7 +91,7 @@ vector_stand_ins <- function() {
   # A traced value is a pointer, which these would answer for without complaint.
   questions <- c(
     "is.numeric", "is.double", "is.vector", "is.atomic", "is.matrix", "is.array", "is.ts", "class",
-    "inherits", "mode", "typeof", "attributes", "attr", "tsp", "frequency", "time"
+    "oldClass", "inherits", "mode", "typeof", "attributes", "attr", "tsp", "frequency", "time"
   )
   opaque <- c(
     "identical", "all.equal", "as.character", "as.integer", "format", "paste", "paste0", "sprintf"

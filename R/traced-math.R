@@ -13,7 +13,9 @@ operator_stand_ins <- function() {
       if (!is.object(e1) && !is.object(e2)) {
         return(original(e1, e2))
       }
-      result <- if (is_arithmetic) core_arithmetic(recording$tape, name, e1, e2, FALSE)
+      result <- if (is_arithmetic) {
+        .Call(`_fisherlik_core_arithmetic`, recording$tape, name, e1, e2, FALSE)
+      }
       if (is.null(result)) operator(name, e1, e2) else result
     }
   })
@@ -78,7 +80,7 @@ Math.fisherlik_traced <- function(x, ...) {
     ratio <- log(conformed(x, size)) / log(conformed(..1, size))
     return(audited(with_attributes(ratio, first_attributes(list(x, ...))), name, list(x, ...)))
   }
-  result <- core_arithmetic(recording$tape, name, x, NULL, TRUE)
+  result <- .Call(`_fisherlik_core_arithmetic`, recording$tape, name, x, NULL, TRUE)
   if (!is.null(result)) {
     return(result)
   }

@@ -101,6 +101,7 @@ traced_determinant <- function(x, logarithm = TRUE) {
   result <- determinant(`attributes<-`(identity_like(x), list(dim = dim(x))), logarithm)
   parts <- eliminated(x)
   pivots <- moved(parts$factors, diag)
+  if (has_nan(pivots)) untraceable("the matrix is singular, or has NA")
   swaps <- sum(outer(parts$order, parts$order, ">") & upper.tri(diag(length(pivots))))
   modulus <- of_runs("sum", log(abs(pivots)))
   result$modulus <- with_attributes(if (logarithm) modulus else exp(modulus), attributes(result$modulus))
@@ -148,6 +149,7 @@ matrix_stand_ins <- function() {
     kronecker = traced_kronecker, `%x%` = traced_kronecker,
     `%o%` = function(X, Y) traced_outer(X, Y, `*`), # nolint: object_name_linter.
     isSymmetric = function(object, tol = 100 * .Machine$double.eps, ...) {
+      if (has_nan(object)) untraceable("the matrix has NA")
       isSymmetric(outline(object) * 0, ...) && isTRUE(
         of_runs("sum", abs(object - transposed(object))) <= tol * of_runs("sum", abs(object))
       )

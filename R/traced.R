@@ -3,7 +3,8 @@
 # and joining therefore use R's own functions on the slots. Slot 0 holds the number 0.
 #
 # It is an external pointer, so that code which cannot be traced fails and does not misread it. The
-# core does the usual steps by itself, and gives NULL for one that needs R's rules.
+# core does the usual steps by itself, and gives NULL for one that needs R's rules. The
+# commonest call it with no wrapper, because a loop's time is that of its R calls.
 
 # The `tape` that is being written, whether it is under `audit`, an error that the user's own
 # handler has `caught`, whether that `heeds_warnings`, the `slack` in R's own value, and for a
@@ -94,7 +95,7 @@ from_slots <- function(slots) {
 # Records an element-by-element operation on conformed operands. `datum` is one more, in which it
 # has no derivative. The result has no attributes.
 operate <- function(name, ..., datum = NULL, family = NULL) {
-  core_operate(recording$tape, name, list(...), datum, family)
+  .Call(`_fisherlik_core_operate`, recording$tape, name, list(...), datum, family)
 }
 
 numbers_of <- function(x) {
@@ -129,7 +130,7 @@ moved <- function(.value, .move, ...) {
 joined <- function(values) rearrange(unlist, values)
 
 #' @export
-length.fisherlik_traced <- function(x) core_length(x)
+length.fisherlik_traced <- function(x) .Call(`_fisherlik_core_length`, x)
 
 #' @export
 dim.fisherlik_traced <- function(x) core_attribute(x, "dim")
@@ -142,7 +143,7 @@ dimnames.fisherlik_traced <- function(x) core_attribute(x, "dimnames")
 
 #' @export
 `[.fisherlik_traced` <- function(x, i, ...) {
-  one <- if (nargs() == 2L && !missing(i)) core_pick(recording$tape, x, i)
+  one <- if (nargs() == 2L && !missing(i)) .Call(`_fisherlik_core_pick`, recording$tape, x, i)
   if (is.null(one)) from_slots(core_peek(recording$tape, x)[i, ...]) else one
 }
 
@@ -151,7 +152,9 @@ dimnames.fisherlik_traced <- function(x) core_attribute(x, "dimnames")
 
 #' @export
 `[<-.fisherlik_traced` <- function(x, i, ..., value) {
-  result <- if (nargs() == 3L && !missing(i)) core_put(recording$tape, x, i, value, TRUE)
+  result <- if (nargs() == 3L && !missing(i)) {
+    .Call(`_fisherlik_core_put`, recording$tape, x, i, value, TRUE)
+  }
   if (is.null(result)) result <- core_put(recording$tape, x, core_places(x)[i, ...], value, FALSE)
   if (is.null(result)) from_slots(`[<-`(outline(x), i, ..., value = slots_of(value))) else result
 }

@@ -28,8 +28,16 @@ call_with <- function(f, arguments) {
   suppressWarnings(eval(call, c(arguments, .loglik = f), baseenv()))
 }
 
-plain_terms <- function(likelihood, values) {
-  weighted(call_with(likelihood$f, arguments_at(likelihood, values)), likelihood$weights)
+plain_terms <- function(likelihood, values, often = FALSE) {
+  terms <- function() call_with(likelihood$f, arguments_at(likelihood, values))
+  weighted(if (often) terms() else uncompiled(terms()), likelihood$weights)
+}
+
+# Compiling a function takes as long as dozens of calls.
+uncompiled <- function(code) {
+  level <- compiler::enableJIT(0)
+  on.exit(compiler::enableJIT(level))
+  code
 }
 
 # A term of weight 0 may be anything.
@@ -59,17 +67,12 @@ tape_of <- function(values, f, latent = 0) {
   outer <- mget(c("tape", "caught", "slack"), recording, ifnotfound = list(NULL))
   tape <- core_tape(values, latent, recording$audit)
   list2env(list(tape = tape, caught = NULL, slack = 0), recording)
-  # Code that runs once is not worth compiling.
-  compiling <- compiler::enableJIT(0)
-  on.exit({
-    compiler::enableJIT(compiling)
-    list2env(outer, recording)
-  })
+  on.exit(list2env(outer, recording))
   reason <- NULL
   tryCatch(
     withCallingHandlers(
       {
-        result <- f(new_traced(seq_along(values)))
+        result <- uncompiled(f(new_traced(seq_along(values))))
         if (!is.null(recording$caught)) untraceable(recording$caught)
         attr(tape, "gives_density") <- core_tape_finish(tape, result, recording$slack)
         tape
@@ -99,8 +102,8 @@ check_logged <- function(tape, name) {
 }
 
 # Away from the start, an error in the function only means that the values are impossible.
-terms_or_nan <- function(likelihood, values) {
-  tryCatch(as.double(plain_terms(likelihood, values)), error = function(e) NaN)
+terms_or_nan <- function(likelihood, values, often = FALSE) {
+  tryCatch(as.double(plain_terms(likelihood, values, often)), error = function(e) NaN)
 }
 
 # The core asks for these: a row for each maximum, with its parameters and then its height.

@@ -32,19 +32,20 @@ plain <- list(
     }
     total
   }),
-  "four-variate Normal, 150 rows" = list(start = c(6, 3, 4, 1, numeric(10)), loglik = function(p) {
+  "four-variate Normal, 150 rows" = list(start = c(6, 3, 4, 1, 0, -1, 0.5, 0, numeric(6)), loglik = function(p) {
     root <- diag(exp(p[5:8]))
     root[lower.tri(root)] <- p[9:14]
+    covariance <- root %*% t(root)
     centred <- flowers - matrix(p[1:4], 150, 4, byrow = TRUE)
-    -150 * sum(p[5:8]) - sum((centred %*% solve(root %*% t(root))) * centred) / 2
+    -(150 * log(det(covariance)) + sum((centred %*% solve(covariance)) * centred)) / 2
   })
 )
 
+from_rtmb <- mget(getNamespaceExports("RTMB"), asNamespace("RTMB"), inherits = TRUE)
 by_rtmb <- function(loglik, start, random = NULL) {
-  overloads <- lapply(c("[<-" = "[<-", c = "c"), RTMB::ADoverload)
-  own <- mget(getNamespaceExports("RTMB"), asNamespace("RTMB"), inherits = TRUE)
-  environment(loglik) <- list2env(c(overloads, own), parent = environment(loglik))
-  model <- RTMB::MakeADFun(function(p) -loglik(p), start, random = random, silent = TRUE)
+  body(loglik) <- bquote(-.(body(loglik)))
+  environment(loglik) <- list2env(from_rtmb, parent = environment(loglik))
+  model <- RTMB::MakeADFun(loglik, start, random = random, silent = TRUE)
   found <- stats::nlminb(model$par, model$fn, model$gr)
   RTMB::sdreport(model, found$par)
   -found$objective

@@ -143,6 +143,19 @@ Diagnosis from_ridge(const Model& model, const Vector& start, const Ridge& ridge
   return rising;
 }
 
+// A walk may rise onto a level ridge and follow it to its end. That is no higher than where the
+// climb met it, near the start.
+bool is_level_with(const Model& model, const Vector& start, const Evaluation& end,
+                   const Ridge& ridge) {
+  if (ridge.end == Ridge::End::unbounded || (end.point - start).cwiseAbs().maxCoeff() > kTravelled)
+    return false;
+  for (Index k = 0; k < model.size(); ++k) {
+    if (has_no_effect(end, k) || model.box().touches(end.point, k)) return false;
+  }
+  return abs(rise(end, ridge.last)) < 10 * (end.noise + ridge.last.noise) &&
+         abs(Curvature(end, model.box()).least()) < kLevelCurvature;
+}
+
 // Follows coordinates uphill until one turns, or is shown not to.
 std::optional<Diagnosis> along_ridges(const Landscape& landscape, const Evaluation& end) {
   const Model& model = landscape.model();
@@ -161,6 +174,8 @@ std::optional<Diagnosis> along_ridges(const Landscape& landscape, const Evaluati
         endless ? rise(endless->last, ridge.last) / (1 + abs(ridge.last.value)) : kInfinity;
     if (lead > kSameEnd || (lead > -kSameEnd && endless->end == Ridge::End::level)) endless = ridge;
   }
+  if (endless && is_level_with(model, start, end, *endless))
+    return Diagnosis{Cause::level, loose_parameters(model, end), end};
   if (endless) return from_ridge(model, start, *endless);
   // A walk that was lost may have been crossing a plateau.
   for (const Evaluation& from : {furthest.value_or(end), end}) {

@@ -11,6 +11,11 @@ namespace {
 constexpr double kNearOpenBound = 10;
 constexpr double kFaded = 1e4;
 constexpr double kFurther = 8;
+// Where rounding grows toward the bound, as it does under a latent variable's spread, the bound is
+// stood in for where the slope and the rounding are least. That may be only this far out.
+constexpr double kNoisyNearBound = 2;
+constexpr double kNoisy = 1e-9;
+constexpr double kStepBack = 0.5;
 // A kink is looked for in each parameter in turn, at the cost of a fit for each.
 constexpr Index kMostForKinks = 10;
 constexpr Effort kOntoKink{1e-12, 30};
@@ -25,23 +30,34 @@ constexpr double kAcrossWall = 4 * kEpsilon;
 // This share of the way further, the function must have ended.
 constexpr double kPastWall = 1e-9;
 
+double stand_in_for_bound(const WrittenModel& model, Evaluation at, Index j) {
+  const Vector outward = std::copysign(1, at.point[j]) * Vector::Unit(model.size(), j);
+  const auto doubt = [j](const Evaluation& there) {
+    return there.finite() ? abs(there.gradient[j]) + there.noise : kInfinity;
+  };
+  const Evaluation further = model.at(at.point + kFurther * outward);
+  if (further.finite() && further.noise < 2 * at.noise) return further.point[j];
+  for (Evaluation back; doubt(back = model.at(at.point - kStepBack * outward)) < doubt(at);)
+    at = back;
+  return at.point[j];
+}
+
 }  // namespace
 
 std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution& failure) {
-  if (failure.stop != Stop::flat) return std::nullopt;
+  const bool noisy = !model.traced() && failure.at.noise > kNoisy;
+  if (failure.stop != Stop::flat && !(noisy && failure.stop == Stop::stalled)) return std::nullopt;
   Boxed held(model);
   std::vector<Index> ends;
   const Evaluation& at = failure.at;
   for (Index j = 0; j < model.size(); ++j) {
     const Link link = model.link(j);
     const bool faded = abs(at.gradient[j]) + abs(at.hessian(j, j)) < kFaded * at.noise;
-    if (!faded || abs(at.point[j]) < kNearOpenBound ||
+    if (!faded || abs(at.point[j]) < (noisy ? kNoisyNearBound : kNearOpenBound) ||
         !std::isfinite(link.to_user(at.point[j] * kInfinity)))
       continue;
     ends.push_back(j);
-    const Vector further =
-        at.point + std::copysign(kFurther, at.point[j]) * Vector::Unit(model.size(), j);
-    const double stand_in = model.at(further).finite() ? further[j] : at.point[j];
+    const double stand_in = stand_in_for_bound(model, at, j);
     held.confine(j, stand_in, stand_in);
   }
   if (ends.empty()) return std::nullopt;

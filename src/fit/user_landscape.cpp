@@ -31,6 +31,8 @@ constexpr double kOnFlatBound = 1e-5;
 // factor.
 constexpr std::array kProbes{1e-1, 1e-2, 1e-3, 1e-4};
 constexpr double kFallFactor = 3;
+constexpr double kFallOverNoise = 30;
+constexpr double kRidgeLike = 1e-4;
 
 class Negated : public Objective {
  public:
@@ -62,17 +64,23 @@ class GaussNewton : public Objective {
 // On a plateau, differences that reach its edge show a curvature that is not there.
 bool has_its_curvature(const WrittenModel& model, const Evaluation& peak) {
   const LocalModel local(peak, model.box());
+  const bool collinear = Curvature(peak, model.box()).least() < kRidgeLike;
   for (Index k = 0; local.whitener && k < local.whitener->cols(); ++k) {
     const auto fall = [&](double errors) {
       const Vector beside = local.moved(peak.point, local.whitener->col(k) * errors);
       return model.box().contains(beside) ? peak.value - model.value_at(beside) : kNaN;
     };
     const auto agrees = [&](double errors) {
+      if (errors * errors < kFallOverNoise * peak.noise && errors != kProbes.front()) return false;
       const double ratio = (fall(errors) + fall(-errors)) / (errors * errors);
       return std::isnan(ratio) ? errors == kProbes.back()
                                : ratio > 1 / kFallFactor && ratio < kFallFactor;
     };
-    if (std::none_of(kProbes.begin(), kProbes.end(), agrees)) return false;
+    const auto* first = std::find_if(kProbes.begin(), kProbes.end(), agrees);
+    if (first == kProbes.end()) return false;
+    // Along a curved ridge it falls as the fourth power, which may agree at one distance.
+    if (collinear && (first + 1 == kProbes.end() ? !agrees(*first * 4) : !agrees(*first / 4)))
+      return false;
   }
   return true;
 }

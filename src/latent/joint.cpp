@@ -42,13 +42,8 @@ Vector JointDensity::curvature() {
 }
 
 void JointDensity::clear_sweeps() {
-  for (Vector* slots : {&forward_, &seeds_}) {
-    slots->head(1 + inputs_).setZero();
-    for (const int place : replay_.live()) {
-      const Node& node = replay_.graph().nodes()[place];
-      slots->segment(node.first, node.size).setZero();
-    }
-  }
+  replay_.clear(forward_.data());
+  replay_.clear(seeds_.data());
 }
 
 void JointDensity::push_forward(const Node& node) {

@@ -35,11 +35,18 @@ Vector joined(const Vector& parameters, const Vector& latent) {
 }
 
 // The slope that is left at the mode is taken along with the determinant's, so it does no harm.
-Vector LatentMode::gradient() const {
-  const Vector slope = joint->gradient() + joint->slope_of_trace(factor.selected_inverse()) / 2;
+Evaluation LatentMode::with_gradient() const {
+  const Vector covariance = factor.selected_inverse();
+  const Vector slope = joint->gradient() + joint->slope_of_trace(covariance) / 2;
   const Index size = slope.size() - latent.size();
-  return slope.head(size) +
-         joint->bend_along(joined(Vector::Zero(size), solve(slope.tail(latent.size())))).head(size);
+  // As a spread goes to 0, the pivots are what is left of ever larger entries.
+  double cancelled = 0;
+  for (Index k = 0; k < latent.size(); ++k)
+    cancelled += diagonal[k] * covariance[joint->structure().pattern->diagonal(k)];
+  const Vector pull =
+      joint->bend_along(joined(Vector::Zero(size), solve(slope.tail(latent.size()))));
+  return {Vector(), value, slope.head(size) + pull.head(size), Matrix(),
+          noise + 2 * kEpsilon * cancelled};
 }
 
 Matrix LatentMode::motion() const {
@@ -65,12 +72,15 @@ std::optional<LatentMode> ModeFinder::find(const Vector& parameters, Vector late
   double damping = 0;
   std::shared_ptr<JointDensity> factored;
   std::optional<SparseFactor> factor;
+  Vector diagonal;
   for (int round = 0; round < kMostModeSteps && std::isfinite(value); ++round) {
     const LatentStructure& structure = joint_->structure();
     const double noise = joint_->expand();
     if (factored != joint_ || !structure.quadratic) {
       factored = joint_;
       const Vector entries = joint_->curvature();
+      diagonal = Vector::NullaryExpr(
+          latent.size(), [&](Index k) { return entries[structure.pattern->diagonal(k)]; });
       for (damping = 0; !(factor = factor_of(*structure.pattern, entries, damping));
            damping = larger(10 * damping, kLeastDamping)) {
         if (damping > kMostDamping || structure.quadratic) return std::nullopt;
@@ -85,7 +95,11 @@ std::optional<LatentMode> ModeFinder::find(const Vector& parameters, Vector late
         (gain < noise && length > previous / 2)) {
       if (damping > 0) return std::nullopt;
       const double volume = count * kLogRootTwoPi - factor->log_determinant() / 2;
-      return LatentMode{joint_, std::move(latent), std::move(*factor), value + gain / 2 + volume,
+      return LatentMode{joint_,
+                        std::move(latent),
+                        std::move(*factor),
+                        std::move(diagonal),
+                        value + gain / 2 + volume,
                         noise + 16 * kEpsilon * (abs(volume) + abs(value) + count) +
                             (structure.quadratic ? 0 : length)};
     }

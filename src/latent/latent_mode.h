@@ -11,6 +11,7 @@ struct LatentMode {
   std::shared_ptr<JointDensity> joint;
   Vector latent;
   SparseFactor factor;  // of minus the Hessian
+  Vector diagonal;      // of that, in the factor's order
   double value;         // of Laplace's approximation
   double noise;
 
@@ -18,8 +19,8 @@ struct LatentMode {
   Vector solve(const Vector& x) const {
     return joint->structure().as_written(factor.solve(joint->structure().in_order(x)));
   }
-  // The exact gradient of the approximation in the parameters.
-  Vector gradient() const;
+  // The approximation, with its exact gradient in the parameters.
+  Evaluation with_gradient() const;
   // How the mode moves with each parameter.
   Matrix motion() const;
 };

@@ -15,7 +15,8 @@ constexpr double kSlopeStep = 2e-4;
 constexpr double kSlopeCurvature = 1e-8;
 // The first step, as a share of a coordinate's size or of 1, and the longest in a log or a logit.
 constexpr double kFirstSlopeStep = 1e-5;
-constexpr double kLongestCurvedStep = 1e-3;
+constexpr double kLongestCurvedStep = 0.05;
+constexpr double kLongestPlainStep = 1e3;
 // A step that is further than this factor from what its own curvature suggests is taken again.
 constexpr double kStepTolerance = 10;
 constexpr double kMostStepChange = 1e3;
@@ -26,7 +27,9 @@ constexpr double kLongestSlopeAxis = 1e4;
 // In standard errors, how far the point may be from where the Hessian was taken: in a climb, and at
 // the answer.
 constexpr double kReachInClimb = 1e-3;
+constexpr double kReachByFirmness = 30;
 constexpr double kReachAtPeak = 3e-6;
+constexpr double kFadedSlope = 100;
 constexpr Effort kBySecants{1e-2, 100};
 constexpr Index kMostLatentRidges = 20;
 // In the log-likelihood.
@@ -89,8 +92,10 @@ LatentMode LatentModel::mode_of_fit(const Vector& maximum) const {
 Evaluation LatentModel::laplace_slope(const Vector& point, bool rough) const {
   const std::optional<LatentMode> mode = mode_at(point, rough);
   if (!mode) return {point};
-  return {point, mode->value, mode->gradient().cwiseProduct(slopes_at(point)), Matrix(),
-          mode->noise};
+  Evaluation here = mode->with_gradient();
+  here.point = point;
+  here.gradient.array() *= slopes_at(point).array();
+  return here;
 }
 
 // The Hessian times the step.
@@ -120,7 +125,7 @@ Matrix LatentModel::hessian_at(const Evaluation& here, bool central) const {
   const double aim = larger(kSlopeStep, smaller(std::cbrt(here.noise), 100 * kSlopeStep) / 10);
   for (Index k = 0; k < size(); ++k) {
     const double longest = link(k).shape == Link::Shape::identity
-                               ? larger(abs(here.point[k]), 1) / kLongestCurvedStep
+                               ? larger(abs(here.point[k]), 1) * kLongestPlainStep
                                : kLongestCurvedStep;
     for (int round = 0; round < kMostStepRounds; ++round) {
       const double step =
@@ -138,7 +143,10 @@ Matrix LatentModel::hessian_at(const Evaluation& here, bool central) const {
 Evaluation LatentModel::by_laplace(const Vector& point) const {
   Evaluation here = laplace_slope(point, false);
   if (!here.finite()) return {point};
-  if (errors_between(differenced_, point) < kReachInClimb) {
+  // Beside a curved ridge, the least curvature is as large as the distance from it.
+  const double distance = errors_between(differenced_, point);
+  if (distance < kReachInClimb &&
+      distance < kReachInClimb * kReachByFirmness * Curvature(differenced_, box()).least()) {
     here.hessian = differenced_.hessian;
     return here;
   }
@@ -161,10 +169,23 @@ Evaluation LatentModel::by_quadrature(const Vector& point, bool with_derivatives
   return with_link_bends(std::move(integral), point);
 }
 
+// Toward an open bound the curvature is lost in rounding. It is then given that of an asymptote.
+Evaluation LatentModel::with_faded_bounds(Evaluation at) const {
+  for (Index k = 0; at.finite() && k < size(); ++k) {
+    if (link(k).shape == Link::Shape::identity ||
+        abs(at.gradient[k]) + abs(at.hessian(k, k)) > kFadedSlope * at.noise)
+      continue;
+    at.hessian.row(k).setZero();
+    at.hessian.col(k).setZero();
+    at.hessian(k, k) = -2 * (abs(at.gradient[k]) + at.noise);
+  }
+  return at;
+}
+
 Evaluation LatentModel::at(const Vector& point) const {
   if (last_.point.size() == 0 || last_.point != point)
-    last_ =
-        integration_ == Integration::quadrature ? by_quadrature(point, true) : by_laplace(point);
+    last_ = with_faded_bounds(integration_ == Integration::quadrature ? by_quadrature(point, true)
+                                                                      : by_laplace(point));
   return last_;
 }
 
@@ -193,7 +214,7 @@ std::optional<Vector> LatentModel::approach(const Vector& start) const {
 }
 
 Evaluation LatentModel::steadied(Evaluation peak) const {
-  if (integration_ == Integration::quadrature) return peak;
+  if (integration_ == Integration::quadrature || !peak.finite()) return peak;
   const bool collinear = Curvature(peak, box()).least() < kCollinear;
   if (!collinear && errors_between(differenced_, peak.point) < kReachAtPeak) return peak;
   Evaluation here = laplace_slope(peak.point, false);
@@ -208,7 +229,7 @@ Evaluation LatentModel::steadied(Evaluation peak) const {
     here.hessian = congruent((along + along.transpose()) / 2, inverse(*axes));
   }
   if (!axes || !here.finite()) here.hessian = hessian_at(here, true);
-  return here.finite() ? last_ = differenced_ = here : peak;
+  return here.finite() ? last_ = with_faded_bounds(differenced_ = here) : peak;
 }
 
 void LatentModel::confirm(const Vector& point, bool height_only) const {

@@ -40,6 +40,7 @@ class LatentModel : public WrittenModel {
   Evaluation laplace_slope(const Vector& point, bool rough) const;
   Vector change_in_slope(const Evaluation& here, const Vector& step, bool central) const;
   Matrix hessian_at(const Evaluation& here, bool central) const;
+  Evaluation with_faded_bounds(Evaluation at) const;
   Evaluation by_laplace(const Vector& point) const;
   Evaluation by_quadrature(const Vector& point, bool with_derivatives) const;
 

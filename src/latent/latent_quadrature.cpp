@@ -16,6 +16,7 @@ constexpr double kGainOfRule = 1.3;
 constexpr double kSettledError = 1e-7;
 // With so much less than that, the next integral begins with a smaller rule.
 constexpr double kAmpleMargin = 1e-4;
+constexpr double kMagnified = 300;
 constexpr double kNoShare = 1e-14;
 
 }  // namespace
@@ -109,8 +110,15 @@ Evaluation LatentQuadrature::integrate(const Vector& parameters, const LatentMod
     if (!(error_ > settled) || branched_ || !has_room(rule_ + 1)) break;
   }
   if (error_ < kAmpleMargin * settled && rule_ > 1) --rule_;
-  return {
-      Vector(), logs.sum() + replay_.terms().tail(1)[0], {}, {}, smaller(error_, 1) + mode.noise};
+  // A node is placed only to the last digit of its variable, and the moments magnify that.
+  const double placing =
+      kMagnified * kEpsilon *
+      mode.joint->structure().in_order(mode.latent).cwiseAbs().dot(mode.diagonal.cwiseSqrt());
+  return {Vector(),
+          logs.sum() + replay_.terms().tail(1)[0],
+          {},
+          {},
+          smaller(error_, 1) + mode.noise + placing};
 }
 
 Matrix LatentQuadrature::leaf_scores(const Vector& weights, const Vector& units,

@@ -62,10 +62,11 @@ RowFunction row_function_of(SEXP specification) {
 
 UserFunction function_of(SEXP likelihood, Tracing tracing) {
   UserFunction function;
-  function.terms = [likelihood, call = in_r("terms_or_nan")](const Vector& values) {
-    return vector_from(call(likelihood, to_r(values)));
+  const bool untraced = tracing == Tracing::off || Rf_isNull(field(likelihood, "untraced")) == 0;
+  function.terms = [likelihood, untraced, call = in_r("terms_or_nan")](const Vector& values) {
+    return vector_from(call(likelihood, to_r(values), untraced));
   };
-  if (tracing == Tracing::off || Rf_isNull(field(likelihood, "untraced")) == 0) return function;
+  if (untraced) return function;
   function.record = [likelihood](const Vector& values) {
     return taken_from(Rcpp::RObject(in_r("record_tape")(likelihood, to_r(values))));
   };

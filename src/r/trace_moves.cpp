@@ -50,7 +50,7 @@ SEXP core_length(SEXP x) { return Rf_ScalarInteger(static_cast<int>(length_of(x)
 
 SEXP core_attribute(SEXP x, SEXP name) { return Rf_getAttrib(store_of(x), name); }
 
-SEXP core_places(SEXP x) { return places_in(x); }
+SEXP core_places(SEXP x) { return is_traced(x) ? places_in(x) : R_NilValue; }
 
 // Its slots, for R to index at once.
 SEXP core_peek(SEXP handle, SEXP x) {

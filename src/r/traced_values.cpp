@@ -49,7 +49,10 @@ SEXP traced_class() {
 
 }  // namespace
 
-bool is_traced(SEXP x) { return TYPEOF(x) == EXTPTRSXP && Rf_inherits(x, "fisherlik_traced") != 0; }
+bool is_traced(SEXP x) {
+  return TYPEOF(x) == EXTPTRSXP && (Rf_getAttrib(x, R_ClassSymbol) == traced_class() ||
+                                    Rf_inherits(x, "fisherlik_traced") != 0);
+}
 
 R_xlen_t length_of(SEXP x) {
   if (TYPEOF(x) != EXTPTRSXP) return Rf_xlength(x);
@@ -58,6 +61,7 @@ R_xlen_t length_of(SEXP x) {
 }
 
 SEXP store_of(SEXP x) {
+  if (TYPEOF(x) != EXTPTRSXP) return x;
   if (is_superseded(x)) restore(x);
   return R_ExternalPtrProtected(x);
 }
@@ -138,6 +142,7 @@ SEXP Recording::traced(const Slots& slots) const {
 }
 
 void Recording::check_own(SEXP x) const {
+  if (!is_traced(x)) throw bad_input("it copies the class of a parameter");
   if (reinterpret_cast<std::uintptr_t>(R_ExternalPtrAddr(x)) != serial_)
     throw bad_input("it keeps values between calls");
 }

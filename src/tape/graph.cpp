@@ -76,6 +76,8 @@ Span Graph::add(Node node, double size) {
     densities = densities && operand.density;
   });
   node.density = densities;
+  for (int a = 0; a < node.arity; ++a)
+    node.argument_variables[a] = node_of(node.arguments[a].first).variables;
   if (node.kind == Kind::elementwise) {
     node.density = is_density(*this, node);
     node.exponential = node.operation == operations().exp ||

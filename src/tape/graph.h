@@ -46,8 +46,9 @@ struct Node {
   std::uint8_t arity = 0;
   std::uint8_t inputs = 0;     // those that its values depend on
   std::uint8_t variables = 0;  // those in which it has derivatives
-  bool exponential = false;    // whether it is built of exponentials, and so may underflow
-  bool density = false;        // whether it is a density or a mixture of them, and not a log
+  std::array<std::uint8_t, 3> argument_variables{};
+  bool exponential = false;  // whether it is built of exponentials, and so may underflow
+  bool density = false;      // whether it is a density or a mixture of them, and not a log
   Slot first = 0;
   Slot size = 0;
   int detail = -1;  // the place of its lists or its function, or the rows of a product

@@ -3,6 +3,13 @@
 #include "base/threads.h"
 
 namespace fisherlik {
+namespace {
+
+constexpr Slot kWorthClearingInThreads = 200000;
+
+double finite_size(double x) { return abs(x) < kInfinity ? abs(x) : 0; }
+
+}  // namespace
 
 Replay::Replay(Graph graph, bool with_guards)
     : graph_(std::move(graph)), parts_(graph_.nodes().size()), adjoints_(graph_.slots()) {
@@ -17,7 +24,13 @@ Replay::Replay(Graph graph, bool with_guards)
       continue;
     }
     computed_.push_back(place);
-    if (by_result[place]) live_.push_back(place);
+    if (by_result[place]) {
+      live_.push_back(place);
+      // A short gap costs less to clear than to skip.
+      if (runs_.empty() || node.first > runs_.back().first + runs_.back().size + kFewForVectors)
+        runs_.push_back({node.first, 0});
+      runs_.back().size = node.first + node.size - runs_.back().first;
+    }
     // Adjoints of what does not vary are written to, and never read.
     if (!node.has_lists()) continue;
     for (const Slot slot : graph_.lists_of(node).slots) adjoints_[slot] = 0;
@@ -122,16 +135,20 @@ void Replay::pass_back(double* seeds) const {
   }
 }
 
+void Replay::clear(double* slots) const {
+  std::fill_n(slots, 1 + graph_.inputs(kParameters).size + graph_.inputs(kLatent).size, 0.0);
+  for (const Span run : runs_) {
+    const auto fill = [&](std::size_t, std::size_t first, std::size_t last) {
+      std::fill(slots + run.first + first, slots + run.first + last, 0.0);
+    };
+    run.size < kWorthClearingInThreads ? fill(0, 0, run.size) : over_rows(run.size, fill);
+  }
+}
+
 double Replay::pull_back(const double* weights) {
   run(true);
   double* adjoints = adjoints_.data();
-  std::fill_n(adjoints, 1 + graph_.inputs(kParameters).size + graph_.inputs(kLatent).size, 0.0);
-  for (const int place : live_) {
-    const Node& node = graph_.nodes()[place];
-    over_rows(node.size, [&](std::size_t, std::size_t first, std::size_t last) {
-      std::fill(adjoints + node.first + first, adjoints + node.first + last, 0.0);
-    });
-  }
+  clear(adjoints);
   const Span result = graph_.result();
   for (Slot row = 0; row < result.size; ++row)
     adjoints[result[row]] = weights != nullptr ? weights[row] : 1;
@@ -139,14 +156,20 @@ double Replay::pull_back(const double* weights) {
   for (auto place = live_.rbegin(); place != live_.rend(); ++place) {
     const Node& node = graph_.nodes()[*place];
     if (node.variables == 0 || node.kind == Node::Kind::input) continue;
+    if (node.size == 1 && node.kind == Node::Kind::elementwise) {
+      const double own = adjoints[node.first];
+      for (int a = 0; a < node.arity; ++a) {
+        if (varies(node, a))
+          adjoints[node.arguments[a].first] += strict_times(own, partial(node, a)[0]);
+      }
+      sizes += finite_size(own * values()[node.first]);
+      continue;
+    }
     pass_through(node, adjoints);
     if (node.has_lists() && graph_.lists_of(node).starts.empty()) continue;
     const double* own = adjoints + node.first;
     const double* value = values() + node.first;
-    sizes += sum_of(node.size, [=](std::size_t row) {
-      const double size = abs(own[row] * value[row]);
-      return size < kInfinity ? size : 0;
-    });
+    sizes += sum_of(node.size, [=](std::size_t row) { return finite_size(own[row] * value[row]); });
   }
   return 2 * kEpsilon * sizes;
 }

@@ -31,9 +31,12 @@ class Replay {
   // The same sweep for any `seeds`, with one for each slot.
   void pass_back(double* seeds) const;
 
+  // Puts 0 in the slots of the inputs and the live nodes.
+  void clear(double* slots) const;
+
   // Whether an argument has derivatives.
   bool varies(const Node& node, int a, unsigned inputs = kParameters | kLatent) const {
-    return (graph_.node_of(node.arguments[a].first).variables & inputs) != 0;
+    return (node.argument_variables[a] & inputs) != 0;
   }
   bool is_curved(const Node& node, int a, int b, unsigned inputs) const {
     const bool bends = node.kind == Node::Kind::product ? a != b
@@ -146,6 +149,7 @@ class Replay {
   Graph graph_;
   std::vector<int> live_;
   std::vector<int> computed_;  // those, and what the guards need
+  std::vector<Span> runs_;     // of slots, which cover the live nodes
   std::vector<Parts> parts_;
   Vector partials_;
   Vector adjoints_;

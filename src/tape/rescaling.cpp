@@ -175,8 +175,20 @@ class Rescaler {
     return apply(operation, {a ? *a : to_.constant(neutral), *b});
   }
 
+  // The log of such a factor joins the exponent, so that a product over groups is a sum.
+  bool is_positive_and_latent(const std::optional<Span>& factor) {
+    return factor && (to_.node_of(factor->first).inputs & kLatent) != 0 &&
+           (Eigen::Map<const Vector>(to_.values_so_far() + factor->first, factor->size).array() > 0)
+               .all();
+  }
+
   // Factors that met many others would leave the range too, so their size joins the exponent.
-  Form multiplied(const Form& a, const Form& b, bool divide) {
+  Form multiplied(Form a, Form b, bool divide) {
+    for (Form* x : {&a, &b}) {
+      if (is_positive_and_latent(x->factor))
+        *x = {std::nullopt,
+              joined(known_.plus, x->exponent, apply(known_.log, {factor_of(*x)}), 0)};
+    }
     Form x{joined(divide ? known_.divide : known_.times, a.factor, b.factor, 1),
            joined(divide ? known_.minus : known_.plus, a.exponent, b.exponent, 0)};
     if (!a.factor || !b.factor) return x;

@@ -190,6 +190,24 @@ void Slopes::compute_by_links(const Node& node) {
   keep_finite(head.values, count);
 }
 
+// The steps of a loop.
+void Slopes::compute_single(const Node& node, const Entry& own) {
+  const Row out = row_at(own, 0, 1);
+  bool first = true;
+  for (int a = 0; a < node.arity; ++a) {
+    const Row in = row(node.arguments[a].first);
+    if (in.size == 0 || !replay_.varies(node, a)) continue;
+    const double slope = replay_.partial(node, a)[0];
+    const bool whole = in.size == out.size;
+    for (int k = 0; first && k < out.size; ++k) out.values[k] = whole ? slope * in[k] : 0;
+    if (!std::exchange(first, false) || !whole)
+      match(in, out, [&](int from, int to) { out.values[to] += slope * in[from]; });
+  }
+  for (int k = 0; k < out.size; ++k) {
+    if (first || !std::isfinite(out.values[k])) out.values[k] = 0;
+  }
+}
+
 void Slopes::compute_by_columns(const Node& node) {
   const Row out = row(node.first);
   over_rows(node.size, [&](std::size_t, std::size_t first, std::size_t last) {
@@ -234,6 +252,8 @@ void Slopes::compute(const Vector& units, unsigned changed) {
     const bool whole = node.size >= kFewForVectors && is_columns(node.span());
     if (node.kind == Node::Kind::input) {
       std::copy_n(units.data(), node.size, row(node.first).values);
+    } else if (node.size == 1 && node.kind == Node::Kind::elementwise && node.variables != 0) {
+      compute_single(node, layouts_[place].shared);
     } else if (whole && node.kind == Node::Kind::elementwise && shares_inputs(node)) {
       compute_by_columns(node);
     } else if (whole && replay_.is_whole_product(node)) {

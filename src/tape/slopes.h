@@ -91,6 +91,7 @@ class Slopes {
   bool shares_inputs(const Node& node) const;
   void plan(int place, bool with_numbers, Union& inputs);
   void compute_by_links(const Node& node);
+  void compute_single(const Node& node, const Entry& own);
   void compute_by_columns(const Node& node);
   void compute_product(const Node& node);
 

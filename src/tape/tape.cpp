@@ -9,7 +9,7 @@ namespace {
 
 // Second derivatives of a ratio go as the cube of such a number.
 constexpr double kLeastInRange = 1e-90;
-constexpr double kCostOfNode = 60;
+constexpr double kCostOfNode = 250;
 constexpr double kCostOfSlot = 6;
 
 }  // namespace

@@ -30,6 +30,33 @@ awkward_leaves <- alist(
   ts(6:1 / 2), ts(c(1, 3, 2), start = 3), as.table(matrix(1:2)), c(x = 0.5, y = 4), numeric()
 )
 
+# Any operand, as a square matrix, a positive definite one, or a chance.
+square_of <- quote(matrix(c(u, v, 0.7, -0.2, 1.1, 0.4, -0.9, 2, 0.3)[1:9], 3))
+definite_of <- bquote(crossprod(.(square_of)) + diag(3))
+
+matrix_forms <- lapply(
+  alist(
+    solve(m + diag(4, 3)), solve(s, w[1] + 1:3), solve(s, cbind(a = 1:3, b = w[1])), chol(s),
+    chol2inv(chol(s)), det(m), det(s), determinant(s)$modulus, determinant(m + diag(3))$sign,
+    determinant(s, FALSE)$modulus, backsolve(s, m), backsolve(s, 1:3, transpose = TRUE),
+    forwardsolve(s, m[, 1]), backsolve(s, m, 2, FALSE), m %*% s, tcrossprod(m, s), diag(m),
+    `diag<-`(m, w[1]), `[<-`(m, lower.tri(m), value = w[1]), `[<-`(m, 2, , value = w[1]),
+    isSymmetric(m), isSymmetric(s), cov2cor(s), mahalanobis(m, 1:3, s), sweep(m, 2, w[1] + 1:3, "*"),
+    scale(m, w[1] + 1:3, FALSE), proportions(s, 1), prop.table(s), marginSums(m, 2),
+    aperm(array(m, c(3, 1, 3))), rowSums(array(m, c(3, 1, 3)), dims = 2),
+    rowsum(m, c("b", "a", "b")), rowsum(m[, 1], c(3, 1, 3), FALSE, TRUE),
+    tapply(m, rep(1:3, 3), sum), tapply(m, list(row(m) > 1, col(m) > row(m)), function(z) z[1]^2),
+    tapply(m, factor(rep(c(1, 3, NA), 3), 1:3), max, default = 0), ave(c(m), rep(1:3, 3)),
+    ave(c(m), col(m), FUN = cumsum), ave(m[1, ], c(1, NA, 1), FUN = prod),
+    apply(m, 2, max), apply(m, 1, prod, na.rm = TRUE), apply(m, 1, cumsum), apply(m, 2, "min"),
+    filter(c(m), w[1] * c(0.5, 0.2)), filter(c(m), 1:3, sides = 1), filter(c(m), 1:3, circular = TRUE),
+    filter(c(m), c(w[1], 0.1), "recursive"), filter(1:4, 0.5, "r", init = u[1]), embed(c(m), 2),
+    split(c(m), 1:3)[[2]], dmultinom(c(2, 0, 1), prob = diag(s)),
+    diag(25)[, 25:1] %*% rep_len(m, 25), t(rep_len(m, 25)) %*% diag(1:25)
+  ),
+  function(form) do.call(substitute, list(form, list(m = square_of, s = definite_of)))
+)
+
 traced_forms <- local({
   call_of <- function(names, ...) lapply(names, function(name) as.call(list(as.name(name), ...)))
   one <- c(
@@ -43,20 +70,27 @@ traced_forms <- local({
     "colMeans", "crossprod", "is.finite", "is.infinite", "is.na", "anyNA", "is.numeric",
     "is.matrix",
     "is.array", "is.ts", "is.atomic", "is.vector", "frequency", "time", "qlogis", "logit",
-    "anti.logit", "standard.logistic.pdf", "length", "try", "ts"
+    "anti.logit", "standard.logistic.pdf", "length", "try", "ts", "digamma", "trigamma", "factorial",
+    "tcrossprod", "diag", "toeplitz", "range", "sd", "var", "sort", "order", "which.max", "which.min",
+    "head", "tail", "as.array", "as.ts", "unclass", "qnorm", "as.integer"
   )
   two <- c(
     "+", "-", "*", "/", "^", "%%", "%/%", "<", ">", "<=", ">=", "==", "!=", "&", "|", "%*%", "log",
     "lbeta", "beta", "lchoose", "c", "cbind", "rbind", "append", "sum", "prod", "max", "min",
     "pmin",
-    "pmax", "outer", "crossprod", "identical",
+    "pmax", "outer", "crossprod", "identical", "tcrossprod", "kronecker", "%x%", "%o%", "atan2", "choose",
+    "weighted.mean", "qexp", "qt", "dchisq", "pchisq", "qchisq",
     paste0(c("d", "p"), rep(c("exp", "t", "pois", "geom"), each = 2))
   )
   three <- paste0(c("d", "p"), rep(
     c("norm", "logis", "cauchy", "lnorm", "weibull", "unif", "gamma", "beta", "binom", "nbinom"),
     each = 2
   ))
+  quantiles <- paste0("q", c("norm", "logis", "cauchy", "lnorm", "weibull", "unif", "gamma", "beta"))
   c(
+    matrix_forms, call_of(quantiles, quote(u), quote(v), quote(w)),
+    call_of(quantiles, quote(plogis(u)), 0.4, quote(exp(v)), lower.tail = FALSE),
+    call_of(quantiles, quote(-exp(u)), 0.4, 2, log.p = TRUE),
     call_of(one, quote(u)), call_of(two, quote(u), quote(v)),
     call_of(three, quote(u), quote(v), quote(w)),
     call_of(c("sum", "prod", "max", "mean", "rowSums", "colMeans", "pmin"), quote(u), na.rm = TRUE),
@@ -86,7 +120,12 @@ traced_forms <- local({
       inherits(u, "ts"), is.double(u + 0), nchar(mode(u + 0)), nchar(typeof(u + 0)),
       isTRUE(all.equal(u, v)),
       nchar(paste(u)), nchar(paste0(u)), nchar(format(u)), nchar(as.character(u)),
-      nchar(sprintf("%f", u + 0))
+      nchar(sprintf("%f", u + 0)), besselI(u, 1), besselK(u, 1.5, TRUE), length(oldClass(u)), rep.int(u, 2), diag(u, 2),
+      `length<-`(u, 4), `attr<-`(u, "dim", length(u)), `attributes<-`(u, NULL), `class<-`(u, NULL),
+      `storage.mode<-`(u, "double"), structure(u, names = NULL), seq(u[1], v[1], length.out = 3),
+      do.call("rbind", list(u, v)), (u > 0.4) * v, v * (u < w | u > 2), c(list(u), v)[[2]],
+      unlist(list(list(u, 1), v)), Reduce(`+`, list(u, v)), Reduce(`*`, u, accumulate = TRUE),
+      Vectorize(function(a) a^2)(u), integrate(function(x) dnorm(x, atan(u[1])), 0, Inf)$value * 0
     )
   )
 })
@@ -97,4 +136,22 @@ random_traced_call <- function(depth) {
   }
   operands <- lapply(c(u = depth, v = sample(depth, 1), w = 1) - 1, random_traced_call)
   do.call(substitute, list(sample(traced_forms, 1)[[1]], operands))
+}
+
+# Each function is added to a concave one, so that the sum has a maximum near the start. The fit
+# must be traced, and must agree with R's own arithmetic, differenced here.
+expect_traced <- function(f) {
+  loglik <- function(a, b) c(f(a, b), -2000 * ((a - 0.6)^2 + sum((b - c(1.3, 2.1))^2)))
+  fit <- fit_mle(loglik, list(a = 0.6, b = c(1.3, 2.1)))
+  expect_null(fit$likelihood$untraced, label = deparse1(body(f)))
+  total <- function(p) sum(loglik(p[1], p[2:3]))
+  at <- unname(coef(fit))
+  slope <- sapply(
+    1:3, function(j) (total(at + 1e-6 * (1:3 == j)) - total(at - 1e-6 * (1:3 == j))) / 2e-6
+  )
+  expect_digits(logLik(fit), total(at), 11, floor = 1)
+  expect_lt(max(abs(slope)), 1e-6)
+  expect_lt(
+    max(abs(information(fit) + optimHess(at, total, control = list(ndeps = rep(1e-4, 3))))), 1e-4
+  )
 }

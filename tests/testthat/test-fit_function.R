@@ -175,3 +175,30 @@ test_that("a written negative binomial is fitted up to its Poisson limit, and on
     expect_identical(mle_status(fit) == "boundary", mean((y - mean(y))^2) <= mean(y))
   }
 })
+
+test_that("weights are repeated terms, traced or not", {
+  x <- c(0.4, 1.7, 2.5, 0.9, -1)
+  times <- c(3, 1, 2, 4, 0)
+  repeated <- fit_mle(rep(x, times), "gamma")
+  for (seen in list(identity, Re)) {
+    f <- function(shape, rate) dgamma(x, seen(shape), rate, log = TRUE)
+    fit <- fit_mle(f, list(shape = 1, rate = 1), data.frame(x, n = times), lower = 0, weights = n)
+    expect_digits(c(coef(fit), logLik(fit), BIC(fit)), c(coef(repeated), logLik(repeated), BIC(repeated)), 8)
+    expect_digits(vcov(fit, type = "sandwich"), vcov(repeated, type = "sandwich"), 6)
+  }
+  surveyed <- update(fit, weights = times / 7, weight_type = "sampling")
+  reference <- fit_mle(abs(x), "gamma", weights = times / 7, weight_type = "sampling")
+  expect_digits(c(vcov(surveyed), confint(surveyed)), c(vcov(reference), confint(reference)), 5)
+  expect_bad_input(update(fit, weights = times / 7), "weight_type")
+  expect_bad_input(update(fit, weights = 1:2), "5 terms")
+  expect_bad_input(update(fit, weights = c(1, NA, 1, 1, 0)), "is NA")
+})
+
+test_that("the parameters may come as one list", {
+  f <- function(p, dist, speed) with(p, dnorm(dist, b[1] + b[2] * speed, s, log = TRUE))
+  fit <- fit_mle(f, list(b = c(0, 1), s = 9), cars, lower = c(s = 0))
+  expect_null(fit$likelihood$untraced)
+  expect_digits(coef(fit)[1:2], coef(lm(dist ~ speed, cars)), 9)
+  expect_digits(std_errors(update(fit, fixed = list(s = 2))), 2 * sqrt(diag(solve(crossprod(cbind(1, cars$speed))))), 9)
+  expect_digits(coef(update(fit, fixed = list(b1 = 0)))[1], coef(lm(dist ~ 0 + speed, cars)), 9)
+})

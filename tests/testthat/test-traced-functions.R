@@ -2,7 +2,8 @@
 
 test_that("the random calls draw on every stand-in", {
   expect_setequal(
-    setdiff(names(stand_in_table()$originals), unlist(lapply(traced_forms, all.names))), character()
+    setdiff(names(stand_in_table()$originals), unlist(lapply(traced_forms, all.names))),
+    c(".C", ".Fortran", ".Call", ".External")
   )
 })
 

@@ -1,21 +1,3 @@
-# Each function is added to a concave one, so that the sum has a maximum near the start. The fit
-# must be traced, and must agree with R's own arithmetic, differenced here.
-expect_traced <- function(f) {
-  loglik <- function(a, b) c(f(a, b), -2000 * ((a - 0.6)^2 + sum((b - c(1.3, 2.1))^2)))
-  fit <- fit_mle(loglik, list(a = 0.6, b = c(1.3, 2.1)))
-  expect_null(fit$likelihood$untraced, label = deparse1(body(f)))
-  total <- function(p) sum(loglik(p[1], p[2:3]))
-  at <- unname(coef(fit))
-  slope <- sapply(
-    1:3, function(j) (total(at + 1e-6 * (1:3 == j)) - total(at - 1e-6 * (1:3 == j))) / 2e-6
-  )
-  expect_digits(logLik(fit), total(at), 11, floor = 1)
-  expect_lt(max(abs(slope)), 1e-6)
-  expect_lt(
-    max(abs(information(fit) + optimHess(at, total, control = list(ndeps = rep(1e-4, 3))))), 1e-4
-  )
-}
-
 y <- c(0.4, 1.7, 2.5, 0.9)
 k <- c(0, 3, 1, 2)
 

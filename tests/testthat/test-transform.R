@@ -77,3 +77,19 @@ test_that("estimates from outside the expression are not taken for known constan
   expect_bad_input(transform(fit, at_ten = estimates[1] + 10 * speed), "keeping the backticks")
   expect_bad_input(transform(fit, twice = 2 * slope), "`slope` as a known constant")
 })
+
+test_that("a vector gives each element's own error and limits, and sees the data", {
+  f <- function(a, b) dnorm(dist, a + b * speed, 15, log = TRUE)
+  fit <- fit_mle(f, list(a = 0, b = 1), cars)
+  design <- cbind(1, cars$speed)
+  covariance <- 225 * design %*% solve(crossprod(design), t(design))
+  line <- transform(fit, twice = 2 * b * c(up = 1, down = -1), mean = a + b * speed)
+  expect_identical(names(coef(line))[1:3], c("twice.up", "twice.down", "mean1"))
+  expect_digits(vcov(line)[-(1:2), -(1:2)], covariance, 7)
+  limits <- fitted(lm(dist ~ speed, cars)) + outer(sqrt(diag(covariance)), qnorm(c(0.025, 0.975)))
+  expect_digits(confint(line, c(52, 2, 3)), rbind(limits[50, ], -2 * rev(confint(fit, "b")), limits[1, ]), 7)
+  expect_output(print(line), "42 more")
+
+  speed <- 10
+  expect_length(coef(transform(fit, a + b * speed)), 1)
+})
