@@ -385,6 +385,10 @@ core_trace_elimination <- function(handle, square, rows) {
     .Call(`_fisherlik_core_trace_elimination`, handle, square, rows)
 }
 
+core_trace_hosted <- function(handle, x, values_of, size) {
+    .Call(`_fisherlik_core_trace_hosted`, handle, x, values_of, size)
+}
+
 core_latent_errors <- function(fit, handle, with_covariances) {
     .Call(`_fisherlik_core_latent_errors`, fit, handle, with_covariances)
 }

@@ -12,10 +12,11 @@
 #' * **Summaries:** `sum()`, `mean()`, `prod()`, `min()`, `max()`, `sd()`, `rowSums()`, `colMeans()`,
 #'   `rowsum()`, `tapply()`, `ave()` and `apply()`, also with `na.rm`.
 #' * **Matrices:** `%*%`, also with the Matrix package's; `crossprod()`, `outer()`, `kronecker()`,
-#'   `solve()`, `chol()`, `chol2inv()`, `backsolve()`, `det()`, `determinant()`, `mahalanobis()`, and
-#'   `expm()` of Matrix or expm. Not `eigen()`, `svd()` or `qr()`.
+#'   `solve()`, `chol()`, `chol2inv()`, `backsolve()`, `det()`, `determinant()`, `mahalanobis()`,
+#'   `lm.fit()`, and `expm()` of Matrix or expm. `eigen()` is traced if its values are real and distinct.
+#'   Otherwise it and `polyroot()` may only decide a branch. Not `svd()` or `qr()`.
 #' * **Distributions:** `d*` and `p*` for binom, geom, nbinom and pois; `q*` too for beta, cauchy, chisq,
-#'   exp, gamma, lnorm, logis, norm, t, unif and weibull; `dmultinom()`; and the five functions around
+#'   exp, gamma, lnorm, logis, norm, t, unif and weibull; `dmultinom()`; `mvtnorm::pmvnorm()` in two dimensions; and the five functions around
 #'   [logit()]. Counts must be data, and `pbinom()` takes one `size`.
 #' * **`integrate()`**, whose limits may be parameters too.
 #' * **Code:** your own helpers, loops, branches, `sapply()`, `Reduce()` and `do.call()`; and another
@@ -23,7 +24,8 @@
 #'   the parameters out of data frames.
 #'
 #' A loop is recorded in time and memory proportional to its length. When an `if` changes its answer
-#' the function is recorded again. A comparison in `ifelse()`, or as a factor, needs no new record.
+#' the function is recorded again. A comparison in `ifelse()`, as a factor, or in `x[x < 0] <- 0`
+#' needs no new record.
 #' The log of a density, of a product of densities or of a mixture does not underflow.
 #'
 #' The record is compared with a plain call of the function at the start, at the answer and at each
@@ -32,8 +34,8 @@
 #' digits, and R's must agree to four: give it `abs.tol = 0` if its value is small.
 #'
 #' Where the two differ, the function itself is used, with finite differences, which take about as
-#' many calls as [optim()] does. So it is for code that cannot be traced, for numbers of a class other
-#' than `ts`, `table` or `dist`, and for a record of over 5,000,000 operations or 4 GB. `summary()` says
+#' many calls as [optim()] does. So it is for code that cannot be traced, for numbers of a class
+#' with arithmetic of its own (`ts` is traced), and for a record of over 5,000,000 operations or 4 GB. `summary()` says
 #' which was used, and which call stopped the record.
 #'
 #' @section The search:
@@ -107,7 +109,7 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
 
   first_tape <- if (is.null(likelihood$untraced)) tape
   found <- core_fit_user(list(likelihood = likelihood, tape = first_tape), starts)
-  likelihood$untraced <- or_else(likelihood$untraced, found$untraced)
+  if (!is.null(found$untraced)) likelihood$untraced <- or_else(attr(tape, "slopeless"), found$untraced)
   found$untraced <- NULL
 
   if (found$status == "boundary" && all(is.na(found$std_error))) warn_if_negated(likelihood)

@@ -167,9 +167,3 @@ latent_note <- function(fit) {
     laplace = laplace_note(fit, core_latent_laplace_error(fit))
   )
 }
-
-#' @export
-slow_to_profile.fisherlik_latent <- function(fit) {
-  nodes <- if (fit$integration == "quadrature") 20 else length(fit$point)
-  NextMethod() || length(fit$modes) * length(fit$point) * nodes > 2000
-}

@@ -40,7 +40,14 @@ slow_to_profile.fisherlik_sample <- function(fit) !is.null(fit[["source"]])
 
 #' @export
 slow_to_profile.fisherlik_written <- function(fit) {
-  length(fit$point) > if (is.null(fit$likelihood$untraced)) 20 else 5
+  size <- length(fit$point)
+  if (is.null(fit$likelihood$untraced)) {
+    return(size > 20 || isTRUE(2 * size * fit$seconds_for_limit > 2))
+  }
+  # Only a call can say how long the function takes.
+  started <- Sys.time()
+  terms_or_nan(fit$likelihood, fit$coefficients, often = TRUE)
+  size > 5 || 60 * size^2 * (size + 1) * difftime(Sys.time(), started, units = "secs") > 5
 }
 
 #' @export

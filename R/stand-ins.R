@@ -14,7 +14,8 @@ stand_in_table <- local({
       makers <- function(traced, make) {
         Map(function(name, one) function(original) make(name, original, one), names(traced), traced)
       }
-      always <- c(operator_stand_ins(), container_stand_ins(), integrate = traced_integrate)
+      always <- c(operator_stand_ins(), container_stand_ins(), complex_stand_ins(),
+        integrate = traced_integrate)
       makes <- c(
         makers(by_element, elementwise_stand_in),
         makers(c(vector_stand_ins(), matrix_stand_ins(), group_stand_ins()), stand_in),
@@ -93,6 +94,9 @@ traceable <- function(f, name, search = TRUE) {
   }
   home <- environment(f)
   foreign <- isNamespace(home) && !getNamespaceName(home) %in% own_packages
+  if (foreign && name == "pmvnorm" && getNamespaceName(home) == "mvtnorm") {
+    return(stand_in(name, f, traced_pmvnorm))
+  }
   if (foreign || (name %in% entered_names && identical(home, .BaseNamespaceEnv))) entered(f) else f
 }
 
@@ -158,8 +162,11 @@ stand_in_later <- function(name, f, scope) {
 # A function that the user has passed, perhaps by name.
 function_for <- function(f, where) {
   if (is.character(f)) {
-    f <- get(f, where, mode = "function")
-    if (is_users_own(f) && is.null(get0(".is_users", environment(f)))) f <- enclosed(f, TRUE)
+    name <- f
+    f <- get(name, where, mode = "function")
+    is_copy <- !is.null(get0(".is_users", or_else(environment(f), emptyenv()))) ||
+      identical(f, stand_in_table()$stand_ins[[name]])
+    if (is_users_own(f) && !is_copy) f <- enclosed(f, TRUE)
   }
   if (is_users_own(f)) f else traceable(f, "")
 }

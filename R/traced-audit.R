@@ -24,6 +24,10 @@ audited <- function(result, name, arguments, original = get(name, baseenv()), do
   if ((!recording$audit && !doubtful) || !is.null(recording$path)) {
     return(result)
   }
+  # A list is made of steps that were audited by themselves.
+  if (is.list(result)) {
+    return(result)
+  }
   found <- numbers_of(result)
   expected <- suppressWarnings(do.call(original, lapply(arguments, numbers_of), quote = TRUE))
   same <- length(found) == length(expected) && identical(dim(found), dim(expected))

@@ -2,11 +2,15 @@
 # * `x[i] <- value` first makes a plain `x` traced if the value is. R's own assignment then does the
 #   rest, in place.
 # * A `for` over a traced value takes its elements.
-# * A comparison that only chooses between numbers, in ifelse() or as a factor, goes on the tape. So
-#   it needs no new record when its answer changes.
+# * A comparison that only chooses between numbers, in ifelse(), as a factor or in `x[x < 0] <- 0`,
+#   goes on the tape. So it needs no new record when its answer changes.
+
+head_of <- function(code) if (is.call(code) && is.name(code[[1]])) as.character(code[[1]]) else ""
+
+calls_one_of <- function(code, names) any(head_of(code) == names)
 
 rewritten <- function(code) {
-  head <- if (is.name(code[[1]])) as.character(code[[1]]) else ""
+  head <- head_of(code)
   if (head %in% c("quote", "bquote", "substitute", "expression", "alist", "~")) {
     return(code)
   }
@@ -27,22 +31,25 @@ rewritten <- function(code) {
 # An index is never traced, so it can do without the stand-ins.
 with_own_index_arithmetic <- function(code) {
   for (k in seq_along(code)[-(1:2)]) {
-    if (is_call_to(code[[k]], c("+", "-"))) code[[k]][[1]] <- get(code[[k]][[1]], baseenv())
+    if (is.call(code[[k]]) && calls_one_of(code[[k]], c("+", "-"))) code[[k]][[1]] <- get(head_of(code[[k]]), baseenv())
   }
   code
 }
 
 promoting <- function(assignment, depth) {
   target <- assignment[[2]]
-  if (!is_call_to(target, c("[", "[["))) {
+  if (!calls_one_of(target, c("[", "[["))) {
     return(assignment)
   }
   value <- as.name(paste0(".value", depth))
   holder <- target[[2]]
+  if (head_of(target) == "[" && length(target) == 3 && is.call(target[[3]]) && is_test(target[[3]])) {
+    assignment[[2]][[3]] <- call(".mask", softened(target[[3]]), holder, value)
+  }
   promotion <- promoting(as.call(list(assignment[[1]], holder, call(".promoted", holder))), depth + 1)
   needed <- bquote(
     is.object(.(value)) && (is.atomic(.(holder)) || is.null(.(holder))) &&
-      .promotes(.(value), .(holder), .(is_call_to(target, "[")))
+      .promotes(.(value), .(holder), .(calls_one_of(target, "[")))
   )
   call(
     "{", call("<-", value, assignment[[3]]),
@@ -53,15 +60,15 @@ promoting <- function(assignment, depth) {
 comparisons <- c("<", ">", "<=", ">=", "==", "!=")
 
 is_test <- function(code) {
-  if (is_call_to(code, "(")) is_test(code[[2]]) else is_call_to(code, c(comparisons, "&", "|"))
+  if (calls_one_of(code, "(")) is_test(code[[2]]) else calls_one_of(code, c(comparisons, "&", "|"))
 }
 
 softened <- function(code) {
-  if (is_call_to(code, "(")) {
+  if (calls_one_of(code, "(")) {
     return(softened(code[[2]]))
   }
   sides <- as.list(code)[-1]
-  if (!is_call_to(code, comparisons)) sides <- lapply(sides, function(x) if (is_test(x)) softened(x) else x)
+  if (!calls_one_of(code, comparisons)) sides <- lapply(sides, function(x) if (is_test(x)) softened(x) else x)
   as.call(c(quote(.softly), as.character(code[[1]]), sides))
 }
 
@@ -80,6 +87,10 @@ rewriting_helpers <- list(
     if (is.null(holder)) of_null && is_traced(value) else is.atomic(holder) && is_traced(value)
   },
   .promoted = function(holder) as_traced(holder),
+  .mask = function(test, holder, value) {
+    soft <- is_traced(test) && is_traced(holder) && length(value) == 1 && length(test) == length(holder)
+    if (soft) with_attributes(test, list(class = "fisherlik_mask")) else decided(test)
+  },
   .elements = function(x) as_elements(x),
   .softly = function(name, a, b) softly(name, a, b),
   .gated = function(test, other, test_first) {

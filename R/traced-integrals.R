@@ -104,3 +104,35 @@ traced_integrate <- function(f, lower, upper, ..., subdivisions = 100L,
   structure(list(value = value, abs.error = 0, subdivisions = 1L, message = "OK"), class = "integrate")
 }
 # nolint end
+
+# Plackett's integral for the bivariate Normal cdf.
+bivariate_normal <- function(h, k, correlation) {
+  ends <- c(numbers_of(h), numbers_of(k))
+  margins <- continuous_stand_ins$pnorm(h) * continuous_stand_ins$pnorm(k)
+  if (any(is.infinite(ends))) {
+    return(if (any(ends == -Inf)) 0 else margins)
+  }
+  angle <- asin(correlation)
+  margins + angle / (2 * pi) * recorded_integral(function(t) {
+    at <- substitution(t, 0, 1, c(0, 0))
+    exp((2 * h * k * sin(angle * at$x) - h^2 - k^2) / (2 * cos(angle * at$x)^2)) * at$weight
+  })
+}
+
+traced_pmvnorm <- function(lower = -Inf, upper = Inf, mean = 0, corr = NULL, sigma = NULL, ...) {
+  sigma <- or_else(corr, sigma)
+  if (length(sigma) != 4 || !is.null(recording$path)) untraceable("it has other than two dimensions")
+  spreads <- sqrt(bare(sigma)[c(1, 4)])
+  scores <- function(j) {
+    lapply(list(lower, upper), function(end) {
+      end <- recycled(bare(end), 2)[j]
+      if (is.infinite(numbers_of(end))) numbers_of(end) else (end - recycled(bare(mean), 2)[j]) / spreads[j]
+    })
+  }
+  h <- scores(1)
+  k <- scores(2)
+  corner <- function(i, j) bivariate_normal(h[[i]], k[[j]], sigma[[2]] / (spreads[1] * spreads[2]))
+  # R's own sum has its errors in absolute terms too.
+  recording$slack <- recording$slack + 1e-9
+  corner(2, 2) - corner(1, 2) - corner(2, 1) + corner(1, 1)
+}

@@ -31,6 +31,9 @@ sparse_product <- function(x, y, dims) {
 transposed <- function(x) if (isS4(x)) Matrix::t(x) else moved(x, t)
 
 traced_product <- function(x, y) {
+  if (!is_traced(x) && !is_traced(y)) {
+    return(x %*% y)
+  }
   dims <- product_dims(x, y)
   result <- if (is_sparse(x, y)) {
     sparse_product(x, y, dims)
@@ -115,6 +118,23 @@ traced_chol <- function(x, pivot = FALSE) {
   with_attributes(transposed(core_trace_cholesky(recording$tape, transposed(x), NROW(x))), shape)
 }
 
+# R's factor at the present values makes the columns nearly orthonormal, so that the normal equations
+# lose no digits.
+traced_least_squares <- function(x, y) {
+  factor <- qr(numbers_of(x))
+  if (factor$rank < ncol(x)) untraceable("its columns are collinear")
+  like <- function(values, original) with_attributes(values, attributes(original(factor, outline(y) + 0)))
+  turn <- backsolve(qr.R(factor), diag(ncol(x)))
+  columns <- traced_product(x, turn)
+  across <- transposed(columns)
+  turned <- traced_solve(traced_product(across, columns), traced_product(across, as_columns(y)))
+  fitted <- like(traced_product(columns, turned), qr.fitted)
+  list(
+    coefficients = like(traced_product(turn, turned), qr.coef), fitted.values = fitted,
+    residuals = like(bare(y) - bare(fitted), qr.resid), rank = ncol(x), df.residual = nrow(x) - ncol(x)
+  )
+}
+
 # By scaling and squaring. Taylor's series keeps 14 digits up to a norm of 1.
 traced_expm <- function(x, ...) {
   norm <- of_runs("max", along_margin("sum", FALSE)(abs(x)))
@@ -135,7 +155,11 @@ matrix_stand_ins <- function() {
       traced_backsolve(l, x, k, upper.tri, transpose)
     },
     chol2inv = function(x) traced_tcrossprod(traced_backsolve(as_columns(x), diag(NCOL(x)))),
-    determinant = traced_determinant,
+    determinant = traced_determinant, eigen = traced_eigen, polyroot = traced_polyroot,
+    lm.fit = traced_least_squares,
+    qr.coef = function(qr, y) traced_least_squares(qr.X(qr), y)$coefficients,
+    qr.fitted = function(qr, y) traced_least_squares(qr.X(qr), y)$fitted.values,
+    qr.resid = function(qr, y) traced_least_squares(qr.X(qr), y)$residuals,
     det = function(x) with(traced_determinant(x), bare(sign * exp(modulus))),
     diag = function(x, ...) {
       if (length(x) == 1 && is.null(dim(x)) && ...length() == 0) {

@@ -7,8 +7,8 @@
 # commonest call it with no wrapper, because a loop's time is that of its R calls.
 
 # The `tape` that is being written, whether it is under `audit`, an error that the user's own
-# handler has `caught`, whether that `heeds_warnings`, the `slack` in R's own value, and for a
-# family's function of one row, the `path` that is being taken.
+# handler has `caught`, whether that `heeds_warnings`, the `slack` in R's own value, a call that
+# was `slopeless`, and for a family's function of one row, the `path` that is being taken.
 recording <- list2env(list(audit = FALSE, heeds_warnings = FALSE), parent = emptyenv())
 
 new_traced <- function(slots) core_traced(recording$tape, slots)
@@ -33,11 +33,14 @@ outline <- function(x) if (is_traced(x)) core_outline(recording$tape, x) else x
 
 positions_in <- function(x) `attributes<-`(seq_len(length(x)), attributes(outline(x)))
 
-# Other classes may have arithmetic of their own.
-traceable_classes <- c("ts", "mts", "matrix", "array", "table", "xtabs", "AsIs", "dist")
+has_own_arithmetic <- function(x) {
+  has_method <- function(f, class) !is.null(utils::getS3method(f, class, optional = TRUE))
+  classes <- setdiff(oldClass(x), c("ts", "mts", "matrix", "array", "table"))
+  isS4(x) || any(vapply(classes, function(class) has_method("Ops", class) || has_method("+", class), NA))
+}
 
 check_traceable <- function(x) {
-  if (!is.numeric(x) && !is.logical(x) || !all(oldClass(x) %in% traceable_classes)) {
+  if (!is.numeric(x) && !is.logical(x) || is.object(x) && has_own_arithmetic(x)) {
     untraceable("it mixes the parameters with ", described(x))
   }
   x
@@ -155,8 +158,16 @@ dimnames.fisherlik_traced <- function(x) core_attribute(x, "dimnames")
   result <- if (nargs() == 3L && !missing(i)) {
     .Call(`_fisherlik_core_put`, recording$tape, x, i, value, TRUE)
   }
+  if (is.null(result) && !missing(i) && is_traced(i)) result <- masked(x, i, value)
   if (is.null(result)) result <- core_put(recording$tape, x, core_places(x)[i, ...], value, FALSE)
   if (is.null(result)) from_slots(`[<-`(outline(x), i, ..., value = slots_of(value))) else result
+}
+
+# For a soft comparison, in which NA assigns nothing.
+masked <- function(x, mask, value) {
+  if (!inherits(outline(mask), "fisherlik_mask")) untraceable("it indexes by a parameter")
+  chosen <- operate("&", operate("==", operate("missing", mask), 0), mask)
+  with_attributes(operate("choose", bare(value), x, datum = chosen), attributes(outline(x)))
 }
 
 #' @export

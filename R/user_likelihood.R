@@ -64,9 +64,9 @@ record_tape <- function(likelihood, values) {
 
 # A finished tape of a function of these values, or the reason why there is none.
 tape_of <- function(values, f, latent = 0) {
-  outer <- mget(c("tape", "caught", "slack"), recording, ifnotfound = list(NULL))
+  outer <- mget(c("tape", "caught", "slack", "slopeless"), recording, ifnotfound = list(NULL))
   tape <- core_tape(values, latent, recording$audit)
-  list2env(list(tape = tape, caught = NULL, slack = 0), recording)
+  list2env(list(tape = tape, caught = NULL, slack = 0, slopeless = NULL), recording)
   on.exit(list2env(outer, recording))
   reason <- NULL
   tryCatch(
@@ -75,12 +75,14 @@ tape_of <- function(values, f, latent = 0) {
         result <- uncompiled(f(new_traced(seq_along(values))))
         if (!is.null(recording$caught)) untraceable(recording$caught)
         attr(tape, "gives_density") <- core_tape_finish(tape, result, recording$slack)
+        attr(tape, "slopeless") <- recording$slopeless
         tape
       },
       error = function(e) reason <<- reason_for(e)
     ),
     error = function(e) {
       core_tape_release(tape)
+      pass_on_time_limit(e)
       c(recording$caught, reason, conditionMessage(e))[1]
     }
   )
@@ -89,6 +91,7 @@ tape_of <- function(values, f, latent = 0) {
 reason_for <- function(error) {
   culprit <- culprit_of(error)
   message <- sub("[.]?\n.*", "", conditionMessage(error))
+  if (grepl("externalptr", message, fixed = TRUE)) message <- "it needs plain numbers"
   if (is.na(culprit)) message else paste0("`", culprit, "()` stopped it (", message, ")")
 }
 
@@ -103,7 +106,16 @@ check_logged <- function(tape, name) {
 
 # Away from the start, an error in the function only means that the values are impossible.
 terms_or_nan <- function(likelihood, values, often = FALSE) {
-  tryCatch(as.double(plain_terms(likelihood, values, often)), error = function(e) NaN)
+  tryCatch(as.double(plain_terms(likelihood, values, often)), error = function(e) {
+    pass_on_time_limit(e)
+    NaN
+  })
+}
+
+# R gives that error no class.
+pass_on_time_limit <- function(error) {
+  limits <- c("reached elapsed time limit", "reached CPU time limit")
+  if (conditionMessage(error) %in% gettext(limits, domain = "R")) stop(error)
 }
 
 # The core asks for these: a row for each maximum, with its parameters and then its height.

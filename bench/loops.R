@@ -63,12 +63,12 @@ for (name in names(plain)) {
   record(name, "optim", took, by_optim, 3, logLik(ours()) - by_optim())
   record(name, "RTMB", took, function() by_rtmb(loglik, start), 1, logLik(ours()) - by_rtmb(loglik, start))
 
-  # Re() stops the record, and changes nothing.
+  # Conj() stops the record, and changes nothing.
   calls <- new.env()
   counting <- structure(calls, class = "counter")
   opaque <- function(p) {
     assign("count", get("count", counting) + 1, counting)
-    loglik(Re(p))
+    loglik(Conj(p))
   }
   calls$count <- 0
   fit <- fit_mle(opaque, start)

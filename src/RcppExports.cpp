@@ -1131,6 +1131,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_trace_hosted
+SEXP core_trace_hosted(SEXP handle, SEXP x, SEXP values_of, int size);
+RcppExport SEXP _fisherlik_core_trace_hosted(SEXP handleSEXP, SEXP xSEXP, SEXP values_ofSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values_of(values_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_hosted(handle, x, values_of, size));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_latent_errors
 SEXP core_latent_errors(SEXP fit, SEXP handle, bool with_covariances);
 RcppExport SEXP _fisherlik_core_latent_errors(SEXP fitSEXP, SEXP handleSEXP, SEXP with_covariancesSEXP) {
@@ -1272,6 +1285,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_trace_lower_solve", (DL_FUNC) &_fisherlik_core_trace_lower_solve, 5},
     {"_fisherlik_core_trace_cholesky", (DL_FUNC) &_fisherlik_core_trace_cholesky, 3},
     {"_fisherlik_core_trace_elimination", (DL_FUNC) &_fisherlik_core_trace_elimination, 3},
+    {"_fisherlik_core_trace_hosted", (DL_FUNC) &_fisherlik_core_trace_hosted, 4},
     {"_fisherlik_core_latent_errors", (DL_FUNC) &_fisherlik_core_latent_errors, 3},
     {"_fisherlik_core_latent_laplace_error", (DL_FUNC) &_fisherlik_core_latent_laplace_error, 1},
     {"_fisherlik_core_has_minimum", (DL_FUNC) &_fisherlik_core_has_minimum, 1},

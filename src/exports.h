@@ -249,6 +249,8 @@ SEXP core_trace_lower_solve(SEXP handle, SEXP lower, SEXP right, int rows, bool 
 SEXP core_trace_cholesky(SEXP handle, SEXP square, int rows);
 // [[Rcpp::export(rng = false)]]
 SEXP core_trace_elimination(SEXP handle, SEXP square, int rows);
+// [[Rcpp::export(rng = false)]]
+SEXP core_trace_hosted(SEXP handle, SEXP x, SEXP values_of, int size);
 
 // r/user.cpp
 

@@ -1,5 +1,6 @@
 #include "fit/user_edges.h"
 
+#include "fit/diagnosis.h"
 #include "optim/rays.h"
 #include "optim/walls.h"
 
@@ -16,6 +17,9 @@ constexpr double kFurther = 8;
 constexpr double kNoisyNearBound = 2;
 constexpr double kNoisy = 1e-9;
 constexpr double kStepBack = 0.5;
+constexpr int kMostStepsInward = 120;
+constexpr double kClearDrop = 0.02;
+constexpr double kNoDrop = 1e-9;
 // A kink is looked for in each parameter in turn, at the cost of a fit for each.
 constexpr Index kMostForKinks = 10;
 constexpr Effort kOntoKink{1e-12, 30};
@@ -42,6 +46,24 @@ double stand_in_for_bound(const WrittenModel& model, Evaluation at, Index j) {
   return at.point[j];
 }
 
+// A level ridge may end at the bound. Further in, the other parameters then make up all that is
+// lost.
+void check_falls_inward(const UserLandscape& landscape, const Boxed& held, const Evaluation& top,
+                        Index j) {
+  const WrittenModel& model = landscape.model();
+  Vector inner = top.point;
+  double drop = 0;
+  for (int step = 0; step < kMostStepsInward && drop < kClearDrop; ++step) {
+    inner[j] -= std::copysign(kStepBack, top.point[j]);
+    drop = top.value - model.value_at(inner);
+  }
+  if (!(drop >= kClearDrop)) return;
+  const Solution there =
+      maximise(Boxed(held).confine(j, inner[j], inner[j]), inner, landscape.effort());
+  if (there.at.finite() && abs(top.value - there.at.value) < kNoDrop + 10 * top.noise)
+    throw refusal_for(landscape, {Cause::level, loose_parameters(model, there.at), there.at});
+}
+
 }  // namespace
 
 std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution& failure) {
@@ -63,6 +85,7 @@ std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution&
   if (ends.empty()) return std::nullopt;
   const Solution rest = maximise(held, at.point, UserLandscape(model).effort());
   if (rest.stop != Stop::converged) return std::nullopt;
+  for (const Index j : ends) check_falls_inward(UserLandscape(model), held, rest.at, j);
   Fit fit = describe_maximum(model, rest.at, held.box());
   for (const Index j : ends) fit.mark_limit(model, j, at.point[j]);
   return fit;

@@ -30,9 +30,13 @@ constexpr double kOnFlatBound = 1e-5;
 // At one of these distances, in standard errors, a peak falls as its curvature says, to this
 // factor.
 constexpr std::array kProbes{1e-1, 1e-2, 1e-3, 1e-4};
+constexpr double kShortProbe = 0.01;
 constexpr double kFallFactor = 3;
 constexpr double kFallOverNoise = 30;
+// Below these eigenvalues of a unit-diagonal information, a peak may be a place beside a curved
+// ridge: by differences, and by tape.
 constexpr double kRidgeLike = 1e-4;
+constexpr double kMayBeRidge = 1e-10;
 
 class Negated : public Objective {
  public:
@@ -66,6 +70,10 @@ bool has_its_curvature(const WrittenModel& model, const Evaluation& peak) {
   const LocalModel local(peak, model.box());
   const bool collinear = Curvature(peak, model.box()).least() < kRidgeLike;
   for (Index k = 0; local.whitener && k < local.whitener->cols(); ++k) {
+    // A wall may end every probe, if even the last is a short way.
+    const bool is_beside = (kProbes.back() * local.whitener->col(k).array().abs() <
+                            kShortProbe * local.restrict(peak.point).array().abs().max(1))
+                               .all();
     const auto fall = [&](double errors) {
       const Vector beside = local.moved(peak.point, local.whitener->col(k) * errors);
       return model.box().contains(beside) ? peak.value - model.value_at(beside) : kNaN;
@@ -73,7 +81,7 @@ bool has_its_curvature(const WrittenModel& model, const Evaluation& peak) {
     const auto agrees = [&](double errors) {
       if (errors * errors < kFallOverNoise * peak.noise && errors != kProbes.front()) return false;
       const double ratio = (fall(errors) + fall(-errors)) / (errors * errors);
-      return std::isnan(ratio) ? errors == kProbes.back()
+      return std::isnan(ratio) ? errors == kProbes.back() && is_beside
                                : ratio > 1 / kFallFactor && ratio < kFallFactor;
     };
     const auto* first = std::find_if(kProbes.begin(), kProbes.end(), agrees);
@@ -134,13 +142,14 @@ Solution UserLandscape::by_newton(const Vector& start, const Effort& effort) con
 // Where the likelihood is far from quadratic, Gauss-Newton steps and bold Newton steps lead to
 // different places. Either may be the better, so both are tried.
 std::vector<Solution> UserLandscape::climb(const Vector& start, const Effort& effort) const {
-  if (!model_.has_losses()) return {by_newton(start, effort)};
+  if (!model_.has_tape()) return {by_newton(start, effort)};
   const Evaluation first = model_.at(start);
   if (!first.finite()) return {{first, Stop::infeasible}};
+  const bool has_losses = model_.has_losses();
   const bool rough = !LocalModel(first, model_.box()).whitener;
-  const bool cheap = model_.cheap();
   std::vector<Solution> ends{by_newton(start, effort)};
-  if (!is_regular(ends.front()) || (rough && cheap)) {
+  const bool cheap = model_.cheap();
+  if (has_losses && (!is_regular(ends.front()) || (rough && cheap))) {
     const Effort cautious{kCautiousTolerance, effort.most_steps * (cheap ? kCautiousStepsEach : 1),
                           kCautiousFirstStep};
     ends.push_back(by_newton(maximise(GaussNewton(model_), start, cautious).at.point, effort));
@@ -149,10 +158,11 @@ std::vector<Solution> UserLandscape::climb(const Vector& start, const Effort& ef
 }
 
 bool UserLandscape::is_regular(const Solution& solution) const {
-  if (solution.stop != Stop::converged ||
-      !(Curvature(solution.at, model_.box()).least() > model_.curvature_error()))
-    return false;
-  if (model_.traced() || (probed_ && *probed_ == solution.at.point)) return true;
+  const double least =
+      solution.stop == Stop::converged ? Curvature(solution.at, model_.box()).least() : 0;
+  if (!(least > model_.curvature_error())) return false;
+  if ((model_.traced() && least > kMayBeRidge) || (probed_ && *probed_ == solution.at.point))
+    return true;
   if (!has_its_curvature(model_, solution.at)) return false;
   probed_ = solution.at.point;
   return true;

@@ -22,6 +22,7 @@ JointDensity::JointDensity(std::shared_ptr<Tape> tape)
       seeds_(forward_) {}
 
 std::optional<double> JointDensity::move_to(const Vector& parameters, const Vector& latent) {
+  if (replay_.values_of(replay_.graph().inputs(kParameters)) != parameters) changed_ = kAllInputs;
   replay_.set(kParameters, parameters);
   replay_.set(kLatent, latent);
   replay_.run(true);
@@ -31,7 +32,8 @@ std::optional<double> JointDensity::move_to(const Vector& parameters, const Vect
 double JointDensity::expand() { return replay_.pull_back(); }
 
 Vector JointDensity::curvature() {
-  slopes_.compute(Vector::Ones(replay_.graph().inputs(kLatent).size));
+  slopes_.compute(Vector::Ones(replay_.graph().inputs(kLatent).size),
+                  std::exchange(changed_, kLatent));
   Vector entries = Vector::Zero(structure_.pattern->entries());
   for (const int place : slopes_.nonlinear()) {
     for_each_curvature(slopes_, replay_.graph().nodes()[place], [&](int i, int j, double entry) {

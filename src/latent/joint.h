@@ -56,9 +56,10 @@ class JointDensity {
   Slopes slopes_;
   LatentStructure structure_;
   Index inputs_;
-  Vector forward_;      // a change in each slot
-  Vector seeds_;        // for the slots' values
-  Vector slope_seeds_;  // for their slopes
+  unsigned changed_ = kParameters | kLatent;  // since the slopes were found
+  Vector forward_;                            // a change in each slot
+  Vector seeds_;                              // for the slots' values
+  Vector slope_seeds_;                        // for their slopes
 };
 
 }  // namespace fisherlik

@@ -31,6 +31,8 @@ constexpr double kReachByFirmness = 30;
 constexpr double kReachAtPeak = 3e-6;
 constexpr double kFadedSlope = 100;
 constexpr Effort kBySecants{1e-2, 100};
+constexpr double kReplaysInGradient = 8;
+constexpr double kStepsOfLatentLimit = 20;
 constexpr Index kMostLatentRidges = 20;
 // In the log-likelihood.
 constexpr double kUnsettledIntegral = 1e-3;
@@ -41,6 +43,13 @@ double errors_between(const Evaluation& from, const Vector& point) {
   const double curved = sqrt(abs(quadratic_form(from.hessian, step)));
   // Toward an asymptote a long step is few standard errors.
   return larger(curved, step.cwiseQuotient(point.cwiseAbs().cwiseMax(1)).cwiseAbs().maxCoeff());
+}
+
+// Secant updates need that.
+Matrix made_concave(const Matrix& hessian) {
+  const std::optional<Matrix> axes = principal_axes(hessian, kLongestSlopeAxis);
+  return axes ? congruent(-Matrix::Identity(hessian.rows(), hessian.cols()), inverse(*axes))
+              : hessian;
 }
 
 }  // namespace
@@ -64,6 +73,13 @@ LatentModel::LatentModel(UserFunction function, std::shared_ptr<Tape> tape,
 
 double LatentModel::curvature_error() const { return kSlopeCurvature; }
 Index LatentModel::most_for_ridges() const { return kMostLatentRidges; }
+
+double LatentModel::cost_of_limit() const {
+  const double replay = finder_.joint().tape().cost();
+  const double gradient = kReplaysInGradient * (replay + structure().pairs);
+  return kStepsOfLatentLimit * (quadrature_ ? gradient + replay * quadrature_->nodes()
+                                            : gradient * static_cast<double>(2 * size() + 1));
+}
 
 Contributions LatentModel::contributions(const Vector&) const {
   throw bad_input(
@@ -204,7 +220,7 @@ std::optional<Vector> LatentModel::approach(const Vector& start) const {
       latent_ = latent;
       if (guess) return Evaluation{point};
     } else if (guess) {
-      here.hessian = hessian_at(here, false);
+      here.hessian = made_concave(hessian_at(here, false));
     }
     highest = larger(here.value, highest);
     return here;
@@ -223,8 +239,12 @@ Evaluation LatentModel::steadied(Evaluation peak) const {
   if (!here.finite()) return peak;
   if (axes) {
     Matrix changes(size(), size());
-    for (Index k = 0; k < size(); ++k)
-      changes.col(k) = change_in_slope(here, kSlopeStep * axes->col(k), true) / kSlopeStep;
+    for (Index k = 0; k < size(); ++k) {
+      const double reach =
+          axes->col(k).cwiseQuotient(peak.point.cwiseAbs().cwiseMax(1)).cwiseAbs().maxCoeff();
+      const double step = smaller(kSlopeStep, kLongestCurvedStep / reach);
+      changes.col(k) = change_in_slope(here, step * axes->col(k), true) / step;
+    }
     const Matrix along = product(axes->transpose(), changes);
     here.hessian = congruent((along + along.transpose()) / 2, inverse(*axes));
   }

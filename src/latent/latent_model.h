@@ -21,6 +21,7 @@ class LatentModel : public WrittenModel {
   Vector confirmed_terms(const Vector& point) const override;
   bool traced() const override { return false; }
   double curvature_error() const override;
+  double cost_of_limit() const override;
   Index most_for_ridges() const override;
   std::optional<Vector> approach(const Vector& start) const override;
   Evaluation steadied(Evaluation peak) const override;

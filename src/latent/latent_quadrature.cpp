@@ -28,6 +28,10 @@ LatentQuadrature::LatentQuadrature(LatentBlocks blocks)
       deviations_(Vector::Zero(replay_.graph().inputs(kLatent).size)),
       shares_(levels_.size()) {}
 
+double LatentQuadrature::nodes() const {
+  return std::pow(kRuleSizes[std::min(rule_ + 1, kRuleSizes.size() - 1)], levels_.size());
+}
+
 const HermiteRule& LatentQuadrature::rule(std::size_t k) {
   while (rules_.size() <= k) rules_.emplace_back(kRuleSizes[rules_.size()]);
   return rules_[k];

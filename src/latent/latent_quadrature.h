@@ -24,8 +24,9 @@ class LatentQuadrature {
   // way at some node.
   double error() const { return error_; }
   bool branched() const { return branched_; }
-  // About how many terms that takes, at ten slots each.
-  double work() const { return std::pow(20, levels_.size()) * replay_.graph().slots() / 10; }
+  // The nodes of each block, and about how many terms they take, at ten slots each.
+  double nodes() const;
+  double work() const { return nodes() * replay_.graph().slots() / 10; }
   // Adds its derivatives, where the parameters have these slopes. They are moments over the nodes.
   void differentiate(const Vector& units, const LatentMode& mode, Evaluation& integral);
 

@@ -15,14 +15,13 @@ constexpr double kMostPairs = 2e9;
 constexpr int kNotPolynomial = 3;
 
 // Each variable's neighbours, itself among them.
-Neighbours neighbours_in(const Slopes& slopes) {
+Neighbours neighbours_in(const Slopes& slopes, double& pairs) {
   const Graph& graph = slopes.replay().graph();
   const Slot count = graph.inputs(kLatent).size;
   std::vector<Slopes::Row> cliques;
   Neighbours memberships(count);
   Neighbours neighbours(count);
   std::vector<bool> curved(count);
-  double pairs = 0;
   for (const int place : slopes.nonlinear()) {
     const Node& node = graph.nodes()[place];
     for (Slot slot = node.first; slot < node.first + node.size; ++slot) {
@@ -131,7 +130,7 @@ bool is_quadratic(const Slopes& slopes) {
 }  // namespace
 
 LatentStructure::LatentStructure(const Slopes& slopes) : quadratic(is_quadratic(slopes)) {
-  Neighbours neighbours = neighbours_in(slopes);
+  Neighbours neighbours = neighbours_in(slopes, pairs);
   for (auto i = static_cast<int>(neighbours.size()); i-- > 0;) {
     if (!neighbours[i].empty()) continue;
     idle = i;

@@ -20,6 +20,8 @@ struct LatentStructure {
   std::vector<int> parents;
   // Whether the function is a polynomial of degree 2 in them, as for a linear Normal model.
   bool quadratic;
+  // Of variables, in all the terms.
+  double pairs = 0;
   // The first variable that no curved step reads, if there is one.
   std::optional<int> idle;
 

@@ -24,6 +24,12 @@ constexpr double kSameCurvature = 1e-4;
 constexpr int kMostNeighbourhoods = 3;
 // In nanoseconds.
 constexpr double kCheapTape = 1.5e6;
+constexpr double kCostOfRecord = 5e6;
+constexpr double kRecordOverReplay = 20;
+constexpr double kReplaysInFit = 20;
+// Evaluations for one limit, with and without its check from scattered starts.
+constexpr double kStepsOfCheckedLimit = 400;
+constexpr double kStepsOfLimit = 20;
 // The error in a unit-diagonal information: by tape, by differences along its axes, and by others.
 constexpr double kTapeCurvature = 1e-13;
 constexpr double kAxialCurvature = 1e-10;
@@ -48,7 +54,17 @@ UserModel::UserModel(UserFunction function, std::shared_ptr<Tape> tape,
       tape_(std::move(tape)),
       traced_(function_.record) {}
 
-bool UserModel::cheap() const { return traced_ && tape_ && tape_->cost() < kCheapTape; }
+double UserModel::cost() const {
+  const double of_record = kCostOfRecord + kRecordOverReplay * tape_->cost();
+  return tape_->cost() + of_record * records_ / larger(replays_, kReplaysInFit);
+}
+
+bool UserModel::cheap() const { return traced_ && tape_ && cost() < kCheapTape; }
+
+double UserModel::cost_of_limit() const {
+  return !function_.record || !tape_ ? kNaN
+                                     : cost() * (cheap() ? kStepsOfCheckedLimit : kStepsOfLimit);
+}
 
 double UserModel::curvature_error() const {
   return traced_ ? kTapeCurvature : axes_ ? kAxialCurvature : kPlainCurvature;
@@ -61,7 +77,9 @@ Index UserModel::most_for_ridges() const {
 bool UserModel::move_tape(const Vector& point, bool with_derivatives) const {
   if (!function_.record) return false;
   const Vector parameters = parameters_at(point);
+  ++replays_;
   if (tape_ && tape_->replay(parameters, with_derivatives)) return true;
+  records_ += tape_ ? 1 : 0;
   // The old tape will serve again on its own side of a wall.
   std::shared_ptr<Tape> fresh = function_.checked_record(parameters);
   if (!fresh) return false;

@@ -24,9 +24,11 @@ class UserModel : public WrittenModel {
   bool traced() const override { return traced_; }
   double curvature_error() const override;
   bool cheap() const override;
+  double cost_of_limit() const override;
   Index most_for_ridges() const override;
   std::optional<Vector> approach(const Vector& start) const override;
   void forget_steps(const Matrix* hessian) const override;
+  bool has_tape() const override { return static_cast<bool>(function_.record); }
   bool has_losses() const override { return tape_ && tape_->has_losses(); }
   Evaluation gauss_newton(const Vector& point) const override { return evaluate(point, true); }
   Evaluation steadied(Evaluation peak) const override;
@@ -34,6 +36,8 @@ class UserModel : public WrittenModel {
   void note_fitted_height(double height) override { fitted_height_ = height; }
 
  private:
+  // Of an evaluation by tape, with its share of the new records so far.
+  double cost() const;
   Evaluation evaluate(const Vector& point, bool losses_only) const;
   bool move_tape(const Vector& point, bool with_derivatives) const;
   bool tape_serves(const Vector& point, bool with_derivatives) const;
@@ -53,6 +57,8 @@ class UserModel : public WrittenModel {
   mutable double size_of_terms_ = 0;
   mutable std::optional<Evaluation> last_;
   mutable std::optional<Evaluation> steadied_;
+  mutable double replays_ = 0;
+  mutable double records_ = 0;
   mutable bool traced_;
   mutable double last_height_ = -kInfinity;
   double fitted_height_ = kNaN;

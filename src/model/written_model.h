@@ -53,6 +53,8 @@ class WrittenModel : public Model {
   virtual double curvature_error() const = 0;
   // Whether an evaluation is so quick that thousands of them would not be noticed.
   virtual bool cheap() const { return false; }
+  // About how many nanoseconds a profile limit takes, if that is known.
+  virtual double cost_of_limit() const = 0;
   // Up to this many parameters it can afford the forty fits that follow a ridge.
   virtual Index most_for_ridges() const = 0;
 
@@ -62,6 +64,7 @@ class WrittenModel : public Model {
   // go along its principal axes, where differences keep their digits however collinear the model.
   virtual void forget_steps(const Matrix* /*hessian*/) const {}
   // The evaluation with the Gauss-Newton matrix in place of the Hessian, if it has one.
+  virtual bool has_tape() const { return false; }
   virtual bool has_losses() const { return false; }
   virtual Evaluation gauss_newton(const Vector& point) const { return at(point); }
   // The evaluation at a peak, with as good a curvature as can be had. at() then gives the same.

@@ -20,12 +20,30 @@ Slots places_from(SEXP index, R_xlen_t most) {
   return places;
 }
 
+SEXP plain_if_constant(Recording& recording, SEXP traced) {
+  const Graph& graph = recording.graph();
+  SEXP store = store_of(traced);
+  const int* first = INTEGER(store);
+  const int* last = first + XLENGTH(store);
+  if (std::any_of(first, last,
+                  [&](Slot slot) { return graph.node_of(slot).kind != Node::Kind::constant; }))
+    return traced;
+  const Rcpp::Shield<SEXP> kept(traced);
+  const Rcpp::Shield<SEXP> numbers(Rf_allocVector(REALSXP, XLENGTH(store)));
+  std::transform(first, last, REAL(numbers), [&](Slot slot) { return graph.values()[slot]; });
+  SHALLOW_DUPLICATE_ATTRIB(numbers, store);
+  return numbers;
+}
+
 }  // namespace
 
+// Plain numbers if none of them depends on an input, as a column of data in a traced matrix does
+// not.
 SEXP core_traced(SEXP handle, SEXP slots) {
   return refusing_in_r([&] {
     const Rcpp::Shield<SEXP> whole(Rf_coerceVector(slots, INTSXP));
-    return recording_of(handle).traced(whole);
+    Recording& recording = recording_of(handle);
+    return plain_if_constant(recording, recording.traced(whole));
   });
 }
 
@@ -69,7 +87,9 @@ SEXP core_pick(SEXP handle, SEXP x, SEXP index) {
     const bool plain =
         Rf_xlength(index) == 1 && Rf_isObject(store) == 0 && !has_attribute(store, R_NamesSymbol);
     const Slots places = plain ? places_from(index, length_of(x)) : Slots();
-    return places.empty() ? R_NilValue : recording.traced(Span{INTEGER(store)[places[0] - 1]});
+    return places.empty() ? R_NilValue
+                          : plain_if_constant(
+                                recording, recording.traced(Span{INTEGER(store)[places[0] - 1]}));
   });
 }
 

@@ -197,3 +197,17 @@ SEXP core_trace_elimination(SEXP handle, SEXP square, int rows) {
     return record.add("order", Rcpp::wrap(order)).list();
   });
 }
+
+// What an R function makes of x's numbers, now and at each replay.
+SEXP core_trace_hosted(SEXP handle, SEXP x, SEXP values_of, int size) {
+  return refusing_in_r([&] {
+    Recording& recording = recording_of(handle);
+    const auto values = [call = Rcpp::Function(values_of)](const Vector& at) {
+      return vector_from(call(to_r(at)));
+    };
+    Lists lists{recording.slots_of(x),
+                {0, static_cast<Slot>(length_of(x))},
+                std::make_shared<HostedFunction>(HostedFunction{size, values})};
+    return recording.traced(recording.graph().over_lists(Node::Kind::hosted, std::move(lists)));
+  });
+}

@@ -43,13 +43,14 @@ SEXP fit_of_function(SEXP specification, int starts, const char* untraced) {
   }
   Index kink = model->size();
   while (kink > 0 && !model->kinked(kink - 1)) --kink;
-  Record record(kFitFields + (latent != nullptr ? 6 : 4));
+  Record record(kFitFields + (latent != nullptr ? 7 : 5));
   add_fit(record, fits.front(), to_r(fits.front().estimate));
   record.add("kink", static_cast<double>(kink)).add("maxima", to_r(maxima));
   if (latent != nullptr) {
     record.add("modes", to_r(latent->mode_of_fit(fits.front().point).latent));
     record.add("integration", integration_name(latent->integration()));
   }
+  record.add("seconds_for_limit", model->cost_of_limit() / 1e9);
   record.add("nobs", terms > 1 ? static_cast<double>(terms) : NA_REAL);
   return record.add("untraced", untraced == nullptr ? R_NilValue : Rf_mkString(untraced)).list();
 }

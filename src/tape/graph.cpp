@@ -85,7 +85,9 @@ Span Graph::add(Node node, double size) {
                        (node.exponential && node.operation->has(Operation::kKeepsForm));
     if (node.operation->has(Operation::kStepwise)) node.variables = 0;
   }
-  if (node.kind == Kind::greatest || node.kind == Kind::running) node.exponential = false;
+  if (node.kind == Kind::hosted) node.variables = 0;
+  if (node.kind == Kind::greatest || node.kind == Kind::running || node.kind == Kind::hosted)
+    node.exponential = false;
   owners_.insert(owners_.end(), node.size, static_cast<int>(nodes_.size()));
   // Memory that is never written is never taken.
   if (slots() > values_.size()) values_.conservativeResize(Index{slots()} * 2);
@@ -146,7 +148,7 @@ Span Graph::over_lists(Kind kind, Lists lists) {
   bytes_ += static_cast<double>(sizeof(Lists) +
                                 sizeof(Slot) * (lists.slots.size() + lists.starts.size()));
   lists_.push_back(std::move(lists));
-  return add(node, lists_.back().rows());
+  return add(node, kind == Kind::hosted ? lists_.back().hosted->size : lists_.back().rows());
 }
 
 Span Graph::over_span(Kind kind, Span of) {

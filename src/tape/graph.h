@@ -21,10 +21,16 @@ struct Span {
 // The two groups of inputs, as bits.
 enum Inputs : std::uint8_t { kParameters = 1, kLatent = 2 };
 
+struct HostedFunction {
+  Slot size;
+  std::function<Vector(const Vector&)> values;
+};
+
 // The slots of each row. With no `starts`, each has one.
 struct Lists {
   Slots slots;
   Slots starts;
+  std::shared_ptr<const HostedFunction> hosted;
 
   Slot start(Slot row) const { return starts.empty() ? row : starts[row]; }
   Slot rows() const { return static_cast<Slot>(starts.empty() ? slots.size() : starts.size() - 1); }
@@ -39,6 +45,7 @@ struct Node {
     greatest,  // of each row's list
     total,
     running,  // sums
+    hosted,   // what a function of the host's makes of one list, with no derivatives
     product,  // of two matrices
   };
 
@@ -57,7 +64,9 @@ struct Node {
   Span datum;  // which an operation reads, and has no derivative in
 
   Span span() const { return {first, size}; }
-  bool has_lists() const { return kind == Kind::sums || kind == Kind::greatest; }
+  bool has_lists() const {
+    return kind == Kind::sums || kind == Kind::greatest || kind == Kind::hosted;
+  }
   // A product's dimension that is summed over.
   Slot inner() const { return arguments[0].size / detail; }
 };
@@ -140,6 +149,7 @@ class Graph {
     };
     if (node.has_lists()) {
       const Lists& lists = lists_of(node);
+      if (lists.hosted) row = 0;
       for (Slot k = lists.start(row); k < lists.start(row + 1); ++k) visit(lists.slots[k]);
     } else if (node.kind == Node::Kind::total) {
       for (Slot k = 0; k < left.size; ++k) visit(left[k]);

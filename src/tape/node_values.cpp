@@ -27,6 +27,15 @@ void compute_lists(const Graph& graph, const Node& node, double* out) {
   });
 }
 
+void compute_by_host(const Graph& graph, const Node& node, double* out) {
+  const Lists& lists = graph.lists_of(node);
+  const Vector found = lists.hosted->values(
+      Vector::NullaryExpr(static_cast<Index>(lists.slots.size()),
+                          [&](Index k) { return graph.values()[lists.slots[k]]; }));
+  for (Slot row = 0; row < node.size; ++row)
+    out[row] = found.size() == node.size ? found[row] : kNaN;
+}
+
 void compute_operation(const Graph& graph, const Node& node, const Parts& parts, double* out) {
   const Partials kind = node.operation->partials;
   if (node.size == 1 && kind != Partials::stored) {
@@ -66,6 +75,8 @@ void compute_values(Graph& graph, const Node& node, const Parts& parts) {
     case Node::Kind::sums:
     case Node::Kind::greatest:
       return compute_lists(graph, node, out);
+    case Node::Kind::hosted:
+      return compute_by_host(graph, node, out);
     case Node::Kind::total:
       *out = total_of(from, node.arguments[0].size);
       return;

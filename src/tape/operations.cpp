@@ -121,6 +121,7 @@ One hyperbolic_cosine(const One& x) {
 }
 One squared(const One& x) { return known(x.value * x.value, 2 * x.value, 2); }
 One shrink(const One& x) { return std::isfinite(x.value) ? exp(-x) : One(kNaN); }
+One slope_unknown(const One&) { return known(0, kNaN, 0); }
 One frozen(const One& x) { return One(x.value); }
 One nan_unless_positive(const One& x) { return One(x.value > 0 && x.value < kInfinity ? 0 : kNaN); }
 // About the log of the size of a number, if it has one.
@@ -353,6 +354,7 @@ const Operation* find_operation(std::string_view name) {
       {"round", kSteps<round_even>},
       {"sign", kSteps<sign>},
       {"frozen", kSteps<frozen>},
+      {"slope_unknown", kCurve<slope_unknown>},
       {"binade", kSteps<binade>},
       {"nan_unless_positive", kSteps<nan_unless_positive>},
       {"exp", kCurve<exponential>},

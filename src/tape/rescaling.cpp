@@ -126,9 +126,11 @@ class Rescaler {
     if (node.kind == Node::Kind::constant)
       return to_.constants(from_.values() + node.first, node.size);
     if (node.kind == Node::Kind::product) return copy_of_product(node);
-    if (node.has_lists())
-      return to_.over_lists(node.kind,
-                            {moved(from_.lists_of(node).slots), from_.lists_of(node).starts});
+    if (node.has_lists()) {
+      Lists lists = from_.lists_of(node);
+      lists.slots = moved(std::move(lists.slots));
+      return to_.over_lists(node.kind, std::move(lists));
+    }
     if (node.kind != Node::Kind::elementwise)
       return to_.over_span(node.kind, moved(node.arguments[0]));
     if (const Form x = form(node.arguments[0]); node.operation == known_.log && x.exponent)

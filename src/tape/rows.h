@@ -16,7 +16,7 @@ inline constexpr Slot kFewForVectors = 16;
 template <class Work>
 void over_rows(std::size_t size, Work work) {
   if (size <= kRowsAtOnce) return work(0, 0, size);
-  for_each_block(block_count(size, kRowsAtOnce), 4, [&](std::size_t block) {
+  for_each_block(block_count(size, kRowsAtOnce), 8, [&](std::size_t block) {
     work(block, block * kRowsAtOnce, std::min(size, (block + 1) * kRowsAtOnce));
   });
 }

@@ -92,7 +92,7 @@ bool Slopes::is_nonlinear(const Node& node) const {
     }
   }
   if (which_ != kLatent || node.kind != Node::Kind::elementwise)
-    return which_ == kLatent && node.kind == Node::Kind::greatest;
+    return which_ == kLatent && node.has_lists() && node.kind != Node::Kind::sums;
   bool steps = node.operation->has(Operation::kStepwise) ||
                node.operation->has(Operation::kKinked) || depends(graph_.node_of(node.datum.first));
   for (int a = 0; a < node.arity; ++a)
@@ -114,6 +114,16 @@ void Slopes::plan(int place, bool with_numbers, Union& inputs) {
   Layout& layout = layouts_[place];
   layout.first = node.first;
   layout.size = node.size;
+  // The slopes move with the sources' slopes, and with whatever the partial derivatives move with.
+  layout.moved_by =
+      is_nonlinear(node) || node.kind == Node::Kind::greatest ? node.inputs : kParameters;
+  const bool fixed = which_ == kLatent || (node.kind == Node::Kind::elementwise
+                                               ? node.operation->partials == Partials::plus ||
+                                                     node.operation->partials == Partials::minus
+                                               : node.kind != Node::Kind::product);
+  graph_.for_each_operand(node, [&](int operand) {
+    layout.moved_by |= fixed ? layouts_[operand].moved_by : graph_.nodes()[operand].inputs;
+  });
   const auto check_room = [this](double more) {
     graph_.check_room(8 * (static_cast<double>(count_) + more) +
                       4 * static_cast<double>(pool_.size()) +
@@ -248,7 +258,7 @@ void Slopes::compute_product(const Node& node) {
 void Slopes::compute(const Vector& units, unsigned changed) {
   for (const int place : found_) {
     const Node& node = graph_.nodes()[place];
-    if ((node.inputs & changed) == 0) continue;
+    if ((layouts_[place].moved_by & changed) == 0) continue;
     const bool whole = node.size >= kFewForVectors && is_columns(node.span());
     if (node.kind == Node::Kind::input) {
       std::copy_n(units.data(), node.size, row(node.first).values);

@@ -72,6 +72,7 @@ class Slopes {
     int rows = -1;  // where its entries start, if each row has its own
     Slot first = 0;
     Slot size = 0;
+    unsigned moved_by = 0;  // the inputs with which its slopes change
   };
   class Union;
 

@@ -9,8 +9,19 @@ namespace {
 
 // Second derivatives of a ratio go as the cube of such a number.
 constexpr double kLeastInRange = 1e-90;
+// In nanoseconds.
 constexpr double kCostOfNode = 250;
 constexpr double kCostOfSlot = 6;
+constexpr double kCostOfFamilyRow = 1000;
+constexpr double kCostOfHostCall = 1e5;
+
+double cost_of(const Graph& graph, const Node& node) {
+  if (node.kind == Node::Kind::hosted) return kCostOfHostCall;
+  const bool of_family = node.kind == Node::Kind::elementwise && graph.function_of(node) != nullptr;
+  return kCostOfNode + node.size * (of_family                          ? kCostOfFamilyRow
+                                    : node.kind == Node::Kind::product ? node.inner()
+                                                                       : kCostOfSlot);
+}
 
 }  // namespace
 
@@ -29,8 +40,7 @@ Tape::Tape(Graph recorded, double slack) : plain_(std::move(recorded), true), sl
   bool logged = false;
   for (const int place : plain_.replay.live()) {
     const Node& node = graph().nodes()[place];
-    cost_ += kCostOfNode + kCostOfSlot * node.size *
-                               (node.kind == Node::Kind::product ? node.inner() / kCostOfSlot : 1);
+    cost_ += cost_of(graph(), node);
     if (node.operation != known.log && node.operation != known.divide) continue;
     const Span span = node.arguments[node.arity - 1];
     if (!graph().node_of(span.first).exponential) continue;
@@ -38,7 +48,12 @@ Tape::Tape(Graph recorded, double slack) : plain_(std::move(recorded), true), sl
     logged = logged || node.operation == known.log;
   }
   if (!logged) watched_.clear();
-  if (plain_.slopes) cost_ += static_cast<double>(plain_.slopes->numbers().size());
+  if (!plain_.slopes) return;
+  cost_ += static_cast<double>(plain_.slopes->numbers().size());
+  for (const int place : plain_.slopes->nonlinear()) {
+    const Node& node = graph().nodes()[place];
+    cost_ += node.size * std::pow(plain_.slopes->row(node.arguments[0].first).size, 2) / 4;
+  }
 }
 
 bool Tape::is_in_range() const {
@@ -65,11 +80,18 @@ bool Tape::replay(const Vector& inputs, bool with_derivatives) {
   return true;
 }
 
-bool Tape::has_losses() const {
-  return std::any_of(plain_.replay.live().begin(), plain_.replay.live().end(), [this](int place) {
-    const Operation* operation = graph().nodes()[place].operation;
-    return operation != nullptr && operation->has(Operation::kLoss);
-  });
+// A loss that counts against the total, as a density in a difference does, makes no such matrix.
+bool Tape::has_losses() {
+  Replay& replay = in_use_->replay;
+  replay.pull_back();
+  bool found = false;
+  for (const int place : replay.live()) {
+    const Node& node = replay.graph().nodes()[place];
+    if (node.operation == nullptr || !node.operation->has(Operation::kLoss) || node.variables == 0) continue;
+    if ((Eigen::Map<const Vector>(replay.adjoints() + node.first, node.size).array() < 0).any()) return false;
+    found = true;
+  }
+  return found;
 }
 
 Evaluation Tape::differentiate(const Vector& units, bool losses_only) {

@@ -32,7 +32,7 @@ class Tape {
   Evaluation differentiate(const Vector& units, bool losses_only);
   // Each term's gradient, in a row.
   Matrix scores(const Vector& units);
-  bool has_losses() const;
+  bool has_losses();
   // About how many nanoseconds its derivatives take.
   double cost() const { return cost_; }
 

@@ -180,7 +180,7 @@ test_that("weights are repeated terms, traced or not", {
   x <- c(0.4, 1.7, 2.5, 0.9, -1)
   times <- c(3, 1, 2, 4, 0)
   repeated <- fit_mle(rep(x, times), "gamma")
-  for (seen in list(identity, Re)) {
+  for (seen in list(identity, Conj)) {
     f <- function(shape, rate) dgamma(x, seen(shape), rate, log = TRUE)
     fit <- fit_mle(f, list(shape = 1, rate = 1), data.frame(x, n = times), lower = 0, weights = n)
     expect_digits(c(coef(fit), logLik(fit), BIC(fit)), c(coef(repeated), logLik(repeated), BIC(repeated)), 8)
@@ -201,4 +201,12 @@ test_that("the parameters may come as one list", {
   expect_digits(coef(fit)[1:2], coef(lm(dist ~ speed, cars)), 9)
   expect_digits(std_errors(update(fit, fixed = list(s = 2))), 2 * sqrt(diag(solve(crossprod(cbind(1, cars$speed))))), 9)
   expect_digits(coef(update(fit, fixed = list(b1 = 0)))[1], coef(lm(dist ~ 0 + speed, cars)), 9)
+})
+
+test_that("a curved ridge is not taken for a peak, wherever the climb meets it", {
+  x <- as.numeric(scale(precip))
+  f <- function(s, r) dnorm(x, 0, sqrt(s^2 + r^2), log = TRUE) + 0 * log(s * r)
+  for (start in list(c(1, 2), c(0.5, 0.5), c(3, 3), c(0.1, 0.2))) {
+    expect_error(fit_mle(f, list(s = start[1], r = start[2]), lower = 0), class = "fisherlik_no_mle")
+  }
 })

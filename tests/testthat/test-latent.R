@@ -213,7 +213,7 @@ test_that("what cannot be integrated is refused with its cause", {
   expect_bad_input(fit_mle(joint, start, random = "u", weights = rep(2, 84)), "one integral")
   expect_bad_input(fit_mle(joint, list(a = 0, u = numeric(13)), random = "u"), "no density")
   expect_bad_input(fit_mle(function(a, u) -joint(a, u), start, random = "u"), "sign")
-  expect_bad_input(fit_mle(function(a, u) joint(a, Re(u)), start, random = "u"), "Re")
+  expect_bad_input(fit_mle(function(a, u) joint(a, Conj(u)), start, random = "u"), "Conj")
   branching <- function(a, u) c(joint(a, u), if (u[1] > 0.5) -(u[1] - 0.5)^4 else 0)
   expect_bad_input(fit_mle(branching, start, random = "u"), "ifelse")
   expect_no_mle(

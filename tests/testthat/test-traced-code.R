@@ -4,7 +4,8 @@ test_that("random assignments, with copies kept between them, give R's values", 
     x[i] <- p[j] * i, x[[i]] <- x[j] + 1, x[length(x) + 1] <- p[j], x[c(i, j)] <- p[1:2], y <- x,
     x <- y, y[-i] <- x[j], x[x > 1.5] <- p[j], m[i, ] <- x[j], m[, j] <- m[i, 1] * p, k <- m,
     m[i, j] <- k[j, i] + y[i], m[i, ][j] <- p[1], box$v[i] <- p[j], box$v <- x, x[i] <- 7,
-    y[i] <- box$v[j], x[3:1] <- x[1:3], diag(k) <- p[j], names(y) <- seq_along(y), y["2"] <- p[3]
+    y[i] <- box$v[j], x[3:1] <- x[1:3], diag(k) <- p[j], names(y) <- seq_along(y), y["2"] <- p[3],
+    m[m < 1 | m > 2] <- p[j], x[x > 1] <- x[x > 1] + 1
   )
   for (round in 1:150) {
     code <- lapply(sample(steps, 25, TRUE), function(step) {
@@ -71,8 +72,8 @@ test_that("the call that stopped a record is named, and the settings are as they
   level <- compiler::enableJIT(-1)
   reason <- function(f) fit_mle(function(m) f(m) - (m - 1)^2, 1)$likelihood$untraced
   expect_match(reason(function(m) dnorm(besselJ(m, 0))), "`besselJ()`", fixed = TRUE)
-  expect_match(reason(function(m) eigen(diag(2) * m)$values[1] * 0), "`eigen()`", fixed = TRUE)
-  expect_match(reason(function(m) 0 * Mod(m)), "`Mod()`", fixed = TRUE)
+  expect_match(reason(function(m) eigen(diag(2) * m)$values[1]), "`eigen()`", fixed = TRUE)
+  expect_match(reason(function(m) 0 * Conj(m)), "`Conj()`", fixed = TRUE)
   expect_match(reason(function(m) 0 * stats::ptukey(m, 2, 3)), "ptukey()`", fixed = TRUE)
   expect_identical(compiler::enableJIT(-1), level)
   expect_match(tape_of(1, enclosed(function(m) .C("none", as.double(m)), TRUE)), "compiled code")
@@ -89,7 +90,7 @@ test_that("a function that is not traced takes at most twice the calls of optim(
   for (problem in problems) {
     opaque <- function(p) {
       assign("calls", get("calls", counter) + 1, counter)
-      sum(problem[[2]](Re(p)))
+      sum(problem[[2]](Conj(p)))
     }
     counter$calls <- 0
     optim(problem[[1]], opaque, method = "BFGS", control = list(fnscale = -1), hessian = TRUE)

@@ -115,3 +115,41 @@ test_that("integrals have their closed forms, at any kind of end", {
     c(integrate(dnorm, a, Inf, sd = b[1], rel.tol = 1e-12)$value, integrate(exp, a, b[2])$value)
   })
 })
+
+test_that("eigenvectors, least squares and bivariate Normal chances have the right derivatives", {
+  expect_traced(function(a, b) {
+    rates <- eigen(matrix(c(-a - b[1], b[1], 0.1, b[2], -b[2], 0, 0, 0.2, -0.3), 3))
+    c(rates$vectors %*% (exp(rates$values) * solve(rates$vectors, 1:3)))
+  })
+  expect_traced(function(a, b) log(eigen(diag(c(b, 3)) + a, symmetric = TRUE)$values))
+  expect_traced(function(a, b) unlist(lm.fit(cbind(1, exp(-a * y)), y^b[1] / 9)[c("coefficients", "residuals")]))
+  skip_if_not_installed("mvtnorm")
+  expect_traced(function(a, b) {
+    log(mvtnorm::pmvnorm(c(-Inf, -a), b, c(a, 0), sigma = matrix(c(b[1], -a, -a, 1), 2)))
+  })
+})
+
+test_that("roots may decide a branch, which is never frozen", {
+  stationary <- list(
+    function(p) all(Mod(polyroot(c(1, -p))) > 1),
+    function(p) max(abs(eigen(rbind(p, 1:0))$values)) < 1
+  )
+  for (test in stationary) {
+    f <- function(p) if (test(p)) -sum((p - c(0.5, -0.6))^2) else -Inf
+    expect_null(unchecked_tape(f, list(c(0.1, -0.2), c(0.1, -2)))$terms[[2]])
+    fit <- fit_mle(f, c(0, 0))
+    expect_null(fit$likelihood$untraced)
+    expect_digits(coef(fit), c(0.5, -0.6), 9)
+  }
+  by_root <- fit_mle(function(p) -(Mod(polyroot(c(p, 0, 1)))[1] - 2)^2, 1)
+  expect_match(by_root$likelihood$untraced, "polyroot")
+  expect_digits(coef(by_root), 4, 7)
+})
+
+test_that("data stay data in a traced matrix, whatever their class", {
+  basis <- splines::ns(y, 2)
+  expect_traced(function(a, b) {
+    table <- cbind(time = 1:4, value = c(basis %*% b)^2 * a)
+    table[match(c(3, 1), table[, "time"]), "value"]
+  })
+})

@@ -155,7 +155,7 @@ test_that("a function that has changed since the fit is refused", {
 })
 
 test_that("differences cope with collinear columns, and still see a true ridge", {
-  opaque <- function(value) Re(value)
+  opaque <- function(value) Conj(value)
   reference <- lm(Employed ~ Year + GNP, longley)
   line <- function(b) dnorm(Employed, opaque(b[1] + b[2] * Year + b[3] * GNP), log = TRUE)
   fit <- fit_mle(line, list(b = c(0, 0, 0)), longley)
