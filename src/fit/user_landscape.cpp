@@ -70,10 +70,13 @@ bool has_its_curvature(const WrittenModel& model, const Evaluation& peak) {
   const LocalModel local(peak, model.box());
   const bool collinear = Curvature(peak, model.box()).least() < kRidgeLike;
   for (Index k = 0; local.whitener && k < local.whitener->cols(); ++k) {
+    // A standard error along this axis, as a share of the coordinates' sizes.
+    const double reach =
+        (local.whitener->col(k).array() / local.restrict(peak.point).array().abs().max(1))
+            .abs()
+            .maxCoeff();
     // A wall may end every probe, if even the last is a short way.
-    const bool is_beside = (kProbes.back() * local.whitener->col(k).array().abs() <
-                            kShortProbe * local.restrict(peak.point).array().abs().max(1))
-                               .all();
+    const bool is_beside = kProbes.back() * reach < kShortProbe;
     const auto fall = [&](double errors) {
       const Vector beside = local.moved(peak.point, local.whitener->col(k) * errors);
       return model.box().contains(beside) ? peak.value - model.value_at(beside) : kNaN;
@@ -87,7 +90,8 @@ bool has_its_curvature(const WrittenModel& model, const Evaluation& peak) {
     const auto* first = std::find_if(kProbes.begin(), kProbes.end(), agrees);
     if (first == kProbes.end()) return false;
     // Along a curved ridge it falls as the fourth power, which may agree at one distance.
-    if (collinear && (first + 1 == kProbes.end() ? !agrees(*first * 4) : !agrees(*first / 4)))
+    if ((collinear || reach > 1) &&
+        (first + 1 == kProbes.end() ? !agrees(*first * 4) : !agrees(*first / 4)))
       return false;
   }
   return true;

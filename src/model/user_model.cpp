@@ -24,6 +24,8 @@ constexpr double kSameCurvature = 1e-4;
 constexpr int kMostNeighbourhoods = 3;
 // In nanoseconds.
 constexpr double kCheapTape = 1.5e6;
+// A search often goes back and forth between a few ways through the branches.
+constexpr std::size_t kEarlierTapes = 3;
 constexpr double kCostOfRecord = 5e6;
 constexpr double kRecordOverReplay = 20;
 constexpr double kReplaysInFit = 20;
@@ -79,10 +81,17 @@ bool UserModel::move_tape(const Vector& point, bool with_derivatives) const {
   const Vector parameters = parameters_at(point);
   ++replays_;
   if (tape_ && tape_->replay(parameters, with_derivatives)) return true;
+  for (std::shared_ptr<Tape>& earlier : earlier_) {
+    if (!earlier->replay(parameters, with_derivatives)) continue;
+    std::swap(earlier, tape_);
+    return true;
+  }
   records_ += tape_ ? 1 : 0;
   // The old tape will serve again on its own side of a wall.
   std::shared_ptr<Tape> fresh = function_.checked_record(parameters);
   if (!fresh) return false;
+  if (tape_ && tape_->cost() < kCheapTape) earlier_.insert(earlier_.begin(), tape_);
+  if (earlier_.size() > kEarlierTapes) earlier_.pop_back();
   tape_ = std::move(fresh);
   return true;
 }

@@ -48,6 +48,7 @@ class UserModel : public WrittenModel {
   UserFunction function_;
   Vector weights_;
   mutable std::shared_ptr<Tape> tape_;
+  mutable std::vector<std::shared_ptr<Tape>> earlier_;
   mutable std::optional<Differenced> differenced_;
   mutable std::optional<Matrix> axes_;
   // For the next differences, if they need not be searched for.
