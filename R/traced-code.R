@@ -44,17 +44,20 @@ promoting <- function(assignment, depth) {
   value <- as.name(paste0(".value", depth))
   holder <- target[[2]]
   if (head_of(target) == "[" && length(target) == 3 && is.call(target[[3]]) && is_test(target[[3]])) {
-    assignment[[2]][[3]] <- call(".mask", softened(target[[3]]), holder, value)
+    target[[3]] <- call(".mask", softened(target[[3]]), holder, value)
   }
-  promotion <- promoting(as.call(list(assignment[[1]], holder, call(".promoted", holder))), depth + 1)
-  needed <- bquote(
-    is.object(.(value)) && (is.atomic(.(holder)) || is.null(.(holder))) &&
-      .promotes(.(value), .(holder), .(calls_one_of(target, "[")))
+  copy <- as.name(paste0(".holder", depth))
+  plain <- call("||", call("is.atomic", holder), call("is.null", holder))
+  needed <- call(
+    "&&", call("&&", call("is.object", value), plain),
+    call(".promotes", value, holder, head_of(target) == "[")
   )
-  call(
-    "{", call("<-", value, assignment[[3]]),
-    call("if", needed, promotion), `[[<-`(assignment, 3, value)
+  promoted <- call(
+    "{", call("<-", copy, call(".promoted", holder)), call("<-", `[[<-`(target, 2, copy), value),
+    promoting(as.call(list(assignment[[1]], holder, copy)), depth + 1), value
   )
+  usual <- as.call(list(assignment[[1]], target, value))
+  call("{", call("<-", value, assignment[[3]]), call("if", needed, promoted, usual))
 }
 
 comparisons <- c("<", ">", "<=", ">=", "==", "!=")

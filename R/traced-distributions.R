@@ -222,7 +222,8 @@ continuous_stand_ins <- list(
   },
   pt = function(q, df, ncp, lower.tail = TRUE, log.p = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
-    log_tail <- function(lower) of_family(tail_name(lower), "t", 0, -q, 1, df)
+    # With fewer degrees, much of the mass lies beyond the largest double.
+    log_tail <- function(lower) nan_unless_positive(of_family(tail_name(lower), "t", 0, -q, 1, df), df - 0.1)
     between_ends(q, -Inf, log_tail, lower.tail, log.p, df)
   }
 )

@@ -173,7 +173,7 @@ matrix_stand_ins <- function() {
     kronecker = traced_kronecker, `%x%` = traced_kronecker,
     `%o%` = function(X, Y) traced_outer(X, Y, `*`), # nolint: object_name_linter.
     isSymmetric = function(object, tol = 100 * .Machine$double.eps, ...) {
-      if (has_nan(object)) untraceable("the matrix has NA")
+      if (!all(is.finite(numbers_of(object)))) untraceable("the matrix is not finite")
       isSymmetric(outline(object) * 0, ...) && isTRUE(
         of_runs("sum", abs(object - transposed(object))) <= tol * of_runs("sum", abs(object))
       )

@@ -177,4 +177,4 @@ masked <- function(x, mask, value) {
 }
 
 #' @export
-as.list.fisherlik_traced <- function(x, ...) lapply(outline(x), new_traced)
+as.list.fisherlik_traced <- function(x, ...) lapply(c(unclass(outline(x))), new_traced)

@@ -71,10 +71,11 @@ function is recorded once and replayed in C++ with exact derivatives. No compile
 \item \strong{Summaries:} \code{sum()}, \code{mean()}, \code{prod()}, \code{min()}, \code{max()}, \code{sd()}, \code{rowSums()}, \code{colMeans()},
 \code{rowsum()}, \code{tapply()}, \code{ave()} and \code{apply()}, also with \code{na.rm}.
 \item \strong{Matrices:} \code{\%*\%}, also with the Matrix package's; \code{crossprod()}, \code{outer()}, \code{kronecker()},
-\code{solve()}, \code{chol()}, \code{chol2inv()}, \code{backsolve()}, \code{det()}, \code{determinant()}, \code{mahalanobis()}, and
-\code{expm()} of Matrix or expm. Not \code{eigen()}, \code{svd()} or \code{qr()}.
+\code{solve()}, \code{chol()}, \code{chol2inv()}, \code{backsolve()}, \code{det()}, \code{determinant()}, \code{mahalanobis()},
+\code{lm.fit()}, and \code{expm()} of Matrix or expm. \code{eigen()} is traced if its values are real and distinct.
+Otherwise it and \code{polyroot()} may only decide a branch. Not \code{svd()} or \code{qr()}.
 \item \strong{Distributions:} \verb{d*} and \verb{p*} for binom, geom, nbinom and pois; \verb{q*} too for beta, cauchy, chisq,
-exp, gamma, lnorm, logis, norm, t, unif and weibull; \code{dmultinom()}; and the five functions around
+exp, gamma, lnorm, logis, norm, t, unif and weibull; \code{dmultinom()}; \code{mvtnorm::pmvnorm()} in two dimensions; and the five functions around
 \code{\link[=logit]{logit()}}. Counts must be data, and \code{pbinom()} takes one \code{size}.
 \item \strong{\code{integrate()}}, whose limits may be parameters too.
 \item \strong{Code:} your own helpers, loops, branches, \code{sapply()}, \code{Reduce()} and \code{do.call()}; and another
@@ -83,7 +84,8 @@ the parameters out of data frames.
 }
 
 A loop is recorded in time and memory proportional to its length. When an \code{if} changes its answer
-the function is recorded again. A comparison in \code{ifelse()}, or as a factor, needs no new record.
+the function is recorded again. A comparison in \code{ifelse()}, as a factor, or in \code{x[x < 0] <- 0}
+needs no new record.
 The log of a density, of a product of densities or of a mixture does not underflow.
 
 The record is compared with a plain call of the function at the start, at the answer and at each
@@ -92,8 +94,8 @@ for which each step of the record is compared with R's instead. A recorded integ
 digits, and R's must agree to four: give it \code{abs.tol = 0} if its value is small.
 
 Where the two differ, the function itself is used, with finite differences, which take about as
-many calls as \code{\link[=optim]{optim()}} does. So it is for code that cannot be traced, for numbers of a class other
-than \code{ts}, \code{table} or \code{dist}, and for a record of over 5,000,000 operations or 4 GB. \code{summary()} says
+many calls as \code{\link[=optim]{optim()}} does. So it is for code that cannot be traced, for numbers of a class
+with arithmetic of its own (\code{ts} is traced), and for a record of over 5,000,000 operations or 4 GB. \code{summary()} says
 which was used, and which call stopped the record.
 }
 

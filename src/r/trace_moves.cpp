@@ -165,7 +165,7 @@ int core_trace_mix(SEXP values) {
     x = is_traced(x) ? store_of(x) : x;
     plain = plain && (length == 1 || length == size || (size == 1 && length > 0)) &&
             Rf_isNumeric(x) != 0 && Rf_isObject(x) == 0 && !has_attribute(x, R_NamesSymbol) &&
-            !has_attribute(x, R_DimSymbol);
+            !has_attribute(x, R_DimSymbol) && !has_attribute(x, R_TspSymbol);
     size = std::max(size, length);
   }
   return !traced ? 0 : plain ? static_cast<int>(size) : -1;

@@ -111,6 +111,8 @@ void Replay::pass_through(const Node& node, double* seeds) const {
       const Operand slope = partial(node, a);
       std::vector<double> shares(to.size == 1 ? block_count(node.size, kRowsAtOnce) : 0);
       over_rows(node.size, [&](std::size_t block, std::size_t first, std::size_t last) {
+        if (slope.stride == 0 && to.size > 1 && std::isnormal(slope[0]))
+          return add_multiple(seeds + to.first + first, own + first, slope[0], last - first);
         std::array<double, kRowsAtOnce> scaled;
         const double share = weighted(own, slope, first, last - first, scaled.data());
         if (to.size == 1) {

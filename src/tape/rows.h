@@ -67,7 +67,7 @@ inline double weighted(const double* weights, const Operand& values, std::size_t
 #pragma omp simd
     for (std::size_t i = 0; i < rows; ++i) to[i] = weights[first + i] * value(first + i);
   });
-  const double total = total_of(to, rows);
+  const double total = sum_of(rows, [to](std::size_t i) { return to[i]; });
   if (!std::isnan(total)) return total;
   for (std::size_t i = 0; i < rows; ++i)
     to[i] = strict_times(weights[first + i], values[first + i]);
