@@ -345,6 +345,10 @@ core_trace_mix <- function(values) {
     .Call(`_fisherlik_core_trace_mix`, values)
 }
 
+core_trace_statement <- function(handle, assignment, frame) {
+    .Call(`_fisherlik_core_trace_statement`, handle, assignment, frame)
+}
+
 core_operate <- function(handle, name, operands, datum, family) {
     .Call(`_fisherlik_core_operate`, handle, name, operands, datum, family)
 }

@@ -1,6 +1,7 @@
-# The user's code as it runs while it is recorded. Three of its forms are rewritten:
+# The user's code as it runs while it is recorded. Four of its forms are rewritten:
 # * `x[i] <- value` first makes a plain `x` traced if the value is. R's own assignment then does the
 #   rest, in place.
+# * A loop's assignment is first offered to the core, which does one on single numbers by itself.
 # * A `for` over a traced value takes its elements.
 # * A comparison that only chooses between numbers, in ifelse(), as a factor or in `x[x < 0] <- 0`,
 #   goes on the tape. So it needs no new record when its answer changes.
@@ -9,12 +10,20 @@ head_of <- function(code) if (is.call(code) && is.name(code[[1]])) as.character(
 
 calls_one_of <- function(code, names) any(head_of(code) == names)
 
-rewritten <- function(code) {
+rewritten <- function(code, in_loop = FALSE) {
   head <- head_of(code)
   if (head %in% c("quote", "bquote", "substitute", "expression", "alist", "~")) {
     return(code)
   }
-  for (k in seq_along(code)) if (is.call(code[[k]])) code[[k]] <- rewritten(code[[k]])
+  if (in_loop && head %in% c("<-", "=") && is_on_singles(code)) {
+    offer <- call(".Call", quote(.statement), quote(.recording$tape), call("quote", code), quote(.here()))
+    offer[[1]] <- .Call
+    return(call("if", call("!", offer), rewritten(code)))
+  }
+  statements <- switch(head, "for" = 4, "while" = 3, "{" = , "if" = if (in_loop) seq_along(code))
+  for (k in seq_along(code)) {
+    if (is.call(code[[k]])) code[[k]] <- rewritten(code[[k]], k %in% statements && (head != "if" || k > 2))
+  }
   switch(head,
     "<-" = ,
     "=" = ,
@@ -26,6 +35,30 @@ rewritten <- function(code) {
     ifelse = if (length(code) > 1 && is_test(code[[2]])) `[[<-`(code, 2, softened(code[[2]])) else code,
     code
   )
+}
+
+single_functions <- c("exp", "log", "sqrt", "abs", "tanh", "log1p", "lgamma")
+
+# Whether an assignment has only arithmetic on names, numbers, and their elements.
+is_on_singles <- function(assignment) {
+  is_object <- function(x) is.name(x) || head_of(x) == "$" && is_object(x[[2]]) && is.name(x[[3]])
+  is_index <- function(x) is.character(x) || is_single(x)
+  is_single <- function(x) {
+    if (!is.call(x)) {
+      return(is.numeric(x) || is.name(x) && nzchar(x))
+    }
+    parts <- as.list(x)[-1]
+    if (!is.null(names(parts)) || length(parts) == 0) {
+      FALSE
+    } else if (calls_one_of(x, c("[", "[["))) {
+      length(parts) > 1 && is_object(parts[[1]]) && all(vapply(parts[-1], is_index, NA))
+    } else {
+      known <- list(c(single_functions, "(", "+", "-"), c("+", "-", "*", "/", "^"), NULL)
+      is_object(x) || calls_one_of(x, known[[min(length(parts), 3)]]) && all(vapply(parts, is_single, NA))
+    }
+  }
+  target <- assignment[[2]]
+  is_single(assignment[[3]]) && (is.name(target) || calls_one_of(target, c("[", "[[")) && is.name(target[[2]]) && is_single(target))
 }
 
 # An index is never traced, so it can do without the stand-ins.
@@ -89,6 +122,7 @@ rewriting_helpers <- list(
   .promotes = function(value, holder, of_null) {
     if (is.null(holder)) of_null && is_traced(value) else is.atomic(holder) && is_traced(value)
   },
+  .here = environment,
   .promoted = function(holder) as_traced(holder),
   .mask = function(test, holder, value) {
     soft <- is_traced(test) && is_traced(holder) && length(value) == 1 && length(test) == length(holder)

@@ -19,6 +19,15 @@ plain <- list(
     }
     sum(dnorm(shocks, 0, sqrt(variance), log = TRUE))
   }),
+  "the same with each density in the loop" = list(start = c(0, -2, -2, 1), loglik = function(p) {
+    variance <- var(returns)
+    total <- 0
+    for (t in seq_along(returns)) {
+      total <- total + dnorm(returns[t], p[1], sqrt(variance), log = TRUE)
+      variance <- exp(p[2]) + exp(p[3]) * (returns[t] - p[1])^2 + plogis(p[4]) * variance
+    }
+    total
+  }),
   "hidden Markov, 1,000 counts" = list(start = c(0.5, 2, -2, -2), loglik = function(p) {
     leaving <- plogis(p[3:4])
     moves <- matrix(c(1 - leaving[1], leaving[2], leaving[1], 1 - leaving[2]), 2)
@@ -35,9 +44,8 @@ plain <- list(
   "four-variate Normal, 150 rows" = list(start = c(6, 3, 4, 1, 0, -1, 0.5, 0, numeric(6)), loglik = function(p) {
     root <- diag(exp(p[5:8]))
     root[lower.tri(root)] <- p[9:14]
-    covariance <- root %*% t(root)
     centred <- flowers - matrix(p[1:4], 150, 4, byrow = TRUE)
-    -(150 * log(det(covariance)) + sum((centred %*% solve(covariance)) * centred)) / 2
+    -150 * sum(log(diag(root))) - sum((centred %*% t(solve(root)))^2) / 2
   })
 )
 
@@ -54,9 +62,10 @@ by_rtmb <- function(loglik, start, random = NULL) {
 for (name in names(plain)) {
   loglik <- plain[[name]]$loglik
   start <- plain[[name]]$start
+  # optim()'s first step is as long as the gradient, which would make the covariance singular.
+  control <- list(fnscale = if (length(start) > 4) -150 else -1, maxit = 1000)
   ours <- function() fit_mle(loglik, start)
   by_optim <- function() {
-    control <- list(fnscale = -1, maxit = 1000)
     stats::optim(start, loglik, method = "BFGS", control = control, hessian = TRUE)$value
   }
   took <- seconds(ours)
@@ -73,7 +82,7 @@ for (name in names(plain)) {
   calls$count <- 0
   fit <- fit_mle(opaque, start)
   own_calls <- calls$count
-  stats::optim(start, opaque, method = "BFGS", control = list(fnscale = -1, maxit = 1000), hessian = TRUE)
+  stats::optim(start, opaque, method = "BFGS", control = control, hessian = TRUE)
   remark(sprintf(
     "%s, not traced: %d calls, which is %.2f times optim's (limit 2). The estimates are within %.0e standard errors.",
     name, own_calls, own_calls / (calls$count - own_calls),

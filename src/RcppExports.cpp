@@ -1003,6 +1003,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_trace_statement
+bool core_trace_statement(SEXP handle, SEXP assignment, SEXP frame);
+RcppExport SEXP _fisherlik_core_trace_statement(SEXP handleSEXP, SEXP assignmentSEXP, SEXP frameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type assignment(assignmentSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_trace_statement(handle, assignment, frame));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_operate
 SEXP core_operate(SEXP handle, SEXP name, SEXP operands, SEXP datum, SEXP family);
 RcppExport SEXP _fisherlik_core_operate(SEXP handleSEXP, SEXP nameSEXP, SEXP operandsSEXP, SEXP datumSEXP, SEXP familySEXP) {
@@ -1275,6 +1287,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_trace_values", (DL_FUNC) &_fisherlik_core_trace_values, 3},
     {"_fisherlik_core_trace_is", (DL_FUNC) &_fisherlik_core_trace_is, 3},
     {"_fisherlik_core_trace_mix", (DL_FUNC) &_fisherlik_core_trace_mix, 1},
+    {"_fisherlik_core_trace_statement", (DL_FUNC) &_fisherlik_core_trace_statement, 3},
     {"_fisherlik_core_operate", (DL_FUNC) &_fisherlik_core_operate, 5},
     {"_fisherlik_core_arithmetic", (DL_FUNC) &_fisherlik_core_arithmetic, 5},
     {"_fisherlik_core_trace_density", (DL_FUNC) &_fisherlik_core_trace_density, 2},

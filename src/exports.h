@@ -226,6 +226,11 @@ bool core_trace_is(SEXP handle, SEXP x, const std::string& what);
 // [[Rcpp::export(rng = false)]]
 int core_trace_mix(SEXP values);
 
+// r/trace_statements.cpp
+
+// [[Rcpp::export(rng = false)]]
+bool core_trace_statement(SEXP handle, SEXP assignment, SEXP frame);
+
 // r/trace_steps.cpp
 
 // [[Rcpp::export(rng = false)]]

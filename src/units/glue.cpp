@@ -19,6 +19,7 @@
 #include "r/tape.cpp"
 #include "r/test_hooks.cpp"
 #include "r/trace_moves.cpp"
+#include "r/trace_statements.cpp"
 #include "r/trace_steps.cpp"
 #include "r/traced_values.cpp"
 #include "r/user.cpp"

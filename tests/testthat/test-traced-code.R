@@ -5,6 +5,7 @@ test_that("random assignments, with copies kept between them, give R's values", 
     x <- y, y[-i] <- x[j], x[x > 1.5] <- p[j], m[i, ] <- x[j], m[, j] <- m[i, 1] * p, k <- m,
     m[i, j] <- k[j, i] + y[i], m[i, ][j] <- p[1], box$v[i] <- p[j], box$v <- x, x[i] <- 7,
     y[i] <- box$v[j], x[3:1] <- x[1:3], diag(k) <- p[j], names(y) <- seq_along(y), y["2"] <- p[3],
+    m[[j, i]] <- -exp(box$v[j] / 9) + (2L - p[i])^2, y[j] <- sqrt(abs(m[i + j])) * y[[i]],
     m[m < 1 | m > 2] <- p[j], x[x > 1] <- x[x > 1] + 1
   )
   for (round in 1:150) {
@@ -12,11 +13,11 @@ test_that("random assignments, with copies kept between them, give R's values", 
       do.call(substitute, list(step, list(i = sample(3, 1), j = sample(3, 1))))
     })
     f <- function(p) NULL
-    body(f) <- bquote(splice = TRUE, {
+    body(f) <- bquote({
       x <- y <- numeric(3)
       m <- k <- diag(3)
       box <- list(v = 1:3)
-      ..(code)
+      for (once in 1) .(as.call(c(quote(`{`), code)))
       c(x, y, m, k, box$v, p)
     })
     at <- c(0.7, 1.3, 2.2)
