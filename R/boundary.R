@@ -37,8 +37,36 @@ is_edge.fisherlik_mixed <- function(fit, values) {
 #' @export
 is_edge.fisherlik_written <- function(fit, values) {
   places <- match(names(values), names(fit$coefficients))
-  bounds <- fit$likelihood$bounds[places, , drop = FALSE]
-  rowSums(bounds == values & fit$likelihood$reachable[places, , drop = FALSE]) %in% 1:2
+  rowSums(fit$likelihood$bounds[places, , drop = FALSE] == values & is.finite(values)) %in% 1:2
+}
+
+# Which of these values are on a bound at which a written function itself is not finite.
+on_open_bound <- function(fit, values) {
+  places <- match(names(values), names(fit$coefficients))
+  if (!is_written(fit)) {
+    return(logical(length(values)))
+  }
+  open <- fit$likelihood$bounds[places, , drop = FALSE] == values &
+    !fit$likelihood$reachable[places, , drop = FALSE]
+  rowSums(open & is.finite(values)) %in% 1:2
+}
+
+# `f` of these values. The likelihood may have a limit at an open bound, as it has where a latent
+# variable's spread is 0, so `f` is followed there until its `size` in log-likelihood settles.
+with_limits_at_bounds <- function(fit, values, f, size = identity) {
+  open <- on_open_bound(fit, values)
+  inside <- fit$coefficients[names(values)]
+  inside <- ifelse(inside == values, fit$likelihood$start[names(values)], inside)
+  last <- NA
+  for (share in if (any(open)) 10^-(1:14)) {
+    found <- f(values + open * (inside - values) * share)
+    if (isTRUE(abs(size(found) - size(last)) < 1e-5)) {
+      return(found)
+    }
+    if (!isTRUE(abs(size(found)) < 1e4)) break
+    last <- found
+  }
+  f(values)
 }
 
 null_on_edge <- function(fit, null, method) {

@@ -5,10 +5,12 @@ most_counted_rows <- 1e7
 # sandwich takes each row of scores for one unit. Gives how many units each of a fit's rows counts,
 # or NULL if each is one.
 counts_of_rows <- function(fit) {
-  if (is.null(fit$data$weights) || is_sampled(fit)) {
+  if (is.null(c(fit$data$weights, fit$likelihood$weights)) || is_sampled(fit)) {
     return(NULL)
   }
-  counts <- usable_weights(check_not_tabulated(fit))
+  counts <- if (is_written(fit)) fit$likelihood$weights else usable_weights(
+    check_not_tabulated(fit)
+  )
   if (any(counts != round(counts)) || all(counts == 1)) {
     return(NULL)
   }
@@ -46,8 +48,13 @@ estfun.fisherlik_fit <- function(x, ...) {
 bread.fisherlik_fit <- function(x, ...) {
   check_dots_empty(...)
   covered <- !is.na(x$std_error)
-  by_nobs <- is_written(x) || !is.null(counts_of_rows(x))
-  units <- if (by_nobs) x$nobs else NROW(observations_in(x)$x)
+  units <- if (!is.null(counts_of_rows(x))) {
+    x$nobs
+  } else if (is_written(x)) {
+    if (is.null(x$likelihood$weights)) x$nobs else length(x$likelihood$weights)
+  } else {
+    NROW(observations_in(x)$x)
+  }
   covariance_of(unadjusted(x))[covered, covered, drop = FALSE] * units
 }
 

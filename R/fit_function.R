@@ -4,24 +4,30 @@
 #' function is recorded once and replayed in C++ with exact derivatives. No compiler is needed.
 #'
 #' @section What is traced:
-#' * **Arithmetic:** operators, comparisons and the Math group, but not rounding to digits; `lbeta()`,
-#'   `lchoose()`, `factorial()`, `atan2()`, `besselI()`, `besselK()`, `pmin()`, `pmax()`, `ifelse()`.
+#' * **Arithmetic:** operators, comparisons and the Math group, but not rounding to digits;
+#' `lbeta()`,
+#'   `lchoose()`, `factorial()`, `atan2()`, `besselI()`, `besselK()`, `pmin()`, `pmax()`,
+#'   `ifelse()`.
 #' * **Vectors and arrays:** indexing, and assignment into elements, rows and triangles; `c()`,
 #'   `rep()`, `cbind()`, `matrix()`, `array()`, `diag()`, `t()`, `head()`, `diff()`, `sweep()`,
 #'   `sort()`, `filter()` and their like.
-#' * **Summaries:** `sum()`, `mean()`, `prod()`, `min()`, `max()`, `sd()`, `rowSums()`, `colMeans()`,
+#' * **Summaries:** `sum()`, `mean()`, `prod()`, `min()`, `max()`, `sd()`, `rowSums()`,
+#' `colMeans()`,
 #'   `rowsum()`, `tapply()`, `ave()` and `apply()`, also with `na.rm`.
 #' * **Matrices:** `%*%`, also with the Matrix package's; `crossprod()`, `outer()`, `kronecker()`,
 #'   `solve()`, `chol()`, `chol2inv()`, `backsolve()`, `det()`, `determinant()`, `mahalanobis()`,
-#'   `lm.fit()`, and `expm()` of Matrix or expm. `eigen()` is traced if its values are real and distinct.
-#'   Otherwise it and `polyroot()` may only decide a branch. Not `svd()` or `qr()`.
-#' * **Distributions:** `d*` and `p*` for binom, geom, nbinom and pois; `q*` too for beta, cauchy, chisq,
-#'   exp, gamma, lnorm, logis, norm, t, unif and weibull; `dmultinom()`; `mvtnorm::pmvnorm()` in two dimensions; and the five functions around
-#'   [logit()]. Counts must be data, and `pbinom()` takes one `size`.
+#'   `lm.fit()`, and `expm()` of Matrix or expm. `eigen()` is traced if its values are real and
+#'   distinct. Otherwise it and `polyroot()` may only decide a branch. Not `svd()` or `qr()`.
+#' * **Distributions:** `d*` and `p*` for binom, geom, nbinom and pois; `q*` too for beta, cauchy,
+#' chisq,
+#'   exp, gamma, lnorm, logis, norm, t, unif and weibull; `dmultinom()`; `mvtnorm::pmvnorm()` in two
+#'   dimensions; and the five functions around [logit()]. Counts must be data, and `pbinom()` takes
+#'   one `size`.
 #' * **`integrate()`**, whose limits may be parameters too.
-#' * **Code:** your own helpers, loops, branches, `sapply()`, `Reduce()` and `do.call()`; and another
-#'   package's function if it is plain R, as `mvtnorm::dmvnorm()` and `dmvt()` are. Keep what depends on
-#'   the parameters out of data frames.
+#' * **Code:** your own helpers, loops, branches, `sapply()`, `Reduce()` and `do.call()`; and
+#' another
+#'   package's function if it is plain R, as `mvtnorm::dmvnorm()` and `dmvt()` are. Keep what
+#'   depends on the parameters out of data frames.
 #'
 #' A loop is recorded in time and memory proportional to its length. When an `if` changes its answer
 #' the function is recorded again. A comparison in `ifelse()`, as a factor, or in `x[x < 0] <- 0`
@@ -35,8 +41,8 @@
 #'
 #' Where the two differ, the function itself is used, with finite differences, which take about as
 #' many calls as [optim()] does. So it is for code that cannot be traced, for numbers of a class
-#' with arithmetic of its own (`ts` is traced), and for a record of over 5,000,000 operations or 4 GB. `summary()` says
-#' which was used, and which call stopped the record.
+#' with arithmetic of its own (`ts` is traced), and for a record of over 5,000,000 operations or 4
+#' GB. `summary()` says which was used, and which call stopped the record.
 #'
 #' @section The search:
 #' The fit is the maximum reached from `start`. If that leads nowhere, a few points around it are
@@ -58,9 +64,9 @@
 #' @param x A function that returns the log-likelihood, not its negative: one term for each
 #'   observation, or their sum. Its arguments are the parameters, which may be vectors, and any
 #'   entries of `data`.
-#' @param start Named list of numeric start values, up to 1,000 in all beside those in `random`. If no
-#'   name is an argument, the function gets the list as its first, as with RTMB. Or a numeric vector,
-#'   for a function whose first argument is all the parameters, as with [optim()].
+#' @param start Named list of numeric start values, up to 1,000 in all beside those in `random`. If
+#'   no name is an argument, the function gets the list as its first, as with RTMB. Or a numeric
+#'   vector, for a function whose first argument is all the parameters, as with [optim()].
 #' @param data Named list or data frame, or `NULL`. The function sees its entries by name, and
 #'   all of it if it has an argument `data`. Give extra arguments here, not in `...`.
 #' @param lower,upper Named vectors or lists of bounds, or `NULL`. A name is a parameter, or one
@@ -68,16 +74,16 @@
 #' @param fixed Named list of arguments, or of single elements such as `beta2`, to hold at given
 #'   values, or `NULL`.
 #' @param starts Whole number up to 10,000: how many starts to try.
-#' @param weights Numeric vector with one for each term, or `NULL`. It may name a column of `data`. A
-#'   term of weight 0 is ignored.
+#' @param weights Numeric vector with one for each term, or `NULL`. It may name a column of `data`.
+#'   A term of weight 0 is ignored.
 #' @param weight_type String, or `NULL`: what `weights` mean, as in [fit_mle()].
 #' @param random Character vector, or `NULL`: the names in `start` that are
 #'   [latent variables][latent-variables], to be integrated out.
 #' @param integration String: `"auto"`, or `"laplace"` to force that approximation on `random`.
 #' @param ... Must be empty.
-#' @return A `fisherlik_fit`, as from [fit_mle()], which [update()] can fit again with other arguments.
-#'   Its `nobs()` is the number of terms or their weight, or `NA` if the function returns their sum.
-#'   What needs a distribution, such as `simulate()`, is refused.
+#' @return A `fisherlik_fit`, as from [fit_mle()], which [update()] can fit again with other
+#'   arguments. Its `nobs()` is the number of terms or their weight, or `NA` if the function returns
+#'   their sum. What needs a distribution, such as `simulate()`, is refused.
 #' @references Griewank, A. and Walther, A. (2008) *Evaluating Derivatives*, second edition. SIAM.
 #' @examples
 #' fit_mle(function(mu, sigma) dnorm(precip, mu, sigma, log = TRUE),
@@ -86,7 +92,8 @@
 #' logistic <- function(beta, am, wt) dbinom(am, 1, plogis(beta[1] + beta[2] * wt), log = TRUE)
 #' fit <- fit_mle(logistic, start = list(beta = c(0, 0)), data = mtcars)
 #' transform(fit, even_odds = -beta[1] / beta[2])
-#' fit_mle(function(p) dpois(0:4, p$rate, log = TRUE), list(rate = 1), weights = c(109, 65, 22, 3, 1))
+#' fit_mle(function(p) dpois(0:4, p$rate, log = TRUE), list(rate = 1), weights = c(109, 65, 22, 3,
+#' 1))
 #' @export
 fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter.
                              lower = NULL, upper = NULL, fixed = NULL, starts = 1, weights = NULL,
@@ -97,8 +104,11 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
   if (is.list(data) && any(all.vars(substitute(weights)) %in% names(data))) {
     weights <- eval(substitute(weights), data, parent.frame())
   }
+  if (is.character(weights) && isTRUE(weights %in% names(data))) weights <- data[[weights]]
   likelihood <- new_likelihood(x, start, data, check_named(fixed, "fixed"), random)
-  likelihood$latent <- with_latent_options(likelihood$latent, integration, !missing(integration), weights)
+  likelihood$latent <- with_latent_options(
+    likelihood$latent, integration, !missing(integration), weights
+  )
   weighting <- term_weights(weights, weight_type)
   likelihood$weights <- weighting$weights
   likelihood$bounds <- check_bounds(lower, upper, likelihood)
@@ -109,7 +119,9 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
 
   first_tape <- if (is.null(likelihood$untraced)) tape
   found <- core_fit_user(list(likelihood = likelihood, tape = first_tape), starts)
-  if (!is.null(found$untraced)) likelihood$untraced <- or_else(attr(tape, "slopeless"), found$untraced)
+  if (!is.null(found$untraced)) likelihood$untraced <- or_else(
+    attr(tape, "slopeless"), found$untraced
+  )
   found$untraced <- NULL
 
   if (found$status == "boundary" && all(is.na(found$std_error))) warn_if_negated(likelihood)

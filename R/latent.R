@@ -15,10 +15,11 @@
 #' | Any other, such as a series or crossed groups | Laplace's approximation |
 #'
 #' Quadrature adds Gauss-Hermite nodes until the value settles, so its fit is that of the likelihood
-#' itself. Each variable in a block multiplies the time by about 15. The nodes spread from the mode,
-#' so they can miss a second peak far from it. `integration = "laplace"` gives the approximation that
-#' TMB and RTMB use. The printout then estimates how far the estimates are from the exact ones, in
-#' standard errors. That is rough, and above about 1 it says only that the approximation is poor.
+#' itself. Each variable in a block multiplies the time by about 15. The nodes spread from the mode.
+#' In blocks of one they find a second peak up to about 30 standard deviations away, and in larger
+#' blocks or with very many rows only a near one. `integration = "laplace"` gives the approximation
+#' that TMB and RTMB use. The printout then estimates how far the estimates are from the exact ones,
+#' in standard errors. That is rough, and above about 1 it says only that the approximation is poor.
 #'
 #' Time grows in proportion to the data if each term uses a few latent variables. So give a series'
 #' steps a density, as in `dnorm(h[-1], phi * h[-n], sigma)`, and do not build it from its shocks.
@@ -28,12 +29,12 @@
 #' with `lower` 0 that goes to 0 gives a `"boundary"` fit. [nobs()] is `NA`.
 #'
 #' `ranef()` gives the likeliest values. [transform()][transform.fisherlik_fit] takes expressions in
-#' them too, with standard errors that allow for the error in the parameters. A latent variable has no
-#' profile, so those intervals are Wald's.
+#' them too, with standard errors that allow for the error in the parameters. A latent variable has
+#' no profile, so those intervals are Wald's.
 #'
 #' These are refused: a function that cannot be traced, bounds on a latent variable, `weights`, and
-#' whatever needs independent terms, such as the bootstrap and sandwich errors. So are over 5,000,000
-#' latent variables, and over 8,000 that all depend on each other.
+#' whatever needs independent terms, such as the bootstrap and sandwich errors. So are over
+#' 5,000,000 latent variables, and over 8,000 that all depend on each other.
 #'
 #' @param object A fit from [fit_mle.function()] with `random`.
 #' @param condVar Logical: give each entry the attribute `"postVar"`, its elements' variances given
@@ -61,7 +62,9 @@ NULL
 ranef.fisherlik_latent <- function(object, condVar = FALSE, ...) { # nolint: object_name_linter.
   check_dots_empty(...)
   in_shape <- function(values) {
-    all <- parameters_at(object$likelihood, inputs_at(object$likelihood, object$coefficients, values))
+    all <- parameters_at(
+      object$likelihood, inputs_at(object$likelihood, object$coefficients, values)
+    )
     all[names(object$likelihood$latent$positions)]
   }
   modes <- in_shape(object$modes)
@@ -81,7 +84,9 @@ check_random <- function(random, names, fixed) {
     return(character())
   }
   if (!is.character(random) || length(random) == 0) {
-    bad_input("`random` must be names in `start`, not ", described(random), ".\nWrite it like \"u\".")
+    bad_input(
+      "`random` must be names in `start`, not ", described(random), ".\nWrite it like \"u\"."
+    )
   }
   check_value_names(random, "random", names)
   if (any(random %in% fixed)) {
@@ -116,8 +121,9 @@ with_latent_options <- function(latent, integration, is_given, weights) {
   }
   if (!is.null(weights)) {
     bad_input(
-      "`weights` cannot go with `random`, because the likelihood is one integral and has no terms.\n",
-      "To repeat a row, multiply its term inside `x`. To repeat a group, repeat its rows under a new name."
+      "`weights` cannot go with `random`, because the likelihood is one integral.\n",
+      "To repeat a row, multiply its term inside `x`. To repeat a group, repeat its rows as a ",
+      "new group."
     )
   }
   c(latent, laplace = check_choice(integration, "integration", c("auto", "laplace")) == "laplace")
@@ -160,7 +166,9 @@ latent_errors <- function(fit, f, with_covariances = FALSE) {
 }
 
 latent_note <- function(fit) {
-  what <- paste("The", counted(length(fit$modes), "latent variable"), if (length(fit$modes) > 1) "are" else "is")
+  what <- paste(
+    "The", counted(length(fit$modes), "latent variable"), if (length(fit$modes) > 1) "are" else "is"
+  )
   switch(fit$integration,
     exact = paste(what, "integrated out exactly."),
     quadrature = paste(what, "integrated out by adaptive quadrature."),

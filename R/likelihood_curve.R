@@ -59,6 +59,12 @@ likelihood_frame <- function(fit, axes) {
   frame <- expand.grid(axes, KEEP.OUT.ATTRS = FALSE)
   parameters <- match(names(axes), names(fit$coefficients))
   drop <- core_relative_loglik(fit, parameters, matrix(unlist(frame, use.names = FALSE), cells))
+  for (row in if (is_written(fit)) which(drop == -Inf)) {
+    values <- unlist(frame[row, , drop = FALSE])
+    if (!any(on_open_bound(fit, values))) next
+    at <- function(values) core_relative_loglik(fit, parameters, t(values))
+    drop[row] <- min(with_limits_at_bounds(fit, values, at), 0)
+  }
   frame$loglik <- fit$loglik + drop
   frame$relative <- exp(drop)
   frame

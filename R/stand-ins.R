@@ -10,7 +10,9 @@ stand_in_table <- local({
         continuous_stand_ins, discrete_stand_ins, quantile_stand_ins, special_stand_ins,
         lecture_stand_ins
       )
-      by_element[names(count_stand_ins)] <- Map(on_paths, by_element[names(count_stand_ins)], count_stand_ins)
+      by_element[names(count_stand_ins)] <- Map(
+        on_paths, by_element[names(count_stand_ins)], count_stand_ins
+      )
       makers <- function(traced, make) {
         Map(function(name, one) function(original) make(name, original, one), names(traced), traced)
       }
@@ -60,8 +62,12 @@ elementwise_stand_in <- function(name, original, traced) {
       return(original(...))
     }
     f <- if (is.null(recording$path)) traced else on_path
-    result <- if (size > 0 && !recording$heeds_warnings) recycled(f(...), size) else by_elements(f, values)
-    if (recording$audit || has_nan(result)) audited(result, name, values, original, TRUE) else result
+    result <- if (size > 0 && !recording$heeds_warnings) recycled(
+      f(...), size
+    ) else by_elements(f, values)
+    if (recording$audit || has_nan(result)) audited(
+      result, name, values, original, TRUE
+    ) else result
   }
 }
 
@@ -92,12 +98,19 @@ traceable <- function(f, name, search = TRUE) {
       return(table$stand_ins[[known]])
     }
   }
-  home <- environment(f)
-  foreign <- isNamespace(home) && !getNamespaceName(home) %in% own_packages
-  if (foreign && name == "pmvnorm" && getNamespaceName(home) == "mvtnorm") {
-    return(stand_in(name, f, traced_pmvnorm))
+  if (isNamespace(environment(f))) without_stand_in(
+    f, name, getNamespaceName(environment(f))
+  ) else f
+}
+
+without_stand_in <- function(f, name, package) {
+  if (package == "mvtnorm" && name == "pmvnorm") {
+    stand_in(name, f, traced_pmvnorm)
+  } else if (!package %in% own_packages || (package == "base" && name %in% entered_names)) {
+    entered(f)
+  } else {
+    f
   }
-  if (foreign || (name %in% entered_names && identical(home, .BaseNamespaceEnv))) entered(f) else f
 }
 
 # Matrix and others put a generic in front of R's own function.
@@ -133,7 +146,9 @@ entered <- local({
 
 # An environment in front of `home`, with what is to run under each of these names.
 stand_ins_for <- function(named, home, is_users) {
-  own <- list(.is_users = is_users, .recording = recording, .statement = `_fisherlik_core_trace_statement`)
+  own <- list(
+    .is_users = is_users, .recording = recording, .statement = `_fisherlik_core_trace_statement`
+  )
   scope <- list2env(c(rewriting_helpers, own), parent = home)
   originals <- stand_in_table()$originals
   named <- named[nzchar(named) & !startsWith(named, "..")]

@@ -37,6 +37,9 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
   expected <- !is_written(fit) && !inherits(or_else(response_in(fit), fit$pilot$x), "Surv")
   root <- if (method == "wald") {
     wald_root(fit, null, places)
+  } else if (method == "lr") {
+    at <- function(values) core_test(fit, places, values, method, expected)
+    with_limits_at_bounds(fit, null, at, function(root) root^2 / 2)
   } else {
     core_test(fit, places, null, method, expected)
   }

@@ -2,8 +2,8 @@
 # is compared with R's own function on the same numbers. That names the call at fault. It also
 # checks, term by term, a sum that R can only give as -Inf because one of its terms underflows.
 
-# Why the tape cannot be trusted at these values, or NULL if it differs from R only in keeping digits
-# that R loses.
+# Why the tape cannot be trusted at these values, or NULL if it differs from R only in keeping
+# digits that R loses.
 audit_fault <- function(likelihood, values, at_result = TRUE) {
   outer <- mget(c("audit", "rescued", "at_result"), recording, ifnotfound = FALSE)
   on.exit(list2env(outer, recording))
@@ -32,24 +32,28 @@ audited <- function(result, name, arguments, original = get(name, baseenv()), do
   expected <- suppressWarnings(do.call(original, lapply(arguments, numbers_of), quote = TRUE))
   same <- length(found) == length(expected) && identical(dim(found), dim(expected))
   if (same && is.numeric(found) && is.numeric(expected)) {
-    found <- as.double(found)
-    expected <- as.double(expected)
-    # What may have its log taken must be right however small it is.
-    scale <- abs(expected) + if (traced_is(result, "exponential")) least_exact else 1
-    error <- abs(found - expected) / scale
-    alike <- (found == expected) %in% TRUE | (is.na(expected) & !is.finite(found))
-    error[is.na(error)] <- !alike[is.na(error)]
-    underflowed <- (expected == -Inf & found < log(least_exact)) %in% TRUE |
-      (!is.na(found) & Reduce(`|`, lapply(arguments, has_lost_digits, length(found))))
-    if (any(error[underflowed] > 1e-11)) recording$rescued <- TRUE
-    # An element of a matrix's factor or product is as exact as the largest.
-    if (name %in% names(matrix_stand_ins())) {
-      error <- error * (scale / max(scale[is.finite(scale)], 0))^is.finite(scale) / 1e3
-    }
-    same <- isTRUE(all(error[!underflowed] < 1e-8))
+    same <- agree_but_for_underflow(result, as.double(expected), name, arguments)
   }
   if (!same) untraceable("its record of `", name, "` disagreed with a plain call")
   result
+}
+
+agree_but_for_underflow <- function(result, expected, name, arguments) {
+  found <- as.double(numbers_of(result))
+  scale <- if (name %in% names(matrix_stand_ins())) {
+    # An element of a factor or a solution is as exact as the largest, less its condition.
+    1e3 * max(abs(expected[is.finite(expected)]), 1)
+  } else {
+    # What may have its log taken must be right however small it is.
+    abs(expected) + if (traced_is(result, "exponential")) least_exact else 1
+  }
+  error <- abs(found - expected) / scale
+  alike <- (found == expected) %in% TRUE | (is.na(expected) & !is.finite(found))
+  error[is.na(error)] <- !alike[is.na(error)]
+  underflowed <- (expected == -Inf & found < log(least_exact)) %in% TRUE |
+    (!is.na(found) & Reduce(`|`, lapply(arguments, has_lost_digits, length(found))))
+  if (any(error[underflowed] > 1e-11)) recording$rescued <- TRUE
+  all(error[!underflowed] < 1e-8)
 }
 
 # A little above the smallest double that has all its digits.

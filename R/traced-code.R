@@ -15,14 +15,15 @@ rewritten <- function(code, in_loop = FALSE) {
   if (head %in% c("quote", "bquote", "substitute", "expression", "alist", "~")) {
     return(code)
   }
-  if (in_loop && head %in% c("<-", "=") && is_on_singles(code)) {
-    offer <- call(".Call", quote(.statement), quote(.recording$tape), call("quote", code), quote(.here()))
-    offer[[1]] <- .Call
+  if (in_loop && is_on_singles(code)) {
+    offer <- as.call(
+      c(.Call, quote(.statement), quote(.recording$tape), call("quote", code), quote(.here()))
+    )
     return(call("if", call("!", offer), rewritten(code)))
   }
-  statements <- switch(head, "for" = 4, "while" = 3, "{" = , "if" = if (in_loop) seq_along(code))
+  statements <- loop_statements(code, in_loop)
   for (k in seq_along(code)) {
-    if (is.call(code[[k]])) code[[k]] <- rewritten(code[[k]], k %in% statements && (head != "if" || k > 2))
+    if (is.call(code[[k]])) code[[k]] <- rewritten(code[[k]], k %in% statements)
   }
   switch(head,
     "<-" = ,
@@ -32,39 +33,56 @@ rewritten <- function(code, in_loop = FALSE) {
     "*" = gating(code),
     "[" = ,
     "[[" = with_own_index_arithmetic(code),
-    ifelse = if (length(code) > 1 && is_test(code[[2]])) `[[<-`(code, 2, softened(code[[2]])) else code,
+    ifelse = if (length(code) > 1 && is_test(code[[2]])) `[[<-`(
+      code, 2, softened(code[[2]])
+    ) else code,
     code
   )
 }
 
-single_functions <- c("exp", "log", "sqrt", "abs", "tanh", "log1p", "lgamma")
+# The places in a call of what a loop runs for its effect.
+loop_statements <- function(code, in_loop) {
+  switch(
+    head_of(code), "for" = 4, "while" = 3, "{" = if (in_loop) seq_along(code),
+    "if" = if (in_loop) 3:4
+  )
+}
 
-# Whether an assignment has only arithmetic on names, numbers, and their elements.
-is_on_singles <- function(assignment) {
-  is_object <- function(x) is.name(x) || head_of(x) == "$" && is_object(x[[2]]) && is.name(x[[3]])
-  is_index <- function(x) is.character(x) || is_single(x)
-  is_single <- function(x) {
-    if (!is.call(x)) {
-      return(is.numeric(x) || is.name(x) && nzchar(x))
-    }
-    parts <- as.list(x)[-1]
-    if (!is.null(names(parts)) || length(parts) == 0) {
-      FALSE
-    } else if (calls_one_of(x, c("[", "[["))) {
-      length(parts) > 1 && is_object(parts[[1]]) && all(vapply(parts[-1], is_index, NA))
-    } else {
-      known <- list(c(single_functions, "(", "+", "-"), c("+", "-", "*", "/", "^"), NULL)
-      is_object(x) || calls_one_of(x, known[[min(length(parts), 3)]]) && all(vapply(parts, is_single, NA))
-    }
+# Whether it is an assignment that has only arithmetic on names, numbers, and their elements.
+is_on_singles <- function(code) {
+  if (!calls_one_of(code, c("<-", "="))) {
+    return(FALSE)
   }
-  target <- assignment[[2]]
-  is_single(assignment[[3]]) && (is.name(target) || calls_one_of(target, c("[", "[[")) && is.name(target[[2]]) && is_single(target))
+  target <- code[[2]]
+  by_index <- calls_one_of(target, c("[", "[[")) && is.name(target[[2]]) && is_single(target)
+  (is.name(target) || by_index) && is_single(code[[3]])
+}
+
+is_entry <- function(x) is.name(x) || head_of(x) == "$" && is_entry(x[[2]]) && is.name(x[[3]])
+
+is_single <- function(x) {
+  if (!is.call(x)) {
+    return(is.numeric(x) || is.name(x) && nzchar(x))
+  }
+  parts <- as.list(x)[-1]
+  if (!is.null(names(parts))) {
+    return(FALSE)
+  }
+  if (calls_one_of(x, c("[", "[["))) {
+    indices <- vapply(parts[-1], is.character, NA) | vapply(parts[-1], is_single, NA)
+    return(length(indices) > 0 && is_entry(parts[[1]]) && all(indices))
+  }
+  of_one <- c("(", "+", "-", "exp", "log", "sqrt", "abs", "tanh", "log1p", "lgamma")
+  known <- switch(as.character(length(parts)), "1" = of_one, "2" = c("+", "-", "*", "/", "^"))
+  is_entry(x) || calls_one_of(x, known) && all(vapply(parts, is_single, NA))
 }
 
 # An index is never traced, so it can do without the stand-ins.
 with_own_index_arithmetic <- function(code) {
   for (k in seq_along(code)[-(1:2)]) {
-    if (is.call(code[[k]]) && calls_one_of(code[[k]], c("+", "-"))) code[[k]][[1]] <- get(head_of(code[[k]]), baseenv())
+    if (is.call(code[[k]]) && calls_one_of(code[[k]], c("+", "-"))) code[[k]][[1]] <- get(
+      head_of(code[[k]]), baseenv()
+    )
   }
   code
 }
@@ -76,7 +94,8 @@ promoting <- function(assignment, depth) {
   }
   value <- as.name(paste0(".value", depth))
   holder <- target[[2]]
-  if (head_of(target) == "[" && length(target) == 3 && is.call(target[[3]]) && is_test(target[[3]])) {
+  by_one_index <- head_of(target) == "[" && length(target) == 3
+  if (by_one_index && is.call(target[[3]]) && is_test(target[[3]])) {
     target[[3]] <- call(".mask", softened(target[[3]]), holder, value)
   }
   copy <- as.name(paste0(".holder", depth))
@@ -104,7 +123,9 @@ softened <- function(code) {
     return(softened(code[[2]]))
   }
   sides <- as.list(code)[-1]
-  if (!calls_one_of(code, comparisons)) sides <- lapply(sides, function(x) if (is_test(x)) softened(x) else x)
+  if (!calls_one_of(code, comparisons)) sides <- lapply(
+    sides, function(x) if (is_test(x)) softened(x) else x
+  )
   as.call(c(quote(.softly), as.character(code[[1]]), sides))
 }
 
@@ -125,7 +146,8 @@ rewriting_helpers <- list(
   .here = environment,
   .promoted = function(holder) as_traced(holder),
   .mask = function(test, holder, value) {
-    soft <- is_traced(test) && is_traced(holder) && length(value) == 1 && length(test) == length(holder)
+    soft <- is_traced(test) && is_traced(holder) && length(value) == 1 &&
+      length(test) == length(holder)
     if (soft) with_attributes(test, list(class = "fisherlik_mask")) else decided(test)
   },
   .elements = function(x) as_elements(x),
@@ -144,9 +166,13 @@ culprit_of <- function(error) {
   calls <- c(rev(calls[own]), conditionCall(error))
   # A primitive has no frame of its own.
   last <- conditionCall(error)
-  if (is.call(last) && is.name(last[[1]]) && is.primitive(get0(as.character(last[[1]]), baseenv()))) {
+  if (is.call(last) && is.name(last[[1]]) && is.primitive(
+    get0(as.character(last[[1]]), baseenv())
+  )) {
     calls <- c(last, calls)
   }
-  names <- vapply(calls, function(call) if (is.function(call[[1]])) "." else deparse1(call[[1]]), "")
+  names <- vapply(
+    calls, function(call) if (is.function(call[[1]])) "." else deparse1(call[[1]]), ""
+  )
   sub("[.]fisherlik_traced$", "", names[!startsWith(names, ".")][1])
 }

@@ -3,7 +3,9 @@
 
 assigning <- function(original, of_null) {
   function(x, ..., value) {
-    original(if (rewriting_helpers$.promotes(value, x, of_null)) as_traced(x) else x, ..., value = value)
+    original(
+      if (rewriting_helpers$.promotes(value, x, of_null)) as_traced(x) else x, ..., value = value
+    )
   }
 }
 
@@ -63,7 +65,9 @@ container_stand_ins <- function() {
     },
     sapply = function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
       f <- function_for(FUN, parent.frame())
-      as_simple_as(sapply(as_elements(X), f, ..., simplify = FALSE, USE.NAMES = USE.NAMES), simplify)
+      as_simple_as(
+        sapply(as_elements(X), f, ..., simplify = FALSE, USE.NAMES = USE.NAMES), simplify
+      )
     },
     vapply = function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
       f <- function_for(FUN, parent.frame())
@@ -74,7 +78,9 @@ container_stand_ins <- function() {
     mapply = function(FUN, ..., SIMPLIFY = TRUE) {
       as_simple_as(mapply(function_for(FUN, parent.frame()), ..., SIMPLIFY = FALSE), SIMPLIFY)
     },
-    outer = function(X, Y, FUN = "*", ...) traced_outer(X, Y, function_for(FUN, parent.frame()), ...),
+    outer = function(X, Y, FUN = "*", ...) {
+      traced_outer(X, Y, function_for(FUN, parent.frame()), ...)
+    },
     apply = traced_apply, tapply = traced_tapply, ave = traced_ave,
     try = function(expr, ...) try(noting_signals(expr), silent = TRUE),
     tryCatch = function(expr, ...) {

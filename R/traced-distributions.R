@@ -137,7 +137,9 @@ continuous_stand_ins <- list(
   dlnorm = function(x, meanlog = 0, sdlog = 1, log = FALSE) {
     logged <- base::log(x)
     log_density <- standard_density("norm_density", logged, meanlog, sdlog, TRUE) - logged
-    density_from(within_support(softly(">", x, 0), log_density, impossible(sdlog) + 0 * meanlog), log)
+    density_from(
+      within_support(softly(">", x, 0), log_density, impossible(sdlog) + 0 * meanlog), log
+    )
   },
   dexp = function(x, rate = 1, log = FALSE) {
     log_density <- base::log(rate) - rate * x
@@ -208,7 +210,11 @@ continuous_stand_ins <- list(
   pbeta = function(q, shape1, shape2, ncp, lower.tail = TRUE, log.p = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
     if (is_traced(q)) {
-      return(probability_from(function(lower) moving_beta_tail(q, shape1, shape2, lower), lower.tail, log.p))
+      return(
+        probability_from(
+          function(lower) moving_beta_tail(q, shape1, shape2, lower), lower.tail, log.p
+        )
+      )
     }
     family_tail("beta", q, shape1, shape2, lower.tail = lower.tail, log.p = log.p)
   },
@@ -223,7 +229,9 @@ continuous_stand_ins <- list(
   pt = function(q, df, ncp, lower.tail = TRUE, log.p = FALSE) {
     if (!missing(ncp)) untraceable("it uses `ncp`")
     # With fewer degrees, much of the mass lies beyond the largest double.
-    log_tail <- function(lower) nan_unless_positive(of_family(tail_name(lower), "t", 0, -q, 1, df), df - 0.1)
+    log_tail <- function(lower) {
+      nan_unless_positive(of_family(tail_name(lower), "t", 0, -q, 1, df), df - 0.1)
+    }
     between_ends(q, -Inf, log_tail, lower.tail, log.p, df)
   }
 )
@@ -233,7 +241,9 @@ moving_beta_tail <- function(q, a, b, lower) {
   x <- by_r("frozen", q)
   family <- list(family = "beta", fixed = numeric())
   log_tail <- operate(paste0("family_", tail_name(lower)), a, b, datum = x, family = family)
-  first <- (2 * lower - 1) * exp(operate("family_density", a, b, datum = x, family = family) - log_tail)
+  first <- (2 * lower - 1) * exp(
+    operate("family_density", a, b, datum = x, family = family) - log_tail
+  )
   lean <- (a - 1) / x - (b - 1) / (1 - x) - first
   second <- first * lean
   third <- second * lean - first * ((a - 1) / x^2 + (b - 1) / (1 - x)^2 + second)
@@ -262,7 +272,9 @@ discrete_stand_ins <- list(
   },
   dpois = function(x, lambda, log = FALSE) {
     x <- as_counts(x)
-    log_mass <- operate("-", operate("-", operate("weigh", x, log_of(lambda)), lambda), lfactorial(x))
+    log_mass <- operate(
+      "-", operate("-", operate("weigh", x, log_of(lambda)), lambda), lfactorial(x)
+    )
     valid <- if (traced_is(lambda, "exp")) TRUE else softly(">=", lambda, 0)
     log_mass <- within_support(is_count(x), log_mass, 0 * lambda - Inf)
     density_from(within_support(valid, log_mass, NaN), log)

@@ -1,6 +1,6 @@
 # Stand-ins for the functions of base R that move values about or do not dispatch on every argument.
-# Each takes R's arguments in R's order, or fails on one that it lacks, and where it can it has R's own
-# function arrange the result.
+# Each takes R's arguments in R's order, or fails on one that it lacks, and where it can it has R's
+# own function arrange the result.
 
 count_series <- function(values) sum(vapply(lapply(values, outline), stats::is.ts, NA))
 
@@ -100,7 +100,9 @@ vector_stand_ins <- function() {
     each_of(movers, mover), head = mover(utils::head), tail = mover(utils::tail),
     stats::setNames(each_of(through, function(f) function(...) entered(f)(...)), names(through)),
     structure = function(.Data, ...) moved(.Data, structure, ...),
-    `storage.mode<-` = function(x, value) if (value == "double") x else untraceable("it rounds a parameter"),
+    `storage.mode<-` = function(x, value) {
+      if (value == "double") x else untraceable("it rounds a parameter")
+    },
     each_of(c("array", "ts"), function(f) function(data, ...) moved(data, f, ...)),
     each_of(questions, function(original) function(x, ...) original(outline(x) + 0, ...)),
     each_of(opaque, function(original) function(...) untraceable("it reads a parameter's digits")),

@@ -48,7 +48,9 @@ by_pieces <- function(X, .arrange, .f, ...) {
     whole <- of_groups(summary_named(.f, ...), X, groups, length(pieces), ...)
     return(from_slots(in_turn(outline(whole), .arrange)))
   }
-  results <- lapply(pieces, function(at) .f(with_attributes(cells[as.vector(at)], attributes(at)), ...))
+  results <- lapply(
+    pieces, function(at) .f(with_attributes(cells[as.vector(at)], attributes(at)), ...)
+  )
   simplified(results, function(values) in_turn(values, .arrange))
 }
 

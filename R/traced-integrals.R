@@ -1,14 +1,17 @@
-# integrate() on a tape. R's own rule changes with the parameters, so the record has a fixed one: the
-# trapezoid rule after a double exponential substitution, whose error falls as fast as its step at
-# any kind of end. A guard asks for a new record once every other node no longer gives the same sum.
+# integrate() on a tape. R's own rule changes with the parameters, so the record has a fixed one:
+# the trapezoid rule after a double exponential substitution, whose error falls as fast as its step
+# at any kind of end. A guard asks for a new record once every other node no longer gives the same
+# sum.
 
 first_integral_step <- 1 / 4
 least_integral_step <- 1 / 256
-# As shares of the integral: what a node at an end may add, and what halving the step may change, when
-# the rule is chosen and for as long as it is kept. The error is about the square of the change.
+# As shares of the integral: what a node at an end may add, and what halving the step may change,
+# when the rule is chosen and for as long as it is kept. The error is about the square of the
+# change.
 negligible_node <- c(chosen = 1e-15, kept = 1e-9)
 settled_change <- c(chosen = 1e-8, kept = 1e-5)
-# R's own value is usually within the first, and must be within the second where a result rests on it.
+# R's own value is usually within the first, and must be within the second where a result rests on
+# it.
 integral_slack <- c(usual = 1e-6, most = 1e-4)
 
 # The places and weights that stand for `t`, where the limits have these signs of infinity.
@@ -17,7 +20,9 @@ substitution <- function(t, lower, upper, endless) {
   slope <- pi / 2 * cosh(t)
   if (all(endless == 0)) {
     width <- upper - lower
-    list(x = lower + width * stats::plogis(2 * y), weight = width * (2 * slope * stats::dlogis(2 * y)))
+    list(
+      x = lower + width * stats::plogis(2 * y), weight = width * (2 * slope * stats::dlogis(2 * y))
+    )
   } else if (all(endless != 0)) {
     list(x = sinh(y), weight = slope * cosh(y))
   } else {
@@ -61,7 +66,9 @@ recorded_integral <- function(terms_at) {
     if (step <= least_integral_step || isTRUE(settled)) break
   }
   ends <- abs(nodes$terms[c(1, length(nodes$t))])
-  if (!isTRUE(all(abs(change) <= settled_change[["kept"]] * size, ends <= negligible_node[["kept"]] * size))) {
+  if (!isTRUE(
+    all(abs(change) <= settled_change[["kept"]] * size, ends <= negligible_node[["kept"]] * size)
+  )) {
     untraceable("the integral does not settle on a fixed rule")
   }
   total
@@ -71,7 +78,9 @@ audit_integral <- function(found, by_r) {
   error <- abs(by_r / numbers_of(found) - 1)
   if (isTRUE(error > 1e-11)) recording$rescued <- TRUE
   if (recording$at_result && isTRUE(error > integral_slack[["most"]])) {
-    untraceable("R's own integral is out by ", format(100 * error, digits = 2), "%, so give it abs.tol = 0")
+    untraceable(
+      "R's own integral is out by ", format(100 * error, digits = 2), "%, so give it abs.tol = 0"
+    )
   }
 }
 
@@ -83,7 +92,8 @@ traced_integrate <- function(f, lower, upper, ..., subdivisions = 100L,
   by_r <- function() {
     stats::integrate(
       function(x) numbers_of(f(x, ...)), numbers_of(lower), numbers_of(upper),
-      subdivisions = subdivisions, rel.tol = rel.tol, abs.tol = abs.tol, stop.on.error = stop.on.error
+      subdivisions = subdivisions, rel.tol = rel.tol, abs.tol = abs.tol,
+      stop.on.error = stop.on.error
     )
   }
   ends <- c(numbers_of(lower), numbers_of(upper))
@@ -98,10 +108,14 @@ traced_integrate <- function(f, lower, upper, ..., subdivisions = 100L,
   if (!is_traced(terms_at(c(-0.1, 0.1)))) {
     return(by_r())
   }
-  value <- if (!any_traced(list(lower, upper)) && ends[1] == ends[2]) 0 else recorded_integral(terms_at)
+  value <- if (!any_traced(
+    list(lower, upper)
+  ) && ends[1] == ends[2]) 0 else recorded_integral(terms_at)
   recording$slack <- recording$slack + integral_slack[["usual"]]
   if (recording$audit) audit_integral(value, by_r()$value)
-  structure(list(value = value, abs.error = 0, subdivisions = 1L, message = "OK"), class = "integrate")
+  structure(
+    list(value = value, abs.error = 0, subdivisions = 1L, message = "OK"), class = "integrate"
+  )
 }
 # nolint end
 
@@ -121,12 +135,16 @@ bivariate_normal <- function(h, k, correlation) {
 
 traced_pmvnorm <- function(lower = -Inf, upper = Inf, mean = 0, corr = NULL, sigma = NULL, ...) {
   sigma <- or_else(corr, sigma)
-  if (length(sigma) != 4 || !is.null(recording$path)) untraceable("it has other than two dimensions")
+  if (length(sigma) != 4 || !is.null(recording$path)) untraceable(
+    "it has other than two dimensions"
+  )
   spreads <- sqrt(bare(sigma)[c(1, 4)])
   scores <- function(j) {
     lapply(list(lower, upper), function(end) {
       end <- recycled(bare(end), 2)[j]
-      if (is.infinite(numbers_of(end))) numbers_of(end) else (end - recycled(bare(mean), 2)[j]) / spreads[j]
+      if (is.infinite(
+        numbers_of(end)
+      )) numbers_of(end) else (end - recycled(bare(mean), 2)[j]) / spreads[j]
     })
   }
   h <- scores(1)

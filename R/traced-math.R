@@ -40,7 +40,8 @@ operator <- function(name, e1, e2) {
   if (any(name == c(comparisons, "&", "|"))) decided(result, name, list(e1, e2)) else result
 }
 
-# A comparison whose answer stays on the tape, as 0 or 1. A family's function takes each way in turn.
+# A comparison whose answer stays on the tape, as 0 or 1. A family's function takes each way in
+# turn.
 softly <- function(name, a, b) {
   if (is.null(recording$path)) recorded_operator(name, a, b) else operator(name, a, b)
 }
@@ -133,7 +134,9 @@ pmax_of <- function(a, b) operate("pmax", a, b)
 
 # A traced test stays on the tape if it can. That takes both sides, where R may have needed one.
 traced_ifelse <- function(test, yes, no) {
-  sides <- if (is_traced(test) && is.null(recording$path)) tryCatch(list(yes, no), error = function(e) NULL)
+  sides <- if (is_traced(test) && is.null(recording$path)) tryCatch(
+    list(yes, no), error = function(e) NULL
+  )
   if (!any_traced(sides) || any(lengths(sides) == 0)) {
     if (is_traced(test)) test <- test != 0
     chosen <- as.logical(test)
@@ -147,6 +150,8 @@ traced_ifelse <- function(test, yes, no) {
     chosen <- test
   }
   size <- length(test)
-  result <- operate("choose", conformed(sides[[1]], size), conformed(sides[[2]], size), datum = chosen)
+  result <- operate(
+    "choose", conformed(sides[[1]], size), conformed(sides[[2]], size), datum = chosen
+  )
   with_attributes(result, attributes(outline(test)))
 }

@@ -93,7 +93,9 @@ traced_backsolve <- function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FA
 eliminated <- function(x) core_trace_elimination(recording$tape, as_columns(x), NROW(x))
 
 traced_solve <- function(a, b, tol = NULL) {
-  shape <- attributes(if (missing(b)) solve(identity_like(a)) else solve(identity_like(a), outline(b)))
+  shape <- attributes(
+    if (missing(b)) solve(identity_like(a)) else solve(identity_like(a), outline(b))
+  )
   b <- if (missing(b)) diag(NROW(a)) else as_columns(b)
   parts <- eliminated(a)
   halfway <- lower_solve(parts$factors, b[parts$order, , drop = FALSE], unit = TRUE)
@@ -107,7 +109,9 @@ traced_determinant <- function(x, logarithm = TRUE) {
   if (has_nan(pivots)) untraceable("the matrix is singular, or has NA")
   swaps <- sum(outer(parts$order, parts$order, ">") & upper.tri(diag(length(pivots))))
   modulus <- of_runs("sum", log(abs(pivots)))
-  result$modulus <- with_attributes(if (logarithm) modulus else exp(modulus), attributes(result$modulus))
+  result$modulus <- with_attributes(
+    if (logarithm) modulus else exp(modulus), attributes(result$modulus)
+  )
   result$sign <- (-1)^swaps * of_runs("prod", sign(pivots))
   result
 }
@@ -118,12 +122,14 @@ traced_chol <- function(x, pivot = FALSE) {
   with_attributes(transposed(core_trace_cholesky(recording$tape, transposed(x), NROW(x))), shape)
 }
 
-# R's factor at the present values makes the columns nearly orthonormal, so that the normal equations
-# lose no digits.
+# R's factor at the present values makes the columns nearly orthonormal, so that the normal
+# equations lose no digits.
 traced_least_squares <- function(x, y) {
   factor <- qr(numbers_of(x))
   if (factor$rank < ncol(x)) untraceable("its columns are collinear")
-  like <- function(values, original) with_attributes(values, attributes(original(factor, outline(y) + 0)))
+  like <- function(values, original) {
+    with_attributes(values, attributes(original(factor, outline(y) + 0)))
+  }
   turn <- backsolve(qr.R(factor), diag(ncol(x)))
   columns <- traced_product(x, turn)
   across <- transposed(columns)
@@ -131,7 +137,8 @@ traced_least_squares <- function(x, y) {
   fitted <- like(traced_product(columns, turned), qr.fitted)
   list(
     coefficients = like(traced_product(turn, turned), qr.coef), fitted.values = fitted,
-    residuals = like(bare(y) - bare(fitted), qr.resid), rank = ncol(x), df.residual = nrow(x) - ncol(x)
+    residuals = like(bare(y) - bare(fitted), qr.resid), rank = ncol(x),
+    df.residual = nrow(x) - ncol(x)
   )
 }
 
@@ -160,7 +167,10 @@ matrix_stand_ins <- function() {
     qr.coef = function(qr, y) traced_least_squares(qr.X(qr), y)$coefficients,
     qr.fitted = function(qr, y) traced_least_squares(qr.X(qr), y)$fitted.values,
     qr.resid = function(qr, y) traced_least_squares(qr.X(qr), y)$residuals,
-    det = function(x) with(traced_determinant(x), bare(sign * exp(modulus))),
+    det = function(x) {
+      parts <- traced_determinant(x)
+      bare(parts$sign * exp(parts$modulus))
+    },
     diag = function(x, ...) {
       if (length(x) == 1 && is.null(dim(x)) && ...length() == 0) {
         untraceable("it takes a parameter for the size of a matrix")

@@ -24,8 +24,12 @@ searched_quantile <- function(name, p, shapes, lower.tail, log.p) {
     return(do.call(paste0("q", name), c(list(p), shapes, lower.tail = lower.tail, log.p = log.p)))
   }
   log_p <- if (log.p) p else log(p)
-  x <- by_r(paste0(name, "_root"), exp(log_p), shapes[[1]], shapes[[length(shapes)]], datum = lower.tail)
-  of <- function(kind, ...) do.call(continuous_stand_ins[[paste0(kind, name)]], c(list(x), shapes, ...))
+  x <- by_r(
+    paste0(name, "_root"), exp(log_p), shapes[[1]], shapes[[length(shapes)]], datum = lower.tail
+  )
+  of <- function(kind, ...) {
+    do.call(continuous_stand_ins[[paste0(kind, name)]], c(list(x), shapes, ...))
+  }
   for (step in 1:2) {
     log_tail <- of("p", lower.tail = lower.tail, log.p = TRUE)
     x <- x - (2 * lower.tail - 1) * (log_tail - log_p) * exp(log_tail - of("d", log = TRUE))

@@ -1,5 +1,5 @@
-# Stand-ins for functions that search. R finds the answer again at each replay, and the tape takes it
-# for a constant. Steps of a fixed-point iteration from there then give it its derivatives.
+# Stand-ins for functions that search. R finds the answer again at each replay, and the tape takes
+# it for a constant. Steps of a fixed-point iteration from there then give it its derivatives.
 
 hosted <- function(x, size, f) {
   if (!is.null(recording$path)) untraceable("it cannot run in a thread")
@@ -55,16 +55,27 @@ traced_eigen <- function(x, symmetric, only.values = FALSE) { # nolint: object_n
   })
   if (has_nan(found[1])) untraceable("the matrix is not finite")
   values <- found[seq_len(size)]
-  square <- function(k) with_attributes(found[2 * size + (k - 1) * size^2 + seq_len(size^2)], list(dim = dim(x)))
+  square <- function(k) {
+    with_attributes(found[2 * size + (k - 1) * size^2 + seq_len(size^2)], list(dim = dim(x)))
+  }
   gaps <- abs(traced_outer(values, values, `-`))[upper.tri(x)]
   result <- if (any(found[size + seq_len(size)] != 0)) {
-    list(values = new_complex(slopeless(found[seq_len(2 * size)], x, "eigen", "its values are complex")))
+    list(
+      values = new_complex(
+        slopeless(found[seq_len(2 * size)], x, "eigen", "its values are complex")
+      )
+    )
   } else if (any(gaps <= 1e-6 * of_runs("max", abs(values)))) {
-    lapply(list(values = values, vectors = square(1)), slopeless, x, "eigen", "two of its values are equal")
+    lapply(
+      list(values = values, vectors = square(1)), slopeless, x, "eigen",
+      "two of its values are equal"
+    )
   } else {
     perturbed_eigen(x, values, square(1), square(2))
   }
-  if (only.values) list(values = result$values, vectors = NULL) else structure(result, class = "eigen")
+  if (only.values) list(
+    values = result$values, vectors = NULL
+  ) else structure(result, class = "eigen")
 }
 
 # For the parts of complex numbers, and of traced real ones.
@@ -82,7 +93,8 @@ complex_stand_ins <- function() {
   }
   size <- function(re, im) if (is.null(im)) abs(re) else sqrt(re^2 + im^2)
   list(
-    Re = part(Re, function(re, im) re), Im = part(Im, function(re, im) or_else(im, Im(outline(re)))),
+    Re = part(Re, function(re, im) re),
+    Im = part(Im, function(re, im) or_else(im, Im(outline(re)))),
     Mod = part(Mod, size), abs = part(abs, size)
   )
 }

@@ -36,7 +36,9 @@ positions_in <- function(x) `attributes<-`(seq_len(length(x)), attributes(outlin
 has_own_arithmetic <- function(x) {
   has_method <- function(f, class) !is.null(utils::getS3method(f, class, optional = TRUE))
   classes <- setdiff(oldClass(x), c("ts", "mts", "matrix", "array", "table"))
-  isS4(x) || any(vapply(classes, function(class) has_method("Ops", class) || has_method("+", class), NA))
+  isS4(x) || any(
+    vapply(classes, function(class) has_method("Ops", class) || has_method("+", class), NA)
+  )
 }
 
 check_traceable <- function(x) {
@@ -51,7 +53,9 @@ with_attributes <- function(x, attributes) {
     return(`attributes<-`(x, attributes))
   }
   slots <- outline(x)
-  if (is.null(c(attributes, attributes(slots)))) x else new_traced(`attributes<-`(slots, attributes))
+  if (is.null(c(attributes, attributes(slots)))) x else new_traced(
+    `attributes<-`(slots, attributes)
+  )
 }
 
 bare <- function(x) with_attributes(if (is_traced(x)) x else check_traceable(x), NULL)

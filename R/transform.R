@@ -147,8 +147,8 @@ quantity_estimate <- function(quantity, fit) {
   stats::setNames(value, paste0(quantity$label, if (length(value) > 1) suffixes))
 }
 
-# The delta method's error in each of `size` elements, as a combination of independent standard Normal
-# variables. The last column is NA if the method does not apply.
+# The delta method's error in each of `size` elements, as a combination of independent standard
+# Normal variables. The last column is NA if the method does not apply.
 quantity_error <- function(quantity, size, fit) {
   smooth <- !anyNA(fit$std_error[quantity$uses])
   if (is.null(quantity$probability)) {
@@ -193,11 +193,13 @@ new_transform <- function(fit, quantities) {
     errors <- do.call(rbind, Map(quantity_error, quantities, lengths(estimates), list(fit)))
     beside <- 0
   }
+  coefficients <- unlist(estimates)
+  if (length(owner) > length(quantities)) names(coefficients) <- make.unique(names(coefficients))
   all <- abs(cbind(errors, beside))
   sizes <- pmax(all[cbind(seq_along(owner), max.col(all, "first"))], .Machine$double.xmin)
   structure(
     list(
-      fit = fit, quantities = quantities, coefficients = unlist(estimates), owner = owner,
+      fit = fit, quantities = quantities, coefficients = coefficients, owner = owner,
       element = sequence(lengths(estimates)), errors = errors,
       std_error = unname(sizes * sqrt(rowSums((all / sizes)^2)))
     ),
@@ -256,7 +258,9 @@ confint.fisherlik_transform <- function(object, parm, level = 0.95, method = "pr
 #' @export
 print.fisherlik_transform <- function(x, level = 0.95, ...) {
   check_dots_empty(...)
-  shown <- seq_len(if (length(x$coefficients) > 20 + length(x$quantities)) 10 else length(x$coefficients))
+  shown <- seq_len(
+    if (length(x$coefficients) > 20 + length(x$quantities)) 10 else length(x$coefficients)
+  )
   slow <- length(shown) > length(x$quantities) && slow_to_profile(x$fit)
   method <- if (slow || uses_latent(x$quantities)) "wald" else default_method(x$fit)
   writeLines(c(paste("From the", fit_title(x$fit)), quantiles_note(x$quantities[[1]], x$fit), ""))

@@ -34,12 +34,11 @@ new_likelihood <- function(f, start, data, fixed, random = NULL) {
   )
 }
 
-# The function takes its parameters one by one, as one vector, or as one list. This gives `start` as a
-# list, and the names that the function `takes`.
+# The function takes its parameters one by one, as one vector, or as one list. This gives `start` as
+# a list, and the names that the function `takes`.
 form_of_start <- function(start, arguments, others, random) {
   unfilled <- setdiff(arguments, c(others, "..."))
-  by_name <- any(names(start) %in% arguments)
-  as_one <- length(arguments) && (!by_name || (length(unfilled) == 1 && length(start) > 1))
+  as_one <- takes_one_argument(start, arguments, unfilled)
   if (is.numeric(start) && as_one && is.null(random)) {
     return(list(
       start = stats::setNames(list(start), arguments[1]), takes = arguments,
@@ -52,6 +51,11 @@ form_of_start <- function(start, arguments, others, random) {
   }
   if (!"..." %in% arguments) check_value_names(names(start), "start", arguments)
   list(start = start, takes = arguments)
+}
+
+takes_one_argument <- function(start, arguments, unfilled) {
+  by_name <- any(names(start) %in% arguments)
+  length(arguments) && (!by_name || (length(unfilled) == 1 && length(start) > 1))
 }
 
 # For each entry of a list, these `places` of its elements, in its own shape.

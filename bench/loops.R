@@ -1,5 +1,5 @@
-# Written likelihoods with loops, matrices and latent variables. Every time runs from the call to the
-# standard errors. RTMB runs the same code, in its own namespace.
+# Written likelihoods with loops, matrices and latent variables. Every time runs from the call to
+# the standard errors. RTMB runs the same code, in its own namespace.
 set.seed(4)
 returns <- as.numeric(100 * diff(log(EuStockMarkets[, "DAX"])))
 states <- cumsum(runif(1000) < 0.1) %% 2
@@ -41,7 +41,9 @@ plain <- list(
     }
     total
   }),
-  "four-variate Normal, 150 rows" = list(start = c(6, 3, 4, 1, 0, -1, 0.5, 0, numeric(6)), loglik = function(p) {
+  "four-variate Normal, 150 rows" = list(start = c(
+    6, 3, 4, 1, 0, -1, 0.5, 0, numeric(6)
+  ), loglik = function(p) {
     root <- diag(exp(p[5:8]))
     root[lower.tri(root)] <- p[9:14]
     centred <- flowers - matrix(p[1:4], 150, 4, byrow = TRUE)
@@ -70,7 +72,10 @@ for (name in names(plain)) {
   }
   took <- seconds(ours)
   record(name, "optim", took, by_optim, 3, logLik(ours()) - by_optim())
-  record(name, "RTMB", took, function() by_rtmb(loglik, start), 1, logLik(ours()) - by_rtmb(loglik, start))
+  record(
+    name, "RTMB", took, function() by_rtmb(loglik, start), 1,
+    logLik(ours()) - by_rtmb(loglik, start)
+  )
 
   # Conj() stops the record, and changes nothing.
   calls <- new.env()
@@ -84,7 +89,7 @@ for (name in names(plain)) {
   own_calls <- calls$count
   stats::optim(start, opaque, method = "BFGS", control = control, hessian = TRUE)
   remark(sprintf(
-    "%s, not traced: %d calls, which is %.2f times optim's (limit 2). The estimates are within %.0e standard errors.",
+    "%s, not traced: %d calls, %.2f times optim's (limit 2), and within %.0e standard errors.",
     name, own_calls, own_calls / (calls$count - own_calls),
     max(abs(coef(fit) - coef(ours())) / sqrt(diag(vcov(fit))))
   ))
@@ -98,8 +103,15 @@ recursion_of <- function(n) {
     dnorm(shocks, 0, exp(p[2]), log = TRUE)
   }
 }
-times <- vapply(lapply(c(1e4, 1e5), recursion_of), function(f) seconds(function() fit_mle(f, c(0, 0))), 0)
-remark(sprintf("A loop of 1e5 steps takes %.2f s, which is %.1f times as long as 1e4.", times[2], times[2] / times[1]))
+times <- vapply(
+  lapply(c(1e4, 1e5), recursion_of), function(f) seconds(function() fit_mle(f, c(0, 0))), 0
+)
+remark(
+  sprintf(
+    "A loop of 1e5 steps takes %.2f s, which is %.1f times as long as 1e4.", times[2],
+    times[2] / times[1]
+  )
+)
 
 steps <- 1e4
 swings <- rnorm(steps, 0, exp((-0.3 + arima.sim(list(ar = 0.95), steps, sd = 0.25)) / 2))
@@ -112,7 +124,9 @@ latent <- list(
     loglik = function(p) {
       phi <- tanh(p$turn)
       sigma <- exp(p$log_sigma)
-      dnorm(p$u[1], 0, sigma / sqrt(1 - phi^2), TRUE) + sum(dnorm(p$u[-1], phi * p$u[-steps], sigma, TRUE)) +
+      dnorm(p$u[1], 0, sigma / sqrt(1 - phi^2), TRUE) + sum(
+        dnorm(p$u[-1], phi * p$u[-steps], sigma, TRUE)
+      ) +
         sum(dnorm(swings, 0, exp((p$mu + p$u) / 2), TRUE))
     }
   ),

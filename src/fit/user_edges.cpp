@@ -19,7 +19,7 @@ constexpr double kNoisy = 1e-9;
 constexpr double kStepBack = 0.5;
 constexpr int kMostStepsInward = 120;
 constexpr double kClearDrop = 0.02;
-constexpr double kNoDrop = 1e-9;
+constexpr double kNoDrop = 1e-7;
 // A kink is looked for in each parameter in turn, at the cost of a fit for each.
 constexpr Index kMostForKinks = 10;
 constexpr Effort kOntoKink{1e-12, 30};
@@ -46,22 +46,28 @@ double stand_in_for_bound(const WrittenModel& model, Evaluation at, Index j) {
   return at.point[j];
 }
 
+// The first place inward from a bound that is clearly lower than it, or the highest before that if
+// it is higher than the bound.
+Evaluation inward_from(const WrittenModel& model, const Evaluation& top, Index j) {
+  Evaluation inner{top.point, top.value};
+  Evaluation highest{top.point, top.value + kNoDrop + 10 * top.noise};
+  for (int step = 0; step < kMostStepsInward && inner.value > top.value - kClearDrop; ++step) {
+    inner.point[j] -= std::copysign(kStepBack, top.point[j]);
+    inner.value = model.value_at(inner.point);
+    if (inner.value > highest.value) highest = inner;
+  }
+  return highest.point != top.point ? highest : inner;
+}
+
 // A level ridge may end at the bound. Further in, the other parameters then make up all that is
 // lost.
-void check_falls_inward(const UserLandscape& landscape, const Boxed& held, const Evaluation& top,
-                        Index j) {
-  const WrittenModel& model = landscape.model();
-  Vector inner = top.point;
-  double drop = 0;
-  for (int step = 0; step < kMostStepsInward && drop < kClearDrop; ++step) {
-    inner[j] -= std::copysign(kStepBack, top.point[j]);
-    drop = top.value - model.value_at(inner);
-  }
-  if (!(drop >= kClearDrop)) return;
-  const Solution there =
-      maximise(Boxed(held).confine(j, inner[j], inner[j]), inner, landscape.effort());
-  if (there.at.finite() && abs(top.value - there.at.value) < kNoDrop + 10 * top.noise)
-    throw refusal_for(landscape, {Cause::level, loose_parameters(model, there.at), there.at});
+void check_not_level(const UserLandscape& landscape, Boxed held, const Evaluation& top,
+                     const Vector& inner, Index j) {
+  const Solution there = maximise(held.confine(j, inner[j], inner[j]), inner, landscape.effort());
+  if (there.at.finite() &&
+      abs(top.value - there.at.value) < kNoDrop + 10 * (top.noise + there.at.noise))
+    throw refusal_for(landscape,
+                      {Cause::level, loose_parameters(landscape.model(), there.at), there.at});
 }
 
 }  // namespace
@@ -83,9 +89,19 @@ std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution&
     held.confine(j, stand_in, stand_in);
   }
   if (ends.empty()) return std::nullopt;
-  const Solution rest = maximise(held, at.point, UserLandscape(model).effort());
+  const UserLandscape landscape(model);
+  const Solution rest = maximise(held, at.point, landscape.effort());
   if (rest.stop != Stop::converged) return std::nullopt;
-  for (const Index j : ends) check_falls_inward(UserLandscape(model), held, rest.at, j);
+  for (const Index j : ends) {
+    const Evaluation inner = inward_from(model, rest.at, j);
+    if (inner.value <= rest.at.value - kClearDrop)
+      check_not_level(landscape, held, rest.at, inner.point, j);
+    if (!(inner.value > rest.at.value + kNoDrop)) continue;
+    // The climb was drawn to the bound while the other parameters were still far off.
+    const Solution again = landscape.climb(inner.point, landscape.effort()).back();
+    if (landscape.is_regular(again)) return describe_maximum(model, model.steadied(again.at));
+    return again.at.value > inner.value ? fit_on_open_bounds(model, again) : std::nullopt;
+  }
   Fit fit = describe_maximum(model, rest.at, held.box());
   for (const Index j : ends) fit.mark_limit(model, j, at.point[j]);
   return fit;

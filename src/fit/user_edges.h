@@ -7,7 +7,8 @@
 
 namespace fisherlik {
 
-// It levels off toward a bound at which it cannot itself be computed, as 0 * log(0) cannot.
+// It levels off toward a bound at which it cannot itself be computed, as 0 * log(0) cannot. If the
+// likelihood rises inward from there, the fit is the peak that it rises to.
 std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution& failure);
 
 // It has a kink in one parameter, as at a median or a change point. The model keeps that kink.

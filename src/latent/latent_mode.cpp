@@ -101,7 +101,8 @@ std::optional<LatentMode> ModeFinder::find(const Vector& parameters, Vector late
                         std::move(diagonal),
                         value + gain / 2 + volume,
                         noise + 16 * kEpsilon * (abs(volume) + abs(value) + count) +
-                            (structure.quadratic ? 0 : length)};
+                            (structure.quadratic ? 0 : length),
+                        value};
     }
     if (!std::isfinite(length)) break;
     previous = length;

@@ -14,6 +14,7 @@ struct LatentMode {
   Vector diagonal;      // of that, in the factor's order
   double value;         // of Laplace's approximation
   double noise;
+  double height;  // of the joint density
 
   // The covariance of the latent variables, times x.
   Vector solve(const Vector& x) const {

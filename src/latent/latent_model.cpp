@@ -29,6 +29,7 @@ constexpr double kLongestSlopeAxis = 1e4;
 constexpr double kReachInClimb = 1e-3;
 constexpr double kReachByFirmness = 30;
 constexpr double kReachAtPeak = 3e-6;
+constexpr double kHigherMode = 1e-3;
 constexpr double kFadedSlope = 100;
 constexpr Effort kBySecants{1e-2, 100};
 constexpr double kReplaysInGradient = 8;
@@ -181,6 +182,13 @@ Evaluation LatentModel::by_quadrature(const Vector& point, bool with_derivatives
   }
   Evaluation integral = quadrature_->integrate(parameters_at(point), *mode);
   if (!std::isfinite(integral.value)) return {point};
+  if (const std::optional<Vector> start = quadrature_->higher_start(*mode)) {
+    const std::optional<LatentMode> other = finder_.find(parameters_at(point), *start, false);
+    if (other && other->height > mode->height + kHigherMode) {
+      latent_ = other->latent;
+      return by_quadrature(point, with_derivatives);
+    }
+  }
   if (with_derivatives) quadrature_->differentiate(slopes_at(point), *mode, integral);
   return with_link_bends(std::move(integral), point);
 }

@@ -16,6 +16,10 @@ constexpr double kGainOfRule = 1.3;
 constexpr double kSettledError = 1e-7;
 // With so much less than that, the next integral begins with a smaller rule.
 constexpr double kAmpleMargin = 1e-4;
+constexpr double kMostToLookAfar = 5e7;
+constexpr double kMissedMass = 1e-5;
+// In standard deviations. The highest node of a single peak is nearer its mode than this.
+constexpr double kBesideMode = 1.8;
 constexpr double kMagnified = 300;
 constexpr double kNoShare = 1e-14;
 
@@ -113,7 +117,19 @@ Evaluation LatentQuadrature::integrate(const Vector& parameters, const LatentMod
     error_ = (logs - coarse).array().abs().pow(kGainOfRule).sum();
     if (!(error_ > settled) || branched_ || !has_room(rule_ + 1)) break;
   }
-  if (error_ < kAmpleMargin * settled && rule_ > 1) --rule_;
+  // Small rules agree with each other if they both miss a far peak. The largest looks for one,
+  // once.
+  const std::size_t largest = kRuleSizes.size() - 1;
+  if (!std::exchange(looked_afar_, true) && has_room(largest) &&
+      kRuleSizes[largest] * static_cast<double>(replay_.graph().slots()) < kMostToLookAfar) {
+    const bool branched = branched_;
+    if ((with_rule(largest, mode) - logs).maxCoeff() > kMissedMass + error_ && !branched_)
+      least_rule_ = rule_ = largest;
+    branched_ = branched;
+    if (least_rule_ == largest) return integrate(parameters, mode);
+    with_rule(rule_, mode);
+  }
+  if (error_ < kAmpleMargin * settled && rule_ > least_rule_) --rule_;
   // A node is placed only to the last digit of its variable, and the moments magnify that.
   const double placing =
       kMagnified * kEpsilon *
@@ -123,6 +139,23 @@ Evaluation LatentQuadrature::integrate(const Vector& parameters, const LatentMod
           {},
           {},
           smaller(error_, 1) + mode.noise + placing};
+}
+
+std::optional<Vector> LatentQuadrature::higher_start(const LatentMode& mode) const {
+  const HermiteRule& used = rules_[in_use_];
+  const Eigen::ArrayXd inverse_weights = (-used.log_weights).array().exp();
+  std::optional<Vector> start;
+  for (Index k = 0; k < shares_[0][0].rows(); ++k) {
+    Index node = 0;
+    if (!((shares_[0][0].row(k).transpose().array() * inverse_weights).maxCoeff(&node) > 0) ||
+        abs(used.nodes[node]) < kBesideMode)
+      continue;
+    const int variable = levels_[0][k].variable;
+    if (!start) start = mode.latent;
+    (*start)[variable] +=
+        used.nodes[node] / sqrt(mode.factor.pivot(mode.joint->structure().places[variable]));
+  }
+  return start;
 }
 
 Matrix LatentQuadrature::leaf_scores(const Vector& weights, const Vector& units,

@@ -24,6 +24,8 @@ class LatentQuadrature {
   // way at some node.
   double error() const { return error_; }
   bool branched() const { return branched_; }
+  // Where the search for the mode should begin again, if some block was higher away from it.
+  std::optional<Vector> higher_start(const LatentMode& mode) const;
   // The nodes of each block, and about how many terms they take, at ten slots each.
   double nodes() const;
   double work() const { return nodes() * replay_.graph().slots() / 10; }
@@ -46,6 +48,8 @@ class LatentQuadrature {
   Slopes slopes_;
   std::vector<HermiteRule> rules_;
   std::size_t rule_ = 2;
+  std::size_t least_rule_ = 1;
+  bool looked_afar_ = false;
   std::size_t in_use_ = 0;
   Vector deviations_;  // from the mode, in the factor's order
   // For each level and each way through the nodes above it: each member's shares of its integral.

@@ -34,9 +34,9 @@ constexpr double kStepsOfCheckedLimit = 400;
 constexpr double kStepsOfLimit = 20;
 // The error in a unit-diagonal information: by tape, by differences along its axes, and by others.
 constexpr double kTapeCurvature = 1e-13;
-constexpr double kAxialCurvature = 1e-10;
+constexpr double kAxialCurvature = 1e-13;
 constexpr double kPlainCurvature = 1e-7;
-constexpr double kLongestDifferenceAxis = 1e4;
+constexpr double kLongestDifferenceAxis = 1e6;
 constexpr Index kMostForRidgesByTape = 50;
 constexpr Index kMostForRidgesByDifferences = 6;
 constexpr Effort kRoughClimb{1e-2, 100};

@@ -107,8 +107,8 @@ void Recording::finish(Span result, double slack) {
 
 SEXP Recording::wrapped(SEXP slots) const {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is never followed.
-  const Rcpp::Shield<SEXP> value(
-      R_MakeExternalPtr(reinterpret_cast<void*>(serial_), R_NilValue, slots));
+  void* address = reinterpret_cast<void*>(serial_);
+  const Rcpp::Shield<SEXP> value(R_MakeExternalPtr(address, R_NilValue, slots));
   Rf_setAttrib(value, R_ClassSymbol, traced_class());
   return value;
 }

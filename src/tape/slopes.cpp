@@ -62,9 +62,9 @@ class Slopes::Union {
 
 Slopes::Slopes(const Replay& replay, Inputs which, bool of_result)
     : replay_(replay), graph_(replay.graph()), which_(which), layouts_(graph_.nodes().size()) {
-  enum Need : char { nothing, inputs_only, numbers };
+  enum Need : char { nothing, inputs_only, all_slopes };
   std::vector<Need> needs(layouts_.size());
-  if (of_result) needs[graph_.place_of(graph_.result().first)] = numbers;
+  if (of_result) needs[graph_.place_of(graph_.result().first)] = all_slopes;
   for (auto place = replay.live().rbegin(); place != replay.live().rend(); ++place) {
     const Node& node = graph_.nodes()[*place];
     if (!depends(node)) continue;
@@ -72,7 +72,7 @@ Slopes::Slopes(const Replay& replay, Inputs which, bool of_result)
     if (nonlinear) nonlinear_.push_back(*place);
     if (nonlinear && which == kLatent) needs[*place] = std::max(needs[*place], inputs_only);
     if (nonlinear || needs[*place] != nothing)
-      graph_.for_each_operand(node, [&](int operand) { needs[operand] = numbers; });
+      graph_.for_each_operand(node, [&](int operand) { needs[operand] = all_slopes; });
   }
   std::reverse(nonlinear_.begin(), nonlinear_.end());
   pool_.resize(graph_.inputs(which).size);
@@ -80,7 +80,7 @@ Slopes::Slopes(const Replay& replay, Inputs which, bool of_result)
   Union inputs(pool_, graph_.inputs(which).size);
   for (const int place : replay.live()) {
     if (needs[place] != nothing && depends(graph_.nodes()[place]))
-      plan(place, needs[place] == numbers, inputs);
+      plan(place, needs[place] == all_slopes, inputs);
   }
   numbers_.resize(static_cast<Index>(count_));
 }

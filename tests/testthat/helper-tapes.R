@@ -42,9 +42,11 @@ matrix_forms <- lapply(
     forwardsolve(s, m[, 1]), backsolve(s, m, 2, FALSE), m %*% s, tcrossprod(m, s), diag(m),
     `diag<-`(m, w[1]), `[<-`(m, lower.tri(m), value = w[1]), `[<-`(m, 2, , value = w[1]),
     eigen(s + diag(1:3))$values, abs(eigen(s + diag(1:3))$vectors), Mod(eigen(m)$values),
-    Re(eigen(m, only.values = TRUE)$values), Im(m), Mod(polyroot(m[, 1])), lm.fit(s[, 1:2], m[, 3])$residuals,
+    Re(eigen(m, only.values = TRUE)$values), Im(m), Mod(polyroot(m[, 1])),
+    lm.fit(s[, 1:2], m[, 3])$residuals,
     qr.coef(qr(cbind(1, 1:3)), m), qr.fitted(qr(1:3), m[, 1]), qr.resid(qr(1:3), m),
-    isSymmetric(m), isSymmetric(s), cov2cor(s), mahalanobis(m, 1:3, s), sweep(m, 2, w[1] + 1:3, "*"),
+    isSymmetric(m), isSymmetric(s), cov2cor(s), mahalanobis(m, 1:3, s),
+    sweep(m, 2, w[1] + 1:3, "*"),
     scale(m, w[1] + 1:3, FALSE), proportions(s, 1), prop.table(s), marginSums(m, 2),
     aperm(array(m, c(3, 1, 3))), rowSums(array(m, c(3, 1, 3)), dims = 2),
     rowsum(m, c("b", "a", "b")), rowsum(m[, 1], c(3, 1, 3), FALSE, TRUE),
@@ -52,7 +54,8 @@ matrix_forms <- lapply(
     tapply(m, factor(rep(c(1, 3, NA), 3), 1:3), max, default = 0), ave(c(m), rep(1:3, 3)),
     ave(c(m), col(m), FUN = cumsum), ave(m[1, ], c(1, NA, 1), FUN = prod),
     apply(m, 2, max), apply(m, 1, prod, na.rm = TRUE), apply(m, 1, cumsum), apply(m, 2, "min"),
-    filter(c(m), w[1] * c(0.5, 0.2)), filter(c(m), 1:3, sides = 1), filter(c(m), 1:3, circular = TRUE),
+    filter(c(m), w[1] * c(0.5, 0.2)), filter(c(m), 1:3, sides = 1),
+    filter(c(m), 1:3, circular = TRUE),
     filter(c(m), c(w[1], 0.1), "recursive"), filter(1:4, 0.5, "r", init = u[1]), embed(c(m), 2),
     split(c(m), 1:3)[[2]], dmultinom(c(2, 0, 1), prob = diag(s)),
     diag(25)[, 25:1] %*% rep_len(m, 25), t(rep_len(m, 25)) %*% diag(1:25)
@@ -73,15 +76,18 @@ traced_forms <- local({
     "colMeans", "crossprod", "is.finite", "is.infinite", "is.na", "anyNA", "is.numeric",
     "is.matrix",
     "is.array", "is.ts", "is.atomic", "is.vector", "frequency", "time", "qlogis", "logit",
-    "anti.logit", "standard.logistic.pdf", "length", "try", "ts", "digamma", "trigamma", "factorial",
-    "tcrossprod", "diag", "toeplitz", "range", "sd", "var", "sort", "order", "which.max", "which.min",
+    "anti.logit", "standard.logistic.pdf", "length", "try", "ts", "digamma", "trigamma",
+    "factorial",
+    "tcrossprod", "diag", "toeplitz", "range", "sd", "var", "sort", "order", "which.max",
+    "which.min",
     "head", "tail", "as.array", "as.ts", "unclass", "qnorm", "as.integer"
   )
   two <- c(
     "+", "-", "*", "/", "^", "%%", "%/%", "<", ">", "<=", ">=", "==", "!=", "&", "|", "%*%", "log",
     "lbeta", "beta", "lchoose", "c", "cbind", "rbind", "append", "sum", "prod", "max", "min",
     "pmin",
-    "pmax", "outer", "crossprod", "identical", "tcrossprod", "kronecker", "%x%", "%o%", "atan2", "choose",
+    "pmax", "outer", "crossprod", "identical", "tcrossprod", "kronecker", "%x%", "%o%", "atan2",
+    "choose",
     "weighted.mean", "qexp", "qt", "dchisq", "pchisq", "qchisq",
     paste0(c("d", "p"), rep(c("exp", "t", "pois", "geom"), each = 2))
   )
@@ -89,7 +95,9 @@ traced_forms <- local({
     c("norm", "logis", "cauchy", "lnorm", "weibull", "unif", "gamma", "beta", "binom", "nbinom"),
     each = 2
   ))
-  quantiles <- paste0("q", c("norm", "logis", "cauchy", "lnorm", "weibull", "unif", "gamma", "beta"))
+  quantiles <- paste0(
+    "q", c("norm", "logis", "cauchy", "lnorm", "weibull", "unif", "gamma", "beta")
+  )
   c(
     matrix_forms, call_of(quantiles, quote(u), quote(v), quote(w)),
     call_of(quantiles, quote(plogis(u)), 0.4, quote(exp(v)), lower.tail = FALSE),
@@ -123,7 +131,8 @@ traced_forms <- local({
       inherits(u, "ts"), is.double(u + 0), nchar(mode(u + 0)), nchar(typeof(u + 0)),
       isTRUE(all.equal(u, v)),
       nchar(paste(u)), nchar(paste0(u)), nchar(format(u)), nchar(as.character(u)),
-      nchar(sprintf("%f", u + 0)), besselI(u, 1), besselK(u, 1.5, TRUE), length(oldClass(u)), rep.int(u, 2), diag(u, 2),
+      nchar(sprintf("%f", u + 0)), besselI(u, 1), besselK(u, 1.5, TRUE), length(oldClass(u)),
+      rep.int(u, 2), diag(u, 2),
       `length<-`(u, 4), `attr<-`(u, "dim", length(u)), `attributes<-`(u, NULL), `class<-`(u, NULL),
       `storage.mode<-`(u, "double"), structure(u, names = NULL), seq(u[1], v[1], length.out = 3),
       do.call("rbind", list(u, v)), (u > 0.4) * v, v * (u < w | u > 2), c(list(u), v)[[2]],

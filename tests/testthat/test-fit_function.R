@@ -183,7 +183,9 @@ test_that("weights are repeated terms, traced or not", {
   for (seen in list(identity, Conj)) {
     f <- function(shape, rate) dgamma(x, seen(shape), rate, log = TRUE)
     fit <- fit_mle(f, list(shape = 1, rate = 1), data.frame(x, n = times), lower = 0, weights = n)
-    expect_digits(c(coef(fit), logLik(fit), BIC(fit)), c(coef(repeated), logLik(repeated), BIC(repeated)), 8)
+    expect_digits(
+      c(coef(fit), logLik(fit), BIC(fit)), c(coef(repeated), logLik(repeated), BIC(repeated)), 8
+    )
     expect_digits(vcov(fit, type = "sandwich"), vcov(repeated, type = "sandwich"), 6)
   }
   surveyed <- update(fit, weights = times / 7, weight_type = "sampling")
@@ -199,7 +201,10 @@ test_that("the parameters may come as one list", {
   fit <- fit_mle(f, list(b = c(0, 1), s = 9), cars, lower = c(s = 0))
   expect_null(fit$likelihood$untraced)
   expect_digits(coef(fit)[1:2], coef(lm(dist ~ speed, cars)), 9)
-  expect_digits(std_errors(update(fit, fixed = list(s = 2))), 2 * sqrt(diag(solve(crossprod(cbind(1, cars$speed))))), 9)
+  expect_digits(
+    std_errors(update(fit, fixed = list(s = 2))),
+    2 * sqrt(diag(solve(crossprod(cbind(1, cars$speed))))), 9
+  )
   expect_digits(coef(update(fit, fixed = list(b1 = 0)))[1], coef(lm(dist ~ 0 + speed, cars)), 9)
 })
 
@@ -207,6 +212,24 @@ test_that("a curved ridge is not taken for a peak, wherever the climb meets it",
   x <- as.numeric(scale(precip))
   f <- function(s, r) dnorm(x, 0, sqrt(s^2 + r^2), log = TRUE) + 0 * log(s * r)
   for (start in list(c(1, 2), c(0.5, 0.5), c(3, 3), c(0.1, 0.2))) {
-    expect_error(fit_mle(f, list(s = start[1], r = start[2]), lower = 0), class = "fisherlik_no_mle")
+    expect_error(
+      fit_mle(f, list(s = start[1], r = start[2]), lower = 0), class = "fisherlik_no_mle"
+    )
   }
+})
+
+test_that("sandwich counts a weighted function's terms as it does a sample's rows", {
+  skip_if_not_installed("sandwich")
+  data <- data.frame(x = as.numeric(precip), w = 0:4)
+  f <- function(shape, rate) dgamma(x, shape, rate, log = TRUE)
+  for (type in c("frequency", "sampling")) {
+    fit <- fit_mle(f, list(shape = 1, rate = 1), data, lower = 0, weights = "w", weight_type = type)
+    reference <- fit_mle(data$x, "gamma", weights = data$w, weight_type = type)
+    expect_digits(sandwich::sandwich(fit), vcov(reference, type = "sandwich"), 7)
+  }
+})
+
+test_that("differences find a line whose origin is far away", {
+  f <- function(a, b) dnorm(cars$dist, Conj(a) + b * (cars$speed + 1e6), 15, log = TRUE)
+  expect_digits(coef(fit_mle(f, list(a = 0, b = 1)))[2], coef(lm(dist ~ speed, cars))[2], 6)
 })

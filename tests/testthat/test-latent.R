@@ -51,7 +51,9 @@ fit_level <- function(flow, unit = 1) {
 }
 flow <- as.numeric(Nile)
 steps <- diff(diag(100))
-level_marginal <- function(p, y = flow) normal_density(diff(y), p[1]^2 * tcrossprod(steps) + diag(p[2]^2, 99))
+level_marginal <- function(p, y = flow) {
+  normal_density(diff(y), p[1]^2 * tcrossprod(steps) + diag(p[2]^2, 99))
+}
 
 test_that("a linear Normal model is exact, with its smoother and profiles, in any units", {
   fit <- fit_level(flow)
@@ -60,7 +62,9 @@ test_that("a linear Normal model is exact, with its smoother and profiles, in an
   covariance <- function(p) solve(diag(100) / p[1]^2 + crossprod(steps) / p[2]^2)
   smoother <- function(p) c(covariance(p) %*% flow) / p[1]^2
   modes <- ranef(fit, condVar = TRUE)$level
-  expect_digits(c(modes, attr(modes, "postVar")), c(smoother(coef(fit)), diag(covariance(coef(fit)))), 9)
+  expect_digits(
+    c(modes, attr(modes, "postVar")), c(smoother(coef(fit)), diag(covariance(coef(fit)))), 9
+  )
 
   motion <- sapply(1:2, function(j) {
     (smoother(coef(fit) + 1e-3 * (1:2 == j)) - smoother(coef(fit) - 1e-3 * (1:2 == j))) / 2e-3
@@ -73,7 +77,9 @@ test_that("a linear Normal model is exact, with its smoother and profiles, in an
   expect_bad_input(confint(levels, method = "profile"), "wald")
 
   for (limit in confint(fit, "drift")) {
-    best <- optimize(function(noise) level_marginal(c(noise, limit)), c(50, 200), maximum = TRUE, tol = 1e-9)
+    best <- optimize(
+      function(noise) level_marginal(c(noise, limit)), c(50, 200), maximum = TRUE, tol = 1e-9
+    )
     expect_digits(2 * (logLik(fit) - best$objective), qchisq(0.95, 1), 6)
   }
   for (unit in c(1e-9, 1e9)) {
@@ -89,8 +95,12 @@ test_that("a spread that goes to 0 gives the limit", {
   expect_digits(coef(fit), c(sd(white), 0), 6, floor = 1)
   expect_digits(logLik(fit), level_marginal(c(sd(white), 0), white), 9)
   limits <- confint(fit, "drift")
-  best <- optimize(function(s) level_marginal(c(s, limits[2]), white), c(50, 200), maximum = TRUE, tol = 1e-9)
-  expect_digits(c(limits[1], 2 * (logLik(fit) - best$objective)), c(0, qchisq(0.95, 1)), 5, floor = 1)
+  best <- optimize(
+    function(s) level_marginal(c(s, limits[2]), white), c(50, 200), maximum = TRUE, tol = 1e-9
+  )
+  expect_digits(
+    c(limits[1], 2 * (logLik(fit) - best$objective)), c(0, qchisq(0.95, 1)), 5, floor = 1
+  )
 
   smooth <- cumsum(cumsum(white - 900)) / 10
   fit <- fit_level(smooth)
@@ -108,7 +118,9 @@ test_that("independent blocks are integrated exactly, however they are written",
   constant <- -6 * log(2 * pi)
   forms <- list(
     function(a, s, u) c(dbinom(wins, 1, plogis(a + u[g]), log = TRUE), dnorm(u, 0, s, log = TRUE)),
-    function(a, s, u) sum(dbinom(wins, 1, plogis(a + s * u[g]), TRUE)) - crossprod(u) / 2 + constant,
+    function(a, s, u) {
+      sum(dbinom(wins, 1, plogis(a + s * u[g]), TRUE)) - crossprod(u) / 2 + constant
+    },
     function(a, s, u) {
       eta <- model.matrix(~ 0 + factor(g)) %*% u
       sum(wins * eta - log1p(exp(eta))) - sum((u - a)^2) / (2 * s^2) - 12 * log(s) + constant
@@ -170,7 +182,9 @@ test_that("a series gets Laplace's approximation, with an exact gradient", {
   joint <- function(a, phi, s, u) {
     sum(dpois(series, exp(a + u), log = TRUE), dnorm(u, phi * c(0, u[-60]), s, log = TRUE))
   }
-  precision <- function(p) crossprod(diag(60) - p[2] * (row(diag(60)) == col(diag(60)) + 1)) / p[3]^2
+  precision <- function(p) {
+    crossprod(diag(60) - p[2] * (row(diag(60)) == col(diag(60)) + 1)) / p[3]^2
+  }
   marginal <- by_laplace(
     function(p, u) joint(p[1], p[2], p[3], u),
     function(p, u) c(series - exp(p[1] + u) - precision(p) %*% u),
@@ -184,7 +198,9 @@ test_that("a series gets Laplace's approximation, with an exact gradient", {
     sum(dpois(series, exp(a + u), log = TRUE)) - t(u) %*% q %*% u / 2 - 60 * log(s * sqrt(2 * pi))
   }
   for (f in list(joint, from_shocks, by_matrix)) {
-    fit <- fit_mle(f, list(a = 0, phi = 0.5, s = 1, u = numeric(60)), lower = c(s = 0), random = "u")
+    fit <- fit_mle(
+      f, list(a = 0, phi = 0.5, s = 1, u = numeric(60)), lower = c(s = 0), random = "u"
+    )
     expect_identical(fit$integration, "laplace")
     expect_marginal(fit, marginal, 7)
   }
@@ -193,7 +209,10 @@ test_that("a series gets Laplace's approximation, with an exact gradient", {
 test_that("latent variables that multiply each other have Laplace's gradient too", {
   y <- 1 + series / 4
   joint <- function(a, s, u) {
-    sum(dgamma(y, 9, 9 / exp(a + u * (1 + c(u[-1], 0) / 5)), log = TRUE), dt(u / s, 9, log = TRUE) - log(s))
+    sum(
+      dgamma(y, 9, 9 / exp(a + u * (1 + c(u[-1], 0) / 5)), log = TRUE),
+      dt(u / s, 9, log = TRUE) - log(s)
+    )
   }
   fit <- fit_mle(joint, list(a = 0, s = 0.3, u = numeric(60)), lower = c(s = 0), random = "u")
   marginal <- function(p) {
@@ -224,4 +243,59 @@ test_that("what cannot be integrated is refused with its cause", {
   fit <- fit_mle(joint, start, random = "u")
   expect_bad_input(bootstrap_mle(fit), "one integral")
   expect_identical(confint(unserialize(serialize(fit, NULL))), confint(fit))
+})
+
+one_way <- function(m, s, su, u, y) {
+  c(dnorm(y, m + u[g], s, log = TRUE), dnorm(u, 0, su, log = TRUE))
+}
+
+test_that("a spread that a poor start sends to 0 comes back, and can be tested there", {
+  y <- 1500 + 50 * x + 40 * withr::with_seed(2, rnorm(12))[g]
+  marginal <- function(p) normal_density(y - p[1], diag(p[2]^2, 72) + p[3]^2 * outer(g, g, "=="))
+  fit <- fit_mle(
+    one_way, list(m = 0, s = 1, su = 1, u = numeric(12)), list(y = y), lower = c(s = 0, su = 0),
+    random = "u"
+  )
+  expect_marginal(fit, marginal)
+  drop <- c(logLik(fit)) - c(logLik(lm(y ~ 1)))
+  test <- test_parameter(fit, su = 0)
+  expect_digits(c(test$statistic, test$p.value), c(2 * drop, pnorm(-sqrt(2 * drop))), 5)
+  expect_digits(likelihood_curve(fit, "su", c(0, 10))$loglik[1], logLik(lm(y ~ 1)), 8)
+  expect_identical(test_parameter(fit, s = 0)$p.value, 0)
+})
+
+test_that("a ridge that ends at a spread of 0 is not a fit", {
+  f <- function(a, s, u) c(dbinom(wins, 1, plogis(a + u), log = TRUE), dnorm(u, 0, s, log = TRUE))
+  expect_error(
+    fit_mle(f, list(a = 0, s = 1, u = numeric(72)), lower = c(s = 0), random = "u"),
+    class = "fisherlik_no_mle"
+  )
+})
+
+test_that("a latent variable with two peaks has both in its integral, and the higher as its mode", {
+  y <- x[1:40] + c(-2, 2)
+  for (width in c(0.5, 0.2)) {
+    f <- function(a, d, u) {
+      c(dnorm(y, a + u, log = TRUE), log(dnorm(u, -d, width) / 2 + dnorm(u, d, width) / 2))
+    }
+    fit <- fit_mle(f, list(a = 0, d = 1.5, u = rep(0.1, 40)), lower = c(d = 0), random = "u")
+    spread <- sqrt(1 + width^2)
+    expect_marginal(fit, function(p) {
+      sum(log(dnorm(y, p[1] - p[2], spread) / 2 + dnorm(y, p[1] + p[2], spread) / 2))
+    })
+    expect_identical(sign(ranef(fit)$u), sign(y - coef(fit)[["a"]]))
+    expect_true(all(is.finite(confint(fit, "a"))))
+  }
+})
+
+test_that("blocks of three are integrated exactly", {
+  # The sine hides from the tape that the model is linear.
+  f <- function(a, s, u) {
+    level <- a + u[g, 1] + u[g, 2] * x + u[g, 3] * x^2 / 4
+    c(dnorm(counts, level + 1e-300 * sin(level), 3, log = TRUE), dnorm(u, 0, s, log = TRUE))
+  }
+  fit <- fit_mle(f, list(a = 0, s = 1, u = matrix(0, 12, 3)), lower = c(s = 0), random = "u")
+  expect_identical(fit$integration, "quadrature")
+  shared <- outer(g, g, "==") * tcrossprod(cbind(1, x, x^2 / 4))
+  expect_marginal(fit, function(p) normal_density(counts - p[1], diag(9, 72) + p[2]^2 * shared))
 })

@@ -12,7 +12,10 @@ test_that("random calls with awkward operands give R's values and shape, or decl
   points <- list(c(0.7, 1.3, 2.2), c(0.72, 1.31, 2.23))
   # A time series is labelled with the code that made it.
   shape_in <- function(attributes) {
-    kept <- c("dim", "tsp", "class", if (!any(c("ts", "filter") %in% all.names(body(f)))) c("names", "dimnames"))
+    kept <- c(
+      "dim", "tsp", "class",
+      if (!any(c("ts", "filter") %in% all.names(body(f)))) c("names", "dimnames")
+    )
     unname(as.list(attributes)[kept])
   }
   outcomes <- faults <- character()

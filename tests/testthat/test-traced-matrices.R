@@ -101,7 +101,9 @@ test_that("integrals have their closed forms, at any kind of end", {
   }
   fit <- fit_mle(by_hazard, c(-0.5, 0))
   expect_null(fit$likelihood$untraced)
-  expect_digits(c(coef(fit), vcov(fit)), with(list(f = fit_mle(closed, c(0, 0))), c(coef(f), vcov(f))), 7)
+  expect_digits(
+    c(coef(fit), vcov(fit)), with(list(f = fit_mle(closed, c(0, 0))), c(coef(f), vcov(f))), 7
+  )
 
   blurred <- function(p) {
     log(vapply(3 * y, function(one) {
@@ -122,7 +124,9 @@ test_that("eigenvectors, least squares and bivariate Normal chances have the rig
     c(rates$vectors %*% (exp(rates$values) * solve(rates$vectors, 1:3)))
   })
   expect_traced(function(a, b) log(eigen(diag(c(b, 3)) + a, symmetric = TRUE)$values))
-  expect_traced(function(a, b) unlist(lm.fit(cbind(1, exp(-a * y)), y^b[1] / 9)[c("coefficients", "residuals")]))
+  expect_traced(
+    function(a, b) unlist(lm.fit(cbind(1, exp(-a * y)), y^b[1] / 9)[c("coefficients", "residuals")])
+  )
   skip_if_not_installed("mvtnorm")
   expect_traced(function(a, b) {
     log(mvtnorm::pmvnorm(c(-Inf, -a), b, c(a, 0), sigma = matrix(c(b[1], -a, -a, 1), 2)))

@@ -119,7 +119,9 @@ test_that("a record past its limit is declined before its memory is taken", {
     for (i in 1:1000) total <- total + m
     total
   }
-  expect_match(tape_of(0, enclosed(loglik, tracing = TRUE)), "limit of 5,000,000 operations or 4 GB")
+  expect_match(
+    tape_of(0, enclosed(loglik, tracing = TRUE)), "limit of 5,000,000 operations or 4 GB"
+  )
 })
 
 test_that("infinite ends, zeros under a root, and time series are traced", {

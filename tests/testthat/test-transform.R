@@ -87,7 +87,9 @@ test_that("a vector gives each element's own error and limits, and sees the data
   expect_identical(names(coef(line))[1:3], c("twice.up", "twice.down", "mean1"))
   expect_digits(vcov(line)[-(1:2), -(1:2)], covariance, 7)
   limits <- fitted(lm(dist ~ speed, cars)) + outer(sqrt(diag(covariance)), qnorm(c(0.025, 0.975)))
-  expect_digits(confint(line, c(52, 2, 3)), rbind(limits[50, ], -2 * rev(confint(fit, "b")), limits[1, ]), 7)
+  expect_digits(
+    confint(line, c(52, 2, 3)), rbind(limits[50, ], -2 * rev(confint(fit, "b")), limits[1, ]), 7
+  )
   expect_output(print(line), "42 more")
 
   speed <- 10
