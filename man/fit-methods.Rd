@@ -57,8 +57,8 @@ the sandwich, \code{nobs()} counts the rows, and there is no \code{logLik()}.
 }
 \details{
 A printout has profile intervals. It has Wald intervals where those would take long: for a large
-regression or mixed model, for a function that is slow or has over 20 parameters (5 if it is not traced), and for
-a \link[=sources]{source} that would have to be read again.
+regression or mixed model, for a function that is slow or has over 20 parameters (5 if it is not
+traced), and for a \link[=sources]{source} that would have to be read again.
 
 In extreme units a variance can overflow though the standard error does not. \code{print()},
 \code{summary()} and Wald intervals use the standard errors themselves.

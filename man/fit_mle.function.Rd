@@ -24,9 +24,9 @@
 observation, or their sum. Its arguments are the parameters, which may be vectors, and any
 entries of \code{data}.}
 
-\item{start}{Named list of numeric start values, up to 1,000 in all beside those in \code{random}. If no
-name is an argument, the function gets the list as its first, as with RTMB. Or a numeric vector,
-for a function whose first argument is all the parameters, as with \code{\link[=optim]{optim()}}.}
+\item{start}{Named list of numeric start values, up to 1,000 in all beside those in \code{random}. If
+no name is an argument, the function gets the list as its first, as with RTMB. Or a numeric
+vector, for a function whose first argument is all the parameters, as with \code{\link[=optim]{optim()}}.}
 
 \item{data}{Named list or data frame, or \code{NULL}. The function sees its entries by name, and
 all of it if it has an argument \code{data}. Give extra arguments here, not in \code{...}.}
@@ -39,8 +39,8 @@ values, or \code{NULL}.}
 
 \item{starts}{Whole number up to 10,000: how many starts to try.}
 
-\item{weights}{Numeric vector with one for each term, or \code{NULL}. It may name a column of \code{data}. A
-term of weight 0 is ignored.}
+\item{weights}{Numeric vector with one for each term, or \code{NULL}. It may name a column of \code{data}.
+A term of weight 0 is ignored.}
 
 \item{weight_type}{String, or \code{NULL}: what \code{weights} mean, as in \code{\link[=fit_mle]{fit_mle()}}.}
 
@@ -52,9 +52,9 @@ term of weight 0 is ignored.}
 \item{...}{Must be empty.}
 }
 \value{
-A \code{fisherlik_fit}, as from \code{\link[=fit_mle]{fit_mle()}}, which \code{\link[=update]{update()}} can fit again with other arguments.
-Its \code{nobs()} is the number of terms or their weight, or \code{NA} if the function returns their sum.
-What needs a distribution, such as \code{simulate()}, is refused.
+A \code{fisherlik_fit}, as from \code{\link[=fit_mle]{fit_mle()}}, which \code{\link[=update]{update()}} can fit again with other
+arguments. Its \code{nobs()} is the number of terms or their weight, or \code{NA} if the function returns
+their sum. What needs a distribution, such as \code{simulate()}, is refused.
 }
 \description{
 Maximises a plain R function, and returns the same kind of fit as a built-in family does. The
@@ -63,24 +63,30 @@ function is recorded once and replayed in C++ with exact derivatives. No compile
 \section{What is traced}{
 
 \itemize{
-\item \strong{Arithmetic:} operators, comparisons and the Math group, but not rounding to digits; \code{lbeta()},
-\code{lchoose()}, \code{factorial()}, \code{atan2()}, \code{besselI()}, \code{besselK()}, \code{pmin()}, \code{pmax()}, \code{ifelse()}.
+\item \strong{Arithmetic:} operators, comparisons and the Math group, but not rounding to digits;
+\code{lbeta()},
+\code{lchoose()}, \code{factorial()}, \code{atan2()}, \code{besselI()}, \code{besselK()}, \code{pmin()}, \code{pmax()},
+\code{ifelse()}.
 \item \strong{Vectors and arrays:} indexing, and assignment into elements, rows and triangles; \code{c()},
 \code{rep()}, \code{cbind()}, \code{matrix()}, \code{array()}, \code{diag()}, \code{t()}, \code{head()}, \code{diff()}, \code{sweep()},
 \code{sort()}, \code{filter()} and their like.
-\item \strong{Summaries:} \code{sum()}, \code{mean()}, \code{prod()}, \code{min()}, \code{max()}, \code{sd()}, \code{rowSums()}, \code{colMeans()},
+\item \strong{Summaries:} \code{sum()}, \code{mean()}, \code{prod()}, \code{min()}, \code{max()}, \code{sd()}, \code{rowSums()},
+\code{colMeans()},
 \code{rowsum()}, \code{tapply()}, \code{ave()} and \code{apply()}, also with \code{na.rm}.
 \item \strong{Matrices:} \code{\%*\%}, also with the Matrix package's; \code{crossprod()}, \code{outer()}, \code{kronecker()},
 \code{solve()}, \code{chol()}, \code{chol2inv()}, \code{backsolve()}, \code{det()}, \code{determinant()}, \code{mahalanobis()},
-\code{lm.fit()}, and \code{expm()} of Matrix or expm. \code{eigen()} is traced if its values are real and distinct.
-Otherwise it and \code{polyroot()} may only decide a branch. Not \code{svd()} or \code{qr()}.
-\item \strong{Distributions:} \verb{d*} and \verb{p*} for binom, geom, nbinom and pois; \verb{q*} too for beta, cauchy, chisq,
-exp, gamma, lnorm, logis, norm, t, unif and weibull; \code{dmultinom()}; \code{mvtnorm::pmvnorm()} in two dimensions; and the five functions around
-\code{\link[=logit]{logit()}}. Counts must be data, and \code{pbinom()} takes one \code{size}.
+\code{lm.fit()}, and \code{expm()} of Matrix or expm. \code{eigen()} is traced if its values are real and
+distinct. Otherwise it and \code{polyroot()} may only decide a branch. Not \code{svd()} or \code{qr()}.
+\item \strong{Distributions:} \verb{d*} and \verb{p*} for binom, geom, nbinom and pois; \verb{q*} too for beta, cauchy,
+chisq,
+exp, gamma, lnorm, logis, norm, t, unif and weibull; \code{dmultinom()}; \code{mvtnorm::pmvnorm()} in two
+dimensions; and the five functions around \code{\link[=logit]{logit()}}. Counts must be data, and \code{pbinom()} takes
+one \code{size}.
 \item \strong{\code{integrate()}}, whose limits may be parameters too.
-\item \strong{Code:} your own helpers, loops, branches, \code{sapply()}, \code{Reduce()} and \code{do.call()}; and another
-package's function if it is plain R, as \code{mvtnorm::dmvnorm()} and \code{dmvt()} are. Keep what depends on
-the parameters out of data frames.
+\item \strong{Code:} your own helpers, loops, branches, \code{sapply()}, \code{Reduce()} and \code{do.call()}; and
+another
+package's function if it is plain R, as \code{mvtnorm::dmvnorm()} and \code{dmvt()} are. Keep what
+depends on the parameters out of data frames.
 }
 
 A loop is recorded in time and memory proportional to its length. When an \code{if} changes its answer
@@ -95,8 +101,8 @@ digits, and R's must agree to four: give it \code{abs.tol = 0} if its value is s
 
 Where the two differ, the function itself is used, with finite differences, which take about as
 many calls as \code{\link[=optim]{optim()}} does. So it is for code that cannot be traced, for numbers of a class
-with arithmetic of its own (\code{ts} is traced), and for a record of over 5,000,000 operations or 4 GB. \code{summary()} says
-which was used, and which call stopped the record.
+with arithmetic of its own (\code{ts} is traced), and for a record of over 5,000,000 operations or 4
+GB. \code{summary()} says which was used, and which call stopped the record.
 }
 
 \section{The search}{
@@ -125,7 +131,8 @@ fit_mle(function(mu, sigma) dnorm(precip, mu, sigma, log = TRUE),
 logistic <- function(beta, am, wt) dbinom(am, 1, plogis(beta[1] + beta[2] * wt), log = TRUE)
 fit <- fit_mle(logistic, start = list(beta = c(0, 0)), data = mtcars)
 transform(fit, even_odds = -beta[1] / beta[2])
-fit_mle(function(p) dpois(0:4, p$rate, log = TRUE), list(rate = 1), weights = c(109, 65, 22, 3, 1))
+fit_mle(function(p) dpois(0:4, p$rate, log = TRUE), list(rate = 1), weights = c(109, 65, 22, 3,
+1))
 }
 \references{
 Griewank, A. and Walther, A. (2008) \emph{Evaluating Derivatives}, second edition. SIAM.

@@ -35,10 +35,11 @@ The record of the function shows which of them meet in a term.\tabular{ll}{
 
 
 Quadrature adds Gauss-Hermite nodes until the value settles, so its fit is that of the likelihood
-itself. Each variable in a block multiplies the time by about 15. The nodes spread from the mode,
-so they can miss a second peak far from it. \code{integration = "laplace"} gives the approximation that
-TMB and RTMB use. The printout then estimates how far the estimates are from the exact ones, in
-standard errors. That is rough, and above about 1 it says only that the approximation is poor.
+itself. Each variable in a block multiplies the time by about 15. The nodes spread from the mode.
+In blocks of one they find a second peak up to about 30 standard deviations away, and in larger
+blocks or with very many rows only a near one. \code{integration = "laplace"} gives the approximation
+that TMB and RTMB use. The printout then estimates how far the estimates are from the exact ones,
+in standard errors. That is rough, and above about 1 it says only that the approximation is poor.
 
 Time grows in proportion to the data if each term uses a few latent variables. So give a series'
 steps a density, as in \code{dnorm(h[-1], phi * h[-n], sigma)}, and do not build it from its shocks.
@@ -50,12 +51,12 @@ steps a density, as in \code{dnorm(h[-1], phi * h[-n], sigma)}, and do not build
 with \code{lower} 0 that goes to 0 gives a \code{"boundary"} fit. \code{\link[=nobs]{nobs()}} is \code{NA}.
 
 \code{ranef()} gives the likeliest values. \link[=transform.fisherlik_fit]{transform()} takes expressions in
-them too, with standard errors that allow for the error in the parameters. A latent variable has no
-profile, so those intervals are Wald's.
+them too, with standard errors that allow for the error in the parameters. A latent variable has
+no profile, so those intervals are Wald's.
 
 These are refused: a function that cannot be traced, bounds on a latent variable, \code{weights}, and
-whatever needs independent terms, such as the bootstrap and sandwich errors. So are over 5,000,000
-latent variables, and over 8,000 that all depend on each other.
+whatever needs independent terms, such as the bootstrap and sandwich errors. So are over
+5,000,000 latent variables, and over 8,000 that all depend on each other.
 }
 
 \examples{

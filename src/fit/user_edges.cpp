@@ -17,6 +17,8 @@ constexpr double kFurther = 8;
 constexpr double kNoisyNearBound = 2;
 constexpr double kNoisy = 1e-9;
 constexpr double kStepBack = 0.5;
+// The way back inward begins no further out than this, and ends at a clear drop or none.
+constexpr double kDeepestInward = 30;
 constexpr int kMostStepsInward = 120;
 constexpr double kClearDrop = 0.02;
 constexpr double kNoDrop = 1e-7;
@@ -51,6 +53,7 @@ double stand_in_for_bound(const WrittenModel& model, Evaluation at, Index j) {
 Evaluation inward_from(const WrittenModel& model, const Evaluation& top, Index j) {
   Evaluation inner{top.point, top.value};
   Evaluation highest{top.point, top.value + kNoDrop + 10 * top.noise};
+  inner.point[j] = std::clamp(top.point[j], -kDeepestInward, kDeepestInward);
   for (int step = 0; step < kMostStepsInward && inner.value > top.value - kClearDrop; ++step) {
     inner.point[j] -= std::copysign(kStepBack, top.point[j]);
     inner.value = model.value_at(inner.point);
