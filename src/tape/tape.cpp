@@ -87,8 +87,10 @@ bool Tape::has_losses() {
   bool found = false;
   for (const int place : replay.live()) {
     const Node& node = replay.graph().nodes()[place];
-    if (node.operation == nullptr || !node.operation->has(Operation::kLoss) || node.variables == 0) continue;
-    if ((Eigen::Map<const Vector>(replay.adjoints() + node.first, node.size).array() < 0).any()) return false;
+    if (node.operation == nullptr || !node.operation->has(Operation::kLoss) || node.variables == 0)
+      continue;
+    if ((Eigen::Map<const Vector>(replay.adjoints() + node.first, node.size).array() < 0).any())
+      return false;
     found = true;
   }
   return found;

@@ -245,11 +245,8 @@ test_that("what cannot be integrated is refused with its cause", {
   expect_identical(confint(unserialize(serialize(fit, NULL))), confint(fit))
 })
 
-one_way <- function(m, s, su, u, y) {
-  c(dnorm(y, m + u[g], s, log = TRUE), dnorm(u, 0, su, log = TRUE))
-}
-
 test_that("a spread that a poor start sends to 0 comes back, and can be tested there", {
+  one_way <- function(m, s, su, u, y) c(dnorm(y, m + u[g], s, TRUE), dnorm(u, 0, su, TRUE))
   y <- 1500 + 50 * x + 40 * withr::with_seed(2, rnorm(12))[g]
   marginal <- function(p) normal_density(y - p[1], diag(p[2]^2, 72) + p[3]^2 * outer(g, g, "=="))
   fit <- fit_mle(
