@@ -49,6 +49,8 @@ class Landscape {
   virtual std::vector<Start> starts_beside(const Evaluation& /*peak*/) const { return {}; }
   // Holding a parameter can make peaks that the whole likelihood lacks.
   virtual std::vector<Start> starts_if_held() const { return starts(); }
+  // A fit at an infinite coordinate has no slope there, so no profile would leave that end unaided.
+  virtual std::vector<Start> starts_off_ends() const { return {}; }
   virtual std::optional<LadderPlan> ladder() const { return std::nullopt; }
   // The point, or one with a wider law if the likelihood is not finite there.
   virtual Vector made_feasible(Vector point) const { return point; }

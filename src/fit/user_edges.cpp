@@ -48,20 +48,6 @@ double stand_in_for_bound(const WrittenModel& model, Evaluation at, Index j) {
   return at.point[j];
 }
 
-// The first place inward from a bound that is clearly lower than it, or the highest before that if
-// it is higher than the bound.
-Evaluation inward_from(const WrittenModel& model, const Evaluation& top, Index j) {
-  Evaluation inner{top.point, top.value};
-  Evaluation highest{top.point, top.value + kNoDrop + 10 * top.noise};
-  inner.point[j] = std::clamp(top.point[j], -kDeepestInward, kDeepestInward);
-  for (int step = 0; step < kMostStepsInward && inner.value > top.value - kClearDrop; ++step) {
-    inner.point[j] -= std::copysign(kStepBack, top.point[j]);
-    inner.value = model.value_at(inner.point);
-    if (inner.value > highest.value) highest = inner;
-  }
-  return highest.point != top.point ? highest : inner;
-}
-
 // A level ridge may end at the bound. Further in, the other parameters then make up all that is
 // lost.
 void check_not_level(const UserLandscape& landscape, Boxed held, const Evaluation& top,
@@ -74,6 +60,18 @@ void check_not_level(const UserLandscape& landscape, Boxed held, const Evaluatio
 }
 
 }  // namespace
+
+Evaluation inward_from(const WrittenModel& model, const Evaluation& top, Index j) {
+  Evaluation inner{top.point, top.value};
+  Evaluation highest{top.point, top.value + kNoDrop + 10 * top.noise};
+  inner.point[j] = std::clamp(top.point[j], -kDeepestInward, kDeepestInward);
+  for (int step = 0; step < kMostStepsInward && inner.value > top.value - kClearDrop; ++step) {
+    inner.point[j] -= std::copysign(kStepBack, top.point[j]);
+    inner.value = model.value_at(inner.point);
+    if (inner.value > highest.value) highest = inner;
+  }
+  return highest.point != top.point ? highest : inner;
+}
 
 std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution& failure) {
   const bool noisy = !model.traced() && failure.at.noise > kNoisy;

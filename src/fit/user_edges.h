@@ -7,6 +7,10 @@
 
 namespace fisherlik {
 
+// The first place inward from a bound that is clearly lower than it, or the highest before that if
+// it is higher than the bound.
+Evaluation inward_from(const WrittenModel& model, const Evaluation& top, Index j);
+
 // It levels off toward a bound at which it cannot itself be computed, as 0 * log(0) cannot. If the
 // likelihood rises inward from there, the fit is the peak that it rises to.
 std::optional<Fit> fit_on_open_bounds(const WrittenModel& model, const Solution& failure);

@@ -1,6 +1,7 @@
 #include "fit/user_landscape.h"
 
 #include "base/refusal.h"
+#include "fit/user_edges.h"
 #include "optim/curvature.h"
 #include "optim/trust_region.h"
 
@@ -16,6 +17,8 @@ constexpr Effort kByDifferences{1e-8, 150};
 constexpr double kCautiousTolerance = 1e-3;
 constexpr double kCautiousFirstStep = 0.01;
 constexpr int kCautiousStepsEach = 10;
+// In a log or a logit, from where an end first costs something.
+constexpr double kFurtherInward = 2;
 constexpr Effort kForMinimum{1e-6, 100};
 // From where a rough climb has ended, a peak is a step or two away.
 constexpr int kStepsAfterApproach = 12;
@@ -124,6 +127,19 @@ std::vector<Start> UserLandscape::starts() const {
   std::vector<Start> starts;
   for (const Vector& peak : model_.known_peaks()) starts.push_back({peak});
   if (starts.empty()) starts.push_back({model_.start()});
+  return starts;
+}
+
+std::vector<Start> UserLandscape::starts_off_ends() const {
+  std::vector<Start> starts;
+  const Vector& fitted = model_.fitted_point();
+  for (Index j = 0; !model_.known_peaks().empty() && j < fitted.size(); ++j) {
+    if (std::isfinite(model_.known_peaks().front()[j])) continue;
+    Vector inner = inward_from(model_, {fitted, model_.value_at(fitted)}, j).point;
+    starts.push_back({inner});
+    inner[j] -= std::copysign(kFurtherInward, fitted[j]);
+    starts.push_back({inner});
+  }
   return starts;
 }
 

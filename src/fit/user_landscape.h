@@ -15,6 +15,7 @@ class UserLandscape : public Landscape {
   Effort effort() const override;
   Vector usual_start() const override { return model_.start(); }
   std::vector<Start> starts() const override;
+  std::vector<Start> starts_off_ends() const override;
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
   bool is_regular(const Solution& solution) const override;
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;

@@ -47,6 +47,7 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
   for (const Evaluation& peak : found.peaks) branches.push_back({peak.point, peak.value, true});
   for (const Evaluation& rung : found.ladder.rungs)
     branches.push_back({rung.point, rung.value, false, landscape.ladder()->coordinate, true});
+  for (const Start& start : landscape.starts_off_ends()) branches.push_back({start.point});
   if (landscape.is_small()) {
     for (const Start& start : landscape.starts_if_held())
       branches.push_back({landscape.made_feasible(start.point)});

@@ -90,15 +90,15 @@ JointDensity::Covariances JointDensity::spread_through(const Node& node, const V
   for (int a = 0; a < node.arity; ++a) {
     for (int b = 0; b < node.arity; ++b) {
       if (!replay_.varies(node, a, kLatent) || !replay_.varies(node, b, kLatent)) continue;
-      const bool curved = node.operation->is_curved(a, b);
-      const Operand second = curved ? replay_.bend(node, a, b) : Operand{};
+      static constexpr double flat = 0;
+      const Operand second =
+          node.operation->is_curved(a, b) ? replay_.bend(node, a, b) : Operand{&flat, 0};
       for (Slot row = 0; row < node.size; ++row) {
         // A factor of 0 leaves the row with no inputs, and the pattern with no such pair.
         const bool idle = slopes_.row(node.first + row).size == 0;
         const Slopes::Row one = slopes_.row(node.arguments[a][row]);
         const Slopes::Row other = slopes_.row(node.arguments[b][row]);
-        const double weight =
-            curved ? strict_times(replay_.adjoints()[node.first + row], second[row]) : 0;
+        const double weight = strict_times(replay_.adjoints()[node.first + row], second[row]);
         double* seeds = slope_seeds_of(one);
         double sum = 0;
         for (int i = 0; i < one.size && !idle; ++i) {
@@ -109,7 +109,7 @@ JointDensity::Covariances JointDensity::spread_through(const Node& node, const V
           sum += one[i] * spread;
         }
         covariances(row, pair_index(std::max(a, b), std::min(a, b))) = sum;
-        if (curved) forward_[node.first + row] += strict_times(second[row], sum);
+        forward_[node.first + row] += strict_times(second[row], sum);
       }
     }
   }

@@ -5,9 +5,11 @@
 namespace fisherlik {
 namespace {
 
-constexpr std::array kRuleSizes{3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200, 300, 450};
+constexpr std::array kRuleSizes{3,  5,   8,   12,  18,  27,  40,   60,
+                                90, 135, 200, 300, 450, 900, 1800, 3600};
+constexpr std::size_t kFurthestRule = 12;
 // For trees of each height, and then the shares that may be held.
-constexpr std::array<int, LatentStructure::kTallestTree> kLargestRule{450, 135, 40};
+constexpr std::array<int, LatentStructure::kTallestTree> kLargestRule{3600, 135, 40};
 constexpr double kMostShares = 1e8;
 // Half as many nodes again raise a block's error to at least this power.
 constexpr double kGainOfRule = 1.3;
@@ -17,10 +19,11 @@ constexpr double kSettledError = 1e-7;
 // With so much less than that, the next integral begins with a smaller rule.
 constexpr double kAmpleMargin = 1e-4;
 constexpr double kMostToLookAfar = 5e7;
+constexpr double kWorthFinest = 0.02;
 constexpr double kMissedMass = 1e-5;
 // In standard deviations. The highest node of a single peak is nearer its mode than this.
 constexpr double kBesideMode = 1.8;
-constexpr double kMagnified = 300;
+constexpr double kMagnified = 3000;
 constexpr double kNoShare = 1e-14;
 
 }  // namespace
@@ -116,11 +119,13 @@ Evaluation LatentQuadrature::integrate(const Vector& parameters, const LatentMod
     const Vector coarse = std::exchange(logs, with_rule(rule_, mode));
     error_ = (logs - coarse).array().abs().pow(kGainOfRule).sum();
     if (!(error_ > settled) || branched_ || !has_room(rule_ + 1)) break;
+    // The finest rules are for an integral that has nearly settled, and not for one that runs away.
+    if (rule_ >= kFurthestRule && (logs - coarse).cwiseAbs().maxCoeff() > kWorthFinest) break;
   }
   // Small rules agree with each other if they both miss a far peak. The largest looks for one,
   // once.
-  const std::size_t largest = kRuleSizes.size() - 1;
-  if (!std::exchange(looked_afar_, true) && has_room(largest) &&
+  const std::size_t largest = kFurthestRule;
+  if (!std::exchange(looked_afar_, true) && rule_ < largest && has_room(largest) &&
       kRuleSizes[largest] * static_cast<double>(replay_.graph().slots()) < kMostToLookAfar) {
     const bool branched = branched_;
     if ((with_rule(largest, mode) - logs).maxCoeff() > kMissedMass + error_ && !branched_)
@@ -129,6 +134,7 @@ Evaluation LatentQuadrature::integrate(const Vector& parameters, const LatentMod
     if (least_rule_ == largest) return integrate(parameters, mode);
     with_rule(rule_, mode);
   }
+  if (error_ > settled) rule_ = std::min(rule_, kFurthestRule);
   if (error_ < kAmpleMargin * settled && rule_ > least_rule_) --rule_;
   // A node is placed only to the last digit of its variable, and the moments magnify that.
   const double placing =

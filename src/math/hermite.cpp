@@ -6,6 +6,7 @@ namespace fisherlik {
 namespace {
 
 constexpr int kPolishings = 8;
+constexpr double kEvenReach = 36;
 
 // The orthonormal Hermite functions of orders n - 1 and n.
 std::array<double, 2> hermite_functions(int n, double x) {
@@ -19,6 +20,11 @@ std::array<double, 2> hermite_functions(int n, double x) {
 
 // Newton's method, from Tricomi's approximation to each root.
 HermiteRule::HermiteRule(int size) : nodes(size), log_weights(size) {
+  if (size > kMostNodes) {
+    nodes.setLinSpaced(-kEvenReach, kEvenReach);
+    log_weights.setConstant(log(nodes[1] - nodes[0]));
+    return;
+  }
   for (int k = 0; k < (size + 1) / 2; ++k) {
     const double area = kPi * (4 * k + 3) / (2 * size + 1);
     double angle = std::cbrt(6 * area);

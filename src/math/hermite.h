@@ -9,7 +9,10 @@ struct HermiteRule {
   Vector nodes;
   Vector log_weights;  // of the function itself
 
-  // Of up to 600 nodes.
+  // With more nodes than this, they would only reach further where nothing is. It is then the
+  // trapezoid rule over about the same range.
+  static constexpr int kMostNodes = 450;
+
   explicit HermiteRule(int size);
 };
 

@@ -73,6 +73,9 @@ class WrittenModel : public Model {
   virtual void note_fitted_height(double /*height*/) {}
 
   const Vector& start() const { return start_; }
+  // Empty until there is a fit. In it, finite coordinates stand in for any infinite ones.
+  const Vector& fitted_point() const { return fitted_point_; }
+  void set_fitted_point(Vector point) { fitted_point_ = std::move(point); }
   // Those that an earlier search found.
   const std::vector<Vector>& known_peaks() const { return known_peaks_; }
   void add_known_peak(const Vector& parameters) { known_peaks_.push_back(point_of(parameters)); }
@@ -94,6 +97,7 @@ class WrittenModel : public Model {
   std::vector<Link> links_;
   Box box_;
   Vector start_;
+  Vector fitted_point_;
   std::vector<Vector> known_peaks_;
   Index kink_ = -1;
 };

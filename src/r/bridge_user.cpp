@@ -27,6 +27,7 @@ void restore_fitted(WrittenModel& model, SEXP fit) {
   if (!model.traced()) model.forget_steps(&now.hessian);
   static_cast<void>(model.steadied(now));
   model.note_fitted_height(stored);
+  model.set_fitted_point(point);
   restore_weight_type(model, fit);
   const Matrix maxima = matrix_from(in_r("maxima_of")(fit));
   for (Index k = 0; k < maxima.rows(); ++k) model.add_known_peak(maxima.row(k).head(model.size()));

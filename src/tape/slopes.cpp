@@ -116,7 +116,7 @@ void Slopes::plan(int place, bool with_numbers, Union& inputs) {
   layout.size = node.size;
   // The slopes move with the sources' slopes, and with whatever the partial derivatives move with.
   layout.moved_by =
-      is_nonlinear(node) || node.kind == Node::Kind::greatest ? node.inputs : kParameters;
+      is_nonlinear(node) || node.kind == Node::Kind::greatest ? node.inputs : unsigned{kParameters};
   const bool fixed = which_ == kLatent || (node.kind == Node::Kind::elementwise
                                                ? node.operation->partials == Partials::plus ||
                                                      node.operation->partials == Partials::minus

@@ -296,3 +296,22 @@ test_that("blocks of three are integrated exactly", {
   shared <- outer(g, g, "==") * tcrossprod(cbind(1, x, x^2 / 4))
   expect_marginal(fit, function(p) normal_density(counts - p[1], diag(9, 72) + p[2]^2 * shared))
 })
+
+test_that("an interval leaves a spread of 0 where that fits better", {
+  y <- x[1:8] - 0.3 * ave(x[1:8], rep(1:4, 2))
+  same <- outer(rep(1:4, 2), rep(1:4, 2), "==")
+  marginal <- function(a, r, s) normal_density(y - a, diag(r^2, 8) + s^2 * same)
+  joint <- function(a, r, s, u) c(dnorm(y, a + u, r, log = TRUE), dnorm(u, 0, s, log = TRUE))
+  start <- list(a = 0, r = 1, s = 1)
+  fits <- list(
+    fit_mle(joint, c(start, list(u = numeric(4))), lower = c(r = 0, s = 0), random = "u"),
+    fit_mle(function(a, r, s) marginal(a, r, s) + 0 * log(s), start, lower = c(r = 0, s = 0))
+  )
+  for (fit in fits) {
+    expect_identical(coef(fit)[["s"]], 0)
+    limit <- confint(fit, "a")[2]
+    best <- optim(c(1, 1), function(p) -marginal(limit, p[1], p[2]), control = list(reltol = 1e-14))
+    expect_gt(abs(best$par[2]), 0.1)
+    expect_digits(2 * (logLik(fit) + best$value), qchisq(0.95, 1), 6)
+  }
+})
