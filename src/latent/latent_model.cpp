@@ -37,6 +37,17 @@ constexpr double kStepsOfLatentLimit = 20;
 constexpr Index kMostLatentRidges = 20;
 // In the log-likelihood.
 constexpr double kUnsettledIntegral = 1e-3;
+// A trial step may go where the integral fails. A search that stays there would learn nothing true.
+constexpr int kMostUnsettled = 40;
+
+Refusal unsettled_integral() {
+  return no_convergence(
+      "the integral over the variables in `random` did not settle as nodes were added. Their "
+      "spread may be "
+      "growing without limit, or they may have a kink.\nGive the spread an `upper` bound, smooth "
+      "the kink, "
+      "or use integration = \"laplace\" for an approximation.");
+}
 
 double errors_between(const Evaluation& from, const Vector& point) {
   if (!from.finite()) return kInfinity;
@@ -182,6 +193,8 @@ Evaluation LatentModel::by_quadrature(const Vector& point, bool with_derivatives
   }
   Evaluation integral = quadrature_->integrate(parameters_at(point), *mode);
   if (!std::isfinite(integral.value)) return {point};
+  if (quadrature_->error() > kUnsettledIntegral && ++unsettled_ > kMostUnsettled)
+    throw unsettled_integral();
   if (const std::optional<Vector> start = quadrature_->higher_start(*mode)) {
     const std::optional<LatentMode> other = finder_.find(parameters_at(point), *start, false);
     if (other && other->height > mode->height + kHigherMode) {
@@ -261,19 +274,15 @@ Evaluation LatentModel::steadied(Evaluation peak) const {
 }
 
 void LatentModel::confirm(const Vector& point, bool height_only) const {
-  if (integration_ == Integration::quadrature && !height_only && std::isfinite(value_at(point))) {
+  if (integration_ == Integration::quadrature && std::isfinite(value_at(point))) {
     if (quadrature_->branched()) {
       throw bad_input(
           "`x` branches on a variable in `random`, so it cannot be integrated exactly.\nWrite the "
           "branch "
           "as ifelse(u > 0, ...), or use integration = \"laplace\" for an approximation.");
     }
-    if (quadrature_->error() > kUnsettledIntegral) {
-      throw no_convergence(
-          "the integral over the variables in `random` did not settle as nodes were added.\nSmooth "
-          "any "
-          "kink in them, or use integration = \"laplace\" for an approximation.");
-    }
+    if (quadrature_->error() > kUnsettledIntegral) throw unsettled_integral();
+    if (!height_only) unsettled_ = 0;
   }
   const std::optional<LatentMode> mode = mode_at(point);
   if (!mode) return;

@@ -53,6 +53,7 @@ class LatentModel : public WrittenModel {
   mutable Vector latent_;
   mutable std::shared_ptr<JointDensity> separated_;
   mutable std::unique_ptr<LatentQuadrature> quadrature_;
+  mutable int unsettled_ = 0;  // integrals, since the last result
   mutable Vector steps_;
   mutable Evaluation last_;
   // Where the last Hessian by differences was taken.

@@ -315,3 +315,11 @@ test_that("an interval leaves a spread of 0 where that fits better", {
     expect_digits(2 * (logLik(fit) + best$value), qchisq(0.95, 1), 6)
   }
 })
+
+test_that("a spread that runs beyond any rule is refused", {
+  f <- function(a, s, u) c(dbinom(g %% 2, 1, plogis(a + u[g]), TRUE), dnorm(u, 0, s, TRUE))
+  expect_error(
+    fit_mle(f, list(a = 0, s = 1, u = numeric(12)), lower = c(s = 0), random = "u"),
+    "growing without limit", class = "fisherlik_no_convergence"
+  )
+})
