@@ -5,34 +5,30 @@
 #'
 #' @section What is traced:
 #' * **Arithmetic:** operators, comparisons and the Math group, but not rounding to digits;
-#' `lbeta()`,
-#'   `lchoose()`, `factorial()`, `atan2()`, `besselI()`, `besselK()`, `pmin()`, `pmax()`,
+#'   `lbeta()`, `lchoose()`, `factorial()`, `atan2()`, `besselI()`, `besselK()`, `pmin()`, `pmax()`,
 #'   `ifelse()`.
 #' * **Vectors and arrays:** indexing, and assignment into elements, rows and triangles; `c()`,
 #'   `rep()`, `cbind()`, `matrix()`, `array()`, `diag()`, `t()`, `head()`, `diff()`, `sweep()`,
 #'   `sort()`, `filter()` and their like.
 #' * **Summaries:** `sum()`, `mean()`, `prod()`, `min()`, `max()`, `sd()`, `rowSums()`,
-#' `colMeans()`,
-#'   `rowsum()`, `tapply()`, `ave()` and `apply()`, also with `na.rm`.
+#'   `colMeans()`, `rowsum()`, `tapply()`, `ave()` and `apply()`, also with `na.rm`.
 #' * **Matrices:** `%*%`, also with the Matrix package's; `crossprod()`, `outer()`, `kronecker()`,
 #'   `solve()`, `chol()`, `chol2inv()`, `backsolve()`, `det()`, `determinant()`, `mahalanobis()`,
 #'   `lm.fit()`, and `expm()` of Matrix or expm. `eigen()` is traced if its values are real and
 #'   distinct. Otherwise it and `polyroot()` may only decide a branch. Not `svd()` or `qr()`.
 #' * **Distributions:** `d*` and `p*` for binom, geom, nbinom and pois; `q*` too for beta, cauchy,
-#' chisq,
-#'   exp, gamma, lnorm, logis, norm, t, unif and weibull; `dmultinom()`; `mvtnorm::pmvnorm()` in two
-#'   dimensions; and the five functions around [logit()]. Counts must be data, and `pbinom()` takes
-#'   one `size`.
+#'   chisq, exp, gamma, lnorm, logis, norm, t, unif and weibull; `dmultinom()`; `mvtnorm::pmvnorm()`
+#'   in two dimensions; and the five functions around [logit()]. Counts must be data, and `pbinom()`
+#'   takes one `size`.
 #' * **`integrate()`**, whose limits may be parameters too.
 #' * **Code:** your own helpers, loops, branches, `sapply()`, `Reduce()` and `do.call()`; and
-#' another
-#'   package's function if it is plain R, as `mvtnorm::dmvnorm()` and `dmvt()` are. Keep what
-#'   depends on the parameters out of data frames.
+#'   another package's function if it is plain R, as `mvtnorm::dmvnorm()` and `dmvt()` are. Keep
+#'   what depends on the parameters out of data frames.
 #'
 #' A loop is recorded in time and memory proportional to its length. When an `if` changes its answer
 #' the function is recorded again. A comparison in `ifelse()`, as a factor, or in `x[x < 0] <- 0`
-#' needs no new record.
-#' The log of a density, of a product of densities or of a mixture does not underflow.
+#' needs no new record. The log of a density, of a product of densities or of a mixture does not
+#' underflow.
 #'
 #' The record is compared with a plain call of the function at the start, at the answer and at each
 #' limit, and `logLik()` is what the function returns. The exception is a term that underflows in R,
@@ -92,8 +88,8 @@
 #' logistic <- function(beta, am, wt) dbinom(am, 1, plogis(beta[1] + beta[2] * wt), log = TRUE)
 #' fit <- fit_mle(logistic, start = list(beta = c(0, 0)), data = mtcars)
 #' transform(fit, even_odds = -beta[1] / beta[2])
-#' fit_mle(function(p) dpois(0:4, p$rate, log = TRUE), list(rate = 1), weights = c(109, 65, 22, 3,
-#' 1))
+#' kicks <- function(p) dpois(0:4, p$rate, log = TRUE)
+#' fit_mle(kicks, list(rate = 1), weights = c(109, 65, 22, 3, 1))
 #' @export
 fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter.
                              lower = NULL, upper = NULL, fixed = NULL, starts = 1, weights = NULL,
@@ -119,9 +115,9 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
 
   first_tape <- if (is.null(likelihood$untraced)) tape
   found <- core_fit_user(list(likelihood = likelihood, tape = first_tape), starts)
-  if (!is.null(found$untraced)) likelihood$untraced <- or_else(
-    attr(tape, "slopeless"), found$untraced
-  )
+  if (!is.null(found$untraced)) {
+    likelihood$untraced <- or_else(attr(tape, "slopeless"), found$untraced)
+  }
   found$untraced <- NULL
 
   if (found$status == "boundary" && all(is.na(found$std_error))) warn_if_negated(likelihood)

@@ -20,6 +20,7 @@
 #' blocks or with very many rows only a near one. `integration = "laplace"` gives the approximation
 #' that TMB and RTMB use. The printout then estimates how far the estimates are from the exact ones,
 #' in standard errors. That is rough, and above about 1 it says only that the approximation is poor.
+#' It rests on the peak that a climb from `start` reaches.
 #'
 #' Time grows in proportion to the data if each term uses a few latent variables. So give a series'
 #' steps a density, as in `dnorm(h[-1], phi * h[-n], sigma)`, and do not build it from its shocks.
@@ -30,7 +31,8 @@
 #'
 #' `ranef()` gives the likeliest values. [transform()][transform.fisherlik_fit] takes expressions in
 #' them too, with standard errors that allow for the error in the parameters. A latent variable has
-#' no profile, so those intervals are Wald's.
+#' no profile, so those intervals are Wald's. A profile that reaches a spread of over about 30 on a
+#' log or logit scale is refused, because no rule settles there.
 #'
 #' These are refused: a function that cannot be traced, bounds on a latent variable, `weights`, and
 #' whatever needs independent terms, such as the bootstrap and sandwich errors. So are over
@@ -41,9 +43,6 @@
 #'   the data and the estimates?
 #' @param ... Must be empty.
 #' @return A list with an entry for each name in `random`, shaped as in `start`.
-#' @references Skaug, H. J. and Fournier, D. A. (2006) Automatic approximation of the marginal
-#'   likelihood in non-Gaussian hierarchical models. *Computational Statistics & Data Analysis* 51,
-#'   699--709.
 #' @examples
 #' local_level <- function(noise, drift, level) {
 #'   c(dnorm(Nile, level, noise, log = TRUE), dnorm(diff(level), 0, drift, log = TRUE))

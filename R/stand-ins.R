@@ -65,9 +65,8 @@ elementwise_stand_in <- function(name, original, traced) {
     result <- if (size > 0 && !recording$heeds_warnings) recycled(
       f(...), size
     ) else by_elements(f, values)
-    if (recording$audit || has_nan(result)) audited(
-      result, name, values, original, TRUE
-    ) else result
+    doubted <- recording$audit || has_nan(result)
+    if (doubted) audited(result, name, values, original, TRUE) else result
   }
 }
 
@@ -98,9 +97,8 @@ traceable <- function(f, name, search = TRUE) {
       return(table$stand_ins[[known]])
     }
   }
-  if (isNamespace(environment(f))) without_stand_in(
-    f, name, getNamespaceName(environment(f))
-  ) else f
+  home <- environment(f)
+  if (isNamespace(home)) without_stand_in(f, name, getNamespaceName(home)) else f
 }
 
 without_stand_in <- function(f, name, package) {

@@ -80,9 +80,9 @@ is_single <- function(x) {
 # An index is never traced, so it can do without the stand-ins.
 with_own_index_arithmetic <- function(code) {
   for (k in seq_along(code)[-(1:2)]) {
-    if (is.call(code[[k]]) && calls_one_of(code[[k]], c("+", "-"))) code[[k]][[1]] <- get(
-      head_of(code[[k]]), baseenv()
-    )
+    if (is.call(code[[k]]) && calls_one_of(code[[k]], c("+", "-"))) {
+      code[[k]][[1]] <- get(head_of(code[[k]]), baseenv())
+    }
   }
   code
 }
@@ -123,9 +123,9 @@ softened <- function(code) {
     return(softened(code[[2]]))
   }
   sides <- as.list(code)[-1]
-  if (!calls_one_of(code, comparisons)) sides <- lapply(
-    sides, function(x) if (is_test(x)) softened(x) else x
-  )
+  if (!calls_one_of(code, comparisons)) {
+    sides <- lapply(sides, function(x) if (is_test(x)) softened(x) else x)
+  }
   as.call(c(quote(.softly), as.character(code[[1]]), sides))
 }
 
@@ -166,11 +166,7 @@ culprit_of <- function(error) {
   calls <- c(rev(calls[own]), conditionCall(error))
   # A primitive has no frame of its own.
   last <- conditionCall(error)
-  if (is.call(last) && is.name(last[[1]]) && is.primitive(
-    get0(as.character(last[[1]]), baseenv())
-  )) {
-    calls <- c(last, calls)
-  }
+  if (nzchar(head_of(last)) && is.primitive(get0(head_of(last), baseenv()))) calls <- c(last, calls)
   names <- vapply(
     calls, function(call) if (is.function(call[[1]])) "." else deparse1(call[[1]]), ""
   )

@@ -66,9 +66,8 @@ recorded_integral <- function(terms_at) {
     if (step <= least_integral_step || isTRUE(settled)) break
   }
   ends <- abs(nodes$terms[c(1, length(nodes$t))])
-  if (!isTRUE(
-    all(abs(change) <= settled_change[["kept"]] * size, ends <= negligible_node[["kept"]] * size)
-  )) {
+  settled <- abs(change) <= settled_change[["kept"]] * size
+  if (!isTRUE(all(settled, ends <= negligible_node[["kept"]] * size))) {
     untraceable("the integral does not settle on a fixed rule")
   }
   total
@@ -135,16 +134,15 @@ bivariate_normal <- function(h, k, correlation) {
 
 traced_pmvnorm <- function(lower = -Inf, upper = Inf, mean = 0, corr = NULL, sigma = NULL, ...) {
   sigma <- or_else(corr, sigma)
-  if (length(sigma) != 4 || !is.null(recording$path)) untraceable(
-    "it has other than two dimensions"
-  )
+  if (length(sigma) != 4 || !is.null(recording$path)) {
+    untraceable("it has other than two dimensions")
+  }
   spreads <- sqrt(bare(sigma)[c(1, 4)])
   scores <- function(j) {
     lapply(list(lower, upper), function(end) {
       end <- recycled(bare(end), 2)[j]
-      if (is.infinite(
-        numbers_of(end)
-      )) numbers_of(end) else (end - recycled(bare(mean), 2)[j]) / spreads[j]
+      centre <- recycled(bare(mean), 2)[j]
+      if (is.infinite(numbers_of(end))) numbers_of(end) else (end - centre) / spreads[j]
     })
   }
   h <- scores(1)

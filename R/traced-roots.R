@@ -73,9 +73,10 @@ traced_eigen <- function(x, symmetric, only.values = FALSE) { # nolint: object_n
   } else {
     perturbed_eigen(x, values, square(1), square(2))
   }
-  if (only.values) list(
-    values = result$values, vectors = NULL
-  ) else structure(result, class = "eigen")
+  if (only.values) {
+    return(list(values = result$values, vectors = NULL))
+  }
+  structure(result, class = "eigen")
 }
 
 # For the parts of complex numbers, and of traced real ones.

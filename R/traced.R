@@ -53,9 +53,8 @@ with_attributes <- function(x, attributes) {
     return(`attributes<-`(x, attributes))
   }
   slots <- outline(x)
-  if (is.null(c(attributes, attributes(slots)))) x else new_traced(
-    `attributes<-`(slots, attributes)
-  )
+  unchanged <- is.null(c(attributes, attributes(slots)))
+  if (unchanged) x else new_traced(`attributes<-`(slots, attributes))
 }
 
 bare <- function(x) with_attributes(if (is_traced(x)) x else check_traceable(x), NULL)

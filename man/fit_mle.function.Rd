@@ -64,35 +64,31 @@ function is recorded once and replayed in C++ with exact derivatives. No compile
 
 \itemize{
 \item \strong{Arithmetic:} operators, comparisons and the Math group, but not rounding to digits;
-\code{lbeta()},
-\code{lchoose()}, \code{factorial()}, \code{atan2()}, \code{besselI()}, \code{besselK()}, \code{pmin()}, \code{pmax()},
+\code{lbeta()}, \code{lchoose()}, \code{factorial()}, \code{atan2()}, \code{besselI()}, \code{besselK()}, \code{pmin()}, \code{pmax()},
 \code{ifelse()}.
 \item \strong{Vectors and arrays:} indexing, and assignment into elements, rows and triangles; \code{c()},
 \code{rep()}, \code{cbind()}, \code{matrix()}, \code{array()}, \code{diag()}, \code{t()}, \code{head()}, \code{diff()}, \code{sweep()},
 \code{sort()}, \code{filter()} and their like.
 \item \strong{Summaries:} \code{sum()}, \code{mean()}, \code{prod()}, \code{min()}, \code{max()}, \code{sd()}, \code{rowSums()},
-\code{colMeans()},
-\code{rowsum()}, \code{tapply()}, \code{ave()} and \code{apply()}, also with \code{na.rm}.
+\code{colMeans()}, \code{rowsum()}, \code{tapply()}, \code{ave()} and \code{apply()}, also with \code{na.rm}.
 \item \strong{Matrices:} \code{\%*\%}, also with the Matrix package's; \code{crossprod()}, \code{outer()}, \code{kronecker()},
 \code{solve()}, \code{chol()}, \code{chol2inv()}, \code{backsolve()}, \code{det()}, \code{determinant()}, \code{mahalanobis()},
 \code{lm.fit()}, and \code{expm()} of Matrix or expm. \code{eigen()} is traced if its values are real and
 distinct. Otherwise it and \code{polyroot()} may only decide a branch. Not \code{svd()} or \code{qr()}.
 \item \strong{Distributions:} \verb{d*} and \verb{p*} for binom, geom, nbinom and pois; \verb{q*} too for beta, cauchy,
-chisq,
-exp, gamma, lnorm, logis, norm, t, unif and weibull; \code{dmultinom()}; \code{mvtnorm::pmvnorm()} in two
-dimensions; and the five functions around \code{\link[=logit]{logit()}}. Counts must be data, and \code{pbinom()} takes
-one \code{size}.
+chisq, exp, gamma, lnorm, logis, norm, t, unif and weibull; \code{dmultinom()}; \code{mvtnorm::pmvnorm()}
+in two dimensions; and the five functions around \code{\link[=logit]{logit()}}. Counts must be data, and \code{pbinom()}
+takes one \code{size}.
 \item \strong{\code{integrate()}}, whose limits may be parameters too.
 \item \strong{Code:} your own helpers, loops, branches, \code{sapply()}, \code{Reduce()} and \code{do.call()}; and
-another
-package's function if it is plain R, as \code{mvtnorm::dmvnorm()} and \code{dmvt()} are. Keep what
-depends on the parameters out of data frames.
+another package's function if it is plain R, as \code{mvtnorm::dmvnorm()} and \code{dmvt()} are. Keep
+what depends on the parameters out of data frames.
 }
 
 A loop is recorded in time and memory proportional to its length. When an \code{if} changes its answer
 the function is recorded again. A comparison in \code{ifelse()}, as a factor, or in \code{x[x < 0] <- 0}
-needs no new record.
-The log of a density, of a product of densities or of a mixture does not underflow.
+needs no new record. The log of a density, of a product of densities or of a mixture does not
+underflow.
 
 The record is compared with a plain call of the function at the start, at the answer and at each
 limit, and \code{logLik()} is what the function returns. The exception is a term that underflows in R,
@@ -131,8 +127,8 @@ fit_mle(function(mu, sigma) dnorm(precip, mu, sigma, log = TRUE),
 logistic <- function(beta, am, wt) dbinom(am, 1, plogis(beta[1] + beta[2] * wt), log = TRUE)
 fit <- fit_mle(logistic, start = list(beta = c(0, 0)), data = mtcars)
 transform(fit, even_odds = -beta[1] / beta[2])
-fit_mle(function(p) dpois(0:4, p$rate, log = TRUE), list(rate = 1), weights = c(109, 65, 22, 3,
-1))
+kicks <- function(p) dpois(0:4, p$rate, log = TRUE)
+fit_mle(kicks, list(rate = 1), weights = c(109, 65, 22, 3, 1))
 }
 \references{
 Griewank, A. and Walther, A. (2008) \emph{Evaluating Derivatives}, second edition. SIAM.

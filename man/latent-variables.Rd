@@ -40,6 +40,7 @@ In blocks of one they find a second peak up to about 30 standard deviations away
 blocks or with very many rows only a near one. \code{integration = "laplace"} gives the approximation
 that TMB and RTMB use. The printout then estimates how far the estimates are from the exact ones,
 in standard errors. That is rough, and above about 1 it says only that the approximation is poor.
+It rests on the peak that a climb from \code{start} reaches.
 
 Time grows in proportion to the data if each term uses a few latent variables. So give a series'
 steps a density, as in \code{dnorm(h[-1], phi * h[-n], sigma)}, and do not build it from its shocks.
@@ -52,7 +53,8 @@ with \code{lower} 0 that goes to 0 gives a \code{"boundary"} fit. \code{\link[=n
 
 \code{ranef()} gives the likeliest values. \link[=transform.fisherlik_fit]{transform()} takes expressions in
 them too, with standard errors that allow for the error in the parameters. A latent variable has
-no profile, so those intervals are Wald's.
+no profile, so those intervals are Wald's. A profile that reaches a spread of over about 30 on a
+log or logit scale is refused, because no rule settles there.
 
 These are refused: a function that cannot be traced, bounds on a latent variable, \code{weights}, and
 whatever needs independent terms, such as the bootstrap and sandwich errors. So are over
@@ -69,9 +71,4 @@ fit <- fit_mle(local_level, list(noise = 100, drift = 100, level = rep(900, 100)
 fit
 head(ranef(fit)$level)
 transform(fit, fall = level[1] - level[100])
-}
-\references{
-Skaug, H. J. and Fournier, D. A. (2006) Automatic approximation of the marginal
-likelihood in non-Gaussian hierarchical models. \emph{Computational Statistics & Data Analysis} 51,
-699--709.
 }
