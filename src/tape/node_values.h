@@ -18,9 +18,12 @@ struct Parts {
     bits = (bits & 0x3333U) + ((bits >> 2U) & 0x3333U);
     return (bits & 15U) + ((bits >> 4U) & 15U) + (bits >> 8U);
   }
+  // Of a part that is wanted.
+  double* place(unsigned part, Slot rows) const {
+    return room + count(wanted & ((1U << part) - 1)) * rows;
+  }
   double* of(unsigned part, Slot rows) const {
-    return ((wanted >> part) & 1U) == 0 ? nullptr
-                                        : room + count(wanted & ((1U << part) - 1)) * rows;
+    return ((wanted >> part) & 1U) == 0 ? nullptr : place(part, rows);
   }
 };
 

@@ -48,7 +48,7 @@ class Replay {
   Operand partial(const Node& node, int a) const {
     static constexpr std::array<double, 2> signs{1, -1};
     const Partials kind = node.operation->partials;
-    if (kind == Partials::stored) return {parts_of(node).of(a, node.size), 1};
+    if (kind == Partials::stored) return {parts_of(node).place(a, node.size), 1};
     if (kind == Partials::times) return operand(values(), node.arguments[1 - a]);
     return {&signs[kind == Partials::minus ? a : 0], 0};
   }
@@ -56,7 +56,7 @@ class Replay {
     static constexpr double one = 1;
     if (node.operation->partials == Partials::times) return {&one, 0};
     const int pair = pair_index(std::max(a, b), std::min(a, b));
-    return {parts_of(node).of(Parts::kSlopes + pair, node.size), 1};
+    return {parts_of(node).place(Parts::kSlopes + pair, node.size), 1};
   }
   // Whether the kernels for whole matrices suit a product. They would spread a NaN that is dropped.
   bool is_whole_product(const Node& node) const {
