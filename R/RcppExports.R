@@ -109,8 +109,12 @@ core_quantile_error <- function(fit, probability, window) {
     .Call(`_fisherlik_core_quantile_error`, fit, probability, window)
 }
 
-core_quantile_limits <- function(fit, probability, window, level, method) {
-    .Call(`_fisherlik_core_quantile_limits`, fit, probability, window, level, method)
+core_measure <- function(fit, what, at, window, level, method) {
+    .Call(`_fisherlik_core_measure`, fit, what, at, window, level, method)
+}
+
+core_average <- function(fits, weights, quantiles, at, window, rounded, level) {
+    .Call(`_fisherlik_core_average`, fits, weights, quantiles, at, window, rounded, level)
 }
 
 core_bernoulli_likelihood <- function(theta, s, n, logged) {
@@ -177,8 +181,8 @@ core_laplace_error <- function(fit) {
     .Call(`_fisherlik_core_laplace_error`, fit)
 }
 
-core_marginal_limits <- function(fit, rows, what, probability, level, method) {
-    .Call(`_fisherlik_core_marginal_limits`, fit, rows, what, probability, level, method)
+core_marginal_limits <- function(fit, rows, what, at, level, method) {
+    .Call(`_fisherlik_core_marginal_limits`, fit, rows, what, at, level, method)
 }
 
 core_predictor_errors <- function(fit, rows, predictor) {
@@ -197,16 +201,16 @@ core_fit_regression <- function(specification, rows) {
     .Call(`_fisherlik_core_fit_regression`, specification, rows)
 }
 
-core_predict <- function(fit, rows, what, probability, level) {
-    .Call(`_fisherlik_core_predict`, fit, rows, what, probability, level)
+core_predict <- function(fit, rows, what, at, level) {
+    .Call(`_fisherlik_core_predict`, fit, rows, what, at, level)
 }
 
 core_new_value_limits <- function(fit, rows, level) {
     .Call(`_fisherlik_core_new_value_limits`, fit, rows, level)
 }
 
-core_prediction_limits <- function(fit, rows, what, probability, level, method) {
-    .Call(`_fisherlik_core_prediction_limits`, fit, rows, what, probability, level, method)
+core_prediction_limits <- function(fit, rows, what, at, level, method) {
+    .Call(`_fisherlik_core_prediction_limits`, fit, rows, what, at, level, method)
 }
 
 core_leverages <- function(fit) {

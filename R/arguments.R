@@ -95,6 +95,12 @@ check_dots_empty <- function(...) {
 }
 
 refuse_argument <- function(name, known) {
+  if (identical(name, "threshold") && "family" %in% known) {
+    bad_input(
+      "`threshold` is for one sample in memory.\nFor a regression, a source or groups, give the ",
+      "excesses pmax(y - threshold, 0) the family zero_hurdle(\"gpd\")."
+    )
+  }
   named <- isTRUE(nzchar(name, keepNA = TRUE))
   bad_input(
     if (named) paste0("there is no argument `", name, "`") else "there is one argument too many",

@@ -87,11 +87,11 @@ check_columns <- function(x, columns, maker) {
   }
 }
 
-draw_band <- function(x, limits) {
+draw_band <- function(x, limits, col = shade) {
   # An infinite limit runs to the edge of the panel.
   edges <- graphics::grconvertY(0:1, "npc")
   limits <- pmin(pmax(limits, edges[1]), edges[2])
-  graphics::polygon(c(x, rev(x)), c(limits[, 1], rev(limits[, 2])), col = shade, border = NA)
+  graphics::polygon(c(x, rev(x)), c(limits[, 1], rev(limits[, 2])), col = col, border = NA)
   graphics::box()
 }
 

@@ -14,6 +14,14 @@
 #' the Weibull's `scale` is with `shape` in `fixed`. The estimate is the end of its range, and the
 #' interval is one-sided.
 #'
+#' @section Peaks over a threshold:
+#' With a `threshold`, the family is fitted to the amounts by which values exceed it, and
+#' [scan_thresholds()] helps to choose one. [quantile()][quantile.fisherlik_fit] and
+#' [distribution_curve()] are then of all the data, and allow for the error in the share that
+#' exceeds. [simulate()][simulate.fisherlik_fit] draws values above the threshold. All else, such as
+#' `nobs()`, the AIC and `plot()`, is of the excesses. Values are taken as independent, so give one
+#' peak for each storm or cluster.
+#'
 #' @section Weights:
 #' Whole weights are taken as frequencies: a row of weight 3 is three rows. Any others need a
 #' `weight_type`, because the errors depend on what they mean.
@@ -43,6 +51,7 @@
 #' @param start Named list of values, or `NULL`. It is never needed, and is tried as well as the
 #'   package's own starts.
 #' @param na.rm Logical: leave out rows whose value or weight is missing?
+#' @param threshold Number, or `NULL`: fit only the excesses over it, as a rule with `"gpd"`.
 #' @param ... Must be empty.
 #' @return A `fisherlik_fit`: a plain list that survives [saveRDS()]. Read it with the functions in
 #'   [fit-methods], and with [confint()][confint.fisherlik_fit], [information()],
@@ -69,7 +78,7 @@ fit_mle <- function(x, ...) {
 #' @export
 fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation = NULL,
                             start = NULL, na.rm = FALSE, # nolint: object_name_linter.
-                            weight_type = NULL, ...) {
+                            weight_type = NULL, threshold = NULL, ...) {
   if (!missing(family) && is.function(family)) {
     bad_input(
       "`family` is a function.\nName a family in quotes. For a log-likelihood of your own, ",
@@ -80,6 +89,13 @@ fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation 
   family <- check_family(
     if (!missing(family)) family, where = parent.frame(), given = list(start = start, fixed = fixed)
   )
+  if (!is.null(threshold)) {
+    data <- as_observations(x, family, weights, na.rm, truncation)
+    check_frequencies(data, check_weight_type(weight_type, !is.null(weights)))
+    return(fit_over_threshold(data, threshold, family, function(x, family, weights) {
+      fit_mle.default(x, family, weights, fixed, start = start, weight_type = weight_type)
+    }))
+  }
   if (family$support == "levels") {
     return(fit_levels(x, family, weights, fixed, truncation, start, na.rm, weight_type))
   }

@@ -23,7 +23,8 @@
 #' @param newdata Data frame, or `NULL` for the rows that were fitted. For a mixture with no
 #'   formula, the values.
 #' @param type String: `"link"` for the main predictor, `"response"` for the mean (for `"binom"`,
-#'   the probability), `"quantile"`, the name of a parameter, or one of those above.
+#'   the probability), `"quantile"`, `"cdf"`, `"survival"`, the name of a parameter, or one of those
+#'   above. [distribution_curve()] gives whole curves, and more kinds.
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`.
 #' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level Number between 0 and 1: the level of the interval.
@@ -33,6 +34,8 @@
 #' @param re.form For [random effects][random-effects]: `NULL` to use each group's own, `NA` or `~0`
 #'   to set them all to 0, or a formula of the terms to use.
 #' @param allow.new.levels Logical: give a group that was not fitted the effect 0, and its spread?
+#' @param at Numeric vector, for `"cdf"` and `"survival"`: a value for each row, or one for all. The
+#'   prediction is the chance of at most that, or of more.
 #' @param ... Must be empty.
 #' @return A vector, or a matrix with a column for each of several `probs`. With an `interval`, a
 #'   matrix with the columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that and `se.fit`.
@@ -48,7 +51,8 @@
 predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", probs = 0.5,
                                          interval = "none", level = 0.95, method = "profile",
                                          se.fit = FALSE, na.action = stats::na.pass,
-                                         re.form = NULL, allow.new.levels = FALSE, ...) {
+                                         re.form = NULL, allow.new.levels = FALSE, at = NULL,
+                                         ...) {
   # nolint end
   check_dots_empty(...)
   if (!identical(na.action, stats::na.pass) && !identical(na.action, "na.pass")) {
@@ -69,6 +73,7 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   check_needs(!missing(method) && !confident, "method", "interval = \"confidence\"")
   check_needs(!missing(probs) && question$type != "quantile", "probs", "type = \"quantile\"")
   probs <- if (question$type == "quantile") check_probs(probs) else NA
+  check_needs(!is.null(at) && !question$type %in% tail_types, "at", "type = \"cdf\"")
   check_question(question, probs, family)
   object <- conditioned(object, re.form, allow.new.levels)
   if (question$type == "membership") {
@@ -79,8 +84,12 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   rows <- rows_to_predict(object, newdata, question)
   padded <- function(values) stats::napredict(if (is.null(newdata)) object$na.action, values)
   ask <- function(type, probs) {
-    question$type <- type
-    tables <- lapply(probs, prediction_table, fit = object, rows = rows, question = question)
+    tables <- if (type %in% tail_types) {
+      list(tail_table(at, object, rows, question, if (is.null(newdata)) object$na.action))
+    } else {
+      question$type <- type
+      lapply(probs, prediction_table, fit = object, rows = rows, question = question)
+    }
     column <- function(j) {
       values <- do.call(cbind, lapply(tables, function(table) table[, j]))
       dimnames(values) <- list(rows$labels, vapply(probs, format_percent, ""))
@@ -102,13 +111,36 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
 # The core has these in brackets, to tell them from parameters.
 prediction_types <- c("link", "response", "quantile")
 
+tail_types <- c("cdf", "survival")
+
+# As prediction_table(), for the chance on one side of each row's own value.
+tail_table <- function(at, fit, rows, question, left_out) {
+  check_given(is.null(at), "at", "the values whose probabilities are wanted")
+  at <- as.double(as_values(at, "at"))
+  count <- length(rows$labels)
+  if (length(left_out) && length(at) == count + length(left_out)) at <- at[-left_out]
+  if (!length(at) %in% c(1, count)) {
+    bad_input(
+      "`at` has ", counted(length(at), "value"), " for ", counted(count, "row"), ".
+",
+      "Give one for each row, or use distribution_curve() for every row at every value."
+    )
+  }
+  what <- question$type
+  question$type <- "(cumulative_hazard)"
+  table <- prediction_table(at, fit, rows, question)
+  chances <- chances_of(table, what)
+  chances[, 2] <- table[, 2] * exp(-table[, 1])
+  chances
+}
+
 types_of <- function(family) {
   if (family$support == "levels") {
     return(c("link", "response", "probs", "class"))
   }
   unique(
     c(
-      prediction_types, family$predictors, family$parameters,
+      prediction_types, tail_types, family$predictors, family$parameters,
       if (family$components > 1) "membership"
     )
   )
@@ -152,7 +184,7 @@ rows_to_predict <- function(fit, newdata, question) {
   rows <- rows_given(fit, newdata, needed, question$interval == "prediction")
   # Given that it is above 0, the share of successes depends on the trials.
   hurdle <- question$type == "response" && startsWith(family_name(fit), "zero_hurdle")
-  counts <- question$type == "quantile" || question$interval == "prediction" || hurdle
+  counts <- question$type %in% names(curve_kinds) || question$interval == "prediction" || hurdle
   c(rows, list(
     sizes = if (counts) trials_of(fit, newdata) else 1,
     unknown = if (!is.null(newdata)) rows_off_span(rows, null_directions_of_fit(fit, needed)),
@@ -217,43 +249,45 @@ in_levels <- function(values, levels, name) {
 }
 
 # The estimate, its standard error and its limits, as far as they were asked for.
-prediction_table <- function(probability, fit, rows, question) {
+prediction_table <- function(at, fit, rows, question) {
   type <- question$type
   uncertain <- question$errors || question$interval == "confidence"
-  table <- wald_table(fit, rows, type, probability, if (uncertain) question$level else NA)
+  table <- wald_table(fit, rows, type, at, if (uncertain) question$level else NA)
   table <- cbind(table, matrix(NA_real_, nrow(table), 4 - ncol(table)))
   if (!rows$smooth) table[, 2:4] <- NA
   method <- switch(question$interval, none = "wald", prediction = "prediction", question$method)
   if (method != "wald") {
-    table[, 3:4] <- row_limits(fit, rows, type, probability, question$level, method)
+    table[, 3:4] <- row_limits(fit, rows, type, at, question$level, method)
     # The mean of a binomial is given as a probability, so its limits are shares too.
     if (method == "prediction" && type == "(response)") table[, 3:4] <- table[, 3:4] / rows$sizes
     on_atom <- method != "prediction" & type == "(quantile)" & table[, 1] == 0
     known <- setdiff(which(is.finite(table[, 1]) & rows$sizes > 0 & !on_atom), rows$unknown)
-    check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), method)
+    if (is.null(question[["may_lack_limits"]])) {
+      check_found(table[known, 3:4, drop = FALSE], paste("row", rows$labels[known]), method)
+    }
   }
   table[rows$unknown, ] <- NA
   table
 }
 
-wald_table <- function(fit, rows, type, probability, level) {
+wald_table <- function(fit, rows, type, at, level) {
   if (is.na(level) || !has_effects(fit)) {
-    return(core_predict(fit, rows, type, probability, level))
+    return(core_predict(fit, rows, type, at, level))
   }
   cbind(
-    core_predict(fit, rows, type, probability, NA),
-    core_marginal_limits(fit, rows, type, probability, level, "wald")
+    core_predict(fit, rows, type, at, NA),
+    core_marginal_limits(fit, rows, type, at, level, "wald")
   )
 }
 
-row_limits <- function(fit, rows, type, probability, level, method) {
+row_limits <- function(fit, rows, type, at, level, method) {
   if (method != "prediction") check_method(fit, method)
   if (has_effects(fit)) {
-    core_marginal_limits(fit, rows, type, probability, level, method)
+    core_marginal_limits(fit, rows, type, at, level, method)
   } else if (method == "prediction") {
     core_new_value_limits(fit, rows, level)
   } else {
-    core_prediction_limits(fit, rows, type, probability, level, method)
+    core_prediction_limits(fit, rows, type, at, level, method)
   }
 }
 

@@ -122,6 +122,9 @@ print.fisherlik_summary <- function(x, ...) {
 }
 
 fit_title <- function(fit) {
+  if (has_threshold(fit)) {
+    return(threshold_title(fit))
+  }
   title <- if (is_written(fit)) "Log-likelihood" else facts_of(fit$family)$title
   what <- if (is_regression(fit)) {
     c("regression of", deparse1(fit$terms[[2]]), "in")

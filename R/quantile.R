@@ -7,6 +7,9 @@
 #' The quantile of a count is a whole number and has no standard error. Its interval runs from the
 #' least to the greatest quantile of the distributions that the data do not reject.
 #'
+#' With a `threshold` they are the quantiles of all the data, and allow for the error in the share
+#' that exceeds it. See [distribution_curve()] for a table or a plot of many, and for regressions.
+#'
 #' @param x A fit from [fit_mle()].
 #' @param probs Numeric vector of probabilities, between 0 and 1.
 #' @param truncated Logical: give the quantiles of the values within the fit's `truncation`? By
@@ -29,31 +32,48 @@ quantile.fisherlik_fit <- function(x, probs = c(0.25, 0.5, 0.75), truncated = FA
       "`x` is a regression, so each row has its own quantiles.\nUse predict(type = \"quantile\")."
     )
   }
-  check_needs(
-    check_flag(truncated, "truncated") && !any(is.finite(window_of(x))), "truncated",
-    "a fit with `truncation`"
-  )
-  quantities <- lapply(check_probs(probs), function(probability) {
+  window <- window_asked(x, truncated)
+  probs <- check_probs(probs)
+  if (has_threshold(x)) check_over_threshold(x, probs, "probs")
+  whole <- or_else(x[["threshold"]]$whole, x)
+  quantities <- lapply(probs, function(probability) {
     list(
-      label = format_percent(probability), probability = probability, uses = seq_along(coef(x)),
-      window = if (truncated) window_of(x)
+      label = format_percent(probability), probability = probability,
+      uses = seq_along(coef(whole)), window = if (truncated) window, threshold = x[["threshold"]]
     )
   })
-  new_transform(x, stats::setNames(quantities, vapply(quantities, `[[`, "", "label")))
+  result <- new_transform(whole, stats::setNames(quantities, vapply(quantities, `[[`, "", "label")))
+  result$title <- fit_title(x)
+  result
+}
+
+window_asked <- function(fit, truncated) {
+  check_needs(
+    check_flag(truncated, "truncated") && !any(is.finite(window_of(fit))), "truncated",
+    "a fit with `truncation`"
+  )
+  if (truncated) window_of(fit) else everywhere
 }
 
 window_for <- function(quantity) or_else(quantity$window, everywhere)
 
-# Says which distribution a quantile is of, where there are two.
 quantiles_note <- function(quantity, fit) {
-  late <- identical(attr(or_else(response_in(fit), fit$pilot$x), "type"), "counting")
-  if (is.null(quantity$probability)) {
-    NULL
-  } else if (!is.null(quantity$window)) {
-    paste0("(quantiles of the distribution truncated to ", window_label(fit), ")")
-  } else if (any(is.finite(window_of(fit)))) {
-    "(quantiles of the whole distribution; for the part that was seen, use truncated = TRUE)"
-  } else if (late) {
-    "(quantiles of the whole distribution, not truncated by late entry)"
+  if (!is.null(quantity$threshold)) {
+    "(quantiles of all the data, allowing for the error in the share above the threshold)"
+  } else if (!is.null(quantity$probability)) {
+    window_note(fit, window_for(quantity), "quantiles")
   }
+}
+
+# Says which distribution something is of, where there are two.
+window_note <- function(fit, window, what) {
+  late <- identical(attr(or_else(response_in(fit), fit$pilot$x), "type"), "counting")
+  which <- if (any(is.finite(window))) {
+    paste("distribution truncated to", window_label(fit))
+  } else if (any(is.finite(window_of(fit)))) {
+    "whole distribution; for the part that was seen, use truncated = TRUE"
+  } else if (late) {
+    "whole distribution, not truncated by late entry"
+  }
+  if (!is.null(which)) paste0("(", what, " of the ", which, ")")
 }

@@ -33,7 +33,9 @@ simulate.fisherlik_fit <- function(object, nsim = 1, seed = NULL, n = NULL,
   n <- or_else(n, or_else(nrow(object$model), max(1, round(object$nobs))))
   n <- check_whole(n, "n", 1, floor(1e9 / nsim))
   members <- member_drawer(object)
-  draw <- function() as_response(core_draw(members(), n, window_of(object)), object)
+  draw <- function() {
+    as_response(core_draw(members(), n, window_of(object)) + threshold_of(object), object)
+  }
   with_seed(seed, function() {
     structure(
       replicate(nsim, draw(), FALSE),

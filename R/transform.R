@@ -108,7 +108,8 @@ quantity_function <- function(quantity, fit) {
   function(values) {
     names(values) <- parameters
     if (!is.null(quantity$probability)) {
-      return(core_quantile(member_of(fit, values), quantity$probability, window_for(quantity)))
+      excess <- core_quantile(member_of(fit, values), quantity$probability, window_for(quantity))
+      return(excess + threshold_of(quantity))
     }
     all <- replace(c(fit$coefficients, fit$likelihood$held), quantity$uses, values)
     vectors <- lapply(quantity$vectors, function(at) replace(at, TRUE, all[at]))
@@ -263,7 +264,8 @@ print.fisherlik_transform <- function(x, level = 0.95, ...) {
   )
   slow <- length(shown) > length(x$quantities) && slow_to_profile(x$fit)
   method <- if (slow || uses_latent(x$quantities)) "wald" else default_method(x$fit)
-  writeLines(c(paste("From the", fit_title(x$fit)), quantiles_note(x$quantities[[1]], x$fit), ""))
+  title <- or_else(x[["title"]], fit_title(x$fit))
+  writeLines(c(paste("From the", title), quantiles_note(x$quantities[[1]], x$fit), ""))
   print_estimates(
     estimate_table(x, level, method, shown), estimate_headings(level, method, is_sampled(x$fit))
   )
@@ -294,7 +296,12 @@ quantity_limits <- function(quantity, elements, fit, level, method) {
   limits <- if (is.null(quantity$probability)) {
     suppressWarnings(core_function_limits(fit, value_at, quantity$uses, elements, level, method))
   } else {
-    t(core_quantile_limits(fit, quantity$probability, window_for(quantity), level, method))
+    core_measure(
+      fit, "(quantile)", quantity$probability, window_for(quantity), level, method
+    )[, 2:3, drop = FALSE]
+  }
+  if (has_threshold(quantity)) {
+    limits <- quantile_limits_over(quantity$threshold, limits, quantity$probability, level)
   }
   check_found(limits, rep(quantity$label, length(elements)), method)
 }

@@ -18,6 +18,7 @@ fit_mle(x, ...)
   start = NULL,
   na.rm = FALSE,
   weight_type = NULL,
+  threshold = NULL,
   ...
 )
 
@@ -62,6 +63,8 @@ package's own starts.}
 
 \item{weight_type}{String: \code{"frequency"}, or \code{"sampling"} for data in memory. \code{NULL} takes whole
 \code{weights} as frequencies, and refuses others.}
+
+\item{threshold}{Number, or \code{NULL}: fit only the excesses over it, as a rule with \code{"gpd"}.}
 }
 \value{
 A \code{fisherlik_fit}: a plain list that survives \code{\link[=saveRDS]{saveRDS()}}. Read it with the functions in
@@ -83,6 +86,16 @@ of the whole distribution, before truncation.
 A life test with no failures has a fit if just the parameter that lengthens the lives is free, as
 the Weibull's \code{scale} is with \code{shape} in \code{fixed}. The estimate is the end of its range, and the
 interval is one-sided.
+}
+
+\section{Peaks over a threshold}{
+
+With a \code{threshold}, the family is fitted to the amounts by which values exceed it, and
+\code{\link[=scan_thresholds]{scan_thresholds()}} helps to choose one. \link[=quantile.fisherlik_fit]{quantile()} and
+\code{\link[=distribution_curve]{distribution_curve()}} are then of all the data, and allow for the error in the share that
+exceeds. \link[=simulate.fisherlik_fit]{simulate()} draws values above the threshold. All else, such as
+\code{nobs()}, the AIC and \code{plot()}, is of the excesses. Values are taken as independent, so give one
+peak for each storm or cluster.
 }
 
 \section{Weights}{

@@ -18,6 +18,7 @@
   na.action = stats::na.pass,
   re.form = NULL,
   allow.new.levels = FALSE,
+  at = NULL,
   ...
 )
 
@@ -32,7 +33,8 @@
 formula, the values.}
 
 \item{type}{String: \code{"link"} for the main predictor, \code{"response"} for the mean (for \code{"binom"},
-the probability), \code{"quantile"}, the name of a parameter, or one of those above.}
+the probability), \code{"quantile"}, \code{"cdf"}, \code{"survival"}, the name of a parameter, or one of those
+above. \code{\link[=distribution_curve]{distribution_curve()}} gives whole curves, and more kinds.}
 
 \item{probs}{Numeric vector of probabilities, for \code{type = "quantile"}.}
 
@@ -50,6 +52,9 @@ the probability), \code{"quantile"}, the name of a parameter, or one of those ab
 to set them all to 0, or a formula of the terms to use.}
 
 \item{allow.new.levels}{Logical: give a group that was not fitted the effect 0, and its spread?}
+
+\item{at}{Numeric vector, for \code{"cdf"} and \code{"survival"}: a value for each row, or one for all. The
+prediction is the chance of at most that, or of more.}
 
 \item{...}{Must be empty.}
 }

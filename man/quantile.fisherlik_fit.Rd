@@ -28,6 +28,9 @@ quantile at 0.1.
 \details{
 The quantile of a count is a whole number and has no standard error. Its interval runs from the
 least to the greatest quantile of the distributions that the data do not reject.
+
+With a \code{threshold} they are the quantiles of all the data, and allow for the error in the share
+that exceeds it. See \code{\link[=distribution_curve]{distribution_curve()}} for a table or a plot of many, and for regressions.
 }
 \examples{
 floods <- quantile(fit_mle(Nile, "gev"), 1 - 1 / c(10, 100))

@@ -322,17 +322,34 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_quantile_limits
-SEXP core_quantile_limits(SEXP fit, double probability, const Rcpp::NumericVector& window, double level, const std::string& method);
-RcppExport SEXP _fisherlik_core_quantile_limits(SEXP fitSEXP, SEXP probabilitySEXP, SEXP windowSEXP, SEXP levelSEXP, SEXP methodSEXP) {
+// core_measure
+SEXP core_measure(SEXP fit, const std::string& what, const Rcpp::NumericVector& at, const Rcpp::NumericVector& window, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_measure(SEXP fitSEXP, SEXP whatSEXP, SEXP atSEXP, SEXP windowSEXP, SEXP levelSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
-    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type at(atSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_quantile_limits(fit, probability, window, level, method));
+    rcpp_result_gen = Rcpp::wrap(core_measure(fit, what, at, window, level, method));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_average
+SEXP core_average(const Rcpp::List& fits, const Rcpp::NumericVector& weights, bool quantiles, const Rcpp::NumericVector& at, const Rcpp::NumericVector& window, bool rounded, double level);
+RcppExport SEXP _fisherlik_core_average(SEXP fitsSEXP, SEXP weightsSEXP, SEXP quantilesSEXP, SEXP atSEXP, SEXP windowSEXP, SEXP roundedSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fits(fitsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type quantiles(quantilesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type at(atSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
+    Rcpp::traits::input_parameter< bool >::type rounded(roundedSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_average(fits, weights, quantiles, at, window, rounded, level));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -517,17 +534,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_marginal_limits
-SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, double probability, double level, const std::string& method);
-RcppExport SEXP _fisherlik_core_marginal_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP, SEXP methodSEXP) {
+SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_marginal_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP atSEXP, SEXP levelSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
-    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at(atSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_marginal_limits(fit, rows, what, probability, level, method));
+    rcpp_result_gen = Rcpp::wrap(core_marginal_limits(fit, rows, what, at, level, method));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -578,16 +595,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_predict
-SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
-RcppExport SEXP _fisherlik_core_predict(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP) {
+SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level);
+RcppExport SEXP _fisherlik_core_predict(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP atSEXP, SEXP levelSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
-    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at(atSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_predict(fit, rows, what, probability, level));
+    rcpp_result_gen = Rcpp::wrap(core_predict(fit, rows, what, at, level));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -604,17 +621,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_prediction_limits
-SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability, double level, const std::string& method);
-RcppExport SEXP _fisherlik_core_prediction_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP probabilitySEXP, SEXP levelSEXP, SEXP methodSEXP) {
+SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level, const std::string& method);
+RcppExport SEXP _fisherlik_core_prediction_limits(SEXP fitSEXP, SEXP rowsSEXP, SEXP whatSEXP, SEXP atSEXP, SEXP levelSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type what(whatSEXP);
-    Rcpp::traits::input_parameter< double >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at(atSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_prediction_limits(fit, rows, what, probability, level, method));
+    rcpp_result_gen = Rcpp::wrap(core_prediction_limits(fit, rows, what, at, level, method));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1228,7 +1245,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_function_error", (DL_FUNC) &_fisherlik_core_function_error, 4},
     {"_fisherlik_core_function_limits", (DL_FUNC) &_fisherlik_core_function_limits, 6},
     {"_fisherlik_core_quantile_error", (DL_FUNC) &_fisherlik_core_quantile_error, 3},
-    {"_fisherlik_core_quantile_limits", (DL_FUNC) &_fisherlik_core_quantile_limits, 5},
+    {"_fisherlik_core_measure", (DL_FUNC) &_fisherlik_core_measure, 6},
+    {"_fisherlik_core_average", (DL_FUNC) &_fisherlik_core_average, 7},
     {"_fisherlik_core_bernoulli_likelihood", (DL_FUNC) &_fisherlik_core_bernoulli_likelihood, 4},
     {"_fisherlik_core_logit", (DL_FUNC) &_fisherlik_core_logit, 1},
     {"_fisherlik_core_anti_logit", (DL_FUNC) &_fisherlik_core_anti_logit, 1},

@@ -68,11 +68,18 @@ SEXP core_function_error(SEXP fit, SEXP quantity, SEXP uses, SEXP elements);
 // [[Rcpp::export(rng = false)]]
 SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, SEXP elements, double level,
                           const std::string& method);
+
+// r/measures.cpp
+
 // [[Rcpp::export(rng = false)]]
 SEXP core_quantile_error(SEXP fit, double probability, const Rcpp::NumericVector& window);
 // [[Rcpp::export(rng = false)]]
-SEXP core_quantile_limits(SEXP fit, double probability, const Rcpp::NumericVector& window,
-                          double level, const std::string& method);
+SEXP core_measure(SEXP fit, const std::string& what, const Rcpp::NumericVector& at,
+                  const Rcpp::NumericVector& window, double level, const std::string& method);
+// [[Rcpp::export(rng = false)]]
+SEXP core_average(const Rcpp::List& fits, const Rcpp::NumericVector& weights, bool quantiles,
+                  const Rcpp::NumericVector& at, const Rcpp::NumericVector& window, bool rounded,
+                  double level);
 
 // r/lecture.cpp
 
@@ -120,8 +127,8 @@ SEXP core_effect_variances(SEXP fit);
 // [[Rcpp::export(rng = false)]]
 SEXP core_laplace_error(SEXP fit);
 // [[Rcpp::export(rng = false)]]
-SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
-                          double level, const std::string& method);
+SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level,
+                          const std::string& method);
 // [[Rcpp::export(rng = false)]]
 SEXP core_predictor_errors(SEXP fit, SEXP rows, int predictor);
 // [[Rcpp::export(rng = false)]]
@@ -135,12 +142,12 @@ SEXP core_level_motion(SEXP fit);
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit_regression(SEXP specification, SEXP rows);
 // [[Rcpp::export(rng = false)]]
-SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level);
+SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level);
 // [[Rcpp::export(rng = false)]]
 SEXP core_new_value_limits(SEXP fit, SEXP rows, double level);
 // [[Rcpp::export(rng = false)]]
-SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
-                            double level, const std::string& method);
+SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level,
+                            const std::string& method);
 // [[Rcpp::export(rng = false)]]
 SEXP core_leverages(SEXP fit);
 

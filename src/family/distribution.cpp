@@ -6,10 +6,8 @@
 namespace fisherlik {
 namespace {
 
-constexpr double kNegligibleLog = -42;
 // Below this a log density's rounding is larger than the log of any sum's ratio to its top term.
 constexpr double kSwampingLog = -1e15;
-constexpr double kOverflowingPlace = 1e290;
 // A run of counts is added term by term this far from each end, and integrated in between.
 constexpr int kTermsAddedSingly = 200;
 
@@ -162,51 +160,6 @@ std::vector<Span> spans_of(const Distribution& distribution, const Interval& ran
   return spans;
 }
 
-// The density times the distance, in the data's units, past a place on one side.
-class Tilted : public Distribution {
- public:
-  Tilted(const Distribution& law, const Frame& frame, double side)
-      : law_(law),
-        frame_(frame),
-        side_(side),
-        pivot_(law.discrete() ? std::round(law.bulk().centre) : law.bulk().centre) {}
-
-  bool discrete() const override { return law_.discrete(); }
-  Bulk bulk() const override {
-    Bulk bulk = law_.bulk();
-    (side_ > 0 ? bulk.lowest : bulk.highest) = pivot_ + (discrete() ? side_ : 0);
-    bulk.centre = pivot_ + side_ * smaller(bulk.width, (bulk.highest - bulk.lowest) / 2);
-    return bulk;
-  }
-  Term log_density(double y) const override {
-    const double distance = frame_.axis == Axis::log ? log(frame_.origin) + larger(y, pivot_) +
-                                                           log(-expm1(-abs(y - pivot_)))
-                            : frame_.axis == Axis::logit ? log(abs(restore(frame_, y) - pivot()))
-                                                         : log(abs(y - pivot_)) + log(frame_.unit);
-    return law_.log_density(y) + distance;
-  }
-
-  double pivot() const { return restore(frame_, pivot_); }
-  Term total() const {
-    const Bulk own = bulk();
-    if (discrete() ? own.lowest > own.highest : own.lowest >= own.highest) return {};
-    const double far = frame_.axis == Axis::log ? 300 : 1e60;
-    const double end = own.centre + side_ * far;
-    const bool endless =
-        frame_.axis != Axis::logit && end > own.lowest && end < own.highest &&
-        log_density(end).value + log(far / own.width) >
-            log_density(discrete() ? std::round(own.centre) : own.centre).value - 10;
-    return endless ? Term(kInfinity)
-                   : exp(log_total(*this, span_of(*this, {-kInfinity, kInfinity})));
-  }
-
- private:
-  const Distribution& law_;
-  Frame frame_;
-  double side_;
-  double pivot_;
-};
-
 std::optional<Term> mass_of_parts(const Distribution& distribution, Interval range, double width) {
   if (range.lower == -kInfinity && range.upper == kInfinity) return Term();
   if (distribution.discrete()) range = {std::floor(range.lower), std::floor(range.upper)};
@@ -341,11 +294,14 @@ Term quantile_term(const Distribution& distribution, double probability) {
   return with_value(shift, y);
 }
 
-Term integrated_mean(const Distribution& distribution, const Frame& frame) {
-  if (log_tail(distribution, kOverflowingPlace, Tail::upper).value > kNegligibleLog)
-    return Term(kInfinity);
-  const Tilted above(distribution, frame, 1);
-  return above.total() - Tilted(distribution, frame, -1).total() + above.pivot();
+Term log_integral(const Distribution& function, const Interval& range) {
+  Term sum(-kInfinity);
+  for (const Span& span : spans_of(function, range)) {
+    Term part = log_total(function, span);
+    if (part.value > sum.value) std::swap(part, sum);
+    if (part.value != -kInfinity) sum += log1p(exp(part - sum));
+  }
+  return sum;
 }
 
 double log_mass_within(const Distribution& distribution, const Interval& range) {

@@ -5,6 +5,9 @@
 
 namespace fisherlik {
 
+inline constexpr double kNegligibleLog = -42;
+inline constexpr double kOverflowingPlace = 1e290;
+
 // Values are on the family's axis, and derivatives are in the law's coordinates.
 class Distribution {
  public:
@@ -59,8 +62,8 @@ double quantile_of(const Distribution& distribution, double log_size, Tail tail)
 // A continuous law's quantile, with its derivatives.
 Term quantile_term(const Distribution& distribution, double probability);
 
-// The mean in the data's units, by integration. Infinite or NaN if there is none.
-Term integrated_mean(const Distribution& distribution, const Frame& frame);
+// The log of the integral or sum of a function that is given as a density, from each of its modes.
+Term log_integral(const Distribution& function, const Interval& range);
 
 // The log of the density's integral over a range, with no use of any closed tail.
 double log_mass_within(const Distribution& distribution, const Interval& range);

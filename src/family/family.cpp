@@ -1,5 +1,6 @@
 #include "family/family.h"
 
+#include "family/means.h"
 namespace fisherlik {
 
 Term compose(const Term& outer, const Terms& inner) {

@@ -3,6 +3,7 @@
 #include "fit/diagnosis.h"
 #include "fit/user_edges.h"
 #include "optim/curvature.h"
+#include "optim/differences.h"
 
 namespace fisherlik {
 namespace {
@@ -34,7 +35,7 @@ void nudge(const UserLandscape& landscape, Findings& found) {
     if (!found.failure || found.failure->stop != Stop::flat) return;
     const Evaluation stuck = found.failure->at;
     Vector level = Curvature(stuck, landscape.model().box()).direction(0);
-    level /= level.cwiseQuotient(stuck.point.cwiseAbs().cwiseMax(1)).cwiseAbs().maxCoeff();
+    level /= relative_length(level, stuck.point);
     for (const double sign : {1.0, -1.0})
       search_from(landscape, {stuck.point + sign * kNudge * level}, landscape.effort(), found);
     if (found.failure->at.point == stuck.point) return;

@@ -4,6 +4,7 @@
 
 #include "fit/errors.h"
 #include "fit/runaways.h"
+#include "infer/measure_limits.h"
 
 namespace fisherlik {
 namespace {
@@ -45,7 +46,7 @@ class Skewness {
   std::vector<Matrix> slices_;
 };
 
-// Limits on the prediction's own scale, for each of the rows that differ.
+// Limits for each of the rows that differ.
 class RowLimits {
  public:
   RowLimits(const Prediction& prediction, const Vector& maximum, const Model& model,
@@ -59,6 +60,7 @@ class RowLimits {
     // Any irrational weights tell gradients apart.
     const Vector probe = Vector::LinSpaced(model.size(), 2, 1 + kPi).cwiseSqrt();
     std::map<std::pair<double, double>, std::size_t> seen;
+    const std::optional<Measure>& measure = prediction.measure();
     Workspace work;
     for (std::size_t row = 0; row < prediction.predictors().rows(); ++row) {
       const std::size_t i = row % kStripRows;
@@ -66,7 +68,10 @@ class RowLimits {
       if (i == 0) prediction.predictors().place(maximum, row / kStripRows, work);
       const Term term = prediction.at(work, i);
       const Vector gradient = prediction.predictors().gradient_of(term, work, i, model.size());
-      if (!std::isfinite(term.value + gradient.sum())) {
+      const bool in_steps = measure && measure->kind() == Measure::Kind::quantile &&
+                            prediction.predictors().frame().axis == Axis::count;
+      if (!std::isfinite(term.value + gradient.sum()) || in_steps) {
+        if (measure && !std::isnan(term.value)) without_slope_.push_back(row);
         places_.emplace_back();
         continue;
       }
@@ -92,7 +97,17 @@ class RowLimits {
     Matrix limits = Matrix::Constant(static_cast<Index>(places_.size()), 2, kNaN);
     for (Index row = 0; row < limits.rows(); ++row) {
       if (const auto place = places_[row])
-        limits.row(row) << rows_[*place].limits.lower, rows_[*place].limits.upper;
+        limits.row(row) = limits_for_user(prediction_.link(), rows_[*place].limits.lower,
+                                          rows_[*place].limits.upper);
+    }
+    Progress progress("Profiling", without_slope_.size());
+    for (std::size_t k = 0; k < without_slope_.size(); ++k) {
+      progress.reach(k);
+      const std::size_t row = without_slope_[k];
+      const Interval found =
+          measure_limits(prediction_.law_of(row), inversion_, *prediction_.measure(),
+                         prediction_.argument(row), goal_);
+      limits.row(static_cast<Index>(row)) << found.lower, found.upper;
     }
     return limits;
   }
@@ -182,6 +197,7 @@ class RowLimits {
   Runaways runaways_;
   std::vector<Row> rows_;
   std::vector<std::optional<std::size_t>> places_;  // of each row among those
+  std::vector<std::size_t> without_slope_;          // rows on a step, on an atom or past an end
 };
 
 }  // namespace
@@ -245,10 +261,7 @@ Matrix wald_predictions(const Prediction& prediction, const Vector& maximum,
 
 Matrix profile_predictions(const Prediction& prediction, const Vector& maximum, const Model& model,
                            const RegressionModel& regression, TestKind kind, double goal) {
-  Matrix limits = RowLimits(prediction, maximum, model, regression, kind, goal).all();
-  for (Index row = 0; row < limits.rows(); ++row)
-    limits.row(row) = limits_for_user(prediction.link(), limits(row, 0), limits(row, 1));
-  return limits;
+  return RowLimits(prediction, maximum, model, regression, kind, goal).all();
 }
 
 }  // namespace fisherlik

@@ -54,7 +54,7 @@ double errors_between(const Evaluation& from, const Vector& point) {
   const Vector step = point - from.point;
   const double curved = sqrt(abs(quadratic_form(from.hessian, step)));
   // Toward an asymptote a long step is few standard errors.
-  return larger(curved, step.cwiseQuotient(point.cwiseAbs().cwiseMax(1)).cwiseAbs().maxCoeff());
+  return larger(curved, relative_length(step, point));
 }
 
 // Secant updates need that.
@@ -261,8 +261,7 @@ Evaluation LatentModel::steadied(Evaluation peak) const {
   if (axes) {
     Matrix changes(size(), size());
     for (Index k = 0; k < size(); ++k) {
-      const double reach =
-          axes->col(k).cwiseQuotient(peak.point.cwiseAbs().cwiseMax(1)).cwiseAbs().maxCoeff();
+      const double reach = relative_length(axes->col(k), peak.point);
       const double step = smaller(kSlopeStep, kLongestCurvedStep / reach);
       changes.col(k) = change_in_slope(here, step * axes->col(k), true) / step;
     }

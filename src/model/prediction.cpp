@@ -9,12 +9,14 @@ using Shape = Link::Shape;
 
 }  // namespace
 
-Prediction::Prediction(const Predictors& predictors, const std::string& what, double probability,
-                       Vector trials)
+Prediction::Prediction(const Predictors& predictors, const std::string& what, Vector at,
+                       Vector trials, const Interval& window)
     : predictors_(predictors),
       predictor_(&predictors.main()),
-      probability_(probability),
-      trials_(std::move(trials)) {
+      at_(std::move(at)),
+      trials_(std::move(trials)),
+      window_(window),
+      measure_(Measure::named(what, predictors.family())) {
   const Family& family = predictors.family();
   const Frame& frame = predictors.frame();
   if (what == "(link)") {
@@ -26,9 +28,8 @@ Prediction::Prediction(const Predictors& predictors, const std::string& what, do
     link_ = {Shape::logit};
     return;
   }
-  link_ = family.mean_link(frame);
-  kind_ = what == "(quantile)" ? Kind::quantile : Kind::mean;
-  if (kind_ == Kind::quantile && frame.axis == Axis::count) link_ = {};
+  link_ = measure_ ? measure_->link(frame) : family.mean_link(frame);
+  kind_ = measure_ ? Kind::measure : Kind::mean;
   for (const Predictor& predictor : predictors.all()) {
     const bool is_parameter = what == family.parameters[predictor.place].name;
     if (!is_parameter && what != family.coordinate_name(predictor.place)) continue;
@@ -48,21 +49,38 @@ Prediction::Prediction(const Predictors& predictors, const std::string& what, do
   }
 }
 
-Term Prediction::quantile(const Values& coordinates, const Frame& frame) const {
-  const RowLaw law = RowLaw::of_row(predictors_.family(), coordinates, frame);
-  if (frame.axis == Axis::count)
-    return Term(quantile_of(law.distribution(), log(probability_), Tail::lower));
-  Term place = quantile_term(law.distribution(), probability_) + law.shift();
-  if (std::isinf(place.value)) return place;
-  return frame.axis == Axis::scaled ? log(place)
-                                    : place + (frame.axis == Axis::logit ? logit(frame.origin) : 0);
+Frame Prediction::frame_of(std::size_t row) const {
+  Frame frame = predictors_.frame();
+  frame.trials = trials_[static_cast<Index>(row) % trials_.size()];
+  return frame;
+}
+
+Term Prediction::measured(const Values& coordinates, std::size_t row) const {
+  const Frame frame = frame_of(row);
+  const RowLaw whole = RowLaw::of_row(predictors_.family(), coordinates, frame);
+  return function_within(whole.distribution(), whole.shift(), frame, window_,
+                         [&](const Distribution& law, double shift) {
+                           return measure_->of(law, shift, frame, argument(row));
+                         });
+}
+
+MovingLaw Prediction::law_of(std::size_t row) const {
+  const Frame frame = frame_of(row);
+  return {predictors_.family(), frame, window_,
+          [this, row, frame](const Vector& point, const LawFunction& function) {
+            const RowTarget target(predictors_, row, [&](const Workspace& work, std::size_t i) {
+              const Values coordinates = work.coordinates(i);
+              const RowLaw law = RowLaw::of_row(predictors_.family(), coordinates, frame);
+              return predictors_.in_levels(function(law.distribution(), law.shift()), coordinates);
+            });
+            return target.at(point);
+          }};
 }
 
 Term Prediction::at(const Workspace& work, std::size_t i) const {
   const Values coordinates = work.coordinates(i);
   const Family& family = predictors_.family();
-  Frame frame = predictors_.frame();
-  frame.trials = trials_[static_cast<Index>(work.first_row + i) % trials_.size()];
+  const Frame frame = frame_of(work.first_row + i);
   if (std::any_of(coordinates.begin(), coordinates.end(), [](double x) { return std::isnan(x); }))
     return Term(kNaN);
   if (kind_ == Kind::level) {
@@ -70,14 +88,15 @@ Term Prediction::at(const Workspace& work, std::size_t i) const {
     return Term::variable(level, predictor_->place) * units_.unit + units_.origin;
   }
   if (kind_ == Kind::chance) {
-    const Term log_chance = family.distribution(coordinates, frame)->log_density(probability_);
+    const Term log_chance =
+        family.distribution(coordinates, frame)->log_density(argument(work.first_row + i));
     return log_chance - log_complement(log_chance);
   }
   const Terms row = variables_at(coordinates);
   const Term linked = kind_ == Kind::parameter ? family.links_of(row, frame)[place_]
                       : kind_ == Kind::main    ? family.usual_main(row, frame)
                       : kind_ == Kind::mean    ? family.linked_mean(row, frame)
-                                               : quantile(coordinates, frame);
+                                               : measured(coordinates, work.first_row + i);
   return predictors_.in_levels(linked, coordinates);
 }
 

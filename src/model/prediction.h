@@ -1,6 +1,7 @@
 // What a regression says of one row: its predictor, mean, parameters and quantiles.
 #pragma once
 
+#include "model/measures.h"
 #include "model/model.h"
 #include "model/predictors.h"
 
@@ -31,13 +32,14 @@ class RowTarget : public Smooth {
 
 class Prediction {
  public:
-  // `what` is "(link)", "(response)", "(quantile)" or the name of a parameter or a predictor. Or
-  // it is "(chance)", of the value that is given as `probability`. The rows' `trials` are recycled.
-  Prediction(const Predictors& predictors, const std::string& what, double probability,
-             Vector trials);
+  // `what` is "(link)", "(response)", the name of a measure, a parameter or a predictor, or the
+  // "(chance)" of a value. The rows' values or probabilities `at` and their `trials` are recycled.
+  // A measure is of the law within `window`.
+  Prediction(const Predictors& predictors, const std::string& what, Vector at, Vector trials,
+             const Interval& window = {-kInfinity, kInfinity});
 
   // For row i of a strip, on a scale where it is nearly linear, with its derivatives in the row's
-  // levels. A quantile of counts has none.
+  // levels.
   Term at(const Workspace& work, std::size_t i) const;
   // A cure model's mean, were none cured, in the user's units. Otherwise NaN.
   double without_cure(const Workspace& work, std::size_t i) const;
@@ -46,20 +48,26 @@ class Prediction {
             slow};
   }
   const Predictors& predictors() const { return predictors_; }
-  bool is_slow() const { return kind_ == Kind::quantile; }
+  const std::optional<Measure>& measure() const { return measure_; }
+  double argument(std::size_t row) const { return at_[static_cast<Index>(row) % at_.size()]; }
+  MovingLaw law_of(std::size_t row) const;
+  bool is_slow() const { return measure_ && measure_->is_slow(); }
   const Link& link() const { return link_; }
 
  private:
-  enum class Kind { level, main, mean, parameter, quantile, chance };
+  enum class Kind { level, main, mean, parameter, measure, chance };
 
-  Term quantile(const Values& coordinates, const Frame& frame) const;
+  Frame frame_of(std::size_t row) const;
+  Term measured(const Values& coordinates, std::size_t row) const;
 
   const Predictors& predictors_;
   Kind kind_ = Kind::level;
   const Predictor* predictor_;
   int place_ = 0;
-  double probability_;
+  Vector at_;
   Vector trials_;
+  Interval window_;
+  std::optional<Measure> measure_;
   Link link_;
   Units units_;
 };

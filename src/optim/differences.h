@@ -43,6 +43,11 @@ class Differenced : public Smooth {
   double least_size_;
 };
 
+// The most that a step changes any coordinate, as a share of that coordinate or of 1.
+inline double relative_length(const Vector& step, const Vector& point) {
+  return step.cwiseQuotient(point.cwiseAbs().cwiseMax(1)).cwiseAbs().maxCoeff();
+}
+
 // Directions that are each about a standard error long, or `longest` times what it would be if the
 // other coordinates were known. None if the Hessian has no scale.
 std::optional<Matrix> principal_axes(const Matrix& hessian, double longest);

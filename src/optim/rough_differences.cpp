@@ -59,8 +59,7 @@ RoughDifferences::Way RoughDifferences::along(const Evaluation& here, Vector ste
                   : Way{step, rise, 2 * rise - other / 2, other - 2 * rise};
     const double excess = std::isfinite(way.bend) ? abs(way.bend) / (length * length)
                                                   : kBendTolerance * kBendTolerance;
-    const double reach =
-        step.cwiseQuotient(here.point.cwiseAbs().cwiseMax(1)).cwiseAbs().maxCoeff();
+    const double reach = relative_length(step, here.point);
     if (excess < kBendTolerance && (excess > 1 / kBendTolerance || reach > kLongestStep / 2)) break;
     step *= smaller(1 / sqrt(excess), kLongestStep / reach);
   }

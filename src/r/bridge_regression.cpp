@@ -112,4 +112,12 @@ std::unique_ptr<RegressionModel> regression_model_of(SEXP fit) {
   return model;
 }
 
+Prediction prediction_of(const Predictors& predictors, SEXP rows, const std::string& what,
+                         SEXP at) {
+  Interval window{-kInfinity, kInfinity};
+  if (SEXP given = field(rows, "window"); Rf_xlength(given) == 2)
+    window = {REAL(given)[0], REAL(given)[1]};
+  return {predictors, what, vector_from(at), vector_from(field(rows, "sizes")), window};
+}
+
 }  // namespace fisherlik

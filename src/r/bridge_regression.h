@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fit/separation.h"
+#include "model/prediction.h"
 #include "r/bridge.h"
 
 namespace fisherlik {
@@ -22,5 +23,8 @@ Refusal naming_levels(const Separated& separated, SEXP specification);
 // These models keep their rows alive.
 std::unique_ptr<RegressionModel> regression_for(SEXP fit, SEXP rows);
 std::unique_ptr<RegressionModel> regression_model_of(SEXP fit);
+
+// The `rows` give their trials as `sizes`, and may give a `window`.
+Prediction prediction_of(const Predictors& predictors, SEXP rows, const std::string& what, SEXP at);
 
 }  // namespace fisherlik

@@ -8,7 +8,6 @@
 #include "infer/branches.h"
 #include "infer/intervals.h"
 #include "infer/parameter_function.h"
-#include "infer/quantiles.h"
 #include "model/regression_model.h"
 #include "r/bridge.h"
 
@@ -236,28 +235,5 @@ SEXP core_function_limits(SEXP fit, SEXP quantity, SEXP uses, SEXP elements, dou
     }
     progress.reach(wanted.size());
     return to_r(limits);
-  });
-}
-
-SEXP core_quantile_error(SEXP fit, double probability, const Rcpp::NumericVector& window) {
-  return refusing_in_r([&] {
-    const auto model = family_model_of(fit);
-    const Evaluation maximum = model->at(maximum_of(fit));
-    const QuantileTarget target(*model, probability, {window[0], window[1]});
-    const Evaluation quantile = target.at(maximum.point);
-    return to_r(
-        Vector(Errors(*model, maximum).of(quantile.gradient) * target.slope(quantile.value)));
-  });
-}
-
-SEXP core_quantile_limits(SEXP fit, double probability, const Rcpp::NumericVector& window,
-                          double level, const std::string& method) {
-  return refusing_in_r([&] {
-    const auto model = family_model_of(fit);
-    Inversion inversion(*model, maximum_of(fit), test_kind_of(method));
-    return to_r(
-        quantile_limits(*model, inversion, probability, {window[0], window[1]}, goal_for(level))
-            .data(),
-        2);
   });
 }

@@ -148,15 +148,15 @@ SEXP core_laplace_error(SEXP fit) {
 
 // With the `method` "wald", columns of standard errors and limits. Otherwise just the limits: of a
 // new response for "prediction", or else of a prediction with no effects in it.
-SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
-                          double level, const std::string& method) {
+SEXP core_marginal_limits(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level,
+                          const std::string& method) {
   return refusing_in_r([&] {
     const auto model = marginal_model_of(fit);
     const Vector point = maximum_of(fit);
     const Predictors predictors =
         predictors_of(fit, rows, what != "(link)" || method == "prediction");
     const Vector sizes = vector_from(field(rows, "sizes"));
-    const Prediction prediction(predictors, what, probability, sizes);
+    const Prediction prediction = prediction_of(predictors, rows, what, at);
     if (method != "wald" && method != "prediction")
       return to_r(profile_predictions(prediction, point, *model, model->fixed(),
                                       test_kind_of(method), goal_for(level)));

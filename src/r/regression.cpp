@@ -44,22 +44,22 @@ SEXP core_fit_regression(SEXP specification, SEXP rows) {
 }
 
 // A column of estimates. With a `level`, also their standard errors and Wald limits.
-SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, double probability, double level) {
+SEXP core_predict(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level) {
   return refusing_in_r([&] {
     const Predictors predictors = predictors_of(fit, rows, what != "(link)");
     const bool plain = std::isnan(level) && Rf_isNull(field(fit, "rein")) != 0;
     const auto model = plain ? nullptr : regression_model_of(fit);
-    const Prediction prediction(predictors, what, probability, vector_from(field(rows, "sizes")));
+    const Prediction prediction = prediction_of(predictors, rows, what, at);
     return to_r(wald_predictions(prediction, maximum_of(fit), model.get(), goal_for(level)));
   });
 }
 
-SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, double probability,
-                            double level, const std::string& method) {
+SEXP core_prediction_limits(SEXP fit, SEXP rows, const std::string& what, SEXP at, double level,
+                            const std::string& method) {
   return refusing_in_r([&] {
     const auto model = regression_model_of(fit);
     const Predictors predictors = predictors_of(fit, rows, what != "(link)");
-    const Prediction prediction(predictors, what, probability, vector_from(field(rows, "sizes")));
+    const Prediction prediction = prediction_of(predictors, rows, what, at);
     return to_r(profile_predictions(prediction, maximum_of(fit), *model, *model,
                                     test_kind_of(method), goal_for(level)));
   });

@@ -44,8 +44,8 @@ void fill_parameters(const RegressionFit& found, Index first, Matrix& values) {
   for (std::size_t strip = 0; strip < Strips{predictors.rows()}.count(); ++strip) {
     predictors.place(found.fit.point, strip, work);
     for (int j = 0; j < predictors.family().size(); ++j) {
-      const Prediction prediction(predictors, predictors.family().parameters[j].name, kNaN,
-                                  Vector::Ones(1));
+      const Prediction prediction(predictors, predictors.family().parameters[j].name,
+                                  Vector::Zero(1), Vector::Ones(1));
       for (std::size_t i = 0; i < work.rows.size; ++i) {
         values(first + static_cast<Index>(work.first_row + i), j) =
             prediction.link().to_user(prediction.at(work, i).value);

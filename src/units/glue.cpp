@@ -11,6 +11,7 @@
 #include "r/inference.cpp"
 #include "r/lecture.cpp"
 #include "r/marginal.cpp"
+#include "r/measures.cpp"
 #include "r/posterior.cpp"
 #include "r/records.cpp"
 #include "r/regression.cpp"

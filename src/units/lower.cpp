@@ -11,6 +11,7 @@
 #include "family/distribution.cpp"
 #include "family/envelope.cpp"
 #include "family/family.cpp"
+#include "family/means.cpp"
 #include "family/member.cpp"
 #include "family/row_batch.cpp"
 #include "family/table.cpp"

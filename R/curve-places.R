@@ -1,0 +1,128 @@
+# The groups for which a curve is given, and the places along it, where the user names none.
+
+# A variable with up to this many distinct numbers marks groups.
+most_group_values <- 8
+most_usual_curves <- 64
+usual_point_count <- 50
+
+marks_groups <- function(values) {
+  is.null(dim(values)) &&
+    (!is.numeric(unclass(values)) || is.factor(values) || length(unique(values)) <= most_group_values)
+}
+
+# A data frame with a row for each curve.
+curve_groups <- function(fit, newdata, effects) {
+  if (!is_regression(fit)) {
+    return(data.frame(row.names = 1))
+  }
+  if (is.null(newdata)) newdata <- usual_groups(fit, effects)
+  if (!is.list(newdata)) {
+    bad_input("`newdata` must be a data frame, not ", described(newdata), ".\nUse data.frame().")
+  }
+  newdata <- blaming(
+    as.data.frame(newdata, optional = TRUE), "`newdata` is no table", "Use data.frame()."
+  )
+  if (nrow(newdata) == 0) bad_input("`newdata` has no rows.\nGive one for each curve.")
+  taken <- intersect(names(newdata), c("at", "estimate", "lower", "upper"))
+  if (length(taken)) {
+    bad_input("`newdata` has a column `", taken[1], "`, as the result will.\nRename it.")
+  }
+  newdata
+}
+
+usual_groups <- function(fit, effects) {
+  terms <- c(lapply(fit$predictors, `[[`, "terms"), lapply(smooths_of(fit), `[[`, "variables"))
+  names <- unique(c(
+    unlist(lapply(terms, function(one) all.vars(if (is.list(one)) as.expression(one) else one[[length(one)]]))),
+    all.vars(fit$call$offset), all.vars(if (is.language(effects)) effects)
+  ))
+  columns <- Filter(Negate(is.null), lapply(stats::setNames(nm = names), fitted_variable, fit = fit))
+  grouping <- vapply(columns, marks_groups, NA)
+  groups <- if (any(grouping)) unique(list2DF(columns[grouping])) else data.frame(row.names = 1)
+  if (any(grouping)) groups <- groups[do.call(order, unname(groups)), , drop = FALSE]
+  if (nrow(groups) > most_usual_curves) {
+    bad_input(
+      "`fit` has ", counted(nrow(groups), "group"), ", too many for a curve each.\n",
+      "Choose some in `newdata`."
+    )
+  }
+  for (name in names(columns)[!grouping]) groups[[name]] <- stats::median(columns[[name]])
+  groups
+}
+
+# A variable's values in the rows that were fitted, or NULL if it is a constant of the formula.
+fitted_variable <- function(name, fit) {
+  scope <- environment(fit$terms)
+  values <- if (is.null(fit[["source"]])) {
+    or_else(fit$model[[name]], tryCatch(
+      {
+        data <- with_plain_columns(eval(fit$call$data, scope), fit$units)
+        whole <- eval(as.name(name), data, scope)
+        if (NROW(whole) < nrow(fit$model)) {
+          return(NULL)
+        }
+        whole[if (is.data.frame(data)) match(row.names(fit$model), row.names(data)) else TRUE]
+      },
+      error = function(e) NULL
+    ))
+  }
+  if (is.null(values) || !is.null(dim(values)) || all(is.na(values))) {
+    bad_input("`fit` does not hold `", name, "` itself.\nGive its values in `newdata`.")
+  }
+  values[!is.na(values) | is.null(fit$call$data)]
+}
+
+usual_places <- function(source, groups, question) {
+  fit <- leading_fit(source)
+  count <- usual_point_count / if (is_average(source)) 2 else 1
+  rows <- min(max(rows_behind(fit), 50), 1e5)
+  # The greatest chance of a higher value at which there is a curve.
+  start <- if (has_threshold(fit)) 0.99 * exceedance_rate(fit) else 1 - 0.5 / rows
+  logs_between <- function(from, to) exp(seq(log(from), log(to), length.out = count))
+  switch(question$what,
+    quantile = stats::plogis(seq(-stats::qlogis(start), log(2 * rows), length.out = count)),
+    tail_mean = 1 - logs_between(min(start, 0.5), min(1 / rows, start / 10)),
+    return_level = logs_between(1 / min(start, 0.95), 10 * rows) / question$per_period,
+    usual_values(source, groups, question, count)
+  )
+}
+
+rows_behind <- function(fit) if (has_threshold(fit)) fit$threshold$whole$nobs else fit$nobs
+
+usual_values <- function(source, groups, question, count) {
+  fit <- leading_fit(source)
+  family <- facts_of(fit$family)
+  ends <- if (holds_rows(fit)) {
+    x <- unclass(rows_of(fit)$x)
+    # An interval's second end is 1 where it has none.
+    if (identical(attr(x, "type"), "interval")) x[x[, 3] != 3, 2] <- NA
+    range(if (is.matrix(x)) x[, -ncol(x)] else x, finite = TRUE) + threshold_of(fit)
+  }
+  if (is.null(ends) || diff(ends) == 0) {
+    question[c("what", "level")] <- list("quantile", NA)
+    grid <- groups[rep(seq_len(nrow(groups)), each = 2), , drop = FALSE]
+    far <- curve_values(source, grid, rep(c(0.001, 0.999), nrow(groups)), question)[, 1]
+    ends <- range(ends, far[is.finite(far)], if (!any(is.finite(far))) 0:1)
+  }
+  if (is_discrete(family)) {
+    return(unique(round(seq(ends[1], ends[2], length.out = 2 * count))))
+  }
+  if (ends[1] > 0 && ends[2] > widest_plain_axis * ends[1] && is_heavy_tailed(fit)) {
+    return(exp(seq(log(ends[1]), log(ends[2]), length.out = count)))
+  }
+  accrues <- question$what %in% c("survival", "cdf", "cumulative_hazard", "rmst")
+  if (accrues && family$support != "real" && ends[1] < ends[2] / 4) {
+    ends[1] <- max(threshold_of(fit), question$window[1])
+  }
+  seq(ends[1], ends[2], length.out = count)
+}
+
+# Data that reach this many times their median are drawn on a log axis.
+widest_plain_axis <- 12
+
+is_heavy_tailed <- function(fit) {
+  x <- if (holds_rows(fit)) rows_of(fit)$x
+  is.vector(x) && max(x + threshold_of(fit)) > widest_plain_axis * stats::median(x + threshold_of(fit))
+}
+
+holds_rows <- function(fit) is.null(fit[["source"]]) && !is.null(response_in(fit))

@@ -1,0 +1,131 @@
+# A fitted distribution's curves, with their bands, over the data's own estimates.
+
+#' @rdname distribution_curve
+#' @export
+plot.fisherlik_distribution_curve <- function(x, empirical = TRUE, ...) {
+  question <- attr(x, "question")
+  check_columns(x, c("at", "estimate", "lower", "upper", if (is.null(question)) NA), "distribution_curve")
+  fit <- leading_fit(attr(x, "fit"))
+  curves <- curves_by_group(as.data.frame(x))
+  if (!any(is.finite(x$estimate))) {
+    bad_input("`x` has no finite estimate to draw.\nPrint it instead.")
+  }
+  observed <- if (check_flag(empirical, "empirical") && holds_rows(fit)) {
+    empirical_curves(attr(x, "fit"), curves, question, range(x$at))
+  }
+  axis <- curve_axis(x, fit, question)
+  heights <- c(x$estimate, unlist(lapply(observed, `[[`, "y")))
+  logs <- or_else(list(...)[["log"]], axis$log)
+  pen <- open_panel(list(
+    xlim = range(axis$place(x$at))[if (axis$reversed) 2:1 else 1:2], log = axis$log,
+    ylim = curve_heights(heights, c(x$lower, x$upper), question, grepl("y", logs)),
+    xlab = axis$label, ylab = curve_kinds[[question$what]][["title"]], main = ""
+  ), ...)
+  inks <- if ("col" %in% ...names()) rep_len(pen$col, length(curves)) else nth_ink(seq_along(curves))
+  pens <- lapply(seq_along(curves), function(k) {
+    curve_pen(curves[[k]], utils::modifyList(pen, list(col = inks[k])), k, fit, question)
+  })
+  for (k in seq_along(curves)) draw_curve_limits(axis$place(curves[[k]]$at), curves[[k]], pens[[k]])
+  data_pens <- lapply(observed, function(one) {
+    shared <- length(one$curves) > 1 || length(curves) == 1
+    c(list(col = if (shared) "grey25" else inks[one$curves], lwd = 1), one$pen)
+  })
+  for (k in seq_along(observed)) {
+    draw_lines(axis$place(observed[[k]]$x), observed[[k]]$y, data_pens[[k]])
+  }
+  for (k in seq_along(curves)) draw_lines(axis$place(curves[[k]]$at), curves[[k]]$estimate, pens[[k]])
+  key <- stats::setNames(pens, if (length(curves) > 1) names(curves) else "fit")
+  if (length(observed)) {
+    key[[observed[[1]]$estimator]] <- utils::modifyList(data_pens[[1]], list(col = "grey25"))
+  }
+  if (length(key) > 1) draw_key(if (question$what == "survival") "topright" else "topleft", key)
+  invisible(x)
+}
+
+most_curves_drawn <- 28
+
+# The rows of each curve in order, named for the columns in which the curves differ.
+curves_by_group <- function(table) {
+  columns <- table[setdiff(names(table), c("at", "estimate", "lower", "upper"))]
+  codes <- lapply(columns, function(values) {
+    keys <- if (is.null(dim(values))) values else apply(unclass(values), 1, toString)
+    match(keys, unique(keys))
+  })
+  keys <- do.call(paste, c(unname(codes), list(character(nrow(table)))))
+  curves <- split(table, factor(keys, unique(keys)))
+  if (length(curves) > most_curves_drawn) {
+    bad_input("`x` has ", length(curves), " curves, too many to tell apart.\nPlot some of its rows.")
+  }
+  varied <- names(codes)[vapply(codes, max, 0) > 1]
+  names(curves) <- vapply(curves, function(curve) format_values(curve[1, varied, drop = FALSE]), "")
+  lapply(curves, function(curve) curve[order(curve$at), ])
+}
+
+# High probabilities crowd together, so they are drawn by the chance of more.
+curve_axis <- function(table, fit, question) {
+  kind <- kind_of_at(question)
+  reversed <- kind == "probability" && min(table$at) >= 0.5 && max(table$at) > 0.9
+  logged <- switch(kind,
+    value = min(table$at) > 0 && is_heavy_tailed(fit), probability = reversed, period = TRUE
+  )
+  response <- if (is_regression(fit)) fit$terms[[2]] else quote(x)
+  censored <- inherits(response_in(fit), "Surv")
+  list(
+    reversed = reversed, place = if (reversed) function(at) 1 - at else identity,
+    log = paste0(
+      if (logged) "x" else "",
+      if (logged && question$what %in% c("survival", "density") && all(table$estimate > 0)) "y"
+    ),
+    label = switch(kind,
+      value = if (censored && attr(response_in(fit), "type") != "left") "time" else deparse1(response),
+      probability = if (reversed) "chance of a higher value" else "probability",
+      period = "return period"
+    )
+  )
+}
+
+# A band may stretch the axis to this many times what the estimates and the data need.
+widest_band <- 2.5
+
+curve_heights <- function(heights, limits, question, logged) {
+  if (!logged && question$what %in% c("survival", "cdf") && diff(range(heights, finite = TRUE)) > 0.3) {
+    return(0:1)
+  }
+  scale <- if (logged) function(y) log(y[y > 0]) else identity
+  needed <- range(scale(heights), finite = TRUE)
+  room <- if (diff(needed) > 0) (widest_band - 1) * diff(needed) else Inf
+  ends <- range(needed, scale(limits), finite = TRUE)
+  ends <- c(max(ends[1], needed[1] - room), min(ends[2], needed[2] + room))
+  if (logged) exp(ends) else if (question$what %in% c("density", "hazard")) range(0, ends) else ends
+}
+
+# Fewer points than this are no curve, and are drawn each with its own interval.
+fewest_for_a_band <- 5
+
+curve_pen <- function(curve, pen, k, fit, question) {
+  counts <- is_discrete(facts_of(fit$family))
+  if (nrow(curve) < fewest_for_a_band || (counts && question$what %in% c("density", "hazard"))) {
+    return(c(pen[c("col", "lwd")], list(type = "p", pch = c(pen$pch, 16)[1], lty = 0)))
+  }
+  if (k > length(inks)) pen$lty <- (k - 1) %/% length(inks) + 1
+  steps <- counts && !question$what %in% c("rmst", "tail_mean")
+  utils::modifyList(list(type = if (steps) "s" else "l"), pen)
+}
+
+draw_curve_limits <- function(places, curve, pen) {
+  known <- !is.na(curve$lower) & !is.na(curve$upper)
+  places <- places[known]
+  limits <- cbind(curve$lower, curve$upper)[known, , drop = FALSE]
+  if (!any(known)) {
+    return()
+  }
+  if (pen$type == "p") {
+    ends <- pmin(pmax(limits, -1e300), 1e300)
+    return(draw_lines(rep(places, each = 3), c(t(cbind(ends, NA))), list(col = pen$col, lwd = 1.5)))
+  }
+  if (pen$type == "s") {
+    places <- c(rep(places, each = 2)[-1])
+    limits <- limits[utils::head(rep(seq_len(nrow(limits)), each = 2), -1), , drop = FALSE]
+  }
+  draw_band(places, limits, col = grDevices::adjustcolor(pen$col, 0.18))
+}

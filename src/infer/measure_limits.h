@@ -1,0 +1,57 @@
+// Confidence limits for what is read off a law, also where it is on an atom or past an end.
+#pragma once
+
+#include "infer/statistics.h"
+#include "model/family_model.h"
+#include "model/measures.h"
+
+namespace fisherlik {
+
+MovingLaw law_of_sample(const FamilyModel& model, const Interval& window);
+
+// The inverse hyperbolic sine of the quantile on the family's axis: a far quantile of a heavy tail
+// grows exponentially with the shape, and this straightens it.
+class QuantileTarget : public Smooth {
+ public:
+  QuantileTarget(const MovingLaw& law, double probability) : law_(law), probability_(probability) {}
+
+  Evaluation at(const Vector& point) const override;
+  double from_user(double x) const { return std::asinh(standardise(law_.frame, x)); }
+  double to_user(double value) const { return restore(law_.frame, std::sinh(value)); }
+  double slope(double value) const {
+    return std::cosh(value) * exp(-log_jacobian(law_.frame, to_user(value)));
+  }
+
+ private:
+  const MovingLaw& law_;
+  double probability_;
+};
+
+// The log odds of a value being at most the one at a given place on the axis.
+class TailOdds : public Smooth {
+ public:
+  TailOdds(const MovingLaw& law, double place) : law_(law), place_(place) {}
+  Evaluation at(const Vector& point) const override;
+
+ private:
+  const MovingLaw& law_;
+  double place_;
+};
+
+// No interval reaches from log odds this far out to those of any quantile that is asked for.
+inline constexpr double kCertainOdds = 200;
+// Those of the least probability, and of the greatest that a double tells from 1.
+inline constexpr Interval kOddsOfDoubles{-690, 36};
+
+// Whether a quantile can rest on one value while the parameters move, and then jump.
+inline bool has_steps(const Family& family) {
+  return family.axis() == Axis::count || family.has_atom || family.may_never_end();
+}
+
+// In the user's units. NaN where the path is lost, or a density or mean is at an end of its range
+// that other parameters would leave. For a quantile of counts: the least and greatest of any law
+// that is not rejected.
+Interval measure_limits(const MovingLaw& law, Inversion& inversion, const Measure& measure,
+                        double at, double goal);
+
+}  // namespace fisherlik
