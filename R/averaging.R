@@ -100,7 +100,6 @@ measured.fisherlik_average <- function(fit, measure, at, grid, question) { # nol
     )
   }
   found <- averaged_table(fit, measure == "quantile", at, question$window, question$level)
-  if (measure != "quantile") found[] <- -stats::plogis(-found, log.p = TRUE)
   structure(found, method = "averaged profile")
 }
 

@@ -43,11 +43,16 @@ fit_over_threshold <- function(data, threshold, family, fit_rows) {
   }
   fit <- fit_rows(excesses(above), family$spec, rows$weights[above])
   fit$dropped <- rows$dropped
-  whole <- if (all(above)) fit else fit_rows(excesses(TRUE), zero_hurdle(family$spec), rows$weights)
   ranks <- which(!above)[order(rows$x[!above])]
   weights <- or_else(rows$weights, rep(1, length(above)))
+  # One row stands for all the zeros, unless each is a unit of a sample.
+  zeros <- if (is_sampled(fit)) ranks else utils::head(ranks, 1)
+  whole <- if (length(zeros)) {
+    counts <- c(weights[above], if (is_sampled(fit)) weights[zeros] else sum(weights[ranks]))
+    fit_rows(excesses(c(which(above), zeros)), zero_hurdle(family$spec), counts)
+  }
   fit$threshold <- list(
-    value = threshold, whole = whole,
+    value = threshold, whole = or_else(whole, fit),
     below = list(x = rows$x[ranks], share = cumsum(weights[ranks]) / sum(weights))
   )
   fit

@@ -15,11 +15,11 @@ class AverageOfFits {
   AverageOfFits(const Interval& window, bool rounded) : window_(window), rounded_(rounded) {}
   void add(std::unique_ptr<FamilyModel> model, const Vector& maximum, double weight);
 
-  double log_odds(double x) const;
+  double cumulative_hazard(double x) const;
   double quantile(double probability) const;
   // A lower limit if `goal` is negative. NaN if a fit's profile is lost, which is then lost().
   double quantile_limit(double probability, double goal);
-  double log_odds_limit(double x, double goal);
+  double cumulative_hazard_limit(double x, double goal);
   std::size_t lost() const { return lost_.value_or(0); }
 
  private:
@@ -40,9 +40,12 @@ class AverageOfFits {
   };
 
   double edge(double x) const { return rounded_ ? std::floor(x) + 0.5 : x; }
-  double root_of(const std::function<double(double)>& excess, double guess) const;
-  // The Normal score of the evidence that the quantile at `probability` is at most x.
-  double score(double x, double probability);
+  double log_odds(double x) const;
+  // From a scale that crosses the heaviest tail in a few steps.
+  std::function<double(double)> values_around(double centre) const;
+  // Of a measure at `at`. `value_at` gives its value for any real number, and grows with that.
+  double limit_of(Measure::Kind kind, double at, double goal,
+                  const std::function<double(double)>& value_at);
 
   Interval window_;
   bool rounded_;

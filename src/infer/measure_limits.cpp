@@ -10,6 +10,10 @@ constexpr double kEndlessCount = 1e5;
 // The inverse hyperbolic sines of places beyond any double, once they are squared or exponentiated.
 constexpr double kEndOfPlainAxis = 200;
 constexpr double kEndOfLogAxis = 10;
+// No interval reaches from log odds this far out to those of any quantile that is asked for.
+constexpr double kCertainOdds = 200;
+// Those of the least probability, and of the greatest that a double tells from 1.
+constexpr Interval kOddsOfDoubles{-690, 36};
 // The search for a probability ends when its log odds are known to this.
 constexpr double kOddsTolerance = 1e-9;
 constexpr int kUnrationed = std::numeric_limits<int>::max();
@@ -66,50 +70,61 @@ double count_limit(const MovingLaw& law, Inversion& inversion, double probabilit
   return lost ? kNaN : estimate + direction * near;
 }
 
-// The place at which the interval for the probability below it just reaches the given one. This
-// serves where the quantile itself is on an atom, at 0 or at infinity.
-double limit_by_tails(const MovingLaw& law, Inversion& inversion, double probability,
-                      double direction, double goal, double far) {
+// Whether a quantile can rest on one value while the parameters move, and then jump.
+bool has_steps(const Family& family) { return family.has_atom || family.may_never_end(); }
+
+// Of the quantile's own target. Where the quantile can be on an atom, at 0 or at infinity, its
+// limit is at the place where the interval for the probability below just reaches the given one.
+double continuous_limit(const MovingLaw& law, Inversion& inversion, const QuantileTarget& target,
+                        double probability, double goal) {
+  const Axis axis = law.frame.axis;
+  const double far = axis == Axis::linear || axis == Axis::scaled ? kEndOfPlainAxis : kEndOfLogAxis;
+  const Vector& maximum = inversion.profile().maximum().point;
+  const auto directly = [&] {
+    int ration = ration_for(law.family);
+    const double found = inversion.limit(Rationed(target, ration), goal, far);
+    return ration < 0 ? kNaN : found;
+  };
+  if (!has_steps(law.family)) return directly();
   bool lost = false;
   const auto excess_at = [&](double place) {
     const TailOdds odds(law, place);
-    const double centre = odds.value_at(inversion.profile().maximum().point);
-    const double limit = !(abs(centre) < kCertainOdds)
-                             ? centre
-                             : inversion.limit(odds, -direction * goal, kEndOfLogScale);
+    const double centre = odds.value_at(maximum);
+    const double limit =
+        !(abs(centre) < kCertainOdds) ? centre : inversion.limit(odds, -goal, kEndOfLogScale);
     lost = lost || std::isnan(limit);
     return lost ? 0 : limit - logit(probability);
   };
   const auto excess = [&](double t) { return excess_at(std::sinh(t)); };
-  if (law.family.has_atom && excess_at(kZeroPlace) >= 0) return lost ? kNaN : -kInfinity;
+  const bool is_free = std::isfinite(target.value_at(maximum));
+  if (law.family.has_atom && (goal < 0 || !is_free) && excess_at(kZeroPlace) >= 0)
+    return lost ? kNaN : -kInfinity;
+  if (law.family.may_never_end() && (goal > 0 || !is_free) && excess(far) < 0) return kInfinity;
+  if (const double found = is_free ? directly() : kNaN; std::isfinite(found)) return found;
   if (excess(far) < 0) return kInfinity;
   const double found = find_root(excess, 0, 0.5, 1e-10);
   return lost ? kNaN : found;
 }
 
-double quantile_limit(const MovingLaw& law, Inversion& inversion, double probability,
-                      double direction, double goal) {
+double quantile_limit(const MovingLaw& law, Inversion& inversion, double probability, double goal) {
   const Axis axis = law.frame.axis;
-  if (axis == Axis::count) return count_limit(law, inversion, probability, direction, goal);
+  if (axis == Axis::count)
+    return count_limit(law, inversion, probability, goal < 0 ? -1 : 1, abs(goal));
   const QuantileTarget target(law, probability);
-  int ration = ration_for(law.family);
-  const double far = axis == Axis::linear || axis == Axis::scaled ? kEndOfPlainAxis : kEndOfLogAxis;
-  const double found = target.to_user(
-      has_steps(law.family) ? limit_by_tails(law, inversion, probability, direction, goal, far)
-                            : inversion.limit(Rationed(target, ration), direction * goal, far));
-  if (ration < 0 || std::isnan(found)) return kNaN;
+  const double found = target.to_user(continuous_limit(law, inversion, target, probability, goal));
+  if (std::isnan(found)) return found;
   return std::clamp(found, axis == Axis::scaled ? larger(0, law.window.lower) : law.window.lower,
                     law.window.upper);
 }
 
-// For a value past an end of the fitted law, which is its upper end if `side` is 1. The limit is at
-// the probability whose quantile's interval just reaches the value.
+// For a value past the fitted law's upper end if `goal` is positive, or else its lower one. The
+// limit is at the probability whose quantile's interval just reaches the value.
 double cumulative_hazard_by_quantiles(const MovingLaw& law, Inversion& inversion, double x,
-                                      double side, double goal) {
+                                      double goal) {
   bool lost = false;
   const QuantileTarget scale(law, 0.5);
   const auto excess = [&](double odds) {
-    const double limit = quantile_limit(law, inversion, sigmoid(odds), side, goal);
+    const double limit = quantile_limit(law, inversion, sigmoid(odds), goal);
     lost = lost || std::isnan(limit);
     return lost ? 0 : scale.from_user(limit) - scale.from_user(x);
   };
@@ -146,11 +161,7 @@ class MeasureTarget : public Smooth {
   MeasureTarget(const MovingLaw& law, const Measure& measure, double at)
       : law_(law), measure_(measure), at_(at) {}
 
-  Evaluation at(const Vector& point) const override {
-    return law_.at(point, [this](const Distribution& law, double shift) {
-      return measure_.of(law, shift, law_.frame, at_);
-    });
-  }
+  Evaluation at(const Vector& point) const override { return law_.at(point, measure_, at_); }
   Slow slow() const override { return measure_.is_slow() ? Slow::derivatives : Slow::nothing; }
 
  private:
@@ -183,33 +194,26 @@ Evaluation TailOdds::at(const Vector& point) const {
   });
 }
 
-Interval measure_limits(const MovingLaw& law, Inversion& inversion, const Measure& measure,
-                        double at, double goal) {
+double measure_limit(const MovingLaw& law, Inversion& inversion, const Measure& measure, double at,
+                     double goal) {
   using Kind = Measure::Kind;
-  if (measure.kind() == Kind::quantile)
-    return {quantile_limit(law, inversion, at, -1, goal),
-            quantile_limit(law, inversion, at, 1, goal)};
+  if (measure.kind() == Kind::quantile) return quantile_limit(law, inversion, at, goal);
   const MeasureTarget target(law, measure, at);
   const Link link = measure.link(law.frame);
   const double centre = target.value_at(inversion.profile().maximum().point);
-  if (std::isnan(centre)) return {kNaN, kNaN};
+  if (std::isnan(centre)) return centre;
   if (std::isinf(centre)) {
-    const double end = link.to_user(centre);
-    if (measure.kind() != Kind::tail_mean && is_past_every_end(law, at)) return {end, end};
-    const double other =
-        measure.kind() == Kind::cumulative_hazard
-            ? cumulative_hazard_by_quantiles(law, inversion, at, centre > 0 ? 1 : -1, goal)
-            : kNaN;
-    return centre > 0 ? Interval{other, end} : Interval{end, other};
+    if (centre * goal > 0 || (measure.kind() != Kind::tail_mean && is_past_every_end(law, at)))
+      return link.to_user(centre);
+    return measure.kind() == Kind::cumulative_hazard
+               ? cumulative_hazard_by_quantiles(law, inversion, at, -goal)
+               : kNaN;
   }
-  const auto limit = [&](double direction) {
-    int ration = ration_for(law.family);
-    const double found = inversion.limit(
-        Rationed(target, ration), direction * goal,
-        link.shape == Link::Shape::identity ? kEndOfPlainScale : kEndOfLogScale + abs(centre));
-    return ration < 0 ? kNaN : link.to_user(found);
-  };
-  return {limit(-1), limit(1)};
+  int ration = ration_for(law.family);
+  const double found = inversion.limit(
+      Rationed(target, ration), goal,
+      link.shape == Link::Shape::identity ? kEndOfPlainScale : kEndOfLogScale + abs(centre));
+  return ration < 0 ? kNaN : link.to_user(found);
 }
 
 }  // namespace fisherlik

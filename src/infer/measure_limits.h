@@ -38,20 +38,10 @@ class TailOdds : public Smooth {
   double place_;
 };
 
-// No interval reaches from log odds this far out to those of any quantile that is asked for.
-inline constexpr double kCertainOdds = 200;
-// Those of the least probability, and of the greatest that a double tells from 1.
-inline constexpr Interval kOddsOfDoubles{-690, 36};
-
-// Whether a quantile can rest on one value while the parameters move, and then jump.
-inline bool has_steps(const Family& family) {
-  return family.axis() == Axis::count || family.has_atom || family.may_never_end();
-}
-
-// In the user's units. NaN where the path is lost, or a density or mean is at an end of its range
-// that other parameters would leave. For a quantile of counts: the least and greatest of any law
-// that is not rejected.
-Interval measure_limits(const MovingLaw& law, Inversion& inversion, const Measure& measure,
-                        double at, double goal);
+// In the user's units, and the lower one if `goal` is negative. NaN where the path is lost, or a
+// density or mean is at an end of its range that other parameters would leave. For a quantile of
+// counts: the least or greatest of any law that is not rejected.
+double measure_limit(const MovingLaw& law, Inversion& inversion, const Measure& measure, double at,
+                     double goal);
 
 }  // namespace fisherlik

@@ -104,10 +104,11 @@ class RowLimits {
     for (std::size_t k = 0; k < without_slope_.size(); ++k) {
       progress.reach(k);
       const std::size_t row = without_slope_[k];
-      const Interval found =
-          measure_limits(prediction_.law_of(row), inversion_, *prediction_.measure(),
-                         prediction_.argument(row), goal_);
-      limits.row(static_cast<Index>(row)) << found.lower, found.upper;
+      const auto limit = [&](double goal) {
+        return measure_limit(prediction_.law_of(row), inversion_, *prediction_.measure(),
+                             prediction_.argument(row), goal);
+      };
+      limits.row(static_cast<Index>(row)) << limit(-goal_), limit(goal_);
     }
     return limits;
   }

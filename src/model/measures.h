@@ -16,20 +16,6 @@ using LawFunction = std::function<Term(const Distribution&, double shift)>;
 Term function_within(const Distribution& law, double shift, const Frame& frame,
                      const Interval& window, const LawFunction& function);
 
-// A law as a function of a model's point: a sample's, or that of a regression's row.
-struct MovingLaw {
-  const Family& family;
-  Frame frame;
-  Interval window;
-  std::function<Evaluation(const Vector&, const LawFunction&)> of_whole;
-
-  Evaluation at(const Vector& point, const LawFunction& function) const {
-    return of_whole(point, [&](const Distribution& law, double shift) {
-      return function_within(law, shift, frame, window, function);
-    });
-  }
-};
-
 class Measure {
  public:
   // The cumulative hazard stands for the cdf and the survival function too. The restricted mean of
@@ -55,6 +41,25 @@ class Measure {
 
   Kind kind_;
   const Family& family_;
+};
+
+// A law as a function of a model's point: a sample's, or that of a regression's row.
+struct MovingLaw {
+  const Family& family;
+  Frame frame;
+  Interval window;
+  std::function<Evaluation(const Vector&, const LawFunction&)> of_whole;
+
+  Evaluation at(const Vector& point, const LawFunction& function) const {
+    return of_whole(point, [&](const Distribution& law, double shift) {
+      return function_within(law, shift, frame, window, function);
+    });
+  }
+  Evaluation at(const Vector& point, const Measure& measure, double argument) const {
+    return at(point, [&](const Distribution& law, double shift) {
+      return measure.of(law, shift, frame, argument);
+    });
+  }
 };
 
 }  // namespace fisherlik

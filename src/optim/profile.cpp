@@ -54,6 +54,8 @@ constexpr double kGoodRound = 30;
 constexpr double kHeld = 1e-10;
 constexpr int kMostHoldingRounds = 30;
 constexpr int kShortSteps = 8;
+// A pole of order k is k + 1 times the slope over the curvature away, and that of a log once.
+constexpr double kPastPole = 3;
 
 struct Rest {
   Evaluation at;
@@ -89,6 +91,18 @@ Rest settle(const Objective& objective, const std::vector<Spring>& springs, cons
   }
   settled = settled && exact.finite();
   return {std::move(exact), settled, rest.stop == Stop::flat};
+}
+
+// A point just past the pole that a target seems to be nearing, if it is infinite there.
+std::optional<Vector> past_pole(const Smooth& target, double direction, const Vector& point) {
+  const Evaluation here = target.at(point);
+  const Vector way = direction * here.gradient.normalized();
+  const double step =
+      kPastPole * here.gradient.norm() / (direction * quadratic_form(here.hessian, way));
+  if (!(step > 0 && step < 1)) return std::nullopt;
+  Vector past = point + step * way;
+  if (target.value_at(past) != direction * kInfinity) return std::nullopt;
+  return past;
 }
 
 }  // namespace
@@ -159,7 +173,7 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
   double greatest_when_doubled = 0;
   const auto visit = [&](const Evaluation& start, double anchor,
                          double stiffness) -> std::optional<Station> {
-    if (unsettled > kMostUnsettled) return std::nullopt;
+    if (unsettled > kMostUnsettled || trail.met_pole) return std::nullopt;
     Rest rest = settle(objective_, {{&target, centre.value + direction * anchor, stiffness}}, start,
                        retries > 0 && objective_.creased() ? kKeepingCreases : kAlongThePath,
                        maximum_.value);
@@ -182,6 +196,13 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
     if (size < goal && distance > trail.furthest_distance) {
       trail.furthest = rest.at;
       trail.furthest_distance = distance;
+      if (const auto past = distance > kFarForOnePeak * goal * trail.width / 2
+                                ? past_pole(target, direction, rest.at.point)
+                                : std::nullopt;
+          past && objective_.box().contains(*past)) {
+        const Evaluation there = objective_.at(*past);
+        trail.met_pole = there.finite() && is_on_profile(there) && statistic(there) < goal;
+      }
     }
     return Station{
         rest.stranded ? start : rest.at, distance, stiffness * (anchor - distance), size, on_path,
@@ -191,7 +212,7 @@ Profile::Trail Profile::walk(const Smooth& target, double direction, double goal
                                        {goal, std::ldexp(trail.width, -retries), centre.noise / 2,
                                         far, direction * centre.value, retries > 0});
   if (trail.last) objective_.confirm(*trail.last, !std::isfinite(distance));
-  trail.limit = centre.value + direction * distance;
+  trail.limit = trail.met_pole ? direction * kInfinity : centre.value + direction * distance;
   return trail;
 }
 
@@ -313,7 +334,7 @@ double Profile::ratio_limit(const Smooth& target, double direction, double goal,
   double last = -direction * kInfinity;
   for (int round = 0; round < kMostBranches; ++round) {
     const Trail trail = walk(target, direction, goal, root, far, from, round);
-    const double limit = trail.smooth && !std::isnan(trail.limit)
+    const double limit = trail.met_pole || (trail.smooth && !std::isnan(trail.limit))
                              ? trail.limit
                              : by_rays(target, direction, goal, far, trail);
     if (std::isinf(limit)) return limit;

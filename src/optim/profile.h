@@ -86,6 +86,7 @@ class Profile {
     double width = 0;
     bool smooth = true;          // whether every search on the way settled on a peak
     bool escaped = false;        // whether any was drawn above the maximum
+    bool met_pole = false;       // whether the target is infinite somewhere short of the goal
     std::optional<Vector> last;  // of the points visited
     double greatest = 0;         // of their statistics
     double greatest_before = 0;  // the same, before the distance last doubled

@@ -37,13 +37,11 @@ SEXP core_measure(SEXP fit, const std::string& what, const Rcpp::NumericVector& 
     Progress progress("Profiling", at.size());
     for (Index k = 0; k < table.rows(); ++k) {
       progress.reach(k);
-      const Evaluation centre = law.at(point, [&](const Distribution& own, double shift) {
-        return measure.of(own, shift, law.frame, at[k]);
-      });
+      const Evaluation centre = law.at(point, measure, at[k]);
       table(k, 0) = link.to_user(centre.value);
       if (inversion) {
-        const Interval limits = measure_limits(law, *inversion, measure, at[k], goal_for(level));
-        table.row(k).tail(2) << limits.lower, limits.upper;
+        table.row(k).tail(2) << measure_limit(law, *inversion, measure, at[k], -goal_for(level)),
+            measure_limit(law, *inversion, measure, at[k], goal_for(level));
       } else if (errors && centre.finite()) {
         const double margin = goal_for(level) * errors->of(centre.gradient).norm();
         table.row(k).tail(2) = limits_for_user(link, centre.value - margin, centre.value + margin);
@@ -53,7 +51,8 @@ SEXP core_measure(SEXP fit, const std::string& what, const Rcpp::NumericVector& 
   });
 }
 
-// The same for the average of `fits`, the best first: its `quantiles`, or else the log odds below.
+// The same for the average of `fits`, the best first: its `quantiles`, or else its cumulative
+// hazards.
 SEXP core_average(const Rcpp::List& fits, const Rcpp::NumericVector& weights, bool quantiles,
                   const Rcpp::NumericVector& at, const Rcpp::NumericVector& window, bool rounded,
                   double level) {
@@ -65,11 +64,11 @@ SEXP core_average(const Rcpp::List& fits, const Rcpp::NumericVector& weights, bo
     Progress progress("Profiling", at.size());
     for (Index k = 0; k < table.rows(); ++k) {
       progress.reach(k);
-      table(k, 0) = quantiles ? average.quantile(at[k]) : average.log_odds(at[k]);
+      table(k, 0) = quantiles ? average.quantile(at[k]) : average.cumulative_hazard(at[k]);
       for (Index side = 1; side < 3 && !std::isnan(level); ++side) {
         const double goal = (side == 1 ? -1 : 1) * goal_for(level);
-        table(k, side) =
-            quantiles ? average.quantile_limit(at[k], goal) : average.log_odds_limit(at[k], goal);
+        table(k, side) = quantiles ? average.quantile_limit(at[k], goal)
+                                   : average.cumulative_hazard_limit(at[k], goal);
         if (!std::isnan(table(k, side))) continue;
         const Rcpp::CharacterVector names = fits.names();
         const std::string name(names[static_cast<R_xlen_t>(average.lost())]);
