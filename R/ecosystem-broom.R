@@ -5,8 +5,13 @@
 #' @rdname ecosystem
 #' @exportS3Method generics::tidy
 tidy.fisherlik_fit <- function(x, conf.int = FALSE, conf.level = 0.95, conf.method = "profile",
-                               exponentiate = FALSE, vcov = NULL, ...) {
+                               exponentiate = FALSE, vcov = NULL, effects = c("fixed", "ran_pars"),
+                               parametric = TRUE, ...) {
   check_dots_empty(...)
+  effects <- check_choice(effects, "effects", c("fixed", "ran_pars"), several = TRUE)
+  if (!check_flag(parametric, "parametric")) {
+    bad_input("`parametric` must be TRUE, since a smooth has no row.\nUse predict() on a grid.")
+  }
   check_needs(missing(conf.int) && !missing(conf.level), "conf.level", "conf.int = TRUE")
   check_needs(missing(conf.int) && !missing(conf.method), "conf.method", "conf.int = TRUE")
   if (!is.null(vcov)) {
@@ -24,12 +29,15 @@ tidy.fisherlik_fit <- function(x, conf.int = FALSE, conf.level = 0.95, conf.meth
     term = names(coef(x)), estimate = shown(estimate), std.error = std_error,
     statistic = statistic, p.value = 2 * stats::pnorm(-abs(statistic))
   )
-  if (has_effects(x)) table <- cbind(effect = ifelse(spreads, "ran_pars", "fixed"), table)
+  effect <- ifelse(spreads, "ran_pars", "fixed")
+  if (has_effects(x)) table <- cbind(effect, table)
+  kept <- which(effect %in% effects)
   if (check_flag(conf.int, "conf.int")) {
-    limits <- confint(x, level = conf.level, method = conf.method)
-    table[c("conf.low", "conf.high")] <- shown(unname(limits))
+    limits <- matrix(NA_real_, nrow(table), 2)
+    if (length(kept)) limits[kept, ] <- confint(x, kept, level = conf.level, method = conf.method)
+    table[c("conf.low", "conf.high")] <- shown(limits)
   }
-  as_tidy(table)
+  as_tidy(`row.names<-`(table[kept, ], NULL))
 }
 
 #' @rdname ecosystem
@@ -39,10 +47,12 @@ glance.fisherlik_fit <- function(x, ...) {
   loglik <- if (is_sampled(x)) structure(
     NA_real_, df = 0, nobs = 1, class = "logLik"
   ) else logLik(x)
-  as_tidy(data.frame(
+  table <- data.frame(
     logLik = c(loglik), AIC = stats::AIC(loglik), BIC = stats::BIC(loglik),
     df = parameter_count(x), nobs = x$nobs, status = x$status
-  ))
+  )
+  if (is_regression(x)) table$df.residual <- df.residual(x)
+  as_tidy(table)
 }
 
 #' @rdname ecosystem

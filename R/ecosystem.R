@@ -25,7 +25,7 @@
 #' Their order is not known, so `vcovHAC()` refuses, and a `cluster` needs an entry for each.
 #' `vcov(type = "sandwich")` takes every weight for that many independent rows, at any size.
 #'
-#' @param x A fit from [fit_mle()].
+#' @param x,object A fit from [fit_mle()].
 #' @param conf.int Logical: add confidence limits?
 #' @param conf.level Number between 0 and 1.
 #' @param conf.method String: a method of [confint()][confint.fisherlik_fit].

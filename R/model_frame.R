@@ -294,10 +294,10 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
       if (name %in% c(family$predictors[1], family$like_main)) which(names(frame) == "(offset)")
     )
     offsets <- .subset(frame, offsets)
-    without_held(fit[["held"]], list(
+    with_moved_offset(fit[["moved_by"]], without_held(fit[["held"]], list(
       x = x, intercept = intercept && !centred, offset = total_offset(offsets, nrow(frame)),
       names = coefficient_names(x, name, family), has_effects = varies
-    ))
+    )))
   }, fit$predictors, names(fit$predictors))
   list(formulas = formulas)
 }

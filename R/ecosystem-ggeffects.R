@@ -1,0 +1,137 @@
+# Predictions with limits, for ggeffects and for insight's get_predicted().
+
+predictions_for_ggeffects <- function(model, data_grid = NULL, terms = NULL, ci_level = 0.95,
+                                      type = "fixed", typical = NULL, vcov = NULL, vcov_args = NULL,
+                                      condition = NULL, interval = "confidence",
+                                      bias_correction = FALSE, link_inverse = NULL,
+                                      model_info = NULL, verbose = TRUE, ...) {
+  check_dots_empty(...)
+  if (isTRUE(bias_correction)) {
+    bad_input("`bias_correction` is not offered for this fit.\nUse margin = \"empirical\".")
+  }
+  table <- limits_on_grid(
+    model, data_grid, c(terms, names(condition)), type, ci_level, interval,
+    if (!is.null(c(vcov, vcov_args))) covariance_asked(model, vcov, vcov_args)
+  )
+  grid <- data_grid[table$Row, , drop = FALSE]
+  grid$response.level <- table$Response
+  grid[c("predicted", "conf.low", "conf.high")] <- table[c("Predicted", "CI_low", "CI_high")]
+  structure(grid, std.error = table$SE, prediction.interval = interval == "prediction")
+}
+
+# Before version 2 ggeffects has no generic. It calls get_predicted() with the grid alone, so the
+# rest of what the user asked for is read from its frames.
+predicted_for_early_ggeffects <- function(fit, grid, ...) {
+  check_dots_empty(...)
+  asked <- function(...) Find(Negate(is.null), lapply(c(...), dynGet, ifnotfound = NULL))
+  if (has_levels(fit) || !is.null(asked("vcov.fun", "vcov_fun"))) {
+    bad_input(
+      "this version of ggeffects cannot pass on ",
+      if (has_levels(fit)) "a factor's levels" else "a covariance", ".\nInstall version 2 or later."
+    )
+  }
+  type <- asked("type")
+  long <- c(
+    fe = "fixed", re = "random", fe.zi = "zero_inflated", re.zi = "zero_inflated_random",
+    zi.prob = "zi_prob", sim = "simulate"
+  )
+  if (type %in% names(long)) type <- long[[type]]
+  as_predicted(limits_on_grid(
+    fit, grid, c(asked("terms"), names(asked("condition"))), type, asked("ci.lvl", "ci_level"),
+    asked("interval")
+  ), grid, "expectation")
+}
+
+# `chosen` are the variables whose values the user set, each with any values in brackets.
+limits_on_grid <- function(fit, grid, chosen, type, level, interval, covariance = NULL) {
+  type <- check_choice(type, "type", c(
+    "fixed", "random", if (has_extra_zeros(fit)) c("zero_inflated", "zero_inflated_random", "zi_prob")
+  ))
+  # ggeffects fills in the first level of any other group, which is no typical one.
+  chosen <- if (endsWith(type, "random")) trimws(sub("\\[.*", "", chosen))
+  fit$left_out <- Filter(function(k) {
+    !all(unlist(lapply(fit$random[[k]]$groups, all.vars)) %in% chosen)
+  }, random_places(fit))
+  what <- if (type == "zi_prob") "zero_prob" else "response"
+  if (has_extra_zeros(fit) && type %in% c("fixed", "random")) {
+    what <- names(fit$predictors)[1]
+    if (interval == "prediction" || !facts_of(family_under_zeros(fit$family))$mean_is_main) {
+      bad_input(
+        "`type` \"", type, "\" gives `", what, "`, which ",
+        if (interval == "prediction") "has no prediction interval" else "is not a mean",
+        ".\nUse type = \"zero_inflated\" for the response."
+      )
+    }
+  }
+  if (anyNA(level)) level <- NULL
+  table <- limits_asked(fit, grid, what, level, interval, "wald", covariance)
+  # As for a glm(), the standard error is that of the predictor.
+  name <- sole_predictor(fit, what)
+  if (!is.null(name) && !is.null(level)) {
+    link <- link_functions(link_of_predictor(fit, name))
+    table$SE <- table$SE / abs(link$mu.eta(link$linkfun(table$Predicted)))
+  }
+  table
+}
+
+# The predictor whose inverse link a prediction is, or NULL.
+sole_predictor <- function(fit, type) {
+  family <- facts_of(fit$family)
+  if (type == "link" || (type == "response" && family$mean_is_main)) type <- family$predictors[1]
+  alone <- family$predictors[family$links != "log(x / last)"]
+  if (type %in% alone && !has_levels(fit)) type
+}
+
+# A row for each of `data`, and for each level of a factor. With no `level` the limits are NA.
+limits_asked <- function(fit, data, type, level, interval, method, covariance = NULL, ...) {
+  if (is.null(level)) {
+    values <- predict(fit, data, type, ...)
+    found <- if (is.matrix(values)) asplit(values, 2) else list(values)
+    found <- lapply(found, function(x) cbind(x, NA, NA, NA))
+  } else if (!is.null(covariance)) {
+    check_needs(interval != "confidence" || method != "wald", "vcov", "Wald's confidence interval")
+    found <- list(limits_from_covariance(fit, data, type, level, covariance, ...))
+  } else {
+    found <- do.call(predict, c(
+      list(fit, data, type, interval = interval, level = level, se.fit = TRUE, ...),
+      if (interval == "confidence") list(method = method)
+    ))
+    found <- lapply(if (identical(names(found), c("fit", "se.fit"))) list(found) else found,
+                    function(one) cbind(one$fit, one$se.fit))
+  }
+  values <- do.call(rbind, found)
+  table <- data.frame(Row = seq_len(nrow(found[[1]])), unname(values))
+  names(table)[-1] <- c("Predicted", "CI_low", "CI_high", "SE")
+  if (length(found) > 1) table$Response <- rep(names(found), each = nrow(found[[1]]))
+  table
+}
+
+limits_from_covariance <- function(fit, data, type, level, covariance, ...) {
+  name <- sole_predictor(fit, type)
+  if (is.null(name) || length(terms_used(fit, name))) {
+    bad_input(
+      "`vcov` can be used only for a prediction from one predictor's fixed terms.\n",
+      "Use marginaleffects::predictions()."
+    )
+  }
+  check_finite_fit(fit, "`vcov`", fit$predictors[[name]]$names)
+  formula <- rows_given(fit, data, name)$formulas[[name]]
+  kept <- !fit$aliased[formula$names]
+  x <- formula$x[, kept, drop = FALSE]
+  errors <- sqrt(rowSums(x %*% covariance[formula$names[kept], formula$names[kept]] * x))
+  link <- link_functions(if (type == "link") "identity" else link_of_predictor(fit, name))
+  estimates <- predict(fit, data, type, ...)
+  eta <- link$linkfun(estimates)
+  reach <- stats::qnorm((1 + check_level(level)) / 2) * errors
+  ends <- list(link$linkinv(eta - reach), link$linkinv(eta + reach))
+  cbind(estimates, do.call(pmin, ends), do.call(pmax, ends), errors * abs(link$mu.eta(eta)))
+}
+
+as_predicted <- function(table, data, predict) {
+  keys <- if (!is.null(table$Response)) c("Row", "Response")
+  values <- if (is.null(keys)) table$Predicted else table[c(keys, "Predicted")]
+  structure(
+    values, class = c("get_predicted", class(values)), data = data, predict = predict,
+    ci_data = if (!all(is.na(table$SE))) table[c(keys, "SE", "CI_low", "CI_high")]
+  )
+}

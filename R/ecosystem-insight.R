@@ -1,0 +1,231 @@
+# What insight tells other packages about a fit. Those pass their own arguments to every method, so
+# the dots are not checked here.
+
+# nolint start: object_name_linter.
+
+#' @exportS3Method insight::find_formula
+find_formula.fisherlik_regression <- function(x, verbose = TRUE, ...) {
+  main <- stats::formula(x$terms)
+  scope <- environment(main)
+  one_sided <- function(parts) {
+    stats::as.formula(call("~", Reduce(function(a, b) call("+", a, b), parts)), scope)
+  }
+  # insight knows a fixed set of parts, so every further predictor counts as dispersion.
+  parts <- vapply(names(x$predictors), component_of_predictor, "", fit = x)
+  parts[!parts %in% c("conditional", "zero_inflated")] <- "dispersion"
+  formulas <- list()
+  for (part in unique(parts)) {
+    own <- names(which(parts == part))
+    written <- function(kinds) {
+      terms <- Filter(function(one) one$predictor %in% own && one$kind %in% kinds, x[["random"]])
+      lapply(unique(vapply(terms, `[[`, "", "label")), str2lang)
+    }
+    sides <- lapply(x$predictors[own], function(one) one$terms[[length(one$terms)]])
+    sides <- c(unique(unname(sides)), written(c("smooth", "absorbed")))
+    sides <- lapply(sides, without_bases, x)
+    varying <- Filter(function(side) length(all.vars(side)) > 0, sides)
+    if (part == "conditional") {
+      main[[3]] <- one_sided(if (length(varying)) varying else sides[1])[[2]]
+      formulas$conditional <- main
+    } else if (length(varying)) {
+      formulas[[part]] <- one_sided(varying)
+    }
+    bars <- lapply(written(c("unstructured", "ar1")), function(term) one_sided(list(term[[2]])))
+    name <- if (part == "conditional") "random" else paste0(part, "_random")
+    if (length(bars)) formulas[[name]] <- if (length(bars) == 1) bars[[1]] else bars
+  }
+  structure(formulas, class = c("insight_formula", "list"))
+}
+
+#' @exportS3Method insight::get_data
+get_data.fisherlik_regression <- function(x, effects = "all", component = "all",
+                                          source = "environment", additional_variables = NULL,
+                                          ...) {
+  data <- variables_used(x, additional_variables)
+  if (effects != "all" || component != "all") {
+    wanted <- insight::find_variables(x, effects = effects, component = component, flatten = TRUE)
+    if (effects == "random") wanted <- insight::find_random(x, split_nested = TRUE, flatten = TRUE)
+    data <- data[intersect(names(data), c(wanted, additional_variables))]
+  }
+  if (source %in% c("frame", "mf")) with_factors_marked(data, x) else data
+}
+
+#' @exportS3Method insight::model_info
+model_info.fisherlik_regression <- function(x, ...) {
+  info <- NextMethod()
+  if (is.null(info$is_count)) {
+    return(info)
+  }
+  # insight guesses these from the names that other packages give their families.
+  under <- family_under_zeros(x$family)
+  is <- function(...) is_one_of(under, c(...))
+  support <- facts_of(x$family)$support
+  censored <- inherits(x$model[[1]], "Surv")
+  utils::modifyList(info, list(
+    is_binomial = support %in% c("binary", "successes"), is_count = support == "counts",
+    is_bernoulli = is("bernoulli", "binom") && NCOL(x$model[[1]]) == 1 && trials_of(x, NULL) == 1,
+    is_poisson = is("pois"), is_negbin = is("nbinom", "nbinom1"),
+    is_beta = is("beta", "betabinom"), is_betabinomial = is("betabinom"),
+    is_exponential = is("exp", "gamma", "weibull"), is_linear = is_one_of(x$family, c("norm", "t")),
+    is_zero_inflated = has_extra_zeros(x), is_zeroinf = has_extra_zeros(x),
+    is_hurdle = is_one_of(x$family, "zero_hurdle"), is_truncated = !is.null(x$truncation),
+    is_censored = censored, is_survival = censored && support != "real",
+    is_ordinal = is("ordinal"), is_cumulative = is("ordinal"), is_categorical = is("categorical"),
+    is_multinomial = is("categorical"), is_dispersion = !is.null(
+      insight::find_formula(x)$dispersion
+    )
+  ))
+}
+
+#' @exportS3Method insight::is_mixed_model
+is_mixed_model.fisherlik_regression <- function(x) length(random_places(x)) > 0
+
+#' @exportS3Method insight::n_obs
+n_obs.fisherlik_fit <- function(x, ...) nobs(x)
+
+#' @exportS3Method insight::find_weights
+find_weights.fisherlik_regression <- function(x, ...) {
+  if (!is.null(x$call$weights)) all.vars(x$call$weights)
+}
+
+#' @exportS3Method insight::get_weights
+get_weights.fisherlik_regression <- function(x, null_as_ones = FALSE, ...) {
+  weights <- check_in_memory(x)$model[["(weights)"]]
+  if (is_sampled(x)) weights <- weights / x$sampling$scale
+  if (!all(weights == 1)) weights else if (null_as_ones) rep(1, nrow(x$model))
+}
+
+#' @exportS3Method insight::find_parameters
+find_parameters.fisherlik_fit <- function(x, effects = "all", component = "all", flatten = FALSE,
+                                          ...) {
+  effects <- check_choice(effects, "effects", c("all", "fixed", "random"))
+  components <- components_of(x)[if (effects != "random") names_in_component(x, component)]
+  found <- split(names(components), factor(components, unique(components)))
+  if (effects != "fixed" && length(random_places(x))) {
+    found$random <- lapply(ranef(x, condVar = FALSE), names)
+  }
+  if (flatten) unique(unlist(found, use.names = FALSE)) else found
+}
+
+#' @exportS3Method insight::get_parameters
+get_parameters.fisherlik_fit <- function(x, effects = "fixed", component = "all", ...) {
+  if (identical(effects, "random") && length(random_places(x))) {
+    return(unclass(ranef(x, condVar = FALSE)))
+  }
+  names <- names_in_component(x, component)
+  data.frame(Parameter = names, Estimate = unname(coef(x)[names]))
+}
+
+#' @exportS3Method insight::get_varcov
+get_varcov.fisherlik_fit <- function(x, component = "all", vcov = NULL, vcov_args = NULL, ...) {
+  names <- intersect(names_in_component(x, component), names(x$coefficients))
+  covariance_asked(x, vcov, vcov_args)[names, names, drop = FALSE]
+}
+
+#' @exportS3Method insight::get_statistic
+get_statistic.fisherlik_fit <- function(x, component = "all", ...) {
+  errors <- errors_asked(x, component)
+  structure(
+    data.frame(Parameter = names(errors), Statistic = unname(coef(x)[names(errors)] / errors)),
+    statistic = "z-statistic"
+  )
+}
+
+#' @exportS3Method insight::get_df
+get_df.fisherlik_fit <- function(x, type = "residual", ...) {
+  type <- check_choice(tolower(type), "type", c(
+    "residual", "analytical", "model", "wald", "normal", "profile", "any"
+  ))
+  switch(type, residual = , analytical = nobs(x) - parameter_count(x), model = parameter_count(x),
+         Inf)
+}
+
+#' @exportS3Method insight::get_modelmatrix
+get_modelmatrix.fisherlik_regression <- function(x, data = NULL, ...) {
+  main <- names(x$predictors)[1]
+  x$left_out <- random_places(x)
+  rows_given(x, data, main)$formulas[[main]]$x
+}
+
+#' @exportS3Method insight::get_predicted
+get_predicted.fisherlik_regression <- function(x, data = NULL, predict = "expectation", ci = NULL,
+                                               ci_method = "wald", include_random = TRUE,
+                                               vcov = NULL, vcov_args = NULL, verbose = TRUE,
+                                               ...) {
+  if (environmentName(topenv(parent.frame())) == "ggeffects") {
+    return(predicted_for_early_ggeffects(x, data, ...))
+  }
+  predict <- check_choice(predict, "predict", union(
+    c("expectation", "prediction"), setdiff(types_of(facts_of(x$family)), c("class", "membership"))
+  ))
+  if (!check_flag(include_random, "include_random")) x$left_out <- random_places(x)
+  x$na.action <- NULL
+  as_predicted(limits_asked(
+    x, data, if (predict %in% c("expectation", "prediction")) "response" else predict, ci,
+    if (predict == "prediction") "prediction" else "confidence", or_else(ci_method, "wald"),
+    if (!is.null(vcov)) covariance_asked(x, vcov, vcov_args), ...
+  ), data, predict)
+}
+
+# nolint end
+
+# A smooth's unpenalised columns are among the fixed terms, under a name that no data have.
+without_bases <- function(side, fit) {
+  bases <- unlist(lapply(fit[["random"]], `[[`, "basis"))
+  if (is.name(side) && as.character(side) %in% bases) {
+    return(1)
+  }
+  if (!is_call_to(side, "+") || length(side) != 3) {
+    return(side)
+  }
+  halves <- lapply(as.list(side)[-1], without_bases, fit)
+  if (identical(halves[[2]], 1)) halves[[1]] else call("+", halves[[1]], halves[[2]])
+}
+
+# ggeffects treats a number as a factor if the formula does.
+with_factors_marked <- function(data, fit) {
+  calls <- Filter(
+    function(variable) is_call_to(variable, c("factor", "as.factor", "ordered", "as.ordered")),
+    variables_of(attr(fit$model, "terms"))[-1]
+  )
+  inner <- vapply(calls, function(call) deparse1(call[[2]]), "")
+  names <- names(Filter(is.numeric, data[intersect(inner, names(data))]))
+  for (name in names) attr(data[[name]], "factor") <- TRUE
+  structure(data, factors = if (length(names)) names)
+}
+
+# The covariance that `vcov` stands for in insight, marginaleffects and their kin.
+covariance_asked <- function(fit, vcov = NULL, arguments = NULL) {
+  check_needs(is.null(vcov) && length(arguments) > 0, "vcov_args", "`vcov`")
+  if (inherits(vcov, "formula")) {
+    arguments$cluster <- vcov
+    vcov <- "vcovCL"
+  }
+  if (is.character(vcov)) {
+    name <- check_choice(vcov, "vcov", names(sandwich_shorthands))
+    arguments <- c(sandwich_shorthands[[name]][-1], arguments)
+    vcov <- getExportedValue("sandwich", sandwich_shorthands[[name]][[1]])
+  }
+  do.call(given_covariance, c(list(vcov, fit, "vcov"), arguments), quote = TRUE)
+}
+
+# Each names a function of sandwich, and any `type`.
+sandwich_shorthands <- local({
+  types <- c("HC0", "HC1", "HC2", "HC3", "HC4", "HC4m", "HC5")
+  types <- c(stats::setNames(nm = types), stata = "HC1", robust = "HC3")
+  short <- c("HC", "HAC", "CL", "PL", "PC", "BS", "OPG")
+  whole <- c(paste0("vcov", short), "NeweyWest", "kernHAC")
+  c(
+    lapply(types, function(type) list("vcovHC", type = type)),
+    lapply(stats::setNames(c(whole[seq_along(short)], whole), c(short, whole)), list)
+  )
+})
+
+errors_asked <- function(fit, component, vcov = NULL, arguments = NULL) {
+  errors <- if (is.null(c(vcov, arguments))) {
+    fit$std_error
+  } else {
+    sqrt(diag(covariance_asked(fit, vcov, arguments)))
+  }
+  stats::setNames(with_aliased(errors, fit), names(coef(fit)))[names_in_component(fit, component)]
+}

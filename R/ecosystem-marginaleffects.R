@@ -1,0 +1,148 @@
+# Predictions, comparisons and slopes by marginaleffects, which moves each coefficient in turn.
+
+# marginaleffects takes only the classes in its own list or in an option. It calls this just before
+# it looks, so the option has our class until its caller returns, and is then as the user had it.
+admit_to_marginaleffects <- function(model, vcov = NULL, calling_function = NULL, ...) {
+  classes <- c(getOption("marginaleffects_model_classes"), "fisherlik_regression")
+  before <- options(marginaleffects_model_classes = classes)
+  do.call(on.exit, list(as.call(list(options, before)), add = TRUE), envir = parent.frame())
+  # Its own search for the data would hide a refusal.
+  if (!identical(calling_function, "hypotheses") && is.null(model[["source"]]) &&
+        is.null(attr(model, "marginaleffects_modeldata"))) {
+    variables_used(model)
+  }
+  asked <- conditioned(model, list(...)[["re.form"]], FALSE)
+  held <- setdiff(random_places(model), asked[["left_out"]])
+  if (length(held) && !isFALSE(vcov) && !identical(calling_function, "hypotheses")) {
+    warning(
+      "marginaleffects takes the fitted effects `", model$random[[held[1]]]$label, "` as known, ",
+      "so its standard errors leave out their error.\nUse re.form = NA to set them to 0, or ",
+      "predict(se.fit = TRUE), which allows for it.", call. = FALSE
+    )
+  }
+  model
+}
+
+# nolint start: object_name_linter.
+
+#' @exportS3Method marginaleffects::get_coef
+get_coef.fisherlik_regression <- function(model, ...) {
+  estimates <- model$coefficients[names_to_move(model)]
+  if (!is_differencing(sys.call(sys.parent()), parent.frame())) {
+    return(estimates)
+  }
+  # Its step is a fixed share of each value, and is lost in rounding if a coefficient is near 0.
+  # Measured from a far origin, each gets a step that suits its column. The derivative is the same.
+  origin <- wanted_steps(model)[names(estimates)] / sqrt(.Machine$double.eps)
+  structure(origin, origin = origin - estimates)
+}
+
+#' @exportS3Method marginaleffects::set_coef
+set_coef.fisherlik_regression <- function(model, coefs, ...) {
+  known <- names_to_move(model)
+  if (is.null(names(coefs)) && length(coefs) == length(known)) names(coefs) <- known
+  if (!is.numeric(coefs) || is.null(names(coefs)) || !all(names(coefs) %in% known)) {
+    bad_input(
+      "`coefs` must be numbers named for the fit's coefficients.\nThose are ",
+      backticked(utils::head(known, 30)), "."
+    )
+  }
+  with_coefficients(model, c(coefs) - or_else(attr(coefs, "origin"), 0))
+}
+
+#' @exportS3Method marginaleffects::get_vcov
+get_vcov.fisherlik_regression <- function(model, vcov = NULL, type = NULL, ...) {
+  if (isFALSE(vcov)) {
+    return(NULL)
+  }
+  if (!is.null(type)) check_delta_method(model, type)
+  kept <- names_to_move(model)
+  covariance <- covariance_asked(model, if (!isTRUE(vcov)) vcov)[kept, kept, drop = FALSE]
+  check_covers(covariance, model)
+}
+
+#' @exportS3Method marginaleffects::get_predict
+get_predict.fisherlik_regression <- function(model, newdata = insight::get_data(model),
+                                             type = "response", ...) {
+  given <- list(...)
+  given <- given[names(given) %in% c("re.form", "allow.new.levels", "probs")]
+  values <- do.call(predict, c(list(model, as.data.frame(newdata), type), given))
+  if (!is.numeric(values)) {
+    bad_input("`type` \"", type, "\" gives no numbers to compare.\nUse type = \"response\".")
+  }
+  table <- data.frame(estimate = as.vector(values))
+  if (is.matrix(values)) {
+    table <- cbind(group = factor(colnames(values)[col(values)], colnames(values)), table)
+  }
+  table$rowid <- newdata[["rowid"]]
+  table
+}
+
+# nolint end
+
+# One on its boundary stays there, as it does in predict().
+names_to_move <- function(fit) {
+  if (fit$status == "nonregular") names_in_component(fit) else names_with_errors(fit)
+}
+
+is_differencing <- function(call, frame) {
+  is_call_to(call, "get_delta_jacobian") && !identical(frame$calling_function, "hypotheses") &&
+    is.null(getOption("marginaleffects_jacobian_function"))
+}
+
+# A step of this share of a predictor's natural size loses six digits to curvature, and about as
+# many to rounding in a slope, which is a second difference.
+share_stepped <- 1e-6
+least_step_taken <- 1e-10
+most_share_stepped <- 1e-3
+
+wanted_steps <- function(fit) {
+  formulas <- predictor_rows(fit, or_else(fit$pilot, fit$model))$formulas
+  unlist(unname(Map(function(formula, name) {
+    size <- 1
+    has_units <- link_of_predictor(fit, name) %in% c("identity", "inverse", "sqrt", "1/mu^2")
+    if (has_units && name == names(formulas)[1] && !has_levels(fit)) {
+      estimates <- coef(fit)[formula$names]
+      known <- is.finite(estimates)
+      eta <- formula$x[, known, drop = FALSE] %*% estimates[known] + or_else(formula$offset, 0)
+      if (any(eta != 0)) size <- mean(abs(eta))
+    }
+    widths <- vapply(seq_along(formula$names), function(j) max(abs(formula$x[, j])), 0)
+    stats::setNames(share_stepped * size / widths, formula$names)
+  }, formulas, names(formulas))))
+}
+
+# Refuses where moving the coefficients would not give a prediction's standard error.
+check_delta_method <- function(fit, type) {
+  family <- facts_of(fit$family)
+  needed <- needed_predictors(family, list(type = type, interval = "none"))
+  used <- unlist(lapply(fit$predictors[needed], `[[`, "names"), use.names = FALSE)
+  what <- "the standard errors of marginaleffects"
+  for (name in needed) check_plain_predictor(fit, name, what)
+  check_finite_fit(fit, what, used)
+  check_question(list(type = type, errors = TRUE, interval = "none"), 0.5, family)
+  main <- intersect(fit$predictors[[1]]$names, names(fit$coefficients))
+  if (fit$status == "nonregular" || !all(main %in% names_with_errors(fit))) {
+    bad_input(
+      "marginaleffects needs standard errors, and this ", fit$status, " fit lacks some.\n",
+      "Use vcov = FALSE for the estimates alone, or predict(interval = \"confidence\")."
+    )
+  }
+  linear <- type == "link" || (length(needed) == 1 && link_of_predictor(fit, needed) == "identity")
+  steps <- wanted_steps(fit)[intersect(used, names_to_move(fit))]
+  coarse <- names(which(least_step_taken / steps * share_stepped > most_share_stepped))
+  if (length(coarse) && !linear) {
+    bad_input(
+      "the least step that marginaleffects takes is too large for the coefficient `", coarse[1],
+      "`, so its standard errors would be wrong.\nDivide that variable by a power of 10."
+    )
+  }
+}
+
+check_covers <- function(covariance, fit) {
+  lacking <- intersect(names(which(is.na(diag(covariance)))), names_with_errors(fit))
+  if (length(lacking)) {
+    bad_input("`vcov` has no variance for `", lacking[1], "`.\nGive one for every coefficient.")
+  }
+  covariance
+}
