@@ -4,7 +4,8 @@
 
 #' @exportS3Method DHARMa::getObservedResponse
 getObservedResponse.fisherlik_regression <- function(object, ...) {
-  as_simulated_numbers(each_observation(object)$model[[1]], object)
+  object <- each_observation(object)
+  as_simulated_numbers(object$model[[1]], object)
 }
 
 #' @exportS3Method DHARMa::getSimulations
@@ -20,7 +21,8 @@ getSimulations.fisherlik_regression <- function(object, nsim = 1, simulateREs = 
     "simulateREs = \"user-specified\""
   )
   if (choice == "conditional" && has_effects(object)) given["re.form"] <- list(NULL)
-  draws <- do.call(simulate, c(list(each_observation(object), nsim), given))
+  object <- each_observation(object)
+  draws <- do.call(simulate, c(list(object, nsim), given))
   if (check_choice(type, "type", c("normal", "refit")) == "refit") {
     return(draws)
   }

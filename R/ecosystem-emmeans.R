@@ -16,7 +16,7 @@ call_of_predictor <- function(fit, name) {
 # What emmeans passes along for its own use.
 emmeans_options <- c(
   "misc", "options", "params", "adjust", "level", "infer", "side", "null", "delta", "calc",
-  "bias.adjust", "tran", "frequentist", "cross.adjust", "by.vars", "predict.type"
+  "bias.adjust", "tran", "frequentist", "cross.adjust", "by.vars", "predict.type", "mode"
 )
 
 # nolint start: object_name_linter.
@@ -45,7 +45,10 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   aliased <- object$aliased[predictor$names]
   kept <- predictor$names[!aliased]
   # Other models pick a predictor by these. The rest of the dots may be for any part of emmeans.
-  for (other in intersect(...names(), c("mode", "component", "what"))) {
+  # ggeffects asks for the mode "link", and takes its inverse for the mean.
+  of_mean <- identical(list(...)[["mode"]], "link") && facts_of(object$family)$mean_is_main &&
+    name == names(object$predictors)[1]
+  for (other in intersect(...names(), c(if (!of_mean) "mode", "component", "what"))) {
     refuse_argument(other, c("parameter", "vcov."))
   }
   for_vcov <- if (is.function(vcov.)) list(...)

@@ -19,11 +19,18 @@ predictions_for_ggeffects <- function(model, data_grid = NULL, terms = NULL, ci_
   structure(grid, std.error = table$SE, prediction.interval = interval == "prediction")
 }
 
+# ggeffects drops from a call any argument whose text has "NULL" in it, as that of a plain list may.
+#' @export
+as.character.fisherlik_regression <- function(x, ...) {
+  paste(family_name(x), "regression", deparse1(stats::formula(x)))
+}
+
 # Before version 2 ggeffects has no generic. It calls get_predicted() with the grid alone, so the
 # rest of what the user asked for is read from its frames.
 predicted_for_early_ggeffects <- function(fit, grid, ...) {
   check_dots_empty(...)
-  asked <- function(...) Find(Negate(is.null), lapply(c(...), dynGet, ifnotfound = NULL))
+  frame <- frame_of_ggeffects()
+  asked <- function(...) Find(Negate(is.null), lapply(c(...), get0, frame, inherits = FALSE))
   if (has_levels(fit) || !is.null(asked("vcov.fun", "vcov_fun"))) {
     bad_input(
       "this version of ggeffects cannot pass on ",
@@ -37,21 +44,40 @@ predicted_for_early_ggeffects <- function(fit, grid, ...) {
   )
   if (type %in% names(long)) type <- long[[type]]
   as_predicted(limits_on_grid(
-    fit, grid, c(asked("terms"), names(asked("condition"))), type, asked("ci.lvl", "ci_level"),
+    fit, grid, c(asked("original_terms"), names(asked("condition"))), type, asked("ci.lvl", "ci_level"),
     asked("interval")
   ), grid, "expectation")
 }
 
+# That of the function which holds the user's request, or NULL.
+frame_of_ggeffects <- function() {
+  Find(function(frame) {
+    environmentName(topenv(frame)) == "ggeffects" &&
+      all(c("data_grid", "original_terms", "interval", "type") %in% names(frame))
+  }, sys.frames(), right = TRUE)
+}
+
+# ggeffects would print that the predictions are for the first group. It amends that only for the
+# classes that it knows, and takes no word back from a method.
+note_population_level <- function(fit) {
+  frame <- frame_of_ggeffects()
+  constants <- attr(frame$data_grid, "constant.values")
+  groups <- unlist(lapply(fit$random[fit$left_out], function(term) lapply(term$groups, all.vars)))
+  fixed <- insight::find_predictors(fit, flatten = TRUE)
+  groups <- intersect(setdiff(groups, fixed), names(constants))
+  if (length(groups)) {
+    attr(frame$data_grid, "constant.values")[groups] <- "NA (population-level)"
+  }
+}
+
 # `chosen` are the variables whose values the user set, each with any values in brackets.
 limits_on_grid <- function(fit, grid, chosen, type, level, interval, covariance = NULL) {
-  type <- check_choice(type, "type", c(
-    "fixed", "random", if (has_extra_zeros(fit)) c("zero_inflated", "zero_inflated_random", "zi_prob")
-  ))
+  with_zeros <- if (has_extra_zeros(fit)) c("zero_inflated", "zero_inflated_random", "zi_prob")
+  type <- check_choice(type, "type", c("fixed", "random", with_zeros))
   # ggeffects fills in the first level of any other group, which is no typical one.
   chosen <- if (endsWith(type, "random")) trimws(sub("\\[.*", "", chosen))
-  fit$left_out <- Filter(function(k) {
-    !all(unlist(lapply(fit$random[[k]]$groups, all.vars)) %in% chosen)
-  }, random_places(fit))
+  fit$left_out <- terms_without_groups(fit, chosen)
+  note_population_level(fit)
   what <- if (type == "zi_prob") "zero_prob" else "response"
   if (has_extra_zeros(fit) && type %in% c("fixed", "random")) {
     what <- names(fit$predictors)[1]
@@ -72,6 +98,13 @@ limits_on_grid <- function(fit, grid, chosen, type, level, interval, covariance 
     table$SE <- table$SE / abs(link$mu.eta(link$linkfun(table$Predicted)))
   }
   table
+}
+
+# The random terms whose groups are not among these variables.
+terms_without_groups <- function(fit, variables) {
+  Filter(function(k) {
+    !all(unlist(lapply(fit$random[[k]]$groups, all.vars)) %in% variables)
+  }, random_places(fit))
 }
 
 # The predictor whose inverse link a prediction is, or NULL.
@@ -96,8 +129,11 @@ limits_asked <- function(fit, data, type, level, interval, method, covariance = 
       list(fit, data, type, interval = interval, level = level, se.fit = TRUE, ...),
       if (interval == "confidence") list(method = method)
     ))
-    found <- lapply(if (identical(names(found), c("fit", "se.fit"))) list(found) else found,
-                    function(one) cbind(one$fit, one$se.fit))
+    found <- if (is.list(found$fit)) {
+      Map(cbind, found$fit, asplit(found$se.fit, 2))
+    } else {
+      list(cbind(found$fit, found$se.fit))
+    }
   }
   values <- do.call(rbind, found)
   table <- data.frame(Row = seq_len(nrow(found[[1]])), unname(values))

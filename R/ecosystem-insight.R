@@ -90,8 +90,7 @@ find_weights.fisherlik_regression <- function(x, ...) {
 
 #' @exportS3Method insight::get_weights
 get_weights.fisherlik_regression <- function(x, null_as_ones = FALSE, ...) {
-  weights <- check_in_memory(x)$model[["(weights)"]]
-  if (is_sampled(x)) weights <- weights / x$sampling$scale
+  weights <- prior_weights(check_in_memory(x))
   if (!all(weights == 1)) weights else if (null_as_ones) rep(1, nrow(x$model))
 }
 
@@ -147,18 +146,39 @@ get_modelmatrix.fisherlik_regression <- function(x, data = NULL, ...) {
   rows_given(x, data, main)$formulas[[main]]$x
 }
 
+# insight's own would make one up from the quantile residuals.
+#' @exportS3Method insight::get_deviance
+get_deviance.fisherlik_fit <- function(x, ...) if (is_regression(x)) deviance(x)
+
+#' @exportS3Method insight::get_residuals
+get_residuals.fisherlik_fit <- function(x, weighted = FALSE, verbose = TRUE, ...) {
+  if (!isFALSE(weighted)) bad_input("`weighted` must be FALSE.\nChoose a `type` of residuals().")
+  residuals(x, ...)
+}
+
+#' @exportS3Method insight::get_datagrid
+get_datagrid.fisherlik_regression <- function(x, ...) {
+  insight_default("get_datagrid")(as_listed_model(x), ...)
+}
+
 #' @exportS3Method insight::get_predicted
 get_predicted.fisherlik_regression <- function(x, data = NULL, predict = "expectation", ci = NULL,
-                                               ci_method = "wald", include_random = TRUE,
+                                               ci_method = "wald", include_random = "default",
                                                vcov = NULL, vcov_args = NULL, verbose = TRUE,
                                                ...) {
-  if (environmentName(topenv(parent.frame())) == "ggeffects") {
+  if (environmentName(topenv(parent.frame())) == "ggeffects" && !is.null(frame_of_ggeffects())) {
     return(predicted_for_early_ggeffects(x, data, ...))
   }
   predict <- check_choice(predict, "predict", union(
     c("expectation", "prediction"), setdiff(types_of(facts_of(x$family)), c("class", "membership"))
   ))
-  if (!check_flag(include_random, "include_random")) x$left_out <- random_places(x)
+  if (identical(include_random, "default")) {
+    # insight's grids leave out a group's column, or fill it with NA.
+    given <- names(Filter(function(column) !all(is.na(column)), data))
+    if (!is.null(data)) x$left_out <- terms_without_groups(x, given)
+  } else if (!check_flag(include_random, "include_random")) {
+    x$left_out <- random_places(x)
+  }
   x$na.action <- NULL
   as_predicted(limits_asked(
     x, data, if (predict %in% c("expectation", "prediction")) "response" else predict, ci,
@@ -168,6 +188,27 @@ get_predicted.fisherlik_regression <- function(x, data = NULL, predict = "expect
 }
 
 # nolint end
+
+transformation_for_insight <- function(x, ...) {
+  insight_default("find_transformation")(as_listed_model(x), ...)
+}
+
+sigma_for_insight <- function(x, ...) {
+  if (is_one_of(x$family, c("norm", "lnorm"))) {
+    spreads <- unique(stats::na.omit(predict(x, type = names(x$predictors)[2])))
+    if (length(spreads) == 1) spreads
+  } else if (!is.null(deviance(x))) {
+    sigma(x)
+  }
+}
+
+insight_default <- function(generic) {
+  utils::getS3method(generic, "default", envir = asNamespace("insight"))
+}
+
+# Some defaults stop at a class that is not in insight's closed list of models. This one is in it,
+# and has no methods there. It lasts for the one call.
+as_listed_model <- function(fit) structure(fit, class = c(class(fit), "objectiveML"))
 
 # A smooth's unpenalised columns are among the fixed terms, under a name that no data have.
 without_bases <- function(side, fit) {

@@ -2,7 +2,8 @@
 
 # marginaleffects takes only the classes in its own list or in an option. It calls this just before
 # it looks, so the option has our class until its caller returns, and is then as the user had it.
-admit_to_marginaleffects <- function(model, vcov = NULL, calling_function = NULL, ...) {
+admit_to_marginaleffects <- function(model, vcov = NULL, calling_function = NULL,
+                                     re.form = NULL, ...) { # nolint: object_name_linter.
   classes <- c(getOption("marginaleffects_model_classes"), "fisherlik_regression")
   before <- options(marginaleffects_model_classes = classes)
   do.call(on.exit, list(as.call(list(options, before)), add = TRUE), envir = parent.frame())
@@ -11,7 +12,7 @@ admit_to_marginaleffects <- function(model, vcov = NULL, calling_function = NULL
         is.null(attr(model, "marginaleffects_modeldata"))) {
     variables_used(model)
   }
-  asked <- conditioned(model, list(...)[["re.form"]], FALSE)
+  asked <- conditioned(model, re.form, FALSE)
   held <- setdiff(random_places(model), asked[["left_out"]])
   if (length(held) && !isFALSE(vcov) && !identical(calling_function, "hypotheses")) {
     warning(
@@ -55,10 +56,19 @@ get_vcov.fisherlik_regression <- function(model, vcov = NULL, type = NULL, ...) 
   if (isFALSE(vcov)) {
     return(NULL)
   }
-  if (!is.null(type)) check_delta_method(model, type)
   kept <- names_to_move(model)
+  used <- if (is.null(type)) kept else check_delta_method(model, type)
   covariance <- covariance_asked(model, if (!isTRUE(vcov)) vcov)[kept, kept, drop = FALSE]
-  check_covers(covariance, model)
+  lacking <- is.na(diag(covariance)) & kept %in% names_with_errors(model)
+  if (any(lacking & kept %in% used)) {
+    bad_input(
+      "`vcov` has no variance for `", kept[lacking & kept %in% used][1], "`.\n",
+      "Give one for every coefficient."
+    )
+  }
+  # These move no prediction, but an NA would spread to every product.
+  covariance[lacking, ] <- covariance[, lacking] <- 0
+  covariance
 }
 
 #' @exportS3Method marginaleffects::get_predict
@@ -112,7 +122,7 @@ wanted_steps <- function(fit) {
   }, formulas, names(formulas))))
 }
 
-# Refuses where moving the coefficients would not give a prediction's standard error.
+# The coefficients behind a prediction. Refuses if moving them would not give its standard error.
 check_delta_method <- function(fit, type) {
   family <- facts_of(fit$family)
   needed <- needed_predictors(family, list(type = type, interval = "none"))
@@ -137,12 +147,5 @@ check_delta_method <- function(fit, type) {
       "`, so its standard errors would be wrong.\nDivide that variable by a power of 10."
     )
   }
-}
-
-check_covers <- function(covariance, fit) {
-  lacking <- intersect(names(which(is.na(diag(covariance)))), names_with_errors(fit))
-  if (length(lacking)) {
-    bad_input("`vcov` has no variance for `", lacking[1], "`.\nGive one for every coefficient.")
-  }
-  covariance
+  used
 }

@@ -17,7 +17,8 @@ modelparm.fisherlik_fit <- function(model, coef. = NULL, vcov. = NULL, df = NULL
   covered <- names(which(!is.na(diag(covariance))))
   labels <- names(estimates)
   if (is.null(coef.)) {
-    weights <- tryCatch(parent.frame()$linfct, error = function(e) NULL)
+    caller <- parent.frame()
+    weights <- tryCatch(get("linfct", caller, inherits = FALSE), error = function(e) NULL)
     labels <- columns_of_hypotheses(weights, model, setdiff(covered, model[["spread_names"]]))
   }
   estimable <- labels %in% covered
@@ -33,7 +34,8 @@ modelparm.fisherlik_fit <- function(model, coef. = NULL, vcov. = NULL, df = NULL
 # The coefficients that a matrix's columns stand for. With no matrix, they are the `usual` ones.
 columns_of_hypotheses <- function(weights, fit, usual) {
   all <- names(coef(fit))
-  if (!is.matrix(weights) || identical(rownames(weights), usual) && ncol(weights) == length(usual)) {
+  if (!is.matrix(weights) || identical(unname(weights), diag(length(usual))) &&
+        identical(rownames(weights), usual)) {
     return(usual)
   }
   if (!is.null(colnames(weights)) && all(colnames(weights) %in% all)) {

@@ -86,6 +86,11 @@ model_performance.fisherlik_fit <- function(model, metrics = "all", verbose = TR
   structure(measures, class = c("performance_model", "data.frame"), row.names = 1L)
 }
 
+#' @exportS3Method modelsummary::glance_custom
+glance_custom.fisherlik_fit <- function(x, ...) {
+  if (!is_sampled(x)) data.frame(logLik = c(logLik(x)))
+}
+
 # nolint end
 
 # NULL if there are no response residuals. Each row counts once, as it does for a glm().

@@ -20,5 +20,7 @@ register_where_known <- function(package, generic, class, method) {
     "marginaleffects", "sanitize_model_specific", regression, admit_to_marginaleffects
   )
   register_where_known("insight", "find_statistic", "fisherlik_fit", function(x, ...) "z-statistic")
+  register_where_known("insight", "find_transformation", regression, transformation_for_insight)
+  register_where_known("insight", ".get_sigma", regression, sigma_for_insight)
   register_where_known("parameters", "degrees_of_freedom", "fisherlik_fit", freedom_for_parameters)
 }

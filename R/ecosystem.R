@@ -12,12 +12,54 @@
 #' | emmeans | `emmeans()` for a regression; `parameter = "sd"` picks another predictor |
 #' | effects | `Effect()`, `allEffects()` and `predictorEffects()`, if the formula gives the mean |
 #' | ggplot2 | `geom_smooth(method = fit_mle, method.args = list(family = ))` draws the mean |
+#' | marginaleffects | `predictions()`, `comparisons()`, `slopes()`, `hypotheses()` and their kin |
+#' | ggeffects | `ggpredict()`, `ggaverage()`; `ggemmeans()`, `ggeffect()` as for effects |
+#' | insight | the `find_*()` and `get_*()` functions, and `model_info()` |
+#' | parameters, performance | `model_parameters()`, `model_performance()` |
+#' | modelsummary | `modelsummary()`, `modelplot()` |
+#' | multcomp | `glht()`; `mcp()` compares levels in the main predictor |
+#' | DHARMa | `simulateResiduals()`, and the tests and plots of its result |
+#' | mice | `pool()` and `D1()` of `with(imputations, fit_mle(...))` |
 #'
 #' Their tests and intervals are Wald's, from the Normal distribution. sandwich and car leave out
-#' parameters that have no standard error.
+#' parameters that have no standard error. Standard errors come from the observed information, and
+#' from maximum likelihood's estimate of a spread. So they differ a little from `glm()`'s for a link
+#' that is not canonical, and for `"norm"` and `"gamma"`.
+#'
+#' `family()` gives `glm()`'s own object where there is one. Otherwise it gives the family's name,
+#' and the link of the main predictor with its functions.
 #'
 #' With `type = "response"`, emmeans undoes the predictor's link. That gives the median of an
 #' `"lnorm"`, and the `scale` of a `"weibull"`, whose ratios are ratios of lifetimes.
+#'
+#' @section Predictions in marginaleffects and ggeffects:
+#' Both predict the mean, with the errors of every predictor that it depends on. In marginaleffects
+#' `type` is any numeric one of [predict()][predict.fisherlik_regression], such as `"sd"`. Its
+#' limits are symmetric. If the formula gives the mean, `type = "invlink(link)"` has those of a
+#' `glm()`. It warns of `re.form` and `probs` as unknown arguments, and they are used.
+#'
+#' marginaleffects takes a model's random effects as known, as it does for lme4, and warns unless
+#' `re.form = NA`. It refuses standard errors for smooths, absorbed factors, infinite coefficients,
+#' nonregular fits, and variables above about 1e7 in a curved prediction. `vcov = FALSE` gives the
+#' estimates alone.
+#'
+#' `ggpredict()` sets random effects to 0. With `type = "random"` it uses those of the groups in
+#' `terms` or `condition`, and allows for their error. With extra zeros it gives the main
+#' parameter, and `type = "zero_inflated"` gives the mean. It has no `bias_correction` or
+#' `type = "simulate"`. A factor response and a `vcov` need ggeffects 2.0.
+#'
+#' @section Tables in parameters and modelsummary:
+#' They list every coefficient as [coef()] has it, so `sd:(Intercept)` is a log. `component =
+#' "conditional"` keeps the main predictor's. Intervals are by profile, or Wald's with random
+#' effects or a `vcov`. `standardize` and `bootstrap` are refused. The AIC of a transformed response
+#' is that of the response itself, as for a `glm()`.
+#'
+#' `compare_parameters()`, `test_predictions()` and mice's `D3()` do not take these fits.
+#'
+#' @section DHARMa:
+#' It warns that it does not know the class, whatever the fit. A row with a whole weight counts as
+#' that many. Censored and categorical responses and other weights are refused: use
+#' [residuals()][residuals.fisherlik_fit].
 #'
 #' @section Weights in sandwich:
 #' In a regression each weighted row is one unit, as it is for a `glm()`. In the fit of a family,
@@ -32,6 +74,9 @@
 #' @param exponentiate Logical: give the exponentials of the estimates and limits?
 #' @param vcov A covariance matrix of the estimates, a function that gives one from the fit, a
 #'   `type` of [vcov()][fit-methods], or `NULL`. With one, the limits are Wald's.
+#' @param effects Strings: `"fixed"`, `"ran_pars"` for the spreads and correlations of random
+#'   effects, or both.
+#' @param parametric Logical: `TRUE`, as mice passes it.
 #' @param data,newdata Data frames: the data that were fitted, or new rows.
 #' @param type.predict String: a `type` of [predict()][predict.fisherlik_regression].
 #' @param se_fit Logical: add standard errors of the predictions?

@@ -54,6 +54,11 @@ bread.fisherlik_fit(x, ...)
 \item{vcov}{A covariance matrix of the estimates, a function that gives one from the fit, a
 \code{type} of \link[=fit-methods]{vcov()}, or \code{NULL}. With one, the limits are Wald's.}
 
+\item{effects}{Strings: \code{"fixed"}, \code{"ran_pars"} for the spreads and correlations of random
+effects, or both.}
+
+\item{parametric}{Logical: \code{TRUE}, as mice passes it.}
+
 \item{...}{Must be empty.}
 
 \item{data, newdata}{Data frames: the data that were fitted, or new rows.}
@@ -79,15 +84,62 @@ fisherlik does not need any of them.
    emmeans \tab \code{emmeans()} for a regression; \code{parameter = "sd"} picks another predictor \cr
    effects \tab \code{Effect()}, \code{allEffects()} and \code{predictorEffects()}, if the formula gives the mean \cr
    ggplot2 \tab \code{geom_smooth(method = fit_mle, method.args = list(family = ))} draws the mean \cr
+   marginaleffects \tab \code{predictions()}, \code{comparisons()}, \code{slopes()}, \code{hypotheses()} and their kin \cr
+   ggeffects \tab \code{ggpredict()}, \code{ggaverage()}; \code{ggemmeans()}, \code{ggeffect()} as for effects \cr
+   insight \tab the \verb{find_*()} and \verb{get_*()} functions, and \code{model_info()} \cr
+   parameters, performance \tab \code{model_parameters()}, \code{model_performance()} \cr
+   modelsummary \tab \code{modelsummary()}, \code{modelplot()} \cr
+   multcomp \tab \code{glht()}; \code{mcp()} compares levels in the main predictor \cr
+   DHARMa \tab \code{simulateResiduals()}, and the tests and plots of its result \cr
+   mice \tab \code{pool()} and \code{D1()} of \code{with(imputations, fit_mle(...))} \cr
 }
 
 
 Their tests and intervals are Wald's, from the Normal distribution. sandwich and car leave out
-parameters that have no standard error.
+parameters that have no standard error. Standard errors come from the observed information, and
+from maximum likelihood's estimate of a spread. So they differ a little from \code{glm()}'s for a link
+that is not canonical, and for \code{"norm"} and \code{"gamma"}.
+
+\code{family()} gives \code{glm()}'s own object where there is one. Otherwise it gives the family's name,
+and the link of the main predictor with its functions.
 
 With \code{type = "response"}, emmeans undoes the predictor's link. That gives the median of an
 \code{"lnorm"}, and the \code{scale} of a \code{"weibull"}, whose ratios are ratios of lifetimes.
 }
+\section{Predictions in marginaleffects and ggeffects}{
+
+Both predict the mean, with the errors of every predictor that it depends on. In marginaleffects
+\code{type} is any numeric one of \link[=predict.fisherlik_regression]{predict()}, such as \code{"sd"}. Its
+limits are symmetric. If the formula gives the mean, \code{type = "invlink(link)"} has those of a
+\code{glm()}. It warns of \code{re.form} and \code{probs} as unknown arguments, and they are used.
+
+marginaleffects takes a model's random effects as known, as it does for lme4, and warns unless
+\code{re.form = NA}. It refuses standard errors for smooths, absorbed factors, infinite coefficients,
+nonregular fits, and variables above about 1e7 in a curved prediction. \code{vcov = FALSE} gives the
+estimates alone.
+
+\code{ggpredict()} sets random effects to 0. With \code{type = "random"} it uses those of the groups in
+\code{terms} or \code{condition}, and allows for their error. With extra zeros it gives the main
+parameter, and \code{type = "zero_inflated"} gives the mean. It has no \code{bias_correction} or
+\code{type = "simulate"}. A factor response and a \code{vcov} need ggeffects 2.0.
+}
+
+\section{Tables in parameters and modelsummary}{
+
+They list every coefficient as \code{\link[=coef]{coef()}} has it, so \code{sd:(Intercept)} is a log. \code{component = "conditional"} keeps the main predictor's. Intervals are by profile, or Wald's with random
+effects or a \code{vcov}. \code{standardize} and \code{bootstrap} are refused. The AIC of a transformed response
+is that of the response itself, as for a \code{glm()}.
+
+\code{compare_parameters()}, \code{test_predictions()} and mice's \code{D3()} do not take these fits.
+}
+
+\section{DHARMa}{
+
+It warns that it does not know the class, whatever the fit. A row with a whole weight counts as
+that many. Censored and categorical responses and other weights are refused: use
+\link[=residuals.fisherlik_fit]{residuals()}.
+}
+
 \section{Weights in sandwich}{
 
 In a regression each weighted row is one unit, as it is for a \code{glm()}. In the fit of a family,
