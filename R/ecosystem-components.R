@@ -45,23 +45,18 @@ names_with_errors <- function(fit) {
 # the difference to the offsets.
 with_coefficients <- function(fit, values) {
   steps <- values - fit$coefficients[names(values)]
-  steps <- steps[which(steps != 0)]
-  earlier <- fit[["moved_by"]]
-  moved <- c(earlier, steps)
-  fit$moved_by <- if (length(moved)) rowsum(moved, names(moved))[, 1, drop = FALSE]
+  steps <- c(fit[["moved_by"]], steps[which(steps != 0)])
+  fit$moved_by <- if (length(steps)) vapply(split(steps, names(steps)), sum, 0)
   fit$coefficients[names(values)] <- values
   fit$absorbed <- NULL
   fit
 }
 
 with_moved_offset <- function(moved_by, formula) {
-  if (is.null(moved_by)) {
-    return(formula)
-  }
-  places <- match(rownames(moved_by), formula$names)
+  places <- match(names(moved_by), formula$names)
   own <- !is.na(places)
   if (any(own)) {
-    change <- formula$x[, places[own], drop = FALSE] %*% moved_by[own, ]
+    change <- formula$x[, places[own], drop = FALSE] %*% moved_by[own]
     formula$offset <- or_else(formula$offset, 0) + c(change)
   }
   formula

@@ -43,10 +43,9 @@ predicted_for_early_ggeffects <- function(fit, grid, ...) {
     zi.prob = "zi_prob", sim = "simulate"
   )
   if (type %in% names(long)) type <- long[[type]]
-  as_predicted(limits_on_grid(
-    fit, grid, c(asked("original_terms"), names(asked("condition"))), type, asked("ci.lvl", "ci_level"),
-    asked("interval")
-  ), grid, "expectation")
+  chosen <- c(asked("original_terms"), names(asked("condition")))
+  table <- limits_on_grid(fit, grid, chosen, type, asked("ci.lvl", "ci_level"), asked("interval"))
+  as_predicted(table, grid, "expectation")
 }
 
 # That of the function which holds the user's request, or NULL.
@@ -66,7 +65,8 @@ note_population_level <- function(fit) {
   fixed <- insight::find_predictors(fit, flatten = TRUE)
   groups <- intersect(setdiff(groups, fixed), names(constants))
   if (length(groups)) {
-    attr(frame$data_grid, "constant.values")[groups] <- "NA (population-level)"
+    constants[groups] <- "NA (population-level)"
+    frame$data_grid <- structure(frame$data_grid, constant.values = constants)
   }
 }
 

@@ -29,7 +29,7 @@ admit_to_marginaleffects <- function(model, vcov = NULL, calling_function = NULL
 #' @exportS3Method marginaleffects::get_coef
 get_coef.fisherlik_regression <- function(model, ...) {
   estimates <- model$coefficients[names_to_move(model)]
-  if (!is_differencing(sys.call(sys.parent()), parent.frame())) {
+  if (!is_differencing(parent.frame())) {
     return(estimates)
   }
   # Its step is a fixed share of each value, and is lost in rounding if a coefficient is near 0.
@@ -95,16 +95,21 @@ names_to_move <- function(fit) {
   if (fit$status == "nonregular") names_in_component(fit) else names_with_errors(fit)
 }
 
-is_differencing <- function(call, frame) {
-  is_call_to(call, "get_delta_jacobian") && !identical(frame$calling_function, "hypotheses") &&
+# Whether the caller is about to take differences of predictions, by way of set_coef().
+is_differencing <- function(frame) {
+  all(c("model_perturbed", "FUN") %in% names(frame)) &&
+    isTRUE(frame$calling_function %in% c("predictions", "comparisons")) &&
     is.null(getOption("marginaleffects_jacobian_function"))
 }
 
 # A step of this share of a predictor's natural size loses six digits to curvature, and about as
 # many to rounding in a slope, which is a second difference.
 share_stepped <- 1e-6
+# marginaleffects takes no smaller step than this.
 least_step_taken <- 1e-10
+# Past either of these a standard error would lose its third digit.
 most_share_stepped <- 1e-3
+most_spans_from_zero <- 3e3
 
 wanted_steps <- function(fit) {
   formulas <- predictor_rows(fit, or_else(fit$pilot, fit$model))$formulas
@@ -138,8 +143,30 @@ check_delta_method <- function(fit, type) {
       "Use vcov = FALSE for the estimates alone, or predict(interval = \"confidence\")."
     )
   }
+  check_steps(fit, needed, type)
+  used
+}
+
+# Refuses a column for which no step gives a good difference.
+check_steps <- function(fit, needed, type) {
+  formulas <- predictor_rows(fit, or_else(fit$pilot, fit$model), needed)$formulas[needed]
+  ends <- do.call(cbind, lapply(formulas, function(formula) {
+    vapply(
+      stats::setNames(seq_along(formula$names), formula$names),
+      function(j) range(formula$x[, j]), c(0, 0)
+    )
+  }))
+  used <- intersect(colnames(ends), names_to_move(fit))
+  spans <- ends[2, used] - ends[1, used]
+  remote <- used[spans > 0 & abs(ends[2, used]) > most_spans_from_zero * spans]
+  if (length(remote)) {
+    bad_input(
+      "`", remote[1], "` is so far from 0, beside its range, that the standard errors of ",
+      "marginaleffects would be lost in rounding.\nSubtract a typical value from it."
+    )
+  }
   linear <- type == "link" || (length(needed) == 1 && link_of_predictor(fit, needed) == "identity")
-  steps <- wanted_steps(fit)[intersect(used, names_to_move(fit))]
+  steps <- wanted_steps(fit)[used]
   coarse <- names(which(least_step_taken / steps * share_stepped > most_share_stepped))
   if (length(coarse) && !linear) {
     bad_input(
@@ -147,5 +174,4 @@ check_delta_method <- function(fit, type) {
       "`, so its standard errors would be wrong.\nDivide that variable by a power of 10."
     )
   }
-  used
 }

@@ -6,17 +6,14 @@
 model_parameters.fisherlik_fit <- function(model, ci = 0.95, ci_method = NULL, effects = "all",
                                            component = "all", vcov = NULL, bootstrap = FALSE,
                                            standardize = NULL, keep = NULL, drop = NULL,
-                                           ci_random = TRUE, ...) {
+                                           ci_random = TRUE, group_level = FALSE, ...) {
   effects <- check_choice(effects, "effects", c("all", "fixed", "random"))
   check_needs(effects == "random" && !has_effects(model), "effects", "random effects")
   if (!isFALSE(bootstrap)) {
     bad_input("`bootstrap` is not offered for this fit.\nUse confint(method = \"bootstrap\").")
   }
-  if (!is.null(standardize)) {
-    bad_input(
-      "`standardize` is not offered for this fit.\nFit it to datawizard::standardize() of the data."
-    )
-  }
+  if (!is.null(standardize)) refuse_to_standardize()
+  if (!isFALSE(group_level)) bad_input("`group_level` must be FALSE.\nUse ranef() for the effects.")
   ci_method <- or_else(ci_method, if (is.null(vcov) && !has_effects(model)) "profile" else "wald")
   # The default method would turn these refusals into plain errors.
   check_interval_method(ci_method, vcov)
@@ -68,6 +65,16 @@ ci.fisherlik_fit <- function(x, ci = 0.95, method = NULL, component = "all", vco
   }))
 }
 
+# The default would label the coefficients as standardised, and leave them as they are.
+#' @exportS3Method parameters::standardize_parameters
+standardize_parameters.fisherlik_fit <- function(model, ...) refuse_to_standardize()
+
+# The default takes every response for an untransformed measurement.
+#' @exportS3Method performance::r2
+r2.fisherlik_fit <- function(model, ...) {
+  bad_input("this fit has no R-squared.\nCompare it with a smaller one by anova() or AIC().")
+}
+
 #' @exportS3Method performance::model_performance
 model_performance.fisherlik_fit <- function(model, metrics = "all", verbose = TRUE, ...) {
   measures <- list()
@@ -92,6 +99,10 @@ glance_custom.fisherlik_fit <- function(x, ...) {
 }
 
 # nolint end
+
+refuse_to_standardize <- function() {
+  bad_input("`standardize` is not offered for this fit.\nUse scale() in the formula.")
+}
 
 # NULL if there are no response residuals. Each row counts once, as it does for a glm().
 root_mean_square_error <- function(fit) {

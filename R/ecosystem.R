@@ -40,8 +40,8 @@
 #'
 #' marginaleffects takes a model's random effects as known, as it does for lme4, and warns unless
 #' `re.form = NA`. It refuses standard errors for smooths, absorbed factors, infinite coefficients,
-#' nonregular fits, and variables above about 1e7 in a curved prediction. `vcov = FALSE` gives the
-#' estimates alone.
+#' nonregular fits, a variable that is over 3,000 times its range, and in a curved prediction one
+#' above about 1e7. `vcov = FALSE` gives the estimates alone.
 #'
 #' `ggpredict()` sets random effects to 0. With `type = "random"` it uses those of the groups in
 #' `terms` or `condition`, and allows for their error. With extra zeros it gives the main
@@ -51,8 +51,8 @@
 #' @section Tables in parameters and modelsummary:
 #' They list every coefficient as [coef()] has it, so `sd:(Intercept)` is a log. `component =
 #' "conditional"` keeps the main predictor's. Intervals are by profile, or Wald's with random
-#' effects or a `vcov`. `standardize` and `bootstrap` are refused. The AIC of a transformed response
-#' is that of the response itself, as for a `glm()`.
+#' effects or a `vcov`. `standardize`, `bootstrap`, `group_level` and `r2()` are refused. The AIC of
+#' a transformed response is that of the response itself, as for a `glm()`.
 #'
 #' `compare_parameters()`, `test_predictions()` and mice's `D3()` do not take these fits.
 #'

@@ -115,8 +115,8 @@ limits are symmetric. If the formula gives the mean, \code{type = "invlink(link)
 
 marginaleffects takes a model's random effects as known, as it does for lme4, and warns unless
 \code{re.form = NA}. It refuses standard errors for smooths, absorbed factors, infinite coefficients,
-nonregular fits, and variables above about 1e7 in a curved prediction. \code{vcov = FALSE} gives the
-estimates alone.
+nonregular fits, a variable that is over 3,000 times its range, and in a curved prediction one
+above about 1e7. \code{vcov = FALSE} gives the estimates alone.
 
 \code{ggpredict()} sets random effects to 0. With \code{type = "random"} it uses those of the groups in
 \code{terms} or \code{condition}, and allows for their error. With extra zeros it gives the main
@@ -127,8 +127,8 @@ parameter, and \code{type = "zero_inflated"} gives the mean. It has no \code{bia
 \section{Tables in parameters and modelsummary}{
 
 They list every coefficient as \code{\link[=coef]{coef()}} has it, so \code{sd:(Intercept)} is a log. \code{component = "conditional"} keeps the main predictor's. Intervals are by profile, or Wald's with random
-effects or a \code{vcov}. \code{standardize} and \code{bootstrap} are refused. The AIC of a transformed response
-is that of the response itself, as for a \code{glm()}.
+effects or a \code{vcov}. \code{standardize}, \code{bootstrap}, \code{group_level} and \code{r2()} are refused. The AIC of
+a transformed response is that of the response itself, as for a \code{glm()}.
 
 \code{compare_parameters()}, \code{test_predictions()} and mice's \code{D3()} do not take these fits.
 }

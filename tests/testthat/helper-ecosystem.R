@@ -15,7 +15,7 @@ glm_pairs <- function(which = TRUE) {
   weighted <- low ~ race + poly(lwt, 2) + age
   trials <- cbind(ftv, 7 - ftv) ~ race + log(lwt) + factor(smoke)
   exposed <- ftv ~ race * lwt + age + offset(log(years))
-  list(
+  pairs <- list(
     weighted = list(
       fit_mle(weighted, "bernoulli", births, weights = count),
       glm(weighted, binomial, births, weights = count, epsilon = 1e-13)
@@ -32,7 +32,12 @@ glm_pairs <- function(which = TRUE) {
         epsilon = 1e-13
       )
     )
-  )[which]
+  )
+  # Older versions of insight look for a glm()'s data only in the workspace.
+  lapply(pairs[which], function(pair) {
+    pair[[2]]$call$data <- births
+    pair
+  })
 }
 # nolint end
 

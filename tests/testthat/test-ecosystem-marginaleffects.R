@@ -1,4 +1,5 @@
 skip_if_not_installed("marginaleffects")
+withr::local_options(marginaleffects_safe = FALSE)
 births <- awkward_births()
 figures <- function(result) as.data.frame(result)[c("estimate", "std.error")]
 
@@ -112,4 +113,6 @@ test_that("errors that moving the coefficients cannot give are refused", {
   expect_bad_input(marginaleffects::avg_predictions(limit), "not finite")
   huge <- fit_mle(carb ~ I(wt * 1e9), "pois", mtcars)
   expect_bad_input(marginaleffects::avg_slopes(huge), "power of 10")
+  remote <- fit_mle(carb ~ I(wt + 1e6), "pois", mtcars)
+  expect_bad_input(marginaleffects::avg_slopes(remote), "Subtract")
 })

@@ -40,6 +40,8 @@ test_that("the spreads of random effects are not exponentiated", {
 test_that("what model_parameters() cannot do is refused", {
   fit <- pairs[[1]][[1]]
   expect_bad_input(table_of(fit, standardize = "refit"), "`standardize`")
+  expect_bad_input(parameters::standardize_parameters(fit), "`standardize`")
+  expect_bad_input(table_of(fit, group_level = TRUE), "ranef")
   expect_bad_input(table_of(fit, bootstrap = TRUE), "`bootstrap`")
   expect_bad_input(table_of(fit, ci_method = "kenward"), "`ci_method`")
   expect_bad_input(table_of(fit, ci_method = "profile", vcov = "HC1"), "wald")
