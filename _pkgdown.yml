@@ -14,7 +14,7 @@ reference:
   - title: Check and compare
     contents: [goodness_of_fit, residuals.fisherlik_fit, rank_families]
   - title: Regression
-    contents: [predict.fisherlik_regression, regression-methods, ecosystem]
+    contents: [predict.fisherlik_regression, regression-methods, regression-influence, ecosystem]
   - title: Random effects
     contents: [random-effects, latent-variables, mixed-methods, plot.fisherlik_mixed]
   - title: Pictures

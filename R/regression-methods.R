@@ -8,10 +8,10 @@
 #' @param type String: the `"prior"` weights, or for the three families that have a `deviance()`,
 #'   the `"working"` weights.
 #' @param ... Must be empty.
-#' @return What their generics return. `hatvalues()` uses the observed information, which is what
-#'   `glm()` uses for the bernoulli, binom and pois families. Only those have a `deviance()`, and
-#'   only for complete data in memory, with no penalty or sampling weights. For other fits it is
-#'   `NULL`.
+#' @return What their generics return. Only the bernoulli, binom and pois families have a
+#'   `deviance()`, and only for complete data in memory, with no penalty or sampling weights. For
+#'   other fits it is `NULL`.
+#' @seealso [regression-influence] for `hatvalues()` and its kin.
 #' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
 #'   Chapman and Hall.
 #' @examples
@@ -67,7 +67,7 @@ weights.fisherlik_regression <- function(object, type = "prior", ...) {
 # As in glm(), a row of several trials counts for that many.
 prior_weights <- function(fit) {
   weights <- fit$model[["(weights)"]]
-  if (is_sampled(fit)) weights <- weights / fit$sampling$scale
+  if (is_sampled(fit) && !is.null(weights)) weights <- weights / fit$sampling$scale
   trials <- unname(trials_of(fit, NULL))
   if (all(trials == 1)) weights else rep_len(or_else(weights, 1) * trials, nrow(fit$model))
 }
@@ -76,16 +76,6 @@ prior_weights <- function(fit) {
 is_glm <- function(fit) {
   is_one_of(fit$family, c("bernoulli", "binom", "pois")) && is.null(fit$truncation) && !fit$firth &&
     !inherits(fit$model[[1]], "Surv") && !has_effects(fit)
-}
-
-#' @rdname regression-methods
-#' @importFrom stats hatvalues
-#' @export
-hatvalues.fisherlik_regression <- function(model, ...) {
-  check_dots_empty(...)
-  stats::naresid(
-    model$na.action, stats::setNames(core_leverages(check_in_memory(model)), row.names(model$model))
-  )
 }
 
 #' @rdname regression-methods

@@ -6,7 +6,6 @@
 \alias{formula.fisherlik_regression}
 \alias{model.frame.fisherlik_regression}
 \alias{weights.fisherlik_regression}
-\alias{hatvalues.fisherlik_regression}
 \alias{deviance.fisherlik_regression}
 \alias{df.residual.fisherlik_regression}
 \title{The parts of a regression}
@@ -18,8 +17,6 @@
 \method{model.frame}{fisherlik_regression}(formula, ...)
 
 \method{weights}{fisherlik_regression}(object, type = "prior", ...)
-
-\method{hatvalues}{fisherlik_regression}(model, ...)
 
 \method{deviance}{fisherlik_regression}(object, ...)
 
@@ -38,10 +35,9 @@
 the \code{"working"} weights.}
 }
 \value{
-What their generics return. \code{hatvalues()} uses the observed information, which is what
-\code{glm()} uses for the bernoulli, binom and pois families. Only those have a \code{deviance()}, and
-only for complete data in memory, with no penalty or sampling weights. For other fits it is
-\code{NULL}.
+What their generics return. Only the bernoulli, binom and pois families have a
+\code{deviance()}, and only for complete data in memory, with no penalty or sampling weights. For
+other fits it is \code{NULL}.
 }
 \description{
 These, with \code{\link[=update]{update()}}, \code{\link[=step]{step()}} and \code{\link[=terms]{terms()}}, work as they do on a \code{\link[=glm]{glm()}}.
@@ -54,4 +50,7 @@ update(fit, . ~ speed)
 \references{
 McCullagh, P. and Nelder, J. A. (1989) \emph{Generalized Linear Models}, second edition.
 Chapman and Hall.
+}
+\seealso{
+\link{regression-influence} for \code{hatvalues()} and its kin.
 }

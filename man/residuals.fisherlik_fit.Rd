@@ -2,14 +2,14 @@
 % Please edit documentation in R/residuals.R
 \name{residuals.fisherlik_fit}
 \alias{residuals.fisherlik_fit}
-\title{Quantile residuals}
+\title{Residuals}
 \usage{
 \method{residuals}{fisherlik_fit}(object, type = "quantile", ...)
 }
 \arguments{
 \item{object}{A fit of a family, from \code{\link[=fit_mle]{fit_mle()}}.}
 
-\item{type}{String: \code{"quantile"}, or \code{"response"} for a regression's values less their means.}
+\item{type}{String: \code{"quantile"}, or for a regression any type in the table.}
 
 \item{...}{Must be empty.}
 }
@@ -17,10 +17,27 @@
 A numeric vector.
 }
 \description{
-A value's place in its own fitted distribution, on the standard Normal scale. If the model is
-right these are standard Normal for every family. A count or a censored value covers a range of
-places, so its place is drawn at random from that range. The draws come from R's random stream,
-which is then put back, so that \code{\link[=set.seed]{set.seed()}} decides them and nothing else is changed.
+A quantile residual is a value's place in its own fitted distribution, on the standard Normal
+scale. If the model is right these are standard Normal for every family. A count or a censored
+value covers a range of places, so its place is drawn at random from that range. The draws come
+from R's random stream, which is then put back, so that \code{\link[=set.seed]{set.seed()}} decides them and nothing
+else is changed.
+}
+\details{
+A regression has the types of \code{\link[=glm]{glm()}} too. For bernoulli, binom, pois, norm, exp, gamma, invgauss
+and nbinom they are \code{glm()}'s, which are not divided by the dispersion. Other families, censored
+or truncated data, and a spread with terms of its own get the general forms, which are:\tabular{lll}{
+   \code{type} \tab general form \tab refused for \cr
+   \code{"response"} \tab the value less its mean \tab censored data, levels \cr
+   \code{"pearson"} \tab that, within any truncation, in standard deviations \tab those, very heavy tails \cr
+   \code{"deviance"} \tab see below \tab levels, mixtures, hurdles \cr
+   \code{"working"} \tab none \tab all \cr
+}
+
+
+The square of a deviance residual is twice what the row's log-likelihood would gain if its own
+main predictor were free, as in \code{survival::survreg()}. Pearson and deviance residuals are
+multiplied by the root of the row's weight. With random effects, all are given the fitted ones.
 }
 \examples{
 qqnorm(residuals(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks)))
@@ -28,4 +45,7 @@ qqnorm(residuals(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks)))
 \references{
 Dunn, P. K. and Smyth, G. K. (1996) Randomized quantile residuals. \emph{Journal of
 Computational and Graphical Statistics} 5, 236--244.
+}
+\seealso{
+\link{regression-influence} for standardised residuals.
 }

@@ -1,0 +1,159 @@
+# Each row's log-likelihood as its own main predictor moves and the others stay, in any family.
+
+# A function of the rows' shifts of that predictor.
+shifted_logliks <- function(fit) {
+  fit <- by_quickest_route(fit)
+  rows <- rows_given(fit, NULL, names(fit$predictors))
+  offset <- or_else(rows$formulas[[1]]$offset, 0)
+  loglik_of <- row_loglik_function(fit)
+  function(shift) {
+    rows$formulas[[1]]$offset <- offset + rep_len(shift, nrow(fit$model))
+    members <- members_for(fit, rows)
+    values <- loglik_of(members)
+    replace(values, is.na(values), -Inf)
+  }
+}
+
+check_rows_found <- function(values, used, fit, what) {
+  lost <- which(used & !is.finite(values))
+  if (length(lost)) {
+    bad_input(
+      "the ", what, " of row ", row.names(fit$model)[lost[1]], " cannot be found, because its ",
+      "density is too near to 0 or is unbounded.\nUse quantile residuals, or cooks.distance()."
+    )
+  }
+}
+
+# Each row's `slope` and `information` in its main predictor, with no weights and in a unit of their
+# own, by five-point differences.
+main_derivatives <- function(fit) {
+  at <- shifted_logliks(fit)
+  fitted <- at(0)
+  used <- usable_weights(fit) > 0
+  step <- unit_shift(at, fitted, used) / 200
+  values <- do.call(cbind, lapply(c(-2, -1, 1, 2) * step, at)) - fitted
+  check_rows_found(rowSums(values), used, fit, "leverage")
+  values[!used, ] <- 0
+  list(
+    slope = c(values %*% c(1, -8, 8, -1)) / 12, information = c(values %*% c(1, -16, -16, 1)) / 12
+  )
+}
+
+# How much better each row would fit if its main predictor were free, as a signed root.
+likelihood_deviances <- function(fit) {
+  family <- check_has_deviance(fit)
+  at <- shifted_logliks(fit)
+  fitted <- at(0)
+  used <- usable_weights(fit) > 0
+  best <- highest_shifts(at, fitted, used)
+  check_rows_found(best$value - fitted, used, fit, "deviance residual")
+  falls <- xor(family$main_falls, family$links[1] %in% c("inverse", "1/mu^2"))
+  ifelse(used, (1 - 2 * falls) * sign(best$shift) * sqrt(2 * (best$value - fitted)), 0)
+}
+
+check_has_deviance <- function(fit) {
+  family <- facts_of(fit$family)
+  # Beside a density, inflated zeros are a hurdle too.
+  hurdle <- is_one_of(fit$family, c("zero_hurdle", if (!is_discrete(family)) "zero_inflated"))
+  if (has_levels(fit) || family$components > 1 || hurdle) {
+    bad_input(
+      "the ", family$name, " family has no deviance residual, because no one predictor moves the ",
+      "whole distribution.\nUse quantile residuals, which residuals() gives by default."
+    )
+  }
+  family
+}
+
+# A function of the rows' members that gives each row's log-likelihood, with no weights.
+row_loglik_function <- function(fit) {
+  data <- observations_in(fit)
+  data$weights <- NULL
+  y <- as_rows(data$x)
+  type <- or_else(attr(data$x, "type"), "exact")
+  exact <- if (type == "exact") rep(TRUE, nrow(y)) else y[, ncol(y)] == 1
+  values <- y[, 1 + (type == "counting")]
+  family <- facts_of(fit$family)
+  # A zero that has a probability of its own has no density.
+  if (family$has_atom && !is_discrete(family)) exact <- exact & values != 0
+  values[!exact] <- NA
+  entries <- data
+  entries$x <- structure(cbind(y[, 1], 0), type = "right", class = "Surv")
+  function(members) {
+    result <- log_densities(members, values, window_of(fit))
+    if (type == "counting") {
+      faint <- which(result == -Inf)
+      result <- result - log_chances(members, entries)
+      # A density that underflows may be far from doing so once it is given the entry.
+      result[faint] <- vapply(faint, function(row) {
+        members$rows <- members$rows[row, , drop = FALSE]
+        window <- window_of(fit)
+        log_densities(members, values[row], c(max(y[row, 1], window[1]), window[2]))
+      }, 0)
+    }
+    if (all(exact)) result else ifelse(exact, result, log_chances(members, data))
+  }
+}
+
+# Below the least normal double, a density has lost digits.
+log_densities <- function(members, values, window) {
+  densities <- core_density(members, values, window)
+  log(densities * (densities >= .Machine$double.xmin))
+}
+
+# Of each censored row's range, from the Normal scores of its ends, which keep both tails' digits.
+log_chances <- function(members, data) {
+  score <- function(share) core_residuals(members, data, rep(share, NROW(data$x)))
+  from <- score(0)
+  to <- score(1)
+  near <- stats::pnorm(pmin(to, -from), log.p = TRUE)
+  far <- stats::pnorm(pmin(from, -to), log.p = TRUE)
+  near + log(-expm1(pmin(far - near, 0)))
+}
+
+# A shift that changes the rows' log-likelihoods by a fraction of 1, in any units.
+unit_shift <- function(at, start, used) {
+  step <- 1
+  for (attempt in 1:400) {
+    change <- mean(pmin(abs(at(step) - start)[used], 5), na.rm = TRUE)
+    if (!isTRUE(change > 1 || change < 0.01)) break
+    step <- step * if (change > 1) 1 / 7 else 6
+  }
+  step
+}
+
+# Maximises each element of `at` over its own shift, for all rows at once: by doubling steps until
+# the value falls or levels off, and then by golden sections. `start` is the value at no shift.
+highest_shifts <- function(at, start, used) {
+  step <- rep(unit_shift(at, start, used), length(start))
+  best <- list(shift = 0 * step, value = start, lower = -Inf * step, upper = Inf * step)
+  try_shifts <- function(shift, open) {
+    value <- at(ifelse(open, shift, 0))
+    better <- open & value > best$value
+    above <- shift > best$shift
+    end <- ifelse(better, best$shift, shift)
+    best$lower <<- ifelse(open & better == above, end, best$lower)
+    best$upper <<- ifelse(open & better != above, end, best$upper)
+    gain <- ifelse(better, value - best$value, 0)
+    best$shift[better] <<- shift[better]
+    best$value[better] <<- value[better]
+    gain
+  }
+  open <- used & is.finite(start)
+  for (round in 1:200) {
+    rising <- open & is.infinite(best$upper - best$lower)
+    if (!any(rising)) break
+    reach <- pmax(step, abs(best$shift))
+    gain <- try_shifts(best$shift + ifelse(best$upper == Inf, reach, -reach), rising)
+    # The highest value of a censored row, or of a zero, is only approached.
+    open[gain > 0 & gain < 1e-15 & best$value > -1e-15] <- FALSE
+  }
+  endless <- open & is.infinite(best$upper - best$lower)
+  best$value[endless] <- Inf
+  open <- open & !endless
+  # Enough for nine digits where the peak is a corner, as the Laplace's is.
+  for (round in seq_len(48 * any(open))) {
+    far <- ifelse(best$upper - best$shift > best$shift - best$lower, best$upper, best$lower)
+    try_shifts(best$shift + (3 - sqrt(5)) / 2 * (far - best$shift), open)
+  }
+  best
+}
