@@ -6,29 +6,41 @@
 #' * `"residuals"`: against the main predictor. A bend in the smooth line means a missing term.
 #' * `"qq"`: against Normal quantiles. Many points outside the band mean the wrong family.
 #' * `"spread"`: their size against the main predictor. A slope calls for `parameters`.
-#' * `"influence"`: how far each row moves the estimates, as Cook's distance.
+#'
+#' The panels of [plot.lm()] have its numbers as well as names, and label the three most extreme
+#' rows. They show Pearson [residuals][residuals.fisherlik_fit] where `glm()` has the model, and
+#' otherwise deviance residuals. They need [independent rows][regression-influence].
+#'
+#' 1. `"fitted"`: residuals against the main predictor.
+#' 2. `"normal"`: standardised deviance residuals against Normal quantiles.
+#' 3. `"scale_location"`: the root of the standardised residuals' size, against the main predictor.
+#' 4. `"influence"`: how far each row moves the estimates, as Cook's distance.
+#' 5. `"leverage"`: standardised residuals against leverage. Where `glm()` has the model, dashed
+#'    curves mark Cook's distances of 0.5 and 1.
 #'
 #' Above 5,000 rows, evenly spaced ones and the most extreme are drawn. Rows whose predictor
-#' is infinite are left out. With `weights`, the first three panels repeat each row in proportion.
+#' is infinite are left out. With `weights`, quantile residuals repeat each row in proportion.
 #'
 #' @param x A fit from [fit_mle.formula()].
 #' @param y For `"likelihood"`, fits to compare it with.
-#' @param which String: a panel, `"diagnostics"` for all four, or `"likelihood"` for the profile of
-#'   the coefficient `parm`.
+#' @param which Character or numeric vector: panels, which share one page. Or `"diagnostics"` for
+#'   the three of quantile residuals and `"influence"`, or `"likelihood"` for the profile of the
+#'   coefficient `parm`.
 #' @inheritParams plot.fisherlik_fit
 #' @return `x`, invisibly.
 #' @references Dunn, P. K. and Smyth, G. K. (1996) Randomized quantile residuals. *Journal of
 #'   Computational and Graphical Statistics* 5, 236--244.
 #' @examples
 #' plot(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks))
+#' plot(fit_mle(dist ~ speed, "gamma", cars), which = c(1, 2, 3, 5))
 #' @export
 plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95, ...) {
   which <- or_else(which, if (missing(parm) && is.null(y)) "diagnostics" else "likelihood")
-  which <- check_choice(which, "which", c("likelihood", "diagnostics", names(regression_panels)))
-  if (which == "likelihood") {
+  which <- check_panels(which)
+  if (identical(which, "likelihood")) {
     return(plot.fisherlik_fit(x, y, which, parm, level, ...))
   }
-  check_used_in(which, c(y = !is.null(y), parm = !missing(parm), level = !missing(level)))
+  check_used_in(which[1], c(y = !is.null(y), parm = !missing(parm), level = !missing(level)))
   fit <- x
   fit$na.action <- NULL
   units <- by_units(fit)
@@ -46,12 +58,15 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
     link = link[used],
     link_name = paste("fitted", sub(" ~ .*", "", grep("~", formula_lines(fit), value = TRUE)[1]))
   )
-  if (which == "diagnostics") {
-    which <- setdiff(names(regression_panels), if (has_effects(fit)) "influence")
-    before <- split_page(2, 2)
+  if (identical(which, "diagnostics")) {
+    which <- c(names(regression_panels), if (has_influence(fit)) "influence")
+  }
+  scene$rows <- row_measures(fit, intersect(which, names(row_panels)))
+  if (length(which) > 1) {
+    before <- do.call(split_page, as.list(rev(grDevices::n2mfrow(length(which)))))
     on.exit(graphics::par(before))
   }
-  for (panel in regression_panels[which]) panel(scene, ...)
+  for (panel in c(regression_panels, row_panels)[which]) panel(scene, ...)
   invisible(x)
 }
 
@@ -74,13 +89,13 @@ by_units <- function(fit, most = 20000) {
 }
 
 # Draws the points, or a selection that keeps the extremes, and returns which.
-draw_cloud <- function(x, y, defaults, ...) {
+draw_cloud <- function(x, y, defaults, ..., also = NULL) {
   pen <- open_panel(
     c(list(xlim = range(x), ylim = range(y, defaults$ylim)), defaults[names(defaults) != "ylim"]),
     ...
   )
   even <- evenly_spaced(length(x), 5000)
-  shown <- union(even, utils::head(order(-abs(y)), 50))
+  shown <- union(even, c(utils::head(order(-abs(y)), 50), also))
   graphics::points(
     x[shown], y[shown],
     pch = c(pen$pch, if (length(x) > 1000) 20 else 1)[1],
@@ -123,21 +138,6 @@ draw_spread_panel <- function(scene, ...) {
   draw_trend(scene$link[even], abs(scene$residuals)[even], sqrt(2 / pi))
 }
 
-draw_influence_panel <- function(scene, ...) {
-  covered <- !is.na(scene$fit$std_error)
-  terms <- core_scores(scene$fit, FALSE)$values * core_scores(scene$fit, TRUE)$values
-  link <- as.matrix(predict(scene$fit))[, 1]
-  used <- which(is.finite(link) & or_else(stats::weights(scene$fit), 1) > 0)
-  distance <- rowSums(terms[used, covered, drop = FALSE]) / max(sum(covered), 1)
-  draw_cloud(used, distance, list(
-    ylim = c(0, 1.1 * max(distance)), xlab = "row", ylab = "Cook's distance", main = "Influence"
-  ), ...)
-  top <- utils::head(order(-distance), 3)
-  labels <- row.names(scene$fit$model)[used[top]]
-  graphics::text(used[top], distance[top], labels, pos = 3, cex = 0.75, xpd = NA)
-}
-
 regression_panels <- list(
-  residuals = draw_residual_panel, qq = draw_normal_panel, spread = draw_spread_panel,
-  influence = draw_influence_panel
+  residuals = draw_residual_panel, qq = draw_normal_panel, spread = draw_spread_panel
 )

@@ -11,8 +11,9 @@
 
 \item{y}{For \code{"likelihood"}, fits to compare it with.}
 
-\item{which}{String: a panel, \code{"diagnostics"} for all four, or \code{"likelihood"} for the profile of
-the coefficient \code{parm}.}
+\item{which}{Character or numeric vector: panels, which share one page. Or \code{"diagnostics"} for
+the three of quantile residuals and \code{"influence"}, or \code{"likelihood"} for the profile of the
+coefficient \code{parm}.}
 
 \item{parm}{String or number: the parameter whose likelihood is drawn.}
 
@@ -32,14 +33,26 @@ under the model in every family.
 \item \code{"residuals"}: against the main predictor. A bend in the smooth line means a missing term.
 \item \code{"qq"}: against Normal quantiles. Many points outside the band mean the wrong family.
 \item \code{"spread"}: their size against the main predictor. A slope calls for \code{parameters}.
+}
+
+The panels of \code{\link[=plot.lm]{plot.lm()}} have its numbers as well as names, and label the three most extreme
+rows. They show Pearson \link[=residuals.fisherlik_fit]{residuals} where \code{glm()} has the model, and
+otherwise deviance residuals. They need \link[=regression-influence]{independent rows}.
+\enumerate{
+\item \code{"fitted"}: residuals against the main predictor.
+\item \code{"normal"}: standardised deviance residuals against Normal quantiles.
+\item \code{"scale_location"}: the root of the standardised residuals' size, against the main predictor.
 \item \code{"influence"}: how far each row moves the estimates, as Cook's distance.
+\item \code{"leverage"}: standardised residuals against leverage. Where \code{glm()} has the model, dashed
+curves mark Cook's distances of 0.5 and 1.
 }
 
 Above 5,000 rows, evenly spaced ones and the most extreme are drawn. Rows whose predictor
-is infinite are left out. With \code{weights}, the first three panels repeat each row in proportion.
+is infinite are left out. With \code{weights}, quantile residuals repeat each row in proportion.
 }
 \examples{
 plot(fit_mle(breaks ~ wool * tension, "nbinom", warpbreaks))
+plot(fit_mle(dist ~ speed, "gamma", cars), which = c(1, 2, 3, 5))
 }
 \references{
 Dunn, P. K. and Smyth, G. K. (1996) Randomized quantile residuals. \emph{Journal of
