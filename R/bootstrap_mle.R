@@ -8,7 +8,8 @@
 #' A sample may have no fit. Such samples are counted in `status` and in the printout, and the other
 #' results leave them out. If they are more than 1 in 100, `vcov()` and `confint()` warn.
 #'
-#' Right censoring is imitated from its Kaplan-Meier estimate. Other censoring, and a log-likelihood
+#' Right censoring is imitated from its Kaplan-Meier estimate, and late entries are kept.
+#' Other censoring, and a log-likelihood
 #' function, allow only `"cases"`. A function's terms must be independent, and are refitted without
 #' threads. The bootstrap is not valid for an estimate on the boundary, whose limits are `NA`, nor
 #' for the ends of `"unif"`.

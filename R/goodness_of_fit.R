@@ -18,12 +18,21 @@
 #' quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in
 #' order of their fitted chance, as Hosmer and Lemeshow proposed.
 #'
+#' Binned data are `Surv(lower, upper, type = "interval2")`, with any counts as `weights`. They get
+#' Pearson's test and the likelihood-ratio test, on neighbouring bins joined in the same way. The
+#' bins must not overlap. A range that no bin covers counts as an empty bin, so if its values could
+#' not have been recorded, fit with `truncation`. A regression's bins are added up over its rows.
+#'
+#' With late entry, `Surv(entry, exit, event)`, each residual is given that the row lasted until its
+#' entry. New samples keep the entries, and imitate the lengths of follow-up and any rounding of the
+#' exits. Left censoring, and intervals that are not bins, are refused.
+#'
 #' @param fit A fit of a family, from [fit_mle()], that holds its data.
 #' @param replicates Whole number from 10 to 1e7: how many samples. No p-value can be below
 #'   `1 / (replicates + 1)`.
-#' @return A data frame with the columns `test` (`"ks"`, `"cvm"` and `"ad"`, or `"chisq"`),
-#'   `statistic` and `p_value`. Its attribute `no_fit` counts the samples that had no fit and were
-#'   left out.
+#' @return A data frame with the columns `test` (`"ks"`, `"cvm"` and `"ad"`, or `"chisq"`, and for
+#'   bins `"lr"`), `statistic` and `p_value`. Its attribute `no_fit` counts the samples that had no
+#'   fit and were left out. For bins, the attribute `cells` has the observed and expected counts.
 #' @references Stute, W., González Manteiga, W. and Presedo Quindimil, M. (1993) Bootstrap based
 #'   goodness-of-fit tests. *Metrika* 40, 243--256.
 #'
@@ -39,9 +48,12 @@ goodness_of_fit <- function(fit, replicates = 1999) {
   check_no_effects(check_not_sampled(fit, "a test of fit"), "a test of fit")
   data <- observations_in(fit)
   replicates <- check_whole(replicates, "replicates", 10, 1e7)
+  if (identical(attr(data$x, "type"), "interval")) {
+    return(binned_test(fit, replicates))
+  }
   by_cells <- is_discrete(family) && !inherits(data$x, "Surv")
   shrunk <- !by_cells && !is_regression(fit) && !inherits(data$x, "Surv") && fit$nobs > 2000
-  sampler <- sampler_of(fit, "parametric", if (shrunk) 2000)
+  sampler <- sampler_of(fit, "parametric", if (shrunk) 2000, rounded = TRUE)
   if (is_regression(fit) || inherits(data$x, "Surv")) fit <- sampler$fit
   measure <- if (by_cells) cell_measure(fit, family) else edf_measure
   tested <- or_else(if (!is_discrete(family)) fit_to_ranges(fit), fit)
@@ -59,12 +71,14 @@ goodness_of_fit <- function(fit, replicates = 1999) {
       null[, 1] * sqrt(2000) + (1 / sqrt(2000) - 1 / sqrt(fit$nobs)) / 6
     ) / sqrt(fit$nobs)
   }
-  beyond <- colSums(null >= rep(observed * (1 - 1e-9), each = nrow(null)))
+  tests_against(null, observed, if (by_cells) "chisq" else c("ks", "cvm", "ad"), replicates)
+}
+
+# `null` has a row of statistics for each new sample that had a fit.
+tests_against <- function(null, observed, tests, replicates) {
+  beyond <- unname(colSums(null >= rep(observed * (1 - 1e-9), each = nrow(null))))
   structure(
-    data.frame(
-      test = if (by_cells) "chisq" else c("ks", "cvm", "ad"), statistic = c(observed),
-      p_value = (beyond + 1) / (nrow(null) + 1)
-    ),
+    data.frame(test = tests, statistic = c(observed), p_value = (beyond + 1) / (nrow(null) + 1)),
     no_fit = replicates - nrow(null)
   )
 }
@@ -130,12 +144,16 @@ cuts_for <- function(fit) {
   }
   candidates <- sort(unique(c(candidates, max(candidates) - 1)))
   below <- vapply(candidates, expected_up_to, 0, fit, members, 1)
-  least <- min(5, fit$nobs / 4)
-  step <- if (length(candidates) > 20) max(least, fit$nobs / 20) else least
+  spaced_cuts(candidates, below, fit$nobs, min(5, fit$nobs / 4))
+}
+
+# The cuts whose cells each expect `least` values. `below` is what is expected up to each cut.
+spaced_cuts <- function(candidates, below, n, least) {
+  step <- if (length(candidates) > 20) max(least, n / 20) else least
   cuts <- numeric()
   reached <- 0
   for (k in seq_along(candidates)) {
-    if (below[k] - reached >= step && fit$nobs - below[k] >= least) {
+    if (below[k] - reached >= step && n - below[k] >= least) {
       cuts <- c(cuts, candidates[k])
       reached <- below[k]
     }

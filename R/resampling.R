@@ -14,14 +14,15 @@ resampling_type <- function(type, fit) {
   check_choice(type, "type", c("parametric", "cases"))
 }
 
-sampler_of <- function(fit, type, n = NULL) {
+# With `rounded`, lives that entered late are rounded as the data were.
+sampler_of <- function(fit, type, n = NULL, rounded = FALSE) {
   check_in_memory(fit)
   if (type == "cases") {
     return(case_sampler(check_no_effects(fit, "`type` \"cases\"")))
   }
   family <- family_of(check_not_sampled(fit, "drawing new samples"))
   if (inherits(response_in(fit), "Surv")) {
-    return(censored_sampler(unweighted(fit, n)))
+    return(censored_sampler(unweighted(fit, n), rounded))
   }
   if (is_regression(fit)) {
     return(value_sampler(unweighted(fit, n)))
@@ -49,15 +50,19 @@ check_rows_drawn <- function(n) {
   n
 }
 
-# The fit with each row repeated as often as its weight says, and those recycled to `n` rows.
-unweighted <- function(fit, n = NULL) {
-  weights <- usable_weights(fit)
+check_whole_weights <- function(weights) {
   if (any(weights != round(weights))) {
     bad_input(
       "a new sample needs a whole number of each row, and `weights` has fractions.\n",
       "Use whole weights. For an interval, use bootstrap_mle(type = \"cases\")."
     )
   }
+  weights
+}
+
+# The fit with each row repeated as often as its weight says, and those recycled to `n` rows.
+unweighted <- function(fit, n = NULL) {
+  weights <- check_whole_weights(usable_weights(fit))
   check_rows_drawn(sum(weights))
   rows <- rep(seq_along(weights), weights)
   rows <- rep_len(rows, check_rows_drawn(or_else(n, length(rows))))
@@ -97,31 +102,64 @@ case_sampler <- function(fit) {
 }
 
 # A censored row keeps its limit. Any other draws one from the Kaplan-Meier estimate of the limits,
-# beyond its own time (Davison and Hinkley's conditional bootstrap).
-censored_sampler <- function(fit) {
+# beyond its own time (Davison and Hinkley's conditional bootstrap). A row that entered late keeps
+# its entry, and its limit is counted from there.
+censored_sampler <- function(fit, rounded) {
   y <- unclass(response_in(fit))
-  if (attr(y, "type") != "right") {
+  if (!attr(y, "type") %in% c("right", "counting")) {
     bad_input(
-      "new samples depend on how the censoring or late entry came about, which the data do not ",
-      "say.\nOnly right censoring can be imitated. For an interval, use bootstrap_mle(type = ",
-      "\"cases\")."
+      "new samples depend on how the censoring came about, which the data do not say.\n",
+      "Only right censoring and late entry can be imitated. For an interval, use ",
+      "bootstrap_mle(type = \"cases\")."
     )
   }
-  time <- y[, 1]
-  censored <- y[, 2] == 0
+  late <- attr(y, "type") == "counting"
+  entry <- if (late) y[, 1]
+  exit <- y[, 1 + late]
+  origin <- if (late) pmax(entry, min(entry[is.finite(entry)], exit)) else 0
+  time <- exit - origin
+  censored <- y[, 2 + late] == 0
   limits <- sort(time[censored])
   at_risk <- length(time) - findInterval(limits, sort(time[!censored])) - seq_along(limits) + 1
   hazard <- cumsum(-log1p(-1 / at_risk))
   reached <- c(0, hazard)[findInterval(time, limits, left.open = TRUE) + 1]
-  values <- value_sampler(fit)$draw
+  values <- if (late) lives_past(entry, exit, fit, rounded) else value_sampler(fit)$draw
   list(fit = fit, draw = function(count) {
     life <- values(count)$x
     limit <- c(limits, Inf)[findInterval(reached + stats::rexp(length(life)), hazard) + 1]
-    limit[rep(censored, count)] <- time[censored]
+    limit <- origin + limit
+    limit[rep(censored, count)] <- exit[censored]
     # A life that never ends is followed to the end of the study.
-    limit[life == Inf & limit == Inf] <- max(time)
-    list(x = rbind(pmin(life, limit), life <= limit))
+    limit[life == Inf & limit == Inf] <- max(exit)
+    list(x = rbind(if (late) matrix(entry, nrow(y), count), pmin(life, limit), life <= limit))
   })
+}
+
+# Nearer to 1 than this, a probability has too few digits left to draw beyond it.
+least_share_entering <- 1e-4
+
+# As a sampler's `draw`, for lives that outlast their entries. If `rounded`, they lie on any grid
+# that the exits do, from its `first` point past the entry.
+lives_past <- function(entry, exit, fit, rounded) {
+  check_no_effects(fit, "drawing lives that entered late")
+  members <- members_of(fit)
+  window <- window_of(fit)
+  tied <- !is_discrete(facts_of(fit$family)) && anyDuplicated(exit) && any(exit != exit[1])
+  step <- if (rounded && tied) grid_step(sort(unique(exit))) else 0
+  first <- if (step > 0) exit - step * (ceiling((exit - entry) / step - 0.01) - 1)
+  from <- pmax(entry, if (step > 0) pmin(first, exit) - step / 2 else entry, window[1])
+  before <- core_cdf(members, from, window)
+  function(count) {
+    shares <- before + (1 - before) * stats::runif(length(entry) * count)
+    life <- matrix(core_quantile(members, pmin(shares, 1 - 2^-53), window), ncol = count)
+    for (row in which(before > 1 - least_share_entering)) {
+      one <- members
+      if (is_regression(fit)) one$rows <- members$rows[row, , drop = FALSE]
+      life[row, ] <- core_draw(one, count, c(from[row], window[2]))
+    }
+    if (step > 0) life <- pmax(exit + step * round((life - exit) / step), pmin(first, exit))
+    list(x = life)
+  }
 }
 
 # The sampler's fit, holding all these samples one after another in place of its data.
@@ -138,9 +176,10 @@ holding <- function(fit, samples, which = TRUE) {
     fit$model <- fit$model[rep(rows, ncol(values)), , drop = FALSE]
   }
   values <- if (inherits(old, "Surv")) {
+    column <- function(j) c(values[rows + (j - 1) * length(rows), ])
     structure(
-      cbind(time = c(values[rows, ]), status = c(values[-rows, ])),
-      type = "right", class = "Surv"
+      do.call(cbind, lapply(stats::setNames(seq_len(ncol(old)), colnames(old)), column)),
+      type = attr(old, "type"), class = "Surv"
     )
   } else {
     as_response(c(values), fit)

@@ -51,8 +51,11 @@ rounding_ranges <- function(x) {
 }
 
 # The fit to the ranges that its values stand for, with each row seen once. NULL if the values were
-# not rounded, or too finely to matter.
+# not rounded, or too finely to matter. A Surv cannot hold both a range and a late entry.
 fit_to_ranges <- function(fit) {
+  if (identical(attr(response_in(fit), "type"), "counting")) {
+    return(NULL)
+  }
   rows <- rows_of(fit)
   values <- as_rows(rows$x)[, 1]
   if (!anyDuplicated(values) && all(rows$weights <= 1) || length(unique(values)) < 2) {

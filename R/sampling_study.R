@@ -8,8 +8,8 @@
 #' shows as a `rate` near -1 where a regular model has -1/2.
 #'
 #' @param x String: one of the [families]. Or a fit of a family, whose estimates are then the truth:
-#'   its truncation and right censoring are imitated, and a regression's rows are repeated to reach
-#'   `n`. In `print()` and `plot()`, the study.
+#'   its truncation, right censoring and late entry are imitated, and a regression's rows are
+#'   repeated to reach `n`. In `print()` and `plot()`, the study.
 #' @param truth Named list or vector: the true value of each parameter that is estimated.
 #' @param n Numeric vector of sample sizes, each up to 1e7. For a fit, by default its own.
 #' @param replicates Whole number from 10 to 1e7: the samples of each size.

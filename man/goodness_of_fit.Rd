@@ -13,9 +13,9 @@ goodness_of_fit(fit, replicates = 1999)
 \code{1 / (replicates + 1)}.}
 }
 \value{
-A data frame with the columns \code{test} (\code{"ks"}, \code{"cvm"} and \code{"ad"}, or \code{"chisq"}),
-\code{statistic} and \code{p_value}. Its attribute \code{no_fit} counts the samples that had no fit and were
-left out.
+A data frame with the columns \code{test} (\code{"ks"}, \code{"cvm"} and \code{"ad"}, or \code{"chisq"}, and for
+bins \code{"lr"}), \code{statistic} and \code{p_value}. Its attribute \code{no_fit} counts the samples that had no
+fit and were left out. For bins, the attribute \code{cells} has the observed and expected counts.
 }
 \description{
 A fitted distribution is closer to its data than the true one is, so the usual tables give
@@ -35,6 +35,15 @@ for, and each gets a random place in its range.
 Counts get Pearson's chi-squared test, on up to 20 cells that each expect at least 5 values, or a
 quarter of the sample if that is less. A logistic regression's cells are ten groups of rows, in
 order of their fitted chance, as Hosmer and Lemeshow proposed.
+
+Binned data are \code{Surv(lower, upper, type = "interval2")}, with any counts as \code{weights}. They get
+Pearson's test and the likelihood-ratio test, on neighbouring bins joined in the same way. The
+bins must not overlap. A range that no bin covers counts as an empty bin, so if its values could
+not have been recorded, fit with \code{truncation}. A regression's bins are added up over its rows.
+
+With late entry, \code{Surv(entry, exit, event)}, each residual is given that the row lasted until its
+entry. New samples keep the entries, and imitate the lengths of follow-up and any rounding of the
+exits. Left censoring, and intervals that are not bins, are refused.
 }
 \examples{
 set.seed(1)

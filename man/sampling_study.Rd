@@ -23,8 +23,8 @@ sampling_study(
 }
 \arguments{
 \item{x}{String: one of the \link{families}. Or a fit of a family, whose estimates are then the truth:
-its truncation and right censoring are imitated, and a regression's rows are repeated to reach
-\code{n}. In \code{print()} and \code{plot()}, the study.}
+its truncation, right censoring and late entry are imitated, and a regression's rows are
+repeated to reach \code{n}. In \code{print()} and \code{plot()}, the study.}
 
 \item{...}{In \code{plot()}, graphical arguments for every panel.}
 
