@@ -19,7 +19,8 @@
 #' @param level Number between 0 and 1: the level of the intervals shown.
 #' @param ... Must be empty.
 #' @return `summary()` returns a list whose `coefficients` is a matrix of estimates, standard errors
-#'   and limits. The others return what their generics do.
+#'   and limits. For a regression, its `constants` has the same for each shape or spread that has
+#'   no terms, on the parameter's own scale. The others return what their generics do.
 #' @references White, H. (1982) Maximum likelihood estimation of misspecified models.
 #'   *Econometrica* 50, 1--25.
 #' @examples

@@ -20,6 +20,7 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
       status = object$status, formulas = formula_lines(object),
       aliased = names(which(c(object$aliased, FALSE))),
       coefficients = structure(with_aliased(table, object), reasons = attr(table, "reasons")),
+      constants = constant_parameters(table, object),
       level = level, method = method, adjusted = is_sampled(object),
       correlation = with_parameter_names(object$correlation, object),
       loglik = if (!is_sampled(object)) logLik(object),
@@ -84,6 +85,30 @@ with_wald_tests <- function(table, fit) {
     reasons = attr(table, "reasons")
   )
 }
+
+# The rows of `table` that are a whole predictor other than the main one, on their parameters' own
+# scale. NULL if there are none.
+constant_parameters <- function(table, fit) {
+  if (!is_regression(fit) || has_levels(fit)) {
+    return(NULL)
+  }
+  links <- stats::setNames(facts_of(fit$family)$links, names(fit$predictors))[-1]
+  is_constant <- function(name) {
+    paste0(name, ":(Intercept)") %in% rownames(table) && !has_own_terms(name, fit) &&
+      is.null(attr(fit$predictors[[name]]$terms, "offset")) &&
+      !name %in% facts_of(fit$family)$like_main && links[[name]] %in% names(inverse_links)
+  }
+  do.call(rbind, lapply(stats::setNames(nm = Filter(is_constant, names(links))), function(name) {
+    row <- table[paste0(name, ":(Intercept)"), 1:4]
+    slope <- link_slope(links[[name]], row[["estimate"]])
+    replace(inverse_links[[links[[name]]]](row), "std_error", slope * row[["std_error"]])
+  }))
+}
+
+# make.link()'s own stop short of the ends, where a boundary fit is.
+inverse_links <- list(
+  log = exp, logit = stats::plogis, "logit(x - 1)" = function(eta) 1 + stats::plogis(eta)
+)
 
 # Such as "log(sd) ~ group". A predictor with nothing in it is left out.
 formula_lines <- function(fit) {
@@ -216,6 +241,7 @@ print_fit <- function(x, brief) {
     if (length(x$aliased)) {
       writeLines(strwrap(paste("NA: the other columns reproduce", backticked(x$aliased))))
     }
+    print_constants(x)
     cat("\n")
   }
   writeLines(paste0(if (isTRUE(x$reml)) "restricted ", criteria_line(x$loglik, brief)))
@@ -226,6 +252,13 @@ print_fit <- function(x, brief) {
   if (!brief && is.null(x$formulas) && sum(!is.na(diag(x$correlation))) > 1) {
     cat("\nCorrelation of the estimates:\n")
     print(round(x$correlation, 3))
+  }
+}
+
+print_constants <- function(x) {
+  if (!is.null(x$constants)) {
+    cat("\nWithout the link:\n")
+    print_estimates(x$constants, estimate_headings(x$level, x$method, isTRUE(x$adjusted)))
   }
 }
 

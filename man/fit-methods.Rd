@@ -47,7 +47,8 @@
 }
 \value{
 \code{summary()} returns a list whose \code{coefficients} is a matrix of estimates, standard errors
-and limits. The others return what their generics do.
+and limits. For a regression, its \code{constants} has the same for each shape or spread that has
+no terms, on the parameter's own scale. The others return what their generics do.
 }
 \description{
 \code{coef()} gives the estimates, without the fixed parameters. \code{vcov()} gives the inverse of the

@@ -17,3 +17,18 @@ test_that("a function of many parameters is printed with Wald intervals", {
   fit <- fit_mle(function(m) dnorm(1:30, m, log = TRUE), list(m = numeric(30)))
   expect_output(print(fit), "Wald interval.*m30 +30.0 +1.0 +28.0 to 32.0")
 })
+
+test_that("a regression shows a constant spread on its own scale, with its profile interval", {
+  fit <- fit_mle(dist ~ speed, "norm", cars)
+  sd <- sqrt(mean(residuals(lm(dist ~ speed, cars))^2))
+  found <- summary(fit)$constants["sd", ]
+  expect_digits(found[1:2], c(sd, sd / 10), 8)
+  ratios <- (sd / found[3:4])^2
+  expect_digits(50 * (ratios - 1 - log(ratios)), rep(qchisq(0.95, 1), 2), 6)
+  expect_output(print(fit), "\nsd +15.1 +1.5 +12.5 to 18.6\n")
+  for (varying in c(~speed, ~ offset(log(speed)))) {
+    expect_null(summary(update(fit, parameters = list(sd = varying)))$constants)
+  }
+  edge <- summary(fit_mle(gear ~ wt, "zipois", mtcars))$constants
+  expect_identical(edge["zero_prob", c("estimate", "lower")], c(estimate = 0, lower = 0))
+})
