@@ -20,6 +20,7 @@
 #' @export
 fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, truncation = NULL,
                        na.rm = FALSE, weight_type = NULL) { # nolint: object_name_linter.
+  typed <- if (is.name(substitute(data))) substitute(data) else quote(data)
   if (missing(data) || !is.data.frame(data)) {
     bad_input(
       "`data` must be a data frame in memory.\n",
@@ -43,8 +44,8 @@ fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, t
   family <- check_family(if (!missing(family)) family, where = parent.frame())
   specification <- specification_of(family, fixed)
   values <- as_observations(
-    as_values(columns[[1]], column, family), family, if (!is.null(weights)) columns[[2]], na.rm,
-    truncation
+    as_values(columns[[1]], column, family, call("$", typed, column)), family,
+    if (!is.null(weights)) columns[[2]], na.rm, truncation
   )
   check_frequencies(values, check_weight_type(weight_type, !is.null(weights), "fit_groups()"))
   keys <- utils::tail(columns, length(by))

@@ -241,9 +241,11 @@ response_rows <- function(fit, frame) {
   counts <- if (counts_successes(family)) trial_counts(frame[[1]], name, fit)
   weights <- frame[["(weights)"]]
   data <- list(
-    x = as_values(or_else(counts$successes, frame[[1]]), name, family), name = name,
-    weights = if (!is.null(weights)) as_values(weights, "weights"), na.rm = FALSE,
-    truncation = fit$truncation
+    x = as_values(
+      or_else(counts$successes, frame[[1]]), name, family, attr(frame, "terms")[[2]]
+    ),
+    name = name, weights = if (!is.null(weights)) as_values(weights, "weights"),
+    na.rm = FALSE, truncation = fit$truncation
   )
   list(data = data, trials = counts$trials)
 }

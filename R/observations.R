@@ -1,6 +1,6 @@
 # Takes data as users hold them. The values themselves are checked by the core, as it reads them.
 as_observations <- function(x, family, weights, drop_missing, truncation = NULL) {
-  if (!is.double(x) || !is.null(attributes(x))) x <- as_values(x, "x", family)
+  if (!is.double(x) || !is.null(attributes(x))) x <- as_values(x, "x", family, data_as_typed())
   if (!is.null(weights)) {
     weights <- as_values(weights, "weights")
     if (length(weights) != NROW(x)) {
@@ -39,17 +39,18 @@ check_surv <- function(x, name) {
   x
 }
 
-as_values <- function(x, name, family = NULL) {
+# `code` is how the user would write the values.
+as_values <- function(x, name, family = NULL, code = as.name(name)) {
   if (!is.null(family) && is.list(family$spec) && family$support == "levels") {
     return(level_codes(x, name, family))
   }
   if (inherits(x, "Surv") && !is.null(family)) {
     return(check_surv(x, name))
   }
-  as_numbers(x, name, family)
+  as_numbers(x, name, family, code)
 }
 
-as_numbers <- function(x, name, family) {
+as_numbers <- function(x, name, family, code) {
   if (is_source(x)) {
     bad_input(
       "`", name,
@@ -69,9 +70,10 @@ as_numbers <- function(x, name, family) {
       bad_input("`", name, "` has ", columns, " columns.\nGive the one column to use.")
     }
     if (is.data.frame(x)) {
-      return(as_values(x[[1]], name, family))
+      return(as_values(x[[1]], name, family, call("[[", code, 1)))
     }
   }
+  if (may_be_censored(x, family)) check_no_bounds(x, code, family)
   if (is.factor(x)) {
     return(as_outcomes(x, name, family))
   }
@@ -79,20 +81,20 @@ as_numbers <- function(x, name, family) {
   if (!is.numeric(x) && !is.logical(x)) {
     bad_input(
       "`", name, "` must hold numbers, but it is ", if (is.character(x)) "text" else described(x),
-      ".\n", remedy_for_values(x, name)
+      ".\n", remedy_for_values(x)
     )
   }
   x
 }
 
-remedy_for_values <- function(x, name) {
+# Weights come with no family, and two outcomes may have any labels.
+may_be_censored <- function(x, family) {
+  !is.null(family) && !(nlevels(x) == 2 && counts_successes(family))
+}
+
+remedy_for_values <- function(x) {
   if (is.character(x) && length(x) == 1) {
     "If it names a file, use from_file()."
-  } else if (is.character(x) && any(grepl("^ *< *[0-9.]", x))) {
-    paste0(
-      "For values like ", described(grep("^ *<", x, value = TRUE)[1]), ", fit survival::Surv(",
-      "as.numeric(sub(\"<\", \"\", ", name, ")), !grepl(\"<\", ", name, "), type = \"left\")."
-    )
   } else if (is.atomic(x)) {
     "Convert it with as.numeric(), or with factor() if it holds two outcomes."
   } else {

@@ -74,6 +74,7 @@ rank_families.formula <- function(x, families = NULL, data = NULL, ...) {
     bad_input("`reml` likelihoods of different families cannot be ranked.\nLeave it out.")
   }
   y <- blaming(eval(x[[2]], data, environment(x)), "the response cannot be read", "Check `data`.")
+  check_not_measurements(y, x[[2]], families)
   ranking_of(families, y, where, function(family, rounded) {
     if (rounded) {
       check_installed("survival", "a continuous family beside one of counts")

@@ -173,6 +173,7 @@ values_of_column <- function(column, kind) {
   absent <- is.na(text) | text %in% c(missing_marks, source$na)
   bad <- text[is.na(values) & !absent]
   if (length(bad)) {
+    check_no_bounds_in_file(column, bad[1], text[!absent], text[absent], kind)
     refuse_cell(
       column, if (kind == "logical") "TRUE and FALSE" else "numbers", ", but row ",
       format_count(column$before + match(bad[1], column$cells)), " has ", described(bad[1]),
