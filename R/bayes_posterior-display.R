@@ -27,10 +27,7 @@ print.fisherlik_posterior <- function(x, level = 0.95, ...) {
 #' @export
 plot.fisherlik_posterior <- function(x, parm = utils::head(x$parameter, 9), level = 0.95, ...) {
   parm <- check_parm(parm, x$parameter)
-  if (length(parm) > 1) {
-    before <- do.call(split_page, as.list(rev(grDevices::n2mfrow(length(parm), asp = 1.2))))
-    on.exit(graphics::par(before))
-  }
+  split_page_for(length(parm))
   for (j in parm) {
     plot_marginal(x, j, level, if (length(parm) == 1) fit_title(x$fit) else "", j == parm[1], ...)
   }
@@ -71,15 +68,13 @@ plot_marginal <- function(post, j, level, title, key, ...) {
     xlim = xlim, ylim = c(0, top), xlab = post$parameter[j], ylab = "density", main = title
   ), ...))
   inside <- which(at >= limits[1] & at <= limits[2] & !is.na(height))
-  graphics::polygon(
-    at[c(inside[1], inside, rev(inside)[1])], c(0, height[inside], 0),
-    col = shade, border = NA
+  pens[[paste(format_percent(level), "credible interval")]] <- draw_area(
+    at[c(inside[1], inside, rev(inside)[1])], c(0, height[inside], 0)
   )
-  pens[[paste(format_percent(level), "credible interval")]] <- list(col = shade, lwd = 8)
   draw_lines(at, height, pens$posterior)
   if (!is.null(normal)) {
     pens[["Normal limit"]] <- approximation_pen
     draw_lines(at, normal, approximation_pen)
   }
-  if (key) draw_key(roomier_corner(at[which.max(height)]), pens)
+  if (key) draw_key("topright", pens)
 }

@@ -28,10 +28,7 @@ plot.fisherlik_bootstrap <- function(x, parm = utils::head(seq_along(x$bias), 9)
                                      ...) {
   parm <- check_parm(parm, names(x$fit$coefficients))
   limits <- bootstrap_limits(x, parm, check_level(level), "bca")
-  if (length(parm) > 1) {
-    before <- do.call(split_page, as.list(rev(grDevices::n2mfrow(length(parm), asp = 1.2))))
-    on.exit(graphics::par(before))
-  }
+  split_page_for(length(parm))
   for (k in seq_along(parm)) plot_replicates(x, parm[k], limits[k, ], level, k == 1, ...)
   invisible(x)
 }
@@ -44,14 +41,17 @@ plot_replicates <- function(boot, j, limits, level, key, ...) {
   }
   estimate <- boot$fit$coefficients[[j]]
   ends <- range(stats::quantile(finite, c(0.002, 0.998)), estimate, limits, finite = TRUE)
+  # Only far outliers are left off.
+  ends <- range(ends, finite[abs(finite - mean(ends)) <= diff(ends)])
   bars <- graphics::hist(finite[finite >= ends[1] & finite <= ends[2]], 30, plot = FALSE)
   pens <- list(estimate = open_panel(list(
     xlim = range(bars$breaks, ends), ylim = c(0, 1.25 * max(bars$counts)),
     xlab = names(boot$bias)[j], ylab = "samples"
   ), ...))
   pens[[paste(format_percent(level), "BCa interval")]] <- approximation_pen
-  edges <- bars$breaks
-  graphics::rect(edges[-length(edges)], 0, edges[-1], bars$counts, col = shade, border = "white")
+  pens$samples <- draw_histogram(bars$breaks, bars$counts)
+  beyond <- length(values) - sum(bars$counts)
+  if (beyond > 0) draw_note(paste(counted(beyond, "sample"), "beyond the axis"))
   upright <- function(at, pen) draw_lines(c(at, at), c(0, max(bars$counts)), pen)
   upright(estimate, pens$estimate)
   for (limit in limits) upright(limit, approximation_pen)

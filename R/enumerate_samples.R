@@ -34,7 +34,7 @@ plot.fisherlik_samples <- function(x, ...) {
   if (nrow(x) > 4096) {
     bad_input("`x` has ", format_count(nrow(x)), " rows, too many bars.\nUse n = 12 or less.")
   }
-  draw_with(graphics::barplot, list(
+  draw_barplot(list(
     height = x$probability, names.arg = do.call(paste0, x[grep("^y[0-9]+$", names(x))]),
     col = grDevices::hcl.colors(max(x$successes) + 2, "viridis")[x$successes + 1], border = NA,
     las = 2, ylab = "probability",

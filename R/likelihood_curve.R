@@ -176,25 +176,20 @@ draw_curves <- function(curves, scale, defaults, ..., key = TRUE) {
     parabola <- -((at - peak$estimate) / peak$std_error)^2 / 2
     draw_lines(at, if (logged) parabola else exp(parabola), approximation_pen)
   }
-  if (key) draw_key(roomier_corner(peak$estimate), c(pens, guides))
+  if (key) draw_key("topright", c(pens, guides))
 }
 
 # The interval and the estimate. Returns their pens.
 draw_guides <- function(peak, shaded) {
   pens <- list()
   if (shaded && !anyNA(c(peak$lower, peak$upper))) {
-    edges <- sort(graphics::grconvertX(0:1, "npc", "user"))
-    floor_and_roof <- graphics::grconvertY(0:1, "npc", "user")
-    graphics::rect(
-      max(peak$lower, edges[1]), floor_and_roof[1], min(peak$upper, edges[2]), floor_and_roof[2],
-      col = shade, border = NA
+    pens[[paste(format_percent(peak$level), "interval")]] <- draw_bars(
+      peak$lower, -Inf, peak$upper, Inf
     )
-    graphics::box()
-    pens[[paste(format_percent(peak$level), "interval")]] <- list(col = shade, lwd = 8)
   }
   if (is.finite(peak$estimate)) {
     pens$estimate <- list(col = inks[["black"]], lty = 3, lwd = 1.5)
-    do.call(graphics::abline, c(v = peak$estimate, pens$estimate))
+    draw_reference(v = peak$estimate, pen = pens$estimate)
   }
   pens
 }

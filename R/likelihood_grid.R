@@ -82,30 +82,34 @@ plot.fisherlik_grid <- function(x, levels = c(0.5, 0.95, 0.99), ...) {
     xlim = range(across) + c(0, 0.22) * diff(range(across)), ylim = range(up), axes = FALSE,
     xlab = names(x)[1], ylab = names(x)[2], main = peak$title, xaxs = "i", yaxs = "i"
   ), ...)
-  graphics::image(across, up, shade_of(drop), zlim = 0:1, col = colours, add = TRUE)
-  ticks <- graphics::axTicks(1)
-  precise_axis(1, at = ticks[ticks <= max(across)])
-  precise_axis(2)
+  draw_image(across, up, shade_of(drop), colours)
+  # The colour bar's part of the axis has no ticks.
+  ticks <- lapply(c(x = "x", y = "y"), function(axis) {
+    ends <- sort(across_panel(0:1, axis))
+    logged <- is_logged(list(...), axis)
+    grDevices::axisTicks(if (logged) log10(ends) else ends, logged, nint = 6)
+  })
+  draw_axis("x", ticks$x[ticks$x <= max(across)])
+  draw_axis("y", ticks$y)
   if (peak$regular && length(levels)) {
-    graphics::contour(
-      across, up, drop,
-      levels = stats::qchisq(levels, 2) / 2, labels = vapply(levels, format_percent, ""),
-      add = TRUE, labcex = 0.7
+    draw_contours(
+      across, up, drop, list(col = "black"), stats::qchisq(levels, 2) / 2,
+      vapply(levels, format_percent, "")
     )
   }
-  graphics::points(peak$estimate[1], peak$estimate[2], pch = 4, lwd = 2, col = inks[["red"]])
+  draw_points(peak$estimate[1], peak$estimate[2], list(pch = 4, lwd = 2, col = inks[["red"]]))
   draw_colour_bar(colours, deepest, shade_of)
   invisible(x)
 }
 
 # Inside the panel, so that the margins stay as the user set them.
 draw_colour_bar <- function(colours, deepest, shade_of) {
-  x <- graphics::grconvertX(c(0.85, 0.88), "npc", "user")
-  height_of <- function(share) graphics::grconvertY(0.05 + 0.8 * share, "npc", "user")
+  x <- across_panel(c(0.83, 0.85, 0.88), "x")
+  height_of <- function(share) across_panel(0.05 + 0.8 * share, "y")
   steps <- height_of(seq(0, 1, length.out = length(colours) + 1))
-  graphics::rect(x[1], steps[-length(steps)], x[2], steps[-1], col = colours, border = colours)
+  draw_bars(x[2], steps[-length(steps)], x[3], steps[-1], colours, colours)
   falls <- unique(c(0, signif(expm1(log1p(deepest) * 1:4 / 4.4), 1)))
   labels <- vapply(-falls, format, "")
-  graphics::text(x[2], height_of(shade_of(falls)), labels, pos = 4, cex = 0.75, xpd = TRUE)
-  graphics::text(x[1], height_of(1.09), "log relative\nlikelihood", adj = 0, cex = 0.75, xpd = TRUE)
+  draw_labels(x[3], height_of(shade_of(falls)), labels, "right")
+  draw_labels(x[1], height_of(1.09), "log relative\nlikelihood", "right")
 }

@@ -35,11 +35,7 @@ plot.fisherlik_mixed <- function(x, y = NULL, which = NULL, parm = 1, level = 0.
   check_used_in(which, c(y = !is.null(y), parm = !missing(parm)))
   reach <- stats::qnorm((1 + check_level(level)) / 2)
   pictures <- if (which == "smooths") smooth_curves(x, reach) else effect_tables(x, reach)
-  if (length(pictures) > 1) {
-    shape <- grDevices::n2mfrow(min(length(pictures), 9))
-    before <- split_page(shape[2], shape[1])
-    on.exit(graphics::par(before))
-  }
+  split_page_for(length(pictures))
   for (name in names(pictures)) attr(pictures[[name]], "draw")(pictures[[name]], name, ...)
   invisible(if (which == "smooths") lapply(pictures, `attr<-`, "draw", NULL) else x)
 }
@@ -76,16 +72,16 @@ draw_effects <- function(table, name, ...) {
     yaxt = if (labelled) "n" else "s"
   ), ...)
   if (labelled) {
-    graphics::axis(
-      2, shown, abbreviate(table$label, 8, strict = TRUE), las = 1, cex.axis = 0.7
-    )
+    draw_axis("y", shown, abbreviate(table$label, 8, strict = TRUE), las = 1, cex.axis = 0.7)
   }
-  graphics::segments(
+  draw_segments(
     table$value - table$margin, shown, table$value + table$margin, shown,
-    col = if (labelled) "grey50" else shade
+    list(col = if (labelled) "grey50" else shade)
   )
-  do.call(graphics::abline, c(v = 0, reference_pen))
-  graphics::points(table$value, shown, pch = c(pen$pch, if (labelled) 16 else 20)[1], col = pen$col)
+  draw_reference(v = 0)
+  symbol <- c(pen$pch, if (labelled) 16 else 20)[1]
+  draw_points(table$value, shown, list(pch = symbol, col = pen$col))
+  draw_note(thinning_note(length(shown), count, "group"))
 }
 
 draw_effects_in_time <- function(series, name, ...) {
@@ -97,8 +93,11 @@ draw_effects_in_time <- function(series, name, ...) {
   ), ...)
   shown <- series[, evenly_spaced(ncol(series), 200), drop = FALSE]
   faint <- grDevices::adjustcolor(pen$col, if (ncol(shown) > 10) 0.4 else 1)
-  graphics::matlines(at, shown, col = faint, lty = pen$lty)
-  do.call(graphics::abline, c(h = 0, reference_pen))
+  for (j in seq_len(ncol(shown))) draw_lines(at, shown[, j], list(col = faint, lty = pen$lty))
+  if (ncol(shown) < ncol(series)) {
+    draw_note(paste(ncol(shown), "of", counted(ncol(series), "group"), "drawn"))
+  }
+  draw_reference(h = 0)
 }
 
 # The places of the smooths that are curves or surfaces.
@@ -161,19 +160,17 @@ draw_smooth <- function(curve, name, seen, scale, ...) {
   settings <- list(xlim = range(curve[[1]]), xlab = names(curve)[1], main = name)
   if (length(seen) == 2) {
     pen <- open_panel(c(settings, list(ylim = range(curve[[2]]), ylab = names(curve)[2])), ...)
-    graphics::points(seen[[1]][shown], seen[[2]][shown], pch = 20, col = "grey70")
+    draw_points(seen[[1]][shown], seen[[2]][shown], list(pch = 20, col = "grey70"))
     axes <- lapply(curve[1:2], unique)
     heights <- matrix(curve$estimate, length(axes[[1]]))
-    return(
-      graphics::contour(axes[[1]], axes[[2]], heights, add = TRUE, col = pen$col, labcex = 0.8)
-    )
+    return(draw_contours(axes[[1]], axes[[2]], heights, pen["col"]))
   }
   limits <- cbind(curve$lower, curve$upper)
   pen <- open_panel(c(settings, list(
     ylim = range(limits, curve$estimate, finite = TRUE), ylab = paste("added to", scale)
   )), ...)
   draw_band(curve[[1]], limits)
-  do.call(graphics::abline, c(h = 0, reference_pen))
+  draw_reference(h = 0)
   draw_lines(curve[[1]], curve$estimate, pen)
-  graphics::rug(seen[[1]][shown], col = "grey40", quiet = TRUE)
+  draw_rug(seen[[1]][shown])
 }

@@ -48,8 +48,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   )
   if (which == "diagnostics") {
     which <- setdiff(names(regression_panels), if (has_effects(fit)) "influence")
-    before <- split_page(2, 2)
-    on.exit(graphics::par(before))
+    split_page(2, 2)
   }
   for (panel in regression_panels[which]) panel(scene, ...)
   invisible(x)
@@ -81,16 +80,16 @@ draw_cloud <- function(x, y, defaults, ...) {
   )
   even <- evenly_spaced(length(x), 5000)
   shown <- union(even, utils::head(order(-abs(y)), 50))
-  graphics::points(
-    x[shown], y[shown],
+  draw_points(x[shown], y[shown], list(
     pch = c(pen$pch, if (length(x) > 1000) 20 else 1)[1],
     col = grDevices::adjustcolor(pen$col, if (length(x) > 1000) 0.3 else 1)
-  )
+  ))
+  draw_note(thinning_note(length(shown), length(x), "row"))
   even
 }
 
 draw_trend <- function(x, y, level) {
-  do.call(graphics::abline, c(h = level, reference_pen))
+  draw_reference(h = level)
   smooth <- stats::lowess(x, y, iter = 0)
   draw_lines(smooth$x, smooth$y, list(col = inks[["red"]], lwd = 2))
 }
@@ -113,7 +112,7 @@ draw_normal_panel <- function(scene, ...) {
   draw_cloud(stats::qnorm(places), sort(scene$residuals), c(
     list(xlab = "Normal quantile", ylab = "quantile residual", main = "Q-Q"), band
   ), ...)
-  do.call(graphics::abline, c(a = 0, b = 1, reference_pen))
+  draw_diagonal()
 }
 
 draw_spread_panel <- function(scene, ...) {
@@ -134,7 +133,7 @@ draw_influence_panel <- function(scene, ...) {
   ), ...)
   top <- utils::head(order(-distance), 3)
   labels <- row.names(scene$fit$model)[used[top]]
-  graphics::text(used[top], distance[top], labels, pos = 3, cex = 0.75, xpd = NA)
+  draw_labels(used[top], distance[top], labels, "above")
 }
 
 regression_panels <- list(

@@ -224,9 +224,9 @@ plot.fisherlik_ranking <- function(x, ...) {
     xlab = "distance above the best", ylab = "", main = "Families by AIC and BIC"
   ), ...)
   ticks <- c(0, 2, 5, 10^(1:15), 3 * 10^(1:2))
-  graphics::axis(1, log1p(ticks), vapply(ticks, format, ""))
-  graphics::axis(2, rows, fitted$family, las = 1, tick = FALSE, line = -0.6, cex.axis = 0.9)
-  graphics::abline(h = rows, col = "grey88")
+  draw_axis("x", log1p(ticks), vapply(ticks, format, ""))
+  draw_axis("y", rows, fitted$family, las = 1, tick = FALSE, line = -0.6, cex.axis = 0.75)
+  draw_reference(h = rows, pen = grid_pen)
   pens <- list(
     AIC = list(col = pen$col, pch = 16, type = "p", lty = 0),
     BIC = list(col = inks[["red"]], pch = 2, type = "p", lty = 0, lwd = 1.5)

@@ -71,8 +71,7 @@ plot.fisherlik_study <- function(x, parm = 1, ...) {
   if (!all(is.finite(rows$variance) & rows$variance > 0)) {
     bad_input("the estimates of `", name, "` have no finite spread to draw.\nUse a larger `n`.")
   }
-  before <- split_page(2, 2)
-  on.exit(graphics::par(before))
+  split_page(2, 2)
   plot_bias(rows, ...)
   plot_variance(rows, x$rate[[name]], ...)
   plot_normality(x$runs, j, ...)
@@ -83,10 +82,7 @@ plot.fisherlik_study <- function(x, parm = 1, ...) {
 # Points joined by lines, with bars of two Monte Carlo errors.
 draw_series <- function(n, values, errors, pen) {
   pen <- utils::modifyList(list(type = "o", pch = 16), pen)
-  graphics::segments(
-    n, pmax(values - 2 * errors, graphics::grconvertY(0, "npc")), n, values + 2 * errors,
-    col = pen$col
-  )
+  draw_segments(n, values - 2 * errors, n, values + 2 * errors, pen["col"])
   draw_lines(n, values, pen)
   pen
 }
@@ -99,7 +95,7 @@ plot_bias <- function(rows, ...) {
     xlim = range(rows$n), ylim = range(reach), log = "x", xlab = "n", ylab = "bias",
     main = paste("Bias of", rows$parameter[1])
   ), ...)
-  do.call(graphics::abline, c(h = 0, reference_pen))
+  draw_reference(h = 0)
   draw_series(rows$n, rows$bias, rows$bias_se, pen)
 }
 
@@ -140,7 +136,7 @@ plot_coverage <- function(coverage, level, ...) {
     xlim = range(coverage$n), ylim = c(lowest - 0.3 * (1 - lowest), 1), log = "x", xlab = "n",
     ylab = "coverage", main = paste(format_percent(level), "intervals")
   ), ...)
-  do.call(graphics::abline, c(h = level, reference_pen))
+  draw_reference(h = level)
   methods <- unique(coverage$method)
   pens <- lapply(seq_along(methods), function(i) {
     rows <- coverage[coverage$method == methods[i], ]
