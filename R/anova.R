@@ -149,7 +149,8 @@ anova_table <- function(fit, table, test, notes) {
     table[c("LRT", "Pr(>Chi)")] <- NULL
   }
   structure(
-    table, class = c("anova", "data.frame"), heading = c("Likelihood-ratio tests\n", notes, "")
+    table, class = c("fisherlik_anova", "anova", "data.frame"),
+    heading = c("Likelihood-ratio tests\n", notes, "")
   )
 }
 

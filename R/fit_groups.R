@@ -64,7 +64,7 @@ fit_groups <- function(data, column, by, family, weights = NULL, fixed = NULL, t
   )
   # A parameter keeps its name if a grouping column has it too.
   names(result) <- rev(make.unique(rev(names(result))))
-  list2DF(result)
+  structure(list2DF(result), class = c("fisherlik_groups", "data.frame"))
 }
 
 # The rows in order of group, and where each group ends.

@@ -76,13 +76,17 @@ c.fisherlik_stats <- function(...) {
 print.fisherlik_stats <- function(x, ...) {
   check_dots_empty(...)
   family <- facts_of(x$family)
-  fields <- c("n", "origin", "offset", "spread", "total", "min", "max")
-  summary <- stats::setNames(as.list(x$summary), fields)
+  summary <- summary_fields(x)
   cat(
     family$title, " sufficient statistics of ", counted(summary$n, "observation"), "\n\n", sep = ""
   )
   print(familiar_statistics(family, summary))
   invisible(x)
+}
+
+summary_fields <- function(stats) {
+  fields <- c("n", "origin", "offset", "spread", "total", "min", "max")
+  stats::setNames(as.list(stats$summary), fields)
 }
 
 # The textbook's statistics, from the centred ones that are stored.

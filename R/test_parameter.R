@@ -76,7 +76,7 @@ test_parameter <- function(fit, ..., method = "lr", alternative = "two.sided") {
       ),
       data.name = name
     ),
-    class = "htest"
+    class = c("fisherlik_test", "htest")
   )
 }
 

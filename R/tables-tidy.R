@@ -1,0 +1,191 @@
+# tidy() of each result but a fit.
+
+# nolint start: object_name_linter.
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_transform <- function(x, conf.int = FALSE, conf.level = 0.95,
+                                     conf.method = NULL, ...) {
+  check_dots_empty(...)
+  table <- data.frame(term = names(coef(x)), estimate = coef(x), std.error = x$std_error)
+  if (wants_intervals(conf.int, match.call())) {
+    method <- or_else(conf.method, transform_method(x))
+    table[c("conf.low", "conf.high")] <- confint(x, level = conf.level, method = method)
+  }
+  with_broom_names(table)
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_bootstrap <- function(x, conf.int = FALSE, conf.level = 0.95,
+                                     conf.method = "bca", ...) {
+  check_dots_empty(...)
+  table <- bootstrap_estimates(x)
+  if (wants_intervals(conf.int, match.call())) {
+    table[c("conf.low", "conf.high")] <- confint(x, level = conf.level, method = conf.method)
+  }
+  with_broom_names(table)
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_posterior <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  check_dots_empty(...)
+  table <- as.data.frame(x, level = conf.level)
+  with_broom_names(table[seq_len(if (wants_intervals(conf.int, match.call())) 5 else 3)])
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_summary <- function(x, conf.int = FALSE, conf.level = x$level, ...) {
+  check_dots_empty(...)
+  wanted <- wants_intervals(conf.int, match.call())
+  if (check_level(conf.level) != x$level) {
+    bad_input(
+      "`conf.level` is not the summary's own, ", x$level, ".\nGive it to summary() as `level`."
+    )
+  }
+  if (!wanted) attr(x$coefficients, "reasons") <- NULL
+  table <- as.data.frame(x)
+  limits <- c("lower", "upper")
+  with_broom_names(table[c(setdiff(names(table), c(limits, "method")), if (wanted) limits)])
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_effects <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  check_dots_empty(...)
+  effects <- as.data.frame(x)
+  table <- data.frame(
+    group = effects$grpvar, level = as.character(effects$grp), term = as.character(effects$term),
+    estimate = effects$condval
+  )
+  table$std.error <- effects$condsd
+  if (wants_intervals(conf.int, match.call())) {
+    check_needs(is.null(effects$condsd), "conf.int", "ranef(condVar = TRUE)")
+    margin <- stats::qnorm((1 + check_level(conf.level)) / 2) * effects$condsd
+    table[c("conf.low", "conf.high")] <- list(effects$condval - margin, effects$condval + margin)
+  }
+  with_broom_names(table)
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_covariances <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Use tidy() on the fit.")
+  table <- as.data.frame(x)
+  term <- ifelse(
+    is.na(table$var2), paste0("sd__", replace(table$var1, is.na(table$var1), "Observation")),
+    paste0("cor__", table$var1, ".", table$var2)
+  )
+  with_broom_names(data.frame(group = table$grp, term = term, estimate = table$sdcor))
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_groups <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Use confint() on a group's own fit from fit_mle().")
+  as_tidy(groups_by_parameter(x))
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_test <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Use tidy() on the fit.")
+  estimates <- as.list(x$estimate)
+  names(estimates) <- paste0("estimate", if (length(estimates) > 1) seq_along(estimates))
+  parts <- unclass(x)[c("statistic", "p.value", "parameter", "method", "alternative")]
+  with_broom_names(data.frame(c(estimates, Filter(length, parts))))
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_anova <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Use tidy() on the fit.")
+  with_broom_names(data.frame(term = anova_terms(x), as.list(x), check.names = FALSE))
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_goodness <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Leave it out.")
+  with_broom_names(x)
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_ranking <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Use tidy() on one of its `fits`.")
+  with_broom_names(x, c(parameters = "df", loglik = "logLik"))
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_study <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Use the columns that end in `_se`.")
+  with_broom_names(as.data.frame(x), c(parameter = "term"))
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_stats <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Use tidy() on its fit from fit_mle().")
+  with_broom_names(as.data.frame(x))
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_curve <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Use tidy() on the fit.")
+  with_broom_names(x, c(loglik = "logLik"))
+}
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_grid <- tidy.fisherlik_curve
+
+#' @rdname tables
+#' @exportS3Method generics::tidy
+tidy.fisherlik_samples <- function(x, conf.int = FALSE, ...) {
+  check_dots_empty(...)
+  check_no_intervals(conf.int, "Leave it out.")
+  with_broom_names(x)
+}
+
+# nolint end
+
+broom_names <- c(
+  std_error = "std.error", lower = "conf.low", upper = "conf.high", z = "statistic",
+  p_value = "p.value", Parameters = "npar", Df = "df", LRT = "statistic", "Pr(>Chi)" = "p.value"
+)
+
+# `renaming` has the new names under the old.
+with_broom_names <- function(table, renaming = broom_names) {
+  columns <- lapply(table, unname)
+  known <- names(columns) %in% names(renaming)
+  names(columns)[known] <- renaming[names(columns)[known]]
+  as_tidy(list2DF(columns))
+}
+
+# Packages that call tidy() pass a level beside conf.int = FALSE, so only one by itself is refused.
+wants_intervals <- function(wanted, call) {
+  for (name in intersect(c("conf.level", "conf.method"), names(call))) {
+    check_needs(!"conf.int" %in% names(call), name, "conf.int = TRUE")
+  }
+  check_flag(wanted, "conf.int")
+}
+
+check_no_intervals <- function(wanted, remedy) {
+  if (check_flag(wanted, "conf.int")) {
+    bad_input("`conf.int` is TRUE, but `x` holds no intervals.\n", remedy)
+  }
+}
