@@ -39,13 +39,40 @@ censored_estimate <- function(rows, window) {
   )
 }
 
+# Where to plot each step of an estimate, and at what cumulative probability. A value goes halfway
+# up its step. Turnbull's estimate does not say where in an interval its mass lies, and so is known
+# only at the upper end.
+plotting_positions <- function(empirical, rows) {
+  below <- cumsum(empirical$mass)
+  x <- empirical$x
+  exact <- TRUE
+  if (empirical$estimator == "Turnbull") {
+    given <- ends_of(rows$x)
+    uppers <- sort(unique(ends_of(coarsened(rows)$x)$upper))
+    x <- uppers[findInterval(x, uppers, left.open = TRUE) + 1]
+    exact <- x %in% given$upper[given$lower == given$upper] & all(given$upper %in% uppers)
+  }
+  positions <- data.frame(x = x, probability = below - exact * empirical$mass / 2)
+  # That all of the data lie below the last end says nothing of the shape.
+  positions[!duplicated(x, fromLast = TRUE) & (exact | below < 1 - 1e-6), ]
+}
+
+# The range in which each left- or interval-censored value lies.
+ends_of <- function(x) {
+  columns <- unclass(x)
+  status <- columns[, ncol(columns)]
+  if (attr(x, "type") == "left") status <- 2 - status
+  list(
+    lower = ifelse(status == 2, -Inf, columns[, 1]),
+    upper = ifelse(status == 0, Inf, ifelse(status == 3, columns[, 2], columns[, 1]))
+  )
+}
+
 # Turnbull's estimate is slow, so ends move out to the nearest of 200 values and rows are merged.
 coarsened <- function(rows) {
-  columns <- unclass(rows$x)
-  status <- columns[, ncol(columns)]
-  if (attr(rows$x, "type") == "left") status <- 2 - status
-  lower <- ifelse(status == 2, -Inf, columns[, 1])
-  upper <- ifelse(status == 0, Inf, ifelse(status == 3, columns[, 2], columns[, 1]))
+  given <- ends_of(rows$x)
+  lower <- given$lower
+  upper <- given$upper
   grid <- sort(unique(c(lower, upper)))
   grid <- grid[evenly_spaced(length(grid), 200)]
   high <- findInterval(upper, grid, left.open = TRUE) + 1

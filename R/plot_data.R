@@ -11,17 +11,46 @@ plot_data <- function(fit, others, which, level, ..., breaks = NULL) {
   members <- c(list(member_of(fit)), candidates_for(fit, others))
   names(members)[1] <- if (which == "density") paste("fit:", format_values(coef(fit), 3)) else "fit"
   scene <- c(if (!is.null(fit$data)) empirical_of(fit) else list(window = everywhere), list(
-    fit = fit, level = check_level(level), members = members,
+    fit = fit, level = if (which != "probability" || !is.null(level)) check_level(level),
+    members = members,
     discrete = is_discrete(facts_of(fit$family)), breaks = breaks,
-    logged = isTRUE(grepl("x", list(...)[["log"]])),
+    logged = is_logged(list(...), "x"),
     title = if (which != "diagnostics") fit_title(fit)
   ))
+  axes_given <- any(c("log", "xlim", "ylim") %in% ...names()) || length(breaks) > 1
+  scene$long_tailed <- !axes_given && has_long_tail(scene)
+  scene$logged <- scene$logged || scene$long_tailed
   if (which == "diagnostics") {
-    which <- names(panels)
-    before <- split_page(2, 2)
-    on.exit(graphics::par(before))
+    which <- c("density", "cdf", "qq", "pp")
+    split_page(2, 2)
   }
-  for (panel in panels[which]) panel(scene, ...)
+  for (panel in data_panels()[which]) panel(scene, ...)
+}
+
+# The data's quantiles at two `probs`, each moved out by `reach` times the distance between them.
+fence_of <- function(scene, probs, reach) {
+  middle <- empirical_quantile(scene, probs)
+  middle + c(-1, 1) * if (diff(middle) > 0) reach * diff(middle) else Inf
+}
+
+# Whether a log axis can show the data, and a linear one would crush their middle half into a
+# sixteenth of its width. A million exponential values do not reach so far.
+has_long_tail <- function(scene) {
+  !scene$discrete && length(scene$x) > 1 && scene$x[1] > 0 && max(scene$x) > 10 * scene$x[1] &&
+    max(scene$x, scene$followed_to) > fence_of(scene, c(0.25, 0.75), 15)[2]
+}
+
+# Says how much of the data lies outside these `ends`.
+beyond_note <- function(scene, ends) {
+  outside <- scene$mass > 0 & (scene$x < min(ends) | scene$x > max(ends))
+  if (any(outside)) {
+    furthest <- range(scene$x[outside])
+    furthest <- furthest[c(furthest[1] < min(ends), furthest[2] > max(ends))]
+    paste(
+      format_percent(signif(sum(scene$mass[outside]), 2)), "of the data not shown, out to",
+      paste(vapply(furthest, format, "", digits = 3), collapse = " and ")
+    )
+  }
 }
 
 # Opens the panel, and returns a pen for each member.
@@ -33,22 +62,31 @@ open_scene <- function(scene, defaults, title, ...) {
   stats::setNames(pens, names(scene$members))
 }
 
-# The values at which curves are drawn: the data's range, less any far outliers.
+# The values at which curves are drawn: the data's range, less far outliers on a linear axis.
 values_across <- function(scene, xlim) {
   if (is.null(xlim)) {
     xlim <- range(
       core_quantile(scene$members[[1]], c(0.002, 1:9 / 10, 0.998), scene$window), finite = TRUE
     )
     if (length(scene$x) > 1) {
-      middle <- empirical_quantile(scene, c(0.1, 0.9))
-      reach <- if (diff(middle) > 0 && !scene$logged) 8 * diff(middle) else Inf
-      fence <- c(max(middle[1] - reach, if (scene$logged) .Machine$double.xmin), middle[2] + reach)
-      xlim <- range(scene$x[scene$x >= fence[1] & scene$x <= fence[2]], scene$followed_to)
+      fence <- fence_of(scene, c(0.1, 0.9), 8)
+      if (scene$logged) fence <- c(.Machine$double.xmin, Inf)
+      seen <- range(scene$x[scene$x >= fence[1] & scene$x <= fence[2]], scene$followed_to)
+      whole <- !scene$discrete && !scene$logged && is.null(beyond_note(scene, seen))
+      xlim <- if (whole) with_fitted_tails(seen, scene) else seen
     }
     if (scene$discrete && diff(xlim) == 0) xlim <- xlim + c(-1, 1)
   }
-  at <- across_axis(xlim, scene$logged)
+  at <- across_axis(check_limits(xlim), scene$logged)
   if (scene$discrete) unique(round(pmax(at, 0))) else at
+}
+
+# A small sample stops short of the 200-year flood. Each fitted tail gets up to a quarter as much
+# room as the data.
+with_fitted_tails <- function(seen, scene) {
+  tails <- core_quantile(scene$members[[1]], c(0.005, 0.995), scene$window)
+  room <- seen + c(-1, 1) * diff(seen) / 4 * c(1, is.null(scene$followed_to))
+  range(seen, pmin(pmax(tails, room[1]), room[2]), finite = TRUE)
 }
 
 draw_density_panel <- function(scene, ...) {
@@ -61,31 +99,59 @@ draw_density_panel <- function(scene, ...) {
   if (scene$logged && !is.null(bars)) bars$edges[bars$edges <= 0] <- min(at)
   if (!scene$discrete) at <- values_across(scene, c(list(...)$xlim, range(at, bars$edges))[1:2])
   densities <- lapply(scene$members, core_density, x = at, window = scene$window)
-  # A density that is infinite at an end must not flatten the rest.
-  tallest <- vapply(densities, stats::quantile, 0, probs = if (scene$discrete) 1 else 0.99)
   pens <- open_scene(scene, list(
-    xlim = range(at, bars$edges),
-    xlab = if (zeros > 0) paste0(
-      "x (", format_percent(signif(zeros, 2)), " are 0, and not shown)"
-    ) else "x",
+    xlim = range(at, bars$edges), xlab = "x", log = if (scene$long_tailed) "xy" else "",
     ylab = if (scene$discrete) "probability" else "density",
-    ylim = c(0, max(tallest, bars$density) * (1.05 + 0.06 * length(densities)))
+    ylim = density_range(densities, bars, scene, scene$long_tailed || is_logged(list(...), "y"))
   ), "Density", ...)
-  if (!is.null(bars)) {
-    lefts <- utils::head(bars$edges, -1)
-    graphics::rect(lefts, 0, bars$edges[-1], bars$density, col = "grey88", border = "white")
+  data_pen <- if (!is.null(bars)) {
+    draw_note(c(
+      if (zeros > 0) paste(format_percent(signif(zeros, 2)), "are 0, and not shown"),
+      beyond_note(scene, bars$edges), censored_note(scene)
+    ))
+    stats::setNames(list(draw_histogram(bars$edges, bars$density, "grey85")), scene$estimator)
   }
   if (scene$discrete && length(at) < 60) {
     pens <- lapply(pens, utils::modifyList, x = list(type = "b", pch = 16))
   }
   for (i in rev(seq_along(pens))) draw_lines(at, densities[[i]], pens[[i]])
-  if (!is.null(scene$title)) draw_key(roomier_corner(at[which.max(densities[[1]])]), pens)
+  if (!is.null(scene$title)) draw_key("topright", c(data_pen, pens))
+}
+
+density_range <- function(densities, bars, scene, logged) {
+  # A density that is infinite at an end must not flatten the rest.
+  tallest <- vapply(densities, function(density) {
+    held <- which(density > 0)
+    at_end <- which.max(density) %in% c(utils::head(held, 1), utils::tail(held, 1))
+    stats::quantile(density, if (at_end && !scene$discrete) 0.99 else 1)
+  }, 0)
+  top <- max(tallest, bars$density)
+  if (logged) {
+    c(min(bars$density[bars$density > 0], top / 100) / 10, 2 * top)
+  } else {
+    c(0, top * (1.11 + 0.07 * length(densities)))
+  }
+}
+
+censored_note <- function(scene) {
+  if (!is.null(scene$followed_to)) {
+    paste(
+      format_percent(signif(1 - sum(scene$mass), 2)), "lie beyond",
+      format(scene$followed_to, digits = 3)
+    )
+  }
+}
+
+# Long tails need more bars, or the bulk would fall in one or two.
+bar_count <- function(scene, ends) {
+  bulk <- diff(empirical_quantile(scene, c(0.25, 0.75)))
+  stretch <- if (bulk > 0 && !scene$logged) diff(ends) / bulk / 2 else 0
+  max(5, min(max(2, stretch) * scene$rows^(1 / 3), length(scene$x) / 4, 60))
 }
 
 # hist() takes no weights.
 histogram_of <- function(scene, ends) {
-  breaks <- scene$breaks
-  if (is.null(breaks)) breaks <- max(5, min(2 * scene$rows^(1 / 3), length(scene$x) / 4, 60))
+  breaks <- or_else(scene$breaks, bar_count(scene, ends))
   if (!is.numeric(breaks) || !all(is.finite(breaks)) || length(breaks) == 0) {
     bad_input("`breaks` must be a number of bars, or their edges, not ", described(breaks), ".")
   }
@@ -109,15 +175,17 @@ histogram_of <- function(scene, ends) {
 draw_cdf_panel <- function(scene, ...) {
   at <- values_across(scene, list(...)$xlim)
   pens <- open_scene(scene, list(
-    xlim = range(at), ylim = 0:1, xlab = "x", ylab = "cumulative probability"
+    xlim = range(at), ylim = 0:1, xlab = "x", ylab = "cumulative probability",
+    log = if (scene$long_tailed) "x" else ""
   ), "Distribution function", ...)
+  draw_note(beyond_note(scene, at))
   shown <- spread_of(length(scene$x), 2000)
   data_pen <- list(col = "grey45", lwd = 1.5, type = "s")
   steps <- c(scene$x[1], scene$x[shown], scene$followed_to)
   draw_lines(steps, c(0, cumsum(scene$mass)[shown], sum(scene$mass))[seq_along(steps)], data_pen)
+  pens <- lapply(pens, utils::modifyList, x = list(type = if (scene$discrete) "s" else "l"))
   for (i in rev(seq_along(pens))) {
-    pen <- utils::modifyList(list(type = if (scene$discrete) "s" else "l"), pens[[i]])
-    draw_lines(at, core_cdf(scene$members[[i]], at, scene$window), pen)
+    draw_lines(at, core_cdf(scene$members[[i]], at, scene$window), pens[[i]])
   }
   draw_key("bottomright", c(stats::setNames(list(data_pen), scene$estimator), pens))
 }
@@ -125,10 +193,12 @@ draw_cdf_panel <- function(scene, ...) {
 draw_against_diagonal <- function(scene, fitted, observed, what, title, band, ...) {
   ends <- range(fitted[[1]], observed, finite = TRUE)
   pens <- open_scene(scene, list(
-    xlim = ends, ylim = ends, xlab = paste("fitted", what), ylab = paste("observed", what)
+    xlim = ends, ylim = ends, xlab = paste("fitted", what), ylab = paste("observed", what),
+    log = if (scene$long_tailed && what == "quantile" && ends[1] > 0) "xy" else ""
   ), title, ...)
   if (!is.null(band)) draw_band(fitted[[1]], band)
-  do.call(graphics::abline, c(a = 0, b = 1, reference_pen))
+  draw_diagonal()
+  draw_note(thinning_note(length(observed), length(scene$x), "value"))
   pens <- lapply(seq_along(pens), function(i) {
     list(col = pens[[i]]$col, pch = c(pens[[i]]$pch, i)[1], type = "p", lwd = 1, lty = 0)
   })
@@ -158,9 +228,12 @@ draw_pp_panel <- function(scene, ...) {
   draw_against_diagonal(scene, fitted, observed, "probability", "P-P", NULL, ...)
 }
 
-panels <- list(
-  density = draw_density_panel, cdf = draw_cdf_panel, qq = draw_qq_panel, pp = draw_pp_panel
-)
+data_panels <- function() {
+  list(
+    density = draw_density_panel, cdf = draw_cdf_panel, qq = draw_qq_panel, pp = draw_pp_panel,
+    probability = draw_probability_panel
+  )
+}
 
 candidates_for <- function(fit, others) {
   if (is.data.frame(others)) others <- unname(split(others, seq_len(nrow(others))))

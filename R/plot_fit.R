@@ -7,13 +7,34 @@
 #' * `"qq"` and `"pp"` plot the data's quantiles and probabilities against the fitted ones. A good
 #'   fit lies along the diagonal.
 #' * `"diagnostics"` draws those four on one page.
+#' * `"probability"` draws the data on probability paper, where the fit is a straight line.
 #'
 #' The Q-Q plot's band holds each point with probability `level` if the family is right. It comes
 #' from refits to new samples, with a seed of its own. Above 2,000 values it takes the estimates as
 #' known, which makes it somewhat wide. Censored data have none.
 #'
 #' Censored data are represented by their Kaplan-Meier estimate, or Turnbull's for left and interval
-#' censoring. For truncated data the fitted law is truncated too.
+#' censoring. For truncated data the fitted law is truncated too, except on probability paper.
+#'
+#' Positive data with a long tail get log axes, unless you give `log`, `xlim`, `ylim` or the edges
+#' in `breaks`. Anything that a panel leaves out is noted above it. What you add with [abline()] or
+#' [lines()] goes in the last panel.
+#'
+#' @section Probability paper:
+#' The data's axis is logarithmic for a family of positive values, and otherwise linear unless the
+#' fit's tail is long. The height of a probability is its fitted quantile, or on a log axis the
+#' `log10()` of that. This gives the usual paper of each family that has one, such as the Weibull,
+#' lognormal, log-logistic, Normal, logistic, Gumbel and exponential. For the rest it gives the
+#' paper of the fitted shape. Counts have none.
+#'
+#' A value is plotted halfway up its step in the data's distribution function, which is at
+#' `(i - 0.5) / n` with no ties, weights or censoring. Turnbull's estimate is plotted at the upper
+#' ends of its intervals, where it is known. With truncation or late entry the percentages are of
+#' the whole distribution, and the points take the share that could not be seen from the fit `x`.
+#'
+#' The band joins the intervals of 15 [quantiles][quantile.fisherlik_fit]. It is for the line, and
+#' need not hold the points. Where an interval cannot be found it has a gap, and a warning says
+#' why. `ylim` is in percent.
 #'
 #' @param x A fit from [fit_mle()].
 #' @param y What to compare it with: another fit, or a list of fits, whose names label them. Except
@@ -23,7 +44,8 @@
 #'   estimated parameter or if `parm` is given, `"density"` if there is a `y` or the fit holds no
 #'   data, and otherwise `"diagnostics"`.
 #' @param parm String or number: the parameter whose likelihood is drawn.
-#' @param level Number between 0 and 1: the level of the shaded interval or band.
+#' @param level Number between 0 and 1: the level of the shaded interval or band. On probability
+#'   paper, `NULL` leaves the band out.
 #' @param ... Graphical arguments, such as `main`, `xlim` and `col`, and `breaks` for the histogram.
 #' @return `x`, invisibly.
 #' @references Turnbull, B. W. (1976) The empirical distribution function with arbitrarily grouped,
@@ -34,6 +56,7 @@
 #' fit <- fit_mle(precip, "gamma")
 #' plot(fit)
 #' plot(fit, list(fit_mle(precip, "norm"), c(shape = 2, rate = 0.1)))
+#' plot(fit_mle(precip, "weibull"), fit, which = "probability")
 #' @export
 plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95, ...) {
   check_fit(x, "x")
@@ -41,7 +64,7 @@ plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95
     which <- if (is.null(y) && !is.null(x$data)) "diagnostics" else "density"
     if (length(x$coefficients) == 1 || is_written(x) || !missing(parm)) which <- "likelihood"
   }
-  which <- check_choice(which, "which", c("likelihood", "diagnostics", names(panels)))
+  which <- check_choice(which, "which", c("likelihood", "diagnostics", names(data_panels())))
   check_used_in(which, c(parm = !missing(parm), level = !missing(level)), ...names())
   if (which == "likelihood") {
     plot_likelihood(x, y, parm, level, ...)
@@ -54,8 +77,8 @@ plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95
 # Refuses an argument that was `given`, or is among the dots, and that this picture has no use for.
 check_used_in <- function(which, given, dots = NULL) {
   users <- list(
-    y = "likelihood", parm = "likelihood", level = c("likelihood", "qq", "diagnostics"),
-    breaks = c("density", "diagnostics")
+    y = "likelihood", parm = "likelihood", breaks = c("density", "diagnostics"),
+    level = c("likelihood", "qq", "probability", "diagnostics")
   )
   for (name in c(names(which(given)), intersect(dots, "breaks"))) {
     check_needs(!which %in% users[[name]], name, paste("which =", described(users[[name]][1])))
@@ -64,8 +87,7 @@ check_used_in <- function(which, given, dots = NULL) {
 
 plot_likelihood <- function(fit, others, parm, level, ...) {
   curves <- curves_to_compare(likelihood_curve(fit, parm, level = level), others)
-  before <- split_page(2, 1)
-  on.exit(graphics::par(before))
+  split_page(2, 1)
   title <- if (length(curves) > 1) list(main = "Likelihoods, each over its maximum") else list()
   draw_curves(curves, "relative", title, ...)
   below <- list(...)

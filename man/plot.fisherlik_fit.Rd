@@ -19,7 +19,8 @@ data, and otherwise \code{"diagnostics"}.}
 
 \item{parm}{String or number: the parameter whose likelihood is drawn.}
 
-\item{level}{Number between 0 and 1: the level of the shaded interval or band.}
+\item{level}{Number between 0 and 1: the level of the shaded interval or band. On probability
+paper, \code{NULL} leaves the band out.}
 
 \item{...}{Graphical arguments, such as \code{main}, \code{xlim} and \code{col}, and \code{breaks} for the histogram.}
 }
@@ -35,6 +36,7 @@ and the Normal approximation.
 \item \code{"qq"} and \code{"pp"} plot the data's quantiles and probabilities against the fitted ones. A good
 fit lies along the diagonal.
 \item \code{"diagnostics"} draws those four on one page.
+\item \code{"probability"} draws the data on probability paper, where the fit is a straight line.
 }
 }
 \details{
@@ -43,14 +45,37 @@ from refits to new samples, with a seed of its own. Above 2,000 values it takes 
 known, which makes it somewhat wide. Censored data have none.
 
 Censored data are represented by their Kaplan-Meier estimate, or Turnbull's for left and interval
-censoring. For truncated data the fitted law is truncated too.
+censoring. For truncated data the fitted law is truncated too, except on probability paper.
+
+Positive data with a long tail get log axes, unless you give \code{log}, \code{xlim}, \code{ylim} or the edges
+in \code{breaks}. Anything that a panel leaves out is noted above it. What you add with \code{\link[=abline]{abline()}} or
+\code{\link[=lines]{lines()}} goes in the last panel.
 }
+\section{Probability paper}{
+
+The data's axis is logarithmic for a family of positive values, and otherwise linear unless the
+fit's tail is long. The height of a probability is its fitted quantile, or on a log axis the
+\code{log10()} of that. This gives the usual paper of each family that has one, such as the Weibull,
+lognormal, log-logistic, Normal, logistic, Gumbel and exponential. For the rest it gives the
+paper of the fitted shape. Counts have none.
+
+A value is plotted halfway up its step in the data's distribution function, which is at
+\code{(i - 0.5) / n} with no ties, weights or censoring. Turnbull's estimate is plotted at the upper
+ends of its intervals, where it is known. With truncation or late entry the percentages are of
+the whole distribution, and the points take the share that could not be seen from the fit \code{x}.
+
+The band joins the intervals of 15 \link[=quantile.fisherlik_fit]{quantiles}. It is for the line, and
+need not hold the points. Where an interval cannot be found it has a gap, and a warning says
+why. \code{ylim} is in percent.
+}
+
 \examples{
 plot(bernoulli_mle(830, 921))
 plot(bernoulli_mle(830, 921), bernoulli_mle(8300, 9210))
 fit <- fit_mle(precip, "gamma")
 plot(fit)
 plot(fit, list(fit_mle(precip, "norm"), c(shape = 2, rate = 0.1)))
+plot(fit_mle(precip, "weibull"), fit, which = "probability")
 }
 \references{
 Turnbull, B. W. (1976) The empirical distribution function with arbitrarily grouped,

@@ -16,7 +16,8 @@ smooths if there are any, and otherwise the effects.}
 
 \item{parm}{String or number: the parameter whose likelihood is drawn.}
 
-\item{level}{Number between 0 and 1: the level of the shaded interval or band.}
+\item{level}{Number between 0 and 1: the level of the shaded interval or band. On probability
+paper, \code{NULL} leaves the band out.}
 
 \item{...}{Graphical arguments, such as \code{main}, \code{xlim} and \code{col}, and \code{breaks} for the histogram.}
 }

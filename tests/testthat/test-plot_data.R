@@ -56,3 +56,14 @@ test_that("the zeros of a hurdle lie on the diagonal of the P-P plot", {
   points <- Filter(\(call) call[[2]] == "p", drawn(plot(fit, which = "pp"))$C_plotXY)[[1]][[1]]
   expect_digits(c(points$x[1], points$y[1]), c(0.3, 0.3), 8)
 })
+
+test_that("a long tail is drawn whole, and a datum that is left out is noted", {
+  bars <- drawn(plot(fit_mle(islands, "lnorm"), which = "density"))$C_rect[[1]]
+  expect_digits(sum((bars[[3]] - bars[[1]]) * bars[[4]]), 1, 12)
+  expect_gte(max(bars[[3]]), max(islands))
+  fit <- fit_mle(c(-9:9, -5000), "cauchy")
+  for (which in c("density", "cdf")) {
+    note <- drawn(plot(fit, which = which))$C_mtext[[1]][[1]]
+    expect_identical(note, "5% of the data not shown, out to -5000")
+  }
+})
