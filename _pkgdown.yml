@@ -8,7 +8,7 @@ reference:
     contents: [families, combinators, new_family]
   - title: Read a fit
     contents: [fit-methods, mle_status, information, observation_scores, transform.fisherlik_fit,
-               quantile.fisherlik_fit, simulate.fisherlik_fit]
+               quantile.fisherlik_fit, simulate.fisherlik_fit, tables]
   - title: Intervals and tests
     contents: [confint.fisherlik_fit, test_parameter, anova.fisherlik_fit, bootstrap_mle, bayes_posterior]
   - title: Check and compare
@@ -18,7 +18,8 @@ reference:
   - title: Random effects
     contents: [random-effects, latent-variables, mixed-methods, plot.fisherlik_mixed]
   - title: Pictures
-    contents: [plot.fisherlik_fit, plot.fisherlik_regression, likelihood_curve, likelihood_grid]
+    contents: [plot.fisherlik_fit, plot.fisherlik_regression, likelihood_curve, likelihood_grid,
+               plot-tables, autoplot-methods]
   - title: Large data
     contents: [sources, sufficient_stats, fit_groups]
   - title: For the classroom

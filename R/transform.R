@@ -272,9 +272,6 @@ print.fisherlik_transform <- function(x, level = 0.95, ...) {
   invisible(x)
 }
 
-#' @export
-plot.fisherlik_transform <- function(x, ...) check_fit(x, "x")
-
 # A row for each of these elements.
 quantity_limits <- function(quantity, elements, fit, level, method) {
   value_at <- nan_on_error(quantity_function(quantity, fit))
