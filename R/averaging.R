@@ -82,6 +82,8 @@ source_title <- function(source) {
   )
 }
 
+averaged_method <- "averaged profile"
+
 averaged_table <- function(average, quantiles, at, window, level) {
   kept <- average$weights > 0
   if (average$rounded) window <- rounded_window(window)
@@ -100,7 +102,7 @@ measured.fisherlik_average <- function(fit, measure, at, grid, question) { # nol
     )
   }
   found <- averaged_table(fit, measure == "quantile", at, question$window, question$level)
-  structure(found, method = "averaged profile")
+  structure(found, method = averaged_method)
 }
 
 #' @rdname quantile.fisherlik_ranking
@@ -139,14 +141,20 @@ print.fisherlik_averaged <- function(x, level = 0.95, ...) {
     strwrap(paste0("(weights: ", toString(sprintf("%s %.2f", names(shown), shown)), ")"), exdent = 1),
     window_note(leading_fit(x$average), x$window, "quantiles"), ""
   ))
-  limits <- tryCatch(confint(x, level = level), fisherlik_no_convergence = conditionMessage)
-  text <- vapply(seq_along(x$probs), function(k) {
-    own <- if (is.matrix(limits)) limits[k, ] else c(NA, NA)
-    text <- format_to(c(x$coefficients[k], own), diff(own) / 4)
-    c(text[1], if (anyNA(own)) "NA" else paste(text[2], "to", text[3]))
-  }, character(2))
-  headings <- estimate_headings(level, "averaged profile")[-2]
-  print_table(matrix(t(text), ncol = 2, dimnames = list(names(x$coefficients), headings)))
-  if (is.character(limits)) writeLines(c("", strwrap(paste("NA:", limits))))
+  table <- averaged_estimates(x, level)
+  text <- apply(table, 1, function(row) {
+    text <- format_to(row, (row[3] - row[2]) / 4)
+    c(text[1], if (anyNA(row)) "NA" else paste(text[2], "to", text[3]))
+  })
+  print_table(t(`rownames<-`(text, estimate_headings(level, averaged_method)[-2])))
+  for (reason in attr(table, "reasons")) writeLines(c("", strwrap(paste("NA:", reason))))
   invisible(x)
+}
+
+# As estimate_table(), with no standard errors.
+averaged_estimates <- function(x, level) {
+  limits <- tryCatch(confint(x, level = level), fisherlik_no_convergence = conditionMessage)
+  table <- cbind(estimate = x$coefficients, lower = NA, upper = NA)
+  if (is.matrix(limits)) table[, 2:3] <- limits
+  structure(table, reasons = if (is.character(limits)) limits)
 }

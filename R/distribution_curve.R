@@ -268,16 +268,3 @@ print.fisherlik_distribution_curve <- function(x, ...) {
   print(as.data.frame(x), ...)
   invisible(x)
 }
-
-#' @export
-as.data.frame.fisherlik_distribution_curve <- function(x, ...) {
-  as.data.frame(structure(x, class = "data.frame", fit = NULL, question = NULL), ...)
-}
-
-#' @exportS3Method generics::tidy
-tidy.fisherlik_distribution_curve <- function(x, ...) { # nolint: object_name_linter.
-  check_dots_empty(...)
-  table <- as.data.frame(x)
-  names(table)[match(c("lower", "upper"), names(table), 0)] <- c("conf.low", "conf.high")
-  as_tidy(table)
-}

@@ -79,7 +79,7 @@ tests_against <- function(null, observed, tests, replicates) {
   beyond <- unname(colSums(null >= rep(observed * (1 - 1e-9), each = nrow(null))))
   structure(
     data.frame(test = tests, statistic = c(observed), p_value = (beyond + 1) / (nrow(null) + 1)),
-    no_fit = replicates - nrow(null)
+    class = c("fisherlik_goodness", "data.frame"), no_fit = replicates - nrow(null)
   )
 }
 

@@ -113,18 +113,19 @@ curve_pen <- function(curve, pen, k, fit, question) {
 }
 
 draw_curve_limits <- function(places, curve, pen) {
-  known <- !is.na(curve$lower) & !is.na(curve$upper)
-  places <- places[known]
-  limits <- cbind(curve$lower, curve$upper)[known, , drop = FALSE]
-  if (!any(known)) {
+  limits <- cbind(curve$lower, curve$upper)
+  if (pen$type == "p") {
+    known <- stats::complete.cases(limits)
+    if (any(known)) {
+      draw_segments(
+        places[known], limits[known, 1], places[known], limits[known, 2],
+        list(col = pen$col, lwd = 1.5)
+      )
+    }
     return()
   }
-  if (pen$type == "p") {
-    ends <- pmin(pmax(limits, -1e300), 1e300)
-    return(draw_lines(rep(places, each = 3), c(t(cbind(ends, NA))), list(col = pen$col, lwd = 1.5)))
-  }
   if (pen$type == "s") {
-    places <- c(rep(places, each = 2)[-1])
+    places <- rep(places, each = 2)[-1]
     limits <- limits[utils::head(rep(seq_len(nrow(limits)), each = 2), -1), , drop = FALSE]
   }
   draw_band(places, limits, col = grDevices::adjustcolor(pen$col, 0.18))

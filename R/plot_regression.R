@@ -63,8 +63,7 @@ plot.fisherlik_regression <- function(x, y = NULL, which = NULL, parm = 1, level
   }
   scene$rows <- row_measures(fit, intersect(which, names(row_panels)))
   if (length(which) > 1) {
-    before <- do.call(split_page, as.list(rev(grDevices::n2mfrow(length(which)))))
-    on.exit(graphics::par(before))
+    split_page_for(length(which))
   }
   for (panel in c(regression_panels, row_panels)[which]) panel(scene, ...)
   invisible(x)
@@ -96,16 +95,16 @@ draw_cloud <- function(x, y, defaults, ..., also = NULL) {
   )
   even <- evenly_spaced(length(x), 5000)
   shown <- union(even, c(utils::head(order(-abs(y)), 50), also))
-  graphics::points(
-    x[shown], y[shown],
+  draw_points(x[shown], y[shown], list(
     pch = c(pen$pch, if (length(x) > 1000) 20 else 1)[1],
     col = grDevices::adjustcolor(pen$col, if (length(x) > 1000) 0.3 else 1)
-  )
+  ))
+  draw_note(thinning_note(length(shown), length(x), "row"))
   even
 }
 
 draw_trend <- function(x, y, level) {
-  do.call(graphics::abline, c(h = level, reference_pen))
+  draw_reference(h = level)
   smooth <- stats::lowess(x, y, iter = 0)
   draw_lines(smooth$x, smooth$y, list(col = inks[["red"]], lwd = 2))
 }
@@ -128,7 +127,7 @@ draw_normal_panel <- function(scene, ...) {
   draw_cloud(stats::qnorm(places), sort(scene$residuals), c(
     list(xlab = "Normal quantile", ylab = "quantile residual", main = "Q-Q"), band
   ), ...)
-  do.call(graphics::abline, c(a = 0, b = 1, reference_pen))
+  draw_diagonal()
 }
 
 draw_spread_panel <- function(scene, ...) {

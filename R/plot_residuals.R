@@ -39,7 +39,7 @@ draw_rows <- function(x, y, size, labels, defaults, ...) {
   defaults$ylim <- c(defaults$ylim, max(y[kept]) + 0.08 * diff(range(y[kept])))
   top <- kept[utils::head(order(-size[kept]), 3)]
   even <- kept[draw_cloud(x[kept], y[kept], defaults, ..., also = match(top, kept))]
-  graphics::text(x[top], y[top], labels[top], pos = 3, cex = 0.75, xpd = NA)
+  draw_labels(x[top], y[top], labels[top], "above")
   even
 }
 

@@ -104,10 +104,7 @@ plot.fisherlik_thresholds <- function(x, which = "all", ...) {
   if (which == "all") which <- names(scan_labels)
   columns <- lapply(which, paste0, c("", "_lower", "_upper"))
   check_columns(x, c("threshold", unlist(columns)), "scan_thresholds")
-  if (length(which) > 1) {
-    before <- split_page(length(which), 1)
-    on.exit(graphics::par(before))
-  }
+  if (length(which) > 1) split_page(length(which), 1)
   for (own in columns) {
     rows <- x[order(x$threshold), c("threshold", own)]
     rows <- as.data.frame(rows[is.finite(rows[[2]]), ])
@@ -116,8 +113,7 @@ plot.fisherlik_thresholds <- function(x, which = "all", ...) {
       xlim = range(x$threshold), ylim = range(rows[-1], finite = TRUE), xlab = "threshold",
       ylab = scan_labels[[own[1]]], main = ""
     ), ...)
-    banded <- stats::complete.cases(rows)
-    draw_band(rows$threshold[banded], as.matrix(rows[banded, 3:4]))
+    draw_band(rows$threshold, as.matrix(rows[3:4]))
     draw_lines(rows$threshold, rows[[2]], utils::modifyList(list(type = "o", pch = 16), pen))
   }
   invisible(x)
