@@ -77,9 +77,11 @@ threshold_row <- function(threshold, rows, level) {
       {
         fit <- fit_mle(excesses, "gpd", weights)
         row[c("scale", "status")] <- list(coef(fit)[["scale"]], fit$status)
-        stable <- eval(bquote(transform(fit, shape, modified = scale - shape * .(threshold))))
-        found[, 1] <- coef(stable)
-        for (k in 1:2) found[k, 2:3] <- confint(stable, k, level)
+        modified <- function(values) values[[1]] - values[[2]] * threshold
+        found[, 1] <- c(coef(fit)[["shape"]], modified(coef(fit)))
+        found[1, 2:3] <- confint(fit, "shape", level)
+        limits <- core_function_limits(fit, modified, 1:2, 1, level, "profile")
+        found[2, 2:3] <- check_found(limits, "modified_scale", "profile")
       },
       fisherlik_error = function(e) {
         if (is.na(row$status)) row$status <<- kind_of(e)

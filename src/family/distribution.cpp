@@ -284,6 +284,8 @@ Term quantile_term(const Distribution& distribution, double probability) {
   const Term slope =
       exp(distribution.log_density(y) - log_size) * (tail == Tail::lower ? 1.0 : -1.0);
   const double step = 1e-5 / abs(slope.value);
+  // So near an end of the law, the place has no digits left to move by.
+  if (!(abs(y) * kEpsilon * abs(slope.value) < 1e-3)) return with_value(log_size * kNaN, y);
   const double density_slope =
       (distribution.log_density(y + step).value - distribution.log_density(y - step).value) /
       (2 * step);

@@ -12,10 +12,11 @@ constexpr double kEndOfPlainAxis = 200;
 constexpr double kEndOfLogAxis = 10;
 // No interval reaches from log odds this far out to those of any quantile that is asked for.
 constexpr double kCertainOdds = 200;
-// Those of the least probability, and of the greatest that a double tells from 1.
-constexpr Interval kOddsOfDoubles{-690, 36};
+// Past these log odds, a quantile beside an end of its law is lost in rounding.
+constexpr double kFurthestOdds = 24;
 // The search for a probability ends when its log odds are known to this.
 constexpr double kOddsTolerance = 1e-9;
+constexpr int kRation = 16000;
 constexpr int kUnrationed = std::numeric_limits<int>::max();
 
 // With integrated tails, a profile that wanders along a ridge could take minutes. Past this many
@@ -34,10 +35,7 @@ class Rationed : public Smooth {
   int& left_;
 };
 
-int ration_for(const Family& family) {
-  if (family.has_tails) return kUnrationed;
-  return family.axis() == Axis::count ? 16000 : 2000;
-}
+int ration_for(const Family& family) { return family.has_tails ? kUnrationed : kRation; }
 
 // The last count, going in `direction` from the estimate, that is the quantile of an allowed law.
 double count_limit(const MovingLaw& law, Inversion& inversion, double probability, double direction,
@@ -128,18 +126,16 @@ double cumulative_hazard_by_quantiles(const MovingLaw& law, Inversion& inversion
     lost = lost || std::isnan(limit);
     return lost ? 0 : scale.from_user(limit) - scale.from_user(x);
   };
-  const auto within = [&](double odds) {
-    return excess(std::clamp(odds, kOddsOfDoubles.lower, kOddsOfDoubles.upper));
-  };
   double near = 0;
-  double at_near = within(near);
+  double at_near = excess(near);
   const double way = at_near < 0 ? 1 : -1;
-  for (double far = 3 * way; near > kOddsOfDoubles.lower && near < kOddsOfDoubles.upper; far *= 2) {
-    const double at_far = within(far);
+  while (abs(near) < kFurthestOdds) {
+    const double far = way * larger(2 * abs(near), kFurthestOdds / 8);
+    const double at_far = excess(far);
     if (lost) return kNaN;
     if ((at_far < 0) != (at_near < 0)) {
-      const double odds = way > 0 ? narrow_root(within, near, at_near, far, at_far, kOddsTolerance)
-                                  : narrow_root(within, far, at_far, near, at_near, kOddsTolerance);
+      const double odds = way > 0 ? narrow_root(excess, near, at_near, far, at_far, kOddsTolerance)
+                                  : narrow_root(excess, far, at_far, near, at_near, kOddsTolerance);
       return lost ? kNaN : log1p(exp(odds));
     }
     near = far;
@@ -194,6 +190,13 @@ Evaluation TailOdds::at(const Vector& point) const {
   });
 }
 
+BothSides::BothSides(const MovingLaw& law, Profile& profile, const Measure& measure, double at,
+                     double goal)
+    : profile_(profile) {
+  if (measure.kind() == Measure::Kind::density || measure.kind() == Measure::Kind::hazard)
+    profile.add_limits_of(TailOdds(law, standardise(law.frame, at)), goal);
+}
+
 double measure_limit(const MovingLaw& law, Inversion& inversion, const Measure& measure, double at,
                      double goal) {
   using Kind = Measure::Kind;
@@ -209,6 +212,7 @@ double measure_limit(const MovingLaw& law, Inversion& inversion, const Measure& 
                ? cumulative_hazard_by_quantiles(law, inversion, at, -goal)
                : kNaN;
   }
+  const BothSides sides(law, inversion.profile(), measure, at, abs(goal));
   int ration = ration_for(law.family);
   const double found = inversion.limit(
       Rationed(target, ration), goal,

@@ -38,6 +38,21 @@ class TailOdds : public Smooth {
   double place_;
 };
 
+// A density at a value falls whichever way the law moves off it, so its profile has two branches.
+// While this lives, a limit's checks start from both.
+class BothSides {
+ public:
+  BothSides(const MovingLaw& law, Profile& profile, const Measure& measure, double at, double goal);
+  BothSides(const BothSides&) = delete;
+  BothSides(BothSides&&) = delete;
+  BothSides& operator=(const BothSides&) = delete;
+  BothSides& operator=(BothSides&&) = delete;
+  ~BothSides() { profile_.forget_limits(); }
+
+ private:
+  Profile& profile_;
+};
+
 // In the user's units, and the lower one if `goal` is negative. NaN where the path is lost, or a
 // density or mean is at an end of its range that other parameters would leave. For a quantile of
 // counts: the least or greatest of any law that is not rejected.

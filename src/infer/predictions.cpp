@@ -135,6 +135,10 @@ class RowLimits {
     const Evaluation centre = target.at(inversion_.profile().maximum().point);
     const double drift = runaways_.drift_of(centre.gradient);
     const bool plain = prediction_.link().shape == Link::Shape::identity;
+    std::optional<BothSides> sides;
+    if (const std::optional<Measure>& measure = prediction_.measure())
+      sides.emplace(prediction_.law_of(row.index), inversion_.profile(), *measure,
+                    prediction_.argument(row.index), goal_);
     const auto limit = [&](double way) {
       if (!(drift * way <= 0)) return way * kInfinity;
       return inversion_.limit(target, way * goal_,

@@ -379,6 +379,12 @@ void Profile::add_limits_of(const Smooth& function, double goal) {
   }
 }
 
+void Profile::forget_limits() {
+  while (branches_ && !branches_->empty() && branches_->back().is_landmark &&
+         std::isinf(branches_->back().ceiling))
+    branches_->pop_back();
+}
+
 const std::vector<Branch>& Profile::branches() {
   if (!branches_) branches_ = surroundings_.branches();
   return *branches_;

@@ -66,6 +66,7 @@ class Profile {
 
   // Later checks also start from the places where this function has its limits.
   void add_limits_of(const Smooth& function, double goal);
+  void forget_limits();
 
   // The best point at which the targets have these values, looked for from `start`.
   std::optional<Evaluation> best_at(const std::vector<const Smooth*>& targets, const Vector& values,
