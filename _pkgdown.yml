@@ -9,6 +9,8 @@ reference:
   - title: Read a fit
     contents: [fit-methods, mle_status, information, observation_scores, transform.fisherlik_fit,
                quantile.fisherlik_fit, simulate.fisherlik_fit, tables]
+  - title: Curves and tails
+    contents: [distribution_curve, scan_thresholds, quantile.fisherlik_ranking]
   - title: Intervals and tests
     contents: [confint.fisherlik_fit, test_parameter, anova.fisherlik_fit, bootstrap_mle, bayes_posterior]
   - title: Check and compare
@@ -30,5 +32,5 @@ articles:
     contents: [quiz-2, stress-tests, invariance-sufficiency-bayes, coins-to-abalone]
   - title: Analyse data
     navbar: Analyse data
-    contents: [analysis, choosing-a-family, regression, random-effects, which-interval,
-               your-own-likelihood, large-data]
+    contents: [analysis, tables-and-figures, choosing-a-family, regression, random-effects,
+               which-interval, your-own-likelihood, large-data]

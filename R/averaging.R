@@ -43,7 +43,7 @@ quantile.fisherlik_ranking <- function(x, probs = c(0.25, 0.5, 0.75), truncated 
 average_of <- function(ranking, name) {
   fits <- attr(ranking, "fits")[intersect(ranking[["family"]], names(attr(ranking, "fits")))]
   if (length(fits) == 0) {
-    bad_input("`", name, "` holds no fits.\nGive what rank_families() returns, or some of its rows.")
+    bad_input("`", name, "` holds no fits.\nGive what rank_families() returns, or rows of it.")
   }
   if (is_regression(fits[[1]])) {
     bad_input(
@@ -93,7 +93,8 @@ averaged_table <- function(average, quantiles, at, window, level) {
 }
 
 #' @export
-measured.fisherlik_average <- function(fit, measure, at, grid, question) { # nolint: object_name_linter.
+measured.fisherlik_average <- function(fit, measure, at, grid, # nolint: object_name_linter.
+                                       question) {
   if (!measure %in% c("quantile", "cumulative_hazard") || question$method != "profile") {
     bad_input(
       "a ranking's average has only quantiles and probabilities, with profile limits.\n",
@@ -138,7 +139,7 @@ print.fisherlik_averaged <- function(x, level = 0.95, ...) {
   shown <- x$average$weights[x$average$weights >= 0.005]
   writeLines(c(
     paste("From the", source_title(x$average)),
-    strwrap(paste0("(weights: ", toString(sprintf("%s %.2f", names(shown), shown)), ")"), exdent = 1),
+    strwrap(sprintf("(weights: %s)", toString(sprintf("%s %.2f", names(shown), shown)))),
     window_note(leading_fit(x$average), x$window, "quantiles"), ""
   ))
   table <- averaged_estimates(x, level)

@@ -6,8 +6,8 @@ most_usual_curves <- 64
 usual_point_count <- 50
 
 marks_groups <- function(values) {
-  is.null(dim(values)) &&
-    (!is.numeric(unclass(values)) || is.factor(values) || length(unique(values)) <= most_group_values)
+  labels <- is.factor(values) || !is.numeric(unclass(values))
+  is.null(dim(values)) && (labels || length(unique(values)) <= most_group_values)
 }
 
 # A data frame with a row for each curve.
@@ -31,12 +31,13 @@ curve_groups <- function(fit, newdata, effects) {
 }
 
 usual_groups <- function(fit, effects) {
-  terms <- c(lapply(fit$predictors, `[[`, "terms"), lapply(smooths_of(fit), `[[`, "variables"))
-  names <- unique(c(
-    unlist(lapply(terms, function(one) all.vars(if (is.list(one)) as.expression(one) else one[[length(one)]]))),
-    all.vars(fit$call$offset), all.vars(if (is.language(effects)) effects)
-  ))
-  columns <- Filter(Negate(is.null), lapply(stats::setNames(nm = names), fitted_variable, fit = fit))
+  parts <- c(
+    lapply(fit$predictors, function(one) one$terms[[length(one$terms)]]),
+    unlist(lapply(smooths_of(fit), `[[`, "variables")), fit$call$offset,
+    if (is.language(effects)) effects
+  )
+  names <- stats::setNames(nm = unique(as.character(unlist(lapply(parts, all.vars)))))
+  columns <- Filter(Negate(is.null), lapply(names, fitted_variable, fit = fit))
   grouping <- vapply(columns, marks_groups, NA)
   groups <- if (any(grouping)) unique(list2DF(columns[grouping])) else data.frame(row.names = 1)
   if (any(grouping)) groups <- groups[do.call(order, unname(groups)), , drop = FALSE]
@@ -89,26 +90,34 @@ usual_places <- function(source, groups, question) {
 
 rows_behind <- function(fit) if (has_threshold(fit)) fit$threshold$whole$nobs else fit$nobs
 
-usual_values <- function(source, groups, question, count) {
+# That of the data, or else of nearly all of each curve's distribution.
+range_of_values <- function(source, groups, question) {
   fit <- leading_fit(source)
-  family <- facts_of(fit$family)
   ends <- if (holds_rows(fit)) {
     x <- unclass(rows_of(fit)$x)
     # An interval's second end is 1 where it has none.
     if (identical(attr(x, "type"), "interval")) x[x[, 3] != 3, 2] <- NA
     range(if (is.matrix(x)) x[, -ncol(x)] else x, finite = TRUE) + threshold_of(fit)
   }
-  if (is.null(ends) || diff(ends) == 0) {
-    question[c("what", "level")] <- list("quantile", NA)
-    grid <- groups[rep(seq_len(nrow(groups)), each = 2), , drop = FALSE]
-    far <- curve_values(source, grid, rep(c(0.001, 0.999), nrow(groups)), question)[, 1]
-    ends <- range(ends, far[is.finite(far)], if (!any(is.finite(far))) 0:1)
+  if (!is.null(ends) && diff(ends) > 0) {
+    return(ends)
   }
+  question[c("what", "level")] <- list("quantile", NA)
+  grid <- groups[rep(seq_len(nrow(groups)), each = 2), , drop = FALSE]
+  probs <- 1 - c(0.999, 0.001) * if (has_threshold(fit)) exceedance_rate(fit) else 1
+  far <- curve_values(source, grid, rep(probs, nrow(groups)), question)[, 1]
+  range(ends, far[is.finite(far)], if (!any(is.finite(far))) 0)
+}
+
+usual_values <- function(source, groups, question, count) {
+  fit <- leading_fit(source)
+  family <- facts_of(fit$family)
+  ends <- range_of_values(source, groups, question)
   if (is_discrete(family)) {
     return(unique(round(seq(ends[1], ends[2], length.out = 2 * count))))
   }
   if (ends[1] > 0 && ends[2] > widest_plain_axis * ends[1] && is_heavy_tailed(fit)) {
-    return(exp(seq(log(ends[1]), log(ends[2]), length.out = count)))
+    return(across_axis(ends, TRUE)[evenly_spaced(401, count)])
   }
   accrues <- question$what %in% c("survival", "cdf", "cumulative_hazard", "rmst")
   if (accrues && family$support != "real" && ends[1] < ends[2] / 4) {
@@ -121,8 +130,11 @@ usual_values <- function(source, groups, question, count) {
 widest_plain_axis <- 12
 
 is_heavy_tailed <- function(fit) {
-  x <- if (holds_rows(fit)) rows_of(fit)$x
-  is.vector(x) && max(x + threshold_of(fit)) > widest_plain_axis * stats::median(x + threshold_of(fit))
+  if (!holds_rows(fit) || inherits(response_in(fit), "Surv")) {
+    return(FALSE)
+  }
+  x <- rows_of(fit)$x + threshold_of(fit)
+  max(x) > widest_plain_axis * stats::median(x)
 }
 
 holds_rows <- function(fit) is.null(fit[["source"]]) && !is.null(response_in(fit))

@@ -7,7 +7,7 @@
 #' |---|---|---|
 #' | `"survival"`, `"cdf"` | values | The chance of more than `at`, and of `at` or less |
 #' | `"density"` | values | For counts, the probability |
-#' | `"hazard"` | values | The density over the survival. For counts, the chance given `at` or more |
+#' | `"hazard"` | values | Density over survival. For counts, the chance given `at` or more |
 #' | `"cumulative_hazard"` | values | Minus the log of the survival |
 #' | `"rmst"` | values | The restricted mean, of `pmin(x, at)`: the limited expected value |
 #' | `"quantile"` | probabilities | As [quantile()][quantile.fisherlik_fit] gives it |
@@ -127,7 +127,7 @@ check_per_period <- function(per_period) {
 
 check_at <- function(at, question, fit) {
   if (inherits(at, "difftime")) {
-    bad_input("`at` is a difftime.\nGive numbers in the data's units, like as.numeric(at, \"days\").")
+    bad_input("`at` is a difftime.\nGive it in the data's units, like as.numeric(at, \"days\").")
   }
   at <- as.double(as_values(at, "at"))
   ends <- switch(kind_of_at(question),
@@ -246,6 +246,10 @@ warn_of_missing_limits <- function(table, question) {
   ))
 }
 
+interval_heading <- function(question, source) {
+  estimate_headings(question$level, question$method, is_sampled(leading_fit(source)))[3]
+}
+
 #' @rdname distribution_curve
 #' @export
 print.fisherlik_distribution_curve <- function(x, ...) {
@@ -258,11 +262,7 @@ print.fisherlik_distribution_curve <- function(x, ...) {
         toupper(substr(title, 1, 1)), substring(title, 2), ", from the ", source_title(fit)
       )),
       window_note(leading_fit(fit), question$window, "curve"),
-      if (!is.na(question$level)) {
-        paste0("(with ", estimate_headings(
-          question$level, question$method, is_sampled(leading_fit(fit))
-        )[3], "s)")
-      },
+      if (!is.na(question$level)) paste0("(with ", interval_heading(question, fit), "s)"),
       ""
     ))
   }

@@ -112,14 +112,11 @@ empirical_rates <- function(estimate, hazard, ends, discrete) {
   if (ends[1] >= ends[2]) {
     return(NULL)
   }
-  bins <- factor(findInterval(x, edges, left.open = TRUE, rightmost.closed = TRUE), seq_along(edges[-1]))
-  inside <- c(tapply(mass, bins, sum, default = 0))
-  widths <- diff(edges)
-  if (hazard) {
-    # The time that the share still at risk spends in each bin.
-    spent <- vapply(edges, function(edge) edge * (1 - estimate$below) - sum(mass * pmax(edge - x, 0)), 0)
-    widths <- diff(spent)
-  }
+  bins <- findInterval(x, edges, left.open = TRUE, rightmost.closed = TRUE)
+  inside <- c(tapply(mass, factor(bins, seq_along(edges[-1])), sum, default = 0))
+  # The time that the share still at risk spends before an edge.
+  spent <- function(edge) edge * (1 - estimate$below) - sum(mass * pmax(edge - x, 0))
+  widths <- diff(if (hazard) vapply(edges, spent, 0) else edges)
   rates <- inside / widths
   list(x = edges, y = c(rates, rates[length(rates)]), pen = list(type = "s", lty = 1))
 }

@@ -4,7 +4,8 @@
 #' @export
 plot.fisherlik_distribution_curve <- function(x, empirical = TRUE, ...) {
   question <- attr(x, "question")
-  check_columns(x, c("at", "estimate", "lower", "upper", if (is.null(question)) NA), "distribution_curve")
+  needed <- c("at", "estimate", "lower", "upper", if (is.null(question)) NA)
+  check_columns(x, needed, "distribution_curve")
   fit <- leading_fit(attr(x, "fit"))
   curves <- curves_by_group(as.data.frame(x))
   if (!any(is.finite(x$estimate))) {
@@ -15,31 +16,40 @@ plot.fisherlik_distribution_curve <- function(x, empirical = TRUE, ...) {
   }
   axis <- curve_axis(x, fit, question)
   heights <- c(x$estimate, unlist(lapply(observed, `[[`, "y")))
-  logs <- or_else(list(...)[["log"]], axis$log)
+  logged <- grepl("y", or_else(list(...)[["log"]], axis$log))
   pen <- open_panel(list(
     xlim = range(axis$place(x$at))[if (axis$reversed) 2:1 else 1:2], log = axis$log,
-    ylim = curve_heights(heights, c(x$lower, x$upper), question, grepl("y", logs)),
+    ylim = curve_heights(heights, c(x$lower, x$upper), question, logged),
     xlab = axis$label, ylab = curve_kinds[[question$what]][["title"]], main = ""
   ), ...)
-  inks <- if ("col" %in% ...names()) rep_len(pen$col, length(curves)) else nth_ink(seq_along(curves))
+  colours <- rep_len(or_else(list(...)[["col"]], unname(inks)), length(curves))
   pens <- lapply(seq_along(curves), function(k) {
-    curve_pen(curves[[k]], utils::modifyList(pen, list(col = inks[k])), k, fit, question)
+    curve_pen(curves[[k]], utils::modifyList(pen, list(col = colours[k])), k, fit, question)
   })
-  for (k in seq_along(curves)) draw_curve_limits(axis$place(curves[[k]]$at), curves[[k]], pens[[k]])
-  data_pens <- lapply(observed, function(one) {
-    shared <- length(one$curves) > 1 || length(curves) == 1
-    c(list(col = if (shared) "grey25" else inks[one$curves], lwd = 1), one$pen)
-  })
-  for (k in seq_along(observed)) {
-    draw_lines(axis$place(observed[[k]]$x), observed[[k]]$y, data_pens[[k]])
-  }
-  for (k in seq_along(curves)) draw_lines(axis$place(curves[[k]]$at), curves[[k]]$estimate, pens[[k]])
+  places <- lapply(curves, function(curve) axis$place(curve$at))
+  band <- Map(draw_curve_limits, places, curves, pens)[[1]]
+  seen <- lapply(observed, draw_empirical_curve, axis$place, colours, logged)
+  Map(draw_lines, places, lapply(curves, `[[`, "estimate"), pens)
   key <- stats::setNames(pens, if (length(curves) > 1) names(curves) else "fit")
-  if (length(observed)) {
-    key[[observed[[1]]$estimator]] <- utils::modifyList(data_pens[[1]], list(col = "grey25"))
+  if (length(seen)) key[[observed[[1]]$estimator]] <- in_grey(seen[[1]])
+  if (!is.null(band)) {
+    key[[interval_heading(question, fit)]] <- if (length(curves) == 1) band else in_grey(band)
   }
   if (length(key) > 1) draw_key(if (question$what == "survival") "topright" else "topleft", key)
   invisible(x)
+}
+
+# For a key's entry that stands for every group's.
+in_grey <- function(pen) {
+  utils::modifyList(pen, if (is.null(pen$fill)) list(col = "grey25") else list(fill = "grey85"))
+}
+
+draw_empirical_curve <- function(points, place, colours, logged) {
+  pen <- c(list(col = colours[points$curves[1]], lwd = 1), points$pen)
+  # A last step down to 0 runs off a log axis.
+  heights <- if (logged) pmax(points$y, across_panel(-1, "y")) else points$y
+  is_own <- length(points$curves) == 1 && length(colours) > 1
+  draw_lines(place(points$x), heights, if (is_own) pen else in_grey(pen))
 }
 
 most_curves_drawn <- 28
@@ -54,7 +64,7 @@ curves_by_group <- function(table) {
   keys <- do.call(paste, c(unname(codes), list(character(nrow(table)))))
   curves <- split(table, factor(keys, unique(keys)))
   if (length(curves) > most_curves_drawn) {
-    bad_input("`x` has ", length(curves), " curves, too many to tell apart.\nPlot some of its rows.")
+    bad_input("`x` has ", length(curves), " curves, too many to tell apart.\nPlot fewer rows.")
   }
   varied <- names(codes)[vapply(codes, max, 0) > 1]
   names(curves) <- vapply(curves, function(curve) format_values(curve[1, varied, drop = FALSE]), "")
@@ -69,7 +79,7 @@ curve_axis <- function(table, fit, question) {
     value = min(table$at) > 0 && is_heavy_tailed(fit), probability = reversed, period = TRUE
   )
   response <- if (is_regression(fit)) fit$terms[[2]] else quote(x)
-  censored <- inherits(response_in(fit), "Surv")
+  timed <- isTRUE(attr(response_in(fit), "type") %in% c("right", "counting"))
   list(
     reversed = reversed, place = if (reversed) function(at) 1 - at else identity,
     log = paste0(
@@ -77,7 +87,8 @@ curve_axis <- function(table, fit, question) {
       if (logged && question$what %in% c("survival", "density") && all(table$estimate > 0)) "y"
     ),
     label = switch(kind,
-      value = if (censored && attr(response_in(fit), "type") != "left") "time" else deparse1(response),
+      value = if (timed) "time" else if (is.call(response) && NCOL(response_in(fit)) > 1) "x" else
+        deparse1(response),
       probability = if (reversed) "chance of a higher value" else "probability",
       period = "return period"
     )
@@ -88,7 +99,8 @@ curve_axis <- function(table, fit, question) {
 widest_band <- 2.5
 
 curve_heights <- function(heights, limits, question, logged) {
-  if (!logged && question$what %in% c("survival", "cdf") && diff(range(heights, finite = TRUE)) > 0.3) {
+  is_chance <- question$what %in% c("survival", "cdf")
+  if (!logged && is_chance && diff(range(heights, finite = TRUE)) > 0.3) {
     return(0:1)
   }
   scale <- if (logged) function(y) log(y[y > 0]) else identity
@@ -112,17 +124,18 @@ curve_pen <- function(curve, pen, k, fit, question) {
   utils::modifyList(list(type = if (steps) "s" else "l"), pen)
 }
 
+# Returns the pen, if there are any.
 draw_curve_limits <- function(places, curve, pen) {
   limits <- cbind(curve$lower, curve$upper)
+  known <- stats::complete.cases(limits)
+  if (!any(known)) {
+    return(NULL)
+  }
   if (pen$type == "p") {
-    known <- stats::complete.cases(limits)
-    if (any(known)) {
-      draw_segments(
-        places[known], limits[known, 1], places[known], limits[known, 2],
-        list(col = pen$col, lwd = 1.5)
-      )
-    }
-    return()
+    return(draw_segments(
+      places[known], limits[known, 1], places[known], limits[known, 2],
+      list(col = pen$col, lwd = 1.5)
+    ))
   }
   if (pen$type == "s") {
     places <- rep(places, each = 2)[-1]

@@ -55,11 +55,7 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
                                          ...) {
   # nolint end
   check_dots_empty(...)
-  if (!identical(na.action, stats::na.pass) && !identical(na.action, "na.pass")) {
-    bad_input(
-      "`na.action` must be na.pass, which predicts NA.\nLeave rows out of `newdata` itself."
-    )
-  }
+  check_na_pass(na.action)
   check_needs(!missing(level) && missing(interval), "level", "interval = \"confidence\"")
   family <- family_of(object, "object")
   question <- list(
@@ -106,6 +102,14 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
     if (question$type %in% prediction_types) paste0("(", question$type, ")") else question$type,
     probs
   )
+}
+
+check_na_pass <- function(action) {
+  if (!identical(action, stats::na.pass) && !identical(action, "na.pass")) {
+    bad_input(
+      "`na.action` must be na.pass, which predicts NA.\nLeave rows out of `newdata` itself."
+    )
+  }
 }
 
 # The core has these in brackets, to tell them from parameters.

@@ -65,7 +65,7 @@ own estimate. The limits hold at each point by itself.
    \code{what} \tab \code{at} \tab meaning \cr
    \code{"survival"}, \code{"cdf"} \tab values \tab The chance of more than \code{at}, and of \code{at} or less \cr
    \code{"density"} \tab values \tab For counts, the probability \cr
-   \code{"hazard"} \tab values \tab The density over the survival. For counts, the chance given \code{at} or more \cr
+   \code{"hazard"} \tab values \tab Density over survival. For counts, the chance given \code{at} or more \cr
    \code{"cumulative_hazard"} \tab values \tab Minus the log of the survival \cr
    \code{"rmst"} \tab values \tab The restricted mean, of \code{pmin(x, at)}: the limited expected value \cr
    \code{"quantile"} \tab probabilities \tab As \link[=quantile.fisherlik_fit]{quantile()} gives it \cr

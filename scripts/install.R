@@ -10,7 +10,7 @@ project_library <- function() {
 }
 
 # `wanted` gives each package's least version, by name.
-install_missing <- function(wanted, library) {
+install_missing <- function(wanted, library, ...) {
   lacks <- function(name) {
     !nzchar(system.file(package = name)) || utils::packageVersion(name) < wanted[[name]]
   }
@@ -23,7 +23,7 @@ install_missing <- function(wanted, library) {
   }
   # Otherwise fs, which testthat needs, wants a system library that only root can install.
   Sys.setenv(USE_BUNDLED_LIBUV = "1")
-  utils::install.packages(missing, lib = library, Ncpus = 2)
+  utils::install.packages(missing, lib = library, Ncpus = 2, ...)
   if (length(Filter(lacks, missing))) {
     stop("Could not install: ", toString(Filter(lacks, missing)), call. = FALSE)
   }

@@ -12,7 +12,7 @@ namespace {
 constexpr double kLeastTestedWeight = 1e-4;
 // A fit's root is settled when a known limit is this near, as a share of the level's tail. The rest
 // is interpolated, to a tenth of that or better. Where a profile is lost, the second will do.
-constexpr double kSettledShare = 1e-4;
+constexpr double kSettledShare = 1e-6;
 constexpr double kShareIfLost = 4e-3;
 // A new limit is sought no further than this from a known one, in standard errors.
 constexpr double kLongestStride = 1.5;
