@@ -30,14 +30,30 @@ curve_groups <- function(fit, newdata, effects) {
   newdata
 }
 
-usual_groups <- function(fit, effects) {
+# The names in the predictors' formulas, and in the random terms that `effects` asks for.
+predictor_variables <- function(fit, effects) {
   parts <- c(
     lapply(fit$predictors, function(one) one$terms[[length(one$terms)]]),
     unlist(lapply(smooths_of(fit), `[[`, "variables")), fit$call$offset,
     if (is.language(effects)) effects
   )
-  names <- stats::setNames(nm = unique(as.character(unlist(lapply(parts, all.vars)))))
-  columns <- Filter(Negate(is.null), lapply(names, fitted_variable, fit = fit))
+  unique(as.character(unlist(lapply(parts, all.vars))))
+}
+
+usual_groups <- function(fit, effects) {
+  if (length(trials_of(fit, NULL)) > 1) {
+    bad_input(
+      "each curve needs its number of trials.\nGive `newdata` with ",
+      backticked(all.vars(fit$terms[[2]])), "."
+    )
+  }
+  columns <- lapply(stats::setNames(nm = predictor_variables(fit, effects)), fitted_variable, fit)
+  lacking <- names(Filter(is.null, columns))
+  if (length(lacking)) {
+    bad_input("`fit` does not hold `", lacking[1], "` itself.\nGive its values in `newdata`.")
+  }
+  used <- if (length(columns)) usable_weights(fit) > 0
+  columns <- lapply(columns[lengths(columns) == length(used)], `[`, used)
   grouping <- vapply(columns, marks_groups, NA)
   groups <- if (any(grouping)) unique(list2DF(columns[grouping])) else data.frame(row.names = 1)
   if (any(grouping)) groups <- groups[do.call(order, unname(groups)), , drop = FALSE]
@@ -47,11 +63,20 @@ usual_groups <- function(fit, effects) {
       "Choose some in `newdata`."
     )
   }
-  for (name in names(columns)[!grouping]) groups[[name]] <- stats::median(columns[[name]])
+  for (name in names(columns)[!grouping]) {
+    groups[[name]] <- weighted_median(columns[[name]], usable_weights(fit)[used])
+  }
   groups
 }
 
-# A variable's values in the rows that were fitted, or NULL if it is a constant of the formula.
+weighted_median <- function(values, weights) {
+  ranks <- order(values)
+  below <- cumsum(weights[ranks]) / sum(weights)
+  middle <- values[ranks][c(which(below >= 0.5)[1], which(below > 0.5)[1])]
+  middle[1] + diff(middle) / 2
+}
+
+# A variable's values in the rows that were fitted, or a constant of the formula. NULL if unknown.
 fitted_variable <- function(name, fit) {
   scope <- environment(fit$terms)
   values <- if (is.null(fit[["source"]])) {
@@ -59,18 +84,13 @@ fitted_variable <- function(name, fit) {
       {
         data <- with_plain_columns(eval(fit$call$data, scope), fit$units)
         whole <- eval(as.name(name), data, scope)
-        if (NROW(whole) < nrow(fit$model)) {
-          return(NULL)
-        }
-        whole[if (is.data.frame(data)) match(row.names(fit$model), row.names(data)) else TRUE]
+        labels <- if (is.data.frame(data)) row.names(data) else seq_along(whole)
+        if (NROW(whole) < nrow(fit$model)) whole else whole[match(row.names(fit$model), labels)]
       },
       error = function(e) NULL
     ))
   }
-  if (is.null(values) || !is.null(dim(values)) || all(is.na(values))) {
-    bad_input("`fit` does not hold `", name, "` itself.\nGive its values in `newdata`.")
-  }
-  values[!is.na(values) | is.null(fit$call$data)]
+  if (is.null(dim(values)) && !(is.atomic(values) && anyNA(values))) values
 }
 
 usual_places <- function(source, groups, question) {

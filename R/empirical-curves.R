@@ -13,6 +13,8 @@ empirical_curves <- function(source, curves, question, ends) {
     if (is.null(estimate)) {
       return(NULL)
     }
+    # Zeros that have a probability of their own are no part of the density.
+    estimate$on_atom <- facts_of(fit$family)$has_atom & estimate$x == 0
     estimate <- as_share_of_whole(estimate, source, groups[own[1], , drop = FALSE], question)
     points <- empirical_points(estimate, question, ends, is_discrete(facts_of(fit$family)))
     if (length(points$x)) c(points, list(curves = own, estimator = estimate$estimator))
@@ -26,16 +28,25 @@ rows_like <- function(fit, groups) {
   if (!is_regression(fit)) {
     return(list(all))
   }
-  values <- lapply(variables_of(attr(fit$model, "terms"))[-1], function(variable) {
-    if (all(all.vars(variable) %in% names(groups))) {
-      tryCatch(eval(variable, groups, environment(fit$terms)), error = function(e) NULL)
+  # Both a term, such as age > 60, and a variable within one, such as dose in poly(dose, 2).
+  terms <- as.list(attr(attr(fit$model, "terms"), "predvars"))[-(1:2)]
+  names <- intersect(predictor_variables(fit, NA), names(groups))
+  asked <- c(groups[names], lapply(terms, function(term) {
+    if (all(all.vars(term) %in% names(groups))) {
+      tryCatch(eval(term, groups, environment(fit$terms)), error = function(e) NULL)
     }
-  })
-  columns <- fit$model[1 + seq_along(values)]
-  marking <- which(lengths(values) == nrow(groups) & vapply(columns, marks_groups, NA))
+  }))
+  seen <- c(lapply(names, fitted_variable, fit = fit), fit$model[1 + seq_along(terms)])
+  if (has_trials(fit)) {
+    asked <- c(asked, list(trials_of(fit, groups)))
+    seen <- c(seen, list(trials_of(fit, NULL)))
+  }
+  marking <- which(
+    lengths(asked) == nrow(groups) & lengths(seen) == length(all) & vapply(seen, marks_groups, NA)
+  )
   lapply(seq_len(nrow(groups)), function(k) {
-    same <- lapply(marking, function(j) as.character(columns[[j]]) == as.character(values[[j]][k]))
-    all[Reduce(`&`, same, TRUE) & usable_weights(fit) > 0]
+    same <- lapply(marking, function(j) as.character(seen[[j]]) == as.character(asked[[j]][k]))
+    all[which(Reduce(`&`, same, TRUE) & usable_weights(fit) > 0)]
   })
 }
 
@@ -50,7 +61,7 @@ as_share_of_whole <- function(estimate, source, group, question) {
   fit <- leading_fit(source)
   seen <- if (has_threshold(fit)) c(threshold_of(fit), Inf) else estimate$window
   shares <- 0:1
-  question[c("what", "level")] <- list("cdf", NA)
+  question[c("what", "level", "method", "method_given")] <- list("cdf", NA, "profile", FALSE)
   for (side in which(is.finite(seen))) {
     shares[side] <- curve_values(source, group, seen[side], question)[1, 1]
   }
@@ -107,13 +118,15 @@ empirical_rates <- function(estimate, hazard, ends, discrete) {
   }
   ends <- c(max(ends[1], estimate$from), min(ends[2], c(estimate$followed_to, max(x))[1]))
   count <- max(min(ceiling(1.5 * length(x)^(1 / 3)), 30), 2)
-  cuts <- empirical_quantile(estimate, seq_len(count - 1) / count)
+  cuts <- empirical_quantile(
+    list(x = x, mass = mass * !estimate$on_atom), seq_len(count - 1) / count
+  )
   edges <- unique(c(ends[1], cuts[cuts > ends[1] & cuts < ends[2]], ends[2]))
   if (ends[1] >= ends[2]) {
     return(NULL)
   }
   bins <- findInterval(x, edges, left.open = TRUE, rightmost.closed = TRUE)
-  inside <- c(tapply(mass, factor(bins, seq_along(edges[-1])), sum, default = 0))
+  inside <- c(tapply(mass * !estimate$on_atom, factor(bins, seq_along(edges[-1])), sum, default = 0))
   # The time that the share still at risk spends before an edge.
   spent <- function(edge) edge * (1 - estimate$below) - sum(mass * pmax(edge - x, 0))
   widths <- diff(if (hazard) vapply(edges, spent, 0) else edges)

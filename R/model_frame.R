@@ -138,10 +138,35 @@ read_frame <- function(formula, reading, data) {
     environment(formula) <- with_plain_variables(setdiff(names, names(data)), environment(formula))
   }
   check_long_labels(formula, data, environment(formula))
-  blaming(
+  frame <- blaming(
     eval(call), "the model's variables cannot be read",
     "Check `formula`, `data`, `weights`, `subset` and `na.action`. Name columns without quotes."
   )
+  terms <- attr(frame, "terms")
+  attr(terms, "predvars") <- with_summaries_known(attr(terms, "predvars"), data, environment(formula))
+  attr(frame, "terms") <- terms
+  frame
+}
+
+summary_functions <- c(
+  "mean", "median", "min", "max", "range", "sd", "var", "mad", "IQR", "quantile", "sum",
+  "weighted.mean", "length"
+)
+
+defines <- function(code) deparse1(code[[1]]) %in% c("function", "~")
+
+# As scale() keeps its centre, so that a new row is not centred among the other new rows.
+with_summaries_known <- function(code, data, scope) {
+  if (!is.call(code) || !any(all.names(code) %in% summary_functions) || defines(code)) {
+    return(code)
+  }
+  if (sub("^(base|stats)::", "", deparse1(code[[1]])) %in% summary_functions) {
+    return(tryCatch(eval(code, data, scope), error = function(e) code))
+  }
+  for (k in which(vapply(code, is.call, NA))) {
+    code[k] <- list(with_summaries_known(code[[k]], data, scope))
+  }
+  code
 }
 
 # Text becomes a factor, and a factor loses the levels that no row has. Two outcomes stay two.

@@ -100,7 +100,7 @@ draw_density_panel <- function(scene, ...) {
   if (!scene$discrete) at <- values_across(scene, c(list(...)$xlim, range(at, bars$edges))[1:2])
   densities <- lapply(scene$members, core_density, x = at, window = scene$window)
   pens <- open_scene(scene, list(
-    xlim = range(at, bars$edges), xlab = "x", log = if (scene$long_tailed) "xy" else "",
+    xlim = range(at, bars$edges), xlab = values_label(scene$fit), log = if (scene$long_tailed) "xy" else "",
     ylab = if (scene$discrete) "probability" else "density",
     ylim = density_range(densities, bars, scene, scene$long_tailed || is_logged(list(...), "y"))
   ), "Density", ...)
@@ -175,7 +175,7 @@ histogram_of <- function(scene, ends) {
 draw_cdf_panel <- function(scene, ...) {
   at <- values_across(scene, list(...)$xlim)
   pens <- open_scene(scene, list(
-    xlim = range(at), ylim = 0:1, xlab = "x", ylab = "cumulative probability",
+    xlim = range(at), ylim = 0:1, xlab = values_label(scene$fit), ylab = "cumulative probability",
     log = if (scene$long_tailed) "x" else ""
   ), "Distribution function", ...)
   draw_note(beyond_note(scene, at))
@@ -249,6 +249,9 @@ candidate_for <- function(other, fit) {
     family <- family_of(other, "y")
     if (is_regression(other)) {
       bad_input("`y` is a regression, which has no one curve.\nPlot it alone.")
+    }
+    if (threshold_of(other) != threshold_of(fit)) {
+      bad_input("`y` has another `threshold`, and so other excesses.\nPlot distribution_curve()s.")
     }
     if (is_discrete(family) != is_discrete(facts_of(fit$family))) {
       bad_input("`y` mixes a density with a probability mass.\nCompare families of one kind.")

@@ -79,7 +79,9 @@ curve_axis <- function(table, fit, question) {
     value = min(table$at) > 0 && is_heavy_tailed(fit), probability = reversed, period = TRUE
   )
   response <- if (is_regression(fit)) fit$terms[[2]] else quote(x)
-  timed <- isTRUE(attr(response_in(fit), "type") %in% c("right", "counting"))
+  # The values within Surv() or cbind(). Late entry comes before them.
+  late <- identical(attr(response_in(fit), "type"), "counting")
+  if (is.call(response) && NCOL(response_in(fit)) > 1) response <- response[[2 + late]]
   list(
     reversed = reversed, place = if (reversed) function(at) 1 - at else identity,
     log = paste0(
@@ -87,8 +89,7 @@ curve_axis <- function(table, fit, question) {
       if (logged && question$what %in% c("survival", "density") && all(table$estimate > 0)) "y"
     ),
     label = switch(kind,
-      value = if (timed) "time" else if (is.call(response) && NCOL(response_in(fit)) > 1) "x" else
-        deparse1(response),
+      value = deparse1(response),
       probability = if (reversed) "chance of a higher value" else "probability",
       period = "return period"
     )

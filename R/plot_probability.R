@@ -20,7 +20,7 @@ draw_probability_panel <- function(scene, ...) {
   heights <- heights_to_show(points$height, scene, paper, given[["ylim"]])
   pens <- do.call(open_scene, c(list(scene, list(
     xlim = range(points$x, paper$value(heights)), ylim = heights, log = if (logged) "x" else "",
-    xlab = "x", ylab = "cumulative probability (%)", yaxt = "n"
+    xlab = values_label(scene$fit), ylab = "cumulative probability (%)", yaxt = "n"
   ), NULL), given[names(given) != "ylim"]))
   band <- if (!is.null(scene$level)) quantile_band(scene, paper, heights)
   band_pen <- if (!is.null(band)) {

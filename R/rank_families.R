@@ -183,6 +183,14 @@ ranking_row <- function(fit, label, family) {
   )
 }
 
+# Choosing columns would drop the fits, and subset() always does.
+#' @export
+`[.fisherlik_ranking` <- function(x, ...) {
+  part <- NextMethod()
+  for (name in if (is.data.frame(part)) c("fits", "rounded")) attr(part, name) <- attr(x, name)
+  part
+}
+
 #' @rdname rank_families
 #' @export
 print.fisherlik_ranking <- function(x, ...) {

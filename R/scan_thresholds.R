@@ -12,6 +12,7 @@
 #' @param x Numeric vector: the data. In `plot()`, the result.
 #' @param thresholds Numeric vector, or `NULL` for 25 that leave from half of the values down to 15.
 #' @param level Number between 0 and 1: the confidence level.
+#' @param weight_type String: `"frequency"` for `weights` that are not whole, or `NULL`.
 #' @param which String: `"mean_excess"`, `"shape"`, `"modified_scale"`, or `"all"`.
 #' @param ... Graphical arguments.
 #' @return A data frame with a row for each `threshold`: the `exceedances`, their `rate`, and
@@ -25,10 +26,11 @@
 #' plot(scan)
 #' @export
 scan_thresholds <- function(x, thresholds = NULL, level = 0.95, weights = NULL,
-                            na.rm = FALSE) { # nolint: object_name_linter.
+                            na.rm = FALSE, weight_type = NULL) { # nolint: object_name_linter.
   check_given(missing(x), "x", "the data")
   level <- check_level(level)
-  data <- check_frequencies(as_observations(x, family_table()$gpd, weights, na.rm), NULL)
+  data <- as_observations(x, family_table()$gpd, weights, na.rm)
+  check_frequencies(data, check_weight_type(weight_type, !is.null(weights), "a scan"))
   if (inherits(data$x, "Surv")) {
     bad_input("`x` is censored, so it has no mean excess.\nCompare fits with `threshold` by hand.")
   }
@@ -75,7 +77,7 @@ threshold_row <- function(threshold, rows, level) {
     row[c("status", "reason")] <- list(NA_character_)
     tryCatch(
       {
-        fit <- fit_mle(excesses, "gpd", weights)
+        fit <- fit_mle(excesses, "gpd", weights, weight_type = "frequency")
         row[c("scale", "status")] <- list(coef(fit)[["scale"]], fit$status)
         modified <- function(values) values[[1]] - values[[2]] * threshold
         found[, 1] <- c(coef(fit)[["shape"]], modified(coef(fit)))

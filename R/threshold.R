@@ -24,7 +24,7 @@ fit_over_threshold <- function(data, threshold, family, fit_rows) {
     )
   }
   if (!is.null(data$truncation)) {
-    bad_input("`threshold` and `truncation` are both given.\nA threshold needs no lower limit.")
+    bad_input("`threshold` and `truncation` cannot be combined.\nGive one of them.")
   }
   rows <- rows_about(data, threshold)
   above <- rows$x > threshold | rows$censored
@@ -110,6 +110,11 @@ measured_over_threshold <- function(fit, measure, at, question) {
   threshold <- fit$threshold
   if (measure %in% c("quantile", "tail_mean")) {
     check_over_threshold(fit, at, "at")
+    if (measure == "quantile" && question$method == "wald" && !is.na(question$level)) {
+      # On the log of the excess, they could not reach below the threshold.
+      quantiles <- stats::quantile(fit, at)
+      return(unname(cbind(coef(quantiles), wald_limits(quantiles, TRUE, question$level))))
+    }
     found <- measured(threshold$whole, measure, at, NULL, question)
     found[, 2:3] <- if (measure == "quantile") {
       quantile_limits_over(threshold, found[, 2:3, drop = FALSE], at, question$level)
@@ -129,6 +134,11 @@ measured_over_threshold <- function(fit, measure, at, question) {
   # The density at the threshold is that just above it.
   excesses <- pmax(at - threshold$value, .Machine$double.xmin)
   measured(threshold$whole, measure, excesses, NULL, question)
+}
+
+# What a picture of the data calls them.
+values_label <- function(fit) {
+  if (has_threshold(fit)) paste("excess over", format(threshold_of(fit))) else "x"
 }
 
 threshold_title <- function(fit) {

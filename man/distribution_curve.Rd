@@ -79,9 +79,9 @@ A ranking gives the \code{"survival"}, \code{"cdf"}, \code{"quantile"} and \code
 \link[=quantile.fisherlik_ranking]{average}. With \link[=random-effects]{random effects} a curve is that of
 one group, or of effects of 0, and is not averaged over the groups.
 
-A limit that cannot be found is \code{NA}, with a warning that says why. So is the lower limit of a
-tail mean whose estimate is infinite, and the upper one of a density past the fitted end. Past
-that end, a limit for the chance of going further is given as 0 if it is below 1e-10.
+A limit that cannot be found is \code{NA}, with a warning that says why. Past the end of the fitted
+distribution there is no hazard, and a limit for the chance of going further is given as 0 if it
+is below 1e-10.
 }
 \section{The plot}{
 

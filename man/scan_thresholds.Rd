@@ -10,7 +10,8 @@ scan_thresholds(
   thresholds = NULL,
   level = 0.95,
   weights = NULL,
-  na.rm = FALSE
+  na.rm = FALSE,
+  weight_type = NULL
 )
 
 \method{plot}{fisherlik_thresholds}(x, which = "all", ...)
@@ -26,6 +27,8 @@ scan_thresholds(
 of weight 0 is ignored. For a source, a column's name.}
 
 \item{na.rm}{Logical: leave out rows whose value or weight is missing?}
+
+\item{weight_type}{String: \code{"frequency"} for \code{weights} that are not whole, or \code{NULL}.}
 
 \item{which}{String: \code{"mean_excess"}, \code{"shape"}, \code{"modified_scale"}, or \code{"all"}.}
 

@@ -14,6 +14,8 @@ T log_with_share(const T& share, const T& rest) {
   if (rest.value == -kInfinity) return log(share);
   const T loss = (1.0 - share) * expm1(rest);
   if (loss.value > -0.5) return log1p(loss);
+  // The slope in a share of 0 is beyond any use long before it overflows.
+  if (share.value == 0 && rest.value < -300) return rest + share * exp(300.0);
   const double size = larger(rest.value, larger(log(share.value), -300));
   return log(share * exp(-size) + (1.0 - share) * exp(rest - size)) + size;
 }

@@ -1,5 +1,6 @@
 #include "infer/measure_limits.h"
 
+#include "infer/singular_limits.h"
 #include "math/roots.h"
 
 namespace fisherlik {
@@ -37,6 +38,16 @@ class Rationed : public Smooth {
 
 int ration_for(const Family& family) { return family.has_tails ? kUnrationed : kRation; }
 
+double odds_limit(const MovingLaw& law, Inversion& inversion, const Smooth& odds, double goal) {
+  const double centre = odds.value_at(inversion.profile().maximum().point);
+  if (abs(centre) < kCertainOdds)
+    return singular_limit(law.family, inversion, odds, goal, kEndOfLogScale);
+  if (centre * goal > 0 || !rests_on_a_share(law.family, inversion)) return centre;
+  // Only a share that leaves its bound can bring such odds back.
+  const double limit = singular_limit(law.family, inversion, odds, goal, kEndOfLogScale);
+  return std::isnan(limit) ? centre : limit;
+}
+
 // The last count, going in `direction` from the estimate, that is the quantile of an allowed law.
 double count_limit(const MovingLaw& law, Inversion& inversion, double probability, double direction,
                    double goal) {
@@ -51,7 +62,7 @@ double count_limit(const MovingLaw& law, Inversion& inversion, double probabilit
     const double count = direction < 0 ? estimate - distance : estimate + distance - 1;
     if (count < 0 || count <= law.window.lower || count + 1 > law.window.upper) return false;
     const double odds =
-        inversion.limit(Rationed(TailOdds(law, count), ration), -direction * goal, 700);
+        odds_limit(law, inversion, Rationed(TailOdds(law, count), ration), -direction * goal);
     lost = lost || std::isnan(odds) || ration < 0;
     return direction < 0 ? odds >= logit(probability) : odds < logit(probability);
   };
@@ -86,10 +97,7 @@ double continuous_limit(const MovingLaw& law, Inversion& inversion, const Quanti
   if (!has_steps(law.family)) return directly();
   bool lost = false;
   const auto excess_at = [&](double place) {
-    const TailOdds odds(law, place);
-    const double centre = odds.value_at(maximum);
-    const double limit =
-        !(abs(centre) < kCertainOdds) ? centre : inversion.limit(odds, -goal, kEndOfLogScale);
+    const double limit = odds_limit(law, inversion, TailOdds(law, place), -goal);
     lost = lost || std::isnan(limit);
     return lost ? 0 : limit - logit(probability);
   };
@@ -144,12 +152,21 @@ double cumulative_hazard_by_quantiles(const MovingLaw& law, Inversion& inversion
   return way > 0 ? kInfinity : 0;
 }
 
-// Whether no law of the family has any values on one side of x.
-bool is_past_every_end(const MovingLaw& law, double x) {
+// Whether the measure is the same at x under every law of the family.
+bool is_past_every_end(const MovingLaw& law, const Measure& measure, double x) {
+  const Family& family = law.family;
   const Axis axis = law.frame.axis;
-  return axis == Axis::count || std::isinf(x) || (axis != Axis::linear && x <= 0) ||
-         (axis == Axis::logit && x >= 1) || x <= larger(law.window.lower, law.family.ends.lower) ||
-         x >= smaller(law.window.upper, law.family.ends.upper);
+  const bool accrues = measure.kind() == Measure::Kind::cumulative_hazard;
+  if (measure.kind() == Measure::Kind::tail_mean) return false;
+  if (std::isinf(x) || x <= law.window.lower || x >= law.window.upper) return true;
+  if (axis == Axis::count)
+    return x < 0 || (family.support != Support::counts && x >= law.frame.trials) ||
+           (accrues ? std::floor(x) <= law.window.lower
+                    : x != std::floor(x) || measure.is_slow()) ||
+           family.share_of == ShareOf::nothing;
+  if (family.has_atom && x == 0) return !accrues;
+  return (axis != Axis::linear && x <= 0) || (axis == Axis::logit && x >= 1) ||
+         x <= family.ends.lower || x >= family.ends.upper;
 }
 
 class MeasureTarget : public Smooth {
@@ -205,18 +222,17 @@ double measure_limit(const MovingLaw& law, Inversion& inversion, const Measure& 
   const Link link = measure.link(law.frame);
   const double centre = target.value_at(inversion.profile().maximum().point);
   if (std::isnan(centre)) return centre;
-  if (std::isinf(centre)) {
-    if (centre * goal > 0 || (measure.kind() != Kind::tail_mean && is_past_every_end(law, at)))
-      return link.to_user(centre);
-    return measure.kind() == Kind::cumulative_hazard
-               ? cumulative_hazard_by_quantiles(law, inversion, at, -goal)
-               : kNaN;
-  }
+  if (std::isinf(centre) && (centre * goal > 0 || is_past_every_end(law, measure, at)))
+    return link.to_user(centre);
+  if (std::isinf(centre) && measure.kind() == Kind::cumulative_hazard &&
+      !rests_on_a_share(law.family, inversion))
+    return cumulative_hazard_by_quantiles(law, inversion, at, -goal);
   const BothSides sides(law, inversion.profile(), measure, at, abs(goal));
   int ration = ration_for(law.family);
-  const double found = inversion.limit(
-      Rationed(target, ration), goal,
-      link.shape == Link::Shape::identity ? kEndOfPlainScale : kEndOfLogScale + abs(centre));
+  const double far = link.shape == Link::Shape::identity
+                         ? kEndOfPlainScale
+                         : kEndOfLogScale + (std::isinf(centre) ? 0 : abs(centre));
+  const double found = singular_limit(law.family, inversion, Rationed(target, ration), goal, far);
   return ration < 0 ? kNaN : link.to_user(found);
 }
 

@@ -53,9 +53,8 @@ class BothSides {
   Profile& profile_;
 };
 
-// In the user's units, and the lower one if `goal` is negative. NaN where the path is lost, or a
-// density or mean is at an end of its range that other parameters would leave. For a quantile of
-// counts: the least or greatest of any law that is not rejected.
+// In the user's units, and the lower one if `goal` is negative. NaN where no path is found. For a
+// quantile of counts: the least or greatest of any law that is not rejected.
 double measure_limit(const MovingLaw& law, Inversion& inversion, const Measure& measure, double at,
                      double goal);
 

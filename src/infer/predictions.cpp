@@ -5,6 +5,7 @@
 #include "fit/errors.h"
 #include "fit/runaways.h"
 #include "infer/measure_limits.h"
+#include "infer/singular_limits.h"
 
 namespace fisherlik {
 namespace {
@@ -61,6 +62,10 @@ class RowLimits {
     const Vector probe = Vector::LinSpaced(model.size(), 2, 1 + kPi).cwiseSqrt();
     std::map<std::pair<double, double>, std::size_t> seen;
     const std::optional<Measure>& measure = prediction.measure();
+    const Family& family = prediction.predictors().family();
+    const bool no_slopes =
+        measure && ((measure->kind() == Measure::Kind::quantile && family.axis() == Axis::count) ||
+                    (!regression.rein() && rests_on_a_share(family, inversion_)));
     Workspace work;
     for (std::size_t row = 0; row < prediction.predictors().rows(); ++row) {
       const std::size_t i = row % kStripRows;
@@ -68,9 +73,7 @@ class RowLimits {
       if (i == 0) prediction.predictors().place(maximum, row / kStripRows, work);
       const Term term = prediction.at(work, i);
       const Vector gradient = prediction.predictors().gradient_of(term, work, i, model.size());
-      const bool in_steps = measure && measure->kind() == Measure::Kind::quantile &&
-                            prediction.predictors().frame().axis == Axis::count;
-      if (!std::isfinite(term.value + gradient.sum()) || in_steps) {
+      if (!std::isfinite(term.value + gradient.sum()) || no_slopes) {
         if (measure && !std::isnan(term.value)) without_slope_.push_back(row);
         places_.emplace_back();
         continue;

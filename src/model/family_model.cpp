@@ -55,7 +55,8 @@ FamilyModel::FamilyModel(const Family& family, const Known& known,
     if (j == family.threshold()) link.highest = 0;
     link.limited_by_data = is_limited_by_data(role);
     if (known.is_fixed(j)) {
-      in_law_coordinates_ = in_law_coordinates_ && role == Role::tail_index;
+      in_law_coordinates_ =
+          in_law_coordinates_ && role == Role::tail_index && j + 1 == family.size();
       fixed_links_[j] = Term(link.from_user(known[j]));
     } else {
       free_.push_back(j);

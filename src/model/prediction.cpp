@@ -57,7 +57,11 @@ Frame Prediction::frame_of(std::size_t row) const {
 
 Term Prediction::measured(const Values& coordinates, std::size_t row) const {
   const Frame frame = frame_of(row);
-  const RowLaw whole = RowLaw::of_row(predictors_.family(), coordinates, frame);
+  const Family& family = predictors_.family();
+  // Past the end of a link's range there is no law.
+  if (family.has_walls && std::isnan(family.usual_main(variables_at(coordinates), frame).value))
+    return Term(kNaN);
+  const RowLaw whole = RowLaw::of_row(family, coordinates, frame);
   return function_within(whole.distribution(), whole.shift(), frame, window_,
                          [&](const Distribution& law, double shift) {
                            return measure_->of(law, shift, frame, argument(row));

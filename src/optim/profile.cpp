@@ -110,6 +110,7 @@ std::optional<Vector> past_pole(const Smooth& target, double direction, const Ve
 Profile::Profile(const Objective& objective, const Vector& maximum, Surroundings surroundings)
     : objective_(objective),
       maximum_(objective.at(maximum)),
+      origin_(maximum_),
       surroundings_(std::move(surroundings)) {}
 
 double Profile::width_of(const Evaluation& target) const {
@@ -158,7 +159,7 @@ bool Profile::is_on_profile(const Evaluation& at) const {
 Profile::Trail Profile::walk(const Smooth& target, double direction, double goal,
                              const Statistic& statistic, double far, const Evaluation& from,
                              int retries) {
-  const Evaluation centre = target.at(maximum_.point);
+  const Evaluation centre = target.at(origin_.point);
   if (!centre.finite()) return {kNaN, maximum_, 0, 0, false};
   const auto distance_of = [&](const Evaluation& at) {
     return direction * (target.value_at(at.point) - centre.value);
@@ -259,7 +260,7 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
     if (at.finite() && is_swamped(at)) met_rounding = true;
     return at.finite() && !is_swamped(at) ? goal * goal / 2 + rise(maximum_, at) : kNaN;
   };
-  const double centre = target.value_at(maximum_.point);
+  const double centre = target.value_at(origin_.point);
   const Matrix axes = axes_around(maximum_, objective_.smooth_box(maximum_.point));
   // Rays need room all round, which a maximum on a wall does not have.
   Vector inside = maximum_.point / 2 + trail.furthest.point / 2;
@@ -290,7 +291,7 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
 // Slower than a walk, but it needs no path: each value is held, and searched for afresh.
 double Profile::by_holding(const Smooth& target, double direction, double goal, double far,
                            Evaluation inside) {
-  const Evaluation centre = target.at(maximum_.point);
+  const Evaluation centre = target.at(origin_.point);
   const double width = width_of(centre);
   if (!surroundings_.is_small() || target.slow() == Smooth::Slow::values || !(width > 0))
     return kNaN;
@@ -330,7 +331,7 @@ double Profile::by_holding(const Smooth& target, double direction, double goal, 
 double Profile::ratio_limit(const Smooth& target, double direction, double goal, double far) {
   const auto root = [this](const Evaluation& at) { return root_at(at); };
   const double cutoff = maximum_.value - goal * goal / 2;
-  Evaluation from = maximum_;
+  Evaluation from = origin_;
   double last = -direction * kInfinity;
   for (int round = 0; round < kMostBranches; ++round) {
     const Trail trail = walk(target, direction, goal, root, far, from, round);
@@ -369,13 +370,26 @@ double Profile::ratio_limit(const Smooth& target, double direction, double goal,
   return by_holding(target, direction, goal, far, from);
 }
 
-void Profile::add_limits_of(const Smooth& function, double goal) {
+double Profile::ratio_limit_from(const Vector& origin, const Smooth& target, double direction,
+                                 double goal, double far) {
+  branches();
+  Profile moved = *this;
+  moved.origin_ = objective_.at(origin);
+  return moved.ratio_limit(target, direction, goal, far);
+}
+
+std::optional<Vector> Profile::point_at_limit(const Smooth& function, double direction,
+                                              double goal) {
   const auto root = [this](const Evaluation& at) { return root_at(at); };
+  return walk(function, direction, goal * (1 - 10 * kLimitPrecision), root, kInfinity, maximum_, 0)
+      .last;
+}
+
+void Profile::add_limits_of(const Smooth& function, double goal) {
   branches();
   for (const double direction : {-1.0, 1.0}) {
-    const Trail trail =
-        walk(function, direction, goal * (1 - 10 * kLimitPrecision), root, kInfinity, maximum_, 0);
-    if (trail.last) branches_->push_back({*trail.last, kInfinity, true});
+    if (std::optional<Vector> point = point_at_limit(function, direction, goal))
+      branches_->push_back({std::move(*point), kInfinity, true});
   }
 }
 
@@ -440,8 +454,8 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
 std::optional<Evaluation> Profile::by_steps(const std::vector<const Smooth*>& targets,
                                             const Vector& values) {
   Vector from(values.size());
-  for (Index k = 0; k < values.size(); ++k) from[k] = targets[k]->value_at(maximum_.point);
-  std::optional<Evaluation> best = maximum_;
+  for (Index k = 0; k < values.size(); ++k) from[k] = targets[k]->value_at(origin_.point);
+  std::optional<Evaluation> best = origin_;
   for (int left = kShortSteps - 1; best && left >= 0; --left)
     best = best_at(targets, values + (from - values) * left / kShortSteps, *best);
   return best;
@@ -467,7 +481,7 @@ std::optional<Evaluation> Profile::best_in(const Objective& objective,
   std::vector<Spring> springs;
   Vector widths(values.size());
   for (Index k = 0; k < values.size(); ++k) {
-    widths[k] = width_of(targets[k]->at(maximum_.point));
+    widths[k] = width_of(targets[k]->at(origin_.point));
     if (std::isnan(widths[k])) return std::nullopt;
     springs.push_back({targets[k], values[k], kHoldingStiffness / (widths[k] * widths[k])});
   }

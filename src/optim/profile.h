@@ -61,6 +61,12 @@ class Profile {
   // search finds at the limit, spans other peaks within the goal, and follows walls and kinks.
   double ratio_limit(const Smooth& target, double direction, double goal, double far = kInfinity);
 
+  // The same from another point within the goal, for a target that is singular at the maximum.
+  double ratio_limit_from(const Vector& origin, const Smooth& target, double direction, double goal,
+                          double far);
+  // Just within the goal, and unchecked.
+  std::optional<Vector> point_at_limit(const Smooth& function, double direction, double goal);
+
   // Whether another peak is within the goal.
   bool has_rival(double goal);
 
@@ -111,6 +117,7 @@ class Profile {
 
   const Objective& objective_;
   Evaluation maximum_;
+  Evaluation origin_;  // from where a target's distances and widths are measured
   Surroundings surroundings_;
   std::optional<std::vector<Branch>> branches_;
   std::optional<Evaluation> higher_;

@@ -38,6 +38,7 @@
 #include "infer/new_values.cpp"
 #include "infer/parameter_function.cpp"
 #include "infer/predictions.cpp"
+#include "infer/singular_limits.cpp"
 #include "infer/statistics.cpp"
 #include "model/family_model.cpp"
 #include "model/firth.cpp"

@@ -68,3 +68,10 @@ test_that("it is a table and a picture, and regressions are refused", {
   expect_bad_input(quantile(rank_families(dist ~ speed, "norm", cars)), "regressions")
   expect_bad_input(distribution_curve(ranking, "hazard"), "only quantiles")
 })
+
+test_that("a subset keeps its fits, and truncated data are drawn", {
+  expect_named(weights(quantile(subset(ranking, family != "lnorm"), 0.5)), "weibull")
+  seen <- rank_families(precip[precip > 20], c("weibull", "gamma"), truncation = c(20, Inf))
+  steps <- drawn_lines(plot(distribution_curve(seen, "cdf", 21:60, truncated = TRUE)))[[1]]
+  expect_equal(steps$y, stats::ecdf(precip[precip > 20])(steps$x))
+})

@@ -270,3 +270,54 @@ test_that("what has no curve is refused by name", {
   written <- fit_mle(function(m) stats::dnorm(precip, m, log = TRUE), list(m = 0))
   expect_bad_input(distribution_curve(written), "log-likelihood function")
 })
+
+test_that("a share that is estimated at 0 still sets the limits of a far tail", {
+  y <- stats::qweibull(stats::ppoints(25), 2, 3)
+  lives <- Surv(pmin(y, 4), y < 4)
+  for (fit in list(fit_mle(lives, with_cure("weibull")), fit_mle(lives ~ 1, with_cure("weibull")))) {
+    cured <- confint(fit_mle(lives, with_cure("weibull")), "cure_prob")[2]
+    expect_digits(distribution_curve(fit, "survival", c(50, 1000))$upper, rep(cured, 2), 6)
+    found <- distribution_curve(fit, "cumulative_hazard", 1000)
+    uncured <- distribution_curve(fit_mle(lives, "weibull"), "cumulative_hazard", 1000)
+    expect_digits(found[c("estimate", "upper")], uncured[c("estimate", "upper")], 6)
+    expect_identical(distribution_curve(fit, "quantile", c(0.8, 0.99))$upper, c(Inf, Inf))
+    expect_identical(distribution_curve(fit, "tail_mean", 0.5)$upper, Inf)
+  }
+  for (fit in list(fit_mle(ceiling(y), zero_hurdle("pois")), fit_mle(y, zero_hurdle("lnorm")))) {
+    zeros <- -expm1(-stats::qchisq(0.95, 1) / 50)
+    expect_digits(distribution_curve(fit, "cdf", c(0, 1e-12))$upper, rep(zeros, 2), 6)
+    expect_identical(confint(quantile(fit, 0.02))[1], 0)
+  }
+})
+
+test_that("an infinite tail mean has a finite lower limit if the shape may be below 1", {
+  x <- withr::with_seed(1, reference_laws$gpd$r(40, c(1, 1.2)))
+  fit <- fit_mle(x, "gpd")
+  mean_above <- function(p) (p[1] * from_box_cox(log(10), p[2]) + p[1]) / max(1 - p[2], 1e-9)
+  loglik <- function(p) sum(reference_laws$gpd$d(x, p))
+  found <- distribution_curve(fit, "tail_mean", 0.9)
+  expect_identical(found$estimate, Inf)
+  expect_digits(found$lower, range_on_edge(mean_above, loglik, coef(fit), vcov(fit))[1], 6)
+})
+
+test_that("a term that is centred on the data keeps that centre in new rows", {
+  new <- data.frame(speed = c(20, 25))
+  centred <- fit_mle(dist ~ I((speed - mean(speed)) / stats::sd(speed)), "lnorm", cars)
+  line <- stats::lm(log(dist) ~ speed, cars)
+  expect_digits(predict(centred, new), predict(line, new), 9)
+  expect_digits(
+    distribution_curve(centred, "quantile", 0.5)$estimate,
+    exp(predict(line, data.frame(speed = 15))), 9
+  )
+})
+
+test_that("past the end of a link's range a probability is missing, as the mean is", {
+  fit <- fit_mle(dist ~ speed, stats::Gamma("inverse"), cars)
+  expect_identical(unname(predict(fit, data.frame(speed = 30), "cdf", at = 1)), NA_real_)
+})
+
+test_that("a variable within a basis still has its own rows drawn", {
+  fit <- fit_mle(len ~ poly(dose, 2), "norm", ToothGrowth)
+  steps <- drawn_lines(plot(distribution_curve(fit, "cdf", level = NULL)))[[3]]
+  expect_equal(steps$y, stats::ecdf(ToothGrowth$len[ToothGrowth$dose == 2])(steps$x))
+})

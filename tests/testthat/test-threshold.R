@@ -103,3 +103,12 @@ test_that("a scan holds each threshold's own fit, or the reason for none", {
   expect_identical(range(usual$exceedances), c(15, 70))
   expect_identical(drawn_lines(plot(usual))[[2]]$y, usual$shape)
 })
+
+test_that("a fixed shape, and Wald's limits, carry through to all the data", {
+  held <- fit_mle(rivers, "gpd", threshold = 600, fixed = list(shape = 0))
+  expect_digits(
+    confint(quantile(held, 0.9)), confint(quantile(fit_mle(rivers, "exp", threshold = 600), 0.9)), 7
+  )
+  near <- distribution_curve(floods, "quantile", 0.7, method = "wald")
+  expect_equal(near$estimate - near$lower, near$upper - near$estimate)
+})
