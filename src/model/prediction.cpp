@@ -59,8 +59,7 @@ Term Prediction::measured(const Values& coordinates, std::size_t row) const {
   const Frame frame = frame_of(row);
   const Family& family = predictors_.family();
   // Past the end of a link's range there is no law.
-  if (family.has_walls && std::isnan(family.usual_main(variables_at(coordinates), frame).value))
-    return Term(kNaN);
+  if (std::isnan(family.usual_main(variables_at(coordinates), frame).value)) return Term(kNaN);
   const RowLaw whole = RowLaw::of_row(family, coordinates, frame);
   return function_within(whole.distribution(), whole.shift(), frame, window_,
                          [&](const Distribution& law, double shift) {

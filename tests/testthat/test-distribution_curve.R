@@ -8,8 +8,10 @@ range_on_edge <- function(f, loglik, maximum, covariance, level = 0.95) {
   cutoff <- loglik(maximum) - stats::qchisq(level, 1) / 2
   on_edge <- function(angle) {
     way <- c(t(chol(covariance)) %*% c(cos(angle), sin(angle)))
-    excess <- function(r) max(suppressWarnings(loglik(maximum + r * way)) - cutoff, -9, na.rm = TRUE)
-    f(maximum + way * stats::uniroot(excess, c(0, 30), tol = 1e-13)$root)
+    height <- function(r) suppressWarnings(loglik(maximum + r * way))
+    excess <- function(r) max(height(r) - cutoff, -9, na.rm = TRUE)
+    far <- Find(function(r) excess(r) < 0, 1:30)
+    f(maximum + way * stats::uniroot(excess, c(0, far), tol = 1e-13)$root)
   }
   angles <- seq(0, 2 * pi, length.out = 61)
   values <- vapply(angles, on_edge, 0)
