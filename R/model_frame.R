@@ -143,7 +143,8 @@ read_frame <- function(formula, reading, data) {
     "Check `formula`, `data`, `weights`, `subset` and `na.action`. Name columns without quotes."
   )
   terms <- attr(frame, "terms")
-  attr(terms, "predvars") <- with_summaries_known(attr(terms, "predvars"), data, environment(formula))
+  scope <- environment(formula)
+  attr(terms, "predvars") <- with_summaries_known(attr(terms, "predvars"), data, scope)
   attr(frame, "terms") <- terms
   frame
 }

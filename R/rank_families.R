@@ -183,11 +183,12 @@ ranking_row <- function(fit, label, family) {
   )
 }
 
-# Choosing columns would drop the fits, and subset() always does.
+# subset() names every column, and that would drop the fits.
 #' @export
 `[.fisherlik_ranking` <- function(x, ...) {
   part <- NextMethod()
-  for (name in if (is.data.frame(part)) c("fits", "rounded")) attr(part, name) <- attr(x, name)
+  whole_rows <- is.data.frame(part) && identical(names(part), names(x))
+  for (name in if (whole_rows) c("fits", "rounded")) attr(part, name) <- attr(x, name)
   part
 }
 

@@ -56,7 +56,8 @@ test_that("beside counts a continuous family is rounded", {
 
 test_that("an average follows the data's units", {
   plain <- confint(quantile(rank_families(x, c("gamma", "norm")), 0.5))
-  expect_digits(confint(quantile(rank_families(x * 1e-90, c("gamma", "norm")), 0.5)), plain * 1e-90, 6)
+  tiny <- confint(quantile(rank_families(x * 1e-90, c("gamma", "norm")), 0.5))
+  expect_digits(tiny, plain * 1e-90, 6)
 })
 
 test_that("it is a table and a picture, and regressions are refused", {

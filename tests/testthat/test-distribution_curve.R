@@ -3,7 +3,7 @@ skip_if_not_installed("survival")
 Surv <- survival::Surv # nolint: object_name_linter.
 numbers_of <- function(curve) as.matrix(as.data.frame(curve)[c("estimate", "lower", "upper")])
 
-# The least and greatest of f(a, b) on the edge of the likelihood's region, by rays from the maximum.
+# The least and greatest of f on the edge of the likelihood's region, by rays from the maximum.
 range_on_edge <- function(f, loglik, maximum, covariance, level = 0.95) {
   cutoff <- loglik(maximum) - stats::qchisq(level, 1) / 2
   on_edge <- function(angle) {
@@ -68,7 +68,8 @@ test_that("limits are the extremes over the likelihood's region, for a sample an
   )
   for (what in names(curves)) {
     at <- if (what == "tail_mean") 0.9 else 2
-    expected <- c(curves[[what]](coef(fit)), range_on_edge(curves[[what]], loglik, coef(fit), vcov(fit)))
+    curve <- curves[[what]]
+    expected <- c(curve(coef(fit)), range_on_edge(curve, loglik, coef(fit), vcov(fit)))
     expect_digits(numbers_of(distribution_curve(fit, what, at)), expected, 7)
     expect_digits(numbers_of(distribution_curve(fit_mle(x ~ 1, "weibull"), what, at)), expected, 7)
   }
@@ -276,7 +277,7 @@ test_that("what has no curve is refused by name", {
 test_that("a share that is estimated at 0 still sets the limits of a far tail", {
   y <- stats::qweibull(stats::ppoints(25), 2, 3)
   lives <- Surv(pmin(y, 4), y < 4)
-  for (fit in list(fit_mle(lives, with_cure("weibull")), fit_mle(lives ~ 1, with_cure("weibull")))) {
+  for (fit in lapply(list(lives, lives ~ 1), fit_mle, with_cure("weibull"))) {
     cured <- confint(fit_mle(lives, with_cure("weibull")), "cure_prob")[2]
     expect_digits(distribution_curve(fit, "survival", c(50, 1000))$upper, rep(cured, 2), 6)
     found <- distribution_curve(fit, "cumulative_hazard", 1000)

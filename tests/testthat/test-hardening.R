@@ -78,6 +78,17 @@ valid_calls <- function() {
       x = y, families = "norm", weights = NULL, truncation = NULL, na.rm = FALSE
     ),
     rank_families = list(x = y ~ g, families = "norm", data = data),
+    distribution_curve = list(
+      fit = fit, what = "return_level", at = 5, level = 0.9, method = "wald", truncated = FALSE,
+      per_period = 1
+    ),
+    distribution_curve = list(fit = mixed, what = "cdf", at = 5, newdata = data, re.form = NA),
+    predict = list(line, type = "cdf", at = y),
+    fit_mle = list(x = y, family = "exp", threshold = 4),
+    scan_thresholds = list(
+      x = y, thresholds = 3, level = 0.9, weights = NULL, na.rm = FALSE, weight_type = NULL
+    ),
+    quantile = list(rank_families(y, c("gamma", "norm")), probs = 0.5, truncated = FALSE),
     zero_inflated = list(family = "nbinom"), zero_hurdle = list(family = "gamma"),
     with_cure = list(family = "exp"), shifted = list(family = "exp"),
     mixture_of = list(one = "exp", k = 2),
@@ -195,7 +206,7 @@ test_that("no method passes over an argument that it does not know", {
   # The dots of these are the user's own names, or belong to the package that calls them.
   exempt <- c(
     "transform", "recover_data", "emm_basis", "Effect", "predictdf", "vcovHC", "vcovHAC", "vcovBS",
-    "Anova"
+    "Anova", "["
   )
   methods <- getNamespaceInfo("fisherlik", "S3methods")
   silent <- character()

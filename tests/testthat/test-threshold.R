@@ -13,7 +13,8 @@ quantile_profile <- function(level, probability) {
     max(excesses + stats::dbinom(length(above), 141, rate, log = TRUE), -1e9, na.rm = TRUE)
   }
   settings <- list(fnscale = -1, reltol = 1e-15)
-  stats::optim(stats::optim(c(0.3, -0.7), loglik, control = settings)$par, loglik, control = settings)$value
+  first <- stats::optim(c(0.3, -0.7), loglik, control = settings)
+  stats::optim(first$par, loglik, control = settings)$value
 }
 
 test_that("the fit is that of the excesses", {
