@@ -168,6 +168,13 @@ spots_within <- function(ends) {
   }))
 }
 
+# Whether panels go in the cells of the user's layout, as those of plot.lm() do. abline() reaches
+# only across the user's last cell, so a page of our own must have its last panel inside that.
+has_own_cells <- function(rows, columns) {
+  cells <- graphics::par("mfrow")
+  any(cells > c(rows, columns)) || prod(cells) > 1 && all(cells == c(rows, columns))
+}
+
 # Returns the settings to put back. Setting mfrow resets cex and mex, so those come after it.
 divide_device <- function(rows, columns) {
   before <- graphics::par(c("mfrow", "cex", "mex", "mar", "oma"))

@@ -235,6 +235,9 @@ split_page <- function(rows, columns, frame = parent.frame()) {
     canvas$page$columns <- columns
     return(invisible(list()))
   }
+  if (has_own_cells(rows, columns)) {
+    return(invisible(list()))
+  }
   before <- divide_device(rows, columns)
   do.call(on.exit, list(as.call(list(restore_device, before)), add = TRUE), envir = frame)
   invisible(before)

@@ -51,6 +51,9 @@ getRefit.fisherlik_regression <- function(object, newresp, ...) {
 
 # nolint end
 
+# Its default would have a row for each one that na.exclude() left out.
+pearson_residuals_for_dharma <- function(object, ...) residuals(each_observation(object), "pearson")
+
 # DHARMa tells counts from measurements by the family's name.
 family_for_dharma <- function(object, ...) {
   family <- family(object)

@@ -48,6 +48,13 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   # ggeffects asks for the mode "link", and takes its inverse for the mean.
   of_mean <- identical(list(...)[["mode"]], "link") && facts_of(object$family)$mean_is_main &&
     name == names(object$predictors)[1]
+  for_ggeffects <- "mode" %in% ...names() && !is.null(frame_of_package("ggeffects"))
+  if (for_ggeffects && !of_mean) {
+    bad_input(
+      "ggemmeans() would take `", name, "` for the mean of this ", family_name(object),
+      " fit, which it is not.\nUse ggpredict(), or emmeans::emmeans() for `", name, "` itself."
+    )
+  }
   for (other in intersect(...names(), c(if (!of_mean) "mode", "component", "what"))) {
     refuse_argument(other, c("parameter", "vcov."))
   }
@@ -59,6 +66,13 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   # A held coefficient comes last, and has no error.
   labels <- coefficient_names(x, name, facts_of(object$family))
   held <- object[["held"]][names(object[["held"]]) %in% labels]
+  if (for_ggeffects && any(aliased)) {
+    rows <- list(formulas = stats::setNames(list(list(
+      x = x[, match(predictor$names, labels), drop = FALSE]
+    )), name))
+    unknown <- rows_off_span(rows, null_directions_of_fit(object, name))
+    if (length(unknown) == nrow(x)) refuse_unpredictable(object, grid[1, , drop = FALSE])
+  }
   padded <- function(rows) rbind(rows, matrix(0, length(held), ncol(rows)))
   list(
     X = x[, match(c(predictor$names, names(held)), labels), drop = FALSE],
@@ -70,16 +84,31 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
     },
     V = padded(t(padded(covariance[kept, kept, drop = FALSE]))),
     dffun = function(k, dfargs) Inf, dfargs = list(),
-    misc = if (name %in% c("meanlog", "mu") && is_one_of(
-      object$family, c("lnorm", "lpearson3", "gengamma")
-    )) {
-      list(tran = "log", inv.lbl = "response")
-    } else if (!link %in% c("identity", "log(x / last)")) {
-      list(tran = if (link == "logit(x - 1)") link_functions(link) else link, inv.lbl = name)
-    } else {
-      list()
-    }
+    misc = scale_for_emmeans(object, name, link)
   )
 }
 
 # nolint end
+
+scale_for_emmeans <- function(fit, name, link) {
+  if (name %in% c("meanlog", "mu") && is_one_of(fit$family, c("lnorm", "lpearson3", "gengamma"))) {
+    list(tran = "log", inv.lbl = "response")
+  } else if (!link %in% c("identity", "log(x / last)")) {
+    list(tran = if (link == "logit(x - 1)") link_functions(link) else link, inv.lbl = name)
+  } else {
+    list()
+  }
+}
+
+# emmeans takes sigma() for the scatter about whichever predictor it is given, on the link's scale.
+# If that is refused, it asks the user for a `sigma` when it needs one.
+check_sigma_for_emmeans <- function(fit) {
+  frame <- frame_of_package("emmeans", c("object", "sigma", "..."))
+  if (is.null(frame)) {
+    return(invisible())
+  }
+  name <- check_predictor(eval(quote(list(...)), frame)[["parameter"]], fit)
+  if (name != names(fit$predictors)[1] || link_of_predictor(fit, name) != "identity") {
+    bad_input("sigma() is not the scatter about the predictor of `", name, "`.\nGive `sigma`.")
+  }
+}

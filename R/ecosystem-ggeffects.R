@@ -50,10 +50,19 @@ predicted_for_early_ggeffects <- function(fit, grid, ...) {
 
 # That of the function which holds the user's request, or NULL.
 frame_of_ggeffects <- function() {
-  Find(function(frame) {
-    environmentName(topenv(frame)) == "ggeffects" &&
-      all(c("data_grid", "original_terms", "interval", "type") %in% names(frame))
-  }, sys.frames(), right = TRUE)
+  frame_of_package("ggeffects", c("data_grid", "original_terms", "interval", "type"))
+}
+
+# Told of extra zeros, ggaverage() turns `type` into pscl's word, and then rejects that word.
+check_type_to_average <- function() {
+  frame <- frame_of_package("ggeffects", c("marginaleffects", "emmeans_call", "type"))
+  if (isTRUE(frame$marginaleffects) && isTRUE(frame$type %in% c("fixed", "zi_prob", "zi.prob"))) {
+    bad_input(
+      "with extra zeros ggaverage() can average only the mean, and `type` \"", frame$type,
+      "\" asks for a part of it.\nUse type = \"zero_inflated\", or ",
+      "marginaleffects::avg_predictions() with a parameter's name as `type`."
+    )
+  }
 }
 
 # ggeffects would print that the predictions are for the first group. It amends that only for the
@@ -91,6 +100,8 @@ limits_on_grid <- function(fit, grid, chosen, type, level, interval, covariance 
   }
   if (anyNA(level)) level <- NULL
   table <- limits_asked(fit, grid, what, level, interval, "wald", covariance)
+  # ggeffects drops a column that is all NA, and prints another under its name.
+  if (all(is.na(table$Predicted))) refuse_unpredictable(fit, grid[1, , drop = FALSE])
   # As for a glm(), the standard error is that of the predictor.
   name <- sole_predictor(fit, what)
   if (!is.null(name) && !is.null(level)) {

@@ -56,6 +56,7 @@ model_info.fisherlik_regression <- function(x, ...) {
   if (is.null(info$is_count)) {
     return(info)
   }
+  if (has_extra_zeros(x)) check_type_to_average()
   # insight guesses these from the names that other packages give their families.
   under <- family_under_zeros(x$family)
   is <- function(...) is_one_of(under, c(...))
@@ -151,9 +152,10 @@ get_modelmatrix.fisherlik_regression <- function(x, data = NULL, ...) {
 get_deviance.fisherlik_fit <- function(x, ...) if (is_regression(x)) deviance(x)
 
 #' @exportS3Method insight::get_residuals
-get_residuals.fisherlik_fit <- function(x, weighted = FALSE, verbose = TRUE, ...) {
+get_residuals.fisherlik_fit <- function(x, weighted = FALSE, verbose = TRUE, type = NULL, ...) {
   if (!isFALSE(weighted)) bad_input("`weighted` must be FALSE.\nChoose a `type` of residuals().")
-  residuals(x, ...)
+  as_glm <- is_regression(x) && !is.null(glm_form(x))
+  residuals(x, or_else(type, if (as_glm) "deviance" else "quantile"), ...)
 }
 
 #' @exportS3Method insight::get_datagrid

@@ -29,7 +29,8 @@ admit_to_marginaleffects <- function(model, vcov = NULL, calling_function = NULL
 #' @exportS3Method marginaleffects::get_coef
 get_coef.fisherlik_regression <- function(model, ...) {
   estimates <- model$coefficients[names_to_move(model)]
-  if (!is_differencing(parent.frame())) {
+  if (is_differencing(parent.frame(), "hypotheses")) check_hypothesis_steps(model)
+  if (!is_differencing(parent.frame(), c("predictions", "comparisons"))) {
     return(estimates)
   }
   # Its step is a fixed share of each value, and is lost in rounding if a coefficient is near 0.
@@ -74,12 +75,29 @@ get_vcov.fisherlik_regression <- function(model, vcov = NULL, type = NULL, ...) 
 #' @exportS3Method marginaleffects::get_predict
 get_predict.fisherlik_regression <- function(model, newdata = insight::get_data(model),
                                              type = "response", ...) {
-  given <- list(...)
+  tryCatch(
+    table_of_predictions(model, as.data.frame(newdata), type, list(...)),
+    fisherlik_error = refuse_past_marginaleffects
+  )
+}
+
+# nolint end
+
+table_of_predictions <- function(fit, newdata, type, given) {
+  # It asks for the link, and undoes that itself.
+  if (identical(attr(given[["mfx"]], "type"), "invlink(link)") &&
+        (!facts_of(fit$family)$mean_is_main || has_levels(fit))) {
+    bad_input(
+      "`type` \"invlink(link)\" is not the mean of this ", family_name(fit), " fit, whose formula ",
+      "gives `", names(fit$predictors)[1], "`.\nUse type = \"response\"."
+    )
+  }
   given <- given[names(given) %in% c("re.form", "allow.new.levels", "probs")]
-  values <- do.call(predict, c(list(model, as.data.frame(newdata), type), given))
+  values <- do.call(predict, c(list(fit, newdata, type), given))
   if (!is.numeric(values)) {
     bad_input("`type` \"", type, "\" gives no numbers to compare.\nUse type = \"response\".")
   }
+  if (anyNA(values)) check_none_dropped(fit, newdata, values)
   table <- data.frame(estimate = as.vector(values))
   if (is.matrix(values)) {
     table <- cbind(group = factor(colnames(values)[col(values)], colnames(values)), table)
@@ -88,17 +106,37 @@ get_predict.fisherlik_regression <- function(model, newdata = insight::get_data(
   table
 }
 
-# nolint end
+# marginaleffects drops a row that is predicted as NA, and so averages over rows that differ from
+# one estimate to the next. A row with a missing variable is dropped from all, as for a glm().
+check_none_dropped <- function(fit, newdata, values) {
+  variables <- c(all.vars(attr(fit$model, "terms")[[3]]), all.vars(fit$call$offset))
+  variables <- intersect(variables, names(newdata))
+  groups <- unlist(lapply(fit[["random"]], function(term) lapply(term$groups, all.vars)))
+  complete <- rowSums(is.na(newdata[setdiff(variables, groups)])) == 0
+  # It pads the data with rows of its own, which it numbers below 1.
+  lacking <- which(!stats::complete.cases(values) & complete & or_else(newdata[["rowid"]], 1) > 0)
+  if (length(lacking)) refuse_unpredictable(fit, newdata[lacking[1], variables, drop = FALSE])
+}
+
+# marginaleffects would catch a refusal, and blame the data in a plain error of its own. So it is
+# raised as the function that does so returns.
+refuse_past_marginaleffects <- function(refusal) {
+  catcher <- get0("get_predict_error", asNamespace("marginaleffects"))
+  place <- Position(function(n) identical(sys.function(n), catcher), seq_len(sys.nframe()))
+  if (is.na(place)) stop(refusal)
+  do.call(on.exit, list(as.call(list(stop, refusal)), add = TRUE), envir = sys.frame(place))
+  data.frame()
+}
 
 # One on its boundary stays there, as it does in predict().
 names_to_move <- function(fit) {
   if (fit$status == "nonregular") names_in_component(fit) else names_with_errors(fit)
 }
 
-# Whether the caller is about to take differences of predictions, by way of set_coef().
-is_differencing <- function(frame) {
+# Whether the caller is about to take differences for one of these `functions`, by set_coef().
+is_differencing <- function(frame, functions) {
   all(c("model_perturbed", "FUN") %in% names(frame)) &&
-    isTRUE(frame$calling_function %in% c("predictions", "comparisons")) &&
+    isTRUE(frame$calling_function %in% functions) &&
     is.null(getOption("marginaleffects_jacobian_function"))
 }
 
@@ -168,10 +206,22 @@ check_steps <- function(fit, needed, type) {
   linear <- type == "link" || (length(needed) == 1 && link_of_predictor(fit, needed) == "identity")
   steps <- wanted_steps(fit)[used]
   coarse <- names(which(least_step_taken / steps * share_stepped > most_share_stepped))
-  if (length(coarse) && !linear) {
-    bad_input(
-      "the least step that marginaleffects takes is too large for the coefficient `", coarse[1],
-      "`, so its standard errors would be wrong.\nDivide that variable by a power of 10."
-    )
+  if (length(coarse) && !linear) refuse_least_step(coarse[1])
+}
+
+# A hypothesis may divide by a coefficient, so the step must be small beside the coefficient itself.
+# One that is near 0 only by chance is measured by its standard error.
+check_hypothesis_steps <- function(fit) {
+  sizes <- pmax(abs(fit$coefficients), fit$std_error, na.rm = TRUE)[names_to_move(fit)]
+  coarse <- names(which(least_step_taken > most_share_stepped * sizes))
+  if (length(coarse)) {
+    refuse_least_step(coarse[1], "Change the units so that it is nearer 1, or use transform().")
   }
+}
+
+refuse_least_step <- function(name, remedy = "Divide that variable by a power of 10.") {
+  bad_input(
+    "the least step that marginaleffects takes is too large for the coefficient `", name,
+    "`, so its standard errors would be wrong.\n", remedy
+  )
 }

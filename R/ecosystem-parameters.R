@@ -26,7 +26,7 @@ model_parameters.fisherlik_fit <- function(model, ci = 0.95, ci_method = NULL, e
       list(keep = keep, drop = drop), list(...)[setdiff(...names(), "vcov_args")]
     )
   )
-  table <- with_component_column(table, model)
+  table <- with_component_column(table, model, list(...)[["exponentiate"]])
   if (length(model[["spread_names"]]) && effects != "fixed") {
     spreads <- model$spread_names
     if (!is.null(keep)) spreads <- spreads[grepl(paste(keep, collapse = "|"), spreads)]
@@ -122,15 +122,40 @@ check_interval_method <- function(method, vcov) {
   if (method == "normal") "wald" else method
 }
 
-with_component_column <- function(table, fit) {
+with_component_column <- function(table, fit, exponentiate) {
   components <- unname(components_of(fit)[table$Parameter])
-  if (any(components != "conditional")) table$Component <- components
+  if (any(components != "conditional")) {
+    table$Component <- components
+    # The main predictor's heading, such as "IRR", would stand over every component.
+    raised <- isTRUE(exponentiate) ||
+      identical(exponentiate, "nongaussian") && !insight::model_info(fit)$is_linear
+    heading <- if (raised) "exp(Coefficient)" else "Coefficient"
+    table <- structure(table, coefficient_name = heading, zi_coefficient_name = heading)
+  }
   # A colon after a predictor's name is no interaction.
   plain <- table$Parameter[components != "conditional" | is_one_of(fit$family, "categorical")]
+  labels <- labels_with_links(plain, fit)
   for (name in intersect(c("pretty_names", "pretty_labels"), names(attributes(table)))) {
-    if (!is.null(names(attr(table, name)))) attr(table, name)[plain] <- plain
+    if (!is.null(names(attr(table, name)))) attr(table, name)[plain] <- labels
+  }
+  # modelsummary prints the names themselves, with no component.
+  if (!is.null(frame_of_package("modelsummary"))) {
+    table$Parameter <- labels_with_links(table$Parameter, fit)
   }
   table
+}
+
+# "sd:x" becomes "x [sd, log link]", which is true whether or not the number is exponentiated.
+labels_with_links <- function(labels, fit) {
+  for (name in names(fit[["predictors"]])) {
+    if (component_of_predictor(fit, name) == "conditional") next
+    own <- labels %in% fit$predictors[[name]]$names
+    labels[own] <- sprintf(
+      "%s [%s, %s link]", substring(labels[own], nchar(name) + 2), name,
+      link_of_predictor(fit, name)
+    )
+  }
+  labels
 }
 
 # Spreads and correlations keep their own scale, and have no Wald test.

@@ -15,6 +15,7 @@ register_where_known <- function(package, generic, class, method) {
 .onLoad <- function(libname, pkgname) {
   regression <- "fisherlik_regression"
   register_where_known("DHARMa", "getFamily", regression, family_for_dharma)
+  register_where_known("DHARMa", "getPearsonResiduals", regression, pearson_residuals_for_dharma)
   register_where_known("ggeffects", "get_predictions", regression, predictions_for_ggeffects)
   register_where_known(
     "marginaleffects", "sanitize_model_specific", regression, admit_to_marginaleffects

@@ -29,6 +29,9 @@
 #' `family()` gives `glm()`'s own object where there is one. Otherwise it gives the family's name,
 #' and the link of the main predictor with its functions.
 #'
+#' insight's `get_residuals()` gives deviance residuals where `glm()` has the model, and otherwise
+#' [quantile residuals][residuals.fisherlik_fit].
+#'
 #' With `type = "response"`, emmeans undoes the predictor's link. That gives the median of an
 #' `"lnorm"`, and the `scale` of a `"weibull"`, whose ratios are ratios of lifetimes.
 #'
@@ -36,20 +39,30 @@
 #' Both predict the mean, with the errors of every predictor that it depends on. In marginaleffects
 #' `type` is any numeric one of [predict()][predict.fisherlik_regression], such as `"sd"`. Its
 #' limits are symmetric. If the formula gives the mean, `type = "invlink(link)"` has those of a
-#' `glm()`. It warns of `re.form` and `probs` as unknown arguments, and they are used.
+#' `glm()`, and otherwise it is refused. It warns of `re.form` and `probs` as unknown arguments, and
+#' they are used.
+#'
+#' A row that the fit cannot predict, such as an empty cell of an interaction, is refused, because
+#' marginaleffects would average over the other rows. `ggpredict()` refuses if no row can be
+#' predicted.
 #'
 #' marginaleffects takes a model's random effects as known, as it does for lme4, and warns unless
 #' `re.form = NA`. It refuses standard errors for smooths, absorbed factors, infinite coefficients,
 #' nonregular fits, a variable that is over 3,000 times its range, and in a curved prediction one
-#' above about 1e7. `vcov = FALSE` gives the estimates alone.
+#' above about 1e7. `vcov = FALSE` gives the estimates alone. `hypotheses()` refuses to take
+#' differences if a coefficient and its standard error are both below 1e-7.
 #'
 #' `ggpredict()` sets random effects to 0. With `type = "random"` it uses those of the groups in
 #' `terms` or `condition`, and allows for their error. With extra zeros it gives the main
 #' parameter, and `type = "zero_inflated"` gives the mean. It has no `bias_correction` or
 #' `type = "simulate"`. A factor response and a `vcov` need ggeffects 2.0.
 #'
+#' `ggaverage()` averages on the response's scale. For a `glm()` it may average the link, which
+#' gives other numbers. With extra zeros it needs `type = "zero_inflated"`.
+#'
 #' @section Tables in parameters and modelsummary:
-#' They list every coefficient as [coef()] has it, so `sd:(Intercept)` is a log. `component =
+#' They list every coefficient as [coef()] has it, so `sd:(Intercept)` is a log. It is printed as
+#' `(Intercept) [sd, log link]`, which is also its name in modelsummary's `coef_map`. `component =
 #' "conditional"` keeps the main predictor's. Intervals are by profile, or Wald's with random
 #' effects or a `vcov`. `standardize`, `bootstrap`, `group_level` and `r2()` are refused. The AIC of
 #' a transformed response is that of the response itself, as for a `glm()`.
@@ -126,4 +139,31 @@ frame_of_predictor <- function(fit, name) {
 
 link_of_predictor <- function(fit, name) {
   facts_of(fit$family)$links[names(fit$predictors) == name]
+}
+
+# The innermost frame of a package's functions that has these variables, or NULL.
+frame_of_package <- function(package, variables = NULL) {
+  Find(function(frame) {
+    environmentName(topenv(frame)) == package && all(variables %in% names(frame))
+  }, sys.frames(), right = TRUE)
+}
+
+# For a tool that would hide a prediction of NA. `row` is a data frame with one such row.
+refuse_unpredictable <- function(fit, row) {
+  values <- vapply(utils::head(as.list(row), 8), function(x) toString(format(x, digits = 4)), "")
+  aliased <- names(which(fit$aliased))
+  bad_input(
+    "the fit has no prediction", if (length(values)) " at ",
+    toString(sprintf("%s = %s", names(values), values)), if (length(aliased)) {
+      paste0(
+        ", since the data cannot estimate ", backticked(utils::head(aliased, 5)), ".\n",
+        "Leave that term out of the formula, or ask only for combinations that the data have."
+      )
+    } else {
+      paste0(
+        ": its mean may not exist, or a term may be undefined there.\n",
+        "Ask for other rows, or use predict(type = \"quantile\")."
+      )
+    }
+  )
 }

@@ -14,6 +14,10 @@
 #' * [drop1()][anova.fisherlik_fit] estimates `sd`, `shape` or `size` anew in each model, where
 #'   `glm()` holds them. Its AIC has every constant, and it has no deviance column or F test.
 #'
+#' [influence.measures()], [dffits()] and [covratio()] are not generic, and stop at any of these
+#' fits. Use `cooks.distance()` for a row's whole influence, `dfbetas()` for that on each
+#' coefficient, and `hatvalues()` with `rstudent()` to tell leverage from misfit.
+#'
 #' @section Other fits:
 #' Other families, censored or truncated data, a spread with terms of its own, and fits with
 #' sampling weights or infinite coefficients get the likelihood's general forms.

@@ -140,10 +140,15 @@ read_frame <- function(formula, reading, data) {
   check_long_labels(formula, data, environment(formula))
   frame <- blaming(
     eval(call), "the model's variables cannot be read",
-    "Check `formula`, `data`, `weights`, `subset` and `na.action`. Name columns without quotes."
+    or_else(
+      advice_on_response(formula, data),
+      "Check `formula`, `data`, `weights`, `subset` and `na.action`. Name columns without quotes."
+    )
   )
   terms <- attr(frame, "terms")
-  attr(terms, "predvars") <- with_summaries_known(attr(terms, "predvars"), data, environment(formula))
+  attr(terms, "predvars") <- with_summaries_known(
+    attr(terms, "predvars"), data, environment(formula)
+  )
   attr(frame, "terms") <- terms
   frame
 }

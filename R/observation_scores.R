@@ -14,10 +14,25 @@
 observation_scores <- function(fit) {
   each <- core_scores(check_not_tabulated(check_fit(fit)), FALSE)
   scores <- each$values * each$weights
-  if (is_regression(fit)) {
-    # Tools that divide by the model matrix need its zeros to be exact.
-    x <- do.call(cbind, lapply(predictor_rows(fit, fit$model)$formulas, `[[`, "x"))
-    scores[x[, !fit$aliased] == 0] <- 0
+  dimnames(scores) <- list(row.names(fit$model), names(fit$coefficients))
+  for (formula in if (is_regression(fit)) predictor_rows(fit, fit$model)$formulas) {
+    kept <- !fit$aliased[formula$names]
+    own <- formula$names[kept]
+    if (any(kept)) {
+      scores[, own] <- as_multiples(scores[, own, drop = FALSE], formula$x[, kept, drop = FALSE])
+    }
   }
-  structure(scores, dimnames = list(row.names(fit$model), names(fit$coefficients)))
+  scores
+}
+
+# A row's scores are one residual times its row of `x`, but for rounding in the core's basis.
+# sandwich divides them by `x`, which would magnify that without bound where `x` is near 0.
+as_multiples <- function(scores, x) {
+  shares <- abs(x) / rep(apply(abs(x), 2, max), each = nrow(x))
+  shares[!is.finite(scores) | is.na(shares)] <- 0
+  largest <- cbind(seq_len(nrow(x)), max.col(shares, "first"))
+  exact <- scores[largest] / x[largest] * x
+  known <- is.finite(scores) & is.finite(exact)
+  scores[known] <- exact[known]
+  replace(scores, x == 0, 0)
 }

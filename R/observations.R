@@ -75,13 +75,13 @@ as_numbers <- function(x, name, family, code) {
   }
   if (may_be_censored(x, family)) check_no_bounds(x, code, family)
   if (is.factor(x)) {
-    return(as_outcomes(x, name, family))
+    return(as_outcomes(x, name, family, code))
   }
   if (inherits(x, c("integer64", "difftime"))) x <- as.double(without_integer64(x))
   if (!is.numeric(x) && !is.logical(x)) {
     bad_input(
       "`", name, "` must hold numbers, but it is ", if (is.character(x)) "text" else described(x),
-      ".\n", remedy_for_values(x)
+      ".\n", remedy_for_values(x, code, family)
     )
   }
   x
@@ -92,23 +92,29 @@ may_be_censored <- function(x, family) {
   !is.null(family) && !(nlevels(x) == 2 && counts_successes(family))
 }
 
-remedy_for_values <- function(x) {
+remedy_for_values <- function(x, code, family) {
   if (is.character(x) && length(x) == 1) {
     "If it names a file, use from_file()."
   } else if (is.atomic(x)) {
-    "Convert it with as.numeric(), or with factor() if it holds two outcomes."
+    or_else(
+      advice_on_text(x, code, !is.null(family)),
+      "Convert it with as.numeric(), or with factor() if it holds two outcomes."
+    )
   } else {
     "Give the values themselves, as one vector."
   }
 }
 
 # As in glm(), the second level is a success.
-as_outcomes <- function(x, name, family) {
+as_outcomes <- function(x, name, family, code) {
   if (is.null(family) || !counts_successes(family)) {
     bad_input(
       "`", name,
       "` is a factor, which suits only the bernoulli, ordinal and categorical families.\n",
-      "If its labels are numbers, use as.numeric(as.character(", name, "))."
+      or_else(
+        advice_on_text(x, code, !is.null(family)),
+        paste0("If its labels are numbers, use as.numeric(as.character(", name, ")).")
+      )
     )
   }
   if (nlevels(x) != 2) {

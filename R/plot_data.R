@@ -1,6 +1,6 @@
 # Pictures of fitted distributions beside the data.
 
-plot_data <- function(fit, others, which, level, ..., breaks = NULL) {
+plot_data <- function(fit, others, which, level, ..., breaks = NULL, probs = NULL) {
   family_of(fit, "x")
   if (is.null(fit$data) && which != "density") {
     bad_input(
@@ -13,7 +13,7 @@ plot_data <- function(fit, others, which, level, ..., breaks = NULL) {
   scene <- c(if (!is.null(fit$data)) empirical_of(fit) else list(window = everywhere), list(
     fit = fit, level = if (which != "probability" || !is.null(level)) check_level(level),
     members = members,
-    discrete = is_discrete(facts_of(fit$family)), breaks = breaks,
+    discrete = is_discrete(facts_of(fit$family)), breaks = breaks, probs = probs,
     logged = is_logged(list(...), "x"),
     title = if (which != "diagnostics") fit_title(fit)
   ))
@@ -100,7 +100,8 @@ draw_density_panel <- function(scene, ...) {
   if (!scene$discrete) at <- values_across(scene, c(list(...)$xlim, range(at, bars$edges))[1:2])
   densities <- lapply(scene$members, core_density, x = at, window = scene$window)
   pens <- open_scene(scene, list(
-    xlim = range(at, bars$edges), xlab = values_label(scene$fit), log = if (scene$long_tailed) "xy" else "",
+    xlim = range(at, bars$edges),
+    xlab = values_label(scene$fit), log = if (scene$long_tailed) "xy" else "",
     ylab = if (scene$discrete) "probability" else "density",
     ylim = density_range(densities, bars, scene, scene$long_tailed || is_logged(list(...), "y"))
   ), "Density", ...)

@@ -18,7 +18,8 @@
 #'
 #' Positive data with a long tail get log axes, unless you give `log`, `xlim`, `ylim` or the edges
 #' in `breaks`. Anything that a panel leaves out is noted above it. What you add with [abline()] or
-#' [lines()] goes in the last panel.
+#' [lines()] goes in the last panel. If `par(mfrow = )` has as many cells as there are panels, or
+#' more rows or columns than they need, the panels take its next cells.
 #'
 #' @section Probability paper:
 #' The data's axis is logarithmic for a family of positive values, and otherwise linear unless the
@@ -36,6 +37,12 @@
 #' need not hold the points. Where an interval cannot be found it has a gap, and a warning says
 #' why. `ylim` is in percent.
 #'
+#' `probs`, a numeric vector of probabilities, marks each with a line across the paper and another
+#' at its fitted quantile. So `probs = 0.1` shows the B10 life. For what you add yourself, `x` is in
+#' the data's units and `y` is the height, not the percentage that labels it. The line for 10% is
+#' `abline(h = log10(q))` on a log axis and `abline(h = q)` on a linear one, where
+#' `q <- coef(quantile(x, 0.1))`.
+#'
 #' @param x A fit from [fit_mle()].
 #' @param y What to compare it with: another fit, or a list of fits, whose names label them. Except
 #'   for `"likelihood"`, also parameter values: a named vector, a list of those, or a data frame
@@ -46,7 +53,8 @@
 #' @param parm String or number: the parameter whose likelihood is drawn.
 #' @param level Number between 0 and 1: the level of the shaded interval or band. On probability
 #'   paper, `NULL` leaves the band out.
-#' @param ... Graphical arguments, such as `main`, `xlim` and `col`, and `breaks` for the histogram.
+#' @param ... Graphical arguments, such as `main`, `xlim` and `col`, `breaks` for the histogram,
+#'   and `probs` for probability paper.
 #' @return `x`, invisibly.
 #' @references Turnbull, B. W. (1976) The empirical distribution function with arbitrarily grouped,
 #'   censored and truncated data. *Journal of the Royal Statistical Society B* 38, 290--295.
@@ -56,7 +64,7 @@
 #' fit <- fit_mle(precip, "gamma")
 #' plot(fit)
 #' plot(fit, list(fit_mle(precip, "norm"), c(shape = 2, rate = 0.1)))
-#' plot(fit_mle(precip, "weibull"), fit, which = "probability")
+#' plot(fit_mle(precip, "weibull"), fit, which = "probability", probs = 0.1)
 #' @export
 plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95, ...) {
   check_fit(x, "x")
@@ -78,9 +86,9 @@ plot.fisherlik_fit <- function(x, y = NULL, which = NULL, parm = 1, level = 0.95
 check_used_in <- function(which, given, dots = NULL) {
   users <- list(
     y = "likelihood", parm = "likelihood", breaks = c("density", "diagnostics"),
-    level = c("likelihood", "qq", "probability", "diagnostics")
+    level = c("likelihood", "qq", "probability", "diagnostics"), probs = "probability"
   )
-  for (name in c(names(which(given)), intersect(dots, "breaks"))) {
+  for (name in c(names(which(given)), intersect(dots, c("breaks", "probs")))) {
     check_needs(!which %in% users[[name]], name, paste("which =", described(users[[name]][1])))
   }
 }

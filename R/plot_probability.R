@@ -17,7 +17,8 @@ draw_probability_panel <- function(scene, ...) {
   paper <- paper_of(scene$members[[1]], logged)
   points <- points_on_paper(scene, paper)
   given <- list(...)
-  heights <- heights_to_show(points$height, scene, paper, given[["ylim"]])
+  marked <- marked_heights(scene[["probs"]], paper)
+  heights <- heights_to_show(c(points$height, marked), scene, paper, given[["ylim"]])
   pens <- do.call(open_scene, c(list(scene, list(
     xlim = range(points$x, paper$value(heights)), ylim = heights, log = if (logged) "x" else "",
     xlab = values_label(scene$fit), ylab = "cumulative probability (%)", yaxt = "n"
@@ -27,6 +28,10 @@ draw_probability_panel <- function(scene, ...) {
     stats::setNames(list(draw_band(band$heights, band$limits, sideways = TRUE)), band$label)
   }
   draw_percent_axis(paper, across_panel(0:1, "y"))
+  mark_pen <- if (length(marked)) {
+    label <- toString(vapply(scene$probs, format_percent, ""))
+    stats::setNames(list(draw_reference(h = marked, v = paper$value(marked))), label)
+  }
   shown <- spread_of(nrow(points), 800)
   data_pen <- list(col = "grey25", pch = c(pens[[1]]$pch, 1)[1], type = "p")
   draw_lines(points$x[shown], points$height[shown], data_pen)
@@ -36,7 +41,19 @@ draw_probability_panel <- function(scene, ...) {
     draw_lines(at, paper$height(core_cdf(scene$members[[i]], at, everywhere)), pens[[i]])
   }
   draw_note(c(attr(points, "note"), thinning_note(length(shown), nrow(points), "value")))
-  draw_key("topleft", c(stats::setNames(list(data_pen), positions_label(scene)), pens, band_pen))
+  data_key <- stats::setNames(list(data_pen), positions_label(scene))
+  draw_key("topleft", c(data_key, pens, band_pen, mark_pen))
+}
+
+marked_heights <- function(probs, paper) {
+  heights <- if (is.numeric(probs)) paper$height(probs)
+  if (length(heights) != length(probs) || !all(is.finite(heights))) {
+    bad_input(
+      "`probs` must be probabilities between 0 and 1 that are on the paper.\n",
+      "Write 10% as probs = 0.1."
+    )
+  }
+  heights
 }
 
 # A tail as light as the exponential's, which reaches 4 times its 90% point at 99.99%, stays linear.

@@ -11,6 +11,13 @@
 #' @return What their generics return. Only the bernoulli, binom and pois families have a
 #'   `deviance()`, and only for complete data in memory, with no penalty or sampling weights. For
 #'   other fits it is `NULL`.
+#'
+#'   `df.residual()` takes off every estimated parameter, the spread too. So for norm, gamma,
+#'   invgauss and nbinom it is one less than that of `glm()` or `MASS::glm.nb()`.
+#'
+#'   `sigma()` is the `sd` of a norm fit or the `sdlog` of an lnorm, if all rows share one. It is
+#'   the maximum likelihood estimate, which divides by `n` where that of [lm()] divides by `n - p`.
+#'   A fit with a `deviance()` has `glm()`'s, and others are refused.
 #' @seealso [regression-influence] for `hatvalues()` and its kin.
 #' @references McCullagh, P. and Nelder, J. A. (1989) *Generalized Linear Models*, second edition.
 #'   Chapman and Hall.
@@ -106,13 +113,30 @@ df.residual.fisherlik_regression <- function(object, ...) {
   object$nobs - parameter_count(object)
 }
 
+# The `sd` or `sdlog` of a regression, if every row has the same.
+constant_spread <- function(fit) {
+  if (!is_regression(fit) || !is_one_of(fit$family, c("norm", "lnorm"))) {
+    return(NULL)
+  }
+  name <- names(fit$predictors)[2]
+  if (name %in% names(fit$fixed)) {
+    return(fit$fixed[[name]])
+  }
+  if (!has_own_terms(name, fit) && is.null(attr(fit$predictors[[name]]$terms, "offset"))) {
+    logs <- c(coef(fit), fit[["held"]])
+    exp(sum(logs[names(logs) == paste0(name, ":(Intercept)")]))
+  }
+}
+
 # R's own method would give an empty vector for a fit with no deviance.
+#' @rdname regression-methods
 #' @importFrom stats sigma
 #' @export
 sigma.fisherlik_fit <- function(object, ...) {
   check_dots_empty(...)
-  residual <- if (has_effects(object)) residual_spread(object)
+  residual <- if (has_effects(object)) residual_spread(object) else constant_spread(object)
   if (!is.null(residual)) {
+    check_sigma_for_emmeans(object)
     return(residual)
   }
   if (!is_regression(object) || is.null(deviance(object))) {

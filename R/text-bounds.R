@@ -26,7 +26,20 @@ check_not_measurements <- function(y, code, families) {
   numbers <- if (length(text)) stats::na.omit(as_number(chartr(",", ".", text), "."))
   measured <- !all(numbers %in% 0:10) || is.character(y)
   as_levels <- is.ordered(y) || length(text) < 3 || any(families %in% level_families)
-  if (length(numbers) && measured && !as_levels) check_no_bounds(y, code)
+  if (length(numbers) && measured && !as_levels) {
+    check_no_bounds(y, code)
+    if (!all(numbers %in% 0:10) && length(numbers) > length(text) / 2) check_no_words(y, code)
+  }
+}
+
+check_no_words <- function(y, code) {
+  advice <- advice_on_text(y, code)
+  if (!is.null(advice)) {
+    bad_input(
+      "`", deparse1(code), "` is mostly numbers, held as text.\n", advice,
+      " If they are labels, use families = \"categorical\"."
+    )
+  }
 }
 
 check_no_bounds_in_file <- function(column, cell, present, absent, kind) {
@@ -54,8 +67,9 @@ data_as_typed <- function() {
 }
 
 # The end of a message, with a Surv() of `code`. If `text` is only `in_part` of the values, the rest
-# may have bounds on either side.
-advice_on_bounds <- function(text, code, family = NULL, dec = NULL, in_part = FALSE) {
+# may have bounds on either side. `through` names an increasing function to apply to the numbers.
+advice_on_bounds <- function(text, code, family = NULL, dec = NULL, in_part = FALSE,
+                             through = NULL) {
   text <- unique(text)
   marks <- function(...) Filter(function(mark) any(grepl(mark, text, fixed = TRUE)), c(...))
   below <- union(if (in_part) "<", marks("<", "\u2264"))
@@ -75,8 +89,17 @@ advice_on_bounds <- function(text, code, family = NULL, dec = NULL, in_part = FA
   value <- call("as.numeric", digits_of(code))
   # A count below 5 is at most 4, and one of at least 5 is above 4.
   if (isTRUE(family$support %in% c("counts", "successes"))) {
-    value <- call("-", value, has(paste(c("<[^=]|>=", marks("\u2265")), collapse = "|")))
+    excluded <- has(paste(c("<[^=]|>=", marks("\u2265")), collapse = "|"))
+    bounds <- suppressWarnings(as.numeric(read[grepl(bound_pattern, text)]))
+    value <- if (all(bounds %% 1 == 0, na.rm = TRUE)) {
+      call("-", value, excluded)
+    } else {
+      # Only bounds are rounded, so that a fraction among the counts is still refused.
+      included <- call("ifelse", has(c(below, above)), call("floor", value), value)
+      call("ifelse", excluded, call("-", call("ceiling", value), 1), included)
+    }
   }
+  if (!is.null(through)) value <- call(through, value)
   arguments <- if (length(above) == 0) {
     list(value, call("!", has(below)), type = "left")
   } else if (length(below) == 0) {
@@ -94,6 +117,67 @@ advice_on_bounds <- function(text, code, family = NULL, dec = NULL, in_part = FA
     reading$doubt, "To take the bounds as censored values, fit ",
     deparse1(as.call(c(quote(survival::Surv), arguments))), "."
   )
+}
+
+# What to do with text that is numbers in part, if as.numeric() would lose some of it. Else NULL.
+advice_on_text <- function(x, code, censorable = TRUE) {
+  text <- setdiff(trimws(distinct_text(x)), c("", "NA"))
+  is_number <- function(text) !is.na(suppressWarnings(as.numeric(text)))
+  if (all(is_number(text)) || !any(grepl("^[-+]?[.,]?[0-9]|^[<>]", text))) {
+    return(NULL)
+  }
+  reading <- reading_of_numbers(text)
+  digits_of <- function(code) {
+    if (length(reading$grouping)) code <- call("gsub", reading$grouping, "", code, fixed = TRUE)
+    if (reading$comma) call("sub", ",", ".", code) else code
+  }
+  words <- text[!is_number(eval(digits_of(text), baseenv()))]
+  if (length(words) == 0) {
+    return(paste0(
+      reading$doubt, "Convert it with ", deparse1(call("as.numeric", digits_of(code))), "."
+    ))
+  }
+  loss <- paste0("as.numeric() would turn ", described(words[1]), " into NA, and lose those rows. ")
+  if (!censorable) {
+    return(paste0(loss, "Write it as a number first."))
+  }
+  at_least <- grepl("^[0-9.,]+ *[+]$", words[1])
+  paste0(
+    loss, if (at_least) {
+      paste0("Write it as the bound \">=", sub(" *[+]$", "", words[1]), "\"")
+    } else {
+      "If it means beyond a limit, write that limit as a bound, like \"<0.5\" or \">100\""
+    },
+    ", and fit again for the code that takes bounds as censored values.",
+    if (!at_least) " Write NA only if nothing is known of the value."
+  )
+}
+
+# For a response such as log(conc) that cannot be worked out because a variable is text. Else NULL.
+advice_on_response <- function(formula, data) {
+  read <- function(code) {
+    tryCatch(suppressWarnings(eval(code, data, environment(formula))), error = function(e) NULL)
+  }
+  response <- formula[[2]]
+  if (length(formula) < 3 || !is.null(read(response))) {
+    return(NULL)
+  }
+  for (code in lapply(all.vars(response), as.name)) {
+    text <- distinct_text(read(code))
+    rising <- is_call_to(response, c("log", "log2", "log10", "log1p", "sqrt")) &&
+      identical(unname(as.list(response)[-1]), list(code))
+    advice <- if (any(grepl(bound_pattern, text))) {
+      paste0(
+        "It has bounds", if (!rising) ", and the code below does not transform them", ". ",
+        advice_on_bounds(text, code, through = if (rising) deparse1(response[[1]]))
+      )
+    } else {
+      advice_on_text(text, code)
+    }
+    if (!is.null(advice)) {
+      return(paste0("`", as.character(code), "` is text. ", advice))
+    }
+  }
 }
 
 # Whether these numbers have a decimal `comma`, what marks their thousands, and any `doubt` of that.

@@ -103,6 +103,9 @@ that is not canonical, and for \code{"norm"} and \code{"gamma"}.
 \code{family()} gives \code{glm()}'s own object where there is one. Otherwise it gives the family's name,
 and the link of the main predictor with its functions.
 
+insight's \code{get_residuals()} gives deviance residuals where \code{glm()} has the model, and otherwise
+\link[=residuals.fisherlik_fit]{quantile residuals}.
+
 With \code{type = "response"}, emmeans undoes the predictor's link. That gives the median of an
 \code{"lnorm"}, and the \code{scale} of a \code{"weibull"}, whose ratios are ratios of lifetimes.
 }
@@ -111,22 +114,32 @@ With \code{type = "response"}, emmeans undoes the predictor's link. That gives t
 Both predict the mean, with the errors of every predictor that it depends on. In marginaleffects
 \code{type} is any numeric one of \link[=predict.fisherlik_regression]{predict()}, such as \code{"sd"}. Its
 limits are symmetric. If the formula gives the mean, \code{type = "invlink(link)"} has those of a
-\code{glm()}. It warns of \code{re.form} and \code{probs} as unknown arguments, and they are used.
+\code{glm()}, and otherwise it is refused. It warns of \code{re.form} and \code{probs} as unknown arguments, and
+they are used.
+
+A row that the fit cannot predict, such as an empty cell of an interaction, is refused, because
+marginaleffects would average over the other rows. \code{ggpredict()} refuses if no row can be
+predicted.
 
 marginaleffects takes a model's random effects as known, as it does for lme4, and warns unless
 \code{re.form = NA}. It refuses standard errors for smooths, absorbed factors, infinite coefficients,
 nonregular fits, a variable that is over 3,000 times its range, and in a curved prediction one
-above about 1e7. \code{vcov = FALSE} gives the estimates alone.
+above about 1e7. \code{vcov = FALSE} gives the estimates alone. \code{hypotheses()} refuses to take
+differences if a coefficient and its standard error are both below 1e-7.
 
 \code{ggpredict()} sets random effects to 0. With \code{type = "random"} it uses those of the groups in
 \code{terms} or \code{condition}, and allows for their error. With extra zeros it gives the main
 parameter, and \code{type = "zero_inflated"} gives the mean. It has no \code{bias_correction} or
 \code{type = "simulate"}. A factor response and a \code{vcov} need ggeffects 2.0.
+
+\code{ggaverage()} averages on the response's scale. For a \code{glm()} it may average the link, which
+gives other numbers. With extra zeros it needs \code{type = "zero_inflated"}.
 }
 
 \section{Tables in parameters and modelsummary}{
 
-They list every coefficient as \code{\link[=coef]{coef()}} has it, so \code{sd:(Intercept)} is a log. \code{component = "conditional"} keeps the main predictor's. Intervals are by profile, or Wald's with random
+They list every coefficient as \code{\link[=coef]{coef()}} has it, so \code{sd:(Intercept)} is a log. It is printed as
+\verb{(Intercept) [sd, log link]}, which is also its name in modelsummary's \code{coef_map}. \code{component = "conditional"} keeps the main predictor's. Intervals are by profile, or Wald's with random
 effects or a \code{vcov}. \code{standardize}, \code{bootstrap}, \code{group_level} and \code{r2()} are refused. The AIC of
 a transformed response is that of the response itself, as for a \code{glm()}.
 

@@ -22,7 +22,8 @@ data, and otherwise \code{"diagnostics"}.}
 \item{level}{Number between 0 and 1: the level of the shaded interval or band. On probability
 paper, \code{NULL} leaves the band out.}
 
-\item{...}{Graphical arguments, such as \code{main}, \code{xlim} and \code{col}, and \code{breaks} for the histogram.}
+\item{...}{Graphical arguments, such as \code{main}, \code{xlim} and \code{col}, \code{breaks} for the histogram,
+and \code{probs} for probability paper.}
 }
 \value{
 \code{x}, invisibly.
@@ -49,7 +50,8 @@ censoring. For truncated data the fitted law is truncated too, except on probabi
 
 Positive data with a long tail get log axes, unless you give \code{log}, \code{xlim}, \code{ylim} or the edges
 in \code{breaks}. Anything that a panel leaves out is noted above it. What you add with \code{\link[=abline]{abline()}} or
-\code{\link[=lines]{lines()}} goes in the last panel.
+\code{\link[=lines]{lines()}} goes in the last panel. If \code{par(mfrow = )} has as many cells as there are panels, or
+more rows or columns than they need, the panels take its next cells.
 }
 \section{Probability paper}{
 
@@ -67,6 +69,12 @@ the whole distribution, and the points take the share that could not be seen fro
 The band joins the intervals of 15 \link[=quantile.fisherlik_fit]{quantiles}. It is for the line, and
 need not hold the points. Where an interval cannot be found it has a gap, and a warning says
 why. \code{ylim} is in percent.
+
+\code{probs}, a numeric vector of probabilities, marks each with a line across the paper and another
+at its fitted quantile. So \code{probs = 0.1} shows the B10 life. For what you add yourself, \code{x} is in
+the data's units and \code{y} is the height, not the percentage that labels it. The line for 10\% is
+\code{abline(h = log10(q))} on a log axis and \code{abline(h = q)} on a linear one, where
+\code{q <- coef(quantile(x, 0.1))}.
 }
 
 \examples{
@@ -75,7 +83,7 @@ plot(bernoulli_mle(830, 921), bernoulli_mle(8300, 9210))
 fit <- fit_mle(precip, "gamma")
 plot(fit)
 plot(fit, list(fit_mle(precip, "norm"), c(shape = 2, rate = 0.1)))
-plot(fit_mle(precip, "weibull"), fit, which = "probability")
+plot(fit_mle(precip, "weibull"), fit, which = "probability", probs = 0.1)
 }
 \references{
 Turnbull, B. W. (1976) The empirical distribution function with arbitrarily grouped,

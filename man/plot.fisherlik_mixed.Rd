@@ -19,7 +19,8 @@ smooths if there are any, and otherwise the effects.}
 \item{level}{Number between 0 and 1: the level of the shaded interval or band. On probability
 paper, \code{NULL} leaves the band out.}
 
-\item{...}{Graphical arguments, such as \code{main}, \code{xlim} and \code{col}, and \code{breaks} for the histogram.}
+\item{...}{Graphical arguments, such as \code{main}, \code{xlim} and \code{col}, \code{breaks} for the histogram,
+and \code{probs} for probability paper.}
 }
 \value{
 For \code{"smooths"}, a list of data frames with the curves and their limits. Otherwise \code{x}.

@@ -50,6 +50,10 @@ the deviance residual, as in R 4.2. These things differ:
 \item \link[=anova.fisherlik_fit]{drop1()} estimates \code{sd}, \code{shape} or \code{size} anew in each model, where
 \code{glm()} holds them. Its AIC has every constant, and it has no deviance column or F test.
 }
+
+\code{\link[=influence.measures]{influence.measures()}}, \code{\link[=dffits]{dffits()}} and \code{\link[=covratio]{covratio()}} are not generic, and stop at any of these
+fits. Use \code{cooks.distance()} for a row's whole influence, \code{dfbetas()} for that on each
+coefficient, and \code{hatvalues()} with \code{rstudent()} to tell leverage from misfit.
 }
 
 \section{Other fits}{

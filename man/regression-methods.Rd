@@ -8,6 +8,7 @@
 \alias{weights.fisherlik_regression}
 \alias{deviance.fisherlik_regression}
 \alias{df.residual.fisherlik_regression}
+\alias{sigma.fisherlik_fit}
 \title{The parts of a regression}
 \usage{
 \method{model.matrix}{fisherlik_regression}(object, parameter = NULL, ...)
@@ -21,6 +22,8 @@
 \method{deviance}{fisherlik_regression}(object, ...)
 
 \method{df.residual}{fisherlik_regression}(object, ...)
+
+\method{sigma}{fisherlik_fit}(object, ...)
 }
 \arguments{
 \item{object, x, model, formula}{A fit from \code{\link[=fit_mle.formula]{fit_mle.formula()}}.}
@@ -38,6 +41,13 @@ the \code{"working"} weights.}
 What their generics return. Only the bernoulli, binom and pois families have a
 \code{deviance()}, and only for complete data in memory, with no penalty or sampling weights. For
 other fits it is \code{NULL}.
+
+\code{df.residual()} takes off every estimated parameter, the spread too. So for norm, gamma,
+invgauss and nbinom it is one less than that of \code{glm()} or \code{MASS::glm.nb()}.
+
+\code{sigma()} is the \code{sd} of a norm fit or the \code{sdlog} of an lnorm, if all rows share one. It is
+the maximum likelihood estimate, which divides by \code{n} where that of \code{\link[=lm]{lm()}} divides by \code{n - p}.
+A fit with a \code{deviance()} has \code{glm()}'s, and others are refused.
 }
 \description{
 These, with \code{\link[=update]{update()}}, \code{\link[=step]{step()}} and \code{\link[=terms]{terms()}}, work as they do on a \code{\link[=glm]{glm()}}.

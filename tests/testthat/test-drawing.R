@@ -43,3 +43,13 @@ test_that("a band has a gap where a limit is missing", {
   })$C_polygon
   expect_equal(lapply(parts, `[[`, 1), list(c(1, 2, 2, 1), c(4, 5, 5, 4)))
 })
+
+test_that("panels take the cells of a finer layout, so that abline() spans the last", {
+  withr::local_pdf(NULL)
+  par(mfrow = c(3, 3))
+  plot(fit_mle(precip, "gamma"))
+  expect_identical(par("mfg"), c(2L, 1L, 3L, 3L))
+  region <- par("usr")
+  plot(fit_mle(precip, "gamma"), which = "pp")
+  expect_equal(region, par("usr"))
+})

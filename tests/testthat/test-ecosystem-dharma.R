@@ -41,3 +41,11 @@ test_that("data that a simulation does not mimic are refused", {
   sampled <- fit_mle(carb ~ hp, "pois", mtcars, weights = wt, weight_type = "sampling")
   expect_bad_input(simulated(sampled), "`weights`")
 })
+
+test_that("refits leave out the rows that na.exclude() does", {
+  births <- awkward_births()
+  fit <- fit_mle(ftv ~ age, "pois", births, na.action = na.exclude)
+  expect_pairs_agree(list(list(fit, glm(ftv ~ age, poisson, births))), function(fit) {
+    DHARMa::testDispersion(simulated(fit, 5, refit = TRUE), plot = FALSE)$statistic
+  })
+})

@@ -66,3 +66,25 @@ test_that("the user's covariance and a factor's levels are used, or refused by a
     expect_digits(curve_of(ordinal, "Infl")$predicted, t(expected), 4)
   }
 })
+
+test_that("a grid with no row that can be predicted is refused", {
+  fit <- fit_mle(carb ~ wt + kg, "pois", transform(mtcars, kg = wt * 453.6))
+  expect_bad_input(curve_of(fit, "wt [2, 4]"), "cannot estimate `kg`")
+})
+
+test_that("ggaverage() gives the mean of a fit with extra zeros, and says how to ask", {
+  skip_if_not_installed("ggeffects", "2.0.0")
+  skip_if_not_installed("marginaleffects")
+  insects <- transform(InsectSprays, count = replace(count, seq(1, 72, 5), 0))
+  fit <- fit_mle(count ~ spray, "zipois", insects)
+  expect_bad_input(ggeffects::ggaverage(fit, "spray"), "type = \"zero_inflated\"")
+  found <- curve_of(fit, "spray", type = "zero_inflated", tool = ggeffects::ggaverage)
+  b <- coef(fit)
+  expect_digits(found$predicted, exp(b[1] + c(0, b[2:6])) * plogis(-b[7]), 8)
+})
+
+test_that("ggemmeans() says why it has no mean for a Weibull", {
+  skip_if_not_installed("emmeans")
+  fit <- fit_mle(dist ~ speed, "weibull", cars)
+  expect_output(ggeffects::ggemmeans(fit, "speed"), "would take `scale` for the mean")
+})

@@ -45,3 +45,7 @@ test_that("data that have changed since the fit are not passed on", {
   expect_identical(insight::get_data(plain)$speed, cars$speed)
   expect_bad_input(insight::get_data(logged), "have changed")
 })
+
+test_that("the default residuals are a glm()'s", {
+  expect_pairs_agree(glm_pairs(), function(fit) as.vector(insight::get_residuals(fit)))
+})

@@ -116,3 +116,38 @@ test_that("errors that moving the coefficients cannot give are refused", {
   remote <- fit_mle(carb ~ I(wt + 1e6), "pois", mtcars)
   expect_bad_input(marginaleffects::avg_slopes(remote), "Subtract")
 })
+
+test_that("a row that cannot be predicted is not dropped from an average", {
+  looms <- subset(warpbreaks, wool != "B" | tension != "H")
+  fit <- fit_mle(breaks ~ wool * tension, "pois", looms)
+  expect_bad_input(marginaleffects::avg_predictions(fit, variables = "tension"), "woolB:tensionH")
+  expect_bad_input(marginaleffects::avg_comparisons(fit), "wool = B, tension = H")
+  expect_digits(
+    marginaleffects::avg_predictions(fit, by = "tension")$estimate,
+    tapply(looms$breaks, looms$tension, mean), 8
+  )
+  doubled <- transform(mtcars, twice = 2 * wt)
+  fit <- fit_mle(carb ~ wt + twice + hp, "pois", doubled)
+  expect_bad_input(marginaleffects::avg_slopes(fit), "`twice`")
+  expect_bad_input(marginaleffects::avg_comparisons(fit), "`twice`")
+  expect_pairs_agree(list(list(fit, glm(carb ~ wt + hp, poisson, doubled))), function(fit) {
+    figures(marginaleffects::avg_comparisons(fit, variables = "hp"))
+  }, 4)
+})
+
+test_that("the inverse link is refused where it is not the mean", {
+  for (family in c("lnorm", "weibull")) {
+    fit <- fit_mle(dist ~ speed, family, cars)
+    expect_bad_input(marginaleffects::avg_predictions(fit, type = "invlink(link)"), "not the mean")
+  }
+})
+
+test_that("a hypothesis is refused if a coefficient is smaller than the step", {
+  error_at <- function(unit) {
+    fit <- fit_mle(am ~ I(wt * unit), binomial, mtcars)
+    marginaleffects::hypotheses(fit, "-b1 / b2 = 0")$std.error / unit
+  }
+  dose <- MASS::dose.p(glm(am ~ wt, binomial, mtcars, epsilon = 1e-13))
+  expect_digits(error_at(1e4), attr(dose, "SE"), 4)
+  expect_bad_input(error_at(1e12), "least step")
+})

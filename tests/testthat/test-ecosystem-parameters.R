@@ -60,3 +60,20 @@ test_that("modelsummary prints a glm()'s column", {
   logged <- list(fit_mle(log(dist) ~ speed, "norm", cars), lm(log(dist) ~ speed, cars))
   expect_pairs_agree(list(logged), function(fit) modelsummary::get_gof(fit)[c("aic", "bic")], 8)
 })
+
+test_that("a further predictor is labelled with its own link", {
+  fit <- fit_mle(breaks ~ wool, "nbinom", warpbreaks)
+  table <- parameters::model_parameters(fit, exponentiate = TRUE)
+  printed <- suppressMessages(capture.output(table))
+  expect_false(any(grepl("IRR", printed)))
+  expect_match(printed, "size, log link", all = FALSE)
+  skip_if_not_installed("modelsummary")
+  fit <- fit_mle(dist ~ speed, "norm", cars)
+  table <- modelsummary::modelsummary(fit, "data.frame", vcov = "HC0", fmt = 5)
+  shown <- table[table$term == "(Intercept) [sd, log link]", "(1)"]
+  squares <- residuals(lm(dist ~ speed, cars))^2
+  expect_digits(
+    as.numeric(gsub("[()]", "", shown)),
+    c(log(mean(squares)) / 2, sqrt(sum((squares / mean(squares) - 1)^2)) / 100), 4
+  )
+})

@@ -244,3 +244,33 @@ test_that("a factor with contrasts can be dropped", {
   summed <- update(fit, contrasts = list(wool = "contr.sum"))
   expect_equal(coef(update(summed, . ~ tension)), coef(update(reference, . ~ tension)))
 })
+
+test_that("a model matrix with entries that are 0 but for rounding has a glm()'s robust errors", {
+  skip_if_not_installed("sandwich")
+  births <- transform(MASS::birthwt, ftv = ordered(pmin(ftv, 2)), month = seq_along(low))
+  for (formula in c(low ~ ftv * lwt, low ~ sin(2 * pi * month / 12) + lwt)) {
+    peer <- glm(formula, binomial, births, epsilon = 1e-14)
+    pair <- list(fit_mle(formula, binomial, births), peer)
+    expect_pairs_agree(list(pair), function(fit) diag(sandwich::vcovHC(fit)))
+    expect_pairs_agree(list(pair), function(fit) {
+      diag(sandwich::vcovCL(fit, births$month, type = "HC2"))
+    })
+  }
+})
+
+test_that("sigma() is a Normal regression's one standard deviation", {
+  peer <- nlme::gls(dist ~ speed, cars, method = "ML")
+  expect_digits(sigma(fit_mle(dist ~ speed, "norm", cars)), sigma(peer), 8)
+  expect_identical(sigma(fit_mle(dist ~ speed, "norm", cars, fixed = list(sd = 3))), 3)
+  for (sd in c(~speed, ~ offset(log(speed)))) {
+    expect_bad_input(sigma(fit_mle(dist ~ speed, "norm", cars, parameters = list(sd = sd))), "coef")
+  }
+})
+
+test_that("emmeans adjusts for bias by sigma() only about the main predictor", {
+  skip_if_not_installed("emmeans")
+  fit <- fit_mle(dist ~ speed, "lnorm", cars)
+  sigma_of <- function(...) emmeans::ref_grid(fit, ...)@misc$sigma
+  expect_digits(sigma_of(), sqrt(mean(residuals(lm(log(dist) ~ speed, cars))^2)), 8)
+  expect_false(any(is.finite(sigma_of(parameter = "sdlog"))))
+})

@@ -82,3 +82,13 @@ test_that("what has no place on the paper is said or refused", {
   expect_bad_input(on_paper(fit_mle(precip, "norm"), ylim = c(0, 100)), "`ylim`")
   expect_bad_input(on_paper(fit_mle(precip, "norm"), log = "y"), "`log`")
 })
+
+test_that("`probs` marks a probability where the help page says that it is", {
+  fit <- fit_mle(precip, "weibull")
+  life <- qweibull(0.1, coef(fit)[["shape"]], coef(fit)[["scale"]])
+  lines <- drawn(plot(fit, which = "probability", level = NULL, probs = 0.1))$C_abline
+  expect_digits(c(lines[[2]][[3]], lines[[3]][[4]]), c(log10(life), life), 8)
+  expect_digits(coef(quantile(fit, 0.1)), life, 8)
+  expect_bad_input(drawn(plot(fit, which = "probability", probs = 10)), "probs = 0.1")
+  expect_bad_input(drawn(plot(fit, which = "cdf", probs = 0.1)), "`probs`")
+})

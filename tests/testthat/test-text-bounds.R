@@ -61,3 +61,36 @@ test_that("the advice for a grouped column works as written", {
   y <- between(c(NA, 2, 3, 4.5, NA, 7), c(1, 2, 3, 4.5, 1, 7))
   expect_equal(fit_groups(wells, "lead", "site", "lnorm")$loglik, c(logLik(fit_mle(y, "lnorm"))))
 })
+
+test_that("a fraction as a count's bound becomes the whole number that it implies", {
+  colonies <- c("<0.5", "<=2.5", "3", "1", ">4.5", ">=4.5")
+  expect_equal(
+    eval(advice_of(fit_mle(colonies, "pois"))),
+    between(c(NA, NA, 3, 1, 4, 4), c(0, 2, 3, 1, NA, NA))
+  )
+  colonies <- c("<0.5", "3", "1", "2")
+  advised <- eval(advice_of(fit_mle(colonies, "pois")))
+  expect_digits(coef(fit_mle(advised, "pois")), mean(c(0, 3, 1, 2)), 8)
+})
+
+test_that("as.numeric() is not advised where it would lose rows", {
+  for (as_given in c(identity, factor)) {
+    expect_bad_input(fit_mle(as_given(c("1", "ND", "2")), "lnorm"), "\"ND\" into NA.*bound")
+    expect_bad_input(fit_mle(as_given(c("1", "<LOD", "2")), "lnorm"), "\"<LOD\" into NA")
+    expect_bad_input(fit_mle(as_given(c("1", "5+", "2")), "pois"), "\">=5\"")
+    wells <- data.frame(y = as_given(c("1.2", "ND", "3.4", "5.5")))
+    expect_bad_input(rank_families(y ~ 1, data = wells), "\"ND\" into NA")
+    lead <- as_given(c("1,5", "2", "1.200,25"))
+    message <- conditionMessage(expect_bad_input(fit_mle(lead, "lnorm")))
+    expect_equal(eval(str2lang(sub(".* with (.*)[.]$", "\\1", message))), c(1.5, 2, 1200.25))
+  }
+})
+
+test_that("the advice for a transformed response works as written", {
+  lab <- data.frame(conc = c("<1", "2", "3", "7"), t = 1:4)
+  expect_equal(
+    eval(advice_of(fit_mle(log(conc) ~ t, "norm", lab)), lab),
+    survival::Surv(log(c(1, 2, 3, 7)), c(FALSE, TRUE, TRUE, TRUE), type = "left")
+  )
+  expect_bad_input(fit_mle(nchar(conc) ~ absent, "norm", lab), "Check `formula`")
+})
