@@ -15,7 +15,8 @@ fit_source_regression <- function(fit, reading, source) {
     rows <- weighted_pilot(pilot, more)
     anchors <- with_codes(seq_len(nrow(pilot$anchors)), rows$data)
     if (attempt == 1) {
-      reading$terms <- attr(with_model_frame(fit, reading, rows$data)$model, "terms")
+      first <- with_model_frame(fit, c(reading, is_pilot = TRUE), rows$data)
+      reading$terms <- attr(first$model, "terms")
       code <- c(reading$formulas, reading$extras)
       environment(reading$terms) <- portable_scope(code, scope, names(rows$data))
       reading$terms <- with_exact_bases(reading$terms, source, columns, rows$data, anchors)
