@@ -44,6 +44,7 @@
 #'   periods of a year.
 #' @param re.form As in [predict()][predict.fisherlik_regression]. With no `newdata` it is `NA`.
 #' @param x A result of `distribution_curve()`.
+#' @param digits Number: the significant digits to print, or `NULL` for R's option.
 #' @param empirical Logical: draw the data's own estimate?
 #' @param ... In `plot()`, graphical arguments, such as `log`, `main` and `col`.
 #' @return A data frame of `newdata`'s columns, `at`, `estimate`, `lower` and `upper`.
@@ -252,7 +253,8 @@ interval_heading <- function(question, source) {
 
 #' @rdname distribution_curve
 #' @export
-print.fisherlik_distribution_curve <- function(x, ...) {
+print.fisherlik_distribution_curve <- function(x, digits = NULL, ...) {
+  check_dots_empty(...)
   question <- attr(x, "question")
   if (!is.null(question)) {
     fit <- attr(x, "fit")
@@ -266,6 +268,6 @@ print.fisherlik_distribution_curve <- function(x, ...) {
       ""
     ))
   }
-  print(as.data.frame(x), ...)
+  print(as.data.frame(x), digits = digits)
   invisible(x)
 }

@@ -22,6 +22,7 @@ predictions_for_ggeffects <- function(model, data_grid = NULL, terms = NULL, ci_
 # ggeffects drops from a call any argument whose text has "NULL" in it, as that of a plain list may.
 #' @export
 as.character.fisherlik_regression <- function(x, ...) {
+  check_dots_empty(...)
   paste(family_name(x), "regression", deparse1(stats::formula(x)))
 }
 

@@ -147,8 +147,11 @@ as.data.frame.fisherlik_averaged <- function(x, row.names = NULL, optional = FAL
 }
 
 #' @export
-as.data.frame.fisherlik_distribution_curve <- function(x, ...) {
-  as.data.frame(structure(x, class = "data.frame", fit = NULL, question = NULL), ...)
+as.data.frame.fisherlik_distribution_curve <- function(x, row.names = NULL, optional = FALSE, ...,
+                                                       stringsAsFactors = FALSE) {
+  check_dots_empty(...)
+  table <- structure(x, class = "data.frame", fit = NULL, question = NULL)
+  as_plain_table(table, row.names, stringsAsFactors)
 }
 
 # nolint end

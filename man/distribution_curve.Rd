@@ -19,7 +19,7 @@ distribution_curve(
   re.form = NULL
 )
 
-\method{print}{fisherlik_distribution_curve}(x, ...)
+\method{print}{fisherlik_distribution_curve}(x, digits = NULL, ...)
 
 \method{plot}{fisherlik_distribution_curve}(x, empirical = TRUE, ...)
 }
@@ -48,6 +48,8 @@ periods of a year.}
 \item{re.form}{As in \link[=predict.fisherlik_regression]{predict()}. With no \code{newdata} it is \code{NA}.}
 
 \item{x}{A result of \code{distribution_curve()}.}
+
+\item{digits}{Number: the significant digits to print, or \code{NULL} for R's option.}
 
 \item{...}{In \code{plot()}, graphical arguments, such as \code{log}, \code{main} and \code{col}.}
 

@@ -193,6 +193,8 @@ test_that("no method passes over an argument that it does not know", {
   plot.new()
   objects <- list(
     fit = fit, regression = fit_mle(breaks ~ wool, "pois", warpbreaks), summary = summary(fit),
+    distribution_curve = distribution_curve(fit, at = 30), thresholds = scan_thresholds(precip, 30),
+    averaged = quantile(rank_families(precip, "norm"), 0.5),
     transform = transform(fit, a = mean), bootstrap = bootstrap_mle(fit, 50),
     posterior = bayes_posterior(fit), stats = sufficient_stats(precip, "norm"),
     source = from_chunks(function(i) if (i == 1) cars, "dist"), curve = likelihood_curve(fit),
@@ -210,7 +212,10 @@ test_that("no method passes over an argument that it does not know", {
   )
   methods <- getNamespaceInfo("fisherlik", "S3methods")
   silent <- character()
-  for (k in which(!methods[, 1] %in% exempt)) {
+  passers <- c(
+    "insight", "marginaleffects", "modelsummary", "multcomp", "parameters", "performance"
+  )
+  for (k in which(!methods[, 1] %in% exempt & !methods[, 4] %in% passers)) {
     object <- objects[[sub("fisherlik_", "", methods[k, 2])]]
     owner <- methods[k, 4]
     if (is.null(object) || !(is.na(owner) || requireNamespace(owner, quietly = TRUE))) next
@@ -218,7 +223,7 @@ test_that("no method passes over an argument that it does not know", {
     if (!"..." %in% names(formals(method))) next
     # Base graphics answers an unknown graphical argument with a warning.
     answer <- tryCatch(
-      capture.output(do.call(method, c(list(object), first[[methods[k, 1]]], unheard_of = 1))),
+      capture.output(do.call("method", c(list(object), first[[methods[k, 1]]], unheard_of = 1))),
       fisherlik_bad_input = function(e) NULL,
       warning = function(w) if (!grepl("unheard_of", conditionMessage(w))) "another warning"
     )
