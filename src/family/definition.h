@@ -178,7 +178,8 @@ struct LadderEnds {
 
 // Which kernels are compiled. Each takes long to build, and rows that have none go one at a time
 // through the family's Distribution.
-enum class Build { all, vector, vector_densities, none };
+// The common ones are for densities and upper tails.
+enum class Build { all, common, densities, none };
 
 // What is known of a likelihood's shape, if nothing is truncated and only the main parameter has
 // terms. A concave one has a peak unless the data are separated.

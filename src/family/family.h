@@ -12,7 +12,7 @@
 namespace fisherlik {
 
 // The host says whether the AVX2 kernels may be used. A thread gets the last answer.
-bool vector_kernels_wanted();
+bool avx2_wanted();
 
 // outer(inner(z)), where `outer` carries its derivatives in the values of `inner`.
 Term compose(const Term& outer, const Terms& inner);

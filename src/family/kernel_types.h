@@ -124,7 +124,8 @@ struct Kernels {
                              const double* spreads) = nullptr;
 };
 
-// The AVX2 kernels of the family at this place in the table, or null if they cannot run here.
-const Kernels* vector_kernels(std::size_t family);
+// Of the family at this place in the table. Those for AVX2 are null if they cannot run here.
+const Kernels& baseline_kernels(std::size_t family);
+const Kernels* avx2_kernels(std::size_t family);
 
 }  // namespace fisherlik

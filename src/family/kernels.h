@@ -123,8 +123,8 @@ constexpr Kernels kernels_of() {
   Kernels kernels;
   kernels.special_values = special_values<V>;
   kernels.algebra = {combine<V>, combine_exactly<V>, add_products<V>, add_sums<V>};
-  if constexpr (F::kBuild == Build::all || (F::kBuild != Build::none && kWidth < V >> 1)) {
-    constexpr bool tails = F::kHasTails && F::kBuild != Build::vector_densities;
+  if constexpr (F::kBuild != Build::none) {
+    constexpr bool tails = F::kHasTails && F::kBuild != Build::densities;
     kernels.log_densities = sum_terms<F, V, Piece::density>;
     if constexpr (F::kLadderOn + 1 == F::kParameters.size() && F::kBuild == Build::all)
       kernels.log_densities_but_last = sum_terms<F, V, Piece::density, F::kLadderOn>;
@@ -139,6 +139,11 @@ constexpr Kernels kernels_of() {
     kernels.careful_summary = careful_summary<Reduction, V>;
   }
   return kernels;
+}
+
+template <class V, template <class...> class List, class... F>
+constexpr std::array<Kernels, sizeof...(F)> kernels_of_each(List<F...>) {
+  return {kernels_of<F, V>()...};
 }
 
 }  // namespace fisherlik

@@ -2,10 +2,16 @@
 #include "base/system_headers.h"
 #include "family/kernel_types.h"
 
-// GCC on Windows does not align the stack for 32-byte registers.
-#if defined(__x86_64__) && !defined(_WIN32)
+#ifdef __x86_64__
 
 #include <immintrin.h>
+
+// GCC on Windows does not align the stack for 32-byte registers, so no move may assume that it is.
+#if defined(_WIN32) && !defined(__clang__)
+asm(".macro vmovapd operands:vararg\n vmovupd \\operands\n .endm\n"
+    ".macro vmovaps operands:vararg\n vmovups \\operands\n .endm\n"
+    ".macro vmovdqa operands:vararg\n vmovdqu \\operands\n .endm\n");
+#endif
 
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)
@@ -19,6 +25,8 @@ namespace avx2 {
 namespace fisherlik {
 using namespace ::fisherlik;
 }
+#include "math/registers_avx2.h"
+
 #include "math/lanes.h"
 
 #include "family/kernels.h"
@@ -32,18 +40,10 @@ using namespace ::fisherlik;
 #endif
 
 namespace fisherlik {
-namespace {
 
-template <class... F>
-constexpr std::array<Kernels, sizeof...(F)> build(avx2::fisherlik::FamilyList<F...>) {
-  return {avx2::fisherlik::kernels_of<F, avx2::fisherlik::Lanes>()...};
-}
-
-constexpr auto kTable = build(avx2::fisherlik::AllFamilies{});
-
-}  // namespace
-
-const Kernels* vector_kernels(std::size_t family) {
+const Kernels* avx2_kernels(std::size_t family) {
+  static constexpr auto kTable =
+      avx2::fisherlik::kernels_of_each<avx2::fisherlik::Lanes>(avx2::fisherlik::AllFamilies{});
   static const bool supported = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   return supported ? &kTable[family] : nullptr;
 }
@@ -52,6 +52,6 @@ const Kernels* vector_kernels(std::size_t family) {
 
 #else
 
-const fisherlik::Kernels* fisherlik::vector_kernels(std::size_t) { return nullptr; }
+const fisherlik::Kernels* fisherlik::avx2_kernels(std::size_t) { return nullptr; }
 
 #endif

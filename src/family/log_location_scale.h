@@ -19,7 +19,7 @@ struct LogLocationScaleFamily : Definition {
   static constexpr int kSpread = 0;
   static constexpr int kMain = 1;
   static constexpr bool kHasTails = true;
-  static constexpr Build kBuild = Build::vector;
+  static constexpr Build kBuild = Build::common;
 
   template <class T>
   struct Law {

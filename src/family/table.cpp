@@ -2,7 +2,6 @@
 #include "family/table.h"
 
 #include "family/family.h"
-#include "family/kernels.h"
 #include "family/row_batch.h"
 
 namespace fisherlik {
@@ -80,7 +79,7 @@ class CompiledBatch final : public RowBatch {
 template <class F>
 class FamilyOf final : public Family {
  public:
-  explicit FamilyOf(std::size_t place) : portable_(*this, kernels_of<F, double>()) {
+  explicit FamilyOf(std::size_t place) : baseline_(*this, baseline_kernels(place)) {
     name = F::kName;
     title = F::kTitle;
     support = F::kSupport;
@@ -107,11 +106,11 @@ class FamilyOf final : public Family {
     peaks_at_clusters = F::kPeaksAtClusters;
     ladder_on = F::kLadderOn;
     ladder.assign(F::kLadder.begin(), F::kLadder.end());
-    if (const Kernels* kernels = vector_kernels(place)) vector_.emplace(*this, *kernels);
+    if (const Kernels* kernels = avx2_kernels(place)) avx2_.emplace(*this, *kernels);
   }
 
   const CompiledBatch& batch() const override {
-    return vector_ && vector_kernels_wanted() ? *vector_ : portable_;
+    return avx2_ && avx2_wanted() ? *avx2_ : baseline_;
   }
   const Kernels& kernels() const override { return batch().kernels; }
   double share_of_rows(double coordinate) const override { return F::share_of_rows(coordinate); }
@@ -173,8 +172,8 @@ class FamilyOf final : public Family {
   }
 
  private:
-  CompiledBatch portable_;
-  std::optional<CompiledBatch> vector_;
+  CompiledBatch baseline_;
+  std::optional<CompiledBatch> avx2_;
 };
 
 template <class... F>

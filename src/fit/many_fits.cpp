@@ -7,7 +7,7 @@ namespace fisherlik {
 
 std::vector<Outcome> fit_each(std::size_t count, const std::function<Fit(std::size_t)>& fit_one) {
   using Clock = std::chrono::steady_clock;
-  static_cast<void>(vector_kernels_wanted());
+  static_cast<void>(avx2_wanted());
   std::vector<Outcome> outcomes(count);
   Progress progress("Fitting", count);
   // Threads cannot be interrupted, so they are given only as much as they finish quickly.

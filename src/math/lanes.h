@@ -1,5 +1,5 @@
-// Four doubles in an AVX2 register, with the functions that scalar.h gives one double.
-// Only kernels_avx2.cpp includes this, after <immintrin.h>.
+// Several doubles in one register, with the functions that scalar.h gives one double. A header of
+// registers must come before this one.
 #pragma once
 
 #include "math/scalar.h"
@@ -7,16 +7,21 @@
 namespace fisherlik {
 
 struct Lanes {
-  __m256d raw;
+  Register::Doubles raw;
 
-  Lanes() : raw(_mm256_setzero_pd()) {}
-  Lanes(double x) : raw(_mm256_set1_pd(x)) {}
-  Lanes(__m256d x) : raw(x) {}
+  Lanes() : raw(Register::filled(0)) {}
+  Lanes(double x) : raw(Register::filled(x)) {}
+  Lanes(Register::Doubles x) : raw(x) {}
 };
 
 struct Mask {
-  __m256d raw;
+  Register::Truths raw;
 };
+
+using LaneBits = std::uint64_t __attribute__((vector_size(sizeof(Lanes))));
+
+inline LaneBits bits_of(Lanes x) { return reinterpret_cast<LaneBits>(x.raw); }
+inline Lanes from_bits(LaneBits bits) { return reinterpret_cast<Register::Doubles>(bits); }
 
 inline Lanes operator+(Lanes a, Lanes b) { return a.raw + b.raw; }
 inline Lanes operator-(Lanes a, Lanes b) { return a.raw - b.raw; }
@@ -25,52 +30,60 @@ inline Lanes operator/(Lanes a, Lanes b) { return a.raw / b.raw; }
 inline Lanes operator-(Lanes a) { return -a.raw; }
 inline Lanes& operator+=(Lanes& a, Lanes b) { return a = a + b; }
 
-inline Mask operator<(Lanes a, Lanes b) { return {_mm256_cmp_pd(a.raw, b.raw, _CMP_LT_OQ)}; }
-inline Mask operator<=(Lanes a, Lanes b) { return {_mm256_cmp_pd(a.raw, b.raw, _CMP_LE_OQ)}; }
-inline Mask operator==(Lanes a, Lanes b) { return {_mm256_cmp_pd(a.raw, b.raw, _CMP_EQ_OQ)}; }
+inline Mask operator<(Lanes a, Lanes b) { return {Register::less(a.raw, b.raw)}; }
+inline Mask operator<=(Lanes a, Lanes b) { return {Register::at_most(a.raw, b.raw)}; }
+inline Mask operator==(Lanes a, Lanes b) { return {Register::equal(a.raw, b.raw)}; }
 inline Mask operator>(Lanes a, Lanes b) { return b < a; }
 inline Mask operator>=(Lanes a, Lanes b) { return b <= a; }
-inline Mask operator&&(Mask a, Mask b) { return {_mm256_and_pd(a.raw, b.raw)}; }
-inline Mask operator||(Mask a, Mask b) { return {_mm256_or_pd(a.raw, b.raw)}; }
+inline Mask operator&&(Mask a, Mask b) { return {Register::both(a.raw, b.raw)}; }
+inline Mask operator||(Mask a, Mask b) { return {Register::either(a.raw, b.raw)}; }
 
-inline bool any(Mask mask) { return _mm256_movemask_pd(mask.raw) != 0; }
-inline bool all(Mask mask) { return _mm256_movemask_pd(mask.raw) == 15; }
+inline bool any(Mask mask) { return Register::any(mask.raw); }
+inline bool all(Mask mask) { return Register::all(mask.raw); }
 inline Lanes select(Mask mask, Lanes yes, Lanes no) {
-  return _mm256_blendv_pd(no.raw, yes.raw, mask.raw);
+  return Register::select(mask.raw, yes.raw, no.raw);
 }
 
 // Like their scalar twins, these give `b` when either argument is NaN.
-inline Lanes smaller(Lanes a, Lanes b) { return _mm256_min_pd(a.raw, b.raw); }
-inline Lanes larger(Lanes a, Lanes b) { return _mm256_max_pd(a.raw, b.raw); }
+inline Lanes smaller(Lanes a, Lanes b) { return Register::smaller(a.raw, b.raw); }
+inline Lanes larger(Lanes a, Lanes b) { return Register::larger(a.raw, b.raw); }
 
-inline Lanes abs(Lanes x) { return _mm256_andnot_pd(_mm256_set1_pd(-0.0), x.raw); }
-inline Lanes fma(Lanes a, Lanes b, Lanes c) { return _mm256_fmadd_pd(a.raw, b.raw, c.raw); }
-inline Lanes sqrt(Lanes x) { return _mm256_sqrt_pd(x.raw); }
+inline Lanes abs(Lanes x) { return from_bits(bits_of(x) & ~bits_of(-0.0)); }
+inline Lanes fma(Lanes a, Lanes b, Lanes c) { return Register::fused(a.raw, b.raw, c.raw); }
+inline Lanes sqrt(Lanes x) { return Register::root(x.raw); }
 inline Lanes value_of(Lanes x) { return x; }
-inline double sum_lanes(Lanes x) { return (x.raw[0] + x.raw[1]) + (x.raw[2] + x.raw[3]); }
+
+template <class Combine>
+inline double across_lanes(Lanes x, Combine combine) {
+  constexpr std::size_t last = kWidth<Lanes> - 1;
+  const double pair = combine(x.raw[0], x.raw[1]);
+  return last == 1 ? pair : combine(pair, combine(x.raw[last - 1], x.raw[last]));
+}
+
+inline double sum_lanes(Lanes x) {
+  return across_lanes(x, [](double a, double b) { return a + b; });
+}
 inline double min_lane(Lanes x) {
-  return smaller(smaller(x.raw[0], x.raw[1]), smaller(x.raw[2], x.raw[3]));
+  return across_lanes(x, [](double a, double b) { return smaller(a, b); });
 }
 inline double max_lane(Lanes x) { return -min_lane(-x); }
 
 template <class Function>
 [[gnu::noinline]] Lanes each_lane(Lanes x, Function function) {
-  double values[4];
+  double values[kWidth<Lanes>];
   store(x, values);
   for (double& value : values) value = function(value);
   return load<Lanes>(values);
 }
 
-inline __m256i bits_of(Lanes x) { return _mm256_castpd_si256(x.raw); }
-inline Lanes from_bits(__m256i bits) { return _mm256_castsi256_pd(bits); }
-
 inline Lanes mantissa(Lanes x) {
-  return from_bits((bits_of(x) & _mm256_set1_epi64x(0x000FFFFFFFFFFFFF)) | bits_of(1.0));
+  return from_bits((bits_of(x) & 0x000FFFFFFFFFFFFFU) | bits_of(1.0));
 }
 
-// AVX2 cannot convert 64-bit integers, so the exponent field is laid over the low bits of 2^52.
+// Not every processor can convert 64-bit integers, so the exponent field is laid over the low bits
+// of 2^52.
 inline Lanes exponent(Lanes x) {
-  return from_bits(_mm256_srli_epi64(bits_of(x), 52) | bits_of(0x1p52)) - (0x1p52 + 1023);
+  return from_bits((bits_of(x) >> 52U) | bits_of(0x1p52)) - (0x1p52 + 1023);
 }
 
 // exp(x) = power * (1 + rest), for |x| < 708.
@@ -82,7 +95,7 @@ struct SplitExp {
     const Lanes shifted = x * (1 / kLogTwo) + (0x1.8p52 + 1023);
     const Lanes k = shifted - (0x1.8p52 + 1023);
     const Lanes r = (x - k * 0x1.62e42feep-1) - k * 0x1.a39ef35793c76p-33;
-    power = from_bits(_mm256_slli_epi64(bits_of(shifted), 52));
+    power = from_bits(bits_of(shifted) << 52U);
     rest = r * r * polynomial(r, kExpRemainder) + r;
   }
 };
@@ -113,7 +126,7 @@ struct SplitLog {
   Lanes reduced;
 
   SplitLog(Lanes x, double near) {
-    const __m256i shifted = bits_of(x) + (bits_of(1.0) - bits_of(near * 0.70710678118654752));
+    const LaneBits shifted = bits_of(x) + (bits_of(1.0) - bits_of(near * 0.70710678118654752));
     k = exponent(from_bits(shifted));
     reduced = from_bits(bits_of(x) - (shifted & bits_of(kInfinity)) + bits_of(1.0));
   }

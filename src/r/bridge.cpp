@@ -45,7 +45,7 @@ int requested_threads() {
       "Set it with options(fisherlik.threads = 2).");
 }
 
-bool vector_kernels_wanted() {
+bool avx2_wanted() {
   static bool wanted = true;
   if (inside_thread()) return wanted;
   static SEXP name = Rf_install("fisherlik.avx2");

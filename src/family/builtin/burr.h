@@ -16,7 +16,7 @@ struct Burr : Definition {
   static constexpr int kSpread = 1;
   static constexpr std::array kCases{Case{"llogis", 0, 1}, Case{"pareto", 1, 1}};
   static constexpr bool kHasTails = true;
-  static constexpr Build kBuild = Build::vector_densities;
+  static constexpr Build kBuild = Build::densities;
   static constexpr int kLadderOn = 0;
   static constexpr std::array kLadder{-11.0, -8.0, -5.5, -3.5, -2.0, -1.0,
                                       0.0,   1.0,  2.5,  5.0,  8.0,  12.0};

@@ -19,7 +19,7 @@ struct GeneralisedGamma : Definition {
                                      Case{"invweibull", 2, -1}, Case{"gamma", 2, kNaN},
                                      Case{"invgamma", 2, kNaN}};
   static constexpr bool kHasTails = true;
-  static constexpr Build kBuild = Build::vector_densities;
+  static constexpr Build kBuild = Build::densities;
   static constexpr int kLadderOn = 2;
   static constexpr std::array kLadder{-300.0, -60.0, -20.0, -8.0, -4.0, -2.0, -1.0, 0.0,
                                       1.0,    2.0,   4.0,   8.0,  20.0, 60.0, 300.0};

@@ -20,7 +20,7 @@ struct Gompertz : Definition {
   static constexpr int kSpread = 0;
   static constexpr std::array kCases{Case{"exp", 0, 0}};
   static constexpr bool kHasTails = true;
-  static constexpr Build kBuild = Build::vector;
+  static constexpr Build kBuild = Build::common;
 
   template <class T>
   struct Law {

@@ -17,7 +17,7 @@ struct InverseGamma : Definition {
   static constexpr int kMain = 1;
   static constexpr bool kHasTails = true;
   static constexpr bool kRowsHaveLinks = true;
-  static constexpr Build kBuild = Build::vector_densities;
+  static constexpr Build kBuild = Build::densities;
 
   // Takes the logs of the shape and the harmonic mean, which are not collinear.
   template <class T>

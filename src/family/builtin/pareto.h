@@ -13,7 +13,7 @@ struct Pareto : Definition {
                                           Parameter{"scale", Role::scale}};
   static constexpr int kMain = 1;
   static constexpr bool kHasTails = true;
-  static constexpr Build kBuild = Build::vector;
+  static constexpr Build kBuild = Build::common;
   static constexpr int kLadderOn = 0;
   static constexpr std::array kLadder{-3.5, -2.0, -1.0, 0.0, 1.0, 2.5, 5.0, 8.0, 12.0};
   static constexpr LadderEnds kLadderEnds{nullptr, "the exp family"};

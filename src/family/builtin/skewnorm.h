@@ -15,7 +15,7 @@ struct SkewNormal : Definition {
                                           Parameter{"alpha", Role::real}};
   static constexpr int kSpread = 1;
   static constexpr std::array kCases{Case{"norm", 2, 0}};
-  static constexpr Build kBuild = Build::vector_densities;
+  static constexpr Build kBuild = Build::densities;
   static constexpr int kLadderOn = 2;
   // At 0 the profile is stationary whatever the data, so no rung or midpoint is there.
   static constexpr std::array kLadder{-1e5, -3e3, -200.0, -40.0, -12.0, -5.0,  -2.0, -0.7,
