@@ -14,19 +14,32 @@ progress_meter <- function(label, total) {
 open_count <-
   "{cli::pb_spin} {cli::pb_name}{fisherlik:::format_count(cli::pb_current)} | {cli::pb_elapsed}"
 
-# The core calls this too. There is one bar, for the latest work, and it closes with the user's
-# call.
-show_progress <- local({
-  bar <- list()
-  function(label, done, total, first) {
-    frame <- sys.frame(user_frame())
-    work <- list(label, total, format(frame))
-    if (first || !identical(work, bar$work)) {
-      bar <<- list(work = work, id = cli::cli_progress_bar(
-        label,
-        total = total, format = if (is.na(total)) open_count, auto_terminate = FALSE, .envir = frame
-      ))
-    }
-    cli::cli_progress_update(set = done, id = bar$id, .envir = frame)
+# There is one bar, for the latest work, and it closes with the user's call.
+progress_bar <- new.env(parent = emptyenv())
+
+# The core calls this and the next.
+show_progress <- function(label, done, total, first, format = if (is.na(total)) open_count) {
+  frame <- sys.frame(user_frame())
+  work <- list(label, total)
+  if (first || !identical(work, progress_bar$work)) {
+    progress_bar$id <- cli::cli_progress_bar(
+      label, total = total, format = format, auto_terminate = FALSE, .envir = frame
+    )
+    progress_bar$work <- work
+    do.call(on.exit, list(as.call(list(forget_progress)), add = TRUE), envir = frame)
   }
-})
+  progress_bar$done <- done
+  cli::cli_progress_update(set = done, id = progress_bar$id, .envir = frame)
+}
+
+forget_progress <- function() rm(list = ls(progress_bar), envir = progress_bar)
+
+# Keeps a bar alive through a long step, or opens one for work that cannot be counted.
+show_activity <- function() {
+  work <- progress_bar$work
+  if (is.null(work)) {
+    show_progress("Working", 0, NA, TRUE, "{cli::pb_spin} {cli::pb_name}{cli::pb_elapsed}")
+  } else {
+    show_progress(work[[1]], progress_bar$done, work[[2]], FALSE)
+  }
+}

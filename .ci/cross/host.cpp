@@ -18,6 +18,7 @@ namespace {
 
 int requested_threads() { return 2; }
 void host_check_interrupt() {}
+void host_show_activity() {}
 void host_show_progress(const char*, double, double, bool) {}
 
 double normal_quantile(double probability, Tail tail) {

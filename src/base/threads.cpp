@@ -22,6 +22,21 @@ int& one_thread_holders() {
   return count;
 }
 
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kUnnoticedWait(1);
+constexpr std::chrono::milliseconds kBetweenUpdates(200);
+
+struct Calls {
+  int open = 0;
+  Clock::time_point next_update;
+};
+
+Calls& calls() {
+  static Calls state;
+  return state;
+}
+
 #ifdef _OPENMP
 // Linux marks a process that was forked and has started no program of its own since.
 bool began_as_fork() {
@@ -80,20 +95,27 @@ int usable_threads() {
 #endif
 }
 
+Activity::Activity() {
+  if (calls().open++ == 0) calls().next_update = Clock::now() + kUnnoticedWait;
+}
+Activity::~Activity() { --calls().open; }
+
 void check_interrupt() {
-  using Clock = std::chrono::steady_clock;
   if (inside_thread()) return;
   static Clock::time_point last = Clock::now();
   const Clock::time_point now = Clock::now();
   if (now - last < std::chrono::milliseconds(50)) return;
   last = now;
   host_check_interrupt();
+  if (calls().open == 0 || now < calls().next_update) return;
+  calls().next_update = now + kBetweenUpdates;
+  host_show_activity();
 }
 
 void Progress::reach(std::size_t done) {
   check_interrupt();
   if (inside_thread() || Clock::now() < next_) return;
-  next_ = Clock::now() + std::chrono::milliseconds(200);
+  next_ = Clock::now() + kBetweenUpdates;
   host_show_progress(label_, static_cast<double>(done), static_cast<double>(total_), !shown_);
   shown_ = true;
 }

@@ -11,6 +11,7 @@ namespace fisherlik {
 int requested_threads();
 void host_check_interrupt();
 void host_show_progress(const char* label, double done, double total, bool first);
+void host_show_activity();
 
 bool inside_thread();
 // As many as were requested, or 1 where threads are absent or unsafe.
@@ -24,6 +25,18 @@ struct OneThread {
   OneThread& operator=(const OneThread&) = delete;
   OneThread& operator=(OneThread&&) = delete;
   ~OneThread();
+};
+
+// Marks a call from the host. Once the outermost is a second old, check_interrupt() shows that work
+// goes on, so even a search whose length is unknown does.
+class Activity {
+ public:
+  Activity();
+  Activity(const Activity&) = delete;
+  Activity(Activity&&) = delete;
+  Activity& operator=(const Activity&) = delete;
+  Activity& operator=(Activity&&) = delete;
+  ~Activity();
 };
 
 // Lets the user stop long work. Cheap enough for any loop, and does nothing inside a thread.

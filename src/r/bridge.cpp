@@ -68,6 +68,8 @@ void host_show_progress(const char* label, double done, double total, bool first
   in_r("show_progress")(label, done, total, first);
 }
 
+void host_show_activity() { in_r("show_activity")(); }
+
 void raise_in_r(const Refusal& refusal) {
   in_r("refuse")(refusal.kind(), refusal.what());
   throw refusal;

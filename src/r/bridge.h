@@ -23,6 +23,7 @@ template <class Work>
 auto refusing_in_r(Work work) {
   std::optional<Refusal> refusal;
   try {
+    const Activity activity;
     const FamilyScope families;
     return work();
   } catch (const Refusal& caught) {

@@ -156,6 +156,19 @@ test_that("long work can be interrupted", {
   }
 })
 
+test_that("a long search shows that it goes on, and a short one is silent", {
+  withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")
+  slow <- function(mu) {
+    # Until the search has lasted well over the second after which it is shown.
+    if (Sys.time() < until) Sys.sleep(0.2)
+    -abs(as.vector(stats::uniroot(function(z) z - mu, c(-1e3, 1e3), tol = 1e-14)$root) - 3)^2
+  }
+  until <- Sys.time() + 2
+  expect_output(fit_mle(slow, list(mu = 0)), "created")
+  expect_null(progress_bar$work)
+  expect_silent(fit_mle(precip, "gev"))
+})
+
 test_that("compact, deferred and 64-bit vectors give the fit of plain ones", {
   plain <- c(1:5e4) + 0
   for (x in list(1:5e4, as.double(1:5e4), sort(rev(plain)), as.numeric(as.character(1:5e4)))) {
