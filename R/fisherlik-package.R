@@ -11,7 +11,7 @@
 #' @section Options:
 #' * `fisherlik.threads`: the number of threads, 2 by default. It never changes a result. A forked
 #'   process, as in [parallel::mclapply()], uses one.
-#' * `fisherlik.avx2`: `FALSE` turns off the AVX2 kernels. Results agree to rounding error.
+#' * `fisherlik.avx2`: `FALSE` uses the two-lane kernels instead. Results agree to rounding error.
 #'
 #' @references Fisher, R. A. (1922) On the mathematical foundations of theoretical statistics.
 #'   *Philosophical Transactions of the Royal Society A* 222, 309--368.

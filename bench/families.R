@@ -29,7 +29,15 @@ for (family in names(cases)) {
   ahead_of <- function(values) lead(case[[2]], x, coef(ours()), values)
   task <- paste(family, "n = 1e6")
   took <- seconds(ours)
-  record(task, "Rfast", took, function() case[[3]](x), 8, ahead_of(case[[4]](case[[3]](x)$param)))
+  theirs <- case[[4]](case[[3]](x)$param)
+  target <- if (family %in% c("nbinom", "t")) 8 else 15
+  record(task, "Rfast", took, function() case[[3]](x), target, ahead_of(theirs))
+  before <- options(fisherlik.avx2 = FALSE)
+  remark(sprintf(
+    "%s: two lanes take %.2f times as long as AVX2 (target: at most 2.2).",
+    family, seconds(ours) / took
+  ))
+  options(before)
   if (!family %in% c("gumbel", "t")) {
     slow <- seconds(function() other <<- fitdistrplus::fitdist(x, family))
     record(task, "`fitdist`", took, slow, 150, ahead_of(coef(other)))

@@ -343,7 +343,9 @@ std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
     return nullptr;
   const Family& family = model_.family();
   const auto few = std::make_shared<Sample>(fisherlik::thinned(*sample, kSearchRows));
-  if (family.components > 1) few->held = grouped(few->held, kLargestGroup);
+  // These searches take hundreds of steps, which repay the sorting.
+  if (family.components > 1 || (!family.ladder.empty() && family.axis() != Axis::count))
+    few->held = grouped(few->held, kLargestGroup);
   auto rough = std::make_shared<FamilyModel>(
       family, model_.known(),
       std::make_shared<SampleEvidence>(family, model_.known(), few, model_.evidence().frame()));

@@ -65,6 +65,7 @@ UserFunction function_of(SEXP likelihood, Tracing tracing) {
   UserFunction function;
   const bool untraced = tracing == Tracing::off || Rf_isNull(field(likelihood, "untraced")) == 0;
   function.terms = [likelihood, untraced, call = in_r("terms_or_nan")](const Vector& values) {
+    check_interrupt();
     return vector_from(call(likelihood, to_r(values), untraced));
   };
   if (untraced) return function;
