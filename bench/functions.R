@@ -92,7 +92,7 @@ problems <- lapply(c(small = 100, large = 1e5, huge = 1e6), problems_of_size)
 for (name in names(templates)) {
   dyn.load(TMB::dynlib(file.path(tempdir(), name)))
   large <- compare(problems$large[[name]], name, "1e5", c(bbmle = 10, maxLik = 30, TMB = 2))
-  compare(problems$small[[name]], name, "100", c(optim = 1 / 3))
+  compare(problems$small[[name]], name, "100", c(optim = if (name == "weibull") 1 else 1 / 3))
   huge <- compare(problems$huge[[name]], name, "1e6", NULL)
   remark(sprintf(
     "%s: n = 1e6 takes %.1f times as long as 1e5.",

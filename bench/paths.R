@@ -13,7 +13,7 @@ truths <- list(
   lpearson3 = c(0.5, 0.7, -0.5), skewnorm = 1:3, nbinom1 = c(3, 1.5), tweedie = c(2, 1.6, 1.4)
 )
 timings <- do.call(rbind, lapply(names(truths), function(family) {
-  values <- stats::setNames(truths[[family]], family_table()[[family]]$parameters)
+  values <- stats::setNames(truths[[family]] + 0, family_table()[[family]]$parameters)
   member <- list(family = family, fixed = values)
   draws <- replicate(3, fisherlik:::core_draw(member, n, c(-Inf, Inf)), FALSE)
   x <- draws[[1]]

@@ -15,6 +15,8 @@ constexpr double kRoundingInCurvature = 1e-12;
 constexpr std::size_t kPilotRows = 512;
 // A search on this many rows comes near enough for three passes over all of them to finish.
 constexpr std::size_t kSearchRows = 15000;
+// So many evaluations on those rows save one on all.
+constexpr std::size_t kGuideEvaluations = 10;
 // A start on a cluster is near its peak, if it has one.
 constexpr int kStepsFromCluster = 50;
 // A mixture's peak is reached in fewer, and its spikes never are.
@@ -352,6 +354,13 @@ std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
   auto copy = std::make_unique<FamilyLandscape>(*rough, pilot(), values_);
   copy->owned_ = std::move(rough);
   return copy;
+}
+
+bool FamilyLandscape::is_guided_by_few() const {
+  for (Index k = 0; k < model_.size(); ++k) {
+    if (model_.kinked(k)) return false;
+  }
+  return in_memory() && model_.evidence().sample()->rows() > kGuideEvaluations * kSearchRows;
 }
 
 bool FamilyLandscape::is_small() const {

@@ -31,6 +31,7 @@ class FamilyLandscape : public Landscape {
   bool limits_compete() const override { return model_.family().components > 1; }
   std::string remedy(const Diagnosis& diagnosis) const override;
   std::unique_ptr<Landscape> thinned() const override;
+  bool is_guided_by_few() const override;
   bool in_memory() const override { return model_.evidence().in_memory(); }
   bool is_small() const override;
   double rows() const override { return model_.evidence().size(); }

@@ -77,6 +77,8 @@ class Landscape {
 
   // The same for a few of the rows, if there are many or they are not in memory.
   virtual std::unique_ptr<Landscape> thinned() const { return nullptr; }
+  // Whether that copy is cheap and smooth enough to guide the last steps on all the rows.
+  virtual bool is_guided_by_few() const { return false; }
   virtual bool in_memory() const { return true; }
   virtual bool is_small() const = 0;
   // How many observations there are, if that is known.

@@ -1,5 +1,7 @@
 #include "fit/search.h"
 
+#include "optim/guided.h"
+
 namespace fisherlik {
 namespace {
 
@@ -131,11 +133,14 @@ std::optional<Evaluation> peak_from_few(const Landscape& landscape) {
   const std::unique_ptr<Landscape> few = landscape.thinned();
   if (!few) return std::nullopt;
   const Effort& effort = landscape.in_memory() ? kFinishInMemory : kFinishOnSource;
+  const bool guides = landscape.is_guided_by_few();
   std::optional<Evaluation> best;
   const std::vector<Evaluation> peaks = search(*few, kOnFewRows).peaks;
   for (const Evaluation& peak : peaks) {
     if (rise(peak, peaks.front()) > kHopelessEachRow * landscape.rows()) break;
-    Solution solution = maximise(landscape.model(), peak.point, effort);
+    Solution solution = guides
+                            ? maximise_guided(landscape.model(), few->model(), peak.point, effort)
+                            : maximise(landscape.model(), peak.point, effort);
     if (solution.stop == Stop::infeasible) solution = landscape.climb(peak.point, effort).front();
     if (best && !(rise(*best, solution.at) > 0)) continue;
     if (!landscape.is_regular(solution)) return std::nullopt;

@@ -22,6 +22,7 @@
 #include "math/term.cpp"
 #include "optim/curvature.cpp"
 #include "optim/differences.cpp"
+#include "optim/guided.cpp"
 #include "optim/kinks.cpp"
 #include "optim/newton.cpp"
 #include "optim/objective.cpp"
