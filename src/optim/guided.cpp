@@ -47,7 +47,7 @@ Solution maximise_guided(const Objective& objective, const Objective& guide, con
   // How far the curvature was from the guide's forecast, for each standard error of the last step.
   double drift = kInfinity;
   for (int round = 0; round < kMostGuidedSteps && here.finite(); ++round) {
-    Solution next = maximise(Corrected(guide, objective.box(), here), here.point);
+    Solution next = maximise(Corrected(guide, objective.box(), here), here.point, effort);
     if (next.stop != Stop::converged) break;
     const LocalModel local(next.at, objective.box());
     if (static_cast<Index>(local.free.size()) < start.size()) break;
