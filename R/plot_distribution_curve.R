@@ -7,7 +7,9 @@ plot.fisherlik_distribution_curve <- function(x, empirical = TRUE, ...) {
   needed <- c("at", "estimate", "lower", "upper", if (is.null(question)) NA)
   check_columns(x, needed, "distribution_curve")
   fit <- leading_fit(attr(x, "fit"))
-  curves <- curves_by_group(as.data.frame(x))
+  curves <- curves_by_group(
+    as.data.frame(x), if (is_regression(fit)) predictor_variables(fit, NA)
+  )
   if (!any(is.finite(x$estimate))) {
     bad_input("`x` has no finite estimate to draw.\nPrint it instead.")
   }
@@ -20,7 +22,8 @@ plot.fisherlik_distribution_curve <- function(x, empirical = TRUE, ...) {
   pen <- open_panel(list(
     xlim = range(axis$place(x$at))[if (axis$reversed) 2:1 else 1:2], log = axis$log,
     ylim = curve_heights(heights, c(x$lower, x$upper), question, logged),
-    xlab = axis$label, ylab = curve_kinds[[question$what]][["title"]], main = ""
+    xlab = axis$label, ylab = curve_kinds[[question$what]][["title"]],
+    main = attr(curves, "shared")
   ), ...)
   colours <- rep_len(or_else(list(...)[["col"]], unname(inks)), length(curves))
   pens <- lapply(seq_along(curves), function(k) {
@@ -54,8 +57,9 @@ draw_empirical_curve <- function(points, place, colours, logged) {
 
 most_curves_drawn <- 28
 
-# The rows of each curve in order, named for the columns in which the curves differ.
-curves_by_group <- function(table) {
+# The rows of each curve in order, named for the columns in which the curves differ. The values
+# of the `wanted` columns in which they do not are `shared`.
+curves_by_group <- function(table, wanted) {
   columns <- table[setdiff(names(table), c("at", "estimate", "lower", "upper"))]
   codes <- lapply(columns, function(values) {
     keys <- if (is.null(dim(values))) values else apply(unclass(values), 1, toString)
@@ -68,7 +72,11 @@ curves_by_group <- function(table) {
   }
   varied <- names(codes)[vapply(codes, max, 0) > 1]
   names(curves) <- vapply(curves, function(curve) format_values(curve[1, varied, drop = FALSE]), "")
-  lapply(curves, function(curve) curve[order(curve$at), ])
+  shared <- columns[1, intersect(setdiff(names(codes), varied), wanted), drop = FALSE]
+  structure(
+    lapply(curves, function(curve) curve[order(curve$at), ]),
+    shared = if (length(shared)) toString(paste("At", format_values(shared)), 60) else ""
+  )
 }
 
 # High probabilities crowd together, so they are drawn by the chance of more.

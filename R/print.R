@@ -188,6 +188,7 @@ data_note <- function(fit) {
   }
   dropped <- or_else(fit$dropped, length(fit$na.action))
   notes <- c(
+    if (has_threshold(fit)) paste("of", counted(rows_behind(fit), "observation")),
     group_counts(fit), notes, if (dropped > 0) paste(counted(dropped, "row"), "left out for NA"),
     if (isTRUE(fit$firth)) "with Firth's penalty",
     if (is_sampled(fit)) "with sampling weights and sandwich errors"

@@ -142,8 +142,8 @@ values_label <- function(fit) {
 }
 
 threshold_title <- function(fit) {
-  paste0(
-    facts_of(fit$family)$title, " fit to the excesses over ", format(threshold_of(fit)), " in ",
-    format_count(fit$nobs), " of ", counted(rows_behind(fit), "observation")
+  paste(
+    facts_of(fit$family)$title, "fit to", format_count(fit$nobs),
+    if (fit$nobs == 1) "excess" else "excesses", "over", format(threshold_of(fit))
   )
 }

@@ -21,7 +21,7 @@ test_that("the fit is that of the excesses", {
   plain <- fit_mle(above, "gpd")
   expect_identical(coef(floods), coef(plain))
   expect_identical(logLik(floods), logLik(plain))
-  expect_output(print(floods), paste("excesses over 600 in", length(above), "of 141"))
+  expect_output(print(floods), paste(length(above), "excesses over 600\n\\(of 141 observations"))
   expect_gt(min(simulate(floods, seed = 1)[[1]]), 600)
 })
 
