@@ -126,7 +126,8 @@ empirical_rates <- function(estimate, hazard, ends, discrete) {
     return(NULL)
   }
   bins <- findInterval(x, edges, left.open = TRUE, rightmost.closed = TRUE)
-  inside <- c(tapply(mass * !estimate$on_atom, factor(bins, seq_along(edges[-1])), sum, default = 0))
+  bins <- factor(bins, seq_along(edges[-1]))
+  inside <- c(tapply(mass * !estimate$on_atom, bins, sum, default = 0))
   # The time that the share still at risk spends before an edge.
   spent <- function(edge) edge * (1 - estimate$below) - sum(mass * pmax(edge - x, 0))
   widths <- diff(if (hazard) vapply(edges, spent, 0) else edges)

@@ -8,6 +8,15 @@
 
 using namespace fisherlik;
 
+namespace {
+
+Refusal lost_profile(const std::string& family) {
+  return no_convergence("the profile of `" + family + "` could not be followed.\nLeave that row " +
+                        "out of the ranking, like subset(ranking, family != \"" + family + "\").");
+}
+
+}  // namespace
+
 SEXP core_quantile_error(SEXP fit, double probability, const Rcpp::NumericVector& window) {
   return refusing_in_r([&] {
     const auto model = family_model_of(fit);
@@ -71,10 +80,7 @@ SEXP core_average(const Rcpp::List& fits, const Rcpp::NumericVector& weights, bo
                                    : average.cumulative_hazard_limit(at[k], goal);
         if (!std::isnan(table(k, side))) continue;
         const Rcpp::CharacterVector names = fits.names();
-        const std::string name(names[static_cast<R_xlen_t>(average.lost())]);
-        throw no_convergence("the profile of `" + name + "` could not be followed.\nLeave that " +
-                             "row out of the ranking, like ranking[ranking$family != \"" + name +
-                             "\", ].");
+        throw lost_profile(std::string(names[static_cast<R_xlen_t>(average.lost())]));
       }
     }
     return to_r(table);
