@@ -24,7 +24,7 @@ class Tilted : public Distribution {
         bulk_(law.bulk()) {
     double lowest = smaller(pivot, end);
     double highest = larger(pivot, end);
-    if (discrete()) {
+    if (law.discrete()) {
       lowest = std::floor(lowest) + 1;
       highest = side_ > 0 ? std::floor(end) : std::ceil(pivot) - 1;
     }
@@ -33,7 +33,8 @@ class Tilted : public Distribution {
     bulk_ = {pivot, bulk_.width, lowest, highest};
     if (by_tails_) return;
     const double decay =
-        discrete() ? kNaN : exp(log_tail(law, pivot, tail()).value - law.log_density(pivot).value);
+        law.discrete() ? kNaN
+                       : exp(log_tail(law, pivot, tail()).value - law.log_density(pivot).value);
     const double step = decay > 0 ? smaller(decay, bulk_.width) : bulk_.width;
     bulk_.centre = pivot + side_ * smaller(step, (highest - lowest) / 2);
   }
