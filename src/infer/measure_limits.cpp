@@ -162,7 +162,7 @@ bool is_past_every_end(const MovingLaw& law, const Measure& measure, double x) {
   if (axis == Axis::count)
     return x < 0 || (family.support != Support::counts && x >= law.frame.trials) ||
            (accrues ? std::floor(x) <= law.window.lower
-                    : x != std::floor(x) || measure.is_slow()) ||
+                    : x != std::floor(x) || measure.is_a_value()) ||
            family.share_of == ShareOf::nothing;
   if (family.has_atom && x == 0) return !accrues;
   return (axis != Axis::linear && x <= 0) || (axis == Axis::logit && x >= 1) ||
@@ -175,7 +175,7 @@ class MeasureTarget : public Smooth {
       : law_(law), measure_(measure), at_(at) {}
 
   Evaluation at(const Vector& point) const override { return law_.at(point, measure_, at_); }
-  Slow slow() const override { return measure_.is_slow() ? Slow::derivatives : Slow::nothing; }
+  Slow slow() const override { return measure_.is_a_value() ? Slow::derivatives : Slow::nothing; }
 
  private:
   const MovingLaw& law_;

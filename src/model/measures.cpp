@@ -123,7 +123,7 @@ std::optional<Measure> Measure::named(const std::string& name, const Family& fam
 }
 
 Link Measure::link(const Frame& frame) const {
-  if (!is_slow()) return {Link::Shape::log};
+  if (!is_a_value()) return {Link::Shape::log};
   if (kind_ == Kind::rmst && frame.axis != Axis::linear) return {Link::Shape::logit};
   if (frame.axis != Axis::count) return family_.mean_link(frame);
   return {kind_ == Kind::quantile ? Link::Shape::identity : Link::Shape::log};

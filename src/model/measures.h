@@ -27,7 +27,10 @@ class Measure {
   Measure(Kind kind, const Family& family) : kind_(kind), family_(family) {}
 
   Kind kind() const { return kind_; }
-  bool is_slow() const { return kind_ >= Kind::rmst; }
+  // Whether it is in the data's units. Those need a search or an integral.
+  bool is_a_value() const {
+    return kind_ == Kind::rmst || kind_ == Kind::quantile || kind_ == Kind::tail_mean;
+  }
   // From the scale of of(), where it is nearly linear and has no units, to the user's.
   Link link(const Frame& frame) const;
   // At a value, or for the last two kinds a probability. A quantile of counts has no derivatives.

@@ -51,7 +51,7 @@ class Prediction {
   const std::optional<Measure>& measure() const { return measure_; }
   double argument(std::size_t row) const { return at_[static_cast<Index>(row) % at_.size()]; }
   MovingLaw law_of(std::size_t row) const;
-  bool is_slow() const { return measure_ && measure_->is_slow(); }
+  bool is_slow() const { return measure_ && measure_->is_a_value(); }
   const Link& link() const { return link_; }
 
  private:
