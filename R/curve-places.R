@@ -52,7 +52,8 @@ usual_groups <- function(fit, effects) {
   if (length(lacking)) {
     bad_input("`fit` does not hold `", lacking[1], "` itself.\nGive its values in `newdata`.")
   }
-  used <- if (length(columns)) usable_weights(fit) > 0
+  weights <- if (length(columns)) usable_weights(fit)
+  used <- weights > 0
   columns <- lapply(columns[lengths(columns) == length(used)], `[`, used)
   grouping <- vapply(columns, marks_groups, NA)
   groups <- if (any(grouping)) unique(list2DF(columns[grouping])) else data.frame(row.names = 1)
@@ -64,7 +65,7 @@ usual_groups <- function(fit, effects) {
     )
   }
   for (name in names(columns)[!grouping]) {
-    groups[[name]] <- weighted_median(columns[[name]], usable_weights(fit)[used])
+    groups[[name]] <- weighted_median(columns[[name]], weights[used])
   }
   groups
 }

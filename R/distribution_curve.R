@@ -238,13 +238,10 @@ warn_of_missing_limits <- function(table, question) {
   } else {
     "the profile could not be followed to its end. Try a lower `level`"
   }
-  warning(warningCondition(
-    paste0(
-      "A limit is NA in ", counted(length(lacking), "row"), ", the first at ", format(first$at),
-      ": ", cause, "."
-    ),
-    class = "fisherlik_warning", call = user_call()
-  ))
+  caution(
+    "A limit is NA in ", counted(length(lacking), "row"), ", the first at ", format(first$at),
+    ": ", cause, "."
+  )
 }
 
 interval_heading <- function(question, source) {

@@ -44,9 +44,11 @@ rows_like <- function(fit, groups) {
   marking <- which(
     lengths(asked) == nrow(groups) & lengths(seen) == length(all) & vapply(seen, marks_groups, NA)
   )
+  seen <- lapply(seen[marking], as.character)
+  used <- usable_weights(fit) > 0
   lapply(seq_len(nrow(groups)), function(k) {
-    same <- lapply(marking, function(j) as.character(seen[[j]]) == as.character(asked[[j]][k]))
-    all[which(Reduce(`&`, same, TRUE) & usable_weights(fit) > 0)]
+    same <- Map(function(values, wanted) values == as.character(wanted[k]), seen, asked[marking])
+    all[which(Reduce(`&`, same, used))]
   })
 }
 

@@ -139,13 +139,10 @@ inputs_at <- function(likelihood, values = likelihood$start, latent = likelihood
 # Finite bounds give a negative log-likelihood a maximum, in one of their corners.
 warn_if_negated <- function(likelihood) {
   if (core_has_minimum(list(likelihood = likelihood))) {
-    warning(warningCondition(
-      paste0(
-        "every estimate is on a bound, and `x` has a minimum between the bounds.\n",
-        "If it is a negative log-likelihood, drop the minus sign."
-      ),
-      class = "fisherlik_warning", call = user_call()
-    ))
+    caution(
+      "every estimate is on a bound, and `x` has a minimum between the bounds.\n",
+      "If it is a negative log-likelihood, drop the minus sign."
+    )
   }
 }
 

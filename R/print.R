@@ -228,9 +228,13 @@ estimate_table <- function(object, level, method, parm = seq_along(object$coeffi
   structure(table, reasons = unlist(limits[failed]))
 }
 
+method_label <- function(method, adjusted) {
+  if (adjusted && method == "profile") "adjusted profile" else sub("wald", "Wald", method)
+}
+
 estimate_headings <- function(level, method, adjusted = FALSE) {
-  name <- if (adjusted && method == "profile") "adjusted profile" else sub("wald", "Wald", method)
-  c("estimate", "std. error", paste(format_percent(level), name, "interval"))
+  interval <- paste(format_percent(level), method_label(method, adjusted), "interval")
+  c("estimate", "std. error", interval)
 }
 
 print_fit <- function(x, brief) {

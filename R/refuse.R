@@ -8,6 +8,10 @@ refuse <- function(kind, ...) {
 
 bad_input <- function(...) refuse("bad_input", ...)
 
+caution <- function(...) {
+  warning(warningCondition(paste0(...), class = "fisherlik_warning", call = user_call()))
+}
+
 kind_of <- function(refusal) sub("fisherlik_", "", class(refusal)[1])
 
 # Only the name: the arguments of a do.call() can be megabytes long.

@@ -176,10 +176,6 @@ tabled_method <- function(x) {
   if (slow) "wald" else transform_method(x)
 }
 
-method_label <- function(method, adjusted) {
-  if (adjusted && method == "profile") "adjusted profile" else sub("wald", "Wald", method)
-}
-
 # The estimates of a fit or a transform, with their intervals.
 estimates_frame <- function(x, level, method, what = "An interval",
                             parm = seq_along(x$coefficients)) {
@@ -201,11 +197,7 @@ labelled_estimates <- function(table, method, what = "An interval") {
 }
 
 warn_of_missing <- function(reasons, what = "An interval") {
-  if (length(reasons)) {
-    warning(warningCondition(
-      paste0(what, " is missing: ", reasons[1]), class = "fisherlik_warning", call = user_call()
-    ))
-  }
+  if (length(reasons)) caution(what, " is missing: ", reasons[1])
 }
 
 bootstrap_estimates <- function(boot) {

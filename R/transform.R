@@ -263,7 +263,7 @@ print.fisherlik_transform <- function(x, level = 0.95, ...) {
     if (length(x$coefficients) > 20 + length(x$quantities)) 10 else length(x$coefficients)
   )
   slow <- length(shown) > length(x$quantities) && slow_to_profile(x$fit)
-  method <- if (slow || uses_latent(x$quantities)) "wald" else default_method(x$fit)
+  method <- if (slow) "wald" else transform_method(x)
   title <- or_else(x[["title"]], fit_title(x$fit))
   writeLines(c(paste("From the", title), quantiles_note(x$quantities[[1]], x$fit), ""))
   print_estimates(

@@ -95,10 +95,7 @@ double AverageOfFits::log_odds(double x) const {
   return log(below) - log(above);
 }
 
-double AverageOfFits::cumulative_hazard(double x) const {
-  const double odds = log_odds(x);
-  return larger(odds, 0) + log1p(exp(-abs(odds)));
-}
+double AverageOfFits::cumulative_hazard(double x) const { return softplus(log_odds(x)); }
 
 std::function<double(double)> AverageOfFits::values_around(double centre) const {
   const Fitted& best = fits_.front();

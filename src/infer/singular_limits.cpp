@@ -37,7 +37,7 @@ class OnFace : public Smooth {
       here.hessian.row(i).setZero();
       here.hessian.col(i).setZero();
     }
-    here.noise = 64 * kEpsilon * (abs(here.value) + here.gradient.cwiseAbs().dot(point.cwiseAbs()));
+    here.noise = here.usual_noise();
     return here;
   }
   Slow slow() const override { return target_.slow(); }

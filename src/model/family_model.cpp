@@ -123,8 +123,7 @@ Evaluation FamilyModel::function_of_law(
   const Terms law = law_terms(point);
   Evaluation result = to_evaluation(
       compose(function(*family_.distribution(values_of(law), evidence_->frame())), law), point);
-  result.noise =
-      64 * kEpsilon * (abs(result.value) + result.gradient.cwiseAbs().dot(point.cwiseAbs()));
+  result.noise = result.usual_noise();
   return result;
 }
 

@@ -130,8 +130,7 @@ Evaluation RowTarget::at(const Vector& point) const {
     for (Index j = 0; j < predictor.width(); ++j)
       result.hessian.col(predictor.first + j) = across * work_.columns[k][j][i];
   }
-  result.noise =
-      64 * kEpsilon * (abs(result.value) + result.gradient.cwiseAbs().dot(point.cwiseAbs()));
+  result.noise = result.usual_noise();
   return result;
 }
 
