@@ -209,18 +209,25 @@ Term TailSweep::next(double y) {
   const auto density_at = [this](double at) { return exp(distribution_.log_density(at) - base_); };
   const double from = std::exchange(last_, y);
   const double step = abs(y - from);
-  if (!distribution_.discrete() && step < 0.05 * smaller(distribution_.bulk().width, 1) &&
-      gained_.value < 1e3) {
+  const double width = distribution_.discrete() ? 0 : smaller(distribution_.bulk().width, 1);
+  const auto advance = [&](const Term& gain, const Term& density) {
+    gained_ += gain;
+    density_ = density;
+    return base_ + log1p(gained_);
+  };
+  if (step < 0.05 * width && gained_.value < 1e3) {
     // Lobatto's four-point rule, trusted where the trapezoid rule nearly agrees.
     const double inset = (y - from) * (0.5 - sqrt(0.05));
     const Term here = density_at(y);
     const Term ends = density_ + here;
     const Term inside = density_at(from + inset) + density_at(y - inset);
-    if (abs(inside.value - ends.value) < 5e-4 * ends.value) {
-      gained_ += (ends + inside * 5.0) * (step / 12);
-      density_ = here;
-      return base_ + log1p(gained_);
-    }
+    if (abs(inside.value - ends.value) < 5e-4 * ends.value)
+      return advance((ends + inside * 5.0) * (step / 12), here);
+  }
+  if (step < 2 * width && gained_.value < 1e3) {
+    const auto panel = integrate_panel(density_at, smaller(from, y), larger(from, y));
+    if (panel.error < 1e-14 * panel.integral.value && panel.integral.value < 1e3)
+      return advance(panel.integral, density_at(y));
   }
   base_ = log_tail(distribution_, y, tail_);
   gained_ = {};

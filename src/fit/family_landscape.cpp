@@ -5,6 +5,7 @@
 #include "data/thinning.h"
 #include "fit/patterns.h"
 #include "fit/shapes.h"
+#include "optim/trust_region.h"
 
 namespace fisherlik {
 namespace {
@@ -15,8 +16,13 @@ constexpr double kRoundingInCurvature = 1e-12;
 constexpr std::size_t kPilotRows = 512;
 // A search on this many rows comes near enough for three passes over all of them to finish.
 constexpr std::size_t kSearchRows = 15000;
-// So many evaluations on those rows save one on all.
-constexpr std::size_t kGuideEvaluations = 10;
+// How far a condensed sample's sums may be from those of a rule with a node fewer, which has a
+// thousand times the error, and from those of all the rows.
+constexpr double kGapToLesserRule = 1e-9;
+constexpr double kGapToAllRows = 1e-11;
+// Each derivative of a term loses a digit or so of the rule.
+constexpr double kGapInCurvature = 100;
+constexpr double kNoiseInValue = 10;
 // A start on a cluster is near its peak, if it has one.
 constexpr int kStepsFromCluster = 50;
 // A mixture's peak is reached in fewer, and its spikes never are.
@@ -165,7 +171,31 @@ std::vector<Vector> best_values_as_starts(const FamilyModel& model, const Pilot&
   return starts;
 }
 
+// Whether the value, the slope and the curvature at a peak are each within `gap`, for each row.
+bool agree(const Evaluation& peak, const Evaluation& other, const Box& box, double rows,
+           double gap) {
+  const LocalModel local(peak, box);
+  if (!other.finite() || !local.whitener) return false;
+  const Matrix change = local.restrict(Matrix(other.hessian - peak.hessian));
+  return abs(other.value - peak.value) <= gap * rows + kNoiseInValue * peak.noise &&
+         local.whitened(other.gradient - peak.gradient).norm() <= gap * sqrt(rows) &&
+         congruent(change, *local.whitener).norm() <= kGapInCurvature * gap;
+}
+
+bool has_kink(const FamilyModel& model) {
+  for (Index k = 0; k < model.size(); ++k) {
+    if (model.kinked(k)) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+FamilyLandscape::FamilyLandscape(const FamilyModel& model, Pilot pilot, std::vector<Values> values)
+    : model_(model), pilot_(std::move(pilot)), values_(std::move(values)) {
+  if (is_large() && in_memory() && model.family().axis() != Axis::count)
+    condensed_ = Condensed::of(*model.evidence().sample(), *pilot_, kSearchRows);
+}
 
 Pilot pilot_of(const Sample& sample, const Family& family) {
   return pilot_of(sample, family.support, kPilotRows);
@@ -338,29 +368,53 @@ std::string FamilyLandscape::remedy(const Diagnosis& diagnosis) const {
   }
 }
 
-std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
+bool FamilyLandscape::is_large() const {
   const Sample* sample = model_.evidence().sample();
-  if (sample == nullptr || (in_memory() && sample->rows() <= 2 * kSearchRows) ||
-      may_peak_at_each_value(model_))
-    return nullptr;
+  return sample != nullptr && (!in_memory() || sample->rows() > 2 * kSearchRows) &&
+         !may_peak_at_each_value(model_);
+}
+
+std::shared_ptr<const FamilyModel> FamilyLandscape::model_of(Sample sample) const {
+  return std::make_shared<FamilyModel>(
+      model_.family(), model_.known(),
+      std::make_shared<SampleEvidence>(model_.family(), model_.known(),
+                                       std::make_shared<Sample>(std::move(sample)),
+                                       model_.evidence().frame()));
+}
+
+std::unique_ptr<Landscape> FamilyLandscape::thinned() const {
+  if (!is_large()) return nullptr;
   const Family& family = model_.family();
-  const auto few = std::make_shared<Sample>(fisherlik::thinned(*sample, kSearchRows));
+  // A peak may be narrower than a bin if it is a component's, or a cluster's.
+  const bool by_bins = condensed_ && family.components == 1 &&
+                       !(family.peaks_at_clusters && condensed_->is_crowded());
+  Sample few = by_bins ? condensed_->sample(1)
+                       : fisherlik::thinned(*model_.evidence().sample(), kSearchRows);
   // These searches take hundreds of steps, which repay the sorting.
-  if (family.components > 1 || (!family.ladder.empty() && family.axis() != Axis::count))
-    few->held = grouped(few->held, kLargestGroup);
-  auto rough = std::make_shared<FamilyModel>(
-      family, model_.known(),
-      std::make_shared<SampleEvidence>(family, model_.known(), few, model_.evidence().frame()));
+  if (!by_bins &&
+      (family.components > 1 || (!family.ladder.empty() && family.axis() != Axis::count)))
+    few.held = grouped(few.held, kLargestGroup);
+  std::shared_ptr<const FamilyModel> rough = model_of(std::move(few));
   auto copy = std::make_unique<FamilyLandscape>(*rough, pilot(), values_);
   copy->owned_ = std::move(rough);
   return copy;
 }
 
-bool FamilyLandscape::is_guided_by_few() const {
-  for (Index k = 0; k < model_.size(); ++k) {
-    if (model_.kinked(k)) return false;
-  }
-  return in_memory() && model_.evidence().sample()->rows() > kGuideEvaluations * kSearchRows;
+// A compiled density is known to be smooth, so a second rule can vouch for the first. Any other is
+// held to one pass over all the rows.
+Solution FamilyLandscape::finish(const Vector& start, const Effort& effort) const {
+  if (!condensed_ || has_kink(model_)) return maximise(model_, start, effort);
+  Solution found = maximise(*model_of(condensed_->sample(GaussRules::kMostNodes)), start,
+                            {kThorough.tolerance, effort.most_steps});
+  if (found.stop != Stop::converged) return maximise(model_, start, effort);
+  const Vector& point = found.at.point;
+  const bool is_smooth = !model_.family().is_built && !condensed_->is_crowded();
+  if (is_smooth &&
+      agree(found.at, model_of(condensed_->sample(GaussRules::kMostNodes - 1))->at(point),
+            model_.box(), rows(), kGapToLesserRule))
+    return found;
+  if (agree(found.at, model_.at(point), model_.box(), rows(), kGapToAllRows)) return found;
+  return maximise(model_, point, effort);
 }
 
 bool FamilyLandscape::is_small() const {

@@ -1,7 +1,7 @@
 // Where the peaks of a built-in family's likelihood may be, and which of them are regular.
 #pragma once
 
-#include "data/sample.h"
+#include "data/condensing.h"
 #include "fit/landscape.h"
 #include "fit/shapes.h"
 #include "model/family_model.h"
@@ -11,11 +11,10 @@ namespace fisherlik {
 // A few rows that stand for a sample, from which start values are made.
 Pilot pilot_of(const Sample& sample, const Family& family);
 
-class FamilyLandscape : public Landscape {
+class FamilyLandscape final : public Landscape {
  public:
   // For a fit to make. `values` are the usual start, and any of the user's.
-  FamilyLandscape(const FamilyModel& model, Pilot pilot, std::vector<Values> values)
-      : model_(model), pilot_(std::move(pilot)), values_(std::move(values)) {}
+  FamilyLandscape(const FamilyModel& model, Pilot pilot, std::vector<Values> values);
   // For one that was made, or that needs no starts.
   explicit FamilyLandscape(const FamilyModel& model) : model_(model) {}
 
@@ -31,13 +30,15 @@ class FamilyLandscape : public Landscape {
   bool limits_compete() const override { return model_.family().components > 1; }
   std::string remedy(const Diagnosis& diagnosis) const override;
   std::unique_ptr<Landscape> thinned() const override;
-  bool is_guided_by_few() const override;
+  Solution finish(const Vector& start, const Effort& effort) const override;
   bool in_memory() const override { return model_.evidence().in_memory(); }
   bool is_small() const override;
   double rows() const override { return model_.evidence().size(); }
   bool has_one_peak() const override;
 
  private:
+  bool is_large() const;
+  std::shared_ptr<const FamilyModel> model_of(Sample sample) const;
   const Pilot& pilot() const;
   CoordinateRange range_at(const Vector& point) const;
   std::optional<Diagnosis> in_mixture_corner(const Evaluation& at, bool failed) const;
@@ -48,6 +49,7 @@ class FamilyLandscape : public Landscape {
   std::shared_ptr<const FamilyModel> owned_;  // the model of a thinned copy
   mutable std::optional<Pilot> pilot_;
   std::vector<Values> values_;
+  std::optional<Condensed> condensed_;
 };
 
 }  // namespace fisherlik

@@ -77,8 +77,10 @@ class Landscape {
 
   // The same for a few of the rows, if there are many or they are not in memory.
   virtual std::unique_ptr<Landscape> thinned() const { return nullptr; }
-  // Whether that copy is cheap and smooth enough to guide the last steps on all the rows.
-  virtual bool is_guided_by_few() const { return false; }
+  // From a peak of that copy to the one of all the rows.
+  virtual Solution finish(const Vector& start, const Effort& effort) const {
+    return maximise(model(), start, effort);
+  }
   virtual bool in_memory() const { return true; }
   virtual bool is_small() const = 0;
   // How many observations there are, if that is known.

@@ -11,6 +11,8 @@ namespace {
 // four passes over all of them to finish.
 constexpr std::size_t kRoughRows = 20000;
 constexpr std::size_t kRoughRowsEach = 200;
+// A ladder takes hundreds of steps, so it is first tried on fewer still.
+constexpr std::size_t kLadderRows = 3000;
 // A line through a few rows is near its peak, if it has one. A bold step would leave it.
 constexpr int kStepsFromFewRows = 80;
 constexpr double kFirstStepFromFewRows = 0.5;
@@ -312,9 +314,10 @@ std::string RegressionLandscape::remedy(const Diagnosis& diagnosis) const {
 }
 
 std::unique_ptr<Landscape> RegressionLandscape::thinned() const {
+  const bool again = owned_ && model_.predictors().free_at(model_.family().ladder_on) != nullptr;
   auto few = std::make_shared<RegressionModel>(
-      model_.thinned(kRoughRows + kRoughRowsEach * model_.size()));
-  if (few->strips().stride == 1 && in_memory()) return nullptr;
+      model_.thinned((again ? kLadderRows : kRoughRows) + kRoughRowsEach * model_.size()));
+  if (few->strips().stride <= model_.strips().stride && in_memory()) return nullptr;
   auto copy = std::make_unique<RegressionLandscape>(*few);
   copy->owned_ = std::move(few);
   return copy;

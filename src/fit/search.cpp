@@ -1,7 +1,5 @@
 #include "fit/search.h"
 
-#include "optim/guided.h"
-
 namespace fisherlik {
 namespace {
 
@@ -90,6 +88,26 @@ void weigh_ends(const Landscape& landscape, const LadderPlan& plan, const Effort
   found.ladder.rising_toward = way;
 }
 
+// Highest first. The few rows may have fewer of their own.
+std::vector<Evaluation> peaks_from_few(const Landscape& landscape, const Effort& effort) {
+  const std::unique_ptr<Landscape> few = landscape.thinned();
+  if (!few) return {};
+  std::vector<Evaluation> rough = peaks_from_few(*few, kOnFewRows);
+  if (rough.empty()) rough = search(*few, kOnFewRows).peaks;
+  std::vector<Evaluation> peaks;
+  for (const Evaluation& peak : rough) {
+    if (rise(peak, rough.front()) > kHopelessEachRow * landscape.rows()) break;
+    Solution solution = landscape.finish(peak.point, effort);
+    if (solution.stop == Stop::infeasible) solution = landscape.climb(peak.point, effort).front();
+    if (landscape.is_regular(solution)) {
+      add_peak(std::move(solution.at), peaks);
+    } else if (peaks.empty() || rise(peaks.front(), solution.at) > 0) {
+      return {};
+    }
+  }
+  return peaks;
+}
+
 }  // namespace
 
 void search_from(const Landscape& landscape, const Start& start, const Effort& effort,
@@ -130,24 +148,11 @@ Findings search(const Landscape& landscape, const Effort& effort) {
 }
 
 std::optional<Evaluation> peak_from_few(const Landscape& landscape) {
-  const std::unique_ptr<Landscape> few = landscape.thinned();
-  if (!few) return std::nullopt;
-  const Effort& effort = landscape.in_memory() ? kFinishInMemory : kFinishOnSource;
-  const bool guides = landscape.is_guided_by_few();
-  std::optional<Evaluation> best;
-  const std::vector<Evaluation> peaks = search(*few, kOnFewRows).peaks;
-  for (const Evaluation& peak : peaks) {
-    if (rise(peak, peaks.front()) > kHopelessEachRow * landscape.rows()) break;
-    Solution solution = guides
-                            ? maximise_guided(landscape.model(), few->model(), peak.point, effort)
-                            : maximise(landscape.model(), peak.point, effort);
-    if (solution.stop == Stop::infeasible) solution = landscape.climb(peak.point, effort).front();
-    if (best && !(rise(*best, solution.at) > 0)) continue;
-    if (!landscape.is_regular(solution)) return std::nullopt;
-    best = std::move(solution.at);
-  }
-  if (best) put_in_order(landscape, *best);
-  return best;
+  std::vector<Evaluation> peaks =
+      peaks_from_few(landscape, landscape.in_memory() ? kFinishInMemory : kFinishOnSource);
+  if (peaks.empty()) return std::nullopt;
+  put_in_order(landscape, peaks.front());
+  return std::move(peaks.front());
 }
 
 }  // namespace fisherlik

@@ -12,6 +12,12 @@ constexpr std::size_t kStartRows = 1500;
 constexpr double kCommonTrials = 20;
 // A mixture's lines are tried with a difference in each of this many slopes.
 constexpr Index kMostCrossed = 4;
+// A narrow component is tried with these shares of the residuals' spread, and with these odds,
+// along the best few of this many lines.
+constexpr std::array kNarrowComponents{0.1, 0.3};
+constexpr double kNarrowOdds = 0.08;
+constexpr std::size_t kNarrowLines = 3;
+constexpr int kNarrowTrials = 600;
 // A law of all zeros, or of none, starts at this log or logit.
 constexpr double kFarStart = 6;
 // The log of the narrowest spread that rounding leaves room for.
@@ -252,6 +258,9 @@ std::vector<Vector> Starts::of_family() const {
       starts.push_back(std::move(point));
     }
   }
+  if (sloped && deviation > 0 && main_.size() <= kMostCrossed + 1) {
+    for (Vector& point : with_narrow_component(deviation)) starts.push_back(std::move(point));
+  }
   return starts;
 }
 
@@ -264,36 +273,76 @@ Vector Starts::at_rung(double rung) const {
   return point;
 }
 
-// Rousseeuw's least median of squares, over subsets drawn by a generator with a fixed seed.
-std::vector<Vector> Starts::through_few_rows() const {
+// The best of the lines through subsets that are drawn by a generator with a fixed seed.
+std::vector<Vector> Starts::through_few_rows(
+    int trials, std::size_t kept, const std::function<Misfit(const Vector&)>& misfit) const {
   const Index width = main_.size();
-  const Index rows = rows_.values.size();
   const Vector rest = residuals(main_);
   std::minstd_rand generator;
-  std::vector<std::pair<double, Vector>> lines;
-  for (int trial = 0; trial < 300; ++trial) {
+  std::vector<std::pair<Misfit, Vector>> lines;
+  for (int trial = 0; trial < trials; ++trial) {
     Matrix columns(width, width);
     Vector values(width);
     for (Index k = 0; k < width; ++k) {
-      const auto row = static_cast<Index>(generator() % rows);
+      const auto row = static_cast<Index>(generator() % rest.size());
       columns.col(k) = rows_.columns[0].col(row);
       values[k] = rest[row];
     }
     Vector line = main_ + least_squares(columns, values, Vector::Ones(width));
-    const Vector sizes = residuals(line).cwiseAbs();
-    lines.emplace_back(order_statistic(sizes, std::min(rows - 1, (rows + width) / 2)),
-                       std::move(line));
+    const Misfit found = misfit(residuals(line));
+    if (!std::isnan(found.size)) lines.emplace_back(found, std::move(line));
   }
   std::sort(lines.begin(), lines.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
+            [](const auto& a, const auto& b) { return a.first.size < b.first.size; });
   std::vector<Vector> best;
   for (const auto& entry : lines) {
     const Vector& line = entry.second;
-    const auto near = [&](const Vector& other) { return (other - line).norm() <= entry.first / 3; };
-    if (best.size() < (rows < 200 ? 16 : 5) && std::none_of(best.begin(), best.end(), near))
-      best.push_back(line);
+    const auto near = [&](const Vector& other) {
+      return (other - line).norm() <= entry.first.reach;
+    };
+    if (best.size() < kept && std::none_of(best.begin(), best.end(), near)) best.push_back(line);
   }
   return best;
+}
+
+// A mixture's first component along a line that many rows lie close to, and its second over all.
+std::vector<Vector> Starts::with_narrow_component(double deviation) const {
+  const Family& family = model_.family();
+  const Predictors& predictors = model_.predictors();
+  const Values law = constants_for(&main_, predictors.known(), false).front();
+  const auto log_width = [&](const Values& at, int k) {
+    return log(family.components_of(at, predictors.frame())[k].bulk.width);
+  };
+  const auto with_width = [&](Values at, int k, double width) {
+    const int place = family.components_of(at, predictors.frame())[k].spread;
+    if (place < 0) return at;
+    Values moved = at;
+    moved[place] += 1;
+    at[place] += (log(width) - log_width(at, k)) / (log_width(moved, k) - log_width(at, k));
+    return at;
+  };
+  const Eigen::ArrayXd wide = (residuals(main_) / deviation).array().square() / 2;
+  std::vector<Vector> starts;
+  for (const double narrowness : kNarrowComponents) {
+    const double width = narrowness * deviation;
+    const auto loss = [&](const Vector& rest) {
+      double gain = 0;
+      for (Index i = 0; i < rest.size(); ++i) {
+        const double log_odds = wide[i] - rest[i] * rest[i] / (2 * width * width);
+        if (log_odds > -10)
+          gain += rows_.weights[i] * softplus(log_odds + log(kNarrowOdds / narrowness));
+      }
+      return Misfit{-gain, 2 * width};
+    };
+    Values own = with_width(with_width(law, 0, width), 1, deviation);
+    own[family.main] = own[family.like_main[0]] = 0;
+    own[family.size() - family.components + 1] = log(kNarrowOdds);
+    for (const Vector& line : through_few_rows(kNarrowTrials, kNarrowLines, loss)) {
+      starts.push_back(point_of(own, &main_));
+      starts.back().head(line.size()) += line - main_;
+    }
+  }
+  return starts;
 }
 
 std::vector<Vector> Starts::for_heavy_tails() const {
@@ -305,7 +354,15 @@ std::vector<Vector> Starts::for_heavy_tails() const {
     Known heavy = known;
     if (const int df = model_.family().find(Role::reciprocal); df >= 0)
       heavy.fix(df, known.value_or(df, 1));
-    for (const Vector& line : through_few_rows()) starts.push_back(complete(line, heavy));
+    // Rousseeuw's least median of squares.
+    const Index rows = rows_.values.size();
+    const auto median = [&](const Vector& rest) {
+      const double size =
+          order_statistic(rest.cwiseAbs(), std::min(rows - 1, (rows + main_.size()) / 2));
+      return Misfit{size, size / 3};
+    };
+    for (const Vector& line : through_few_rows(300, rows < 200 ? 16 : 5, median))
+      starts.push_back(complete(line, heavy));
   }
   return starts;
 }

@@ -34,7 +34,14 @@ class Starts {
   Vector complete(const Vector& main, const Known& known) const;
   std::vector<Values> constants_for(const Vector* main, Known known, bool more) const;
   Vector point_of(const Values& constants, const Vector* main) const;
-  std::vector<Vector> through_few_rows() const;
+  // How badly a line suits the residuals from it, and how near another must be to be the same.
+  struct Misfit {
+    double size;
+    double reach;
+  };
+  std::vector<Vector> through_few_rows(int trials, std::size_t kept,
+                                       const std::function<Misfit(const Vector&)>& misfit) const;
+  std::vector<Vector> with_narrow_component(double deviation) const;
 
   const RegressionModel& model_;
   Rows rows_;

@@ -133,3 +133,17 @@ test_that("a user's family has no mass outside its support, whatever its formula
   expect_digits(coef(fit_mle(x, zero_hurdle(trials))), c(6 / 23, 1 / 4), 8)
   expect_digits(coef(fit_mle(x, zero_inflated(trials))), c(6 / 23, 1 / 4), 8)
 })
+
+test_that("a mixture of regressions finds a narrow component whose slope is its own", {
+  height <- function(p) {
+    narrow <- stats::dnorm(faithful$eruptions, p[1] + p[2] * faithful$waiting, exp(p[3]))
+    wide <- stats::dnorm(faithful$eruptions, p[4] + p[5] * faithful$waiting, exp(p[6]))
+    sum(log(stats::plogis(p[7]) * narrow + stats::plogis(-p[7]) * wide))
+  }
+  control <- list(fnscale = -1, parscale = c(1, 0.01, 1, 1, 0.01, 1, 1), maxit = 5000)
+  plain <- stats::optim(c(1.8, 0, -3, -1.8, 0.075, -0.7, -2.5), height, control = control)
+  fit <- fit_mle(eruptions ~ waiting, mixture_of("norm", k = 2), faithful)
+  expect_gt(plain$value, -189)
+  expect_gte(c(logLik(fit)), plain$value)
+  expect_digits(logLik(fit), height(coef(fit)), 10)
+})

@@ -215,3 +215,13 @@ test_that("limits and tests hold on branches that no peak or rung leads to", {
     )
   }
 })
+
+test_that("with no zeros, the Tweedie's power has no upper limit short of the gamma", {
+  withr::local_seed(7)
+  x <- stats::runif(40)
+  y <- stats::rgamma(40, 4)
+  fit <- fit_mle(y ~ x, "tweedie")
+  gamma <- fit_mle(y ~ x, "gamma")
+  expect_lt(2 * (logLik(fit) - logLik(gamma)), stats::qchisq(0.95, 1))
+  expect_identical(confint(fit, 4)[[2]], Inf)
+})

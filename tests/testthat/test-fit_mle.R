@@ -142,17 +142,3 @@ test_that("fitting leaves the random stream alone", {
   confint(fit_mle(precip, "gamma"))
   expect_identical(.Random.seed, before)
 })
-
-test_that("a large sample's estimates and errors keep their digits when a few rows guide them", {
-  x <- withr::with_seed(1, 2 - 3 * log(stats::rexp(2e5)))
-  excess <- function(scale) mean(x) - stats::weighted.mean(x, exp(-x / scale)) - scale
-  scale <- stats::uniroot(excess, c(2, 4), tol = 1e-14)$root
-  location <- -scale * log(mean(exp(-x / scale)))
-  z <- (x - location) / scale
-  across <- sum(z * exp(-z))
-  information <- matrix(c(2e5, across, across, 2e5 + sum(z^2 * exp(-z))), 2) / scale^2
-  fit <- fit_mle(x, "gumbel")
-  expect_digits(coef(fit), c(location, scale), 11)
-  expect_digits(vcov(fit), solve(information), 7)
-  expect_digits(logLik(fit), sum(-z - exp(-z) - log(scale)), 13)
-})

@@ -13,7 +13,7 @@ struct LinearNegativeBinomial : Definition {
   static constexpr std::array kParameters{Parameter{"mu", Role::positive},
                                           Parameter{"phi", Role::excess}};
   static constexpr std::array kCases{Case{"pois", 1, 0}};
-  static constexpr Build kBuild = Build::none;
+  static constexpr Build kBuild = Build::densities;
 
   template <class T>
   struct Law : NegativeBinomial::Law<T> {

@@ -26,6 +26,8 @@ struct Tweedie : Definition {
     static constexpr double kNegligible = 38;
     // With sharper gammas than this, the law is a comb of spikes that takes for ever to add up.
     static constexpr double kSharpest = 1e3;
+    // A count of 0 is then twelve deviations away.
+    static constexpr double kLeastToIntegrate = 144;
 
     T log_mean;
     T log_shape;  // of each gamma
@@ -41,43 +43,60 @@ struct Tweedie : Definition {
                      log_sigmoid(log_shape)),
           events(exp(log_events)) {}
 
-    // The log of the sum over counts of their chance times exp(given(count)), outward from `first`.
-    // The terms are smooth, so where there are many, every few stand for the rest.
+    struct Count {
+      T size;
+      T log_size;
+      T log_shortfall;  // the log of the mean count over this one
+    };
+
+    // The log of the sum over counts of their chance times exp(given(count)), outward from the mean
+    // count times exp(lead). The terms are smooth, so where there are many they are an integral.
+    // Its nodes move with the law, so that its derivatives are not differences of huge numbers.
     template <class Given>
-    T log_sum_from(double first, Given given) const {
+    T log_sum_from(const T& lead, Given given) const {
       if (!(shape.value < kSharpest)) return T(kNaN);
-      if (!(first < 0x1p53)) return T(-kInfinity);
-      first = larger(std::round(first), 1);
+      const T log_centre = log_events + lead;
+      const T centre = exp(log_centre);
+      if (!std::isfinite(centre.value)) return T(-kInfinity);
+      const double first = larger(std::round(centre.value), 1);
       const double deviation = sqrt(first / (1 + shape.value));
-      const double stride =
-          deviation > 3 && first > 12 * sqrt(first) ? std::floor(deviation / 1.5) : 1;
-      const auto term_at = [&](double count) {
-        return log_poisson_peak(count) - poisson_drop(count, events, log_events) + given(count);
+      const bool many = deviation > 3 && first > kLeastToIntegrate;
+      // As a share of the centre, or as a count.
+      const double stride = many ? deviation / first / 1.5 : 1;
+      const auto term_at = [&](double step) {
+        if (!many) {
+          const double size = first + step;
+          const double log_size = log(size);
+          return log_poisson_peak(size) - poisson_drop(size, events, log_events) +
+                 given(Count{T(size), T(log_size), log_events - log_size});
+        }
+        const Count count{centre * (1 + step), log_centre + log1p(step), -lead - log1p(step)};
+        return given(count) - count.log_size * 0.5 - kLogRootTwoPi - stirling_error(count.size) -
+               count.size * exp_remainder(count.log_shortfall);
       };
-      T top = term_at(first);
+      T top = term_at(0);
       T sum(1.0);
       for (const double step : {stride, -stride}) {
-        for (int k = 1; first + k * step >= 1 && std::isfinite(top.value); ++k) {
-          const T gap = term_at(first + k * step) - top;
+        for (int k = 1; k * step > (many ? -1 : -first) && std::isfinite(top.value); ++k) {
+          const T gap = term_at(k * step) - top;
           if (!(gap.value > -kNegligible) || k > 100 * kSharpest) break;
           sum = gap.value > 0 ? sum * exp(-gap) + 1.0 : sum + exp(gap);
           if (gap.value > 0) top += gap;
         }
       }
-      return top + log(sum * stride);
+      return many ? top + log_centre + log(sum * stride) : top + log(sum);
     }
 
     // The log of the value over the mean of this many gammas.
-    T step_to(double y, double count) const { return y - log_mean + log_events - log(count); }
-    double likeliest_count(double y) const {
-      return exp(log_events.value + (y - log_mean.value) * shape.value / (1 + shape.value));
-    }
+    T step_to(double y, const Count& count) const { return y - log_mean + count.log_shortfall; }
+    // The log of the likeliest count over the mean one.
+    T lead_at(double y) const { return (y - log_mean) * shape / (1.0 + shape); }
 
     T log_density(double y) const {
       if (y <= kZeroPlace) return y == kZeroPlace ? -events : T(-kInfinity);
-      return log_sum_from(likeliest_count(y), [&](double count) {
-        const T total = shape * count;
-        return (log_shape + log(count)) * 0.5 - kLogRootTwoPi - stirling_error(total) -
+      return log_sum_from(lead_at(y), [&](const Count& count) {
+        const T total = shape * count.size;
+        return (log_shape + count.log_size) * 0.5 - kLogRootTwoPi - stirling_error(total) -
                total * exp_remainder(step_to(y, count));
       });
     }
@@ -93,8 +112,8 @@ struct Tweedie : Definition {
         const T other = log_tail(y, -side);
         if (other.value < -0.1) return log_complement(other);
       }
-      const T some = log_sum_from(outer ? likeliest_count(y) : events.value, [&](double count) {
-        const T q = exp((log_shape + log(count)) * -0.5) * side;
+      const T some = log_sum_from(outer ? lead_at(y) : T(0.0), [&](const Count& count) {
+        const T q = exp((log_shape + count.log_size) * -0.5) * side;
         return log_gamma_survival(step_to(y, count) / q, q);
       });
       if (side > 0) return some;
