@@ -18,6 +18,11 @@ constexpr double kLeastCluster = 2.5;
 // Where a narrow component is tried on top of a wide one.
 constexpr std::array kNarrowStretches{Interval{0.25, 0.75}, Interval{0.05, 0.3},
                                       Interval{0.7, 0.95}};
+// It is also tried on a run of about each of these hundredths of the rows, if that has this many
+// and is this many times as dense as the runs beside it.
+constexpr std::array kCrowdedRuns{3, 8, 20};
+constexpr double kLeastCrowd = 10;
+constexpr double kCrowding = 2.5;
 
 Stretches between(Values cuts) {
   std::sort(cuts.begin(), cuts.end());
@@ -83,6 +88,30 @@ Values widest_gaps(const Pilot& places) {
   return cuts;
 }
 
+// For each length of run, the one that is densest beside its neighbours.
+Stretches crowded_runs(const Pilot& places) {
+  std::array<double, 101> centiles{};
+  for (int k = 0; k <= 100; ++k) centiles[k] = places.quantile(k / 100.0);
+  Stretches runs;
+  for (const int length : kCrowdedRuns) {
+    if (places.size() * length / 100 < kLeastCrowd) continue;
+    double most = kCrowding;
+    std::optional<Interval> best;
+    for (int first = 0; first + length <= 100; ++first) {
+      const int before = std::max(first - 2 * length, 0);
+      const int after = std::min(first + 3 * length, 100);
+      const double width = centiles[first + length] - centiles[first];
+      const double crowding =
+          (centiles[after] - centiles[before]) / (after - before) * length / width;
+      if (!(width > 0 && crowding > most)) continue;
+      most = crowding;
+      best = Interval{first / 100.0, (first + length) / 100.0};
+    }
+    if (best) runs.push_back(*best);
+  }
+  return runs;
+}
+
 std::vector<Stretches> ways_to_share(const Pilot& places, int count) {
   std::vector<Stretches> ways{between(even_cuts(count)), between(cuts_by_means(places, count))};
   const Values gaps = widest_gaps(places);
@@ -108,6 +137,10 @@ std::vector<Stretches> ways_to_share(const Pilot& places, int count) {
     ways.push_back(count == 2 ? Stretches{narrow} : between(even_cuts(count - 1)));
     ways.back().push_back(count == 2 || narrow.lower == kNarrowStretches[0].lower ? Interval{0, 1}
                                                                                   : narrow);
+  }
+  for (const Interval& run : crowded_runs(places)) {
+    ways.push_back(between(even_cuts(count - 1)));
+    ways.back().push_back(run);
   }
   return ways;
 }

@@ -44,14 +44,68 @@ const HermiteRule& LatentQuadrature::rule(std::size_t k) {
   return rules_[k];
 }
 
+void LatentQuadrature::put(const Eigen::ArrayXd& values, const LatentMode& mode) {
+  Vector latent = mode.latent;
+  for (Index k = 0; k < values.size(); ++k) latent[levels_[0][k].variable] = values[k];
+  replay_.set(kLatent, latent);
+}
+
+void LatentQuadrature::find_peaks(const LatentMode& mode) {
+  peaks_.clear();
+  if (levels_.size() > 1) return;
+  const auto blocks = static_cast<Index>(levels_[0].size());
+  // Past a branch, the tape is not the function.
+  const auto densities = [&](const Eigen::ArrayXd& values) -> Eigen::ArrayXd {
+    put(values, mode);
+    replay_.run(false);
+    if (replay_.flipped() != 0) return Eigen::ArrayXd::Constant(blocks, kNaN);
+    return replay_.terms().head(blocks);
+  };
+  BlockPeaks modes{Eigen::ArrayXd(blocks), Eigen::ArrayXd(blocks), {}};
+  for (Index k = 0; k < blocks; ++k) {
+    const int variable = levels_[0][k].variable;
+    modes.centres[k] = mode.latent[variable];
+    modes.widths[k] = 1 / sqrt(mode.factor.pivot(mode.joint->structure().places[variable]));
+  }
+  modes.heights = densities(modes.centres);
+  peaks_ = far_peaks(densities, modes);
+  if (!peaks_.empty()) peaks_.insert(peaks_.begin(), std::move(modes));
+}
+
+// In units of the mode's width. Each peak's nodes take the share of the density that its Normal
+// curve has among all of them, so that the parts are smooth and add up to the whole.
+Eigen::ArrayXd LatentQuadrature::log_weights_of(Index member) const {
+  const HermiteRule& used = rules_[in_use_];
+  if (peaks_.empty()) return used.log_weights;
+  const Index size = used.nodes.size();
+  Eigen::ArrayXd logs =
+      Eigen::ArrayXd::Constant(size * static_cast<Index>(peaks_.size()), -kInfinity);
+  for (Index node = 0; node < logs.size(); ++node) {
+    const BlockPeaks& own = peaks_[node / size];
+    if (!std::isfinite(own.heights[member])) continue;
+    const double x = own.centres[member] + own.widths[member] * used.nodes[node % size];
+    double all = 0;
+    for (const BlockPeaks& other : peaks_)
+      all += exp(other.log_curve(member, x) - own.log_curve(member, x));
+    logs[node] =
+        used.log_weights[node % size] + log(own.widths[member] / peaks_[0].widths[member] / all);
+  }
+  return logs;
+}
+
 // By the Normal law that Laplace's approximation gives each variable, given those above it.
 void LatentQuadrature::place(std::size_t level, Index node, const LatentMode& mode) {
+  const Vector& nodes = rules_[in_use_].nodes;
+  if (!peaks_.empty()) {
+    const BlockPeaks& peak = peaks_[node / nodes.size()];
+    return put(peak.centres + peak.widths * nodes[node % nodes.size()], mode);
+  }
   const LatentStructure& structure = mode.joint->structure();
   for (const LatentBlocks::Member& member : levels_[level]) {
     if (member.variable < 0) continue;
     const Index column = structure.places[member.variable];
     deviations_[column] =
-        rules_[in_use_].nodes[node] / sqrt(mode.factor.pivot(column)) +
+        nodes[node] / sqrt(mode.factor.pivot(column)) +
         mode.factor.conditional_shift(column, [&](Index above) { return deviations_[above]; });
   }
   if (level + 1 == levels_.size())
@@ -68,7 +122,7 @@ Vector LatentQuadrature::log_integrals(std::size_t level, std::size_t path,
                                        const LatentMode& mode) {
   const HermiteRule& used = rules_[in_use_];
   const auto members = static_cast<Index>(levels_[level].size());
-  Matrix shares(members, used.nodes.size());
+  Matrix shares(members, used.nodes.size() * std::max<Index>(static_cast<Index>(peaks_.size()), 1));
   for (Index node = 0; node < shares.cols(); ++node) {
     place(level, node, mode);
     if (level + 1 < levels_.size()) {
@@ -85,7 +139,7 @@ Vector LatentQuadrature::log_integrals(std::size_t level, std::size_t path,
     const int variable = levels_[level][k].variable;
     auto own = shares.row(k).transpose().array();
     // Beyond a wall there is no likelihood.
-    own = own.isFinite().select(own + used.log_weights.array(), -kInfinity);
+    own = own.isFinite().select(own + log_weights_of(k), -kInfinity);
     if (variable < 0) own -= used.nodes.array().square() / 2 + kLogRootTwoPi;
     const double top = larger(own.maxCoeff(), std::numeric_limits<double>::lowest());
     own = (own - top).exp();
@@ -108,6 +162,7 @@ Vector LatentQuadrature::with_rule(std::size_t k, const LatentMode& mode) {
 Evaluation LatentQuadrature::integrate(const Vector& parameters, const LatentMode& mode) {
   replay_.set(kParameters, parameters);
   branched_ = false;
+  find_peaks(mode);
   const double settled = kSettledError * sqrt(static_cast<double>(levels_[0].size()));
   const auto has_room = [&](std::size_t k) {
     return k < kRuleSizes.size() && kRuleSizes[k] <= kLargestRule[levels_.size() - 1] &&
@@ -122,7 +177,7 @@ Evaluation LatentQuadrature::integrate(const Vector& parameters, const LatentMod
     // The finest rules are for an integral that has nearly settled, and not for one that runs away.
     if (rule_ >= kFurthestRule && (logs - coarse).cwiseAbs().maxCoeff() > kWorthFinest) break;
   }
-  // Small rules agree with each other if they both miss a far peak. The largest looks for one,
+  // Small rules agree with each other if they both miss a long tail. The largest looks for one,
   // once.
   const std::size_t largest = kFurthestRule;
   if (!std::exchange(looked_afar_, true) && rule_ < largest && has_room(largest) &&
@@ -152,11 +207,20 @@ std::optional<Vector> LatentQuadrature::higher_start(const LatentMode& mode) con
   const Eigen::ArrayXd inverse_weights = (-used.log_weights).array().exp();
   std::optional<Vector> start;
   for (Index k = 0; k < shares_[0][0].rows(); ++k) {
+    const int variable = levels_[0][k].variable;
+    double highest = peaks_.empty() ? 0 : peaks_[0].heights[k];
+    for (const BlockPeaks& peak : peaks_) {
+      if (!(peak.heights[k] > highest)) continue;
+      highest = peak.heights[k];
+      if (!start) start = mode.latent;
+      (*start)[variable] = peak.centres[k];
+    }
     Index node = 0;
-    if (!((shares_[0][0].row(k).transpose().array() * inverse_weights).maxCoeff(&node) > 0) ||
+    if ((start && (*start)[variable] != mode.latent[variable]) ||
+        !((shares_[0][0].row(k).head(used.nodes.size()).transpose().array() * inverse_weights)
+              .maxCoeff(&node) > 0) ||
         abs(used.nodes[node]) < kBesideMode)
       continue;
-    const int variable = levels_[0][k].variable;
     if (!start) start = mode.latent;
     (*start)[variable] +=
         used.nodes[node] / sqrt(mode.factor.pivot(mode.joint->structure().places[variable]));

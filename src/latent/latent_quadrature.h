@@ -3,6 +3,7 @@
 #pragma once
 
 #include "latent/blocks.h"
+#include "latent/far_peaks.h"
 #include "latent/latent_mode.h"
 #include "math/evaluation.h"
 #include "math/hermite.h"
@@ -34,6 +35,10 @@ class LatentQuadrature {
 
  private:
   const HermiteRule& rule(std::size_t k);
+  void find_peaks(const LatentMode& mode);
+  // Gives the one variable of each block its value.
+  void put(const Eigen::ArrayXd& values, const LatentMode& mode);
+  Eigen::ArrayXd log_weights_of(Index member) const;
   Vector with_rule(std::size_t k, const LatentMode& mode);
   void place(std::size_t level, Index node, const LatentMode& mode);
   Vector log_integrals(std::size_t level, std::size_t path, const LatentMode& mode);
@@ -46,6 +51,8 @@ class LatentQuadrature {
   std::vector<std::vector<LatentBlocks::Member>> levels_;
   Replay replay_;
   Slopes slopes_;
+  // If some blocks of one variable have far peaks: the modes, and then those. Each has its nodes.
+  std::vector<BlockPeaks> peaks_;
   std::vector<HermiteRule> rules_;
   std::size_t rule_ = 2;
   std::size_t least_rule_ = 1;

@@ -1,6 +1,7 @@
 // The record of a user's function, and the latent variables in it.
 #include "tape/tape.cpp"
 #include "latent/blocks.cpp"
+#include "latent/far_peaks.cpp"
 #include "latent/joint.cpp"
 #include "latent/latent_mode.cpp"
 #include "latent/latent_model.cpp"
