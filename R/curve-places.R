@@ -16,9 +16,7 @@ curve_groups <- function(fit, newdata, effects) {
     return(data.frame(row.names = 1))
   }
   if (is.null(newdata)) newdata <- usual_groups(fit, effects)
-  if (!is.list(newdata)) {
-    bad_input("`newdata` must be a data frame, not ", described(newdata), ".\nUse data.frame().")
-  }
+  check_newdata(newdata)
   newdata <- blaming(
     as.data.frame(newdata, optional = TRUE), "`newdata` is no table", "Use data.frame()."
   )

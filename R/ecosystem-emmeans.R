@@ -41,6 +41,7 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
   predictor <- object$predictors[[name]]
   check_finite_fit(object, "emmeans", predictor$names)
   check_plain_predictor(object, name, "emmeans")
+  trms <- for_new_rows(trms, object, grid)
   frame <- suppressWarnings(stats::model.frame(trms, grid, na.action = stats::na.pass, xlev = xlev))
   aliased <- object$aliased[predictor$names]
   kept <- predictor$names[!aliased]

@@ -35,10 +35,15 @@ Effect.fisherlik_regression <- function(focal.predictors, mod, ..., vcov. = NULL
   names <- mod$predictors[[1]]$names
   covariance <- with_aliased(given_covariance(vcov., mod, "vcov."), mod, square = TRUE)
   kept <- names[!mod$aliased[names]]
-  effects::Effect(
+  effect <- effects::Effect(
     focal.predictors, as_glm(mod), ...,
     vcov. = function(...) covariance[kept, kept, drop = FALSE]
   )
+  # ggeffects hides the warning of effects, and would print an empty table.
+  if (all(is.na(effect$fit)) && !is.null(frame_of_package("ggeffects"))) {
+    refuse_unpredictable(mod, effect$x[1, , drop = FALSE])
+  }
+  effect
 }
 
 # nolint end
@@ -57,6 +62,7 @@ as_glm <- function(fit) {
   if (length(fit[["held"]])) {
     bad_input("effects cannot draw a model with a `fixed` coefficient.\nUse emmeans::emmip().")
   }
+  check_terms_stand_alone(fit)
   frame <- frame_of_predictor(check_finite_fit(fit, "effects", fit$predictors[[1]]$names), name)
   call <- fit$call
   call$formula <- stats::formula(fit$terms)
@@ -81,4 +87,16 @@ as_glm <- function(fit) {
     model = frame, offset = stats::model.offset(frame), contrasts = fit$contrasts,
     xlevels = stats::.getXlevels(fit$terms, frame)
   ))
+}
+
+# effects works each term out from its grid alone. It matches a factor by its labels.
+check_terms_stand_alone <- function(fit) {
+  for (variable in variables_of(fit$terms)[-1]) {
+    known <- fit[["companions"]][[deparse1(variable)]]
+    if (!is.numeric(known$values)) next
+    code <- attr(fit$terms, "predvars")[[1 + places_among(fit$terms, list(variable))]]
+    few <- utils::head(order(known$values[, 1]), nrow(known$rows) %/% 10 + 2)
+    alone <- rows_in(code, known$rows[few, , drop = FALSE], environment(fit$terms))
+    if (!same_values(alone, known$values[few, ])) refuse_other_rows(variable)
+  }
 }

@@ -29,11 +29,11 @@ rows_like <- function(fit, groups) {
     return(list(all))
   }
   # Both a term, such as age > 60, and a variable within one, such as dose in poly(dose, 2).
-  terms <- as.list(attr(attr(fit$model, "terms"), "predvars"))[-(1:2)]
+  terms <- variables_of(attr(fit$model, "terms"))[-1]
   names <- intersect(predictor_variables(fit, NA), names(groups))
   asked <- c(groups[names], lapply(terms, function(term) {
     if (all(all.vars(term) %in% names(groups))) {
-      tryCatch(eval(term, groups, environment(fit$terms)), error = function(e) NULL)
+      tryCatch(variable_in(term, fit, groups), error = function(e) NULL)
     }
   }))
   seen <- c(lapply(names, fitted_variable, fit = fit), fit$model[1 + seq_along(terms)])

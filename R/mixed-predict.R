@@ -98,11 +98,7 @@ with_endless_offsets <- function(rows, fit, newdata, anew) {
 # A function that gives a variable's values.
 reader_of <- function(fit, newdata) {
   function(variable) {
-    if (is.null(newdata)) {
-      return(column_of(fit$model, variable))
-    }
-    check_in_newdata(variable, names(newdata))
-    eval(variable, with_plain_columns(newdata, fit$units), environment(fit$terms))
+    if (is.null(newdata)) column_of(fit$model, variable) else variable_in(variable, fit, newdata)
   }
 }
 

@@ -24,6 +24,7 @@ read_model <- function(fit, reading, data) {
       if (length(empty)) paste0(": `", empty[1], "` has no values"), ".\nGive some to fit."
     )
   }
+  fit$companions <- companions_of(frame, data, reading$extras$offset)
   if (has_trials(fit)) frame <- with_counts(frame)
   contrasts <- reading$contrasts
   # update() keeps the contrasts of a factor that it drops.

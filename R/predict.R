@@ -11,6 +11,10 @@
 #' the values that some parameters suit together with the data. It is that of [lm()] for `"norm"`,
 #' and for the logs of `"lnorm"`. For counts it covers at least about its level.
 #'
+#' New rows get the constants of the fitted ones, so `x - mean(x)`, `scale(x)` and `cut(x, 3)` mean
+#' what they meant in the fit. A term that new rows would change, such as `rank(x)` or a lag, is
+#' refused unless `newdata` is the fitted data. Store such a term as a column.
+#'
 #' Means and quantiles are those of the whole distribution, before any truncation. A mean that does
 #' not exist, such as the Cauchy's, is `NA`. So is a prediction that depends on an aliased
 #' coefficient.
@@ -125,8 +129,7 @@ tail_table <- function(at, fit, rows, question, left_out) {
   if (length(left_out) && length(at) == count + length(left_out)) at <- at[-left_out]
   if (!length(at) %in% c(1, count)) {
     bad_input(
-      "`at` has ", counted(length(at), "value"), " for ", counted(count, "row"), ".
-",
+      "`at` has ", counted(length(at), "value"), " for ", counted(count, "row"), ".\n",
       "Give one for each row, or use distribution_curve() for every row at every value."
     )
   }
@@ -205,53 +208,6 @@ rows_given.fisherlik_regression <- function(fit, newdata, needed, anew = FALSE) 
   c(predictor_rows(fit, frame, needed), list(labels = row.names(frame)))
 }
 
-# It also has the variables in `also`.
-new_frame <- function(fit, newdata, needed, also = NULL) {
-  if (!is.list(newdata)) {
-    bad_input("`newdata` must be a data frame, not ", described(newdata), ".\nUse data.frame().")
-  }
-  joint <- attr(fit$model, "terms")
-  places <- unlist(lapply(fit$predictors[needed], function(one) places_in(joint, one$terms)))
-  places <- setdiff(c(places, places_among(joint, also)), 1)
-  formula <- Reduce(function(a, b) call("+", a, b), variables_of(joint)[places], 1)
-  terms <- stats::terms(stats::as.formula(call("~", formula), environment(joint)))
-  attr(terms, "predvars") <- attr(joint, "predvars")[c(1, 1 + places)]
-  newdata <- with_plain_columns(newdata, fit$units)
-  levels <- fit$xlevels[names(fit$xlevels) %in% names(fit$model)[places]]
-  blaming(
-    {
-      lapply(variables_of(joint)[places], check_in_newdata, names(newdata))
-      frame <- eval(as.call(c(
-        quote(stats::model.frame), quote(terms), quote(newdata), na.action = stats::na.pass,
-        offset = if (any(
-          c(names(fit$predictors)[1], facts_of(fit$family)$like_main) %in% needed
-        )) fit$call$offset
-      )))
-      frame <- with_plain_columns(frame, time_units(fit$model))
-      for (name in names(levels)) frame[[name]] <- in_levels(frame[[name]], levels[[name]], name)
-      numbers <- setdiff(names(fit$model)[places], names(levels))
-      given <- numbers[!vapply(frame[numbers], function(x) all(is.na(x)), NA)]
-      stats::.checkMFClasses(attr(joint, "dataClasses")[given], frame)
-      for (name in setdiff(numbers, given)) mode(frame[[name]]) <- mode(fit$model[[name]])
-      if (is.data.frame(newdata) && nrow(frame) != nrow(newdata)) stop("it lacks the variables")
-      frame
-    },
-    "`newdata` does not suit the model", "Give each of its variables, as in the data."
-  )
-}
-
-# model.frame() would take a misspelt column from the workspace.
-check_in_newdata <- function(variable, columns) {
-  if (!any(all.vars(variable) %in% columns)) stop("it lacks `", deparse1(variable), "`")
-}
-
-in_levels <- function(values, levels, name) {
-  result <- factor(values, levels)
-  new <- which(is.na(result) & !is.na(values))
-  if (length(new)) stop("`", name, "` has the new level \"", values[new[1]], "\"")
-  result
-}
-
 # The estimate, its standard error and its limits, as far as they were asked for.
 prediction_table <- function(at, fit, rows, question) {
   type <- question$type
@@ -323,10 +279,7 @@ memberships <- function(fit, newdata) {
     observations_in(check_not_tabulated(fit))
   } else if (is_regression(fit)) {
     y <- blaming(
-      {
-        check_in_newdata(fit$terms[[2]], names(newdata))
-        eval(fit$terms[[2]], with_plain_columns(newdata, fit$units), environment(fit$terms))
-      },
+      variable_in(fit$terms[[2]], fit, newdata),
       "a membership needs the response in `newdata`", "Add it, or predict a weight."
     )
     list(x = as_values(if (NCOL(y) == 2 && !inherits(y, "Surv")) y[, 1] else y, "newdata", family))

@@ -1,9 +1,11 @@
 # Terms whose meaning depends on all the rows: poly(), scale() and splines.
 
+basis_kinds <- c("poly", "scale", "ns", "bs")
+
 # For such a term, which kind it is and the expression that it is a function of.
 basis_in <- function(variable) {
   kind <- if (is.call(variable)) sub("^(stats|base|splines)::", "", deparse1(variable[[1]])) else ""
-  if (!kind %in% c("poly", "scale", "ns", "bs")) {
+  if (!kind %in% basis_kinds) {
     return(NULL)
   }
   call <- match.call(
