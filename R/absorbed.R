@@ -44,7 +44,7 @@ absorbing <- function(fit, reading, all_terms, frame) {
     )
   }
   fit[c("force_laplace", "reml", "formulas")] <- list(
-    FALSE, isTRUE(fit[["reml"]]), reading$formulas_given
+    FALSE, is_restricted(fit), reading$formulas_given
   )
   fit$random <- list(list(
     kind = "absorbed", label = name, group = name, groups = list(variable), levels = levels,
@@ -64,9 +64,9 @@ fit_absorbed <- function(fit, weight_type) {
   check_frequencies(rows$data, weight_type)
   level <- as.integer(column_of(fit$model, term$groups[[1]]))
   ways <- core_level_freedoms(fit, rows, level, length(term$levels))
-  if (any(abs(ways) == 1) && (!fit$limit || !any(ways == 0))) refuse_endless_levels(
-    term, ways, rows
-  )
+  if (any(abs(ways) == 1) && (!fit$limit || !any(ways == 0))) {
+    refuse_endless_levels(term, ways, rows)
+  }
   if (all(ways == 0)) {
     return(fitted_regression(fit, rows, core_fit_rows(fit, rows)))
   }
@@ -162,7 +162,14 @@ fit_by_absorbing <- function(fit, reading, all_terms, frame) {
     return(NULL)
   }
   if (sum(column_counts(all_terms, frame)) >= most_columns[["plain"]]) {
-    return(fit_absorbed(absorbed, reading$weight_type))
+    if (is.null(reading[["reml"]])) absorbed <- with_default_restriction(absorbed)
+    # A restricted likelihood is only not finite where the full one says which column is at fault.
+    return(withCallingHandlers(
+      fit_absorbed(absorbed, reading$weight_type),
+      fisherlik_bad_input = function(e) {
+        if (absorbed$reml) fit_absorbed(replace(absorbed, "reml", FALSE), reading$weight_type)
+      }
+    ))
   }
   others_vary <- any(lengths(lapply(all_terms[-1], labels)) > 0)
   if (any(others_vary, length(fit$held) > 0, has_levels(fit), has_effects(fit))) {

@@ -10,7 +10,8 @@
 #' the same: only their number is compared.
 #'
 #' A Normal linear model with over 50 coefficients, and under 20 rows for each, gets the p-values of
-#' the exact F test. In other families so few rows for each can make a p-value far too small.
+#' the exact F test. In other families so few rows for each can make a p-value far too small, so fit
+#' with `reml = TRUE` and use [test_parameter()].
 #'
 #' With sampling weights the statistic is divided by the mean design effect of the coefficients that
 #' are tested, and its p-value has Rao and Scott's second-order correction.
@@ -43,7 +44,8 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
   for (name in ...names()[nzchar(...names())]) {
     if (!inherits(list(...)[[name]], "fisherlik_fit")) refuse_argument(name, c("object", "test"))
   }
-  fits <- lapply(list(object, ...), check_unpenalised, name = "...")
+  fits <- unrestricted_for_tests(lapply(list(object, ...), check_unpenalised, name = "..."))
+  object <- fits[[1]]
   if (length(fits) == 1) {
     notes <- c("Terms added in order", kept_terms_note(object))
     return(anova_table(object, terms_in_order(object), test, notes))
@@ -121,14 +123,14 @@ is_linear_model <- function(fit) {
     identical(fit$predictors[[2]]$names, paste0(names(fit$predictors)[2], ":(Intercept)")),
     is.null(attr(fit$predictors[[2]]$terms, "offset")), is.null(fit[["spread_names"]]),
     is.null(fit$truncation), !inherits(fit$model[[1]], "Surv"), !is_sampled(fit),
-    !isTRUE(fit[["reml"]])
+    !is_restricted(fit)
   )
 }
 
 # With many coefficients and few rows for each, the statistic is far from chi-squared. In a linear
 # model it is a function of F. `sizes` are of each test's larger model.
 with_exact_tests <- function(table, fit, sizes) {
-  many <- which(sizes > 50 & sizes > fit$nobs / 20 & table$Df != 0)
+  many <- which(is_crowded(sizes, fit$nobs) & table$Df != 0)
   if (length(many) == 0 || !is_linear_model(fit)) {
     return(table)
   }
@@ -254,6 +256,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
   if (!is_number(k)) {
     bad_input("`k` must be one number, not ", described(k), ".\nUse 2 for the AIC.")
   }
+  object <- unrestricted_for_tests(list(object))[[1]]
   labels <- attr(object$terms, "term.labels")
   if (missing(scope)) scope <- stats::drop.scope(object$terms)
   if (inherits(scope, "formula")) {

@@ -13,6 +13,7 @@ print.fisherlik_bootstrap <- function(x, level = 0.95, ...) {
   )
   spread <- apply(fitted_estimates(x, warn = FALSE), 2, stats::sd)
   spread[is.nan(spread)] <- Inf
+  spread[on_boundary(x$fit)] <- NA
   print_estimates(
     structure(cbind(x$fit$coefficients, spread, limits), reasons = attr(limits, "reasons")),
     estimate_headings(level, "BCa"),

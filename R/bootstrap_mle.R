@@ -8,11 +8,12 @@
 #' A sample may have no fit. Such samples are counted in `status` and in the printout, and the other
 #' results leave them out. If they are more than 1 in 100, `vcov()` and `confint()` warn.
 #'
-#' Right censoring is imitated from its Kaplan-Meier estimate, and late entries are kept.
-#' Other censoring, and a log-likelihood
-#' function, allow only `"cases"`. A function's terms must be independent, and are refitted without
-#' threads. The bootstrap is not valid for an estimate on the boundary, whose limits are `NA`, nor
-#' for the ends of `"unif"`.
+#' Right censoring is imitated from its Kaplan-Meier estimate, and late entries are kept. Other
+#' censoring, and a log-likelihood function, allow only `"cases"`. A function's terms must be
+#' independent, and are refitted without threads.
+#'
+#' The bootstrap does not hold for an estimate on the boundary, so its standard error and limits are
+#' `NA`. Limits for the ends of `"unif"` are refused.
 #'
 #' @param fit A fit from [fit_mle()].
 #' @param replicates Whole number from 10 to 1e7: how many samples.
@@ -75,9 +76,7 @@ check_some_fitted <- function(fitted) {
 }
 
 fitted_estimates <- function(boot, warn = TRUE) {
-  if (warn && boot$no_fit > length(boot$status) / 100) {
-    warning(warningCondition(no_fit_note(boot$status), class = "fisherlik_warning"))
-  }
+  if (warn && boot$no_fit > length(boot$status) / 100) caution(no_fit_note(boot$status))
   boot$estimates[boot$status %in% fit_statuses, , drop = FALSE]
 }
 
@@ -106,6 +105,8 @@ vcov.fisherlik_bootstrap <- function(object, ...) {
   check_dots_empty(...)
   covariance <- stats::cov(fitted_estimates(object))
   diag(covariance)[is.nan(diag(covariance))] <- Inf
+  edge <- on_boundary(object$fit)
+  covariance[edge, ] <- covariance[, edge] <- NA
   with_aliased(covariance, object$fit, square = TRUE)
 }
 

@@ -15,10 +15,10 @@ admit_to_marginaleffects <- function(model, vcov = NULL, calling_function = NULL
   asked <- conditioned(model, re.form, FALSE)
   held <- setdiff(random_places(model), asked[["left_out"]])
   if (length(held) && !isFALSE(vcov) && !identical(calling_function, "hypotheses")) {
-    warning(
+    caution(
       "marginaleffects takes the fitted effects `", model$random[[held[1]]]$label, "` as known, ",
       "so its standard errors leave out their error.\nUse re.form = NA to set them to 0, or ",
-      "predict(se.fit = TRUE), which allows for it.", call. = FALSE
+      "predict(se.fit = TRUE), which allows for it."
     )
   }
   model

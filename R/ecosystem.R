@@ -21,7 +21,8 @@
 #' | DHARMa | `simulateResiduals()`, and the tests and plots of its result |
 #' | mice | `pool()` and `D1()` of `with(imputations, fit_mle(...))` |
 #'
-#' Their tests and intervals are Wald's, from the Normal distribution. sandwich and car leave out
+#' `lrtest()` of several fits has the checks and p-values of [anova()][anova.fisherlik_fit]. The
+#' other tests and intervals are Wald's, from the Normal distribution. sandwich and car leave out
 #' parameters that have no standard error. Standard errors come from the observed information, and
 #' from maximum likelihood's estimate of a spread. So they differ a little from `glm()`'s for a link
 #' that is not canonical, and for `"norm"` and `"gamma"`.

@@ -17,7 +17,7 @@
 #'   `"sandwich"` estimate, which holds even if the family is wrong.
 #' @param complete Logical: give `NA` for a regression's aliased coefficients, or leave them out?
 #' @param level Number between 0 and 1: the level of the intervals shown.
-#' @param ... Must be empty.
+#' @param ... In `AIC()` and `BIC()`, further fits. Otherwise it must be empty.
 #' @return `summary()` returns a list whose `coefficients` is a matrix of estimates, standard errors
 #'   and limits. For a regression, its `constants` has the same for each shape or spread that has
 #'   no terms, on the parameter's own scale. The others return what their generics do.
@@ -75,7 +75,7 @@ logLik.fisherlik_fit <- function(object, ...) {
 #' @export
 extractAIC.fisherlik_fit <- function(fit, scale = 0, k = 2, ...) {
   check_dots_empty(...)
-  check_not_sampled(check_unpenalised(fit, "fit"), "an AIC")
+  check_not_sampled(check_not_restricted(check_unpenalised(fit, "fit")), "an AIC")
   check_no_scale(scale)
   # step() and its kin compare this with new fits to the source as it is now.
   if (!is.null(fit[["source"]])) core_check_unchanged(fit)

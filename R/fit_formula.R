@@ -86,7 +86,8 @@
 #' @param penalty String: `"none"`, or `"firth"` for `"bernoulli"` and `"binom"`.
 #' @param contrasts Named list for [model.matrix()], or `NULL`.
 #' @param integration String: `"auto"` or `"laplace"`, for [random effects][random-effects].
-#' @param reml Logical: maximise the restricted likelihood?
+#' @param reml Logical: maximise the restricted likelihood? `NULL` does so only for a family with a
+#'   spread, beside a factor of so [many levels][random-effects] that they are absorbed.
 #' @param cluster A cluster from [parallel::makeCluster()] to share independent groups, or `NULL`.
 #' @inheritParams fit_mle
 #' @return A `fisherlik_fit` that is also a `fisherlik_regression`. See [fit-methods],
@@ -106,7 +107,7 @@
 fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, subset, na.action,
                             offset, fixed = NULL, truncation = NULL, penalty = "none",
                             contrasts = NULL, weight_type = NULL, limit = FALSE, link = NULL,
-                            start = NULL, integration = "auto", reml = FALSE, cluster = NULL, ...) {
+                            start = NULL, integration = "auto", reml = NULL, cluster = NULL, ...) {
   # nolint end
   check_dots_empty(...)
   call <- match.call()
@@ -124,7 +125,7 @@ fit_mle.formula <- function(formula, family, data, parameters = NULL, weights, s
   # A terms object would carry its own terms into every formula that is made from it.
   formula <- stats::formula(formula)
   reading <- list(
-    contrasts = contrasts,
+    contrasts = contrasts, reml = reml,
     extras = as.list(call)[intersect(c("weights", "subset", "offset"), names(call))],
     on_missing = if (missing(na.action)) getOption("na.action", "na.omit") else na.action
   )

@@ -5,7 +5,7 @@ grouped_terms <- function(fit) Filter(function(term) term$kind != "smooth", fit$
 # Refuses what random effects cannot be combined with, and records how they are to be integrated.
 with_integration <- function(fit, reading, data, integration, reml, cluster) {
   laplace <- check_choice(integration, "integration", c("auto", "laplace")) == "laplace"
-  reml <- check_flag(reml, "reml")
+  reml <- check_flag(or_else(reml, FALSE), "reml")
   random <- length(reading$random) > 0
   check_needs(laplace && !random, "integration", "random effects or smooths")
   check_needs(!is.null(cluster) && !random, "cluster", "random effects")

@@ -42,19 +42,6 @@ lies_within <- function(small, large) {
   isTRUE(all.equal(abs(small$z), abs(large$z), check.attributes = FALSE))
 }
 
-# A restricted likelihood is of what the main predictor's columns leave of the data.
-check_same_restriction <- function(small, large, complain) {
-  restricted <- vapply(list(small, large), function(fit) isTRUE(fit[["reml"]]), NA)
-  columns <- function(fit) sort(unname(colSums(abs(stats::model.matrix(fit)))))
-  same <- all(restricted) && isTRUE(all.equal(columns(small), columns(large)))
-  if (any(restricted) && !same) {
-    complain(
-      " cannot be compared, since `reml` likelihoods need the same fixed terms in both",
-      "Fit both with reml = FALSE."
-    )
-  }
-}
-
 # step() puts the fixed terms alone in the call.
 #' @importFrom stats getCall
 #' @export
@@ -75,16 +62,6 @@ add1.fisherlik_mixed <- function(object, scope, ...) {
   # step() offers those too. In brackets they add nothing, and it passes over them.
   scope <- sub("^(.* [|]+ .*)$", "(\\1)", scope)
   utils::getS3method("add1", "default")(object, scope, ...)
-}
-
-check_not_restricted <- function(fit) {
-  if (isTRUE(fit[["reml"]])) {
-    bad_input(
-      "a `reml` likelihood changes with the fixed terms, so it cannot test them.\n",
-      "Use update(fit, reml = FALSE)."
-    )
-  }
-  fit
 }
 
 kept_terms_note <- function(fit) {

@@ -25,8 +25,8 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
       correlation = with_parameter_names(object$correlation, object),
       loglik = if (!is_sampled(object)) logLik(object),
       maxima = object$maxima,
-      derivatives = derivatives_note(object$likelihood), reml = isTRUE(object[["reml"]]),
-      integration = integration_note(object)
+      derivatives = derivatives_note(object$likelihood), reml = is_restricted(object),
+      integration = integration_note(object), crowding = crowding_note(object)
     ),
     class = "fisherlik_summary"
   )
@@ -253,7 +253,7 @@ print_fit <- function(x, brief) {
     cat("\n")
   }
   writeLines(paste0(if (isTRUE(x$reml)) "restricted ", criteria_line(x$loglik, brief)))
-  writeLines(strwrap(x$integration))
+  writeLines(strwrap(c(x$integration, x$crowding)))
   if (!brief || x$status != "interior") writeLines(strwrap(status_note(x)))
   if (!brief) writeLines(strwrap(x$derivatives))
   if (NROW(x$maxima) > 1) print_maxima(x)

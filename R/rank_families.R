@@ -73,6 +73,7 @@ rank_families.formula <- function(x, families = NULL, data = NULL, ...) {
   if (isTRUE(eval(call$reml, where))) {
     bad_input("`reml` likelihoods of different families cannot be ranked.\nLeave it out.")
   }
+  call$reml <- FALSE
   y <- blaming(eval(x[[2]], data, environment(x)), "the response cannot be read", "Check `data`.")
   check_not_measurements(y, x[[2]], families)
   ranking_of(families, y, where, function(family, rounded) {

@@ -17,7 +17,7 @@ kind_of <- function(refusal) sub("fisherlik_", "", class(refusal)[1])
 # Only the name: the arguments of a do.call() can be megabytes long.
 user_call <- function() {
   name <- sys.call(user_frame())[[1]]
-  if (!is.function(name)) call(sub("[.]fisherlik_.*$", "", deparse1(name)))
+  if (!is.function(name)) call(gsub("^fisherlik::|[.]fisherlik_.*$", "", deparse1(name)))
 }
 
 # The number of the outermost frame that runs one of the package's functions.

@@ -5,7 +5,7 @@
 #' from which that holds within the bands, and give it to [fit_mle()] as `threshold`.
 #'
 #' The modified scale is `scale - shape * threshold`. It and the shape have profile intervals. The
-#' mean excess has Student's interval, which is too narrow if the shape is near 0.5 or above. Values
+#' mean excess has Student's, or none if the shape is 0.5 or more, where there is no variance. Values
 #' are taken as independent, so give one peak for each storm or cluster.
 #'
 #' @inheritParams fit_mle
@@ -90,6 +90,10 @@ threshold_row <- function(threshold, rows, level) {
         row$reason <<- sub("\n.*", "", conditionMessage(e))
       }
     )
+  }
+  if (isTRUE(found[1, 1] >= 0.5)) {
+    margin <- NULL
+    if (is.na(row$reason)) row$reason <- "with a shape of 0.5 or more the excesses have no variance"
   }
   values <- c(mean + c(0, -1, 1) * c(0, margin, margin, NA, NA)[1:3], t(found))
   names(values) <- paste0(rep(names(scan_labels), each = 3), c("", "_lower", "_upper"))

@@ -39,7 +39,8 @@ a file or a database, or two sets of sufficient statistics, see to it that the o
 the same: only their number is compared.
 
 A Normal linear model with over 50 coefficients, and under 20 rows for each, gets the p-values of
-the exact F test. In other families so few rows for each can make a p-value far too small.
+the exact F test. In other families so few rows for each can make a p-value far too small, so fit
+with \code{reml = TRUE} and use \code{\link[=test_parameter]{test_parameter()}}.
 
 With sampling weights the statistic is divided by the mean design effect of the coefficients that
 are tested, and its p-value has Rao and Scott's second-order correction.

@@ -55,11 +55,12 @@ cluster.
 A sample may have no fit. Such samples are counted in \code{status} and in the printout, and the other
 results leave them out. If they are more than 1 in 100, \code{vcov()} and \code{confint()} warn.
 
-Right censoring is imitated from its Kaplan-Meier estimate, and late entries are kept.
-Other censoring, and a log-likelihood
-function, allow only \code{"cases"}. A function's terms must be independent, and are refitted without
-threads. The bootstrap is not valid for an estimate on the boundary, whose limits are \code{NA}, nor
-for the ends of \code{"unif"}.
+Right censoring is imitated from its Kaplan-Meier estimate, and late entries are kept. Other
+censoring, and a log-likelihood function, allow only \code{"cases"}. A function's terms must be
+independent, and are refitted without threads.
+
+The bootstrap does not hold for an estimate on the boundary, so its standard error and limits are
+\code{NA}. Limits for the ends of \code{"unif"} are refused.
 }
 \examples{
 set.seed(1)

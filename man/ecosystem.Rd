@@ -95,7 +95,8 @@ fisherlik does not need any of them.
 }
 
 
-Their tests and intervals are Wald's, from the Normal distribution. sandwich and car leave out
+\code{lrtest()} of several fits has the checks and p-values of \link[=anova.fisherlik_fit]{anova()}. The
+other tests and intervals are Wald's, from the Normal distribution. sandwich and car leave out
 parameters that have no standard error. Standard errors come from the observed information, and
 from maximum likelihood's estimate of a spread. So they differ a little from \code{glm()}'s for a link
 that is not canonical, and for \code{"norm"} and \code{"gamma"}.

@@ -22,7 +22,7 @@
   link = NULL,
   start = NULL,
   integration = "auto",
-  reml = FALSE,
+  reml = NULL,
   cluster = NULL,
   ...
 )
@@ -70,7 +70,8 @@ above \code{lower}.}
 
 \item{integration}{String: \code{"auto"} or \code{"laplace"}, for \link[=random-effects]{random effects}.}
 
-\item{reml}{Logical: maximise the restricted likelihood?}
+\item{reml}{Logical: maximise the restricted likelihood? \code{NULL} does so only for a family with a
+spread, beside a factor of so \link[=random-effects]{many levels} that they are absorbed.}
 
 \item{cluster}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}} to share independent groups, or \code{NULL}.}
 

@@ -74,6 +74,10 @@ A prediction interval is for a new response, and allows for the error in the est
 the values that some parameters suit together with the data. It is that of \code{\link[=lm]{lm()}} for \code{"norm"},
 and for the logs of \code{"lnorm"}. For counts it covers at least about its level.
 
+New rows get the constants of the fitted ones, so \code{x - mean(x)}, \code{scale(x)} and \code{cut(x, 3)} mean
+what they meant in the fit. A term that new rows would change, such as \code{rank(x)} or a lag, is
+refused unless \code{newdata} is the fitted data. Store such a term as a column.
+
 Means and quantiles are those of the whole distribution, before any truncation. A mean that does
 not exist, such as the Cauchy's, is \code{NA}. So is a prediction that depends on an aliased
 coefficient.

@@ -51,8 +51,8 @@ it says only that the approximation is poor, as it often is for binary responses
 \code{reml = TRUE} also integrates over the main predictor's coefficients, which takes most of the
 bias out of the spreads. It is exact where the first row of the table is, and otherwise
 Laplace's. It needs no random term. Such fits can be compared only if their fixed terms are the
-same, which \code{\link[=anova]{anova()}} checks and \code{\link[=AIC]{AIC()}} cannot. The default is maximum likelihood, unlike
-\code{\link[lme4:lmer]{lme4::lmer()}}'s.
+same, which \code{\link[=anova]{anova()}}, \code{AIC(a, b)} and \code{BIC(a, b)} check. The default is maximum likelihood,
+unlike \code{\link[lme4:lmer]{lme4::lmer()}}'s.
 
 Standard errors are from the observed information of all the parameters, so those of the
 coefficients allow for the error in the spreads, and can be a little above lme4's.
@@ -109,8 +109,10 @@ levels. A level whose values are all at one end needs \code{limit = TRUE}. It th
 coefficient and no interval, and the first other level is the reference.
 
 With few rows in each level, maximum likelihood understates a spread, and so every standard error
-that rests on it. \code{reml = TRUE} corrects that. Maximum likelihood also overstates logistic
-coefficients, for which a random effect does better.
+that rests on it. \code{reml = TRUE} corrects that, and is the default where levels are absorbed.
+Maximum likelihood also overstates logistic coefficients, by about one part in the size of a
+level. So absorbed levels of under 20 trials are refused: use a random effect. \code{reml = FALSE}
+gives the plain maximum in both cases.
 }
 
 \section{On a cluster}{

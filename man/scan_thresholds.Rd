@@ -46,7 +46,7 @@ from which that holds within the bands, and give it to \code{\link[=fit_mle]{fit
 }
 \details{
 The modified scale is \code{scale - shape * threshold}. It and the shape have profile intervals. The
-mean excess has Student's interval, which is too narrow if the shape is near 0.5 or above. Values
+mean excess has Student's, or none if the shape is 0.5 or more, where there is no variance. Values
 are taken as independent, so give one peak for each storm or cluster.
 }
 \examples{

@@ -32,7 +32,7 @@ test_that("other parameters keep their places, and intervals do not depend on th
 
 test_that("beyond the limit of columns the levels are absorbed, as taking out their means does", {
   data <- many_levels(5000, 4)
-  fit <- fit_mle(y ~ x + g, "norm", data)
+  fit <- fit_mle(y ~ x + g, "norm", data, reml = FALSE)
   within <- lm(I(y - ave(y, g)) ~ 0 + I(x - ave(x, g)), data)
   expect_digits(coef(fit)[["x"]], coef(within), 9)
   expect_digits(vcov(fit)["x", "x"], vcov(within) * 19999 / 20000, 7)

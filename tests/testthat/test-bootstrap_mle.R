@@ -94,3 +94,9 @@ test_that("the picture marks the estimate and the interval", {
   marks <- vapply(drawn_lines(plot(boot, "shape")), function(line) line$x[1], 0)
   expect_digits(utils::tail(marks, 3), c(coef(boot)[["shape"]], confint(boot, "shape")), 12)
 })
+
+test_that("an estimate on the boundary gets no standard error", {
+  boot <- bootstrap_mle(bernoulli_mle(0, 20), 100)
+  expect_identical(c(vcov(boot)), NA_real_)
+  expect_identical(as.data.frame(boot)$std_error, NA_real_)
+})

@@ -88,3 +88,13 @@ test_that("ggemmeans() says why it has no mean for a Weibull", {
   fit <- fit_mle(dist ~ speed, "weibull", cars)
   expect_output(ggeffects::ggemmeans(fit, "speed"), "would take `scale` for the mean")
 })
+
+test_that("ggeffect() says why an aliased term has no table", {
+  skip_if_not_installed("effects")
+  fit <- fit_mle(dist ~ speed + twice, "pois", transform(cars, twice = 2 * speed))
+  said <- capture.output(
+    table <- tryCatch(ggeffects::ggeffect(fit, "speed [5, 10]"), error = function(e) print(e))
+  )
+  expect_match(toString(said), "cannot estimate `twice`")
+  expect_false(is.data.frame(table))
+})

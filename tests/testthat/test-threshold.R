@@ -113,3 +113,10 @@ test_that("a fixed shape, and Wald's limits, carry through to all the data", {
   near <- distribution_curve(floods, "quantile", 0.7, method = "wald")
   expect_equal(near$estimate - near$lower, near$upper - near$estimate)
 })
+
+test_that("a mean excess has no interval where the excesses have no variance", {
+  scan <- scan_thresholds(ppoints(200)^-0.8, 2)
+  expect_gt(scan$shape, 0.5)
+  expect_identical(c(scan$mean_excess_lower, scan$mean_excess_upper), c(NA_real_, NA_real_))
+  expect_match(scan$reason, "no variance")
+})
