@@ -68,14 +68,14 @@ fit_absorbed <- function(fit, weight_type) {
     refuse_endless_levels(term, ways, rows)
   }
   if (all(ways == 0)) {
-    return(fitted_regression(fit, rows, core_fit_rows(fit, rows)))
+    return(fitted_regression(fit, rows, fit_rows(fit, rows)))
   }
   term$endless <- c(-Inf, 0, Inf, NA)[ways + 2] * if (facts_of(fit$family)$main_falls) -1 else 1
   term$keys <- which(ways == 0)
   fit$random[[1]] <- term
   size <- sum(or_else(rows$data$weights, rep(1, length(level))))
   rows <- regression_rows(fit)
-  fit <- fitted_regression(fit, rows, core_fit_rows(fit, rows))
+  fit <- fitted_regression(fit, rows, fit_rows(fit, rows))
   fit$nobs <- size
   if (any(abs(ways) == 1)) fit$status <- "boundary"
   fit

@@ -48,7 +48,7 @@ rows_off_span <- function(rows, aliases, counts = TRUE) {
 
 aliased_in <- function(basis) rowSums(basis$matrix != 0) == 0
 
-null_directions_of_rows <- function(fit, rows, bases) {
+null_directions_of_rows <- function(rows, bases) {
   Map(function(formula, basis) {
     aliased <- aliased_in(basis)
     if (any(aliased)) null_directions(formula$x[rows$data$weights > 0, , drop = FALSE], aliased)

@@ -31,7 +31,8 @@
 #' @param parm Character or numeric vector: the parameters, by name or position. All by default.
 #' @param level Number between 0 and 1: the confidence level.
 #' @param method String: `"profile"`, `"wald"`, `"score"`, `"exact"`, `"rstar"` or `"bootstrap"`.
-#' @param ... For `"bootstrap"`: `replicates`, `type` and `cluster`.
+#' @param ... For `"bootstrap"`, the arguments `replicates`, `type` and `cluster` of
+#'   [bootstrap_mle()].
 #' @return A matrix with a row for each parameter and columns for the lower and upper limits. A
 #'   limit that the data do not set is the end of the parameter's range.
 #' @references Pawitan, Y. (2001) *In All Likelihood*. Oxford University Press.

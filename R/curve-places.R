@@ -75,23 +75,6 @@ weighted_median <- function(values, weights) {
   middle[1] + diff(middle) / 2
 }
 
-# A variable's values in the rows that were fitted, or a constant of the formula. NULL if unknown.
-fitted_variable <- function(name, fit) {
-  scope <- environment(fit$terms)
-  values <- if (is.null(fit[["source"]])) {
-    or_else(fit$model[[name]], tryCatch(
-      {
-        data <- with_plain_columns(eval(fit$call$data, scope), fit$units)
-        whole <- eval(as.name(name), data, scope)
-        labels <- if (is.data.frame(data)) row.names(data) else seq_along(whole)
-        if (NROW(whole) < nrow(fit$model)) whole else whole[match(row.names(fit$model), labels)]
-      },
-      error = function(e) NULL
-    ))
-  }
-  if (is.null(dim(values)) && !(is.atomic(values) && anyNA(values))) values
-}
-
 usual_places <- function(source, groups, question) {
   fit <- leading_fit(source)
   count <- usual_point_count / if (is_average(source)) 2 else 1

@@ -42,7 +42,8 @@
 #'   it is of the whole distribution.
 #' @param per_period Number: the observations in one period, such as 365.25 for daily values and
 #'   periods of a year.
-#' @param re.form As in [predict()][predict.fisherlik_regression]. With no `newdata` it is `NA`.
+#' @param re.form Formula, `NA` or `NULL`: the random effects to use, as in
+#'   [predict()][predict.fisherlik_regression]. With no `newdata` it is `NA`.
 #' @param x A result of `distribution_curve()`.
 #' @param digits Number: the significant digits to print, or `NULL` for R's option.
 #' @param empirical Logical: draw the data's own estimate?

@@ -132,9 +132,9 @@ draw_reference <- function(h = NULL, v = NULL, pen = reference_pen) {
 }
 
 # The line y = x, which is straight only if both axes are logged or neither is.
-draw_diagonal <- function(pen = reference_pen) {
+draw_diagonal <- function() {
   at <- across_panel(0:100 / 100, "x")
-  add_mark("diagonal", pen, x = at, y = at)
+  add_mark("diagonal", reference_pen, x = at, y = at)
 }
 
 draw_area <- function(x, y, col = shade) add_mark("area", list(fill = col), x = x, y = y)

@@ -44,9 +44,8 @@ tidy.fisherlik_fit <- function(x, conf.int = FALSE, conf.level = 0.95, conf.meth
 #' @exportS3Method generics::glance
 glance.fisherlik_fit <- function(x, ...) {
   check_dots_empty(...)
-  loglik <- if (is_sampled(x)) structure(
-    NA_real_, df = 0, nobs = 1, class = "logLik"
-  ) else logLik(x)
+  none <- structure(NA_real_, df = 0, nobs = 1, class = "logLik")
+  loglik <- if (is_sampled(x)) none else logLik(x)
   table <- data.frame(
     logLik = c(loglik), AIC = stats::AIC(loglik), BIC = stats::BIC(loglik),
     df = parameter_count(x), nobs = x$nobs, status = x$status

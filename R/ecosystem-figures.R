@@ -6,9 +6,9 @@
 #' @exportS3Method ggplot2::predictdf
 predictdf.fisherlik_regression <- function(model, xseq, se, level) {
   new <- data.frame(x = xseq)
-  if (has_levels(model)) bad_input(
-    "a factor has no mean to draw.\nDraw predict(type = \"response\")."
-  )
+  if (has_levels(model)) {
+    bad_input("a factor has no mean to draw.\nDraw predict(type = \"response\").")
+  }
   curve <- data.frame(x = xseq, y = unname(predict(model, new, "response")))
   if (!any(is.finite(curve$y))) {
     bad_input(

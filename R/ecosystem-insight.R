@@ -236,39 +236,3 @@ with_factors_marked <- function(data, fit) {
   for (name in names) attr(data[[name]], "factor") <- TRUE
   structure(data, factors = if (length(names)) names)
 }
-
-# The covariance that `vcov` stands for in insight, marginaleffects and their kin.
-covariance_asked <- function(fit, vcov = NULL, arguments = NULL) {
-  check_needs(is.null(vcov) && length(arguments) > 0, "vcov_args", "`vcov`")
-  if (inherits(vcov, "formula")) {
-    arguments$cluster <- vcov
-    vcov <- "vcovCL"
-  }
-  if (is.character(vcov)) {
-    name <- check_choice(vcov, "vcov", names(sandwich_shorthands))
-    arguments <- c(sandwich_shorthands[[name]][-1], arguments)
-    vcov <- getExportedValue("sandwich", sandwich_shorthands[[name]][[1]])
-  }
-  do.call(given_covariance, c(list(vcov, fit, "vcov"), arguments), quote = TRUE)
-}
-
-# Each names a function of sandwich, and any `type`.
-sandwich_shorthands <- local({
-  types <- c("HC0", "HC1", "HC2", "HC3", "HC4", "HC4m", "HC5")
-  types <- c(stats::setNames(nm = types), stata = "HC1", robust = "HC3")
-  short <- c("HC", "HAC", "CL", "PL", "PC", "BS", "OPG")
-  whole <- c(paste0("vcov", short), "NeweyWest", "kernHAC")
-  c(
-    lapply(types, function(type) list("vcovHC", type = type)),
-    lapply(stats::setNames(c(whole[seq_along(short)], whole), c(short, whole)), list)
-  )
-})
-
-errors_asked <- function(fit, component, vcov = NULL, arguments = NULL) {
-  errors <- if (is.null(c(vcov, arguments))) {
-    fit$std_error
-  } else {
-    sqrt(diag(covariance_asked(fit, vcov, arguments)))
-  }
-  stats::setNames(with_aliased(errors, fit), names(coef(fit)))[names_in_component(fit, component)]
-}

@@ -8,9 +8,7 @@ counts_of_rows <- function(fit) {
   if (is.null(c(fit$data$weights, fit$likelihood$weights)) || is_sampled(fit)) {
     return(NULL)
   }
-  counts <- if (is_written(fit)) fit$likelihood$weights else usable_weights(
-    check_not_tabulated(fit)
-  )
+  counts <- or_else(fit$likelihood$weights, usable_weights(check_not_tabulated(fit)))
   if (any(counts != round(counts)) || all(counts == 1)) {
     return(NULL)
   }

@@ -7,7 +7,7 @@
 #' |---|---|
 #' | sandwich | `sandwich()`, `vcovCL()`, `vcovHAC()`; `vcovHC()` and `vcovBS()` for a regression |
 #' | lmtest | `coeftest()`, `coefci()`, `lrtest()`, `waldtest()` |
-#' | car | `linearHypothesis()`, `deltaMethod()` |
+#' | car | `linearHypothesis()`, `deltaMethod()`, and `Anova()` for a regression |
 #' | broom, generics | `tidy()`, `glance()`, and `augment()` for a regression |
 #' | emmeans | `emmeans()` for a regression; `parameter = "sd"` picks another predictor |
 #' | effects | `Effect()`, `allEffects()` and `predictorEffects()`, if the formula gives the mean |
@@ -44,8 +44,8 @@
 #' they are used.
 #'
 #' A row that the fit cannot predict, such as an empty cell of an interaction, is refused, because
-#' marginaleffects would average over the other rows. `ggpredict()` refuses if no row can be
-#' predicted.
+#' marginaleffects would average over the other rows. `ggpredict()` and `ggeffect()` refuse if no
+#' row can be predicted.
 #'
 #' marginaleffects takes a model's random effects as known, as it does for lme4, and warns unless
 #' `re.form = NA`. It refuses standard errors for smooths, absorbed factors, infinite coefficients,
@@ -105,31 +105,6 @@
 #' @name ecosystem
 NULL
 
-# The user's covariance, with a row and a column for each estimate, and NA where it has none. A
-# function gets the dots.
-given_covariance <- function(.given, .fit, .name, ...) {
-  if (is.function(.given)) {
-    .given <- .given(.fit, ...)
-  } else if (...length() > 0) {
-    check_needs(TRUE, ...names()[1], paste0("a function as `", .name, "`"))
-  }
-  if (is.null(.given) || is.character(.given)) .given <- vcov(.fit, or_else(.given, "observed"))
-  given <- as.matrix(.given)
-  estimated <- names(.fit$coefficients)
-  labels <- or_else(rownames(given), Find(
-    function(labels) length(labels) == nrow(given), list(estimated, names(coef(.fit)))
-  ))
-  if (!is.numeric(given) || nrow(given) != ncol(given) || !all(labels %in% names(coef(.fit))) ||
-        is.null(labels)) {
-    bad_input(
-      "`", .name, "` must be a square matrix, named for the fit's coefficients.\nThose are ",
-      backticked(utils::head(estimated, 30)), "."
-    )
-  }
-  places <- match(estimated, labels)
-  with_parameter_names(given[places, places, drop = FALSE], .fit)
-}
-
 # One predictor's own columns of the model frame, as glm() would hold them.
 frame_of_predictor <- function(fit, name) {
   terms <- fit$predictors[[name]]$terms
@@ -147,24 +122,4 @@ frame_of_package <- function(package, variables = NULL) {
   Find(function(frame) {
     environmentName(topenv(frame)) == package && all(variables %in% names(frame))
   }, sys.frames(), right = TRUE)
-}
-
-# For a tool that would hide a prediction of NA. `row` is a data frame with one such row.
-refuse_unpredictable <- function(fit, row) {
-  values <- vapply(utils::head(as.list(row), 8), function(x) toString(format(x, digits = 4)), "")
-  aliased <- names(which(fit$aliased))
-  bad_input(
-    "the fit has no prediction", if (length(values)) " at ",
-    toString(sprintf("%s = %s", names(values), values)), if (length(aliased)) {
-      paste0(
-        ", since the data cannot estimate ", backticked(utils::head(aliased, 5)), ".\n",
-        "Leave that term out of the formula, or ask only for combinations that the data have."
-      )
-    } else {
-      paste0(
-        ": its mean may not exist, or a term may be undefined there.\n",
-        "Ask for other rows, or use predict(type = \"quantile\")."
-      )
-    }
-  )
 }

@@ -74,11 +74,11 @@
 #'
 #' @section Several maxima:
 #' The likelihoods of `"cauchy"`, `"t"`, `"gev"` and `"gpd"` can have several peaks, and the fit is
-#' the highest regular one. The last three also grow without limit as the mass
-#' piles up on one observation, or for a `shape` below -1. So does `"cauchy"` with late entry. Such
-#' a limit is never the fit, nor is a peak of `"t"` with `df` below 1 that rests on about three
-#' values, and data with no other peak have no maximum. The same holds for a Pearson `skew` past 2,
-#' so an interval that reaches that has no end.
+#' the highest regular one. The last three also grow without limit as the mass piles up on one
+#' observation, or for a `shape` below -1. So does `"cauchy"` with late entry. Such a limit is never
+#' the fit, nor is a peak of `"t"` with `df` below 1 that rests on about three values, and data with
+#' no other peak have no maximum. The same holds for a Pearson `skew` past 2, so an interval that
+#' reaches that has no end.
 #'
 #' @section Fits that are not regular:
 #' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, or

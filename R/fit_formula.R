@@ -56,9 +56,9 @@
 #' coefficient is infinite. For `"cauchy"` and `"t"` the fit is the highest peak found from several
 #' robust starts. A limit in which the spread shrinks onto a few rows is never the fit. Nor is a
 #' peak of `"t"` with `df` below 1 that rests on a handful of rows (`n * df / (df + 1)` below 1.75
-#' for each coefficient and the scale),
-#' or a `zero_prob` that jumps from 0 to 1 between two rows. `"laplace"` is median regression, and
-#' is not regular: its location's coefficients have profile intervals but no standard errors.
+#' for each coefficient and the scale), or a `zero_prob` that jumps from 0 to 1 between two rows.
+#' `"laplace"` is median regression, and is not regular: its location's coefficients have profile
+#' intervals but no standard errors.
 #'
 #' @section Firth's penalty:
 #' `penalty = "firth"` adds half the log determinant of the information, which keeps every estimate
@@ -68,8 +68,8 @@
 #'
 #' @param formula A formula, read as [glm()] reads it. Its response is as `x` is in [fit_mle()], or
 #'   for `"binom"`, `cbind(successes, failures)` or proportions with the trials as `weights`.
-#' @param family As for [fit_mle()], but not `"unif"`. Or one of [glm()]'s, such as
-#'   `binomial("probit")`.
+#' @param family String or family, as for [fit_mle()], but not `"unif"`. Or one of [glm()]'s, such
+#'   as `binomial("probit")`.
 #' @param link String: the main predictor's link, or `NULL` for the usual one.
 #' @param start Named list, or `NULL`: valid values for a family that is found by name. See
 #'   [new_family()].
@@ -170,7 +170,7 @@ fit_in_memory <- function(fit, reading, data, cluster = NULL) {
   check_held(fit, rows)
   rows$data$row_numbers <- row_numbers(fit$model, data)
   check_frequencies(rows$data, reading$weight_type)
-  fit <- fitted_regression(fit, rows, core_fit_rows(fit, rows, cluster))
+  fit <- fitted_regression(fit, rows, fit_rows(fit, rows, cluster))
   if (sampling) with_sandwich_errors(fit, scale) else fit
 }
 
@@ -295,7 +295,7 @@ check_parameter_formulas <- function(parameters, free, family) {
 }
 
 # Completes the fit from the core's answer for these rows.
-fitted_regression <- function(fit, rows, found = core_fit_regression(fit, rows)) {
+fitted_regression <- function(fit, rows, found) {
   names <- c(unlist(lapply(rows$formulas, `[[`, "names"), use.names = FALSE), fit$spread_names)
   aliased <- c(unlist(lapply(found$bases, aliased_in)), logical(length(fit$spread_names)))
   names(found$coefficients) <- names[!aliased]

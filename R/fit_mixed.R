@@ -34,7 +34,7 @@ has_effects <- function(fit) !is.null(fit[["reml"]])
 is_absorbed <- function(fit) identical(fit[["integration"]], "none")
 
 # The core's answer for these rows.
-core_fit_rows <- function(fit, rows, cluster = NULL) {
+fit_rows <- function(fit, rows, cluster = NULL) {
   if (!has_effects(fit)) {
     return(core_fit_regression(fit, rows))
   }

@@ -59,7 +59,8 @@ has_own_terms <- function(name, fit) {
 
 # Each row's `pearson`, `deviance` and `working` residual, and the `root` of its working weight. The
 # `dispersion` is NA if it is estimated.
-glm_rows <- function(fit, form = glm_form(fit)) {
+glm_rows <- function(fit) {
+  form <- glm_form(fit)
   fit$na.action <- NULL
   trials <- trials_of(fit, NULL)
   y <- as.double(observations_in(fit)$x) / pmax(trials, 1)

@@ -5,10 +5,10 @@
 #' is fitted again, so they use R's random stream.
 #'
 #' Continuous data get the Kolmogorov-Smirnov, Cramér-von Mises and Anderson-Darling tests. The last
-#' looks hardest at the tails. A regression's are of its [quantile
-#' residuals][residuals.fisherlik_fit], and so are those of right-censored data, where they are
-#' partly random. For uncensored data with no predictors, new samples are capped at 2,000 values, by
-#' which size the statistics' laws have settled.
+#' looks hardest at the tails. A regression's are of its
+#' [quantile residuals][residuals.fisherlik_fit], and so are those of right-censored data, where
+#' they are partly random. For uncensored data with no predictors, new samples are capped at 2,000
+#' values, by which size the statistics' laws have settled.
 #'
 #' Tied values that lie on a grid, or have few significant digits, are taken as rounded to the
 #' nearest. If that is coarse enough to matter, the family is fitted to the ranges that they stand

@@ -19,7 +19,8 @@ nlme::VarCorr
 #'   `print()` what these functions return.
 #' @param parameter String: whose coefficients. By default the main predictor's.
 #' @param condVar Logical: attach the conditional variances?
-#' @param sigma,row.names,optional Not used: the generics have them.
+#' @param sigma Number: nlme's generic has it, and it is refused here.
+#' @param row.names,optional Character vector and logical, as [data.frame()] passes them. Not used.
 #' @param ... Must be empty.
 #' @return `fixef()` gives one predictor's coefficients, with those of any absorbed levels.
 #'
@@ -125,22 +126,11 @@ VarCorr.fisherlik_mixed <- function(x, sigma = 1, ...) {
       correlation = correlation
     )
   })
-  residual <- residual_spread(x)
+  residual <- constant_spread(x)
   structure(
     matrices, names = make.unique(vapply(terms, `[[`, "", "group")), sc = or_else(residual, 1),
     useSc = !is.null(residual), class = "fisherlik_covariances"
   )
-}
-
-# NULL unless the model is Normal, with one spread for all its rows.
-residual_spread <- function(fit) {
-  name <- names(fit$predictors)[2]
-  formula <- fit$formulas[[name]]
-  if (is_one_of(fit$family, c("norm", "lnorm")) && is.numeric(formula[[2]])) {
-    unname(c(fit$fixed[names(fit$fixed) == name], exp(c(coef(fit), fit[["held"]])[
-      paste0(name, ":(Intercept)")
-    ]))[1])
-  }
 }
 
 #' @rdname mixed-methods
@@ -176,50 +166,4 @@ print.fisherlik_covariances <- function(x, digits = 4, ...) {
     estimate = vapply(table$sdcor, format, "", digits = digits)
   ), row.names = FALSE, right = FALSE)
   invisible(x)
-}
-
-# Such as "18 levels of Subject".
-group_counts <- function(fit) {
-  unique(vapply(grouped_terms(fit), function(term) {
-    paste0(
-      counted(length(term$levels), "level"), " of ", term$group,
-      if (is.numeric(term$times) && diff(term$times)[1] > 1) {
-        paste(
-          " with", deparse1(term$variables[[1]]), "in steps of", format_count(diff(term$times)[1])
-        )
-      }
-    )
-  }, ""))
-}
-
-integration_note <- function(fit) {
-  if (is_latent(fit)) {
-    return(latent_note(fit))
-  }
-  if (length(fit[["random"]]) == 0) {
-    return(NULL)
-  }
-  switch(fit$integration,
-    exact = NULL,
-    none = paste0("The levels of `", fit$random[[1]]$group, "` are absorbed: see fixef()."),
-    quadrature = "The effects are integrated out by adaptive quadrature.",
-    laplace = laplace_note(fit)
-  )
-}
-
-laplace_note <- function(fit, errors = core_laplace_error(fit)) {
-  errors <- abs(errors)
-  errors[is.na(fit$std_error)] <- NA
-  worst <- which.max(errors)
-  paste0(
-    "The likelihood is Laplace's approximation. ",
-    if (length(worst) == 0) {
-      "Its error could not be estimated."
-    } else {
-      paste0(
-        "Its error is estimated at up to ", format(errors[worst], digits = 2),
-        " standard errors, in `", names(fit$coefficients)[worst], "`."
-      )
-    }
-  )
 }

@@ -41,30 +41,3 @@ lies_within <- function(small, large) {
   }
   isTRUE(all.equal(abs(small$z), abs(large$z), check.attributes = FALSE))
 }
-
-# step() puts the fixed terms alone in the call.
-#' @importFrom stats getCall
-#' @export
-getCall.fisherlik_mixed <- function(x, ...) {
-  call <- x$call
-  if (inherits(call$formula, "terms")) call$formula <- stats::formula(x)
-  call
-}
-
-# R's method would take the model's own random terms for new ones.
-#' @importFrom stats add1
-#' @export
-add1.fisherlik_mixed <- function(object, scope, ...) {
-  check_not_restricted(object)
-  if (inherits(scope, "formula")) {
-    scope <- stats::add.scope(object$terms, stats::update.formula(object$terms, scope))
-  }
-  # step() offers those too. In brackets they add nothing, and it passes over them.
-  scope <- sub("^(.* [|]+ .*)$", "(\\1)", scope)
-  utils::getS3method("add1", "default")(object, scope, ...)
-}
-
-kept_terms_note <- function(fit) {
-  labels <- unique(vapply(fit[["random"]], `[[`, "", "label"))
-  if (length(labels)) paste0("Every model keeps ", toString(labels), ".")
-}

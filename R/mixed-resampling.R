@@ -45,7 +45,8 @@ refit_samples.fisherlik_mixed <- function(fit, samples, # nolint: object_name_li
 }
 
 # The rows are not independent, so each whole new sample counts as one observation.
-influence_of_samples <- function(fit, count = 1000) {
+influence_of_samples <- function(fit) {
+  count <- 1000
   sampler <- sampler_of(fit, "parametric")
   scores <- with_own_seed(vapply(seq_len(count), function(k) {
     core_marginal_score(holding(sampler$fit, sampler$draw(1)))

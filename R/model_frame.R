@@ -244,7 +244,7 @@ check_columns_fit <- function(all_terms, frame, most) {
       "the formulas ask for over ", format_count(sum(counts)), " columns, and the limit is ",
       format_count(most), ".\nThe largest term is `", names(which.max(counts)),
       "`: if it holds numbers as text, convert it. For when a factor may have more, see ",
-      "?random-effects."
+      "help(\"random-effects\")."
     )
   }
 }

@@ -112,9 +112,8 @@ frame_beside <- function(small, large, frame) {
   calls[["(offset)"]] <- small$call$offset
   beside <- frame[1]
   for (name in names(calls)[-1]) {
-    if (name %in% names(frame) && (name != "(offset)" || identical(
-      calls[[name]], large$call$offset
-    ))) {
+    same_meaning <- name != "(offset)" || identical(calls[[name]], large$call$offset)
+    if (name %in% names(frame) && same_meaning) {
       beside[[name]] <- frame[[name]]
     } else if (all(all.vars(calls[[name]]) %in% names(frame))) {
       beside[[name]] <- eval(calls[[name]], frame, environment(terms))

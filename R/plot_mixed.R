@@ -5,9 +5,9 @@
 #' * `"smooths"` draws what each smooth adds to its predictor, with a pointwise band that allows for
 #'   the error in every estimate. A smooth of two variables gets contours.
 #' * `"residuals"`, `"qq"` and `"spread"` are [as for a regression][plot.fisherlik_regression],
-#' given
-#'   the fitted effects. Those follow the data, so with few rows in each group the residuals are
-#'   narrower than standard Normal, and the Q-Q plot has no band. `"diagnostics"` draws all three.
+#'   given the fitted effects. Those follow the data, so with few rows in each group the residuals
+#'   are narrower than standard Normal, and the Q-Q plot has no band. `"diagnostics"` draws all
+#'   three.
 #'
 #' @param x A fit with [random effects or smooths][random-effects].
 #' @param which String: one of those, or `"likelihood"` for the profile of `parm`. By default the
@@ -128,9 +128,9 @@ smooth_curve <- function(places, fit, reach) {
     seq(min(x), max(x), length.out = c(201, 41)[smooth$dim])
   }), KEEP.OUT.ATTRS = FALSE)
   inputs <- grid
-  if (!is.null(by)) inputs[[smooth$by]] <- if (is.factor(by)) factor(
-    smooth$by.level, levels(by)
-  ) else 1
+  if (!is.null(by)) {
+    inputs[[smooth$by]] <- if (is.factor(by)) factor(smooth$by.level, levels(by)) else 1
+  }
   basis <- smooth_columns(term, in_basis_units(term, inputs))
 
   rows <- predictor_rows(fit, grid, character())

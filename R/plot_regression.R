@@ -22,7 +22,7 @@
 #' is infinite are left out. With `weights`, quantile residuals repeat each row in proportion.
 #'
 #' @param x A fit from [fit_mle.formula()].
-#' @param y For `"likelihood"`, fits to compare it with.
+#' @param y A fit or a list of fits, or `NULL`: for `"likelihood"`, what to compare it with.
 #' @param which Character or numeric vector: panels, which share one page. Or `"diagnostics"` for
 #'   the three of quantile residuals and `"influence"`, or `"likelihood"` for the profile of the
 #'   coefficient `parm`.
@@ -76,14 +76,17 @@ with_model_rows <- function(fit, rows) {
   fit
 }
 
+most_units_drawn <- 20000
+
 # A table's rows look nothing like the model until each is repeated as often as it was counted.
-by_units <- function(fit, most = 20000) {
+by_units <- function(fit) {
   if (is.null(weights_in(fit))) {
     return(fit)
   }
   totals <- cumsum(weights_in(fit))
   rows <- sum(weights_in(fit) > 0)
-  count <- min(max(round(max(totals)), if (is_sampled(fit)) 1 else rows), max(rows, most))
+  most <- max(rows, most_units_drawn)
+  count <- min(max(round(max(totals)), if (is_sampled(fit)) 1 else rows), most)
   with_model_rows(fit, findInterval((seq_len(count) - 0.5) / count, totals / max(totals)) + 1)
 }
 

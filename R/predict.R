@@ -35,8 +35,8 @@
 #' @param method String: `"profile"`, `"wald"` or `"rstar"`, for a confidence interval.
 #' @param se.fit Logical: give standard errors too?
 #' @param na.action Function: only [na.pass()], so a row with `NA` is predicted as `NA`.
-#' @param re.form For [random effects][random-effects]: `NULL` to use each group's own, `NA` or `~0`
-#'   to set them all to 0, or a formula of the terms to use.
+#' @param re.form Formula, `NA` or `NULL`, for [random effects][random-effects]: `NULL` to use each
+#'   group's own, `NA` or `~0` to set them all to 0, or a formula of the terms to use.
 #' @param allow.new.levels Logical: give a group that was not fitted the effect 0, and its spread?
 #' @param at Numeric vector, for `"cdf"` and `"survival"`: a value for each row, or one for all. The
 #'   prediction is the chance of at most that, or of more.
@@ -257,39 +257,6 @@ row_limits <- function(fit, rows, type, at, level, method) {
 fitted.fisherlik_regression <- function(object, ...) {
   check_dots_empty(...)
   predict(object, type = "response")
-}
-
-#' @rdname predict.fisherlik_regression
-#' @export
-predict.fisherlik_fit <- function(object, newdata = NULL, type = "membership", ...) {
-  if (is_written(object) || facts_of(object$family)$components == 1) {
-    bad_input(
-      "`object` has no predictors.\nUse quantile() or simulate(), or fit the formula y ~ 1."
-    )
-  }
-  check_dots_empty(...)
-  check_choice(type, "type", "membership")
-  memberships(object, newdata)
-}
-
-# The chance that each value came from each of a mixture's components.
-memberships <- function(fit, newdata) {
-  family <- facts_of(fit$family)
-  data <- if (is.null(newdata)) {
-    observations_in(check_not_tabulated(fit))
-  } else if (is_regression(fit)) {
-    y <- blaming(
-      variable_in(fit$terms[[2]], fit, newdata),
-      "a membership needs the response in `newdata`", "Add it, or predict a weight."
-    )
-    list(x = as_values(if (NCOL(y) == 2 && !inherits(y, "Surv")) y[, 1] else y, "newdata", family))
-  } else {
-    list(x = as_values(newdata, "newdata", family))
-  }
-  chances <- core_memberships(members_of(fit, newdata), data)
-  labels <- row.names(if (is.null(newdata)) fit$model else if (is_regression(fit)) newdata)
-  dimnames(chances) <- list(labels, paste0("component", seq_len(ncol(chances))))
-  stats::napredict(if (is.null(newdata)) fit$na.action, chances)
 }
 
 #' @export

@@ -41,7 +41,7 @@ with_random_terms <- function(reading) {
     for (written in unique(parts$random)) {
       terms <- blaming(
         terms_written(written, scope), paste0("the term `", deparse1(written), "` cannot be read"),
-        "See ?random-effects for the forms."
+        "See help(\"random-effects\") for the forms."
       )
       reading$random <- c(reading$random, lapply(terms, c, predictor = name))
       reading$formulas[[name]][[length(formula)]] <- or_else(parts$fixed, 1)

@@ -62,11 +62,7 @@ weights.fisherlik_regression <- function(object, type = "prior", ...) {
   check_dots_empty(...)
   weights <- prior_weights(check_in_memory(object))
   if (check_choice(type, "type", c("prior", if (is_glm(object)) "working")) == "working") {
-    eta <- predict(`$<-`(object, "na.action", NULL))
-    link <- link_functions(facts_of(object$family)$links)
-    mean <- link$linkinv(eta)
-    variance <- if (family_name(object) == "pois") mean else mean * (1 - mean)
-    weights <- or_else(weights, 1) * link$mu.eta(eta)^2 / variance
+    weights <- stats::setNames(glm_rows(object)$root^2, row.names(object$model))
   }
   if (!is.null(weights)) stats::napredict(object$na.action, weights)
 }
@@ -81,8 +77,8 @@ prior_weights <- function(fit) {
 
 # Whether glm() would give the same fit.
 is_glm <- function(fit) {
-  is_one_of(fit$family, c("bernoulli", "binom", "pois")) && is.null(fit$truncation) && !fit$firth &&
-    !inherits(fit$model[[1]], "Surv") && !has_effects(fit)
+  is_one_of(fit$family, c("bernoulli", "binom", "pois")) && !is.null(glm_form(fit)) &&
+    !fit$firth && !has_effects(fit)
 }
 
 #' @rdname regression-methods
@@ -134,7 +130,7 @@ constant_spread <- function(fit) {
 #' @export
 sigma.fisherlik_fit <- function(object, ...) {
   check_dots_empty(...)
-  residual <- if (has_effects(object)) residual_spread(object) else constant_spread(object)
+  residual <- constant_spread(object)
   if (!is.null(residual)) {
     check_sigma_for_emmeans(object)
     return(residual)

@@ -195,7 +195,7 @@ refitted.fisherlik_sample <- function(fit) core_fit(fit, fit$data)
 
 #' @export
 refitted.fisherlik_regression <- function(fit) {
-  found <- core_fit_rows(fit, regression_rows(fit))
+  found <- fit_rows(fit, regression_rows(fit))
   if (length(found$point) != length(fit$point)) {
     refuse("no_mle", "the rows are too few to estimate every coefficient.\nUse a larger `n`.")
   }

@@ -120,7 +120,7 @@ crowding_note <- function(fit) {
   }
   start <- paste("With", format(observation_count(fit) / size, digits = 2), "observations for each")
   if (is_of_chances(fit)) {
-    paste(start, "coefficient, the estimates are too large: see ?`random-effects`.")
+    paste(start, "coefficient, the estimates are too large. See help(\"random-effects\").")
   } else if (has_free_spread(fit)) {
     paste(start, "coefficient, the errors are too small. reml = TRUE corrects them.")
   }

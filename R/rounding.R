@@ -28,9 +28,9 @@ converted_grid <- function(values, step) {
   }
   index <- cumsum(c(0, round(gaps / mean(gaps[gaps < min(gaps) + 1.5 * step]))))
   line <- stats::lm.fit(cbind(1, index), values - values[1])
-  if (all(abs(line$residuals) < 0.75 * step)) list(
-    step = line$coefficients[[2]], places = values - line$residuals
-  )
+  if (all(abs(line$residuals) < 0.75 * step)) {
+    list(step = line$coefficients[[2]], places = values - line$residuals)
+  }
 }
 
 # The ends of the range that each value would be rounded from, in two columns.

@@ -5,8 +5,8 @@
 #' from which that holds within the bands, and give it to [fit_mle()] as `threshold`.
 #'
 #' The modified scale is `scale - shape * threshold`. It and the shape have profile intervals. The
-#' mean excess has Student's, or none if the shape is 0.5 or more, where there is no variance. Values
-#' are taken as independent, so give one peak for each storm or cluster.
+#' mean excess has Student's, or none if the shape is 0.5 or more, where there is no variance.
+#' Values are taken as independent, so give one peak for each storm or cluster.
 #'
 #' @inheritParams fit_mle
 #' @param x Numeric vector: the data. In `plot()`, the result.

@@ -10,8 +10,9 @@
 #'   put back afterwards.
 #' @param n Whole number: the size of each sample, by default that of the data. `n * nsim` can be up
 #'   to 1e9.
-#' @param re.form For [random effects][random-effects]: `NA` to draw new effects for each sample,
-#'   `NULL` to keep the fitted ones, or a formula of the terms to keep. Smooths are always kept.
+#' @param re.form Formula, `NA` or `NULL`, for [random effects][random-effects]: `NA` to draw new
+#'   effects for each sample, `NULL` to keep the fitted ones, or a formula of the terms to keep.
+#'   Smooths are always kept.
 #' @param ... Must be empty.
 #' @return A data frame with a column for each sample, and the attribute `seed` that [simulate()]
 #'   describes.

@@ -144,7 +144,7 @@ regression_asker <- function(fit) {
       tally$asked <- TRUE
       details <- list(
         model = model, request = request, first = first,
-        aliases = if (first) null_directions_of_rows(fit, rows, request$bases)
+        aliases = if (first) null_directions_of_rows(rows, request$bases)
       )
       totals <- run_job(fit$source, fit$columns, "answer", details)
       if (NROW(totals$lacking)) {

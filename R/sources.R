@@ -62,9 +62,9 @@
 #' @param path String: the file, or a folder of Parquet files.
 #' @param column String: the column that holds the values, or `NULL` for a formula's data. Its
 #'   letter case need not match.
-#' @param sep,dec Strings: the field separator and the decimal mark. By default the
-#'   separator is the tab, semicolon, comma, bar or space under which a line names the columns, and
-#'   the numbers themselves show the mark.
+#' @param sep,dec Strings: the field separator and the decimal mark. By default the separator is the
+#'   tab, semicolon, comma, bar or space under which a line names the columns, and the numbers
+#'   themselves show the mark.
 #' @param text Character vector: columns to take as text just as they are, even if they look like
 #'   numbers or have labels that differ only in case. In those, `"NA"` in quotes is a label.
 #' @param na Character vector: further values that mean missing, such as `"-999"`, or `NULL`.

@@ -62,9 +62,8 @@ elementwise_stand_in <- function(name, original, traced) {
       return(original(...))
     }
     f <- if (is.null(recording$path)) traced else on_path
-    result <- if (size > 0 && !recording$heeds_warnings) recycled(
-      f(...), size
-    ) else by_elements(f, values)
+    at_once <- size > 0 && !recording$heeds_warnings
+    result <- if (at_once) recycled(f(...), size) else by_elements(f, values)
     doubted <- recording$audit || has_nan(result)
     if (doubted) audited(result, name, values, original, TRUE) else result
   }

@@ -206,36 +206,3 @@ bootstrap_estimates <- function(boot) {
     bias = with_aliased(boot$bias, boot$fit), row.names = NULL
   )
 }
-
-# The rows of a comparison of fits are numbered, and its heading says what each is.
-anova_terms <- function(table) {
-  heading <- attr(table, "heading")
-  terms <- row.names(table)
-  vapply(terms, function(term) {
-    label <- paste0("Model ", term, ": ")
-    c(substring(heading[startsWith(heading, label)], nchar(label) + 1), term)[1]
-  }, "", USE.NAMES = FALSE)
-}
-
-# A row for each group and parameter. The columns are found from the end, because those of `by` may
-# have any name.
-groups_by_parameter <- function(groups) {
-  names <- names(groups)
-  last <- length(names) - 3
-  start <- utils::tail(which(names == "n"), 1)
-  size <- (last - start) / 2
-  intact <- length(start) == 1 && identical(names[-seq_len(last)], c("loglik", "status", "reason"))
-  parameters <- if (intact) names[start + seq_len(size)]
-  check_columns(
-    groups, if (intact) paste0("se_", parameters, recycle0 = TRUE) else NA, "fit_groups"
-  )
-  rows <- rep(seq_len(nrow(groups)), each = size)
-  columns <- as.list(groups)
-  across <- function(names) as.double(do.call(rbind, columns[names]))
-  table <- c(lapply(columns[seq_len(start - 1)], function(key) key[rows]), list(
-    term = rep(parameters, nrow(groups)), estimate = across(parameters),
-    std.error = across(paste0("se_", parameters, recycle0 = TRUE)), status = groups$status[rows],
-    reason = groups$reason[rows]
-  ))
-  list2DF(stats::setNames(table, rev(make.unique(rev(names(table))))))
-}

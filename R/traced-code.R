@@ -33,9 +33,11 @@ rewritten <- function(code, in_loop = FALSE) {
     "*" = gating(code),
     "[" = ,
     "[[" = with_own_index_arithmetic(code),
-    ifelse = if (length(code) > 1 && is_test(code[[2]])) `[[<-`(
-      code, 2, softened(code[[2]])
-    ) else code,
+    ifelse = if (length(code) > 1 && is_test(code[[2]])) {
+      `[[<-`(code, 2, softened(code[[2]]))
+    } else {
+      code
+    },
     code
   )
 }

@@ -134,9 +134,9 @@ pmax_of <- function(a, b) operate("pmax", a, b)
 
 # A traced test stays on the tape if it can. That takes both sides, where R may have needed one.
 traced_ifelse <- function(test, yes, no) {
-  sides <- if (is_traced(test) && is.null(recording$path)) tryCatch(
-    list(yes, no), error = function(e) NULL
-  )
+  sides <- if (is_traced(test) && is.null(recording$path)) {
+    tryCatch(list(yes, no), error = function(e) NULL)
+  }
   if (!any_traced(sides) || any(lengths(sides) == 0)) {
     if (is_traced(test)) test <- test != 0
     chosen <- as.logical(test)

@@ -15,7 +15,8 @@
 
 \item{method}{String: \code{"profile"}, \code{"wald"}, \code{"score"}, \code{"exact"}, \code{"rstar"} or \code{"bootstrap"}.}
 
-\item{...}{For \code{"bootstrap"}: \code{replicates}, \code{type} and \code{cluster}.}
+\item{...}{For \code{"bootstrap"}, the arguments \code{replicates}, \code{type} and \code{cluster} of
+\code{\link[=bootstrap_mle]{bootstrap_mle()}}.}
 }
 \value{
 A matrix with a row for each parameter and columns for the lower and upper limits. A

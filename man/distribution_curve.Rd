@@ -45,7 +45,8 @@ it is of the whole distribution.}
 \item{per_period}{Number: the observations in one period, such as 365.25 for daily values and
 periods of a year.}
 
-\item{re.form}{As in \link[=predict.fisherlik_regression]{predict()}. With no \code{newdata} it is \code{NA}.}
+\item{re.form}{Formula, \code{NA} or \code{NULL}: the random effects to use, as in
+\link[=predict.fisherlik_regression]{predict()}. With no \code{newdata} it is \code{NA}.}
 
 \item{x}{A result of \code{distribution_curve()}.}
 

@@ -79,7 +79,7 @@ fisherlik does not need any of them.
    package \tab what works \cr
    sandwich \tab \code{sandwich()}, \code{vcovCL()}, \code{vcovHAC()}; \code{vcovHC()} and \code{vcovBS()} for a regression \cr
    lmtest \tab \code{coeftest()}, \code{coefci()}, \code{lrtest()}, \code{waldtest()} \cr
-   car \tab \code{linearHypothesis()}, \code{deltaMethod()} \cr
+   car \tab \code{linearHypothesis()}, \code{deltaMethod()}, and \code{Anova()} for a regression \cr
    broom, generics \tab \code{tidy()}, \code{glance()}, and \code{augment()} for a regression \cr
    emmeans \tab \code{emmeans()} for a regression; \code{parameter = "sd"} picks another predictor \cr
    effects \tab \code{Effect()}, \code{allEffects()} and \code{predictorEffects()}, if the formula gives the mean \cr
@@ -119,8 +119,8 @@ limits are symmetric. If the formula gives the mean, \code{type = "invlink(link)
 they are used.
 
 A row that the fit cannot predict, such as an empty cell of an interaction, is refused, because
-marginaleffects would average over the other rows. \code{ggpredict()} refuses if no row can be
-predicted.
+marginaleffects would average over the other rows. \code{ggpredict()} and \code{ggeffect()} refuse if no
+row can be predicted.
 
 marginaleffects takes a model's random effects as known, as it does for lme4, and warns unless
 \code{re.form = NA}. It refuses standard errors for smooths, absorbed factors, infinite coefficients,

@@ -86,11 +86,11 @@ there is no maximum, and the error names the limit.
 \section{Several maxima}{
 
 The likelihoods of \code{"cauchy"}, \code{"t"}, \code{"gev"} and \code{"gpd"} can have several peaks, and the fit is
-the highest regular one. The last three also grow without limit as the mass
-piles up on one observation, or for a \code{shape} below -1. So does \code{"cauchy"} with late entry. Such
-a limit is never the fit, nor is a peak of \code{"t"} with \code{df} below 1 that rests on about three
-values, and data with no other peak have no maximum. The same holds for a Pearson \code{skew} past 2,
-so an interval that reaches that has no end.
+the highest regular one. The last three also grow without limit as the mass piles up on one
+observation, or for a \code{shape} below -1. So does \code{"cauchy"} with late entry. Such a limit is never
+the fit, nor is a peak of \code{"t"} with \code{df} below 1 that rests on about three values, and data with
+no other peak have no maximum. The same holds for a Pearson \code{skew} past 2, so an interval that
+reaches that has no end.
 }
 
 \section{Fits that are not regular}{

@@ -31,8 +31,8 @@
 \item{formula}{A formula, read as \code{\link[=glm]{glm()}} reads it. Its response is as \code{x} is in \code{\link[=fit_mle]{fit_mle()}}, or
 for \code{"binom"}, \code{cbind(successes, failures)} or proportions with the trials as \code{weights}.}
 
-\item{family}{As for \code{\link[=fit_mle]{fit_mle()}}, but not \code{"unif"}. Or one of \code{\link[=glm]{glm()}}'s, such as
-\code{binomial("probit")}.}
+\item{family}{String or family, as for \code{\link[=fit_mle]{fit_mle()}}, but not \code{"unif"}. Or one of \code{\link[=glm]{glm()}}'s, such
+as \code{binomial("probit")}.}
 
 \item{data}{Data frame, list or environment that holds the variables, or one of the \link{sources}.}
 
@@ -143,9 +143,9 @@ A \code{size}, \code{df} or \code{zero_prob} with no terms of its own can be on 
 coefficient is infinite. For \code{"cauchy"} and \code{"t"} the fit is the highest peak found from several
 robust starts. A limit in which the spread shrinks onto a few rows is never the fit. Nor is a
 peak of \code{"t"} with \code{df} below 1 that rests on a handful of rows (\code{n * df / (df + 1)} below 1.75
-for each coefficient and the scale),
-or a \code{zero_prob} that jumps from 0 to 1 between two rows. \code{"laplace"} is median regression, and
-is not regular: its location's coefficients have profile intervals but no standard errors.
+for each coefficient and the scale), or a \code{zero_prob} that jumps from 0 to 1 between two rows.
+\code{"laplace"} is median regression, and is not regular: its location's coefficients have profile
+intervals but no standard errors.
 }
 
 \section{Firth's penalty}{

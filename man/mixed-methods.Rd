@@ -29,7 +29,9 @@
 
 \item{condVar}{Logical: attach the conditional variances?}
 
-\item{sigma, row.names, optional}{Not used: the generics have them.}
+\item{row.names, optional}{Character vector and logical, as \code{\link[=data.frame]{data.frame()}} passes them. Not used.}
+
+\item{sigma}{Number: nlme's generic has it, and it is refused here.}
 }
 \value{
 \code{fixef()} gives one predictor's coefficients, with those of any absorbed levels.

@@ -9,7 +9,7 @@
 \arguments{
 \item{x}{A fit with \link[=random-effects]{random effects or smooths}.}
 
-\item{y}{For \code{"likelihood"}, fits to compare it with.}
+\item{y}{A fit or a list of fits, or \code{NULL}: for \code{"likelihood"}, what to compare it with.}
 
 \item{which}{String: one of those, or \code{"likelihood"} for the profile of \code{parm}. By default the
 smooths if there are any, and otherwise the effects.}
@@ -33,9 +33,9 @@ variance. An \code{ar1()} term is drawn against time.
 \item \code{"smooths"} draws what each smooth adds to its predictor, with a pointwise band that allows for
 the error in every estimate. A smooth of two variables gets contours.
 \item \code{"residuals"}, \code{"qq"} and \code{"spread"} are \link[=plot.fisherlik_regression]{as for a regression},
-given
-the fitted effects. Those follow the data, so with few rows in each group the residuals are
-narrower than standard Normal, and the Q-Q plot has no band. \code{"diagnostics"} draws all three.
+given the fitted effects. Those follow the data, so with few rows in each group the residuals
+are narrower than standard Normal, and the Q-Q plot has no band. \code{"diagnostics"} draws all
+three.
 }
 }
 \examples{

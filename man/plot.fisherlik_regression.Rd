@@ -9,7 +9,7 @@
 \arguments{
 \item{x}{A fit from \code{\link[=fit_mle.formula]{fit_mle.formula()}}.}
 
-\item{y}{For \code{"likelihood"}, fits to compare it with.}
+\item{y}{A fit or a list of fits, or \code{NULL}: for \code{"likelihood"}, what to compare it with.}
 
 \item{which}{Character or numeric vector: panels, which share one page. Or \code{"diagnostics"} for
 the three of quantile residuals and \code{"influence"}, or \code{"likelihood"} for the profile of the

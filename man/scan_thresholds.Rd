@@ -46,8 +46,8 @@ from which that holds within the bands, and give it to \code{\link[=fit_mle]{fit
 }
 \details{
 The modified scale is \code{scale - shape * threshold}. It and the shape have profile intervals. The
-mean excess has Student's, or none if the shape is 0.5 or more, where there is no variance. Values
-are taken as independent, so give one peak for each storm or cluster.
+mean excess has Student's, or none if the shape is 0.5 or more, where there is no variance.
+Values are taken as independent, so give one peak for each storm or cluster.
 }
 \examples{
 scan <- scan_thresholds(rivers, c(400, 500, 600, 800, 1000))

@@ -17,8 +17,9 @@ put back afterwards.}
 \item{n}{Whole number: the size of each sample, by default that of the data. \code{n * nsim} can be up
 to 1e9.}
 
-\item{re.form}{For \link[=random-effects]{random effects}: \code{NA} to draw new effects for each sample,
-\code{NULL} to keep the fitted ones, or a formula of the terms to keep. Smooths are always kept.}
+\item{re.form}{Formula, \code{NA} or \code{NULL}, for \link[=random-effects]{random effects}: \code{NA} to draw new
+effects for each sample, \code{NULL} to keep the fitted ones, or a formula of the terms to keep.
+Smooths are always kept.}
 
 \item{...}{Must be empty.}
 }

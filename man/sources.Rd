@@ -49,9 +49,9 @@ letter case need not match.}
 
 \item{path}{String: the file, or a folder of Parquet files.}
 
-\item{sep, dec}{Strings: the field separator and the decimal mark. By default the
-separator is the tab, semicolon, comma, bar or space under which a line names the columns, and
-the numbers themselves show the mark.}
+\item{sep, dec}{Strings: the field separator and the decimal mark. By default the separator is the
+tab, semicolon, comma, bar or space under which a line names the columns, and the numbers
+themselves show the mark.}
 
 \item{text}{Character vector: columns to take as text just as they are, even if they look like
 numbers or have labels that differ only in case. In those, \code{"NA"} in quotes is a label.}

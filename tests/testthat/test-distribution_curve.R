@@ -324,3 +324,11 @@ test_that("a variable within a basis still has its own rows drawn", {
   steps <- drawn_lines(plot(distribution_curve(fit, "cdf", level = NULL)))[[3]]
   expect_equal(steps$y, stats::ecdf(ToothGrowth$len[ToothGrowth$dose == 2])(steps$x))
 })
+
+test_that("a curve's usual groups do not come from data that changed after the fit", {
+  data <- cars
+  fit <- fit_mle(dist ~ log(speed), "gamma", data)
+  expect_identical(distribution_curve(fit, "quantile", 0.5)$speed, median(cars$speed))
+  data$speed <- 100 * data$speed
+  expect_bad_input(distribution_curve(fit, "quantile", 0.5), "`speed` itself")
+})

@@ -5,7 +5,7 @@ variables_used <- function(fit, also = NULL) {
   frame <- check_in_memory(fit)$model
   sources <- c(variables_of(attr(frame, "terms")), fit$call$weights, fit$call$offset)
   names <- unique(unlist(lapply(sources, all.vars)))
-  found <- tryCatch(variables_in_data(fit, names, also), error = function(e) NULL)
+  found <- variables_in_data(fit, names, also)
   if (!is.null(found)) {
     return(found)
   }
@@ -21,7 +21,11 @@ variables_used <- function(fit, also = NULL) {
 }
 
 # NULL unless the data still give the fit's model frame.
-variables_in_data <- function(fit, names, also) {
+variables_in_data <- function(fit, names, also = NULL) {
+  tryCatch(read_again(fit, names, also), error = function(e) NULL)
+}
+
+read_again <- function(fit, names, also) {
   scope <- environment(fit$terms)
   data <- with_plain_columns(eval(fit$call$data, scope))
   read <- function(expression) eval(expression, data, scope)
@@ -49,4 +53,17 @@ variables_in_data <- function(fit, names, also) {
 is_same_column <- function(given, fitted) {
   plain <- function(x) if (is.factor(x)) as.character(x) else as.vector(unclass(x))
   isTRUE(all.equal(plain(given), plain(fitted)))
+}
+
+# A variable's values in the rows that were fitted, or a constant of the formula. NULL if unknown.
+fitted_variable <- function(name, fit) {
+  if (!is.null(fit[["source"]])) {
+    return(NULL)
+  }
+  values <- fit$model[[name]]
+  if (is.null(values)) {
+    found <- variables_in_data(fit, name)
+    values <- if (!is.null(found)) or_else(found[[name]], get0(name, environment(fit$terms)))
+  }
+  if (is.null(dim(values)) && !(is.atomic(values) && anyNA(values))) values
 }
