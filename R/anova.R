@@ -41,9 +41,7 @@
 #' @importFrom stats anova
 #' @export
 anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
-  for (name in ...names()[nzchar(...names())]) {
-    if (!inherits(list(...)[[name]], "fisherlik_fit")) refuse_argument(name, c("object", "test"))
-  }
+  check_named_are_models(list(...), c("object", "test"))
   fits <- unrestricted_for_tests(lapply(list(object, ...), check_unpenalised, name = "..."))
   object <- fits[[1]]
   if (length(fits) == 1) {
@@ -67,6 +65,11 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
     if (any(vapply(fits, is_approximate, NA))) "The likelihoods are Laplace's approximations.",
     if (any(steps[, "ends"] > 0)) "The p-value counts two degrees for an end of the support."
   ))
+}
+
+# Where the dots are further models, a misspelt argument would be taken for one.
+check_named_are_models <- function(dots, known) {
+  for (name in setdiff(names(Filter(Negate(is.object), dots)), "")) refuse_argument(name, known)
 }
 
 check_unpenalised <- function(fit, name) {

@@ -20,6 +20,7 @@ coefci.fisherlik_fit <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df 
 # lmtest would test any two likelihoods, and take no notice of a null on the boundary.
 #' @exportS3Method lmtest::lrtest
 lrtest.fisherlik_fit <- function(object, ..., name = NULL) {
+  check_named_are_models(list(...), c("object", "name"))
   models <- list(object, ...)
   ours <- vapply(models, inherits, NA, "fisherlik_fit")
   if (length(models) == 1 || !all(ours)) {

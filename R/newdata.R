@@ -13,10 +13,11 @@ new_frame <- function(fit, newdata, needed, also = NULL) {
   newdata <- with_plain_columns(newdata, fit$units)
   levels <- fit$xlevels[names(fit$xlevels) %in% names(fit$model)[places]]
   shifted <- any(c(names(fit$predictors)[1], facts_of(fit$family)$like_main) %in% needed)
-  offset <- if (shifted) fit$call$offset
+  offset <- if (shifted && "(offset)" %in% names(fit$model)) fit$call$offset
   blaming(
     {
-      lapply(c(variables_of(terms), if (is.language(offset)) offset), check_in_newdata, names(newdata))
+      written <- c(variables_of(terms), if (is.language(offset)) offset)
+      lapply(written, check_in_newdata, names(newdata))
       frame <- eval(as.call(c(
         quote(stats::model.frame), quote(for_new_rows(terms, fit, newdata)), quote(newdata),
         na.action = stats::na.pass, offset = list(code_for_new_rows(offset, fit, newdata))
@@ -128,6 +129,7 @@ companion_count <- 1000
 # their `places` among the data's `count` and their `values`. NULL if there is no such variable.
 companions_of <- function(frame, data, offset) {
   terms <- attr(frame, "terms")
+  if (!"(offset)" %in% names(frame)) offset <- NULL
   written <- c(variables_of(terms), list(offset))
   code <- c(as.list(attr(terms, "predvars"))[-1], list(offset))
   doubtful <- Filter(function(j) {
@@ -162,7 +164,8 @@ companions_in <- function(code, data, scope) {
   })
   is_column <- function(x) !is.function(x) && !is.data.frame(x) && NROW(x) == NROW(value)
   inputs <- as_table(Filter(is_column, inputs))
-  places <- anchor_places(Filter(is.atomic, c(inputs, list(value))))
+  has_ends <- function(x) is.atomic(x) && !is.complex(x)
+  places <- anchor_places(Filter(has_ends, c(inputs, list(value))))
   if (any(c("factor", "as.factor", "ordered") %in% all.names(code))) {
     places <- with_codes(places, inputs)
   }

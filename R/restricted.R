@@ -1,5 +1,5 @@
-# The restricted likelihood: where it is the default, and what can be compared with it. It is of what
-# the main predictor's columns leave of the data, so it changes with them.
+# The restricted likelihood: where it is the default, and what can be compared with it. It is of
+# what the main predictor's columns leave of the data, so it changes with them.
 
 is_restricted <- function(fit) isTRUE(fit[["reml"]])
 
@@ -87,6 +87,7 @@ same_fixed_terms <- function(first, second) {
 #' @importFrom stats AIC
 #' @export
 AIC.fisherlik_fit <- function(object, ..., k = 2) {
+  check_named_are_models(list(...), c("object", "k"))
   check_criteria_comparable(list(object, ...))
   NextMethod()
 }
@@ -95,6 +96,7 @@ AIC.fisherlik_fit <- function(object, ..., k = 2) {
 #' @importFrom stats BIC
 #' @export
 BIC.fisherlik_fit <- function(object, ...) {
+  check_named_are_models(list(...), "object")
   check_criteria_comparable(list(object, ...))
   NextMethod()
 }
