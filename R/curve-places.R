@@ -16,9 +16,7 @@ curve_groups <- function(fit, newdata, effects) {
     return(data.frame(row.names = 1))
   }
   if (is.null(newdata)) newdata <- usual_groups(fit, effects)
-  if (!is.list(newdata)) {
-    bad_input("`newdata` must be a data frame, not ", described(newdata), ".\nUse data.frame().")
-  }
+  check_newdata(newdata)
   newdata <- blaming(
     as.data.frame(newdata, optional = TRUE), "`newdata` is no table", "Use data.frame()."
   )
@@ -75,23 +73,6 @@ weighted_median <- function(values, weights) {
   below <- cumsum(weights[ranks]) / sum(weights)
   middle <- values[ranks][c(which(below >= 0.5)[1], which(below > 0.5)[1])]
   middle[1] + diff(middle) / 2
-}
-
-# A variable's values in the rows that were fitted, or a constant of the formula. NULL if unknown.
-fitted_variable <- function(name, fit) {
-  scope <- environment(fit$terms)
-  values <- if (is.null(fit[["source"]])) {
-    or_else(fit$model[[name]], tryCatch(
-      {
-        data <- with_plain_columns(eval(fit$call$data, scope), fit$units)
-        whole <- eval(as.name(name), data, scope)
-        labels <- if (is.data.frame(data)) row.names(data) else seq_along(whole)
-        if (NROW(whole) < nrow(fit$model)) whole else whole[match(row.names(fit$model), labels)]
-      },
-      error = function(e) NULL
-    ))
-  }
-  if (is.null(dim(values)) && !(is.atomic(values) && anyNA(values))) values
 }
 
 usual_places <- function(source, groups, question) {

@@ -24,6 +24,7 @@ read_model <- function(fit, reading, data) {
       if (length(empty)) paste0(": `", empty[1], "` has no values"), ".\nGive some to fit."
     )
   }
+  fit$companions <- companions_of(frame, data, reading$extras$offset)
   if (has_trials(fit)) frame <- with_counts(frame)
   contrasts <- reading$contrasts
   # update() keeps the contrasts of a factor that it drops.
@@ -243,7 +244,7 @@ check_columns_fit <- function(all_terms, frame, most) {
       "the formulas ask for over ", format_count(sum(counts)), " columns, and the limit is ",
       format_count(most), ".\nThe largest term is `", names(which.max(counts)),
       "`: if it holds numbers as text, convert it. For when a factor may have more, see ",
-      "?random-effects."
+      "help(\"random-effects\")."
     )
   }
 }
