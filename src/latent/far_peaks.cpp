@@ -42,9 +42,11 @@ struct Bend {
     heights[side] = height;
   }
 
-  double width() const {
-    const auto slope = [&](int k) { return (heights[k] - heights[1]) / (places[k] - places[1]); };
-    return sqrt((places[2] - places[0]) / (slope(0) - slope(2)) / 2);
+  // Of the parabola through them.
+  double slope_to(int k) const { return (heights[k] - heights[1]) / (places[k] - places[1]); }
+  double variance() const { return (places[2] - places[0]) / (slope_to(0) - slope_to(2)) / 2; }
+  double centre() const {
+    return places[1] + (places[0] - places[1]) / 2 + slope_to(0) * variance();
   }
 };
 
@@ -98,12 +100,13 @@ std::vector<BlockPeaks> far_peaks(const BlockDensities& densities, const BlockPe
     BlockPeaks peaks{modes.centres, modes.widths, ArrayXd::Constant(blocks, -kInfinity)};
     for (const Index k : open) {
       const Bend& bend = bends[k][rank];
-      const double log_mass = bend.heights[1] + log(bend.width() / modes.widths[k]);
+      const double width = sqrt(bend.variance());
+      const double log_mass = bend.heights[1] + log(width / modes.widths[k]);
       if (!std::isfinite(log_mass) || log_mass < modes.heights[k] - kNegligiblePeak ||
           abs(bend.places[1] - modes.centres[k]) < kNearestFarPeak * modes.widths[k])
         continue;
-      peaks.centres[k] = bend.places[1];
-      peaks.widths[k] = bend.width();
+      peaks.centres[k] = bend.centre();
+      peaks.widths[k] = width;
       peaks.heights[k] = bend.heights[1];
     }
     if (peaks.heights.isFinite().any()) found.push_back(std::move(peaks));
