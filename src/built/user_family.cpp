@@ -11,6 +11,8 @@ namespace {
 
 // A tail below this has lost too many digits as 1 less the user's cdf, and is integrated.
 constexpr double kLeastComplement = 1e-3;
+// A log density below this, on its axis, adds nothing to an integral that begins in the bulk.
+constexpr double kFarTail = -25;
 // How far a density's integral may be from 1, or from its cdf, and its record from R's value.
 constexpr double kMassError = 1e-4;
 constexpr double kRecordError = 1e-6;
@@ -55,8 +57,7 @@ class UserDistribution : public Distribution {
     if (discrete() && x > furthest_count() + 2) return beyond_counts(x);
     // A long run of counts is integrated, and a mass function need not know what lies between them.
     if (discrete() && x != std::floor(x)) return between_counts(x);
-    const Term term = term_of(*user_.log_density, x) - log_jacobian(frame_, x);
-    return std::isfinite(term.value) ? term : Term(-kInfinity);
+    return within_range(term_of(*user_.log_density, x) - log_jacobian(frame_, x));
   }
 
   // Running the formula costs little more for many rows than for one.
@@ -70,9 +71,8 @@ class UserDistribution : public Distribution {
     Terms terms(x.size());
     for (std::size_t i = 0; i < x.size(); ++i) {
       parts[i] -= log_jacobian(frame_, x[i]);
-      const bool inside =
-          places[i] >= bulk_.lowest && places[i] <= bulk_.highest && std::isfinite(parts[i]);
-      terms[i] = inside ? term_from(&parts[i], size, x.size()) : Term(-kInfinity);
+      const bool inside = places[i] >= bulk_.lowest && places[i] <= bulk_.highest;
+      terms[i] = inside ? within_range(term_from(&parts[i], size, x.size())) : Term(-kInfinity);
     }
     return terms;
   }
@@ -85,6 +85,14 @@ class UserDistribution : public Distribution {
   }
 
  private:
+  // Far out in a tail, a formula's derivatives may overflow before its value does.
+  Term within_range(Term term) const {
+    bool lost = !std::isfinite(term.value);
+    const int parts = term.value < kFarTail ? part_count(static_cast<int>(law_.size())) : 0;
+    for (int k = 1; k < parts; ++k) lost = lost || !std::isfinite(term[k]);
+    return lost ? Term(-kInfinity) : std::move(term);
+  }
+
   Term term_of(const RowFormula& formula, double x) const {
     const auto size = static_cast<int>(law_.size());
     Values parts(part_count(size));

@@ -13,6 +13,8 @@ constexpr int kMostStepHalvings = 50;
 constexpr double kAtMode = 1e-4;
 // A start whose first step would gain this much for each effect may be worse than no effects.
 constexpr double kFarFromMode = 100;
+// A longer step in an effect is shortened. The limit doubles for as long as such steps succeed.
+constexpr double kFirstReach = 4;
 // Third derivatives are central differences of the exact second ones, over this share of a natural
 // step. That leaves about ten digits.
 constexpr double kThirdDerivativeStep = 3e-5;
@@ -99,6 +101,18 @@ std::optional<SparseFactor> Laplace::damped(const Vector& information) const {
   return std::nullopt;
 }
 
+// Where a density is nearly straight, Newton's step for one effect can be vast, and the others'
+// gains would hide its loss. This one moves each by about `reach` at most.
+Vector Laplace::step_within(double reach, Vector information, const Vector& score,
+                            const Vector& newton) const {
+  const Pattern& pattern = effects_.pattern();
+  for (Index a = 0; a < pattern.size(); ++a)
+    information[pattern.diagonal(a)] += abs(score[a]) / reach;
+  const auto factor =
+      SparseFactor::of(pattern, std::move(information), fixed_->predictors().algebra());
+  return factor ? factor->solve(score) : newton;
+}
+
 std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
                                   double tolerance) const {
   const Pattern& pattern = effects_.pattern();
@@ -116,6 +130,7 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
   if (!std::isfinite(here.rows.value) && !restart_if_better()) return std::nullopt;
 
   double last = kInfinity;
+  double reach = kFirstReach;
   for (int count = 0; count < kMostModeSteps; ++count) {
     Vector diagonal = Vector::NullaryExpr(pattern.size(),
                                           [&](Index a) { return here.more[pattern.diagonal(a)]; });
@@ -135,8 +150,11 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
     if (only_rounding) return std::nullopt;
     if (gain > kFarFromMode * static_cast<double>(start.size()) && restart_if_better()) continue;
     last = decrement;
+    if (step.cwiseAbs().maxCoeff() > reach)
+      step = step_within(reach *= 2, information, here.score, step);
     for (int halvings = 0;; ++halvings, step /= 2) {
       if (halvings == kMostStepHalvings) return std::nullopt;
+      if (halvings > 0) reach = larger(reach / 4, kFirstReach);
       Sums there = expand(point, effects + step);
       if (!(there.rows.value >= here.rows.value - 4 * here.rows.noise)) continue;
       here = std::move(there);

@@ -79,6 +79,8 @@ class Laplace {
   Sums expand(const Vector& point, const Vector& effects) const;
   void add_prior(const Vector& point, const Vector& effects, Sums& sums) const;
   std::optional<SparseFactor> damped(const Vector& information) const;
+  Vector step_within(double reach, Vector information, const Vector& score,
+                     const Vector& newton) const;
   void add_volume_slopes(EffectStrip& strip, const StripTerms& terms, const Vector& inverse,
                          const Values& steps, Sums& sums) const;
   Vector slope_through_mode(const Vector& point, const Vector& effects,

@@ -75,3 +75,15 @@ test_that("a test among many levels with few rows each is the exact one", {
   expect_digits(anova(fit, update(fit, . ~ x))[2, "Pr(>Chi)"], exact[3], 6)
   expect_digits(anova(fit)[3, "Pr(>Chi)"], exact[3], 6)
 })
+
+test_that("levels far out in a logistic's straight tails find their modes", {
+  withr::local_seed(5)
+  g <- gl(2100, 2)
+  x <- stats::rnorm(4200)
+  y <- stats::rlogis(4200, x + stats::rnorm(2100, 0, 20)[g])
+  fit <- fit_mle(y ~ x + g, "logis", reml = FALSE)
+  # By symmetry each level is midway between its two rows.
+  half_gap <- function(values) diff(matrix(values, 2))[1, ] / 2
+  halves <- fit_mle(half_gap(y) ~ 0 + half_gap(x), "logis")
+  expect_digits(coef(fit)[-1], coef(halves), 6)
+})

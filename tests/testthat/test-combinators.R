@@ -147,3 +147,9 @@ test_that("a mixture of regressions finds a narrow component whose slope is its 
   expect_gte(c(logLik(fit)), plain$value)
   expect_digits(logLik(fit), height(coef(fit)), 10)
 })
+
+test_that("a mixture finds a crowded run inside a wide component", {
+  x <- withr::with_seed(3, c(stats::rgamma(2000, 3), stats::rnorm(300, 4, 0.02)))
+  planted <- 300 * stats::dnorm(x, 4, 0.02) + 2000 * stats::dnorm(x, 3, sqrt(3))
+  expect_gt(c(logLik(fit_mle(x, mixture_of("norm", k = 2)))), sum(log(planted / 2300)))
+})

@@ -323,3 +323,33 @@ test_that("a spread that runs beyond any rule is refused", {
     "growing without limit", class = "fisherlik_no_convergence"
   )
 })
+
+test_that("a variable's far peaks are integrated too", {
+  y <- withr::with_seed(1, 3 * stats::rnorm(40)^2 + stats::rnorm(40, 0, 0.3))
+  squared <- function(m, s, u) c(dnorm(y, (m + s * u)^2, 0.3, log = TRUE), dnorm(u, log = TRUE))
+  fit <- fit_mle(squared, list(m = 1, s = 1, u = rep(0.1, 40)), lower = c(s = 0), random = "u")
+  root <- seq(-8, 8, 0.002)
+  chances <- outer(y, root^2, stats::dnorm, 0.3) * 0.002
+  height <- function(p) sum(log(chances %*% stats::dnorm(root, p[1], p[2])))
+  best <- stats::optim(c(1, 1), height, control = list(fnscale = -1, reltol = 1e-14))
+  expect_digits(logLik(fit), best$value, 8)
+  expect_digits(abs(coef(fit)), best$par, 4)
+})
+
+test_that("a mixture of latent laws that shrink to points is the mixture at those points", {
+  withr::local_seed(2)
+  g <- rep(1:30, each = 2)
+  y <- stats::rpois(60, exp((stats::rnorm(30, 0, 0.3) + 2 * stats::rbinom(30, 1, 0.3))[g]))
+  joint <- function(a, b, s, p, u) {
+    c(dpois(y, exp(u[g]), log = TRUE), log(p * dnorm(u, a, s) + (1 - p) * dnorm(u, b, s)))
+  }
+  fit <- fit_mle(joint, list(a = 0, b = 2, s = 0.5, p = 0.5, u = rep(0, 30)),
+    lower = c(s = 0, p = 0), upper = c(p = 1), random = "u"
+  )
+  given <- function(log_mean) tapply(stats::dpois(y, exp(log_mean)), g, prod)
+  height <- function(p) sum(log(p[3] * given(p[1]) + (1 - p[3]) * given(p[2])))
+  best <- stats::optim(c(0.3, 2, 0.8), height, control = list(fnscale = -1, reltol = 1e-15))
+  expect_identical(coef(fit)[["s"]], 0)
+  expect_digits(coef(fit)[-3], best$par, 5)
+  expect_digits(logLik(fit), best$value, 8)
+})

@@ -86,3 +86,14 @@ test_that("a density by name may start at 1", {
   dloggamma <- function(x, shape, rate) dgamma(log(pmax(x, 1)), shape, rate) * (x > 1) / x
   expect_digits(coef(fit_mle(rivers, "loggamma")), coef(fit_mle(log(rivers), "gamma")), 6)
 })
+
+test_that("a tail is integrated past the place where its formula's derivatives overflow", {
+  own <- new_family(
+    "own", function(x, k, s) log(k / s) + (k - 1) * log(x / s) - (x / s)^k,
+    c(k = "positive", s = "scale"), c(0, Inf)
+  )
+  x <- withr::with_seed(1, stats::rweibull(100, 0.3, 4))
+  seen <- survival::Surv(pmax(x, 1), x > 1, type = "left")
+  peer <- survival::survreg(seen ~ 1, control = list(rel.tolerance = 1e-13))
+  expect_digits(coef(fit_mle(seen, own)), c(1 / peer$scale, exp(coef(peer))), 7)
+})
