@@ -2,16 +2,19 @@
 #'
 #' With several fits, each is tested against the one before. With one regression, the terms of its
 #' main formula are added in order, and `drop1()` leaves each out in turn. Both keep the same rows
-#' and the other predictors.
+#' and the other predictors. A term with a `fixed` coefficient stays in every model and has no row,
+#' unless that is 0 and the term has others to test.
 #'
 #' Fits that are not of the same observations, or of which the smaller is no special case of the
 #' larger, are refused. That cannot be checked for a log-likelihood function. For data that stay in
 #' a file or a database, or two sets of sufficient statistics, see to it that the observations are
 #' the same: only their number is compared.
 #'
-#' A Normal linear model with over 50 coefficients, and under 20 rows for each, gets the p-values of
-#' the exact F test. In other families so few rows for each can make a p-value far too small, so fit
-#' with `reml = TRUE` and use [test_parameter()].
+#' The p-values are from the chi-squared approximation, so they agree with [confint()]'s profile
+#' intervals. With few rows for each coefficient they are too small. For a Normal linear model,
+#' `test = "F"` gives the exact tests of [lm()]. With over 50 coefficients, and under 20 rows for
+#' each, such a model gets exact p-values by default. In other families, fit with `reml = TRUE` and
+#' use [test_parameter()].
 #'
 #' With sampling weights the statistic is divided by the mean design effect of the coefficients that
 #' are tested, and its p-value has Rao and Scott's second-order correction.
@@ -25,12 +28,12 @@
 #'
 #' @param object A fit from [fit_mle()].
 #' @param ... In `anova()`, further fits to the same data.
-#' @param test String: `"Chisq"` or `"LRT"`, which mean the same, or `"none"`.
+#' @param test String: `"Chisq"` or `"LRT"`, which mean the same, `"F"` or `"none"`.
 #' @param scope Formula or character vector: the terms to leave out. By default, all that can be.
 #' @param k Number: the penalty for each parameter in the AIC.
 #' @param scale Number: 0, as [step()] passes it.
 #' @param trace Number: above 1, name the terms that are tried.
-#' @return An `anova` table, with the p-value in `Pr(>Chi)`.
+#' @return An `anova` table, with the p-value in `Pr(>Chi)`, or in `Pr(>F)` for `test = "F"`.
 #' @references Self, S. G. and Liang, K.-Y. (1987) Asymptotic properties of maximum likelihood
 #'   estimators and likelihood ratio tests under nonstandard conditions. *Journal of the American
 #'   Statistical Association* 82, 605--610.
@@ -44,9 +47,10 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
   check_named_are_models(list(...), c("object", "test"))
   fits <- unrestricted_for_tests(lapply(list(object, ...), check_unpenalised, name = "..."))
   object <- fits[[1]]
+  test <- check_exact_test(fits, check_test(test))
   if (length(fits) == 1) {
-    notes <- c("Terms added in order", kept_terms_note(object))
-    return(anova_table(object, terms_in_order(object), test, notes))
+    table <- terms_in_order(object, test)
+    return(anova_table(object, table, test, c("Terms added in order", kept_terms_note(object))))
   }
   fits <- on_one_likelihood(fits)
   steps <- Map(compare_fits, fits[-length(fits)], fits[-1], seq_along(fits)[-1])
@@ -55,10 +59,7 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
     vapply(fits, function(fit) fit$loglik, 0), vapply(fits, parameter_count, 0L),
     steps[, "edge"] > 0, steps[, "effect"], steps[, "unevenness"], steps[, "ends"]
   )
-  if (all(vapply(fits, is_linear_model, NA))) {
-    table <- with_exact_tests(table, object, pmax(table$Parameters, table$Parameters - table$Df))
-  }
-  anova_table(object, table, test, c(
+  anova_table(object, with_exact_tests(table, fits, test), test, c(
     paste0("Model ", seq_along(fits), ": ", vapply(fits, model_label, "")),
     if (any(steps[, "edge"] == 1)) "The p-value allows for a null on the boundary.",
     if (any(steps[, "edge"] > 1)) "With several variances at 0, the p-value is an upper bound.",
@@ -130,17 +131,51 @@ is_linear_model <- function(fit) {
   )
 }
 
-# With many coefficients and few rows for each, the statistic is far from chi-squared. In a linear
-# model it is a function of F. `sizes` are of each test's larger model.
-with_exact_tests <- function(table, fit, sizes) {
-  many <- which(is_crowded(sizes, fit$nobs) & table$Df != 0)
-  if (length(many) == 0 || !is_linear_model(fit)) {
+check_test <- function(test) check_choice(test, "test", c("chisq", "lrt", "F", "none"))
+
+check_exact_test <- function(fits, test) {
+  if (test == "F" && !all(vapply(fits, is_linear_model, NA))) {
+    bad_input(
+      "`test` \"F\" is for formulas that lm() could fit: \"norm\" or \"lnorm\", with one ",
+      "unknown spread and no `reml`.\nUse test = \"Chisq\"."
+    )
+  }
+  test
+}
+
+# In a linear model the statistic is a function of F. With many coefficients and few rows for each
+# it is far from chi-squared. A table with no sizes tests each row against the one fit.
+with_exact_tests <- function(table, fits, test) {
+  if (test == "none" || !all(vapply(fits, is_linear_model, NA))) {
     return(table)
   }
-  left <- fit$nobs - sizes + 1
-  ratio <- expm1(table$LRT / fit$nobs) * left / abs(table$Df)
-  table[["Pr(>Chi)"]][many] <- stats::pf(ratio, abs(table$Df), left, lower.tail = FALSE)[many]
-  structure(table, note = "With so many coefficients, the p-values are those of the exact F test.")
+  rows <- fits[[1]]$nobs
+  df <- replace(abs(table$Df), which(table$Df == 0), NA)
+  in_order <- !is.null(table$Parameters)
+  larger <- seq_along(df) - (table$Df < 0)
+  sizes <- if (in_order) table$Parameters[larger] else parameter_count(fits[[1]])
+  gains <- expm1(table$LRT / rows) / df
+  if (test == "F") {
+    # As in lm()'s tables, the largest model gives the variance.
+    if (in_order) {
+      largest <- which.max(table$Parameters)
+      gains <- gains * exp(2 * (table$logLik[largest] - table$logLik[larger]) / rows)
+      sizes <- table$Parameters[largest]
+    }
+    left <- rows - sizes + 1
+    p_values <- stats::pf(gains * left, df, left, lower.tail = FALSE)
+    table[c("LRT", "Pr(>Chi)")] <- NULL
+    table[c("F", "Pr(>F)")] <- list(gains * left, p_values)
+    return(table)
+  }
+  many <- which(is_crowded(sizes, rows) & !is.na(df))
+  left <- rows - sizes + 1
+  table[["Pr(>Chi)"]][many] <- stats::pf(gains * left, df, left, lower.tail = FALSE)[many]
+  structure(table, note = if (length(many)) {
+    "With over 50 coefficients and few rows for each, the p-values are the exact F test's."
+  } else {
+    "The p-values are the chi-squared approximation's. test = \"F\" gives exact ones."
+  })
 }
 
 anova_table <- function(fit, table, test, notes) {
@@ -150,12 +185,10 @@ anova_table <- function(fit, table, test, notes) {
     table[c("logLik", "AIC")] <- NULL
     notes <- c(notes, "The tests are adjusted for sampling weights.")
   }
-  if (check_choice(test, "test", c("chisq", "lrt", "none")) == "none") {
-    table[c("LRT", "Pr(>Chi)")] <- NULL
-  }
+  if (test == "none") table[c("LRT", "Pr(>Chi)")] <- NULL
   structure(
     table, class = c("fisherlik_anova", "anova", "data.frame"),
-    heading = c("Likelihood-ratio tests\n", notes, "")
+    heading = c(if (test == "F") "Exact F tests\n" else "Likelihood-ratio tests\n", notes, "")
   )
 }
 

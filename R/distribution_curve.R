@@ -204,7 +204,7 @@ measured.fisherlik_sample <- function(fit, measure, at, grid, question) {
 
 #' @export
 measured.fisherlik_regression <- function(fit, measure, at, grid, question) {
-  fit <- conditioned(fit, question$effects, FALSE)
+  fit <- conditioned(fit, question$effects, FALSE, measure)
   asked <- list(
     type = measure, interval = if (is.na(question$level)) "none" else "confidence",
     method = question$method, level = question$level, errors = FALSE, may_lack_limits = TRUE

@@ -8,6 +8,20 @@ with_main_formula <- function(fit) {
   c(names(fit$predictors)[1], Filter(same, facts_of(fit$family)$like_main))
 }
 
+# The places of the terms that no model here can leave out. Without one that has a coefficient fixed
+# away from 0, or nothing to estimate, a model is no smaller case of the fit.
+held_terms <- function(fit) {
+  held <- fit[["held"]]
+  if (length(held) == 0) {
+    return(integer())
+  }
+  sharing <- with_main_formula(fit)
+  whole <- predictor_rows(replace(fit, "held", list(NULL)), fit$model, sharing)$formulas[sharing]
+  terms <- unlist(lapply(whole, function(one) attr(one$x, "assign")))
+  values <- held[unlist(lapply(whole, `[[`, "names"))]
+  setdiff(terms[!is.na(values) & (values != 0 | !terms %in% terms[is.na(values)])], 0)
+}
+
 # The log-likelihood and size of each model that keeps only some of the main formula's terms.
 fits_with_terms <- function(fit, kept_terms) {
   whole <- regression_rows(check_not_restricted(check_in_memory(fit)))
@@ -28,15 +42,17 @@ fits_with_terms <- function(fit, kept_terms) {
   }, c(loglik = 0, size = 0))
 }
 
-terms_in_order <- function(fit) {
+terms_in_order <- function(fit, test) {
   if (!is_regression(fit)) {
     bad_input("`object` has no terms to test.\nGive a second fit to compare it with.")
   }
   check_not_sampled(fit, "a test of terms in order")
   labels <- attr(fit$terms, "term.labels")
-  found <- fits_with_terms(fit, lapply(c(0, seq_along(labels)), seq_len))
-  table <- with_exact_tests(ratio_table(found["loglik", ], found["size", ]), fit, found["size", ])
-  `row.names<-`(table, c("NULL", labels))
+  held <- held_terms(check_in_memory(fit))
+  added <- setdiff(seq_along(labels), held)
+  found <- fits_with_terms(fit, lapply(c(0, added), function(last) c(held, seq_len(last))))
+  table <- ratio_table(found["loglik", ], found["size", ])
+  `row.names<-`(with_exact_tests(table, list(fit), test), c("NULL", labels[added]))
 }
 
 #' @rdname anova.fisherlik_fit
@@ -46,6 +62,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
                                        trace = FALSE, ...) {
   check_dots_empty(...)
   check_no_scale(scale)
+  test <- check_test(test)
   if (!is.null(check_unpenalised(object, "object")$source)) {
     return(drop1_by_refitting(object, scope, test, k, trace))
   }
@@ -53,6 +70,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
     bad_input("`k` must be one number, not ", described(k), ".\nUse 2 for the AIC.")
   }
   object <- unrestricted_for_tests(list(object))[[1]]
+  check_exact_test(list(object), test)
   labels <- attr(object$terms, "term.labels")
   if (missing(scope)) scope <- stats::drop.scope(object$terms)
   if (inherits(scope, "formula")) {
@@ -61,6 +79,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
   if (!is.character(scope) || !all(scope %in% labels)) {
     bad_input("`scope` must name terms of the main formula.\nChoose from ", backticked(labels), ".")
   }
+  scope <- scope[!scope %in% labels[held_terms(object)]]
   if (trace > 1) writeLines(paste("trying -", scope))
   found <- fits_with_terms(object, lapply(c("", scope), function(term) which(labels != term)))
   df <- c(NA, found["size", 1] - found["size", -1])
@@ -78,7 +97,7 @@ drop1.fisherlik_regression <- function(object, scope, test = "none", k = 2, scal
     row.names = c("<none>", scope),
     check.names = FALSE
   )
-  table <- with_exact_tests(table, object, found["size", 1])
+  table <- with_exact_tests(table, list(object), test)
   notes <- c(paste("Each term left out of", model_label(object)), kept_terms_note(object))
   anova_table(object, table, test, notes)
 }
@@ -96,11 +115,15 @@ drop1_by_refitting <- function(fit, scope, test, k, trace) {
     subset <- fit$call$subset
     fit$call$subset <- if (is.null(subset)) complete else call("&", subset, complete)
   }
-  test <- if (check_choice(test, "test", c("chisq", "lrt", "none")) == "none") "none" else "Chisq"
-  blaming(
-    utils::getS3method("drop1", "default")(fit, scope, test = test, k = k, trace = trace),
+  check_exact_test(list(fit), test)
+  asked <- if (test == "none") "none" else "Chisq"
+  table <- blaming(
+    utils::getS3method("drop1", "default")(fit, scope, test = asked, k = k, trace = trace),
     "the smaller models cannot be fitted", "Fit each with update(), and compare them by anova()."
   )
+  notes <- paste("Each term left out of", model_label(fit))
+  if (test != "none") table <- with_exact_tests(table, list(fit), test)
+  anova_table(fit, table, test, notes)
 }
 
 # step() puts the fixed terms alone in the call.
@@ -122,10 +145,21 @@ add1.fisherlik_mixed <- function(object, scope, ...) {
   }
   # step() offers those too. In brackets they add nothing, and it passes over them.
   scope <- sub("^(.* [|]+ .*)$", "(\\1)", scope)
-  utils::getS3method("add1", "default")(object, scope, ...)
+  table <- utils::getS3method("add1", "default")(object, scope, ...)
+  # New effects can take a fit beyond quadrature.
+  by_quadrature <- identical(object$integration, "quadrature")
+  for (term in grep("[|]|^s[(]", scope[by_quadrature & table$Df[-1] != 0], value = TRUE)) {
+    call <- stats::update(object, paste(". ~ . +", term), evaluate = FALSE)
+    check_one_likelihood(list(object, eval(call, environment(stats::formula(object)))))
+  }
+  table
 }
 
 kept_terms_note <- function(fit) {
   labels <- unique(vapply(fit[["random"]], `[[`, "", "label"))
-  if (length(labels)) paste0("Every model keeps ", toString(labels), ".")
+  held <- attr(fit$terms, "term.labels")[held_terms(fit)]
+  c(
+    if (length(labels)) paste0("Every model keeps ", toString(labels), "."),
+    if (length(held)) paste0("A `fixed` coefficient keeps ", toString(held), " in every model.")
+  )
 }

@@ -25,10 +25,21 @@ lrtest.fisherlik_fit <- function(object, ..., name = NULL) {
   ours <- vapply(models, inherits, NA, "fisherlik_fit")
   if (length(models) == 1 || !all(ours)) {
     for (fit in models[ours]) check_not_restricted(check_unpenalised(fit, "object"))
-    return(NextMethod())
+    # lmtest makes fits of formulas and terms, and shows them only to `name`.
+    models <- list()
+    lmtest::lrtest.default(object, ..., name = function(fit) {
+      models[[length(models) + 1]] <<- fit
+      ""
+    })
+    if (!all(vapply(models, inherits, NA, "fisherlik_fit"))) {
+      return(NextMethod())
+    }
+    tests <- do.call(anova, models)
+    table <- do.call(lmtest::lrtest.default, c(models, list(name = name)))
+  } else {
+    tests <- do.call(anova, unname(models))
+    table <- NextMethod()
   }
-  tests <- do.call(anova, unname(models))
-  table <- NextMethod()
   table[c("LogLik", "Chisq", "Pr(>Chisq)")] <- tests[c("logLik", "LRT", "Pr(>Chi)")]
   table
 }

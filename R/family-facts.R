@@ -81,6 +81,17 @@ family_named <- function(family, name, where, given) {
   or_else(table[[family]], list(name = family, spec = family, support = "levels"))
 }
 
+# What to write for the family objects of stats, glmmTMB and mgcv that are not taken as they are.
+counterparts_of_families <- c(
+  quasipoisson = "\"nbinom1\"", quasibinomial = "\"betabinom\"", nbinom1 = "\"nbinom1\"",
+  nbinom2 = "\"nbinom\"", "negative binomial" = "\"nbinom\"", betabinomial = "\"betabinom\"",
+  beta = "\"beta\"", "beta regression" = "\"beta\"", tweedie = "\"tweedie\"",
+  lognormal = "\"lnorm\"", skewnormal = "\"skewnorm\"", t = "\"t\"", "scaled t" = "\"t\"",
+  truncated_poisson = "\"pois\" with truncation = c(0, Inf)",
+  truncated_nbinom1 = "\"nbinom1\" with truncation = c(0, Inf)",
+  truncated_nbinom2 = "\"nbinom\" with truncation = c(0, Inf)"
+)
+
 family_of_glm <- function(family, name) {
   names <- c(
     binomial = "binom", poisson = "pois", gaussian = "norm", Gamma = "gamma",
@@ -94,10 +105,11 @@ family_of_glm <- function(family, name) {
     )
   }
   if (!family$family %in% names(names)) {
+    own <- unname(counterparts_of_families[tolower(sub("[(].*", "", family$family))])
     bad_input(
-      "`", name, "` is glm()'s ", family$family, " family, which has no likelihood here.\n",
-      "For extra variation use \"nbinom1\" in place of quasipoisson, or \"betabinom\" in place of ",
-      "quasibinomial."
+      "`", name, "` is the family object \"", family$family, "\", which is not taken here.\n",
+      if (is.na(own)) "Choose a name from help(\"families\")" else paste("Use", own),
+      if (startsWith(family$family, "quasi")) ", since a quasi family has no likelihood", "."
     )
   }
   c(family_table()[[names[[family$family]]]], link = family$link)

@@ -15,12 +15,14 @@
 #' | Any other, such as a series or crossed groups | Laplace's approximation |
 #'
 #' Quadrature adds Gauss-Hermite nodes until the value settles, so its fit is that of the likelihood
-#' itself. Each variable in a block multiplies the time by about 15. The nodes spread from the mode.
-#' In blocks of one they find a second peak up to about 30 standard deviations away, and in larger
-#' blocks or with very many rows only a near one. `integration = "laplace"` gives the approximation
-#' that TMB and RTMB use. The printout then estimates how far the estimates are from the exact ones,
-#' in standard errors. That is rough, and above about 1 it says only that the approximation is poor.
-#' It rests on the peak that a climb from `start` reaches.
+#' itself. Each further variable in a block multiplies the time by the number of nodes. In blocks of
+#' one variable, up to six other peaks are looked for, out to 1e8 standard deviations from the mode,
+#' and each gets nodes of its own. In larger blocks, or with very many rows, only a near one is
+#' found.
+#'
+#' `integration = "laplace"` gives the approximation that TMB and RTMB use. It rests on the peak
+#' that a climb from `start` reaches. The printout then estimates roughly how far the estimates are
+#' from the exact ones, in standard errors. Above 1 it says only that the approximation is poor.
 #'
 #' Time grows in proportion to the data if each term uses a few latent variables. So give a series'
 #' steps a density, as in `dnorm(h[-1], phi * h[-n], sigma)`, and do not build it from its shocks.
@@ -162,6 +164,17 @@ latent_errors <- function(fit, f, with_covariances = FALSE) {
   }
   on.exit(core_tape_release(tape))
   core_latent_errors(fit, tape, with_covariances)
+}
+
+latent_by_laplace <- function(fit) {
+  # This refuses a function whose data have changed since the fit.
+  latent_errors(fit, function(values) values[1])
+  fit$likelihood$latent$laplace <- TRUE
+  tape <- record_tape(fit$likelihood, inputs_at(fit$likelihood))
+  on.exit(if (!is.character(tape)) core_tape_release(tape))
+  found <- core_fit_user(list(likelihood = fit$likelihood, tape = tape), 1)
+  names(found$coefficients) <- names(fit$coefficients)
+  replace(fit, names(found), found)
 }
 
 latent_note <- function(fit) {

@@ -22,7 +22,8 @@ nlme::VarCorr
 #' @param sigma Number: nlme's generic has it, and it is refused here.
 #' @param row.names,optional Character vector and logical, as [data.frame()] passes them. Not used.
 #' @param ... Must be empty.
-#' @return `fixef()` gives one predictor's coefficients, with those of any absorbed levels.
+#' @return `fixef()` gives one predictor's coefficients, with those of any absorbed levels. Like
+#' [coef()], it has only the estimates, and leaves out those that `fixed` holds.
 #'
 #' `ranef()` gives a data frame for each grouping factor, with a row for each level: the effects
 #' that are likeliest given the data. Its attribute `postVar` is an array of their covariances given

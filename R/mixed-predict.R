@@ -1,13 +1,15 @@
 # Which random effects a prediction uses, and the rows that have them as offsets.
 
-# Notes in the fit which terms are `left_out`, and whether `new_levels` may be met.
-conditioned <- function(fit, form, new_levels) {
+# Notes in the fit which terms are `left_out`, whether `new_levels` may be met, and whether the
+# `type` of prediction is of a whole distribution.
+conditioned <- function(fit, form, new_levels, type = "link") {
   check_needs(!is.null(form) && !has_effects(fit), "re.form", "random effects")
   check_needs(
     check_flag(new_levels, "allow.new.levels") && !has_effects(fit), "allow.new.levels",
     "random effects"
   )
   if (new_levels) fit$new_levels <- TRUE
+  if (type %in% c(names(curve_kinds), "membership")) fit$of_distribution <- TRUE
   if (is.null(form)) {
     return(fit)
   }
@@ -122,13 +124,23 @@ levels_asked <- function(fit, term, newdata) {
   new <- which(level == 0L)
   if (!is.null(term$endless)) new <- new[!read(term$groups[[1]])[new] %in% term$levels]
   if (term$kind == "ar1") check_no_forecast(term, lapply(term$groups, read), new)
-  if (length(new) && (term$kind == "absorbed" || is.null(fit[["new_levels"]]))) {
+  remedy <- if (is_absorbed(fit)) {
+    "Leave it out."
+  } else if (isTRUE(fit[["of_distribution"]])) {
+    paste(
+      "A new group's distribution is wider than that at an effect of 0. Use re.form = NA for a",
+      "group whose effect is 0. For the range of a new group's values, use predict() with",
+      "type = \"response\", interval = \"prediction\" and allow.new.levels = TRUE."
+    )
+  } else if (is.null(fit[["new_levels"]])) {
+    "Use allow.new.levels = TRUE, or re.form = NA."
+  }
+  if (length(new) && !is.null(remedy)) {
     values <- lapply(c(term$groups, if (term$kind == "ar1") term$variables[1]), read)
     bad_input(
       "`newdata` has the new level \"",
       paste(vapply(values, function(x) as.character(x[new[1]]), ""), collapse = ":"), "\" for `",
-      term$label, "`, in row ", new[1], ".\n",
-      if (is_absorbed(fit)) "Leave it out." else "Use allow.new.levels = TRUE, or re.form = NA."
+      term$label, "`, in row ", new[1], ".\n", remedy
     )
   }
   level

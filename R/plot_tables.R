@@ -106,11 +106,14 @@ plot.fisherlik_test <- function(x, level = 0.95, ...) {
 #' @rdname plot-tables
 #' @export
 plot.fisherlik_anova <- function(x, level = 0.95, ...) {
-  tested <- !is.na(x[["Pr(>Chi)"]])
+  exact <- "Pr(>F)" %in% names(x)
+  p_values <- x[[if (exact) "Pr(>F)" else "Pr(>Chi)"]]
+  tested <- !is.na(p_values)
   if (!any(tested)) bad_input("`x` holds no p-value to draw.\nMake it with test = \"Chisq\".")
   terms <- row.names(x)
   terms <- ifelse(anova_terms(x) == terms, terms, paste("Model", terms))
-  draw_p_values(terms[tested], x[["Pr(>Chi)"]][tested], level, "Likelihood-ratio tests", ...)
+  title <- if (exact) "Exact F tests" else "Likelihood-ratio tests"
+  draw_p_values(terms[tested], p_values[tested], level, title, ...)
   invisible(x)
 }
 

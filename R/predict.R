@@ -37,7 +37,8 @@
 #' @param na.action Function: only [na.pass()], so a row with `NA` is predicted as `NA`.
 #' @param re.form Formula, `NA` or `NULL`, for [random effects][random-effects]: `NULL` to use each
 #'   group's own, `NA` or `~0` to set them all to 0, or a formula of the terms to use.
-#' @param allow.new.levels Logical: give a group that was not fitted the effect 0, and its spread?
+#' @param allow.new.levels Logical: give a group that was not fitted the effect 0, and its spread in
+#'   any interval? Its quantiles, tail chances and memberships are refused.
 #' @param at Numeric vector, for `"cdf"` and `"survival"`: a value for each row, or one for all. The
 #'   prediction is the chance of at most that, or of more.
 #' @param ... Must be empty.
@@ -75,7 +76,7 @@ predict.fisherlik_regression <- function(object, newdata = NULL, type = "link", 
   probs <- if (question$type == "quantile") check_probs(probs) else NA
   check_needs(!is.null(at) && !question$type %in% tail_types, "at", "type = \"cdf\"")
   check_question(question, probs, family)
-  object <- conditioned(object, re.form, allow.new.levels)
+  object <- conditioned(object, re.form, allow.new.levels, question$type)
   if (question$type == "membership") {
     return(memberships(object, newdata))
   }

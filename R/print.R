@@ -121,6 +121,7 @@ print_fit <- function(x, brief) {
     if (length(x$aliased)) {
       writeLines(strwrap(paste("NA: the other columns reproduce", backticked(x$aliased))))
     }
+    writeLines(strwrap(wald_note(x)))
     print_constants(x)
     cat("\n")
   }
@@ -132,6 +133,16 @@ print_fit <- function(x, brief) {
   if (!brief && is.null(x$formulas) && sum(!is.na(diag(x$correlation))) > 1) {
     cat("\nCorrelation of the estimates:\n")
     print(round(x$correlation, 3))
+  }
+}
+
+wald_note <- function(x) {
+  lacking <- !is.na(x$coefficients[, "estimate"]) & is.na(x$coefficients[, "std_error"])
+  if (x$method == "wald" && any(lacking)) {
+    paste0(
+      "NA: a Wald interval needs a standard error. Use confint() for the profile interval of ",
+      backticked(rownames(x$coefficients)[lacking]), "."
+    )
   }
 }
 
@@ -216,6 +227,11 @@ laplace_note <- function(fit, errors = core_laplace_error(fit)) {
     "The likelihood is Laplace's approximation. ",
     if (length(worst) == 0) {
       "Its error could not be estimated."
+    } else if (errors[worst] > 1) {
+      # The estimate is the first term of a series, which says no more once it is large.
+      paste0("It is poor here, so the estimates may be far off.", way_to_exact(fit))
+    } else if (errors[worst] < 0.01) {
+      "Its error is estimated at under 0.01 standard errors."
     } else {
       paste0(
         "Its error is estimated at up to ", format(errors[worst], digits = 2),
@@ -223,4 +239,31 @@ laplace_note <- function(fit, errors = core_laplace_error(fit)) {
       )
     }
   )
+}
+
+# What stands between a fit and the likelihood itself.
+way_to_exact <- function(fit) {
+  if (is_latent(fit)) {
+    return(" See help(\"latent-variables\") for when the likelihood itself can be had.")
+  }
+  steps <- c(
+    if (isTRUE(fit$force_laplace)) "integration = \"auto\"",
+    if (is_restricted(fit)) "reml = FALSE",
+    if (length(grouped_terms(fit)) < length(fit$random)) "splines::ns() in place of s()",
+    if (!has_small_blocks(fit)) "one grouping factor, with up to three effects and no ar1()"
+  )
+  if (length(steps)) {
+    paste0(" For the likelihood itself, use ", paste(steps, collapse = ", and "), ".")
+  }
+}
+
+# Whether quadrature could take the grouped terms.
+has_small_blocks <- function(fit) {
+  terms <- Filter(function(term) term$kind != "smooth", fitted_effect_rows(fit, fit$model))
+  groups <- unique(lapply(terms, function(term) match(term$level, term$level)))
+  width <- sum(vapply(terms, function(term) ncol(term$z), 0))
+  within <- function(inner, outer) identical(outer[inner], outer)
+  nested <- length(groups) == 2 && (do.call(within, groups) || do.call(within, rev(groups)))
+  !"ar1" %in% lapply(terms, `[[`, "kind") &&
+    (length(groups) <= 1 && width <= 3 || nested && width == 2)
 }

@@ -34,16 +34,26 @@
 #'
 #' Quadrature adds nodes until more would move no estimate by a millionth of its standard error, or
 #' a thousandth if the family's support ends among the data. So its fit is that of the likelihood
-#' itself. Each effect in a block multiplies the time by about 20. `integration = "laplace"` gives
-#' the approximation that glmmTMB uses, and lme4 for canonical links. A printout then estimates how
-#' far the estimates are from the exact ones, in standard errors. That is rough, and above about 1
-#' it says only that the approximation is poor, as it often is for binary responses in small groups.
+#' itself. Each further effect in a block multiplies the time by the number of nodes.
+#' `integration = "laplace"` gives the approximation that glmmTMB uses, and lme4 for canonical
+#' links. A printout then estimates roughly how far the estimates are from the exact ones, in
+#' standard errors. Above 1 it says only that the approximation is poor, as it often is for binary
+#' responses in small groups.
+#'
+#' If one fit is Laplace's and another by quadrature, [anova()][anova.fisherlik_fit] and
+#' `lmtest::lrtest()` compare them on Laplace's. `AIC(a, b)`, `BIC(a, b)` and [add1()] refuse them
+#' if that would move a log-likelihood by over 0.05. Give both `integration = "laplace"`.
 #'
 #' `reml = TRUE` also integrates over the main predictor's coefficients, which takes most of the
 #' bias out of the spreads. It is exact where the first row of the table is, and otherwise
 #' Laplace's. It needs no random term. Such fits can be compared only if their fixed terms are the
 #' same, which [anova()], `AIC(a, b)` and `BIC(a, b)` check. The default is maximum likelihood,
 #' unlike [lme4::lmer()]'s.
+#'
+#' Under `reml`, [confint()][confint.fisherlik_fit] and [test_parameter()] still profile a
+#' coefficient. They hold it in the likelihood, keep the whole model's correction for its
+#' coefficients, and estimate the rest again. The cut-off is chi-squared, with no Satterthwaite or
+#' Kenward-Roger degrees of freedom, so with few groups an interval is somewhat short.
 #'
 #' Standard errors are from the observed information of all the parameters, so those of the
 #' coefficients allow for the error in the spreads, and can be a little above lme4's.
@@ -54,8 +64,7 @@
 #' interval is from -1 to 1 if the data allow that. If the effects leave a Normal model no residual,
 #' `sd:(Intercept)` is `-Inf`.
 #'
-#' [anova()][anova.fisherlik_fit] allows for the edge when it tests a variance. If one fit is
-#' Laplace's and the other by quadrature, it compares them on Laplace's.
+#' [anova()][anova.fisherlik_fit] allows for the edge when it tests a variance.
 #'
 #' A fit is refused, with the cause, if a grouping factor has one level, if an effect cannot be told
 #' from the residual or from another term, or if the terms separate the responses. That includes a
@@ -74,9 +83,10 @@
 #' groups. If no effect is left, the interval is by profile.
 #'
 #' With `allow.new.levels = TRUE` a new group has the effect 0, and intervals allow for its spread.
+#' Its quantiles and tail chances are refused, since those at an effect of 0 leave that spread out.
 #' A prediction interval is for a new response, in a new group for each term that `re.form` leaves
-#' out. It allows for the error in the spreads by Satterthwaite's rule. A 95% one for a new group
-#' held about 88% with three groups, and 94% with six.
+#' out. It allows for the error in the spreads by Satterthwaite's rule. With only a few groups, one
+#' for a new group covers less than its level.
 #'
 #' [simulate()][simulate.fisherlik_fit] and [bootstrap_mle()] draw new effects for the groups, and
 #' keep the fitted smooths. emmeans works on a predictor that has no smooth.

@@ -102,13 +102,15 @@ BIC.fisherlik_fit <- function(object, ...) {
 }
 
 check_criteria_comparable <- function(models) {
-  for (k in which(vapply(models, inherits, NA, "fisherlik_fit"))[-1]) {
+  ours <- which(vapply(models, inherits, NA, "fisherlik_fit"))
+  for (k in ours[-1]) {
     complain <- function(cause, remedy) bad_input("fits 1 and ", k, cause, ".\n", remedy)
     check_same_restriction(models[[1]], models[[k]], complain)
     if (is_restricted(models[[1]]) && family_name(models[[1]]) != family_name(models[[k]])) {
       complain(" have `reml` likelihoods of different families", "Fit both with reml = FALSE.")
     }
   }
+  if (length(ours) > 1) check_one_likelihood(models[ours])
 }
 
 # For the printout of an ordinary regression, which is maximum likelihood's however many its terms.

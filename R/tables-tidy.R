@@ -199,7 +199,8 @@ tidy.fisherlik_samples <- function(x, conf.int = FALSE, ...) {
 
 broom_names <- c(
   std_error = "std.error", lower = "conf.low", upper = "conf.high", z = "statistic",
-  p_value = "p.value", Parameters = "npar", Df = "df", LRT = "statistic", "Pr(>Chi)" = "p.value"
+  p_value = "p.value", Parameters = "npar", Df = "df", LRT = "statistic", "Pr(>Chi)" = "p.value",
+  "F" = "statistic", "Pr(>F)" = "p.value"
 )
 
 # `renaming` has the new names under the old.

@@ -14,7 +14,7 @@
 
 \item{...}{In \code{anova()}, further fits to the same data.}
 
-\item{test}{String: \code{"Chisq"} or \code{"LRT"}, which mean the same, or \code{"none"}.}
+\item{test}{String: \code{"Chisq"} or \code{"LRT"}, which mean the same, \code{"F"} or \code{"none"}.}
 
 \item{scope}{Formula or character vector: the terms to leave out. By default, all that can be.}
 
@@ -25,12 +25,13 @@
 \item{trace}{Number: above 1, name the terms that are tried.}
 }
 \value{
-An \code{anova} table, with the p-value in \verb{Pr(>Chi)}.
+An \code{anova} table, with the p-value in \verb{Pr(>Chi)}, or in \verb{Pr(>F)} for \code{test = "F"}.
 }
 \description{
 With several fits, each is tested against the one before. With one regression, the terms of its
 main formula are added in order, and \code{drop1()} leaves each out in turn. Both keep the same rows
-and the other predictors.
+and the other predictors. A term with a \code{fixed} coefficient stays in every model and has no row,
+unless that is 0 and the term has others to test.
 }
 \details{
 Fits that are not of the same observations, or of which the smaller is no special case of the
@@ -38,9 +39,11 @@ larger, are refused. That cannot be checked for a log-likelihood function. For d
 a file or a database, or two sets of sufficient statistics, see to it that the observations are
 the same: only their number is compared.
 
-A Normal linear model with over 50 coefficients, and under 20 rows for each, gets the p-values of
-the exact F test. In other families so few rows for each can make a p-value far too small, so fit
-with \code{reml = TRUE} and use \code{\link[=test_parameter]{test_parameter()}}.
+The p-values are from the chi-squared approximation, so they agree with \code{\link[=confint]{confint()}}'s profile
+intervals. With few rows for each coefficient they are too small. For a Normal linear model,
+\code{test = "F"} gives the exact tests of \code{\link[=lm]{lm()}}. With over 50 coefficients, and under 20 rows for
+each, such a model gets exact p-values by default. In other families, fit with \code{reml = TRUE} and
+use \code{\link[=test_parameter]{test_parameter()}}.
 
 With sampling weights the statistic is divided by the mean design effect of the coefficients that
 are tested, and its p-value has Rao and Scott's second-order correction.

@@ -34,7 +34,8 @@
 \item{sigma}{Number: nlme's generic has it, and it is refused here.}
 }
 \value{
-\code{fixef()} gives one predictor's coefficients, with those of any absorbed levels.
+\code{fixef()} gives one predictor's coefficients, with those of any absorbed levels. Like
+\code{\link[=coef]{coef()}}, it has only the estimates, and leaves out those that \code{fixed} holds.
 
 \code{ranef()} gives a data frame for each grouping factor, with a row for each level: the effects
 that are likeliest given the data. Its attribute \code{postVar} is an array of their covariances given

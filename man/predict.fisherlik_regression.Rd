@@ -53,7 +53,8 @@ above. \code{\link[=distribution_curve]{distribution_curve()}} gives whole curve
 \item{re.form}{Formula, \code{NA} or \code{NULL}, for \link[=random-effects]{random effects}: \code{NULL} to use each
 group's own, \code{NA} or \code{~0} to set them all to 0, or a formula of the terms to use.}
 
-\item{allow.new.levels}{Logical: give a group that was not fitted the effect 0, and its spread?}
+\item{allow.new.levels}{Logical: give a group that was not fitted the effect 0, and its spread in
+any interval? Its quantiles, tail chances and memberships are refused.}
 
 \item{at}{Numeric vector, for \code{"cdf"} and \code{"survival"}: a value for each row, or one for all. The
 prediction is the chance of at most that, or of more.}

@@ -115,3 +115,49 @@ test_that("sufficient statistics must be of the other fit's data", {
   )
   expect_bad_input(anova(fit_mle(sufficient_stats(cars$dist * 1.1, "norm")), line), "same data")
 })
+
+test_that("a term with a fixed coefficient stays in every model, as an offset does", {
+  fit <- fit_mle(breaks ~ tension + wool, "pois", warpbreaks, fixed = list(woolB = -0.5))
+  peer <- glm(breaks ~ tension + offset(-0.5 * (wool == "B")), poisson, warpbreaks)
+  expect_identical(row.names(drop1(fit)), c("<none>", "tension"))
+  expect_digits(drop1(fit)$AIC, drop1(peer)$AIC, 8)
+  expect_identical(row.names(anova(fit)), c("NULL", "tension"))
+  expect_digits(anova(fit)$LRT[2], anova(peer)$Deviance[2], 7)
+  expect_output(print(drop1(fit, "wool")), "keeps wool in every model")
+  expect_equal(coef(step(fit, trace = 0)), coef(peer), tolerance = 1e-7)
+  expect_equal(fixef(fit), coef(peer), tolerance = 1e-7)
+  only <- fit_mle(dist ~ speed, "norm", cars, fixed = list(speed = 3))
+  expect_identical(c(nrow(drop1(only, test = "F")), nrow(anova(only))), c(1L, 1L))
+
+  # Only at 0 is the model without the term a case of the fit.
+  expect_identical(
+    row.names(drop1(update(fit, fixed = list(tensionM = 1)))), c("<none>", "wool")
+  )
+  merged <- glm(breaks ~ I(tension == "H") + wool, poisson, warpbreaks)
+  expect_digits(
+    drop1(update(fit, fixed = list(tensionM = 0)), test = "Chisq")$LRT[-1],
+    drop1(merged, test = "Chisq")$LRT[-1], 7
+  )
+})
+
+test_that("test = \"F\" gives lm()'s tests, and the default says that it is approximate", {
+  formula <- mpg ~ wt + factor(cyl) + hp + qsec
+  fit <- fit_mle(formula, "norm", mtcars)
+  peer <- lm(formula, mtcars)
+  same <- function(ours, theirs) expect_digits(na.omit(ours[["Pr(>F)"]]), c(na.omit(theirs)), 6)
+  same(drop1(fit, test = "F"), drop1(peer, test = "F")[["Pr(>F)"]])
+  same(anova(fit, test = "F"), anova(peer)[["Pr(>F)"]])
+  for (order in list(1:3, 3:1)) {
+    chain <- function(model) list(update(model, . ~ wt), update(model, . ~ wt + hp), model)[order]
+    same(do.call(anova, c(chain(fit), test = "F")), do.call(anova, chain(peer))[["Pr(>F)"]])
+  }
+  logs <- drop1(update(peer, log(.) ~ .), test = "F")
+  expect_digits(drop1(update(fit, family = "lnorm"), test = "F")$F[-1], logs[-1, "F value"], 6)
+  table <- drop1(fit, test = "Chisq")
+  expect_digits(table["hp", "Pr(>Chi)"], test_parameter(fit, hp = 0)$p.value, 7)
+  expect_output(print(table), "chi-squared approximation's. test = \"F\"")
+  expect_bad_input(anova(update(fit, family = "gamma"), test = "F"), "Chisq")
+  expect_bad_input(drop1(update(fit, parameters = list(sd = ~wt)), test = "F"), "Chisq")
+  skip_if_not_installed("generics")
+  expect_digits(generics::tidy(anova(fit, test = "F"))$statistic[-1], anova(peer)[1:4, 4], 6)
+})

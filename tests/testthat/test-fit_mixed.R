@@ -84,7 +84,8 @@ test_that("quadrature gives the likelihood itself where Laplace's approximation 
   approximate <- update(fit, integration = "laplace")
   expect_digits(coef(approximate)[c(1, 5)], c(-2.52, 4.57), 2.5)
   shift <- max(abs(coef(fit) - coef(approximate)) / sqrt(diag(vcov(approximate))))
-  expect_match(summary(approximate)$integration, paste("up to", signif(shift, 2), "standard"))
+  expect_equal(signif(max(abs(core_laplace_error(approximate))), 2), signif(shift, 2))
+  expect_match(summary(approximate)$integration, "poor here")
 })
 
 test_that("effects go with censoring, truncation, offsets, combinators and the user's family", {

@@ -46,3 +46,13 @@ test_that("a link that makes no sense is refused by name", {
   expect_bad_input(fit_mle(dist ~ speed, quasipoisson(), cars), "quasi")
   expect_bad_input(fit_mle(am ~ wt, binomial("probit"), mtcars, penalty = "firth"), "logit")
 })
+
+test_that("another package's family object is answered with the name to use", {
+  expect_bad_input(fit_mle(dist ~ speed, quasibinomial(), cars), "Use \"betabinom\"")
+  skip_if_not_installed("mgcv")
+  expect_bad_input(fit_mle(dist ~ speed, mgcv::nb(), cars), "Use \"nbinom\"")
+  expect_bad_input(fit_mle(dist ~ speed, mgcv::Tweedie(1.5), cars), "Use \"tweedie\"")
+  skip_if_not_installed("glmmTMB")
+  expect_bad_input(fit_mle(dist ~ speed, glmmTMB::nbinom2(), cars), "Use \"nbinom\"")
+  expect_bad_input(fit_mle(dist ~ speed, glmmTMB::compois(), cars), "families")
+})

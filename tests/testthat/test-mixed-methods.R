@@ -213,3 +213,19 @@ test_that("a new group's interval follows a prediction that is not monotone in i
   expect_digits(limits[2:3], range(chances), 1)
   expect_true(limits[2] <= min(chances) && limits[3] >= max(chances))
 })
+
+test_that("a new group's distribution is not passed off as that at an effect of 0", {
+  new <- data.frame(Days = 0, Subject = c("308", "new"))
+  ask <- function(...) predict(intercepts, new, ..., allow.new.levels = TRUE)
+  expect_bad_input(ask("quantile", probs = 0.95), "row 2.*re.form = NA")
+  expect_bad_input(ask("survival", at = 300), "wider")
+  expect_bad_input(ask("cdf", at = 300, interval = "confidence"), "wider")
+  expect_bad_input(distribution_curve(intercepts, "hazard", 300, new), "wider")
+  p <- coef(intercepts)
+  expect_digits(ask("quantile", probs = 0.95, re.form = NA)[2], qnorm(0.95, p[1], exp(p[3])), 9)
+  expect_digits(ask("response", interval = "prediction")[2, "fit"], p[1], 9)
+  expect_digits(
+    predict(intercepts, new[1, ], "cdf", at = 300, allow.new.levels = TRUE),
+    pnorm(300, p[1] + ranef(intercepts)$Subject["308", 1], exp(p[3])), 8
+  )
+})

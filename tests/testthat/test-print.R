@@ -32,3 +32,9 @@ test_that("a regression shows a constant spread on its own scale, with its profi
   edge <- summary(fit_mle(gear ~ wt, "zipois", mtcars))$constants
   expect_identical(edge["zero_prob", c("estimate", "lower")], c(estimate = 0, lower = 0))
 })
+
+test_that("a missing Wald interval has its reason", {
+  data <- data.frame(g = gl(1500, 4), y = rep(0:3, 1500))
+  shown <- paste(capture.output(fit_mle(y ~ (1 | g), "pois", data)), collapse = " ")
+  expect_match(shown, "Wald interval needs a standard error. Use confint.*sd_\\(Intercept\\)")
+})

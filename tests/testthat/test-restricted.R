@@ -63,3 +63,9 @@ test_that("restricted likelihoods are compared only with the same fixed terms", 
     lmtest::lrtest(plain, with_n)[2, "Pr(>Chisq)"], pchisq(statistic, 1, lower.tail = FALSE) / 2, 8
   )
 })
+
+test_that("a coefficient's test under reml keeps the whole model's correction", {
+  fit <- fit_mle(mpg ~ wt + hp, "norm", mtcars, reml = TRUE)
+  t <- coef(summary(lm(mpg ~ wt + hp, mtcars)))["hp", "t value"]
+  expect_digits(test_parameter(fit, hp = 0)$statistic, 29 * log1p(t^2 / 29), 6)
+})
