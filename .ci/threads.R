@@ -26,7 +26,7 @@ calls <- alist(
   fit_mle(count ~ x + (1 | g) + (1 | h), "pois", data), fit_mle(count ~ s(x), "pois", data),
   fit_mle(y ~ x + g, "gamma", data), fit_mle(written, c(k = 1, s = 1), lower = c(k = 0, s = 0)),
   bootstrap_mle(small, 200)$estimates, fit_groups(some, "y", "g", "weibull"),
-  bayes_posterior(small)$mean, likelihood_grid(small)
+  bayes_posterior(fit_mle(y[1:100], "lnorm"))$mean, likelihood_grid(small)
 )
 on_threads <- function(call, threads) {
   options(fisherlik.threads = threads)
