@@ -49,9 +49,8 @@ double next_term(const MarginalModel& model, const Vector& point, const Values& 
           for (std::size_t i = 0; i < strip.size(); ++i) {
             double variance = 0;
             for (int j = 0; j < solved.count(); ++j)
-              variance += effects.columns()[j].place == place
-                              ? strip.column(j).second * strip.column(j).first[i] * solved[j][i]
-                              : 0;
+              variance +=
+                  effects.columns()[j].place == place ? strip.column(j)[i] * solved[j][i] : 0;
             third[place][i] = (up[k][i] - down[k][i]) / (2 * step) * variance;
             part.fourth += (up[k][i] - 2 * terms[k][i] + down[k][i]) * std::pow(variance / step, 2);
           }

@@ -288,9 +288,9 @@ void LatentModel::confirm(const Vector& point, bool height_only) const {
   const Vector inputs = joined(parameters_at(point), mode->latent);
   Tape& tape = mode->joint->tape();
   const std::optional<std::string> fault =
-      tape.replay(inputs, false) ? function_.fault_of(tape, inputs, function_.terms(inputs),
-                                                      height_only ? kForHeight : kAtResult)
-                                 : "it branches on a value that has underflowed";
+      tape.replay(inputs) ? function_.fault_of(tape, inputs, function_.terms(inputs),
+                                               height_only ? kForHeight : kAtResult)
+                          : "it branches on a value that has underflowed";
   if (fault) throw TapeMismatch(*fault);
 }
 

@@ -5,10 +5,25 @@
 namespace fisherlik {
 namespace {
 
-std::array<double, kStripRows> scaled(const double* values, double factor) {
-  std::array<double, kStripRows> result{};
-  for (std::size_t i = 0; i < kStripRows; ++i) result[i] = factor * values[i];
-  return result;
+using StripValues = std::array<double, kStripRows>;
+
+// Neighbouring rows often add to the same entry, and would each wait for the one before. So four
+// stretches of the strip take turns.
+template <class Visit>
+void in_turns(std::size_t rows, Visit visit) {
+  const std::size_t quarter = rows / 4;
+  for (std::size_t i = 0; i < quarter; ++i) {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < 4; ++k) visit(k * quarter + i);
+  }
+  for (std::size_t i = 4 * quarter; i < rows; ++i) visit(i);
+}
+
+// to[i] = value(i), for the whole strip.
+template <class Value>
+void fill_strip(double* to, Value value) {
+#pragma omp simd simdlen(8)
+  for (std::size_t i = 0; i < kStripRows; ++i) to[i] = value(i);
 }
 
 }  // namespace
@@ -18,7 +33,7 @@ EffectStrip::EffectStrip(const RegressionModel& fixed, const Effects& effects, c
       effects_(effects),
       algebra_(fixed.predictors().algebra()),
       point_(point),
-      loaded_(effects.grouped()),
+      loaded_(width()),
       effect_(effects.columns().size() * kStripRows) {
   for (const EffectTerm& term : effects.terms()) loadings_.push_back(term.loadings(point));
   for (int k = effects.grouped(); k < width(); ++k) {
@@ -26,9 +41,9 @@ EffectStrip::EffectStrip(const RegressionModel& fixed, const Effects& effects, c
     const EffectTerm& term = effects.terms()[column.term];
     std::fill_n(&effect_[k * kStripRows], kStripRows,
                 static_cast<int>(term.first_effect + column.within));
-    if (column.within == 0)
-      runs_.push_back({k, static_cast<int>(term.width()), term.first_effect, column.place, &term,
-                       loadings_[column.term](0, 0)});
+    if (runs_.empty() || runs_.back().place != column.place)
+      runs_.push_back({k, 0, term.first_effect, column.place});
+    ++runs_.back().count;
   }
 }
 
@@ -43,8 +58,11 @@ void EffectStrip::load(std::size_t strip, const Vector& effects) {
     if (term.has_matrix()) {
       algebra_.combine(z, loadings.col(column.within).data(), loaded_[k]);
     } else {
-      algebra_.combine({z[column.within], 1}, loadings.data(), loaded_[k]);
+      fill_strip(loaded_[k], [own = z[column.within], loading = loadings(0, 0)](std::size_t i) {
+        return loading * own[i];
+      });
     }
+    if (!term.is_grouped()) continue;
     const int* level = term.formula().level + work_.first_row;
     const auto width = static_cast<int>(term.width());
     const auto first = static_cast<int>(term.first_effect + column.within) - width;
@@ -58,36 +76,17 @@ void EffectStrip::load(std::size_t strip, const Vector& effects) {
     work_.level_sizes[k] += abs(levels_[all[k].place][0]);
 }
 
-std::pair<const double*, double> EffectStrip::column(int k) const {
-  if (k < effects_.grouped()) return {loaded_[k], 1};
-  const Effects::Column& own = effects_.columns()[k];
-  return {effects_.terms()[own.term].strip(strip_)[own.within], loadings_[own.term](0, 0)};
-}
-
 void EffectStrip::observe(StripTerms& terms, int place, double shift) {
   work_.rows.coordinates = levels_;
   double* moved = work_.rows.coordinates[place];
-  for (std::size_t i = 0; shift != 0 && i < kStripRows; ++i) moved[i] += shift;
+  if (shift != 0) fill_strip(moved, [=](std::size_t i) { return moved[i] + shift; });
   fixed_.terms_at_levels(work_, terms);
 }
 
 void EffectStrip::add_combination(const Run& run, const double* coefficients, double* out) const {
-  std::array<double, kStripRows> sum{};
+  StripValues sum;
   algebra_.combine(columns_of(run), coefficients, sum.data());
-  const double loading = run.loading;
-#pragma omp simd
-  for (std::size_t i = 0; i < kStripRows; ++i) out[i] += loading * sum[i];
-}
-
-void EffectStrip::add_by_effect(int column, const double* values, const Vector& x,
-                                double* out) const {
-  if (column < effects_.grouped()) {
-    for (std::size_t i = 0; i < size(); ++i) out[i] += values[i] * x[effect(column, i)];
-    return;
-  }
-  const double factor = x[effect(column, 0)];
-#pragma omp simd
-  for (std::size_t i = 0; i < kStripRows; ++i) out[i] += values[i] * factor;
+  fill_strip(out, [&](std::size_t i) { return out[i] + sum[i]; });
 }
 
 void EffectStrip::add_times(const Vector& x, StripArrays& out) const {
@@ -98,14 +97,12 @@ void EffectStrip::add_times(const Vector& x, StripArrays& out) const {
   for (const Run& run : runs_) add_combination(run, x.data() + run.effect, out[run.place]);
 }
 
-void EffectStrip::add_across(const std::function<const double*(int)>& values, double* out) const {
+void EffectStrip::add_across(const ByPlace& y, double* out) const {
   for (int k = 0; k < effects_.grouped(); ++k) {
-    const double* y = values(effects_.columns()[k].place);
-    for (std::size_t i = 0; i < size(); ++i) out[effect(k, i)] += loaded_[k][i] * y[i];
+    const double* values = y(effects_.columns()[k].place);
+    in_turns(size(), [&](std::size_t i) { out[effect(k, i)] += loaded_[k][i] * values[i]; });
   }
-  for (const Run& run : runs_)
-    algebra_.add_sums(columns_of(run), scaled(values(run.place), run.loading).data(),
-                      out + run.effect);
+  for (const Run& run : runs_) algebra_.add_sums(columns_of(run), y(run.place), out + run.effect);
 }
 
 void EffectStrip::add_curvature(const StripTerms& terms, Vector& entries) const {
@@ -115,8 +112,9 @@ void EffectStrip::add_curvature(const StripTerms& terms, Vector& entries) const 
     for (int b = 0; b <= a; ++b) {
       const double* curvature = terms[curvature_part(columns[a].place, columns[b].place)];
       const int* position = effects_.positions(a, b) + work_.first_row;
-      for (std::size_t i = 0; i < size(); ++i)
+      in_turns(size(), [&](std::size_t i) {
         entries[position[i]] += curvature[i] * loaded_[a][i] * loaded_[b][i];
+      });
     }
     // The effects with no groups end every column.
     for (const Run& run : runs_) {
@@ -124,20 +122,17 @@ void EffectStrip::add_curvature(const StripTerms& terms, Vector& entries) const 
       const StripColumns z = columns_of(run);
       for (std::size_t i = 0; i < size(); ++i) {
         double* entry = entries.data() + pattern.end(effect(a, i)) - (pattern.size() - run.effect);
-        const double factor = curvature[i] * loaded_[a][i] * run.loading;
+        const double factor = curvature[i] * loaded_[a][i];
         for (int j = 0; j < run.count; ++j) entry[j] += factor * z[j][i];
       }
     }
   }
   for (std::size_t a = 0; a < runs_.size(); ++a) {
     for (std::size_t b = 0; b <= a; ++b) {
-      algebra_.add_products(columns_of(runs_[a]),
-                            scaled(terms[curvature_part(runs_[a].place, runs_[b].place)],
-                                   runs_[a].loading * runs_[b].loading)
-                                .data(),
-                            columns_of(runs_[b]), a == b,
-                            entries.data() + pattern.position(runs_[a].effect, runs_[b].effect),
-                            pattern.tail());
+      algebra_.add_products(
+          columns_of(runs_[a]), terms[curvature_part(runs_[a].place, runs_[b].place)],
+          columns_of(runs_[b]), a == b,
+          entries.data() + pattern.position(runs_[a].effect, runs_[b].effect), pattern.tail());
     }
   }
 }
@@ -158,8 +153,7 @@ void EffectStrip::through(const Vector& entries, int place, StripArrays& out) co
       for (std::size_t i = 0; i < size(); ++i) {
         const double* entry =
             entries.data() + pattern.end(effect(a, i)) - (pattern.size() - run.effect);
-        for (int j = 0; run.place == place && j < run.count; ++j)
-          out[a][i] += entry[j] * run.loading * z[j][i];
+        for (int j = 0; run.place == place && j < run.count; ++j) out[a][i] += entry[j] * z[j][i];
         for (int j = 0; columns[a].place == place && j < run.count; ++j)
           out[run.first + j][i] += entry[j] * loaded_[a][i];
       }
@@ -174,14 +168,53 @@ void EffectStrip::through(const Vector& entries, int place, StripArrays& out) co
   }
 }
 
-void EffectStrip::add_to_loadings(const StripArrays& slopes, Vector& gradient) const {
+void EffectStrip::add_to_loadings_of(int column, const double* slopes, Vector& gradient) const {
+  const Index within = effects_.columns()[column].within;
+  const EffectTerm& term = effects_.terms()[effects_.columns()[column].term];
+  if (term.size() == 0) return;
+  const Index count = term.has_matrix() ? term.width() - within : 1;
+  algebra_.add_sums({term.strip(strip_)[within], static_cast<std::size_t>(count)}, slopes,
+                    &gradient[term.coordinate(within, within)]);
+}
+
+void EffectStrip::add_to_loadings(const ByPlace& y, const Vector& x, Vector& gradient) const {
+  StripValues values;
+  std::fill(values.begin() + size(), values.end(), 0.0);
+  for (int k = 0; k < effects_.grouped(); ++k) {
+    const double* own = y(effects_.columns()[k].place);
+    for (std::size_t i = 0; i < size(); ++i) values[i] = own[i] * x[effect(k, i)];
+    add_to_loadings_of(k, values.data(), gradient);
+  }
+  for (const EffectTerm& term : effects_.terms()) {
+    if (term.is_grouped() || term.size() == 0) continue;
+    algebra_.combine(term.strip(strip_), x.data() + term.first_effect, values.data());
+    algebra_.add_sums({values.data(), 1}, y(term.place()), &gradient[term.first_coordinate]);
+  }
+}
+
+void EffectStrip::add_to_loadings(int place, const double* y, const StripArrays& x,
+                                  double* products, Vector& gradient) const {
+  StripValues values;
   for (int k = 0; k < width(); ++k) {
     const Effects::Column& column = effects_.columns()[k];
     const EffectTerm& term = effects_.terms()[column.term];
-    if (term.size() == 0) continue;
-    const Index count = term.has_matrix() ? term.width() - column.within : 1;
-    algebra_.add_sums({term.strip(strip_)[column.within], static_cast<std::size_t>(count)},
-                      slopes[k], &gradient[term.coordinate(column.within, column.within)]);
+    if (column.place != place) continue;
+    const double* own = x[k];
+    if (term.is_grouped()) {
+      fill_strip(products,
+                 [&, z = loaded_[k]](std::size_t i) { return products[i] + z[i] * own[i]; });
+      fill_strip(values.data(), [&](std::size_t i) { return y[i] * own[i]; });
+      add_to_loadings_of(k, values.data(), gradient);
+      continue;
+    }
+    // The columns of a term with no groups share one loading, so they are summed first.
+    const double* z = term.strip(strip_)[column.within];
+    if (column.within == 0) values.fill(0);
+    fill_strip(values.data(), [&](std::size_t i) { return values[i] + z[i] * own[i]; });
+    if (column.within + 1 < term.width()) continue;
+    const double loading = loadings_[column.term](0, 0);
+    fill_strip(products, [&](std::size_t i) { return products[i] + loading * values[i]; });
+    if (term.size() > 0) algebra_.add_sums({values.data(), 1}, y, &gradient[term.first_coordinate]);
   }
 }
 

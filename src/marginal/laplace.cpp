@@ -20,7 +20,7 @@ constexpr double kThirdDerivativeStep = 3e-5;
 constexpr double kNoScore = 1e-10;
 
 // What the arrays of a sweep's scratch hold.
-enum Scratch : std::uint8_t { kByColumn, kByPlace, kUp, kDown, kSolved };
+enum Scratch : std::uint8_t { kByPlace, kUp, kDown, kSolved };
 
 }  // namespace
 
@@ -119,11 +119,10 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
   for (int count = 0; count < kMostModeSteps; ++count) {
     Vector diagonal = Vector::NullaryExpr(pattern.size(),
                                           [&](Index a) { return here.more[pattern.diagonal(a)]; });
-    const Vector information = quadratic_ ? Vector() : here.more;
     std::optional<SparseFactor> factor =
         SparseFactor::of(pattern, std::move(here.more), fixed_->predictors().algebra());
     const bool concave = factor.has_value();
-    if (!concave && !quadratic_) factor = damped(information);
+    if (!concave && !quadratic_) factor = damped(expand(point, effects).more);
     if (!factor) return std::nullopt;
     Vector step = factor->solve(here.score);
     const double gain = here.score.dot(step);
@@ -151,7 +150,6 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
 // with the loadings directly.
 void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, const Vector& inverse,
                                 const Values& steps, Sums& sums) const {
-  const std::vector<Effects::Column>& columns = effects_.columns();
   const std::size_t rows = strip.size();
   StripTerms& up = sums.scratch[kUp];
   StripTerms& down = sums.scratch[kDown];
@@ -163,24 +161,14 @@ void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, con
     const double factor = (quadratic_ ? 0.5 : 0.25) / steps[place];
     for (const int other : effects_.places()) {
       std::array<double, kStripRows> covariance{};
-      const double* curvature = terms[curvature_part(place, other)];
-      for (int k = 0; k < solved.count(); ++k) {
-        if (columns[k].place != other) continue;
-        const double* column = strip.column(k).first;
-        const double loading = strip.column(k).second;
-        const double* own = solved[k];
-        double* slope = sums.scratch[kByColumn][k];
-#pragma omp simd
-        for (std::size_t i = 0; i < kStripRows; ++i) {
-          covariance[i] += loading * column[i] * own[i];
-          slope[i] += curvature[i] * own[i];
-        }
-      }
+      strip.add_to_loadings(other, terms[curvature_part(place, other)], solved, covariance.data(),
+                            sums.rows.gradient);
       for (int moved = 0; moved < fixed_->family().size(); ++moved) {
         const int part = curvature_part(moved, other);
         const double* above = up[part];
         const double* beneath = quadratic_ ? terms[part] : down[part];
         double* slope = sums.scratch[kByPlace][moved];
+#pragma omp simd
         for (std::size_t i = 0; i < rows; ++i)
           slope[i] += factor * (above[i] - beneath[i]) * covariance[i];
       }
@@ -190,7 +178,6 @@ void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, con
 
 Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) const {
   const Pattern& pattern = effects_.pattern();
-  const std::vector<Effects::Column>& columns = effects_.columns();
   const Predictors& predictors = fixed_->predictors();
   const Vector& effects = mode.effects;
   const int places = fixed_->family().size();
@@ -206,17 +193,11 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
   const Sums zero{{point.size(), false},
                   Vector::Zero(effects.size()),
                   Vector::Zero(effects.size()),
-                  {StripArrays(static_cast<int>(columns.size())),
-                   StripArrays(places),
-                   predictors.blank_terms(),
-                   predictors.blank_terms(),
-                   {}}};
+                  {StripArrays(places), predictors.blank_terms(), predictors.blank_terms(), {}}};
   Sums sums = sweep(
       point, effects, zero, effects.size(), [&](EffectStrip& strip, StripTerms& terms, Sums& part) {
         StripArrays& by_place = part.scratch[kByPlace];
-        StripArrays& by_column = part.scratch[kByColumn];
         by_place.clear();
-        by_column.clear();
         part.rows.add_values(predictors, strip.work(), terms);
         strip.add_across([&](int place) { return terms[slope_part(place)]; }, part.score.data());
         if (parts.volume) add_volume_slopes(strip, terms, inverse, steps, part);
@@ -230,11 +211,8 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
           for (std::size_t i = 0; i < kStripRows; ++i) slope[i] = own * slope[i] + more[i];
         }
         part.rows.add_derivatives(predictors, strip.work(), terms);
-        for (int k = 0; k < by_column.count(); ++k) {
-          const double* slope = terms[slope_part(columns[k].place)];
-          strip.add_by_effect(k, slope, effects, by_column[k]);
-        }
-        strip.add_to_loadings(by_column, part.rows.gradient);
+        strip.add_to_loadings([&](int place) { return terms[slope_part(place)]; }, effects,
+                              part.rows.gradient);
       });
   add_prior(point, effects, sums);
 
@@ -266,42 +244,36 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
 // The gradient, in the point, of the rows' score in the effects along `adjoint`.
 Vector Laplace::slope_through_mode(const Vector& point, const Vector& effects,
                                    const Vector& adjoint) const {
-  const std::vector<Effects::Column>& columns = effects_.columns();
   const int places = fixed_->family().size();
-  const Sums zero{{point.size(), false},
-                  {},
-                  {},
-                  {StripArrays(static_cast<int>(columns.size())), StripArrays(places),
-                   fixed_->predictors().blank_terms()}};
+  const Sums zero{
+      {point.size(), false}, {}, {}, {StripArrays(places), fixed_->predictors().blank_terms()}};
   return sweep(point, effects, zero, 0,
                [&](const EffectStrip& strip, const StripTerms& terms, Sums& part) {
                  StripArrays& moves = part.scratch[kByPlace];
-                 StripArrays& by_column = part.scratch[kByColumn];
                  StripTerms& changes = part.scratch[kUp];
                  moves.clear();
-                 by_column.clear();
                  strip.add_times(adjoint, moves);
                  for (int place = 0; place < places; ++place) {
                    double* change = changes[slope_part(place)];
                    std::fill_n(change, kStripRows, 0);
                    for (const int moved : effects_.places()) {
                      const double* curvature = terms[curvature_part(place, moved)];
-                     for (std::size_t i = 0; i < strip.size(); ++i)
-                       change[i] += curvature[i] * moves[moved][i];
+                     const double* move = moves[moved];
+#pragma omp simd
+                     for (std::size_t i = 0; i < kStripRows; ++i)
+                       change[i] += curvature[i] * move[i];
                    }
                  }
                  part.rows.add_derivatives(fixed_->predictors(), strip.work(), changes);
-                 for (int k = 0; k < by_column.count(); ++k) {
-                   const int slope = slope_part(columns[k].place);
-                   strip.add_by_effect(k, changes[slope], effects, by_column[k]);
-                   strip.add_by_effect(k, terms[slope], adjoint, by_column[k]);
-                 }
-                 strip.add_to_loadings(by_column, part.rows.gradient);
+                 strip.add_to_loadings([&](int place) { return changes[slope_part(place)]; },
+                                       effects, part.rows.gradient);
+                 strip.add_to_loadings([&](int place) { return terms[slope_part(place)]; }, adjoint,
+                                       part.rows.gradient);
                })
       .rows.gradient;
 }
 
-Matrix Laplace::fixed_hessian(const Vector& point, const Mode& mode) const {
+Matrix Laplace::fixed_hessian(const Vector& point, const Mode& mode, Matrix* motion) const {
   const Predictors& predictors = fixed_->predictors();
   const Index size = effects_.size();
   const Sums zero{{predictors.size(), true}, {}, Vector::Zero(size * predictors.size())};
@@ -317,6 +289,7 @@ Matrix Laplace::fixed_hessian(const Vector& point, const Mode& mode) const {
                                     [&](int place) {
                                       const double* curvature =
                                           terms[curvature_part(place, predictor.place)];
+#pragma omp simd
                                       for (std::size_t i = 0; i < kStripRows; ++i)
                                         weighted[i] = curvature[i] * column[i];
                                       return weighted.data();
@@ -327,10 +300,12 @@ Matrix Laplace::fixed_hessian(const Vector& point, const Mode& mode) const {
                           });
   const Eigen::Map<const Matrix> across(sums.more.data(), size, predictors.size());
   Matrix hessian = sums.rows.hessian;
+  if (motion != nullptr) motion->resize(size, predictors.size());
   for (Index j = 0; j < predictors.size(); ++j) {
     check_interrupt();
     const Vector solved = mode.factor.solve(across.col(j));
     for (Index i = j; i < predictors.size(); ++i) hessian(i, j) += across.col(i).dot(solved);
+    if (motion != nullptr) motion->col(j) = solved;
   }
   return hessian.selfadjointView<Eigen::Lower>();
 }

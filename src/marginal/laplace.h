@@ -34,8 +34,9 @@ class Laplace {
   std::optional<Mode> mode(const Vector& point, const Vector& start, double tolerance) const;
   // The value and the gradient. The mode follows the point.
   Evaluation slope(const Vector& point, const Mode& mode, Parts parts) const;
-  // The Hessian of the joint part, in the regression's coefficients.
-  Matrix fixed_hessian(const Vector& point, const Mode& mode) const;
+  // The Hessian of the joint part, in the regression's coefficients. `motion` gets the mode's slope
+  // in each.
+  Matrix fixed_hessian(const Vector& point, const Mode& mode, Matrix* motion = nullptr) const;
 
   // Calls visit(strip, terms, sums) for each strip, and adds up the sums, each of about this size.
   template <class Sums, class Visit>

@@ -86,6 +86,9 @@ class MarginalModel : public Model {
   void start_effects_at(Vector effects) { starts_.joint = anchor_ = std::move(effects); }
 
  private:
+  // In standard errors. The determinant is as exact as the mode.
+  static constexpr double kModeForLaplace = 1e-9;
+
   // Of the effects, and of the effects with the main coefficients.
   struct Starts {
     Vector joint;

@@ -51,32 +51,40 @@ std::optional<SparseFactor> SparseFactor::of(const Pattern& pattern, Vector valu
                                              const StripAlgebra& algebra) {
   SparseFactor factor;
   factor.pattern_ = &pattern;
-  const Vector given = values.head(values.size() - pattern.tail() * pattern.tail());
+  const Vector given = Vector::NullaryExpr(
+      pattern.sparse(), [&](Index column) { return values[pattern.diagonal(column)]; });
+  double* entries = values.data();
   for (Index column = 0; column < pattern.sparse(); ++column) {
     if (column % 1024 == 1023) check_interrupt();
     const Index diagonal = pattern.diagonal(column);
     const double pivot = values[diagonal];
-    if (!(pivot > kLeastPivot * abs(given[diagonal])) || std::isinf(pivot)) return std::nullopt;
+    if (!(pivot > kLeastPivot * abs(given[column])) || std::isinf(pivot)) return std::nullopt;
     factor.log_determinant_ += log(pivot);
     values.segment(diagonal + 1, pattern.end(column) - diagonal - 1) *= 1 / pivot;
-    pattern.for_each_pair(column, [&](Index a, Index b, Index meeting) {
-      values[meeting] -= values[a] * pivot * values[b];
-    });
+    for (Index a = diagonal + 1, end = pattern.end(column); a < end; ++a) {
+      const double weight = entries[a] * pivot;
+      entries[pattern.diagonal(pattern.row_at(a))] -= weight * entries[a];
+      pattern.for_each_later(
+          column, a, [=](Index b, Index meeting) { entries[meeting] -= weight * entries[b]; });
+    }
   }
+  const Index sparse_entries = values.size() - pattern.tail() * pattern.tail();
   std::optional<DenseFactor> tail = DenseFactor::of(
-      Eigen::Map<Matrix>(values.data() + given.size(), pattern.tail(), pattern.tail()), algebra);
+      Eigen::Map<Matrix>(entries + sparse_entries, pattern.tail(), pattern.tail()), algebra);
   if (!tail) return std::nullopt;
   factor.log_determinant_ += tail->log_determinant();
   factor.tail_ = std::move(*tail);
-  factor.values_ = values.head(given.size());
+  values.conservativeResize(sparse_entries);
+  factor.values_ = std::move(values);
   return factor;
 }
 
 Vector SparseFactor::solve(Vector x) const {
   const Pattern& pattern = *pattern_;
   for (Index column = 0; column < pattern.sparse(); ++column) {
-    for (Index a = pattern.diagonal(column) + 1; a < pattern.end(column); ++a)
-      x[pattern.row_at(a)] -= values_[a] * x[column];
+    const double own = x[column];
+    for (Index a = pattern.diagonal(column) + 1, end = pattern.end(column); a < end; ++a)
+      x[pattern.row_at(a)] -= values_[a] * own;
   }
   tail_.solve(x.tail(pattern.tail()));
   for (Index column = pattern.sparse() - 1; column >= 0; --column)
@@ -98,12 +106,20 @@ Vector SparseFactor::selected_inverse() const {
   const Pattern& pattern = *pattern_;
   Vector result = Vector::Zero(pattern.entries());
   tail_.invert(Eigen::Map<Matrix>(result.data() + values_.size(), pattern.tail(), pattern.tail()));
+  double* entries = result.data();
+  const double* multipliers = values_.data();
   for (Index column = pattern.sparse() - 1; column >= 0; --column) {
-    pattern.for_each_pair(column, [&](Index a, Index b, Index meeting) {
-      result[b] -= result[meeting] * values_[a];
-      if (a != b) result[a] -= result[meeting] * values_[b];
-    });
     const Index diagonal = pattern.diagonal(column);
+    for (Index a = diagonal + 1, end = pattern.end(column); a < end; ++a) {
+      const double multiplier = multipliers[a];
+      double sum = entries[pattern.diagonal(pattern.row_at(a))] * multiplier;
+      pattern.for_each_later(column, a, [&](Index b, Index meeting) {
+        const double entry = entries[meeting];
+        entries[b] -= entry * multiplier;
+        sum += entry * multipliers[b];
+      });
+      entries[a] -= sum;
+    }
     result[diagonal] = 1 / values_[diagonal];
     for (Index a = diagonal + 1; a < pattern.end(column); ++a)
       result[diagonal] -= values_[a] * result[a];

@@ -36,21 +36,21 @@ class Pattern {
                                                : sparse_position(column, row);
   }
 
-  // For each pair a <= b of the positions under a sparse column's diagonal: visit(a, b, the
-  // position at which their rows meet).
+  // For a position `a` under a sparse column's diagonal, and each later one: visit(b, the position
+  // at which their rows meet).
   template <class Visit>
-  void for_each_pair(Index column, Visit visit) const {
+  void for_each_later(Index column, Index a, Visit visit) const {
     const Index last = starts_[column + 1];
-    for (Index a = starts_[column] + 1; a < last; ++a) {
-      Index meeting = diagonal(rows_[a]);
-      if (rows_[a] >= sparse()) {
-        for (Index b = a; b < last; ++b) visit(a, b, meeting + rows_[b] - rows_[a]);
-        continue;
-      }
-      for (Index b = a; b < last; ++b) {
-        while (rows_[meeting] != rows_[b]) ++meeting;
-        visit(a, b, meeting);
-      }
+    const int* rows = rows_.data();
+    Index meeting = diagonal(rows[a]);
+    if (rows[a] >= sparse()) {
+      meeting -= rows[a];
+      for (Index b = a + 1; b < last; ++b) visit(b, meeting + rows[b]);
+      return;
+    }
+    for (Index b = a + 1; b < last; ++b) {
+      while (rows[meeting] != rows[b]) ++meeting;
+      visit(b, meeting);
     }
   }
 

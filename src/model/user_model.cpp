@@ -76,13 +76,13 @@ Index UserModel::most_for_ridges() const {
   return cheap() ? kMostForRidgesByTape : kMostForRidgesByDifferences;
 }
 
-bool UserModel::move_tape(const Vector& point, bool with_derivatives) const {
+bool UserModel::move_tape(const Vector& point, const std::optional<Wanted>& wanted) const {
   if (!function_.record) return false;
   const Vector parameters = parameters_at(point);
   ++replays_;
-  if (tape_ && tape_->replay(parameters, with_derivatives)) return true;
+  if (tape_ && tape_->replay(parameters, wanted)) return true;
   for (std::shared_ptr<Tape>& earlier : earlier_) {
-    if (!earlier->replay(parameters, with_derivatives)) continue;
+    if (!earlier->replay(parameters, wanted)) continue;
     std::swap(earlier, tape_);
     return true;
   }
@@ -97,8 +97,8 @@ bool UserModel::move_tape(const Vector& point, bool with_derivatives) const {
 }
 
 // A tape gives NaN where it does not know R's value, so only R can say that a point is impossible.
-bool UserModel::tape_serves(const Vector& point, bool with_derivatives) const {
-  if (!move_tape(point, with_derivatives)) return false;
+bool UserModel::tape_serves(const Vector& point, const std::optional<Wanted>& wanted) const {
+  if (!move_tape(point, wanted)) return false;
   const double height = tape_->total();
   if (!std::isfinite(height)) {
     const double plain = function_.terms(parameters_at(point)).sum();
@@ -114,7 +114,7 @@ bool UserModel::tape_serves(const Vector& point, bool with_derivatives) const {
 
 void UserModel::confirm(const Vector& point, bool height_only) const {
   const Vector parameters = parameters_at(point);
-  if (!parameters.allFinite() || !move_tape(point, false)) return;
+  if (!parameters.allFinite() || !move_tape(point)) return;
   const Tolerance& tolerance = height_only ? kForHeight : kAtResult;
   if (const auto fault =
           function_.fault_of(*tape_, parameters, function_.terms(parameters), tolerance))
@@ -125,7 +125,7 @@ Vector UserModel::confirmed_terms(const Vector& point) const {
   const Vector parameters = parameters_at(point);
   Vector plain = function_.terms(parameters);
   if (!function_.record) return plain;
-  if (!move_tape(point, false)) throw TapeMismatch("it has no record at the answer");
+  if (!move_tape(point)) throw TapeMismatch("it has no record at the answer");
   if (const auto fault = function_.fault_of(*tape_, parameters, plain, kAtResult))
     throw TapeMismatch(*fault);
   for (Index i = 0; i < plain.size(); ++i) {
@@ -205,9 +205,10 @@ Evaluation UserModel::with_slopes_from_inside(Evaluation at) const {
 
 Evaluation UserModel::evaluate(const Vector& point, bool losses_only) const {
   if (!(parameters_at(point).array().abs() < kLargestParameter).all()) return {point};
-  traced_ = tape_serves(point, true);
+  const Wanted wanted{slopes_at(point), losses_only};
+  traced_ = tape_serves(point, wanted);
   if (traced_) {
-    Evaluation result = tape_->differentiate(slopes_at(point), losses_only);
+    Evaluation result = tape_->differentiate(wanted);
     result.point = point;
     if (!losses_only) result = with_link_bends(std::move(result), point);
     result.noise += kEpsilon * (4 * abs(result.value) + 1);
@@ -281,21 +282,21 @@ Evaluation UserModel::by_differences(const Vector& point) const {
 }
 
 Vector UserModel::terms(const Vector& point) const {
-  return tape_serves(point, false) ? tape_->terms() : function_.terms(parameters_at(point));
+  return tape_serves(point) ? tape_->terms() : function_.terms(parameters_at(point));
 }
 
 // A search for a wall crosses it many times, so this makes no new record.
 double UserModel::value_at(const Vector& point) const {
   const Vector parameters = parameters_at(point);
   if (!parameters.allFinite()) return kNaN;
-  const bool taped = tape_ && function_.record && tape_->replay(parameters, false) &&
-                     std::isfinite(tape_->total());
+  const bool taped =
+      tape_ && function_.record && tape_->replay(parameters) && std::isfinite(tape_->total());
   return taped ? tape_->total() : function_.terms(parameters).sum();
 }
 
 Contributions UserModel::contributions(const Vector& point) const {
   Matrix scores;
-  if (tape_serves(point, true)) {
+  if (tape_serves(point)) {
     scores = tape_->scores(slopes_at(point));
   } else {
     forget_steps(nullptr);

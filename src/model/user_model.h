@@ -39,8 +39,8 @@ class UserModel : public WrittenModel {
   // Of an evaluation by tape, with its share of the new records so far.
   double cost() const;
   Evaluation evaluate(const Vector& point, bool losses_only) const;
-  bool move_tape(const Vector& point, bool with_derivatives) const;
-  bool tape_serves(const Vector& point, bool with_derivatives) const;
+  bool move_tape(const Vector& point, const std::optional<Wanted>& wanted = std::nullopt) const;
+  bool tape_serves(const Vector& point, const std::optional<Wanted>& wanted = std::nullopt) const;
   std::optional<Matrix> curvature_around(const Evaluation& peak) const;
   Evaluation with_slopes_from_inside(Evaluation at) const;
   Evaluation by_differences(const Vector& point) const;

@@ -30,9 +30,8 @@ std::optional<std::string> UserFunction::fault_of(Tape& tape, const Vector& inpu
 std::shared_ptr<Tape> UserFunction::checked_record(const Vector& inputs) const {
   const Vector plain = terms(inputs);
   std::shared_ptr<Tape> fresh = plain.hasNaN() ? nullptr : record(inputs);
-  return fresh && fresh->replay(inputs, false) && !fault_of(*fresh, inputs, plain, kOnTheWay)
-             ? fresh
-             : nullptr;
+  return fresh && fresh->replay(inputs) && !fault_of(*fresh, inputs, plain, kOnTheWay) ? fresh
+                                                                                       : nullptr;
 }
 
 WrittenModel::WrittenModel(WrittenParameters parameters)

@@ -85,6 +85,21 @@ class Profile {
                                       const Vector& values, double height);
 
  private:
+  static constexpr Effort kAlongThePath{1e-5, 200};
+  static constexpr Effort kKeepingCreases{1e-5, 200, 0.5};
+  // The share of a drop that must be known, for a limit to have its digits.
+  static constexpr double kLimitPrecision = 1e-5;
+  // Heights that differ by less than this are the same, to the digits that a search settles.
+  static constexpr double kSameHeight = 1e-6;
+  // A walk that gave up is evidence of an infinite limit only if it got this many times as far as
+  // the Wald limit.
+  static constexpr double kEvidentlyFar = 20;
+  static constexpr double kFarForOnePeak = 4;
+  // A walk finds its limit to about this share of a standard error.
+  static constexpr double kNoAdvance = 1e-9;
+  // Rounding in a height can be this many times its estimate, far from where that was made.
+  static constexpr double kNoiseMargin = 100;
+
   // What a walk found, beside its limit.
   struct Trail {
     double limit = kNaN;

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "optim/objective.h"
+#include "optim/newton.h"
 
 namespace fisherlik {
 
@@ -63,5 +63,17 @@ class Tethered : public Objective {
   std::vector<Spring> springs_;
   const Evaluation& known_;
 };
+
+struct Rest {
+  Evaluation at;
+  bool settled;
+  // On a plateau the solver could not find its way back, so the next search must not start here.
+  bool stranded;
+};
+
+// A nuisance parameter that runs off to a limit still gives the profile's value. Along a curved
+// ridge it does so slowly, and is followed for as long as it stays below `ceiling`.
+Rest settle(const Objective& objective, const std::vector<Spring>& springs, const Evaluation& start,
+            const Effort& effort, double ceiling);
 
 }  // namespace fisherlik

@@ -29,7 +29,7 @@ void core_tape_release(SEXP handle) { Rcpp::XPtr<Recording>(handle).release(); }
 SEXP core_tape_terms(SEXP handle, SEXP inputs) {
   return refusing_in_r([&]() -> SEXP {
     Tape& tape = *recording_of(handle).tape;
-    if (!tape.replay(vector_from(inputs), true)) return R_NilValue;
+    if (!tape.replay(vector_from(inputs))) return R_NilValue;
     Rcpp::NumericVector terms(tape.terms().data(), tape.terms().data() + tape.terms().size());
     if (tape.is_rescaled()) terms.attr("rescaled") = true;
     return terms;

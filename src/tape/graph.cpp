@@ -128,6 +128,12 @@ Span Graph::constants(const double* values, Slot size) {
   });
 }
 
+Span Graph::blank_constants(Slot size) {
+  const Span made = add({}, size);
+  values_.segment(made.first, size).setConstant(kNaN);
+  return made;
+}
+
 Span Graph::gather(const Slot* slots, Slot size) {
   const auto apart = [](Slot a, Slot b) { return b != a + 1; };
   if (owners_[slots[0]] == owners_[slots[size - 1]] &&

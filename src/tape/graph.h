@@ -83,6 +83,8 @@ class Graph {
 
   Span constant(double value) { return constants(&value, 1); }
   Span constants(const double* values, Slot size);
+  // Constants that are yet to be given, and so are shared with no others.
+  Span blank_constants(Slot size);
   Span apply(const Operation* operation, std::initializer_list<Span> arguments, Span datum = {}) {
     return apply(operation, arguments.begin(), static_cast<int>(arguments.size()), datum, nullptr);
   }

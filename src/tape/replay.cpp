@@ -71,6 +71,11 @@ void Replay::set(Inputs which, const Eigen::Ref<const Vector>& values) {
   stale_partials_ |= which;
 }
 
+void Replay::set_constants(Span span, const double* values) {
+  std::copy_n(values, span.size, graph_.values() + span.first);
+  stale_values_ = stale_partials_ = kParameters | kLatent;
+}
+
 void Replay::run(bool with_partials) {
   const unsigned stale = with_partials ? stale_partials_ : stale_values_;
   if (stale == 0) return;

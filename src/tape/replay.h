@@ -20,6 +20,8 @@ class Replay {
   double total() const { return total_of(terms().data(), terms().size()); }
 
   void set(Inputs which, const Eigen::Ref<const Vector>& values);
+  // For constants that only nodes with inputs read.
+  void set_constants(Span span, const double* values);
   // Computes what has changed.
   void run(bool with_partials);
   // The inputs on which the guards that have flipped depend.

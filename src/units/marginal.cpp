@@ -7,6 +7,7 @@
 #include "marginal/laplace.cpp"
 #include "marginal/leaf_integral.cpp"
 #include "marginal/line.cpp"
+#include "marginal/marginal_curvature.cpp"
 #include "marginal/marginal_model.cpp"
 #include "marginal/quadrature.cpp"
 #include "marginal/sparse_factor.cpp"

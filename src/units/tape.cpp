@@ -8,6 +8,7 @@
 #include "latent/next_term.cpp"
 #include "latent/structure.cpp"
 #include "tape/comparison.cpp"
+#include "tape/evaluator.cpp"
 #include "tape/graph.cpp"
 #include "tape/hessian.cpp"
 #include "tape/matrices.cpp"
@@ -16,3 +17,5 @@
 #include "tape/replay.cpp"
 #include "tape/rescaling.cpp"
 #include "tape/slopes.cpp"
+#include "tape/tile_graph.cpp"
+#include "tape/tiles.cpp"
