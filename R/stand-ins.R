@@ -144,10 +144,7 @@ entered <- local({
 
 # An environment in front of `home`, with what is to run under each of these names.
 stand_ins_for <- function(named, home, is_users) {
-  own <- list(
-    .is_users = is_users, .recording = recording, .statement = `_fisherlik_core_trace_statement`
-  )
-  scope <- list2env(c(rewriting_helpers, own), parent = home)
+  scope <- list2env(c(rewriting_helpers, .is_users = is_users), parent = home)
   originals <- stand_in_table()$originals
   named <- named[nzchar(named) & !startsWith(named, "..")]
   # Assignment into elements has been rewritten, and R's own does it in place.

@@ -16,10 +16,7 @@ rewritten <- function(code, in_loop = FALSE) {
     return(code)
   }
   if (in_loop && is_on_singles(code)) {
-    offer <- as.call(
-      c(.Call, quote(.statement), quote(.recording$tape), call("quote", code), quote(.here()))
-    )
-    return(call("if", call("!", offer), rewritten(code)))
+    return(call("if", offered_to_core(code), NULL, rewritten(code)))
   }
   statements <- loop_statements(code, in_loop)
   for (k in seq_along(code)) {
@@ -37,6 +34,15 @@ rewritten <- function(code, in_loop = FALSE) {
       code, 2, softened(code[[2]])
     ) else code,
     code
+  )
+}
+
+# The call holds its functions themselves, since looking them up would take as long as its work.
+offered_to_core <- function(statement) {
+  call_of <- function(...) as.call(list(...))
+  call_of(
+    .Call, `_fisherlik_core_trace_statement`$address, call_of(`$`, recording, quote(tape)),
+    call_of(quote, statement), call_of(environment)
   )
 }
 
@@ -143,7 +149,6 @@ rewriting_helpers <- list(
   .promotes = function(value, holder, of_null) {
     if (is.null(holder)) of_null && is_traced(value) else is.atomic(holder) && is_traced(value)
   },
-  .here = environment,
   .promoted = function(holder) as_traced(holder),
   .mask = function(test, holder, value) {
     soft <- is_traced(test) && is_traced(holder) && length(value) == 1 &&

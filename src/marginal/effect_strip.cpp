@@ -1,5 +1,6 @@
 #include "marginal/effect_strip.h"
 
+#include "math/set_rows.h"
 #include "math/term.h"
 
 namespace fisherlik {
@@ -17,13 +18,6 @@ void in_turns(std::size_t rows, Visit visit) {
     for (std::size_t k = 0; k < 4; ++k) visit(k * quarter + i);
   }
   for (std::size_t i = 4 * quarter; i < rows; ++i) visit(i);
-}
-
-// to[i] = value(i), for the whole strip.
-template <class Value>
-void fill_strip(double* to, Value value) {
-#pragma omp simd simdlen(8)
-  for (std::size_t i = 0; i < kStripRows; ++i) to[i] = value(i);
 }
 
 }  // namespace
@@ -58,9 +52,10 @@ void EffectStrip::load(std::size_t strip, const Vector& effects) {
     if (term.has_matrix()) {
       algebra_.combine(z, loadings.col(column.within).data(), loaded_[k]);
     } else {
-      fill_strip(loaded_[k], [own = z[column.within], loading = loadings(0, 0)](std::size_t i) {
-        return loading * own[i];
-      });
+      set_rows(loaded_[k], 0, kStripRows,
+               [own = z[column.within], loading = loadings(0, 0)](std::size_t i) {
+                 return loading * own[i];
+               });
     }
     if (!term.is_grouped()) continue;
     const int* level = term.formula().level + work_.first_row;
@@ -79,14 +74,14 @@ void EffectStrip::load(std::size_t strip, const Vector& effects) {
 void EffectStrip::observe(StripTerms& terms, int place, double shift) {
   work_.rows.coordinates = levels_;
   double* moved = work_.rows.coordinates[place];
-  if (shift != 0) fill_strip(moved, [=](std::size_t i) { return moved[i] + shift; });
+  if (shift != 0) set_rows(moved, 0, kStripRows, [=](std::size_t i) { return moved[i] + shift; });
   fixed_.terms_at_levels(work_, terms);
 }
 
 void EffectStrip::add_combination(const Run& run, const double* coefficients, double* out) const {
   StripValues sum;
   algebra_.combine(columns_of(run), coefficients, sum.data());
-  fill_strip(out, [&](std::size_t i) { return out[i] + sum[i]; });
+  set_rows(out, 0, kStripRows, [&](std::size_t i) { return out[i] + sum[i]; });
 }
 
 void EffectStrip::add_times(const Vector& x, StripArrays& out) const {
@@ -141,7 +136,21 @@ void EffectStrip::through(const Vector& entries, int place, StripArrays& out) co
   const Pattern& pattern = effects_.pattern();
   const std::vector<Effects::Column>& columns = effects_.columns();
   out.resize(width());
-  out.clear();
+  for (int a = 0; a < width(); ++a) {
+    bool blank = true;
+    for (const Run& run : runs_) {
+      if (a < effects_.grouped() || run.place != place) continue;
+      // The tail's inverse has both triangles.
+      const double* row =
+          entries.data() + pattern.end(effect(a, 0)) - (pattern.size() - run.effect);
+      if (std::exchange(blank, false)) {
+        algebra_.combine(columns_of(run), row, out[a]);
+      } else {
+        add_combination(run, row, out[a]);
+      }
+    }
+    if (blank) std::fill_n(out[a], kStripRows, 0.0);
+  }
   for (int a = 0; a < effects_.grouped(); ++a) {
     for (int b = 0; b < effects_.grouped(); ++b) {
       if (columns[b].place != place) continue;
@@ -157,13 +166,6 @@ void EffectStrip::through(const Vector& entries, int place, StripArrays& out) co
         for (int j = 0; columns[a].place == place && j < run.count; ++j)
           out[run.first + j][i] += entry[j] * loaded_[a][i];
       }
-    }
-  }
-  // The tail's inverse has both triangles.
-  for (int a = effects_.grouped(); a < width(); ++a) {
-    const double* end = entries.data() + pattern.end(effect(a, 0));
-    for (const Run& run : runs_) {
-      if (run.place == place) add_combination(run, end - (pattern.size() - run.effect), out[a]);
     }
   }
 }
@@ -201,19 +203,21 @@ void EffectStrip::add_to_loadings(int place, const double* y, const StripArrays&
     if (column.place != place) continue;
     const double* own = x[k];
     if (term.is_grouped()) {
-      fill_strip(products,
-                 [&, z = loaded_[k]](std::size_t i) { return products[i] + z[i] * own[i]; });
-      fill_strip(values.data(), [&](std::size_t i) { return y[i] * own[i]; });
+      set_rows(products, 0, kStripRows,
+               [&, z = loaded_[k]](std::size_t i) { return products[i] + z[i] * own[i]; });
+      set_rows(values.data(), 0, kStripRows, [&](std::size_t i) { return y[i] * own[i]; });
       add_to_loadings_of(k, values.data(), gradient);
       continue;
     }
     // The columns of a term with no groups share one loading, so they are summed first.
     const double* z = term.strip(strip_)[column.within];
     if (column.within == 0) values.fill(0);
-    fill_strip(values.data(), [&](std::size_t i) { return values[i] + z[i] * own[i]; });
+    set_rows(values.data(), 0, kStripRows,
+             [&](std::size_t i) { return values[i] + z[i] * own[i]; });
     if (column.within + 1 < term.width()) continue;
     const double loading = loadings_[column.term](0, 0);
-    fill_strip(products, [&](std::size_t i) { return products[i] + loading * values[i]; });
+    set_rows(products, 0, kStripRows,
+             [&](std::size_t i) { return products[i] + loading * values[i]; });
     if (term.size() > 0) algebra_.add_sums({values.data(), 1}, y, &gradient[term.first_coordinate]);
   }
 }

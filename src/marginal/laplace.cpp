@@ -1,6 +1,7 @@
 #include "marginal/laplace.h"
 
 #include "family/frame.h"
+#include "math/set_rows.h"
 #include "math/term.h"
 
 namespace fisherlik {
@@ -168,9 +169,9 @@ void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, con
         const double* above = up[part];
         const double* beneath = quadratic_ ? terms[part] : down[part];
         double* slope = sums.scratch[kByPlace][moved];
-#pragma omp simd
-        for (std::size_t i = 0; i < rows; ++i)
-          slope[i] += factor * (above[i] - beneath[i]) * covariance[i];
+        set_rows(slope, 0, rows, [=, &covariance](std::size_t i) {
+          return slope[i] + factor * (above[i] - beneath[i]) * covariance[i];
+        });
       }
     }
   }
@@ -207,8 +208,7 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
           double* slope = terms[slope_part(place)];
           const double* more = by_place[place];
           const double own = parts.joint ? 1 : 0;
-#pragma omp simd
-          for (std::size_t i = 0; i < kStripRows; ++i) slope[i] = own * slope[i] + more[i];
+          set_rows(slope, 0, kStripRows, [=](std::size_t i) { return own * slope[i] + more[i]; });
         }
         part.rows.add_derivatives(predictors, strip.work(), terms);
         strip.add_to_loadings([&](int place) { return terms[slope_part(place)]; }, effects,
@@ -259,9 +259,8 @@ Vector Laplace::slope_through_mode(const Vector& point, const Vector& effects,
                    for (const int moved : effects_.places()) {
                      const double* curvature = terms[curvature_part(place, moved)];
                      const double* move = moves[moved];
-#pragma omp simd
-                     for (std::size_t i = 0; i < kStripRows; ++i)
-                       change[i] += curvature[i] * move[i];
+                     set_rows(change, 0, kStripRows,
+                              [=](std::size_t i) { return change[i] + curvature[i] * move[i]; });
                    }
                  }
                  part.rows.add_derivatives(fixed_->predictors(), strip.work(), changes);
@@ -277,27 +276,26 @@ Matrix Laplace::fixed_hessian(const Vector& point, const Mode& mode, Matrix* mot
   const Predictors& predictors = fixed_->predictors();
   const Index size = effects_.size();
   const Sums zero{{predictors.size(), true}, {}, Vector::Zero(size * predictors.size())};
-  const Sums sums = sweep(point, mode.effects, zero, zero.more.size(),
-                          [&](const EffectStrip& strip, const StripTerms& terms, Sums& part) {
-                            part.rows.add_derivatives(predictors, strip.work(), terms);
-                            std::array<double, kStripRows> weighted{};
-                            for (std::size_t k = 0; k < predictors.all().size(); ++k) {
-                              const Predictor& predictor = predictors.all()[k];
-                              for (Index j = 0; j < predictor.width(); ++j) {
-                                const double* column = strip.work().columns[k][j];
-                                strip.add_across(
-                                    [&](int place) {
-                                      const double* curvature =
-                                          terms[curvature_part(place, predictor.place)];
-#pragma omp simd
-                                      for (std::size_t i = 0; i < kStripRows; ++i)
-                                        weighted[i] = curvature[i] * column[i];
-                                      return weighted.data();
-                                    },
-                                    part.more.data() + (predictor.first + j) * size);
-                              }
-                            }
-                          });
+  const Sums sums =
+      sweep(point, mode.effects, zero, zero.more.size(),
+            [&](const EffectStrip& strip, const StripTerms& terms, Sums& part) {
+              part.rows.add_derivatives(predictors, strip.work(), terms);
+              std::array<double, kStripRows> weighted{};
+              for (std::size_t k = 0; k < predictors.all().size(); ++k) {
+                const Predictor& predictor = predictors.all()[k];
+                for (Index j = 0; j < predictor.width(); ++j) {
+                  const double* column = strip.work().columns[k][j];
+                  strip.add_across(
+                      [&](int place) {
+                        const double* curvature = terms[curvature_part(place, predictor.place)];
+                        set_rows(weighted.data(), 0, kStripRows,
+                                 [=](std::size_t i) { return curvature[i] * column[i]; });
+                        return weighted.data();
+                      },
+                      part.more.data() + (predictor.first + j) * size);
+                }
+              }
+            });
   const Eigen::Map<const Matrix> across(sums.more.data(), size, predictors.size());
   Matrix hessian = sums.rows.hessian;
   if (motion != nullptr) motion->resize(size, predictors.size());

@@ -12,6 +12,32 @@ struct Single {
   Slot slot = -1;
 };
 
+// Plain numbers, or a traced value's slots.
+struct Numbers {
+  SEXP value;
+  SEXP store;
+  int type;
+  R_xlen_t length;
+};
+
+std::optional<Numbers> numbers_in(SEXP x) {
+  const int type = TYPEOF(x);
+  if (type != REALSXP && type != INTSXP && !is_traced(x)) return std::nullopt;
+  SEXP store = type == EXTPTRSXP ? store_of(x) : x;
+  if (Rf_isObject(store) != 0) return std::nullopt;
+  return Numbers{x, store, type, type == EXTPTRSXP ? length_of(x) : XLENGTH(x)};
+}
+
+// The commonest need no search by name.
+const Operation* operation_called(std::string_view name) {
+  const Operations& known = operations();
+  return name == "+"   ? known.plus
+         : name == "*" ? known.times
+         : name == "-" ? known.minus
+         : name == "^" ? known.power
+                       : find_operation(name);
+}
+
 // R may jump out while it looks a name up, so nothing here needs destroying.
 class Statement {
  public:
@@ -26,7 +52,8 @@ class Statement {
       return !named_;
     }
     SEXP holder = Rf_eval(CADR(target), frame_);
-    const R_xlen_t place = is_traced(holder) ? place_in(holder, CDDR(target)) : -1;
+    const std::optional<Numbers> old = numbers_in(holder);
+    const R_xlen_t place = old && old->type == EXTPTRSXP ? place_in(*old, CDDR(target)) : -1;
     if (place >= 0)
       define(CADR(target),
              recording_.assigned(holder, {static_cast<Slot>(place + 1)}, {value->slot}));
@@ -38,11 +65,6 @@ class Statement {
     Rf_defineVar(name, Rcpp::Shield<SEXP>(value), frame_);
   }
 
-  static bool is_numbers(SEXP x) {
-    SEXP store = store_of(x);
-    return (is_traced(x) || TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP) && Rf_isObject(store) == 0;
-  }
-
   static R_xlen_t place_of_name(SEXP x, SEXP name) {
     SEXP names = Rf_getAttrib(x, R_NamesSymbol);
     for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {
@@ -52,16 +74,14 @@ class Statement {
   }
 
   // -1 unless the indices pick one element that is there.
-  R_xlen_t place_in(SEXP x, SEXP indices) {
-    if (!is_numbers(x)) return -1;
+  R_xlen_t place_in(const Numbers& x, SEXP indices) {
     if (TYPEOF(CAR(indices)) == STRSXP)
-      return CDR(indices) == R_NilValue ? place_of_name(store_of(x), STRING_ELT(CAR(indices), 0))
-                                        : -1;
-    SEXP dim = CDR(indices) == R_NilValue ? R_NilValue : Rf_getAttrib(store_of(x), R_DimSymbol);
-    if (Rf_xlength(indices) != std::max<R_xlen_t>(Rf_xlength(dim), 1)) return -1;
+      return CDR(indices) == R_NilValue ? place_of_name(x.store, STRING_ELT(CAR(indices), 0)) : -1;
+    SEXP dim = CDR(indices) == R_NilValue ? R_NilValue : Rf_getAttrib(x.store, R_DimSymbol);
+    if (CDR(indices) != R_NilValue && Rf_xlength(indices) != Rf_xlength(dim)) return -1;
     R_xlen_t place = 0;
     for (R_xlen_t k = 0, stride = 1; indices != R_NilValue; indices = CDR(indices), ++k) {
-      const R_xlen_t size = dim == R_NilValue ? length_of(x) : INTEGER(dim)[k];
+      const R_xlen_t size = dim == R_NilValue ? x.length : INTEGER(dim)[k];
       const std::optional<Single> index = single(CAR(indices));
       if (!index || index->slot >= 0 ||
           !(index->number >= 1 && index->number <= static_cast<double>(size)))
@@ -72,16 +92,16 @@ class Statement {
     return place;
   }
 
-  std::optional<Single> element(SEXP x, R_xlen_t place) {
-    if (place < 0 || !is_numbers(x)) return std::nullopt;
-    named_ = named_ || Rf_getAttrib(store_of(x), R_NamesSymbol) != R_NilValue;
-    if (TYPEOF(x) == REALSXP) return Single{REAL_ELT(x, place)};
-    if (TYPEOF(x) == INTSXP)
-      return INTEGER_ELT(x, place) == NA_INTEGER
-                 ? std::nullopt
-                 : std::optional(Single{static_cast<double>(INTEGER_ELT(x, place))});
-    recording_.check_own(x);
-    const Slot slot = INTEGER(store_of(x))[place];
+  std::optional<Single> element(const Numbers& x, R_xlen_t place) {
+    if (place < 0) return std::nullopt;
+    named_ = named_ || Rf_getAttrib(x.store, R_NamesSymbol) != R_NilValue;
+    if (x.type == REALSXP) return Single{REAL_ELT(x.store, place)};
+    if (x.type == INTSXP) {
+      const int whole = INTEGER_ELT(x.store, place);
+      return whole == NA_INTEGER ? std::nullopt : std::optional(Single{static_cast<double>(whole)});
+    }
+    recording_.check_own(x.value);
+    const Slot slot = INTEGER(x.store)[place];
     const Graph& graph = recording_.graph();
     return graph.node_of(slot).kind == Node::Kind::constant ? Single{graph.values()[slot]}
                                                             : Single{0, slot};
@@ -114,20 +134,23 @@ class Statement {
       return x.slot >= 0 ? Span{x.slot} : graph.constant(x.number);
     };
     const std::array spans{span(a), b ? span(*b) : Span{}};
-    const Slot slot = graph.apply(find_operation(name), spans.data(), b ? 2 : 1, {}, nullptr).first;
+    const Slot slot =
+        graph.apply(operation_called(name), spans.data(), b ? 2 : 1, {}, nullptr).first;
     return graph.node_of(slot).inputs == 0 ? Single{graph.values_so_far()[slot]} : Single{0, slot};
   }
 
   std::optional<Single> single(SEXP code) {
     if (TYPEOF(code) != LANGSXP || CAR(code) == R_DollarSymbol) {
-      SEXP x = object(code);
-      const bool one = is_numbers(x) && length_of(x) == 1 &&
-                       Rf_getAttrib(store_of(x), R_DimSymbol) == R_NilValue;
-      return element(x, one ? 0 : -1);
+      const std::optional<Numbers> x = numbers_in(object(code));
+      const bool one = x && x->length == 1 && Rf_getAttrib(x->store, R_DimSymbol) == R_NilValue;
+      return one ? element(*x, 0) : std::nullopt;
     }
     if (CAR(code) == R_BracketSymbol || CAR(code) == R_Bracket2Symbol) {
-      SEXP x = object(CADR(code));
-      return element(x, place_in(x, CDDR(code)));
+      const std::optional<Numbers> x = numbers_in(object(CADR(code)));
+      const R_xlen_t place = x ? place_in(*x, CDDR(code)) : -1;
+      // An index may have forced a promise that replaced the store.
+      return place < 0 ? std::nullopt
+                       : element({x->value, store_of(x->value), x->type, x->length}, place);
     }
     const std::string_view name = CHAR(PRINTNAME(CAR(code)));
     const std::optional<Single> a = single(CADR(code));

@@ -153,8 +153,12 @@ inline Two angle(double y, double x, double) {
   return {std::atan2(y, x), a, b, 2 * a * b, b * b - a * a, -2 * a * b};
 }
 
+// By an index, because a branch on the data would be mispredicted.
 inline Two choose(double a, double b, double first) {
-  return std::isnan(first) ? Two{first} : first != 0 ? Two{a, 1, 0} : Two{b, 0, 1};
+  if (std::isnan(first)) return {first};
+  const std::array sides{b, a};
+  const int side = static_cast<int>(abs(first) > 0);
+  return {sides[side], static_cast<double>(side), static_cast<double>(1 - side)};
 }
 inline Two least(double a, double b, double) {
   return choose(a, b, a <= b || std::isnan(a) ? 1 : 0);

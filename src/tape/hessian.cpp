@@ -12,11 +12,15 @@ void add_entry(Matrix& hessian, int i, int j, bool same, double entry) {
 // Adds the sum over rows of weight * (gradient of a) (gradient of b)', made symmetric.
 void add_outer(const Slopes& slopes, Span one, Span other, bool same, const double* weights,
                std::size_t first, std::size_t rows, Matrix& hessian) {
+  // Sums against a single number need no products to be stored.
+  if (one.size == 1) std::swap(one, other);
   const Slopes::Row a = slopes.row(one[static_cast<Slot>(first)]);
   const Slopes::Row b = slopes.row(other[static_cast<Slot>(first)]);
   std::array<double, kRowsAtOnce> scaled;
   for (int i = 0; i < a.size; ++i) {
-    const double total = weighted(weights, operand(&a[i], {0, one.size}), 0, rows, scaled.data());
+    const Operand slope = operand(&a[i], {0, one.size});
+    const double total = other.size == 1 ? weighted_sum(weights, slope, 0, rows)
+                                         : weighted(weights, slope, 0, rows, scaled.data());
     for (int j = 0; j < (same ? i + 1 : b.size); ++j) {
       add_entry(hessian, a.inputs[i], b.inputs[j], same,
                 other.size == 1 ? total * b[j] : dot_of(scaled.data(), &b[j], rows));
@@ -31,10 +35,12 @@ void add_by_columns(const Slopes& slopes, const Node& node, Matrix& hessian) {
     for (int a = 0; a < node.arity; ++a) {
       for (int b = 0; b <= a; ++b) {
         if (!replay.is_curved(node, a, b, slopes.which())) continue;
-        weighted(replay.adjoints() + node.first, replay.bend(node, a, b), first, last - first,
-                 weights.data());
-        add_outer(slopes, node.arguments[a], node.arguments[b], a == b, weights.data(), first,
-                  last - first, total);
+        const double* adjoints = replay.adjoints() + node.first;
+        const bool is_product = node.operation->partials == Partials::times;
+        if (!is_product)
+          weighted(adjoints, replay.bend(node, a, b), first, last - first, weights.data());
+        add_outer(slopes, node.arguments[a], node.arguments[b], a == b,
+                  is_product ? adjoints + first : weights.data(), first, last - first, total);
       }
     }
   };

@@ -3,6 +3,7 @@
 #include <functional>
 #include <unordered_map>
 
+#include "math/set_rows.h"
 #include "tape/formulas.h"
 
 namespace fisherlik {
@@ -47,8 +48,7 @@ void plain(const Run& run, std::size_t first_row, std::size_t last_row) {
   double* value = run.value;
   with_reader(run.arguments[0], [&](auto a) {
     with_reader(run.arguments[1], [&](auto b) {
-#pragma omp simd
-      for (std::size_t i = first_row; i < last_row; ++i) value[i] = Function()(a(i), b(i));
+      set_rows(value, first_row, last_row, [=](std::size_t i) { return Function()(a(i), b(i)); });
     });
   });
 }

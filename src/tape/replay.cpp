@@ -9,6 +9,25 @@ constexpr Slot kWorthClearingInThreads = 200000;
 
 double finite_size(double x) { return abs(x) < kInfinity ? abs(x) : 0; }
 
+// Adds the strict products of these rows.
+void add_weighted(const double* weights, const Operand& values, std::size_t first, std::size_t last,
+                  double* to) {
+  if (values.stride == 0 && std::isnormal(values[0]))
+    return add_multiple(to + first, weights + first, values[0], last - first);
+  if (values.stride == 1 &&
+      !std::isnan(dot_of(weights + first, values.values + first, last - first)))
+    return set_rows(to, first, last, [=, from = values.values](std::size_t i) {
+      return to[i] + weights[i] * from[i];
+    });
+  for (std::size_t i = first; i < last; ++i) to[i] += strict_times(weights[i], values[i]);
+}
+
+double finite_sizes(const double* a, const double* b, std::size_t size) {
+  const double sum = sum_of(size, [=](std::size_t i) { return abs(a[i] * b[i]); });
+  return sum < kInfinity ? sum
+                         : sum_of(size, [=](std::size_t i) { return finite_size(a[i] * b[i]); });
+}
+
 }  // namespace
 
 Replay::Replay(Graph graph, bool with_guards)
@@ -116,15 +135,8 @@ void Replay::pass_through(const Node& node, double* seeds) const {
       const Operand slope = partial(node, a);
       std::vector<double> shares(to.size == 1 ? block_count(node.size, kRowsAtOnce) : 0);
       over_rows(node.size, [&](std::size_t block, std::size_t first, std::size_t last) {
-        if (slope.stride == 0 && to.size > 1 && std::isnormal(slope[0]))
-          return add_multiple(seeds + to.first + first, own + first, slope[0], last - first);
-        std::array<double, kRowsAtOnce> scaled;
-        const double share = weighted(own, slope, first, last - first, scaled.data());
-        if (to.size == 1) {
-          shares[block] = share;
-        } else {
-          add_multiple(seeds + to.first + first, scaled.data(), 1, last - first);
-        }
+        if (to.size > 1) return add_weighted(own, slope, first, last, seeds + to.first);
+        shares[block] = weighted_sum(own, slope, first, last - first);
       });
       seeds[to.first] += total_of(shares.data(), shares.size());
     }
@@ -174,9 +186,7 @@ double Replay::pull_back(const double* weights) {
     }
     pass_through(node, adjoints);
     if (node.has_lists() && graph_.lists_of(node).starts.empty()) continue;
-    const double* own = adjoints + node.first;
-    const double* value = values() + node.first;
-    sizes += sum_of(node.size, [=](std::size_t row) { return finite_size(own[row] * value[row]); });
+    sizes += finite_sizes(adjoints + node.first, values() + node.first, node.size);
   }
   return 2 * kEpsilon * sizes;
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/threads.h"
+#include "math/set_rows.h"
 #include "tape/graph.h"
 
 namespace fisherlik {
@@ -49,8 +50,7 @@ inline double dot_of(const double* a, const double* b, std::size_t size) {
 }
 
 inline void add_multiple(double* to, const double* from, double factor, std::size_t size) {
-#pragma omp simd
-  for (std::size_t i = 0; i < size; ++i) to[i] += factor * from[i];
+  set_rows(to, 0, size, [=](std::size_t i) { return to[i] + factor * from[i]; });
 }
 
 // A zero gives 0 whatever it multiplies: the side that ifelse() left may hold NaN, and the root of
@@ -64,14 +64,25 @@ inline double strict_times(double a, double b) {
 inline double weighted(const double* weights, const Operand& values, std::size_t first,
                        std::size_t rows, double* to) {
   with_reader(values, [&](auto value) {
-#pragma omp simd
-    for (std::size_t i = 0; i < rows; ++i) to[i] = weights[first + i] * value(first + i);
+    set_rows(to, 0, rows, [=](std::size_t i) { return weights[first + i] * value(first + i); });
   });
   const double total = sum_of(rows, [to](std::size_t i) { return to[i]; });
   if (!std::isnan(total)) return total;
   for (std::size_t i = 0; i < rows; ++i)
     to[i] = strict_times(weights[first + i], values[first + i]);
   return total_of(to, rows);
+}
+
+// That sum alone.
+inline double weighted_sum(const double* weights, const Operand& values, std::size_t first,
+                           std::size_t rows) {
+  double total = 0;
+  with_reader(values, [&](auto value) {
+    total = sum_of(rows, [=](std::size_t i) { return weights[first + i] * value(first + i); });
+  });
+  if (!std::isnan(total)) return total;
+  return sum_of(rows,
+                [&](std::size_t i) { return strict_times(weights[first + i], values[first + i]); });
 }
 
 }  // namespace fisherlik

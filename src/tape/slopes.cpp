@@ -224,17 +224,20 @@ void Slopes::compute_by_columns(const Node& node) {
     std::vector<double> unused;
     for (int k = 0; k < out.size; ++k) {
       double* to = &out[k];
-      std::fill(to + first, to + last, 0.0);
+      bool blank = true;
       for (int a = 0; a < node.arity; ++a) {
         const double* from = column(node.arguments[a], out.inputs[k], unused);
         if (from == nullptr) continue;
         with_reader(replay_.partial(node, a), [&](auto outer) {
           with_reader(operand(from, {0, node.arguments[a].size}), [&](auto inner) {
-#pragma omp simd
-            for (std::size_t i = first; i < last; ++i) to[i] += outer(i) * inner(i);
+            if (blank)
+              return set_rows(to, first, last, [=](std::size_t i) { return outer(i) * inner(i); });
+            set_rows(to, first, last, [=](std::size_t i) { return to[i] + outer(i) * inner(i); });
           });
         });
+        blank = false;
       }
+      if (blank) std::fill(to + first, to + last, 0.0);
       keep_finite(to + first, last - first);
     }
   });
