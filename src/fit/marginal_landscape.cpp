@@ -56,7 +56,7 @@ Boxed MarginalLandscape::within_reason() const {
 Evaluation MarginalLandscape::approach(const Box& box, const Vector& start,
                                        const Effort& effort) const {
   const Secant secant(box, [this](const Vector& at, bool guess) {
-    return guess ? model_.rough_at(at) : model_.slope_at(at);
+    return guess ? model_.rough_at(at) : model_.rough_slope_at(at);
   });
   return maximise(secant, start, effort).at;
 }

@@ -12,6 +12,8 @@ constexpr int kMostModeSteps = 300;
 constexpr int kMostStepHalvings = 50;
 // Within this many standard errors of the mode, steps that stop shrinking are only rounding.
 constexpr double kAtMode = 1e-4;
+// Rounding in a sum of many rows can hide a gain below this, so the slopes judge such a step too.
+constexpr double kHiddenGain = 1e-3;
 // A start whose first step would gain this much for each effect may be worse than no effects.
 constexpr double kFarFromMode = 100;
 // Third derivatives are central differences of the exact second ones, over this share of a natural
@@ -25,14 +27,15 @@ enum Scratch : std::uint8_t { kByPlace, kUp, kDown, kSolved };
 
 }  // namespace
 
-Laplace::Sums& Laplace::Sums::operator+=(const Sums& other) {
+LaplaceApproximation::Sums& LaplaceApproximation::Sums::operator+=(const Sums& other) {
   rows += other.rows;
   score += other.score;
   more += other.more;
   return *this;
 }
 
-Laplace::Laplace(std::shared_ptr<const RegressionModel> fixed, Effects effects)
+LaplaceApproximation::LaplaceApproximation(std::shared_ptr<const RegressionModel> fixed,
+                                           Effects effects)
     : fixed_(std::move(fixed)),
       effects_(std::move(effects)),
       quadratic_(fixed_->family().quadratic_in_main && !fixed_->response().censored() &&
@@ -41,7 +44,7 @@ Laplace::Laplace(std::shared_ptr<const RegressionModel> fixed, Effects effects)
                              [&](int place) { return place == fixed_->family().main; })) {}
 
 // Only a location has a scale other than 1: that of the narrowest of a few rows' laws.
-double Laplace::natural_step(const Vector& point, int place) const {
+double LaplaceApproximation::natural_step(const Vector& point, int place) const {
   const Predictors& predictors = fixed_->predictors();
   if (predictors.frame().axis == Axis::count ||
       (place != fixed_->family().main && fixed_->family().parameters[place].role != Role::location))
@@ -56,18 +59,22 @@ double Laplace::natural_step(const Vector& point, int place) const {
   return step;
 }
 
-void Laplace::add_prior(const Vector& point, const Vector& effects, Sums& sums) const {
+void LaplaceApproximation::add_prior(const Vector& point, const Vector& effects, Sums& sums) const {
+  // By itself, so that each of many small terms is not rounded to the size of the rows' total.
+  double total = 0;
   effects_.for_each_prior_entry(point, [&](Index a, Index b, double entry, double, Index) {
     const double energy = entry * effects[a] * effects[b] * (a == b ? 0.5 : 1);
-    sums.rows.value -= energy;
+    total += energy;
     sums.rows.noise += 4 * kEpsilon * abs(energy);
     sums.score[a] -= entry * effects[b];
     if (a != b) sums.score[b] -= entry * effects[a];
   });
+  sums.rows.value -= total;
   sums.rows.noise += fixed_->response().hidden_noise();
 }
 
-Laplace::Sums Laplace::expand(const Vector& point, const Vector& effects) const {
+LaplaceApproximation::Sums LaplaceApproximation::expand(const Vector& point,
+                                                        const Vector& effects) const {
   const Pattern& pattern = effects_.pattern();
   Sums sums = sweep(
       point, effects, Sums{{}, Vector::Zero(effects.size()), Vector::Zero(pattern.entries())},
@@ -86,7 +93,7 @@ Laplace::Sums Laplace::expand(const Vector& point, const Vector& effects) const 
 }
 
 // Levenberg and Marquardt's remedy for an information that is not positive definite.
-std::optional<SparseFactor> Laplace::damped(const Vector& information) const {
+std::optional<SparseFactor> LaplaceApproximation::damped(const Vector& information) const {
   const Pattern& pattern = effects_.pattern();
   for (int power = -1; power < kMostStepHalvings; ++power) {
     Vector raised = information;
@@ -100,8 +107,8 @@ std::optional<SparseFactor> Laplace::damped(const Vector& information) const {
   return std::nullopt;
 }
 
-std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
-                                  double tolerance) const {
+std::optional<Mode> LaplaceApproximation::mode(const Vector& point, const Vector& start,
+                                               ModeTolerance tolerance) const {
   const Pattern& pattern = effects_.pattern();
   Vector effects = start;
   Sums here = expand(point, effects);
@@ -117,6 +124,7 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
   if (!std::isfinite(here.rows.value) && !restart_if_better()) return std::nullopt;
 
   double last = kInfinity;
+  double rough_enough = 0;
   for (int count = 0; count < kMostModeSteps; ++count) {
     Vector diagonal = Vector::NullaryExpr(pattern.size(),
                                           [&](Index a) { return here.more[pattern.diagonal(a)]; });
@@ -130,15 +138,20 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
     const double decrement = sqrt(larger(gain, 0));
     const bool only_rounding =
         (decrement < kAtMode || gain < here.rows.noise) && decrement > last / 2;
-    if (quadratic_ || (concave && (decrement < tolerance || only_rounding)))
-      return Mode{effects + step, std::move(*factor), std::move(diagonal)};
+    if (count == 0) rough_enough = tolerance.share * smaller(decrement, 1);
+    const bool found = quadratic_ || decrement < tolerance.step || only_rounding;
+    if (concave && (found || decrement < rough_enough))
+      return Mode{effects + step, std::move(*factor), std::move(diagonal), step, !found};
     if (only_rounding) return std::nullopt;
     if (gain > kFarFromMode * static_cast<double>(start.size()) && restart_if_better()) continue;
     last = decrement;
     for (int halvings = 0;; ++halvings, step /= 2) {
       if (halvings == kMostStepHalvings) return std::nullopt;
       Sums there = expand(point, effects + step);
-      if (!(there.rows.value >= here.rows.value - 4 * here.rows.noise)) continue;
+      const bool rises_by_slopes = gain < kHiddenGain && std::isfinite(there.rows.value) &&
+                                   abs(there.score.dot(step)) < here.score.dot(step) / 2;
+      if (!(there.rows.value >= here.rows.value - 4 * here.rows.noise) && !rises_by_slopes)
+        continue;
       here = std::move(there);
       break;
     }
@@ -149,8 +162,9 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
 
 // Minus half the log determinant changes with each row's levels through the third derivatives, and
 // with the loadings directly.
-void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, const Vector& inverse,
-                                const Values& steps, Sums& sums) const {
+void LaplaceApproximation::add_volume_slopes(EffectStrip& strip, const StripTerms& terms,
+                                             const Vector& inverse, const Values& steps,
+                                             Sums& sums) const {
   const std::size_t rows = strip.size();
   StripTerms& up = sums.scratch[kUp];
   StripTerms& down = sums.scratch[kDown];
@@ -177,7 +191,7 @@ void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, con
   }
 }
 
-Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) const {
+Evaluation LaplaceApproximation::slope(const Vector& point, const Mode& mode, Parts parts) const {
   const Pattern& pattern = effects_.pattern();
   const Predictors& predictors = fixed_->predictors();
   const Vector& effects = mode.effects;
@@ -233,7 +247,8 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
     result.gradient[moved] -= change * product * (a == b ? 0.5 : 1);
   });
   if (!parts.volume) return result;
-  result.value -= mode.factor.log_determinant() / 2;
+  // The determinant is carried over the last step, to first order.
+  result.value += sums.more.dot(mode.last_step) - mode.factor.log_determinant() / 2;
   effects_.add_prior_volume(result);
   result.noise += 4 * kEpsilon * abs(mode.factor.log_determinant());
   for (Index a = 0; a < pattern.size(); ++a)
@@ -242,8 +257,8 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
 }
 
 // The gradient, in the point, of the rows' score in the effects along `adjoint`.
-Vector Laplace::slope_through_mode(const Vector& point, const Vector& effects,
-                                   const Vector& adjoint) const {
+Vector LaplaceApproximation::slope_through_mode(const Vector& point, const Vector& effects,
+                                                const Vector& adjoint) const {
   const int places = fixed_->family().size();
   const Sums zero{
       {point.size(), false}, {}, {}, {StripArrays(places), fixed_->predictors().blank_terms()}};
@@ -272,7 +287,8 @@ Vector Laplace::slope_through_mode(const Vector& point, const Vector& effects,
       .rows.gradient;
 }
 
-Matrix Laplace::fixed_hessian(const Vector& point, const Mode& mode, Matrix* motion) const {
+Matrix LaplaceApproximation::fixed_hessian(const Vector& point, const Mode& mode,
+                                           Matrix* motion) const {
   const Predictors& predictors = fixed_->predictors();
   const Index size = effects_.size();
   const Sums zero{{predictors.size(), true}, {}, Vector::Zero(size * predictors.size())};

@@ -9,11 +9,19 @@ namespace fisherlik {
 
 struct Mode {
   Vector effects;
-  SparseFactor factor;  // of the information there
+  SparseFactor factor;  // of the information, one step before
   Vector diagonal;      // of the same
+  Vector last_step;
+  bool is_rough = false;  // whether that step was beyond the tolerance
 };
 
-class Laplace {
+// Newton's method ends with a step of this many standard errors, or of this share of the first.
+struct ModeTolerance {
+  double step;
+  double share = 0;
+};
+
+class LaplaceApproximation {
  public:
   // Which parts of the approximation are wanted.
   struct Parts {
@@ -21,7 +29,7 @@ class Laplace {
     bool volume = true;
   };
 
-  Laplace(std::shared_ptr<const RegressionModel> fixed, Effects effects);
+  LaplaceApproximation(std::shared_ptr<const RegressionModel> fixed, Effects effects);
 
   const RegressionModel& fixed() const { return *fixed_; }
   const Effects& effects() const { return effects_; }
@@ -30,8 +38,8 @@ class Laplace {
   // A change of the levels at this place over which the rows' terms are nearly quadratic.
   double natural_step(const Vector& point, int place) const;
 
-  // Newton's method, until a step is this many standard errors. None if no peak is found.
-  std::optional<Mode> mode(const Vector& point, const Vector& start, double tolerance) const;
+  // None if no peak is found.
+  std::optional<Mode> mode(const Vector& point, const Vector& start, ModeTolerance tolerance) const;
   // The value and the gradient. The mode follows the point.
   Evaluation slope(const Vector& point, const Mode& mode, Parts parts) const;
   // The Hessian of the joint part, in the regression's coefficients. `motion` gets the mode's slope

@@ -11,14 +11,6 @@ constexpr int kPowers = 3;
 
 }  // namespace
 
-Integral& Integral::operator+=(const Integral& other) {
-  value += other.value;
-  noise += other.noise;
-  gradient += other.gradient;
-  hessian += other.hessian;
-  return *this;
-}
-
 void Integral::add_moments(const Values& shares, Eigen::Ref<Matrix> scores) {
   const Eigen::Map<const Vector> weights(shares.data(), scores.rows());
   for (Index a = 0; a < scores.cols(); ++a) {

@@ -8,15 +8,8 @@
 namespace fisherlik {
 
 // A log integral, with its derivatives in the point. The Hessian is a lower triangle.
-struct Integral {
-  double value = 0;
-  double noise = 0;
-  Vector gradient;
-  Matrix hessian;
-
-  explicit Integral(Index size = 0)
-      : gradient(Vector::Zero(size)), hessian(Matrix::Zero(size, size)) {}
-  Integral& operator+=(const Integral& other);
+struct Integral : StripSums {
+  explicit Integral(Index size = 0) : StripSums(size, true) {}
   // Adds the mean of the nodes' scores, a column for each node, and their variance.
   void add_moments(const Values& shares, Eigen::Ref<Matrix> scores);
 };

@@ -53,8 +53,9 @@ Evaluation MarginalModel::by_differences(const Vector& point, bool central) cons
       ((point - recent_.point).cwiseAbs().array() < recent_reach_.array()).all())
     return recent_;
   std::optional<Mode> mode = std::exchange(last_mode_, std::nullopt);
-  Evaluation here =
-      mode && last_slope_.point == point ? last_slope_ : slope_from(point, starts_, &mode);
+  Evaluation here = mode && last_slope_.point == point
+                        ? last_slope_
+                        : slope_from(point, starts_, kModeForLaplace, &mode);
   if (!here.finite() || !mode) return {point};
   const Index exact = integration_ == Integration::none && !restricted_ ? fixed().size()
                       : integration_ == Integration::closed || restricted_
@@ -74,8 +75,9 @@ Evaluation MarginalModel::by_differences(const Vector& point, bool central) cons
                      Starts starts{mode->effects, starts_.restricted, point};
                      if (k < motion.cols()) starts.joint += way * steps[k] * motion.col(k);
                      const Vector moved = point + Vector::Unit(size(), k) * (way * steps[k]);
-                     Evaluation found =
-                         box_.contains(moved) ? slope_from(moved, starts) : Evaluation{};
+                     Evaluation found = box_.contains(moved)
+                                            ? slope_from(moved, starts, kModeForLaplace)
+                                            : Evaluation{};
                      return found.finite() ? found : here;
                    };
                    const Evaluation above = beside(1);
@@ -98,7 +100,7 @@ Evaluation MarginalModel::by_differences(const Vector& point, bool central) cons
 // that the data determine.
 Evaluation MarginalModel::rough_at(const Vector& point) const {
   std::optional<Mode> mode;
-  Evaluation here = slope_from(inside_ends(point), starts_, &mode);
+  Evaluation here = slope_from(inside_ends(point), starts_, kModeForSecants, &mode);
   if (!here.finite() || !mode) return {point};
   here.hessian.setZero(size(), size());
   here.hessian.topLeftCorner(fixed().size(), fixed().size()) =

@@ -30,7 +30,7 @@ std::vector<EffectTerm> with_main_columns(std::vector<EffectTerm> terms,
   return terms;
 }
 
-Integration integration_for(const Laplace& laplace, bool has_blocks,
+Integration integration_for(const LaplaceApproximation& laplace, bool has_blocks,
                             const MarginalOptions& options) {
   const std::vector<EffectTerm>& terms = laplace.effects().terms();
   if (!terms.empty() && terms.front().structure() == Structure::flat) return Integration::none;
@@ -160,7 +160,7 @@ Vector MarginalModel::inside_ends(Vector point) const {
 }
 
 std::optional<Mode> MarginalModel::find_mode(const Vector& point, Starts& starts,
-                                             double tolerance) const {
+                                             ModeTolerance tolerance) const {
   // All that is not quadratic is in the rows' levels, so the best start leaves those as they were.
   Vector start = starts.joint;
   for (const EffectTerm& term : effects().terms()) {
@@ -186,14 +186,14 @@ Mode MarginalModel::mode_of_fit(const Vector& maximum) const {
 
 std::optional<Mode> MarginalModel::mode_near(const Vector& point) const {
   return find_mode(inside_ends(point), starts_,
-                   kModeForQuadrature * sqrt(static_cast<double>(effects().size())));
+                   {kModeForQuadrature * sqrt(static_cast<double>(effects().size()))});
 }
 
 // Under REML the volume is taken where the main coefficients are at their best too, so it does not
 // depend on them.
-Evaluation MarginalModel::slope_from(const Vector& point, Starts& starts,
+Evaluation MarginalModel::slope_from(const Vector& point, Starts& starts, ModeTolerance tolerance,
                                      std::optional<Mode>* kept) const {
-  std::optional<Mode> mode = find_mode(point, starts, kModeForLaplace);
+  std::optional<Mode> mode = find_mode(point, starts, tolerance);
   if (!mode) return {point};
   Evaluation result =
       laplace_.slope(point, *mode, {true, !restricted_ && integration_ != Integration::none});
@@ -211,9 +211,10 @@ Evaluation MarginalModel::slope_from(const Vector& point, Starts& starts,
   return result;
 }
 
-Evaluation MarginalModel::slope_at(const Vector& point) const {
+Evaluation MarginalModel::slope_within(const Vector& point, ModeTolerance tolerance) const {
   last_mode_.reset();
-  Evaluation result = last_slope_ = slope_from(inside_ends(point), starts_, &last_mode_);
+  Evaluation result = last_slope_ = slope_from(inside_ends(point), starts_, tolerance, &last_mode_);
+  if (last_mode_ && last_mode_->is_rough) last_mode_.reset();
   if (result.finite()) result.value += result.gradient.dot(point - result.point);
   result.point = point;
   return result;

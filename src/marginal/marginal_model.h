@@ -32,8 +32,11 @@ class MarginalModel : public Model {
   Evaluation at(const Vector& point) const override { return evaluate(point, false); }
   Evaluation curvature_at(const Vector& point) const override { return evaluate(point, true); }
   // Laplace's value and gradient alone.
-  Evaluation slope_at(const Vector& point) const;
-  // The same with a Hessian that is only a first guess.
+  Evaluation slope_at(const Vector& point) const { return slope_within(point, kModeForLaplace); }
+  // The same for a climb by secants, and with a Hessian that is only a first guess.
+  Evaluation rough_slope_at(const Vector& point) const {
+    return slope_within(point, kModeForSecants);
+  }
   Evaluation rough_at(const Vector& point) const;
   // The exact likelihood, even if Laplace's was asked for, of every `stride`-th block. None if
   // there are no blocks.
@@ -63,7 +66,7 @@ class MarginalModel : public Model {
   std::vector<Index> voided_by(Index parameter) const override;
 
   const RegressionModel& fixed() const { return laplace_.fixed(); }
-  const Laplace& laplace() const { return laplace_; }
+  const LaplaceApproximation& laplace() const { return laplace_; }
   const Effects& effects() const { return laplace_.effects(); }
   Integration integration() const { return integration_; }
   const MarginalOptions& options() const { return options_; }
@@ -87,7 +90,9 @@ class MarginalModel : public Model {
 
  private:
   // In standard errors. The determinant is as exact as the mode.
-  static constexpr double kModeForLaplace = 1e-9;
+  static constexpr ModeTolerance kModeForLaplace{1e-9};
+  // A climb by secants needs its slopes only to a share of its last step.
+  static constexpr ModeTolerance kModeForSecants{kModeForLaplace.step, 1e-3};
 
   // Of the effects, and of the effects with the main coefficients.
   struct Starts {
@@ -97,16 +102,17 @@ class MarginalModel : public Model {
   };
 
   const EffectTerm& term_of(Index parameter) const;
-  std::optional<Mode> find_mode(const Vector& point, Starts& starts, double tolerance) const;
-  Evaluation slope_from(const Vector& point, Starts& starts,
+  std::optional<Mode> find_mode(const Vector& point, Starts& starts, ModeTolerance tolerance) const;
+  Evaluation slope_from(const Vector& point, Starts& starts, ModeTolerance tolerance,
                         std::optional<Mode>* kept = nullptr) const;
+  Evaluation slope_within(const Vector& point, ModeTolerance tolerance) const;
   Evaluation by_differences(const Vector& point, bool central) const;
   Evaluation evaluate(const Vector& point, bool careful) const;
 
   MarginalOptions options_;
   bool has_blocks_;
-  Laplace laplace_;
-  std::optional<Laplace> restricted_;
+  LaplaceApproximation laplace_;
+  std::optional<LaplaceApproximation> restricted_;
   Integration integration_;
   Box box_;
   SharedOut shared_out_;

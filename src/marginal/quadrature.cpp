@@ -27,7 +27,8 @@ constexpr double kPriorReach = 6;
 constexpr std::size_t kWorkInRun = 8000;
 constexpr std::size_t kMostBlockRuns = 256;
 
-RowLevels levels_at(const Laplace& laplace, const Blocks& blocks, const Vector& point) {
+RowLevels levels_at(const LaplaceApproximation& laplace, const Blocks& blocks,
+                    const Vector& point) {
   const Predictors& predictors = laplace.fixed().predictors();
   const Effects& effects = laplace.effects();
   const Index rows = blocks.values.cols();
@@ -57,7 +58,7 @@ RowLevels levels_at(const Laplace& laplace, const Blocks& blocks, const Vector& 
 }
 
 struct Setting {
-  const Laplace& laplace;
+  const LaplaceApproximation& laplace;
   const Blocks& blocks;
   const Mode& mode;
   RowLevels levels;
@@ -171,8 +172,8 @@ class BlockIntegral {
 
 }  // namespace
 
-Evaluation by_quadrature(const Laplace& laplace, const Blocks& blocks, const Vector& point,
-                         const Mode& mode, int fineness, std::size_t stride) {
+Evaluation by_quadrature(const LaplaceApproximation& laplace, const Blocks& blocks,
+                         const Vector& point, const Mode& mode, int fineness, std::size_t stride) {
   const Effects& effects = laplace.effects();
   Setting setting{laplace,
                   blocks,

@@ -5,6 +5,10 @@ namespace {
 
 // A function that ends within this share of a step has a wall there, and not a steep side.
 constexpr double kBesideWall = 1.0 / 64;
+// A slope's error, as a share of its size: above the first its step is far too long for the
+// function, and below the second it need not be shortened.
+constexpr double kUsableSlope = 1e-3;
+constexpr double kGoodSlope = 1e-7;
 
 // Extrapolates three estimates with errors in step^2, at steps 1, 1/2 and 1/4.
 struct Extrapolated {
@@ -32,9 +36,9 @@ Differenced::Differenced(Function function, const Box& box, const Vector& centre
       const Slope trial = slope(centre, value, i, step);
       const double rounding = 4 * kEpsilon * larger(abs(value), least_size_) / step;
       if (rounding > least_error || (trial.first == 0 && halving > 0)) break;
-      // Steps far too long for the function differ from each other by much of their size.
       if (trial.error + rounding < least_error &&
-          trial.error <= 1e-3 * (abs(trial.first) + abs(trial.second) * step) + 10 * rounding) {
+          trial.error <=
+              kUsableSlope * (abs(trial.first) + abs(trial.second) * step) + 10 * rounding) {
         least_error = trial.error + rounding;
         steps_[i] = step;
       }
@@ -107,7 +111,7 @@ Evaluation Differenced::at(const Vector& point) const {
     Slope found = slope(point, result.value, i, steps[i]);
     for (int attempt = 0; attempt < 8; ++attempt) {
       const double size_of_slope = abs(found.first) + abs(found.second) * steps[i];
-      if (found.error <= 1e-7 * size_of_slope + 100 * result.noise / steps[i]) break;
+      if (found.error <= kGoodSlope * size_of_slope + 100 * result.noise / steps[i]) break;
       const Slope shorter = slope(point, result.value, i, steps[i] / 8);
       if (shorter.error >= found.error) break;
       steps[i] /= 8;

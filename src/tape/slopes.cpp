@@ -205,8 +205,9 @@ void Slopes::compute_single(const Node& node, const Entry& own) {
   const Row out = row_at(own, 0, 1);
   bool first = true;
   for (int a = 0; a < node.arity; ++a) {
+    if (!replay_.varies(node, a)) continue;
     const Row in = row(node.arguments[a].first);
-    if (in.size == 0 || !replay_.varies(node, a)) continue;
+    if (in.size == 0) continue;
     const double slope = replay_.partial(node, a)[0];
     const bool whole = in.size == out.size;
     for (int k = 0; first && k < out.size; ++k) out.values[k] = whole ? slope * in[k] : 0;

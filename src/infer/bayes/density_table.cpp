@@ -12,6 +12,14 @@ using Survey = std::map<double, double>;
 
 constexpr double kUnderflow = -745;
 constexpr std::size_t kMostPeaks = 12;
+// Up to this many widths from a landmark, the survey is fine enough to see another peak.
+constexpr double kFinelySurveyed = 1e6;
+// A density this far below its peak, in the log, has ended.
+constexpr double kEndedDrop = 1e8;
+// A tail that falls at a lower rate than this, which rounding could give, has infinite mass.
+constexpr double kLeastTailRate = 1e-7;
+// A mean is infinite if a function still grows in a tail that holds this share of its size.
+constexpr double kTailThatCounts = 1e-6;
 
 // Looks ever more coarsely with distance from each landmark, and evenly where logs and logits lie.
 Survey survey(const LogDensity& log_density, const Territory& territory) {
@@ -27,7 +35,7 @@ Survey survey(const LogDensity& log_density, const Territory& territory) {
     while (distance < territory.upper - territory.lower) {
       look(landmark - distance);
       look(landmark + distance);
-      distance *= distance < 1e6 * larger(territory.width, 1) ? 1.1 : 4;
+      distance *= distance < kFinelySurveyed * larger(territory.width, 1) ? 1.1 : 4;
     }
   }
   for (const double probe : territory.probes) look(probe);
@@ -94,12 +102,12 @@ void add_ladder(std::vector<double>& breaks, const LogDensity& log_density, doub
 double mass_beyond(const LogDensity& log_density, double end, double peak, double top, bool power) {
   const double height = log_density(end);
   // A tail that does not fall has infinite mass, however low it is.
-  if (height - top < -1e8) return 0;
+  if (height - top < -kEndedDrop) return 0;
   const double distance = abs(end - peak);
   const double inward = power ? (peak - end) / 2 : std::copysign(4, -end);
   const double fall = log_density(end + inward) - height;
   const double rate = power ? (fall / kLogTwo - 1) / distance : fall / abs(inward);
-  if (!((power ? rate * distance : rate) > 1e-7)) return kInfinity;
+  if (!((power ? rate * distance : rate) > kLeastTailRate)) return kInfinity;
   return exp(height - top) / rate;
 }
 
@@ -241,7 +249,7 @@ double DensityTable::expectation(const std::function<double(double)>& function) 
     const double inside = function(side == 0 ? breaks[1] : breaks[breaks.size() - 2]);
     const double tail = beyond[side] * at_end;
     const bool growing = !(abs(at_end) < 1.001 * abs(inside));
-    total += growing && abs(tail) > 1e-6 * magnitude ? tail * kInfinity : tail;
+    total += growing && abs(tail) > kTailThatCounts * magnitude ? tail * kInfinity : tail;
   }
   return total;
 }

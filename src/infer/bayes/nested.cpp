@@ -10,6 +10,20 @@ namespace {
 
 using Peaks = std::array<Peak, kMostNested>;
 
+// Mass this many widths from the estimate, or this far in a log or a logit, is of a tail with no
+// end.
+constexpr double kEndlessWidths = 1e7;
+constexpr double kEndlessInLogs = 60;
+// In the log density: a side that has fallen by the first has ended, and one that has moved by less
+// than the second over so many widths is level.
+constexpr double kClosingDrop = 1e8;
+constexpr double kLevelChange = 1e3;
+// The inner integrals' errors could give a tail this rate of fall, so one with less is level.
+constexpr double kLeastNestedRate = 1e-4;
+// Logs of the mass that differ by more than this, between orders of integration, have missed a
+// peak.
+constexpr double kSameLogMass = 3e-3;
+
 // The density of one parameter. Each integral starts from where the nearest one found its peak.
 class MarginalDensity {
  public:
@@ -102,16 +116,16 @@ class Side {
         closed_ = true;
         // Mass that lasts until the likelihood can no longer be computed has no end of its own.
         endless_ = endless_ || (abs(place(knot.distance) - estimate.centre) >
-                                    (logged ? 60 : 1e7 * estimate.width) &&
+                                    (logged ? kEndlessInLogs : kEndlessWidths * estimate.width) &&
                                 holds_mass(knot, top));
       }
-      closed_ = closed_ || !(abs(knot.height - top) < 1e8);
+      closed_ = closed_ || !(abs(knot.height - top) < kClosingDrop);
       if (!matters && !std::isfinite(knot.height)) {
         // So far out it is the doubles that have ended, and not the density.
         closed_ = !logged || knots_.back().distance < 50;
         break;
       }
-      endless_ = endless_ || (!logged && knot.distance > 1e7 * peak.width &&
+      endless_ = endless_ || (!logged && knot.distance > kEndlessWidths * peak.width &&
                               knot.height + log(knot.distance / peak.width) > top);
       if (matters || holds_mass(knot, top)) core_ = knot.distance;
       knots_.push_back(knot);
@@ -126,7 +140,8 @@ class Side {
     const double rate =
         (before.height - last.height) / (gauge(last.distance) - gauge(before.distance)) -
         (logged_ ? 0 : 1);
-    return rate > 1e-4 ? exp(last.height - top) * (logged_ ? 1 : last.distance) / rate : kInfinity;
+    return rate > kLeastNestedRate ? exp(last.height - top) * (logged_ ? 1 : last.distance) / rate
+                                   : kInfinity;
   }
 
   void add_breaks(std::vector<double>& breaks) const {
@@ -176,8 +191,9 @@ class Outline {
     top_ = climb_line(std::ref(density_), peak_, far);
     if (!std::isfinite(top_) || abs(peak_.centre) + peak_.width > far) return;
     // Only along a level ridge can mass be so far from the estimate and no steeper for it.
-    const bool adrift = abs(peak_.centre - chart.centre[parameter]) > 1e7 * chart.widths[parameter];
-    if (adrift && abs(top_ - log_density(chart.centre)) < 1e3) return;
+    const bool adrift =
+        abs(peak_.centre - chart.centre[parameter]) > kEndlessWidths * chart.widths[parameter];
+    if (adrift && abs(top_ - log_density(chart.centre)) < kLevelChange) return;
     for (const double way : {-1.0, 1.0}) {
       sides_.emplace_back(std::ref(density_), peak_, top_, way, logged,
                           Peak{chart.centre[parameter], chart.widths[parameter]});
@@ -237,7 +253,7 @@ Posterior posterior_by_quadrature(const Joint& joint) {
   // Each order of integration must find the same mass.
   const double log_mass = posterior.marginals.back().table.log_mass;
   for (const Marginal& marginal : posterior.marginals) {
-    if (abs(marginal.table.log_mass - log_mass) < 3e-3) continue;
+    if (abs(marginal.table.log_mass - log_mass) < kSameLogMass) continue;
     throw no_convergence(
         "the posterior could not be integrated reliably: it may have several peaks.\nUse a smooth "
         "`prior` that allows only one, or hold some parameters in `fixed`.");
