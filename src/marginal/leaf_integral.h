@@ -4,6 +4,7 @@
 
 #include "marginal/blocks.h"
 #include "marginal/line.h"
+#include "model/strip_sums.h"
 
 namespace fisherlik {
 
