@@ -25,8 +25,10 @@ timings <- do.call(rbind, lapply(names(truths), function(family) {
     "a third censored" = function() fit_mle(censored, family),
     "on one predictor" = function() fit_mle(x ~ group, family)
   )
+  line <- fits[[3]]()
   data.frame(
-    task = paste0(family, ", ", names(fits)), took = vapply(fits, seconds, 0, budget = 0.3)
+    task = paste0(family, ", ", names(fits)), took = vapply(fits, seconds, 0, budget = 0.3),
+    pass = c(NA, NA, seconds(function() information(line), 0.3))
   )
 }))
 x <- rnorm(n)
@@ -35,6 +37,13 @@ timings <- timings[order(-timings$took), ]
 for (k in which(seq_along(timings$took) <= 8 | timings$took > 150 * read)) {
   record(paste(timings$task[k], "n = 2e5"), "`sum(x)`", timings$took[k], read, 1 / 150)
 }
+missed <- timings[timings$took > 150 * read & !is.na(timings$pass), ]
+remark(
+  "A regression's rows each have their own law, so they cannot be condensed, and Newton's method ",
+  "needs three passes at least. In units of `sum(x)`, that floor is ",
+  toString(sprintf("%.0f for %s", 3 * missed$pass / read, sub(",.*", "", missed$task))),
+  ". One pass is the time of `information()`."
+)
 remark(
   sprintf(
     "Of all %d such fits, the median takes %.0f times as long as `sum(x)`.", nrow(timings),

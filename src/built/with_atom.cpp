@@ -146,7 +146,7 @@ class WithAtom final : public Wrapper {
   std::vector<Values> more_starts(const Pilot& data, const Known& known) const override {
     std::vector<Values> starts = base_.more_starts(rest_of(data), of_base(known));
     for (Values& values : starts) values = with_share(std::move(values), data, known);
-    if (has_atom || above_zero_ || name == "zipois") return starts;
+    if (has_atom || above_zero_) return starts;
     // Long lives, or zeros, can be put down to the share or to the family's own spread.
     starts.push_back(start_of(base_, data, of_base(known)));
     starts.back().push_back(0.02);

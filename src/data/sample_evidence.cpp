@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t kRunRows = 3840;
 constexpr std::size_t kIntegratedRows = 64;
 constexpr std::size_t kSweptRows = 512;
+// Where being seen is this many logs unlikely for each row, the likelihood would be all rounding.
+constexpr double kUnlikeliestWindow = 1e11;
 
 void add(Total& total, const Total& part) {
   total.sum += part.sum;
@@ -110,8 +112,7 @@ Total SampleEvidence::log_likelihood(const Values& law) const {
   if (sample_->complete()) return total;
   add(total, sum_ranges(sample_->censored, law));
   const Total seen = sum_ranges(sample_->conditions, law);
-  // Under a law that makes being seen so unlikely, the difference would be all rounding.
-  if (seen.magnitude > 1e11 * sample_->n) return {Term(-kInfinity)};
+  if (seen.magnitude > kUnlikeliestWindow * sample_->n) return {Term(-kInfinity)};
   add(total, {-seen.sum, seen.magnitude});
   return total;
 }

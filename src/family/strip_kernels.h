@@ -34,7 +34,10 @@ template <class V>
 void combine(const StripColumns& columns, const double* coefficients, double* out) {
   constexpr std::size_t tile = 8;
   for (std::size_t first = 0; first < kStripRows; first += tile * kWidth<V>) {
-    V sums[tile] = {};
+    // One by one, or they would be cleared in memory and then loaded.
+    V sums[tile];
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < tile; ++k) sums[k] = 0.0;
     for (std::size_t j = 0; j < columns.count; ++j) {
       const V coefficient = coefficients[j];
       const double* column = columns[j] + first;
@@ -74,7 +77,9 @@ inline void add_tiles(const StripColumns& a, std::size_t first, const double* ot
   for (std::size_t i = first; i < a.count; i += tile) {
     const double* left[tile];
     for (std::size_t k = 0; k < tile; ++k) left[k] = a[std::min(i + k, a.count - 1)];
-    V sums[tile][kColumns] = {};
+    V sums[tile][kColumns];
+#pragma GCC unroll 12
+    for (std::size_t k = 0; k < tile * kColumns; ++k) sums[k / kColumns][k % kColumns] = 0.0;
     for (std::size_t row = 0; row < kStripRows; row += kWidth<V>) {
 #pragma GCC unroll 4
       for (std::size_t k = 0; k < tile; ++k) {

@@ -3,24 +3,6 @@
 #include "fit/errors.h"
 
 namespace fisherlik {
-namespace {
-
-struct Linearised {
-  Vector coordinates;
-  Matrix jacobian;
-};
-
-Linearised link_coordinates(const Model& model, const Vector& point) {
-  Linearised links{Vector(model.size()), Matrix(model.size(), model.size())};
-  for (Index j = 0; j < model.size(); ++j) {
-    const Evaluation coordinate = model.link_coordinate(j, point);
-    links.coordinates[j] = coordinate.value;
-    links.jacobian.row(j) = coordinate.gradient;
-  }
-  return links;
-}
-
-}  // namespace
 
 const char* status_name(Status status) {
   return status == Status::interior   ? "interior"
@@ -51,7 +33,7 @@ Fit describe_maximum(const Model& model, const Evaluation& maximum) {
 
 Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& box) {
   const Index size = model.size();
-  const Linearised links = link_coordinates(model, maximum.point);
+  const Linearised links = model.linearised_links(maximum.point);
   const Errors theory(model, maximum, box);
   Fit fit{Status::interior, maximum.point, maximum.value + model.constant(),
           Vector(size),     Vector(size),  Matrix(size, size)};
@@ -77,14 +59,14 @@ Fit describe_maximum(const Model& model, const Evaluation& maximum, const Box& b
 }
 
 Matrix score_map(const Model& model, const Vector& point) {
-  const Linearised links = link_coordinates(model, point);
+  const Linearised links = model.linearised_links(point);
   Matrix map = inverse(links.jacobian);
   for (Index j = 0; j < model.size(); ++j) map.col(j) /= model.link(j).slope(links.coordinates[j]);
   return map;
 }
 
 Matrix influence_map(const Model& model, const Evaluation& maximum) {
-  const Linearised links = link_coordinates(model, maximum.point);
+  const Linearised links = model.linearised_links(maximum.point);
   const LocalModel local(maximum, model.smooth_box(maximum.point));
   Matrix map = Matrix::Constant(model.size(), model.size(), kNaN);
   for (Index j = 0; local.whitener && j < model.size(); ++j) {

@@ -1,6 +1,7 @@
 #include "marginal/laplace.h"
 
 #include "family/frame.h"
+#include "math/set_rows.h"
 #include "math/term.h"
 
 namespace fisherlik {
@@ -11,6 +12,8 @@ constexpr int kMostModeSteps = 300;
 constexpr int kMostStepHalvings = 50;
 // Within this many standard errors of the mode, steps that stop shrinking are only rounding.
 constexpr double kAtMode = 1e-4;
+// Rounding in a sum of many rows can hide a gain below this, so the slopes judge such a step too.
+constexpr double kHiddenGain = 1e-3;
 // A start whose first step would gain this much for each effect may be worse than no effects.
 constexpr double kFarFromMode = 100;
 // A longer step in an effect is shortened. The limit doubles for as long as such steps succeed.
@@ -22,18 +25,19 @@ constexpr double kThirdDerivativeStep = 3e-5;
 constexpr double kNoScore = 1e-10;
 
 // What the arrays of a sweep's scratch hold.
-enum Scratch : std::uint8_t { kByColumn, kByPlace, kUp, kDown, kSolved };
+enum Scratch : std::uint8_t { kByPlace, kUp, kDown, kSolved };
 
 }  // namespace
 
-Laplace::Sums& Laplace::Sums::operator+=(const Sums& other) {
+LaplaceApproximation::Sums& LaplaceApproximation::Sums::operator+=(const Sums& other) {
   rows += other.rows;
   score += other.score;
   more += other.more;
   return *this;
 }
 
-Laplace::Laplace(std::shared_ptr<const RegressionModel> fixed, Effects effects)
+LaplaceApproximation::LaplaceApproximation(std::shared_ptr<const RegressionModel> fixed,
+                                           Effects effects)
     : fixed_(std::move(fixed)),
       effects_(std::move(effects)),
       quadratic_(fixed_->family().quadratic_in_main && !fixed_->response().censored() &&
@@ -42,7 +46,7 @@ Laplace::Laplace(std::shared_ptr<const RegressionModel> fixed, Effects effects)
                              [&](int place) { return place == fixed_->family().main; })) {}
 
 // Only a location has a scale other than 1: that of the narrowest of a few rows' laws.
-double Laplace::natural_step(const Vector& point, int place) const {
+double LaplaceApproximation::natural_step(const Vector& point, int place) const {
   const Predictors& predictors = fixed_->predictors();
   if (predictors.frame().axis == Axis::count ||
       (place != fixed_->family().main && fixed_->family().parameters[place].role != Role::location))
@@ -57,18 +61,22 @@ double Laplace::natural_step(const Vector& point, int place) const {
   return step;
 }
 
-void Laplace::add_prior(const Vector& point, const Vector& effects, Sums& sums) const {
+void LaplaceApproximation::add_prior(const Vector& point, const Vector& effects, Sums& sums) const {
+  // By itself, so that each of many small terms is not rounded to the size of the rows' total.
+  double total = 0;
   effects_.for_each_prior_entry(point, [&](Index a, Index b, double entry, double, Index) {
     const double energy = entry * effects[a] * effects[b] * (a == b ? 0.5 : 1);
-    sums.rows.value -= energy;
+    total += energy;
     sums.rows.noise += 4 * kEpsilon * abs(energy);
     sums.score[a] -= entry * effects[b];
     if (a != b) sums.score[b] -= entry * effects[a];
   });
+  sums.rows.value -= total;
   sums.rows.noise += fixed_->response().hidden_noise();
 }
 
-Laplace::Sums Laplace::expand(const Vector& point, const Vector& effects) const {
+LaplaceApproximation::Sums LaplaceApproximation::expand(const Vector& point,
+                                                        const Vector& effects) const {
   const Pattern& pattern = effects_.pattern();
   Sums sums = sweep(
       point, effects, Sums{{}, Vector::Zero(effects.size()), Vector::Zero(pattern.entries())},
@@ -87,7 +95,7 @@ Laplace::Sums Laplace::expand(const Vector& point, const Vector& effects) const 
 }
 
 // Levenberg and Marquardt's remedy for an information that is not positive definite.
-std::optional<SparseFactor> Laplace::damped(const Vector& information) const {
+std::optional<SparseFactor> LaplaceApproximation::damped(const Vector& information) const {
   const Pattern& pattern = effects_.pattern();
   for (int power = -1; power < kMostStepHalvings; ++power) {
     Vector raised = information;
@@ -103,8 +111,8 @@ std::optional<SparseFactor> Laplace::damped(const Vector& information) const {
 
 // Where a density is nearly straight, Newton's step for one effect can be vast, and the others'
 // gains would hide its loss. This one moves each by about `reach` at most.
-Vector Laplace::step_within(double reach, Vector information, const Vector& score,
-                            const Vector& newton) const {
+Vector LaplaceApproximation::step_within(double reach, Vector information, const Vector& score,
+                                         const Vector& newton) const {
   const Pattern& pattern = effects_.pattern();
   for (Index a = 0; a < pattern.size(); ++a)
     information[pattern.diagonal(a)] += abs(score[a]) / reach;
@@ -113,8 +121,8 @@ Vector Laplace::step_within(double reach, Vector information, const Vector& scor
   return factor ? factor->solve(score) : newton;
 }
 
-std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
-                                  double tolerance) const {
+std::optional<Mode> LaplaceApproximation::mode(const Vector& point, const Vector& start,
+                                               ModeTolerance tolerance) const {
   const Pattern& pattern = effects_.pattern();
   Vector effects = start;
   Sums here = expand(point, effects);
@@ -131,22 +139,24 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
 
   double last = kInfinity;
   double reach = kFirstReach;
+  double rough_enough = 0;
   for (int count = 0; count < kMostModeSteps; ++count) {
     Vector diagonal = Vector::NullaryExpr(pattern.size(),
                                           [&](Index a) { return here.more[pattern.diagonal(a)]; });
-    const Vector information = quadratic_ ? Vector() : here.more;
     std::optional<SparseFactor> factor =
         SparseFactor::of(pattern, std::move(here.more), fixed_->predictors().algebra());
     const bool concave = factor.has_value();
-    if (!concave && !quadratic_) factor = damped(information);
+    if (!concave && !quadratic_) factor = damped(expand(point, effects).more);
     if (!factor) return std::nullopt;
     Vector step = factor->solve(here.score);
     const double gain = here.score.dot(step);
     const double decrement = sqrt(larger(gain, 0));
     const bool only_rounding =
         (decrement < kAtMode || gain < here.rows.noise) && decrement > last / 2;
-    if (quadratic_ || (concave && (decrement < tolerance || only_rounding)))
-      return Mode{effects + step, std::move(*factor), std::move(diagonal)};
+    if (count == 0) rough_enough = tolerance.share * smaller(decrement, 1);
+    const bool found = quadratic_ || decrement < tolerance.step || only_rounding;
+    if (concave && (found || decrement < rough_enough))
+      return Mode{effects + step, std::move(*factor), std::move(diagonal), step, !found};
     if (only_rounding) return std::nullopt;
     if (gain > kFarFromMode * static_cast<double>(start.size()) && restart_if_better()) continue;
     last = decrement;
@@ -156,7 +166,10 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
       if (halvings == kMostStepHalvings) return std::nullopt;
       if (halvings > 0) reach = larger(reach / 4, kFirstReach);
       Sums there = expand(point, effects + step);
-      if (!(there.rows.value >= here.rows.value - 4 * here.rows.noise)) continue;
+      const bool rises_by_slopes = gain < kHiddenGain && std::isfinite(there.rows.value) &&
+                                   abs(there.score.dot(step)) < here.score.dot(step) / 2;
+      if (!(there.rows.value >= here.rows.value - 4 * here.rows.noise) && !rises_by_slopes)
+        continue;
       here = std::move(there);
       break;
     }
@@ -167,9 +180,9 @@ std::optional<Mode> Laplace::mode(const Vector& point, const Vector& start,
 
 // Minus half the log determinant changes with each row's levels through the third derivatives, and
 // with the loadings directly.
-void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, const Vector& inverse,
-                                const Values& steps, Sums& sums) const {
-  const std::vector<Effects::Column>& columns = effects_.columns();
+void LaplaceApproximation::add_volume_slopes(EffectStrip& strip, const StripTerms& terms,
+                                             const Vector& inverse, const Values& steps,
+                                             Sums& sums) const {
   const std::size_t rows = strip.size();
   StripTerms& up = sums.scratch[kUp];
   StripTerms& down = sums.scratch[kDown];
@@ -181,34 +194,23 @@ void Laplace::add_volume_slopes(EffectStrip& strip, const StripTerms& terms, con
     const double factor = (quadratic_ ? 0.5 : 0.25) / steps[place];
     for (const int other : effects_.places()) {
       std::array<double, kStripRows> covariance{};
-      const double* curvature = terms[curvature_part(place, other)];
-      for (int k = 0; k < solved.count(); ++k) {
-        if (columns[k].place != other) continue;
-        const double* column = strip.column(k).first;
-        const double loading = strip.column(k).second;
-        const double* own = solved[k];
-        double* slope = sums.scratch[kByColumn][k];
-#pragma omp simd
-        for (std::size_t i = 0; i < kStripRows; ++i) {
-          covariance[i] += loading * column[i] * own[i];
-          slope[i] += curvature[i] * own[i];
-        }
-      }
+      strip.add_to_loadings(other, terms[curvature_part(place, other)], solved, covariance.data(),
+                            sums.rows.gradient);
       for (int moved = 0; moved < fixed_->family().size(); ++moved) {
         const int part = curvature_part(moved, other);
         const double* above = up[part];
         const double* beneath = quadratic_ ? terms[part] : down[part];
         double* slope = sums.scratch[kByPlace][moved];
-        for (std::size_t i = 0; i < rows; ++i)
-          slope[i] += factor * (above[i] - beneath[i]) * covariance[i];
+        set_rows(slope, 0, rows, [=, &covariance](std::size_t i) {
+          return slope[i] + factor * (above[i] - beneath[i]) * covariance[i];
+        });
       }
     }
   }
 }
 
-Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) const {
+Evaluation LaplaceApproximation::slope(const Vector& point, const Mode& mode, Parts parts) const {
   const Pattern& pattern = effects_.pattern();
-  const std::vector<Effects::Column>& columns = effects_.columns();
   const Predictors& predictors = fixed_->predictors();
   const Vector& effects = mode.effects;
   const int places = fixed_->family().size();
@@ -224,17 +226,11 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
   const Sums zero{{point.size(), false},
                   Vector::Zero(effects.size()),
                   Vector::Zero(effects.size()),
-                  {StripArrays(static_cast<int>(columns.size())),
-                   StripArrays(places),
-                   predictors.blank_terms(),
-                   predictors.blank_terms(),
-                   {}}};
+                  {StripArrays(places), predictors.blank_terms(), predictors.blank_terms(), {}}};
   Sums sums = sweep(
       point, effects, zero, effects.size(), [&](EffectStrip& strip, StripTerms& terms, Sums& part) {
         StripArrays& by_place = part.scratch[kByPlace];
-        StripArrays& by_column = part.scratch[kByColumn];
         by_place.clear();
-        by_column.clear();
         part.rows.add_values(predictors, strip.work(), terms);
         strip.add_across([&](int place) { return terms[slope_part(place)]; }, part.score.data());
         if (parts.volume) add_volume_slopes(strip, terms, inverse, steps, part);
@@ -244,15 +240,11 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
           double* slope = terms[slope_part(place)];
           const double* more = by_place[place];
           const double own = parts.joint ? 1 : 0;
-#pragma omp simd
-          for (std::size_t i = 0; i < kStripRows; ++i) slope[i] = own * slope[i] + more[i];
+          set_rows(slope, 0, kStripRows, [=](std::size_t i) { return own * slope[i] + more[i]; });
         }
         part.rows.add_derivatives(predictors, strip.work(), terms);
-        for (int k = 0; k < by_column.count(); ++k) {
-          const double* slope = terms[slope_part(columns[k].place)];
-          strip.add_by_effect(k, slope, effects, by_column[k]);
-        }
-        strip.add_to_loadings(by_column, part.rows.gradient);
+        strip.add_to_loadings([&](int place) { return terms[slope_part(place)]; }, effects,
+                              part.rows.gradient);
       });
   add_prior(point, effects, sums);
 
@@ -273,7 +265,8 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
     result.gradient[moved] -= change * product * (a == b ? 0.5 : 1);
   });
   if (!parts.volume) return result;
-  result.value -= mode.factor.log_determinant() / 2;
+  // The determinant is carried over the last step, to first order.
+  result.value += sums.more.dot(mode.last_step) - mode.factor.log_determinant() / 2;
   effects_.add_prior_volume(result);
   result.noise += 4 * kEpsilon * abs(mode.factor.log_determinant());
   for (Index a = 0; a < pattern.size(); ++a)
@@ -282,73 +275,69 @@ Evaluation Laplace::slope(const Vector& point, const Mode& mode, Parts parts) co
 }
 
 // The gradient, in the point, of the rows' score in the effects along `adjoint`.
-Vector Laplace::slope_through_mode(const Vector& point, const Vector& effects,
-                                   const Vector& adjoint) const {
-  const std::vector<Effects::Column>& columns = effects_.columns();
+Vector LaplaceApproximation::slope_through_mode(const Vector& point, const Vector& effects,
+                                                const Vector& adjoint) const {
   const int places = fixed_->family().size();
-  const Sums zero{{point.size(), false},
-                  {},
-                  {},
-                  {StripArrays(static_cast<int>(columns.size())), StripArrays(places),
-                   fixed_->predictors().blank_terms()}};
+  const Sums zero{
+      {point.size(), false}, {}, {}, {StripArrays(places), fixed_->predictors().blank_terms()}};
   return sweep(point, effects, zero, 0,
                [&](const EffectStrip& strip, const StripTerms& terms, Sums& part) {
                  StripArrays& moves = part.scratch[kByPlace];
-                 StripArrays& by_column = part.scratch[kByColumn];
                  StripTerms& changes = part.scratch[kUp];
                  moves.clear();
-                 by_column.clear();
                  strip.add_times(adjoint, moves);
                  for (int place = 0; place < places; ++place) {
                    double* change = changes[slope_part(place)];
                    std::fill_n(change, kStripRows, 0);
                    for (const int moved : effects_.places()) {
                      const double* curvature = terms[curvature_part(place, moved)];
-                     for (std::size_t i = 0; i < strip.size(); ++i)
-                       change[i] += curvature[i] * moves[moved][i];
+                     const double* move = moves[moved];
+                     set_rows(change, 0, kStripRows,
+                              [=](std::size_t i) { return change[i] + curvature[i] * move[i]; });
                    }
                  }
                  part.rows.add_derivatives(fixed_->predictors(), strip.work(), changes);
-                 for (int k = 0; k < by_column.count(); ++k) {
-                   const int slope = slope_part(columns[k].place);
-                   strip.add_by_effect(k, changes[slope], effects, by_column[k]);
-                   strip.add_by_effect(k, terms[slope], adjoint, by_column[k]);
-                 }
-                 strip.add_to_loadings(by_column, part.rows.gradient);
+                 strip.add_to_loadings([&](int place) { return changes[slope_part(place)]; },
+                                       effects, part.rows.gradient);
+                 strip.add_to_loadings([&](int place) { return terms[slope_part(place)]; }, adjoint,
+                                       part.rows.gradient);
                })
       .rows.gradient;
 }
 
-Matrix Laplace::fixed_hessian(const Vector& point, const Mode& mode) const {
+Matrix LaplaceApproximation::fixed_hessian(const Vector& point, const Mode& mode,
+                                           Matrix* motion) const {
   const Predictors& predictors = fixed_->predictors();
   const Index size = effects_.size();
   const Sums zero{{predictors.size(), true}, {}, Vector::Zero(size * predictors.size())};
-  const Sums sums = sweep(point, mode.effects, zero, zero.more.size(),
-                          [&](const EffectStrip& strip, const StripTerms& terms, Sums& part) {
-                            part.rows.add_derivatives(predictors, strip.work(), terms);
-                            std::array<double, kStripRows> weighted{};
-                            for (std::size_t k = 0; k < predictors.all().size(); ++k) {
-                              const Predictor& predictor = predictors.all()[k];
-                              for (Index j = 0; j < predictor.width(); ++j) {
-                                const double* column = strip.work().columns[k][j];
-                                strip.add_across(
-                                    [&](int place) {
-                                      const double* curvature =
-                                          terms[curvature_part(place, predictor.place)];
-                                      for (std::size_t i = 0; i < kStripRows; ++i)
-                                        weighted[i] = curvature[i] * column[i];
-                                      return weighted.data();
-                                    },
-                                    part.more.data() + (predictor.first + j) * size);
-                              }
-                            }
-                          });
+  const Sums sums =
+      sweep(point, mode.effects, zero, zero.more.size(),
+            [&](const EffectStrip& strip, const StripTerms& terms, Sums& part) {
+              part.rows.add_derivatives(predictors, strip.work(), terms);
+              std::array<double, kStripRows> weighted{};
+              for (std::size_t k = 0; k < predictors.all().size(); ++k) {
+                const Predictor& predictor = predictors.all()[k];
+                for (Index j = 0; j < predictor.width(); ++j) {
+                  const double* column = strip.work().columns[k][j];
+                  strip.add_across(
+                      [&](int place) {
+                        const double* curvature = terms[curvature_part(place, predictor.place)];
+                        set_rows(weighted.data(), 0, kStripRows,
+                                 [=](std::size_t i) { return curvature[i] * column[i]; });
+                        return weighted.data();
+                      },
+                      part.more.data() + (predictor.first + j) * size);
+                }
+              }
+            });
   const Eigen::Map<const Matrix> across(sums.more.data(), size, predictors.size());
   Matrix hessian = sums.rows.hessian;
+  if (motion != nullptr) motion->resize(size, predictors.size());
   for (Index j = 0; j < predictors.size(); ++j) {
     check_interrupt();
     const Vector solved = mode.factor.solve(across.col(j));
     for (Index i = j; i < predictors.size(); ++i) hessian(i, j) += across.col(i).dot(solved);
+    if (motion != nullptr) motion->col(j) = solved;
   }
   return hessian.selfadjointView<Eigen::Lower>();
 }

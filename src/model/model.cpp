@@ -7,6 +7,16 @@ double Model::drop_to(const Evaluation& maximum, const Vector& point) const {
   return here.finite() ? rise(maximum, here) : -kInfinity;
 }
 
+Linearised Model::linearised_links(const Vector& point) const {
+  Linearised links{Vector(size()), Matrix(size(), size())};
+  for (Index j = 0; j < size(); ++j) {
+    const Evaluation coordinate = link_coordinate(j, point);
+    links.coordinates[j] = coordinate.value;
+    links.jacobian.row(j) = coordinate.gradient;
+  }
+  return links;
+}
+
 void Model::take_weights_as_sampling(const Vector& maximum) {
   const Contributions each = contributions(maximum);
   const Matrix scores = each.weights.asDiagonal() * each.scores;

@@ -27,6 +27,11 @@ using CanonicalMap = std::function<Canonical(const Vector& point)>;
 
 // A point is in whatever coordinates suit the solver. Each parameter is a link applied to a smooth
 // function of the point, its "link coordinate".
+struct Linearised {
+  Vector coordinates;
+  Matrix jacobian;
+};
+
 class Model : public Objective {
  public:
   Index size() const { return box().lower.size(); }
@@ -34,6 +39,7 @@ class Model : public Objective {
   virtual std::string name(Index parameter) const = 0;
   virtual Link link(Index parameter) const = 0;
   virtual Evaluation link_coordinate(Index parameter, const Vector& point) const = 0;
+  Linearised linearised_links(const Vector& point) const;
   virtual Vector point_at(const Vector& link_coordinates) const = 0;
 
   // What the objective leaves out of the log-likelihood, because no parameter affects it.

@@ -5,6 +5,9 @@
 namespace fisherlik {
 namespace {
 
+// Where being seen is this many logs unlikely, a row's term would be all rounding.
+constexpr double kUnlikeliestEntry = 1e9;
+
 struct Facts {
   double n = 0;
   double exact_n = 0;
@@ -175,9 +178,8 @@ void Response::observe_incomplete(const Predictors& predictors, const Batch& bat
     if (truncated_) add_range(data_.window_of(event), entrants, -1);
   }
   entrants.add_to(terms, batch, Piece::survival, frame, -1);
-  // Under a law that makes being seen so unlikely, the difference would be all rounding.
   for (std::size_t i = 0; truncated_ && i < work.rows.size; ++i) {
-    if (terms[0][i] > 1e9) terms[0][i] = kNaN;
+    if (terms[0][i] > kUnlikeliestEntry) terms[0][i] = kNaN;
   }
   exact.add_to(terms, batch, Piece::density, frame, 1);
   survivors.add_to(terms, batch, Piece::survival, frame, 1);

@@ -19,8 +19,6 @@ Censoring censoring_of(SEXP x) {
   return type == "interval" ? Censoring::interval : Censoring::counting;
 }
 
-}  // namespace
-
 Column column_from(SEXP values) {
   switch (TYPEOF(values)) {
     case REALSXP:
@@ -33,6 +31,8 @@ Column column_from(SEXP values) {
       return {};
   }
 }
+
+}  // namespace
 
 int requested_threads() {
   SEXP option = Rf_GetOption1(Rf_install("fisherlik.threads"));

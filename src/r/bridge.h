@@ -58,7 +58,6 @@ Rcpp::NumericVector to_r(const Summary& summary);
 Rcpp::NumericVector to_r(const Frame& frame);
 Vector vector_from(SEXP reals);
 Matrix matrix_from(SEXP reals);
-Column column_from(SEXP values);
 Summary summary_from(SEXP reals);
 
 // Adds the fields that every kind of fit has.

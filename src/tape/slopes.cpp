@@ -205,8 +205,9 @@ void Slopes::compute_single(const Node& node, const Entry& own) {
   const Row out = row_at(own, 0, 1);
   bool first = true;
   for (int a = 0; a < node.arity; ++a) {
+    if (!replay_.varies(node, a)) continue;
     const Row in = row(node.arguments[a].first);
-    if (in.size == 0 || !replay_.varies(node, a)) continue;
+    if (in.size == 0) continue;
     const double slope = replay_.partial(node, a)[0];
     const bool whole = in.size == out.size;
     for (int k = 0; first && k < out.size; ++k) out.values[k] = whole ? slope * in[k] : 0;
@@ -224,17 +225,20 @@ void Slopes::compute_by_columns(const Node& node) {
     std::vector<double> unused;
     for (int k = 0; k < out.size; ++k) {
       double* to = &out[k];
-      std::fill(to + first, to + last, 0.0);
+      bool blank = true;
       for (int a = 0; a < node.arity; ++a) {
         const double* from = column(node.arguments[a], out.inputs[k], unused);
         if (from == nullptr) continue;
         with_reader(replay_.partial(node, a), [&](auto outer) {
           with_reader(operand(from, {0, node.arguments[a].size}), [&](auto inner) {
-#pragma omp simd
-            for (std::size_t i = first; i < last; ++i) to[i] += outer(i) * inner(i);
+            if (blank)
+              return set_rows(to, first, last, [=](std::size_t i) { return outer(i) * inner(i); });
+            set_rows(to, first, last, [=](std::size_t i) { return to[i] + outer(i) * inner(i); });
           });
         });
+        blank = false;
       }
+      if (blank) std::fill(to + first, to + last, 0.0);
       keep_finite(to + first, last - first);
     }
   });

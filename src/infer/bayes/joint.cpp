@@ -56,27 +56,19 @@ Joint::Joint(const Model& model, const Vector& maximum, Prior prior)
     : model_(model),
       maximum_(model.at(maximum)),
       prior_(std::move(prior)),
-      at_maximum_(linked(maximum)),
+      at_maximum_(model.linearised_links(maximum)),
       log_volume_(log_abs_determinant(at_maximum_.jacobian)) {
   for (Index j = 0; j < model.size(); ++j) links_.push_back(model.link(j));
 }
 
-Joint::Linked Joint::linked(const Vector& point) const {
-  Linked result{Vector(point.size()), Matrix(point.size(), point.size())};
-  for (Index j = 0; j < point.size(); ++j) {
-    const Evaluation coordinate = model_.link_coordinate(j, point);
-    result.coordinates[j] = coordinate.value;
-    result.jacobian.row(j) = coordinate.gradient;
-  }
-  return result;
-}
-
 Vector Joint::link_coordinates(const Vector& point) const {
-  return model_.has_linear_links() ? times(at_maximum_.jacobian, point) : linked(point).coordinates;
+  return model_.has_linear_links() ? times(at_maximum_.jacobian, point)
+                                   : model_.linearised_links(point).coordinates;
 }
 
 double Joint::log_volume(const Vector& point) const {
-  return model_.has_linear_links() ? log_volume_ : log_abs_determinant(linked(point).jacobian);
+  return model_.has_linear_links() ? log_volume_
+                                   : log_abs_determinant(model_.linearised_links(point).jacobian);
 }
 
 Chart Joint::chart(bool for_prior) const {

@@ -40,12 +40,6 @@ class Joint {
   Vector values_at_point(const Vector& point) const;
 
  private:
-  struct Linked {
-    Vector coordinates;
-    Matrix jacobian;
-  };
-
-  Linked linked(const Vector& point) const;
   Vector link_coordinates(const Vector& point) const;
   double log_volume(const Vector& point) const;
   double drop_at(const Vector& point) const;
@@ -56,7 +50,7 @@ class Joint {
   Evaluation maximum_;
   Prior prior_;
   std::vector<Link> links_;
-  Linked at_maximum_;
+  Linearised at_maximum_;
   double log_volume_;
   // Jeffreys's prior is dear, and often the same as last time.
   mutable Vector last_reduced_;
