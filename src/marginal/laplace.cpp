@@ -161,7 +161,7 @@ std::optional<Mode> LaplaceApproximation::mode(const Vector& point, const Vector
     if (gain > kFarFromMode * static_cast<double>(start.size()) && restart_if_better()) continue;
     last = decrement;
     if (step.cwiseAbs().maxCoeff() > reach)
-      step = step_within(reach *= 2, information, here.score, step);
+      step = step_within(reach *= 2, expand(point, effects).more, here.score, step);
     for (int halvings = 0;; ++halvings, step /= 2) {
       if (halvings == kMostStepHalvings) return std::nullopt;
       if (halvings > 0) reach = larger(reach / 4, kFirstReach);

@@ -25,13 +25,13 @@ struct Canonical {
 
 using CanonicalMap = std::function<Canonical(const Vector& point)>;
 
-// A point is in whatever coordinates suit the solver. Each parameter is a link applied to a smooth
-// function of the point, its "link coordinate".
 struct Linearised {
   Vector coordinates;
   Matrix jacobian;
 };
 
+// A point is in whatever coordinates suit the solver. Each parameter is a link applied to a smooth
+// function of the point, its "link coordinate".
 class Model : public Objective {
  public:
   Index size() const { return box().lower.size(); }
