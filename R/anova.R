@@ -43,6 +43,7 @@ anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
   for (name in ...names()[nzchar(...names())]) {
     if (!inherits(list(...)[[name]], "fisherlik_fit")) refuse_argument(name, c("object", "test"))
   }
+  lapply(list(...), check_saved, "...")
   fits <- lapply(list(object, ...), check_unpenalised, name = "...")
   if (length(fits) == 1) {
     notes <- c("Terms added in order", kept_terms_note(object))

@@ -125,16 +125,6 @@ check_parm <- function(parm, names, several = TRUE) {
   found
 }
 
-# The newest layout of saved fits and sufficient statistics that this version can read.
-saved_format <- 2
-
-check_format <- function(object, name) {
-  if (!is.list(object) || !is_number(object[["format"]]) || object$format > saved_format) {
-    bad_input("`", name, "` was not made by this version of fisherlik.\nUpdate the package.")
-  }
-  object
-}
-
 check_fit <- function(fit, name = "fit") {
   if (!missing(fit) && inherits(fit, "fisherlik_transform")) {
     bad_input(

@@ -31,7 +31,7 @@
 #' @param parm Strings or numbers: parameters, by name or position.
 #' @param level Number between 0 and 1: the probability in the equal-tailed credible interval.
 #' @param probs Numeric vector of probabilities.
-#' @param nsim Whole number: how many draws.
+#' @param nsim Whole number up to 100,000: how many draws.
 #' @param seed Whole number or `NULL`, as in [simulate()].
 #' @param ... In `plot()`, graphical arguments.
 #' @return A `fisherlik_posterior`: a list with each parameter's posterior `mean` and `sd`, and

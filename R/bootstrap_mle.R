@@ -15,7 +15,7 @@
 #' for the ends of `"unif"`.
 #'
 #' @param fit A fit from [fit_mle()].
-#' @param replicates Whole number from 10 to 1e7: how many samples.
+#' @param replicates Whole number from 10 to 1e7: how many samples, each of up to 1e8 rows.
 #' @param type String: `"parametric"` or `"cases"`. The default is the first, except for censored
 #'   data, sampling weights and functions.
 #' @param cluster A cluster from [parallel::makeCluster()] to share the work, or `NULL`.

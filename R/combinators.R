@@ -42,7 +42,7 @@
 #'
 #' @param family String or family: one of the [families], or from [new_family()] or these functions.
 #' @param ... Strings or families: the components. All are for counts, for shares or for
-#'   measurements.
+#'   measurements. A mixture cannot be a component, and no combinator takes its own result.
 #' @param k Whole number from 2 to 12: how many components, if one family is given.
 #' @return A `fisherlik_family`: a plain list that survives [saveRDS()].
 #' @references McLachlan, G. and Peel, D. (2000) *Finite Mixture Models*. Wiley.

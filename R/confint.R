@@ -55,7 +55,6 @@
 #' confint(fit_mle(precip[1:10], "gamma"), method = "rstar")
 #' @export
 confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile", ...) {
-  check_format(object, "object")
   method <- check_choice(method, "method", interval_methods)
   check_bootstrap_dots(method, ...)
   labelled_limits(object, if (!missing(parm)) parm, level, function(places, level) {

@@ -32,7 +32,7 @@
 #' @param fit A fit of a family from [fit_mle()], or a ranking from [rank_families()].
 #' @param what String: the curve.
 #' @param at Numeric vector of values, probabilities or periods. `NULL` spans the data, and for
-#'   periods goes ten times as far.
+#'   periods goes ten times as far. All the curves together can have a million points.
 #' @param newdata Data frame with a row for each curve of a regression. `NULL` gives one for each
 #'   combination of the factors, with any variable of over 8 distinct numbers at its median.
 #' @param level Number between 0 and 1: the confidence level. `NULL` gives no limits.
@@ -87,6 +87,7 @@ distribution_curve <- function(fit, what = "survival", at = NULL, newdata = NULL
   if (is.null(newdata) && has_effects(model)) question$effects <- or_else(re.form, NA)
   groups <- curve_groups(model, newdata, question$effects)
   at <- if (is.null(at)) usual_places(source, groups, question) else check_at(at, question, model)
+  check_curve_points(as.double(nrow(groups)) * length(at))
   grid <- groups[rep(seq_len(nrow(groups)), each = length(at)), , drop = FALSE]
   found <- curve_values(source, grid, rep(at, nrow(groups)), question)
   table <- cbind(grid, at = at, estimate = found[, 1], lower = found[, 2], upper = found[, 3])
@@ -155,11 +156,15 @@ probabilities_at <- function(at, question) {
   if (kind_of_at(question) == "period") 1 - 1 / (at * question$per_period) else at
 }
 
-# Columns of estimates and limits, for each row of `grid` at its own `at`.
-curve_values <- function(fit, grid, at, question) {
-  if (length(at) > most_curve_points) {
+check_curve_points <- function(count) {
+  if (count > most_curve_points) {
     bad_input("the curves have over 1,000,000 points, which is the limit.\nGive fewer in `at`.")
   }
+}
+
+# Columns of estimates and limits, for each row of `grid` at its own `at`.
+curve_values <- function(fit, grid, at, question) {
+  check_curve_points(length(at))
   what <- question$what
   measure <- switch(what,
     survival = , cdf = "cumulative_hazard", return_level = "quantile", what

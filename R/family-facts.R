@@ -42,7 +42,7 @@ check_family <- function(family, name = "family", where = NULL, given = NULL) {
     return(family_of_glm(family, name))
   }
   if (inherits(family, "fisherlik_family")) {
-    return(family_described(family))
+    return(family_described(check_saved(family, name)))
   }
   if (is.data.frame(family)) {
     bad_input("`", name, "` is a data frame.\nThe order is fit_mle(formula, family, data).")

@@ -9,8 +9,8 @@
 #' about whether a maximum exists. All three also have the class `fisherlik_error`.
 #'
 #' @section Options:
-#' * `fisherlik.threads`: the number of threads, 2 by default. It never changes a result. A forked
-#'   process, as in [parallel::mclapply()], uses one.
+#' * `fisherlik.threads`: the number of threads, from 1 to 256 and 2 by default. It never changes a
+#'   result. A forked process, as in [parallel::mclapply()], uses one.
 #' * `fisherlik.avx2`: `FALSE` uses the two-lane kernels instead. Results agree to rounding error.
 #'
 #' @references Fisher, R. A. (1922) On the mathematical foundations of theoretical statistics.

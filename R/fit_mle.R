@@ -131,7 +131,7 @@ fit_mle.character <- function(x, ...) {
 #' @export
 fit_mle.fisherlik_stats <- function(x, family = x$family, fixed = NULL, ...) {
   check_dots_empty(...)
-  check_format(x, "x")
+  check_saved(x, "x")
   family <- check_family(family)
   if (family$name != x$family) {
     bad_input(

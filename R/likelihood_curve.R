@@ -7,7 +7,7 @@
 #'
 #' @param fit A fit from [fit_mle()].
 #' @param parm String or number: the parameter, by name or position.
-#' @param at Numeric vector of the parameter's values, or `NULL` to have them chosen.
+#' @param at Numeric vector of up to 1e7 of the parameter's values, or `NULL` to have them chosen.
 #' @param level Number between 0 and 1: the level of the interval that `plot()` shades.
 #' @param x The result of `likelihood_curve()`.
 #' @param y Another curve or fit, or a list of them, to draw on top. Names label them.

@@ -7,7 +7,7 @@
 #' @param fit A fit from [fit_mle()] with at least two estimated parameters.
 #' @param ... In `likelihood_grid()`, numeric vectors named for two parameters. One that is left
 #'   out or `NULL` gets a range around the maximum. In `plot()`, graphical arguments; `col` is the
-#'   palette, from low to high.
+#'   palette, from low to high. A grid can have up to 1e7 points.
 #' @param x The result of `likelihood_grid()`.
 #' @param levels Numeric vector: the confidence levels of the joint regions to outline.
 #' @return A data frame with both parameters, `loglik`, and `relative`, the likelihood over its

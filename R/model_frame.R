@@ -46,16 +46,52 @@ terms_of <- function(formulas, data) {
     )
   }
   main <- formulas[[1]]
-  blaming(
+  reading_formulas(
     lapply(formulas, function(formula) {
       # With the response beside it, a dot leaves the response out.
       both <- main
       both[[3]] <- formula[[length(formula)]]
+      check_term_count(both[[3]], if (is.list(data)) length(data) else 1)
       terms <- check_terms(stats::terms(both, data = if (is.list(data)) data))
       if (length(formula) == 3) terms else stats::delete.response(terms)
-    }),
-    "`formula` or `parameters` cannot be read", "Write them as for glm()."
+    })
   )
+}
+
+reading_formulas <- function(code) {
+  blaming(code, "`formula` or `parameters` cannot be read", "Write them as for glm().")
+}
+
+# R takes minutes to expand more, and cannot be interrupted. The count ignores terms that repeat, so
+# this is well above the limit on columns.
+most_terms <- 20000
+
+check_term_count <- function(right, dot = 1) {
+  if (any(all.names(right) %in% c("*", "^", ":", "/")) && term_count(right, dot) > most_terms) {
+    bad_input(
+      "a formula expands to over ", format_count(most_terms), " terms, and the limit is ",
+      format_count(most_columns[["plain"]]), " columns.\nUse interactions of a lower order."
+    )
+  }
+}
+
+# `dot` is the number of terms that a dot stands for.
+term_count <- function(x, dot) {
+  count <- function(x) term_count(x, dot)
+  sum(vapply(steps_of_sum(x), function(step) {
+    x <- step[[2]]
+    if (is_bracketed(x) || length(steps_of_sum(x)) > 1) {
+      count(if (is_bracketed(x)) x[[2]] else x)
+    } else if (length(x) != 3 || !is_call_to(x, c("*", "^", ":", "/"))) {
+      if (identical(x, quote(.))) dot else 1
+    } else if (is_call_to(x, "^")) {
+      left <- count(x[[2]])
+      sum(choose(left, seq_len(min(left, if (is_number(x[[3]])) max(x[[3]], 1) else 1, 100))))
+    } else {
+      sides <- c(count(x[[2]]), count(x[[3]]))
+      sum(if (!is_call_to(x, ":")) sides, if (!is_call_to(x, "/")) prod(sides))
+    }
+  }, 0))
 }
 
 # Terms that mean something special to other packages, and would be mere columns here.
@@ -137,7 +173,9 @@ read_frame <- function(formula, reading, data) {
   } else {
     environment(formula) <- with_plain_variables(setdiff(names, names(data)), environment(formula))
   }
-  check_long_labels(formula, data, environment(formula))
+  for (code in c(if (length(formula) == 3) formula[[2]], steps_of_sum(formula[[length(formula)]]))) {
+    check_long_labels(code, data, environment(formula))
+  }
   frame <- blaming(
     eval(call), "the model's variables cannot be read",
     or_else(

@@ -3,33 +3,50 @@
 # frame, and a `label` as it was written.
 
 most_effect_columns <- 20
+# The core keeps a number for each row and each pair of these.
+most_grouped_columns <- 100
 
 # The function may be written with its package.
 is_call_to <- function(x, names) {
-  is.call(x) && any(as.character(x[[1]])[length(x[[1]])] == names)
+  is.call(x) && is.language(x[[1]]) && any(as.character(x[[1]])[length(x[[1]])] == names)
 }
 
+is_bracketed <- function(x) is_call_to(x, "(") && length(x) == 2
+
 is_random_term <- function(x) {
-  is_call_to(x, c("s", "ar1")) || (is_call_to(x, "(") && is_call_to(x[[2]], c("|", "||")))
+  is_call_to(x, c("s", "ar1")) || (is_bracketed(x) && is_call_to(x[[2]], c("|", "||")))
+}
+
+# The steps of a + b - c from the left: a, + b and - c. A long sum nests too deeply for recursion.
+steps_of_sum <- function(x) {
+  steps <- list()
+  while (length(x) == 3 && is_call_to(x, c("+", "-"))) {
+    steps[[length(steps) + 1]] <- x[-2]
+    x <- x[[2]]
+  }
+  c(call("+", x), rev(steps))
 }
 
 # The right side of a formula as its `fixed` part, which may be NULL, and its `random` calls.
 split_terms <- function(x) {
+  parts <- list()
+  for (step in steps_of_sum(x)) {
+    added <- is_call_to(step, "+")
+    own <- if (added) split_term(step[[2]]) else list(fixed = step[[2]])
+    parts$random <- c(parts$random, own$random)
+    if (is.null(own$fixed)) next
+    is_first <- added && is.null(parts$fixed)
+    parts$fixed <- if (is_first) own$fixed else as.call(c(step[[1]], parts$fixed, own$fixed))
+  }
+  parts
+}
+
+split_term <- function(x) {
   if (is_random_term(x)) {
     return(list(random = list(x)))
   }
-  if (length(x) != 3 || !is_call_to(x, c("+", "-"))) {
-    inner <- if (is_call_to(x, "(")) split_terms(x[[2]])
-    return(if (length(inner$random)) inner else list(fixed = x))
-  }
-  left <- split_terms(x[[2]])
-  right <- if (is_call_to(x, "+")) split_terms(x[[3]]) else list(fixed = x[[3]])
-  fixed <- if (is.null(right$fixed)) {
-    left$fixed
-  } else {
-    as.call(c(x[[1]], left$fixed, right$fixed))
-  }
-  list(fixed = fixed, random = c(left$random, right$random))
+  inner <- if (is_bracketed(x)) split_terms(x[[2]]) else if (length(steps_of_sum(x)) > 1) split_terms(x)
+  if (length(inner$random)) inner else list(fixed = x)
 }
 
 # Takes the random terms out of `reading$formulas`, and puts them in `reading$random`.
@@ -37,7 +54,7 @@ with_random_terms <- function(reading) {
   scope <- environment(reading$formulas[[1]])
   for (name in names(reading$formulas)) {
     formula <- reading$formulas[[name]]
-    parts <- split_terms(formula[[length(formula)]])
+    parts <- reading_formulas(split_terms(formula[[length(formula)]]))
     for (written in unique(parts$random)) {
       terms <- blaming(
         terms_written(written, scope), paste0("the term `", deparse1(written), "` cannot be read"),
@@ -64,6 +81,7 @@ terms_written <- function(written, scope) {
   if (length(written) != 2 || !is_call_to(bar, c("|", if (is_call_to(written, "(")) "||"))) {
     stop("it needs the form ar1(time + 0 | group)")
   }
+  check_term_count(bar[[2]])
   terms <- check_terms(stats::terms(stats::as.formula(call("~", bar[[2]]), scope)), FALSE)
   if (!is.null(attr(terms, "offset"))) stop("an offset has no random effect")
   kind <- if (is_call_to(written, "ar1")) "ar1" else "unstructured"
@@ -112,6 +130,14 @@ terms_in_frame <- function(terms, frame, main) {
     if (term$kind == "ar1") list(with_times(term, frame)) else with_effect_columns(term, frame)
   })
   terms <- unlist(terms, recursive = FALSE)
+  grouped <- Filter(function(term) term$kind != "smooth", terms)
+  count <- sum(vapply(grouped, function(term) max(1, length(term$kept)), 0))
+  if (count > most_grouped_columns) {
+    bad_input(
+      "the random terms have ", format_count(count), " columns in all, and the limit is ",
+      most_grouped_columns, ".\nFor one spread among a factor's levels, put it after the bar."
+    )
+  }
   names <- unlist(lapply(terms, `[[`, "names"))
   if (anyDuplicated(names)) {
     refuse(
@@ -184,9 +210,11 @@ with_times <- function(term, frame) {
   }
   step <- if (whole) max(1, Reduce(common_divisor, unique(diff(sort(unique(time)))), 0))
   count <- if (whole) diff(range(time)) / step + 1 else nlevels(time)
-  if (count < 2 || count * length(term$keys) > max(1e6, 100 * nrow(frame))) {
+  most <- max(1e6, 100 * nrow(frame))
+  if (count < 2 || count * length(term$keys) > most) {
     bad_input(
-      "`", name, "` spans ", counted(count, "step"), ", and ar1() has an effect for each.\n",
+      "`", name, "` spans ", counted(count, "step"), ", and ar1() has an effect for each",
+      if (count > 1) paste(" in each group, where the limit is", format_count(most)), ".\n",
       "Give at least two times, counted in steps from one to the next."
     )
   }
@@ -255,9 +283,13 @@ effect_levels <- function(term, read) {
   level
 }
 
+# How many sets of effects a term has.
+level_count <- function(term) {
+  max(1L, length(term$keys) - isTRUE(term$has_reference)) * max(1L, length(term$times))
+}
+
 # What the core reads of one term.
 effect_rows <- function(term, fit, z, level) {
-  times <- max(1L, length(term$times))
   # An absorbed factor's first level is the intercept's, and an endless one has no effect to find.
   skipped <- isTRUE(term$has_reference)
   if (term$kind == "absorbed" && length(level)) {
@@ -266,8 +298,8 @@ effect_rows <- function(term, fit, z, level) {
   }
   list(
     kind = term$kind, predictor = match(term$predictor, names(fit$predictors)), z = z,
-    level = level, levels = max(1L, length(term$keys) - skipped) * times,
-    times = times, group = term$group, names = as.character(term$names)
+    level = level, levels = level_count(term), times = max(1L, length(term$times)),
+    group = term$group, names = as.character(term$names)
   )
 }
 

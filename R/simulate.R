@@ -5,7 +5,7 @@
 #' whatever its weight.
 #'
 #' @param object A fit from [fit_mle()].
-#' @param nsim Whole number: how many samples.
+#' @param nsim Whole number up to 1e7: how many samples.
 #' @param seed Whole number or `NULL`. A seed is used for this call alone, and the random stream is
 #'   put back afterwards.
 #' @param n Whole number: the size of each sample, by default that of the data. `n * nsim` can be up

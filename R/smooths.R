@@ -2,6 +2,8 @@
 # columns, and the rest becomes random effects with one spread.
 
 most_smooth_columns <- 2000
+# As many effects as the core lets depend on each other.
+most_smooth_effects <- 8000
 # These bases give the same curves in any units, but lose digits in extreme ones.
 unit_free_bases <- c("tp", "ts", "cr", "cs", "cc", "ps", "cp", "bs", "ds", "fs")
 
@@ -12,14 +14,35 @@ smooth_written <- function(written, scope) {
   if (!is.null(specification$sp) || !is.null(specification$id)) {
     stop("`sp` and `id` are not supported, since each smooth has its own spread estimated")
   }
-  if (specification$bs.dim > most_smooth_columns) {
-    stop("`k` can be up to ", format_count(most_smooth_columns))
+  if (basis_size(specification) > most_smooth_columns) {
+    stop("`k` can be up to ", format_count(most_smooth_columns), ", and more variables need more")
   }
   inputs <- c(specification$term, setdiff(specification$by, "NA"))
   list(
     kind = "smooth", label = deparse1(`[[<-`(written, 1, quote(s))), specification = specification,
     inputs = inputs, variables = lapply(inputs, str2lang)
   )
+}
+
+# About how many columns each curve has. A thin plate has all the polynomials below its order.
+basis_size <- function(specification) {
+  inputs <- length(specification$term)
+  order <- max(specification$p.order[1], (inputs + 1) %/% 2 + 1, na.rm = TRUE)
+  is_plate <- inherits(specification, paste0(c("tp", "ts", "ds"), ".smooth.spec"))
+  size <- if (specification$bs.dim > 0) specification$bs.dim else 10
+  max(size, if (is_plate) choose(order + inputs - 1, inputs) else order)
+}
+
+# mgcv would make a matrix with all the rows for each level of a factor.
+check_smooth_fits <- function(term, data) {
+  is_curve <- !inherits(term$specification, paste0(c("re", "mrf"), ".smooth.spec"))
+  count <- prod(pmax(vapply(data, nlevels, 0), 1), if (is_curve) basis_size(term$specification))
+  if (count > most_smooth_effects) {
+    bad_input(
+      "`", term$label, "` has about ", format_count(count), " effects, and the limit is ",
+      format_count(most_smooth_effects), ".\nUse a smaller `k` or fewer levels, or (1 | g)."
+    )
+  }
 }
 
 # The smooth's variables, as mgcv is to see them.
@@ -41,6 +64,7 @@ in_basis_units <- function(term, data) {
 # A list of terms: one for each level of a factor in `by`, and for each penalty.
 smooths_in_frame <- function(term, frame) {
   data <- smooth_inputs(term, frame)
+  check_smooth_fits(term, data)
   numbers <- Filter(is.double, data[term$specification$term])
   if (!all(vapply(Filter(is.double, data), function(x) all(is.finite(x)), NA))) {
     bad_input("a variable of `", term$label, "` is not finite.\nLeave out such rows with `subset`.")

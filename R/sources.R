@@ -69,7 +69,7 @@
 #'   numbers or have labels that differ only in case. In those, `"NA"` in quotes is a label.
 #' @param na Character vector: further values that mean missing, such as `"-999"`, or `NULL`.
 #' @param encoding String: the file's encoding, as for [file()].
-#' @param rows Whole number: about how many rows to read at a time.
+#' @param rows Whole number up to 1e8: about how many rows to read at a time.
 #' @param connection A DBI connection.
 #' @param table String or `DBI::Id()`: a table or view.
 #' @param read Function. For chunks, `read(i)` gives the `i`-th data frame, or `NULL` after the

@@ -59,7 +59,7 @@ c.fisherlik_stats <- function(...) {
         "Pass it through sufficient_stats() first."
       )
     }
-    check_format(parts[[i]], paste0("..", i))
+    check_saved(parts[[i]], paste0("..", i))
     if (parts[[i]]$family != merged$family || !identical(parts[[i]]$fixed, merged$fixed)) {
       bad_input(
         "argument ", i, " has another `family` or `fixed` than the first.\n",

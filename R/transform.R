@@ -18,6 +18,7 @@
 #' @param object,x The result of `transform()`.
 #' @inheritParams confint.fisherlik_fit
 #' @return A `fisherlik_transform`, which has `coef()`, `vcov()`, `confint()` and `print()` methods.
+#'   `vcov()` takes up to 5,000 values.
 #' @references Zehna, P. W. (1966) Invariance of maximum likelihood estimators. *Annals of
 #'   Mathematical Statistics* 37, 744.
 #' @examples

@@ -3,10 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <exception>
 #include <fstream>
 #include <sstream>
+#include <thread>
+#include <utility>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -15,7 +18,8 @@
 namespace fisherlik {
 namespace {
 
-constexpr std::size_t kBlocksBetweenChecks = 256;
+// A refusal ends the work once this many blocks are done.
+constexpr std::size_t kBlocksAtOnce = 256;
 
 int& one_thread_holders() {
   static int count = 0;
@@ -37,6 +41,17 @@ Calls& calls() {
   return state;
 }
 
+void ask_host() {
+  static Clock::time_point last = Clock::now();
+  const Clock::time_point now = Clock::now();
+  if (now - last < std::chrono::milliseconds(50)) return;
+  last = now;
+  host_check_interrupt();
+  if (calls().open == 0 || now < calls().next_update) return;
+  calls().next_update = now + kBetweenUpdates;
+  host_show_activity();
+}
+
 #ifdef _OPENMP
 // Linux marks a process that was forked and has started no program of its own since.
 bool began_as_fork() {
@@ -55,18 +70,71 @@ bool began_as_fork() {
 // waits for them hangs. The fork may come before this library is loaded, or after.
 const auto kUnforkedProcess = began_as_fork() ? 0 : getpid();
 
-void run_shared(std::size_t first, std::size_t last, int threads,
-                const std::function<void(std::size_t)>& work) {
-  std::exception_ptr failure;
-#pragma omp parallel for schedule(guided) num_threads(threads)
-  for (std::size_t i = first; i < last; ++i) {
-    try {
-      work(i);
-    } catch (...) {
-#pragma omp critical
-      failure = std::current_exception();
+// The host is asked only by its own thread, which passes an interruption on to the others.
+class Team {
+ public:
+  bool stopped() {
+    if (omp_get_ancestor_thread_num(1) == 0 && !stopped_) {
+      try {
+        ask_host();
+      } catch (...) {
+        interruption_ = std::current_exception();
+        stopped_ = true;
+      }
+    }
+    return stopped_;
+  }
+
+  // At OpenMP's own barrier the host's thread would be deaf until the last block ended.
+  void finish() {
+    constexpr std::chrono::milliseconds nap(1);
+    ++finished_;
+    if (omp_get_thread_num() != 0) return;
+    const Clock::time_point long_wait = Clock::now() + 5 * nap;
+    while (finished_ < omp_get_num_threads() && !stopped()) {
+      if (Clock::now() < long_wait) {
+        std::this_thread::yield();
+      } else {
+        std::this_thread::sleep_for(nap);
+      }
     }
   }
+
+  void pass_on_interruption() const {
+    if (interruption_) std::rethrow_exception(interruption_);
+  }
+
+ private:
+  std::atomic<bool> stopped_ = false;
+  std::atomic<int> finished_ = 0;
+  std::exception_ptr interruption_;
+};
+
+Team*& own_team() {
+  thread_local Team* team = nullptr;
+  return team;
+}
+
+void run_shared(std::size_t first, std::size_t last, int threads,
+                const std::function<void(std::size_t)>& work) {
+  Team team;
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(threads)
+  {
+    Team* const outer = std::exchange(own_team(), &team);
+#pragma omp for schedule(guided) nowait
+    for (std::size_t i = first; i < last; ++i) {
+      try {
+        if (!team.stopped()) work(i);
+      } catch (...) {
+#pragma omp critical
+        failure = std::current_exception();
+      }
+    }
+    team.finish();
+    own_team() = outer;
+  }
+  team.pass_on_interruption();
   if (failure) std::rethrow_exception(failure);
 }
 #endif
@@ -101,15 +169,14 @@ Activity::Activity() {
 Activity::~Activity() { --calls().open; }
 
 void check_interrupt() {
-  if (inside_thread()) return;
-  static Clock::time_point last = Clock::now();
-  const Clock::time_point now = Clock::now();
-  if (now - last < std::chrono::milliseconds(50)) return;
-  last = now;
-  host_check_interrupt();
-  if (calls().open == 0 || now < calls().next_update) return;
-  calls().next_update = now + kBetweenUpdates;
-  host_show_activity();
+#ifdef _OPENMP
+  if (Team* team = own_team()) {
+    // This only ends the block. What reaches the caller is the host's own exception.
+    if (team->stopped()) throw std::exception();
+    return;
+  }
+#endif
+  if (!inside_thread()) ask_host();
 }
 
 void Progress::reach(std::size_t done) {
@@ -125,9 +192,8 @@ void for_each_block(std::size_t count, std::size_t least_shared,
   [[maybe_unused]] const int threads = count >= least_shared ? usable_threads() : 1;
 #ifdef _OPENMP
   if (threads > 1) {
-    for (std::size_t first = 0; first < count; first += kBlocksBetweenChecks) {
-      run_shared(first, std::min(count, first + kBlocksBetweenChecks), threads, work);
-      check_interrupt();
+    for (std::size_t first = 0; first < count; first += kBlocksAtOnce) {
+      run_shared(first, std::min(count, first + kBlocksAtOnce), threads, work);
     }
     return;
   }

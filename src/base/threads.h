@@ -39,7 +39,7 @@ class Activity {
   ~Activity();
 };
 
-// Lets the user stop long work. Cheap enough for any loop, and does nothing inside a thread.
+// Lets the user stop long work. Cheap enough for any loop, in any thread.
 void check_interrupt();
 
 // Calls work(i) once for each i below `count`, with threads if there are `least_shared` or more.

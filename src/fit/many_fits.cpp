@@ -10,7 +10,7 @@ std::vector<Outcome> fit_each(std::size_t count, const std::function<Fit(std::si
   static_cast<void>(avx2_wanted());
   std::vector<Outcome> outcomes(count);
   Progress progress("Fitting", count);
-  // Threads cannot be interrupted, so they are given only as much as they finish quickly.
+  // The count moves only between shares, so threads are given as much as they finish quickly.
   auto share = 2 * static_cast<std::size_t>(requested_threads());
   for (std::size_t first = 0; first < count;) {
     const Clock::time_point start = Clock::now();

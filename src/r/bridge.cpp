@@ -76,6 +76,7 @@ void raise_in_r(const Refusal& refusal) {
 }
 
 SEXP field(SEXP list, const char* name) {
+  if (TYPEOF(list) != VECSXP) return R_NilValue;
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
   for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
     if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
@@ -210,6 +211,11 @@ Observations observations_of(SEXP specification, SEXP data) {
       static_cast<std::size_t>(censoring == Censoring::none ? Rf_xlength(x) : Rf_nrows(x)),
       Rf_asLogical(field(data, "na.rm")) == 1,
       censoring};
+  const std::size_t columns = censoring == Censoring::none                                    ? 1
+                              : censoring == Censoring::right || censoring == Censoring::left ? 2
+                                                                                              : 3;
+  check_length(x, observations.size * columns);
+  check_length(field(data, "weights"), observations.size);
   observations.ends = family.ends;
   observations.has_atom = family.has_atom;
   SEXP truncation = field(data, "truncation");
@@ -224,6 +230,11 @@ Observations observations_of(SEXP specification, SEXP data) {
 }
 
 Refusal damaged_fit() { return bad_input("the fit is damaged.\nFit the model again."); }
+
+void check_length(SEXP values, std::size_t length) {
+  if (Rf_isNull(values) == 0 && static_cast<std::size_t>(Rf_xlength(values)) < length)
+    throw damaged_fit();
+}
 
 Frame frame_of(SEXP fit) {
   const Vector place = vector_from(field(fit, "frame"));

@@ -28,6 +28,9 @@ auto refusing_in_r(Work work) {
     return work();
   } catch (const Refusal& caught) {
     refusal.emplace(caught);
+  } catch (const std::bad_alloc&) {
+    refusal.emplace(bad_input(
+        "this needs more memory than R can have.\nUse fewer rows, columns or values at a time."));
   }
   raise_in_r(*refusal);
 }
@@ -76,6 +79,8 @@ Known known_of(SEXP specification, const char* values = "fixed");
 Observations observations_of(SEXP specification, SEXP data);
 
 Refusal damaged_fit();
+// For values that the core reads in place, and that may be NULL.
+void check_length(SEXP values, std::size_t length);
 Frame frame_of(SEXP fit);
 void restore_weight_type(Model& model, SEXP fit);
 std::unique_ptr<FamilyModel> family_model_of(SEXP fit);

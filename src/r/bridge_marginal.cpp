@@ -53,7 +53,9 @@ std::vector<EffectTerm> effect_terms_of(SEXP fit, SEXP rows, const Predictors& p
   std::vector<EffectTerm> terms;
   for (const EffectFormula& formula : formulas) {
     Basis basis = basis_from(VECTOR_ELT(stored, static_cast<R_xlen_t>(terms.size())));
-    if (static_cast<std::size_t>(basis.matrix.rows()) != formula.z.columns) throw damaged_fit();
+    if (static_cast<std::size_t>(basis.matrix.rows()) != formula.z.columns ||
+        basis.matrix.cols() != basis.matrix.rows())
+      throw damaged_fit();
     terms.emplace_back(formula, std::move(basis), predictors);
   }
   return terms;
@@ -71,7 +73,15 @@ std::unique_ptr<MarginalModel> marginal_model_for(SEXP fit, SEXP rows) {
 
 std::unique_ptr<MarginalModel> marginal_model_of(SEXP fit) {
   const Rcpp::List rows = in_r("regression_rows")(fit);
-  return marginal_model_for(fit, rows);
+  // Level 0 is a new group, which only a prediction may have.
+  for (const EffectFormula& formula : effect_formulas_of(rows)) {
+    if (formula.level != nullptr &&
+        std::count(formula.level, formula.level + formula.z.rows, 0) > 0)
+      throw damaged_fit();
+  }
+  auto model = marginal_model_for(fit, rows);
+  if (maximum_of(fit).size() != model->size()) throw damaged_fit();
+  return model;
 }
 
 const char* integration_name(Integration integration) {

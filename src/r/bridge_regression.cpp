@@ -42,6 +42,8 @@ std::vector<Formula> formulas_of(SEXP rows) {
   for (R_xlen_t k = 0; k < Rf_xlength(list); ++k) {
     SEXP formula = VECTOR_ELT(list, k);
     SEXP x = field(formula, "x");
+    check_length(field(formula, "offset"), Rf_nrows(x));
+    check_length(field(field(rows, "data"), "x"), Rf_nrows(x));
     formulas.push_back({{reals_or_null(x), static_cast<std::size_t>(Rf_nrows(x)),
                          static_cast<std::size_t>(Rf_ncols(x))},
                         reals_or_null(field(formula, "offset")),
@@ -69,6 +71,7 @@ Predictors predictors_of(SEXP fit, SEXP rows, bool centred) {
     if (!centred) bases.back().centres = {};
     const Index rows_of_basis = bases.back().matrix.rows();
     if (static_cast<std::size_t>(rows_of_basis) != formula.x.columns ||
+        bases.back().matrix.cols() > rows_of_basis ||
         bases.back().centres.size() % std::max<Index>(rows_of_basis, 1) != 0)
       throw damaged_fit();
   }
