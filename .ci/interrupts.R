@@ -28,9 +28,10 @@ works <- alist(
   regression = fit_mle(y ~ x + f, "t", rows[1:2e5, ], parameters = list(scale = ~f)),
   nested = fit_mle(count ~ x + (x | g), "nbinom", rows),
   crossed = fit_mle(count ~ x + (1 | g) + (1 | h), "pois", rows),
-  smooth = fit_mle(y ~ s(x, bs = "cr", k = 300), "t", some),
+  wide = fit_mle(y ~ x * factor(h %% 900), "gamma", some),
+  smooth = fit_mle(y ~ s(x, bs = "cr", k = 60), "t", rows[1:1e5, ], parameters = list(scale = ~ s(x))),
   written = fit_mle(function(b) dt(rows$y - b[rows$f], 3, log = TRUE), list(b = numeric(300)), starts = 99),
-  untraced = fit_mle(function(b) -besselI(abs(y - b[some$f]), 0), list(b = rep(1, 300))),
+  untraced = fit_mle(function(b) -besselI(abs(y - b[some$f]) / 50, 0), list(b = rep(1, 300))),
   latent = fit_mle(function(a, s, u) {
     c(dpois(rows$count, exp(a + u[rows$g]), log = TRUE), dnorm(u, 0, s, log = TRUE))
   }, list(a = 0, s = 1, u = numeric(2e4)), lower = c(s = 0), random = "u"),
@@ -39,7 +40,8 @@ works <- alist(
   bootstrap = bootstrap_mle(gev, 1e6), slow_refits = bootstrap_mle(mixture),
   mixed_refits = bootstrap_mle(mixed), study = sampling_study("gev", coef(gev), 500, 1e6),
   quadrature = bayes_posterior(fit_mle(rows$y[1:2e5], "gengamma")),
-  importance = bayes_posterior(line), confint = confint(line, method = "rstar"),
+  importance = bayes_posterior(fit_mle(y ~ x + factor(g %% 5), "weibull", some)),
+  confint = confint(line, method = "rstar"),
   mixed_limits = confint(fit_mle(count ~ x + (x | h), "nbinom", some)),
   predict = predict(line, rows[1:1e5, ], interval = "confidence", method = "profile"),
   curve = likelihood_curve(gev, 1, seq(1, 2, length.out = 1e6))

@@ -47,7 +47,7 @@ of them all, and it returns one number.}
 
 \item{probs}{Numeric vector of probabilities.}
 
-\item{nsim}{Whole number: how many draws.}
+\item{nsim}{Whole number up to 100,000: how many draws.}
 
 \item{seed}{Whole number or \code{NULL}, as in \code{\link[=simulate]{simulate()}}.}
 }

@@ -30,7 +30,7 @@ bootstrap_mle(fit, replicates = 2000, type = NULL, cluster = NULL)
 
 \item{fit}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
-\item{replicates}{Whole number from 10 to 1e7: how many samples.}
+\item{replicates}{Whole number from 10 to 1e7: how many samples, each of up to 1e8 rows.}
 
 \item{type}{String: \code{"parametric"} or \code{"cases"}. The default is the first, except for censored
 data, sampling weights and functions.}

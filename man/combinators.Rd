@@ -23,7 +23,7 @@ mixture_of(..., k = NULL)
 \item{family}{String or family: one of the \link{families}, or from \code{\link[=new_family]{new_family()}} or these functions.}
 
 \item{...}{Strings or families: the components. All are for counts, for shares or for
-measurements.}
+measurements. A mixture cannot be a component, and no combinator takes its own result.}
 
 \item{k}{Whole number from 2 to 12: how many components, if one family is given.}
 }

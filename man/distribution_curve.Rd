@@ -29,7 +29,7 @@ distribution_curve(
 \item{what}{String: the curve.}
 
 \item{at}{Numeric vector of values, probabilities or periods. \code{NULL} spans the data, and for
-periods goes ten times as far.}
+periods goes ten times as far. All the curves together can have a million points.}
 
 \item{newdata}{Data frame with a row for each curve of a regression. \code{NULL} gives one for each
 combination of the factors, with any variable of over 8 distinct numbers at its median.}

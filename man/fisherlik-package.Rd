@@ -24,8 +24,8 @@ about whether a maximum exists. All three also have the class \code{fisherlik_er
 \section{Options}{
 
 \itemize{
-\item \code{fisherlik.threads}: the number of threads, 2 by default. It never changes a result. A forked
-process, as in \code{\link[parallel:mclapply]{parallel::mclapply()}}, uses one.
+\item \code{fisherlik.threads}: the number of threads, from 1 to 256 and 2 by default. It never changes a
+result. A forked process, as in \code{\link[parallel:mclapply]{parallel::mclapply()}}, uses one.
 \item \code{fisherlik.avx2}: \code{FALSE} uses the two-lane kernels instead. Results agree to rounding error.
 }
 }

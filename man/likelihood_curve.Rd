@@ -17,7 +17,7 @@ likelihood_curve(fit, parm = 1, at = NULL, level = 0.95)
 
 \item{parm}{String or number: the parameter, by name or position.}
 
-\item{at}{Numeric vector of the parameter's values, or \code{NULL} to have them chosen.}
+\item{at}{Numeric vector of up to 1e7 of the parameter's values, or \code{NULL} to have them chosen.}
 
 \item{level}{Number between 0 and 1: the level of the interval that \code{plot()} shades.}
 

@@ -14,7 +14,7 @@ likelihood_grid(fit, ...)
 
 \item{...}{In \code{likelihood_grid()}, numeric vectors named for two parameters. One that is left
 out or \code{NULL} gets a range around the maximum. In \code{plot()}, graphical arguments; \code{col} is the
-palette, from low to high.}
+palette, from low to high. A grid can have up to 1e7 points.}
 
 \item{x}{The result of \code{likelihood_grid()}.}
 

@@ -26,6 +26,10 @@ one step apart, even if some have no rows, or whole numbers. The step is then th
 divides every gap. Like mgcv's, a smooth of several variables treats a unit of each alike.
 Any basis will do whose penalties do not overlap.
 
+The terms with bars can have 100 columns in all. \code{ar1()} can have a million effects, or 100 for
+each row if that is more. A smooth can have a \code{k} up to 2,000, and 8,000 columns over all the
+levels of its factors.
+
 \code{\link[=coef]{coef()}} has every parameter of the likelihood. After the coefficients come the spreads and
 correlations, on their own scale: \code{sd_(Intercept)|g}, \code{cor_x.(Intercept)|g}, and on another
 predictor \code{sd_size:(Intercept)|g}. A smooth has a spread such as \code{sd_s(x)}, where 0 means that it

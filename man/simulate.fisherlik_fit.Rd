@@ -9,7 +9,7 @@
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mle]{fit_mle()}}.}
 
-\item{nsim}{Whole number: how many samples.}
+\item{nsim}{Whole number up to 1e7: how many samples.}
 
 \item{seed}{Whole number or \code{NULL}. A seed is used for this call alone, and the random stream is
 put back afterwards.}

@@ -45,7 +45,7 @@ letter case need not match.}
 
 \item{table}{String or \code{DBI::Id()}: a table or view.}
 
-\item{rows}{Whole number: about how many rows to read at a time.}
+\item{rows}{Whole number up to 1e8: about how many rows to read at a time.}
 
 \item{path}{String: the file, or a folder of Parquet files.}
 

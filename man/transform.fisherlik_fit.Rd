@@ -36,6 +36,7 @@ before a column of data. In \code{confint()}, arguments for \code{\link[=bootstr
 }
 \value{
 A \code{fisherlik_transform}, which has \code{coef()}, \code{vcov()}, \code{confint()} and \code{print()} methods.
+\code{vcov()} takes up to 5,000 values.
 }
 \description{
 The maximum likelihood estimate of a function is that function of the estimates. Its standard

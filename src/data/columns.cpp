@@ -134,6 +134,7 @@ void Columns::fill(std::size_t index, double* out, std::vector<double>& padded) 
 
 StripColumns Columns::strip(std::size_t index, std::vector<double>& scratch) const {
   const auto count = static_cast<std::size_t>(width());
+  if (count > kStripRows) check_interrupt();
   if (kept_) return {kept_->data() + index * kStripRows * count, count};
   constexpr std::size_t line = 8;
   scratch.resize(count * kStripRows + line);

@@ -12,6 +12,8 @@ using Neighbours = std::vector<std::vector<int>>;
 
 // Pairs of variables in all the terms. One Hessian then takes some seconds.
 constexpr double kMostPairs = 2e9;
+// Pattern would refuse more variables in one term, but only after all their pairs were listed.
+constexpr int kMostInOneTerm = 8000;
 constexpr int kNotPolynomial = 3;
 
 // Each variable's neighbours, itself among them.
@@ -27,6 +29,11 @@ Neighbours neighbours_in(const Slopes& slopes, double& pairs) {
     for (Slot slot = node.first; slot < node.first + node.size; ++slot) {
       const Slopes::Row row = slopes.row(slot);
       pairs += static_cast<double>(row.size) * row.size;
+      if (row.size > kMostInOneTerm)
+        throw bad_input("a term of `x` joins " + std::to_string(row.size) +
+                        " of the variables in `random`, and the limit is " +
+                        std::to_string(kMostInOneTerm) +
+                        ".\nWrite it so that each term uses a few.");
       if (row.size == 1) curved[*row.inputs] = true;
       if (row.size < 2 || (!cliques.empty() && cliques.back().inputs == row.inputs &&
                            cliques.back().size == row.size))
