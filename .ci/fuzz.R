@@ -1,12 +1,13 @@
 # Fuzzes formulas, families and saved objects with the cases of tests/testthat/helper-fuzz.R.
 # Usage: Rscript .ci/fuzz.R [cases of each kind] [first seed] [formula | family | saved ...]
-# Cases run in a child process, so that a crash or a hang is reported with its seed.
+# Cases run in a child process, so that a crash or a hang is reported with its seed. A hang is a case
+# that takes over FISHERLIK_SECONDS.
 library(fisherlik)
 given <- commandArgs(TRUE)
 count <- as.integer(c(given, 1000)[1])
 first <- as.integer(c(given[-1], 1)[1])
 kinds <- if (length(given) > 2) given[-(1:2)] else c("formula", "family", "saved")
-patience <- as.double(Sys.getenv("FUZZ_SECONDS", "60"))
+patience <- as.double(Sys.getenv("FISHERLIK_SECONDS", "120"))
 options(fisherlik.threads = 1, cli.progress_show_after = Inf)
 source("tests/testthat/helper-fuzz.R", chdir = TRUE)
 

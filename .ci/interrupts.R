@@ -58,6 +58,7 @@ is_prompt <- function(name) {
   ended <- tryCatch(
     withCallingHandlers({
       try(eval(works[[name]], globalenv()))
+      cat(name, "ended before the interrupt, so it needs more work\n")
       Sys.sleep(2 * after)
     }, interrupt = function(e) shown <<- !is.null(fisherlik:::progress_bar$work)),
     interrupt = function(e) Sys.time()

@@ -58,7 +58,9 @@ check_long_labels <- function(code, data, scope) {
     return()
   }
   labelling <- c("factor", "as.factor", "ordered", "as.character", "interaction", "paste")
-  for (argument in Filter(is.language, as.list(unclass(code))[-1])) {
+  # The empty argument of m[, 1] is a name too.
+  is_code <- function(x) is.call(x) || (is.name(x) && nzchar(x))
+  for (argument in Filter(is_code, as.list(unclass(code))[-1])) {
     if (is.name(argument) && deparse1(code[[1]]) %in% labelling) {
       name <- as.character(argument)
       values <- or_else(data[[name]], get0(name, scope))

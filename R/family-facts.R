@@ -38,7 +38,7 @@ check_family <- function(family, name = "family", where = NULL, given = NULL) {
     return(family_named(family, name, where, given))
   }
   if (is.function(family)) family <- tryCatch(family(), error = function(e) family)
-  if (inherits(family, "family")) {
+  if (inherits(family, "family") && is_text(family$family, 1) && is_text(family$link, 1)) {
     return(family_of_glm(family, name))
   }
   if (inherits(family, "fisherlik_family")) {

@@ -81,6 +81,7 @@ terms_written <- function(written, scope) {
   if (length(written) != 2 || !is_call_to(bar, c("|", if (is_call_to(written, "(")) "||"))) {
     stop("it needs the form ar1(time + 0 | group)")
   }
+  if (length(bar) != 3 || !all(nzchar(as.character(bar)))) stop("a side of its bar is empty")
   check_term_count(bar[[2]])
   terms <- check_terms(stats::terms(stats::as.formula(call("~", bar[[2]]), scope)), FALSE)
   if (!is.null(attr(terms, "offset"))) stop("an offset has no random effect")

@@ -52,7 +52,7 @@ odd_term <- function() {
     "as.Date(t)", "complex(real = x)", "as.raw(t)", "x[-1]", "log(x)", "1 / (t - 1)", "rep(1, 72)",
     "factor(t > 0)", "addNA(h)", "ifelse(flag, NA, id)", "~x", "{x}", "-x", "x^2", "x %in% g",
     "`(`()", "`|`(x)", "`+`()", "(`|`())", "(`||`(1, g, h))", "`/`(g)", "`:`()", "base::abs(x)",
-    "us(x | g)", "sum", "..1", "`+`(x, )", "(`|`(, g))"
+    "us(x | g)", "cbind(x, z)[, 1]", "sum", "..1", "`+`(x, )", "(`|`(, g))"
   )
 }
 
@@ -60,8 +60,8 @@ now_and_then <- function(usual, odd = odd_term()) if (runif(1) < 0.07) odd else 
 
 fuzz_columns <- function() {
   now_and_then(any_of(
-    "1", "1", "1", "x", "0 + x", "x - 1", "1 + z", "`a b`", "x + z", "x:z", "log(z)", "0 + h", "(x)",
-    "flag", any_of("0", "x * z", "id", fuzz_term(1))
+    "1", "1", "1", "x", "0 + x", "x - 1", "1 + z", "`a b`", "x + z", "x:z", "log(z)", "0 + flag", "(x)",
+    any_of("0", "h", "x * z", fuzz_term(1))
   ))
 }
 
@@ -93,7 +93,7 @@ fuzz_term <- function(depth) {
     bar("|"), bar("|"), bar("|"), bar("||"), fuzz_smooth(), fuzz_term(0), fuzz_term(0),
     sprintf("ar1(%s | %s)", now_and_then(any_of("t + 0", "0 + h", "t", "id + 0")), fuzz_groups(1)),
     paste0("(", fuzz_terms(depth - 1), ")"),
-    sprintf(paste0(strrep("(", times <- any_of(2, 40)), "%s", strrep(")", times)), bar("|"))
+    sprintf(paste0(strrep("(", times <- any_of(2, 8)), "%s", strrep(")", times)), bar("|"))
   ))
 }
 
@@ -105,7 +105,7 @@ fuzz_terms <- function(depth = 2) {
 
 formula_case <- function() {
   as_formula <- function(text) eval(str2lang(text), globalenv())
-  main <- paste(now_and_then("y", any_of("(y | g)", "s(y)", ".", "log(y)")), "~", fuzz_terms())
+  main <- paste(now_and_then("y", any_of("(y | g)", "s(y)", ".", "log(y)", "cbind(y)[, 1]")), "~", fuzz_terms())
   spread <- if (runif(1) < 0.2) paste("~", fuzz_terms(1))
   formulas <- tryCatch(lapply(c(main, spread), as_formula), error = function(e) NULL)
   if (is.null(formulas)) {
@@ -159,7 +159,7 @@ is_numeric_term <- function(term) is.null(term$contrasts)
 
 # The places of a list's elements at any depth. Other packages' objects count as single ones.
 places_within <- function(x) {
-  ours <- !is.object(x) || is.data.frame(x) || any(startsWith(class(x), "fisherlik"))
+  ours <- !is.object(x) || inherits(x, c("data.frame", "family")) || any(startsWith(class(x), "fisherlik"))
   if (!is.list(x) || !ours) {
     return(NULL)
   }

@@ -156,6 +156,17 @@ test_that("long work can be interrupted", {
   }
 })
 
+test_that("an interruption reaches work that is inside threads", {
+  y <- withr::with_seed(1, rgamma(4e5, 2))
+  rows <- data.frame(y, g = 1:2)
+  # R looks at its time limit when it looks for an interrupt. Each of these fits takes minutes.
+  withr::defer(setTimeLimit())
+  setTimeLimit(elapsed = 0.5)
+  expect_error(fit_groups(rows, "y", "g", mixture_of("gamma", k = 12)), "time limit")
+  setTimeLimit()
+  expect_digits(coef(fit_mle(y, "exp")), 1 / mean(y), 12)
+})
+
 test_that("a long search shows that it goes on, and a short one is silent", {
   withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")
   slow <- function(mu) {

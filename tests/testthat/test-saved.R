@@ -36,6 +36,27 @@ test_that("an object from a later version is refused", {
   expect_bad_input(confint(fit), "Update")
 })
 
+test_that("each export and method that takes a fit names the field that is damaged", {
+  fit <- fit_mle(dist ~ speed, "gamma", cars)
+  fit$bases$mean$matrix <- fit$bases$mean$matrix[-1, ]
+  package <- asNamespace("fisherlik")
+  takes_fit <- function(name) identical(names(formals(package[[name]]))[1], "fit")
+  methods <- getNamespaceInfo("fisherlik", "S3methods")
+  public <- methods[, 2] %in% class(fit) & !methods[, 1] %in% c(ls(package), "coef", "logLik", "nobs")
+  for (name in c(Filter(takes_fit, getNamespaceExports(package)), methods[public, 3])) {
+    expect_error(package[[name]](fit), "its `bases$matrix`", "fisherlik_bad_input", fixed = TRUE)
+  }
+  expect_bad_input(anova(fit_mle(dist ~ 1, "gamma", cars), fit), "damaged")
+})
+
+test_that("a fit without its rows still gives its estimates, and nothing that needs them", {
+  whole <- fit_mle(dist ~ speed, "gamma", cars)
+  fit <- replace(whole, "model", list(NULL))
+  expect_identical(coef(fit), coef(whole))
+  expect_identical(AIC(fit), AIC(whole))
+  expect_bad_input(confint(fit), "its `model`")
+})
+
 test_that("a saved object of each kind gives the same intervals in a new process", {
   skip_if_not_installed("survival")
   path <- withr::local_tempfile()

@@ -1,0 +1,24 @@
+test_that("random formulas, families and damaged objects end in a result or a classed error", {
+  seeds <- list(formula = 1:16, family = 1:20, saved = 1:40)
+  for (kind in names(seeds)) {
+    outcomes <- lapply(seeds[[kind]], fuzz_outcome, kind = kind)
+    expect_identical(unlist(lapply(outcomes, `[[`, "faults")), character())
+    counts <- Reduce(`+`, lapply(outcomes, `[[`, "counts"))
+    expect_gt(min(counts[c("answer", "refusal")]), 0)
+  }
+})
+
+test_that("every kind of whole object passes the check of its layout", {
+  for (object in withr::with_seed(1, whole_objects())) expect_identical(check_saved(object, "x"), object)
+})
+
+test_that("a formula may take a column of a matrix", {
+  m <- as.matrix(cars)
+  expect_digits(coef(fit_mle(m[, 2] ~ m[, 1], "norm"))[1:2], coef(lm(dist ~ speed, cars)), 10)
+})
+
+test_that("a formula may be a sum of a thousand terms", {
+  rows <- data.frame(y = sin(1:50), x = cos(1:50))
+  formula <- as.formula(paste("y ~", paste(rep("x", 1000), collapse = " + ")))
+  expect_digits(coef(fit_mle(formula, "norm", rows))[1:2], coef(lm(y ~ x, rows)), 10)
+})
