@@ -146,8 +146,31 @@ terms_in_frame <- function(terms, frame, main) {
       names[anyDuplicated(names)], "`.\nLeave it out of one, as (0 + x | g) does the intercept."
     )
   }
+  check_no_twins(Filter(function(term) term$kind == "unstructured", terms), frame)
   # As lme4 lists them.
   terms[order(-lengths(lapply(terms, `[[`, "levels")))]
+}
+
+# Only the sum of two variances over the same groups is known, which a search takes long to find.
+check_no_twins <- function(terms, frame) {
+  partition <- function(term) {
+    keys <- group_keys(term, lapply(term$groups, column_of, frame = frame))
+    match(keys, keys)
+  }
+  for (k in seq_along(terms)) {
+    one <- terms[[k]]
+    for (other in terms[seq_len(k - 1)]) {
+      shared <- intersect(one$columns, other$columns)
+      alike <- length(shared) && length(one$keys) == length(other$keys)
+      if (alike && identical(partition(one), partition(other))) {
+        refuse(
+          "no_mle", "no single maximum exists, because `", other$group, "` and `", one$group,
+          "` put the same rows together, so their spreads of `", shared[1],
+          "` cannot be identified.\nLeave out one of them."
+        )
+      }
+    }
+  }
 }
 
 # Adds each variable's `values`, the `keys` of the combinations that occur, and those as `levels`.

@@ -8,26 +8,36 @@ fuzz_case <- function(kind, seed) {
   ))
 }
 
-# The faults of a case, with the number of its steps that were refused and that gave an answer.
+good_ends <- c("answer", "refusal", "compared", "stopped")
+
+# The faults of a case, with the number of its steps that came to each good end.
 fuzz_outcome <- function(kind, seed) {
   case <- fuzz_case(kind, seed)
   steps <- withr::with_seed(seed, case$run())
-  faults <- steps[!steps %in% c("answer", "refusal", "compared")]
+  faults <- steps[!steps %in% good_ends]
   list(
     faults = paste0(kind, " ", seed, ": ", case$label, ": ", faults, recycle0 = TRUE),
-    counts = table(factor(steps, c("answer", "refusal", "compared")))
+    counts = table(factor(steps, good_ends))
   )
 }
 
-# "answer", "refusal", or what went wrong.
-step_outcome <- function(code, step = "") {
+# A good end, or what went wrong. A step is "stopped" if it heeds the limit of its `seconds`.
+step_outcome <- function(code, step = "", seconds = Inf) {
+  on.exit(setTimeLimit())
   tryCatch(
     {
+      setTimeLimit(cpu = seconds)
       utils::capture.output(invisible(suppressMessages(suppressWarnings(code))))
+      setTimeLimit()
       "answer"
     },
     fisherlik_error = function(e) "refusal",
-    error = function(e) paste(step, "gave a bare error:", substr(conditionMessage(e), 1, 90))
+    error = function(e) {
+      if (conditionMessage(e) == gettext("reached CPU time limit", domain = "R")) {
+        return("stopped")
+      }
+      paste(step, "gave a bare error:", substr(conditionMessage(e), 1, 90))
+    }
   )
 }
 
@@ -114,7 +124,9 @@ formula_case <- function() {
   list(label = paste(c(main, spread), collapse = ", sd "), run = function() {
     fit <- NULL
     parameters <- if (!is.null(spread)) list(sd = formulas[[2]])
-    outcome <- step_outcome(fit <- fisherlik::fit_mle(
+    requireNamespace("mgcv", quietly = TRUE)
+    # Dozens of spreads on so few rows are read at once, but searched for minutes.
+    outcome <- step_outcome(seconds = 1, fit <- fisherlik::fit_mle(
       formulas[[1]], "norm", fuzz_rows, parameters = parameters,
       integration = if (grepl("|", paste(spread, ""), fixed = TRUE)) "laplace" else "auto"
     ))

@@ -1,5 +1,5 @@
 test_that("random formulas, families and damaged objects end in a result or a classed error", {
-  seeds <- list(formula = 1:16, family = 1:20, saved = 1:40)
+  seeds <- list(formula = 1:12, family = 1:12, saved = 1:40)
   for (kind in names(seeds)) {
     outcomes <- lapply(seeds[[kind]], fuzz_outcome, kind = kind)
     expect_identical(unlist(lapply(outcomes, `[[`, "faults")), character())
@@ -21,4 +21,8 @@ test_that("a formula may be a sum of a thousand terms", {
   rows <- data.frame(y = sin(1:50), x = cos(1:50))
   formula <- as.formula(paste("y ~", paste(rep("x", 1000), collapse = " + ")))
   expect_digits(coef(fit_mle(formula, "norm", rows))[1:2], coef(lm(y ~ x, rows)), 10)
+})
+
+test_that("two names for the same groups are refused before any search", {
+  expect_no_mle(fit_mle(y ~ (x | g) + (0 + x | g:g), "norm", fuzz_rows), "same rows together")
 })

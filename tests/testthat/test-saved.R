@@ -40,7 +40,7 @@ test_that("each export and method that takes a fit names the field that is damag
   fit <- fit_mle(dist ~ speed, "gamma", cars)
   fit$bases$mean$matrix <- fit$bases$mean$matrix[-1, ]
   package <- asNamespace("fisherlik")
-  takes_fit <- function(name) identical(names(formals(package[[name]]))[1], "fit")
+  takes_fit <- function(name) identical(names(formals(get(name, package)))[1], "fit")
   methods <- getNamespaceInfo("fisherlik", "S3methods")
   public <- methods[, 2] %in% class(fit) & !methods[, 1] %in% c(ls(package), "coef", "logLik", "nobs")
   for (name in c(Filter(takes_fit, getNamespaceExports(package)), methods[public, 3])) {
