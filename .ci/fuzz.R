@@ -1,7 +1,7 @@
 # Fuzzes formulas, families and saved objects with the cases of tests/testthat/helper-fuzz.R.
 # Usage: Rscript .ci/fuzz.R [cases of each kind] [first seed] [formula | family | saved ...]
-# Cases run in a child process, so that a crash or a hang is reported with its seed. A hang is a case
-# that takes over FISHERLIK_SECONDS.
+# Cases run in a child process, so that a crash or a hang is reported with its seed. A hang is a
+# case that takes over FISHERLIK_SECONDS.
 library(fisherlik)
 given <- commandArgs(TRUE)
 count <- as.integer(c(given, 1000)[1])
@@ -33,7 +33,7 @@ run_child <- function(kind, seeds, folder) {
   }
 }
 
-fuzz <- function(kind) {
+fuzz <- function(kind, scratch) {
   dir.create(folder <- tempfile(tmpdir = scratch))
   seeds <- first + seq_len(count) - 1L
   faults <- NULL
@@ -43,7 +43,8 @@ fuzz <- function(kind) {
     child <- run_child(kind, seeds, folder)
     if (length(child$left)) {
       seed <- child$left[1]
-      faults <- c(faults, paste0(kind, " ", seed, ": ", fuzz_case(kind, seed)$label, ": ", child$fault))
+      label <- fuzz_case(kind, seed)$label
+      faults <- c(faults, paste0(kind, " ", seed, ": ", label, ": ", child$fault))
     }
     seeds <- child$left[-1]
   }
@@ -59,5 +60,5 @@ fuzz <- function(kind) {
 
 # A child that crashes removes R's own temporary folder.
 dir.create(scratch <- tempfile("fuzz", dirname(tempdir())))
-faults <- tryCatch(sum(vapply(kinds, fuzz, 0)), finally = unlink(scratch, recursive = TRUE))
+faults <- tryCatch(sum(vapply(kinds, fuzz, 0, scratch)), finally = unlink(scratch, recursive = TRUE))
 quit(status = as.integer(faults > 0))

@@ -1,5 +1,6 @@
-# Runs each call of tests/testthat/helper-sizes.R in a process with little memory and time. Each must
-# be refused with its limit, which the help must also give. Usage: Rscript .ci/sizes.R [names]
+# Runs each call of tests/testthat/helper-sizes.R in a process with little memory and time. Each
+# must be refused with its limit, which the help must also give.
+# Usage: Rscript .ci/sizes.R [names]
 kilobytes <- 1.5e6
 seconds <- 20
 source("tests/testthat/helper-sizes.R")
@@ -19,7 +20,9 @@ is_kept <- function(name) {
     kilobytes, seconds, shQuote(file.path(R.home("bin"), "Rscript")), name
   )))
   help <- paste(readLines(file.path("man", paste0(case$page, ".Rd"))), collapse = " ")
-  gives <- function(text, limit) any(grepl(paste0("\\b(", limit, ")\\b(?!,\\d)"), text, perl = TRUE))
+  gives <- function(text, limit) {
+    any(grepl(paste0("\\b(", limit, ")\\b(?!,\\d)"), text, perl = TRUE))
+  }
   faults <- c(
     if (!is.null(attr(said, "status")) || !gives(said, case$limit)) "NOT REFUSED",
     if (!gives(help, case$words)) "NOT IN THE HELP"
@@ -28,4 +31,5 @@ is_kept <- function(name) {
   is.null(faults)
 }
 
-quit(status = as.integer(!all(vapply(if (length(given)) given else names(size_limits), is_kept, NA))))
+kept <- vapply(if (length(given)) given else names(size_limits), is_kept, NA)
+quit(status = as.integer(!all(kept)))

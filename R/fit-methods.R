@@ -9,6 +9,9 @@
 #' regression or mixed model, for a function that is slow or has over 20 parameters (5 if it is not
 #' traced), and for a [source][sources] that would have to be read again.
 #'
+#' A fit survives [saveRDS()]. If one of its fields is lost or changes shape, whatever needs more
+#' than the estimates refuses it, and names the field.
+#'
 #' In extreme units a variance can overflow though the standard error does not. `print()`,
 #' `summary()` and Wald intervals use the standard errors themselves.
 #'
@@ -47,6 +50,7 @@ coef.fisherlik_fit <- function(object, complete = TRUE, ...) {
 #' @export
 vcov.fisherlik_fit <- function(object, type = "observed", complete = TRUE, ...) {
   check_dots_empty(...)
+  if (!identical(type, "observed")) check_on_entry(object, "object", FALSE)
   covariance <- switch(check_choice(type, "type", c("observed", "expected", "sandwich")),
     observed = covariance_of(object),
     expected = expected_covariance(check_not_sampled(object, "the expected information")),

@@ -80,7 +80,7 @@ term_count <- function(x, dot) {
   count <- function(x) term_count(x, dot)
   sum(vapply(steps_of_sum(x), function(step) {
     x <- step[[2]]
-    if (is_bracketed(x) || length(steps_of_sum(x)) > 1) {
+    if (is_bracketed(x) || is_sum(x)) {
       count(if (is_bracketed(x)) x[[2]] else x)
     } else if (length(x) != 3 || !is_call_to(x, c("*", "^", ":", "/"))) {
       if (identical(x, quote(.))) dot else 1
@@ -173,7 +173,8 @@ read_frame <- function(formula, reading, data) {
   } else {
     environment(formula) <- with_plain_variables(setdiff(names, names(data)), environment(formula))
   }
-  for (code in c(if (length(formula) == 3) formula[[2]], steps_of_sum(formula[[length(formula)]]))) {
+  response <- if (length(formula) == 3) formula[[2]]
+  for (code in c(response, steps_of_sum(formula[[length(formula)]]))) {
     check_long_labels(code, data, environment(formula))
   }
   frame <- blaming(

@@ -13,6 +13,8 @@ is_call_to <- function(x, names) {
 
 is_bracketed <- function(x) is_call_to(x, "(") && length(x) == 2
 
+is_sum <- function(x) length(x) == 3 && is_call_to(x, c("+", "-"))
+
 is_random_term <- function(x) {
   is_call_to(x, c("s", "ar1")) || (is_bracketed(x) && is_call_to(x[[2]], c("|", "||")))
 }
@@ -20,7 +22,7 @@ is_random_term <- function(x) {
 # The steps of a + b - c from the left: a, + b and - c. A long sum nests too deeply for recursion.
 steps_of_sum <- function(x) {
   steps <- list()
-  while (length(x) == 3 && is_call_to(x, c("+", "-"))) {
+  while (is_sum(x)) {
     steps[[length(steps) + 1]] <- x[-2]
     x <- x[[2]]
   }
@@ -45,7 +47,7 @@ split_term <- function(x) {
   if (is_random_term(x)) {
     return(list(random = list(x)))
   }
-  inner <- if (is_bracketed(x)) split_terms(x[[2]]) else if (length(steps_of_sum(x)) > 1) split_terms(x)
+  inner <- if (is_bracketed(x)) split_terms(x[[2]]) else if (is_sum(x)) split_terms(x)
   if (length(inner$random)) inner else list(fixed = x)
 }
 

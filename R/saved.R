@@ -15,28 +15,31 @@ check_format <- function(object, name) {
 # Anything of another class is for the caller to refuse.
 check_saved <- function(object, name, estimates_only = FALSE) {
   check_format(object, name)
-  if (inherits(object, "fisherlik_fit")) {
-    fault <- if (estimates_only) estimates_layout(unclass(object)) else fit_layout(object)
-    remedy <- "Fit the model again."
-  } else if (inherits(object, "fisherlik_stats")) {
-    fault <- stats_layout(unclass(object))
-    remedy <- "Compute the statistics again."
-  } else if (inherits(object, "fisherlik_family")) {
-    fault <- family_layout(object)
-    remedy <- "Make the family again."
-  } else if (inherits(object, fit_holders)) {
-    fault <- all_of(fit = fit_layout(object[["fit"]]))
-    remedy <- "Fit the model again."
-  } else {
-    fault <- TRUE
-  }
-  if (!isTRUE(fault)) {
+  damaged <- function(path) {
     bad_input(
-      "`", name, "` is damaged: its `", paste(fault, collapse = "$"), "` is missing, or does not ",
-      "agree with the rest.\n", remedy
+      "`", name, "` is damaged: its `", paste(path[nzchar(path)], collapse = "$"),
+      "` is missing, or does not agree with the rest.\nMake it again."
     )
   }
+  found <- withCallingHandlers(
+    saved_layout(object, estimates_only), error = function(e) damaged(rules_being_tried())
+  )
+  if (!isTRUE(found)) damaged(found)
   invisible(object)
+}
+
+saved_layout <- function(object, estimates_only) {
+  if (inherits(object, "fisherlik_fit")) {
+    if (estimates_only) estimates_layout(unclass(object)) else fit_layout(object)
+  } else if (inherits(object, "fisherlik_stats")) {
+    stats_layout(unclass(object))
+  } else if (inherits(object, "fisherlik_family")) {
+    family_layout(object)
+  } else if (inherits(object, fit_holders)) {
+    all_of(fit = fit_layout(object[["fit"]]))
+  } else {
+    TRUE
+  }
 }
 
 fit_holders <- paste0("fisherlik_", c("bootstrap", "posterior", "transform"))
@@ -45,6 +48,8 @@ fit_holders <- paste0("fisherlik_", c("bootstrap", "posterior", "transform"))
 check_on_entry <- function(object, name, estimates_only) {
   if (!missing(object) && user_frame() == sys.parent()) check_saved(object, name, estimates_only)
 }
+
+readers_of_estimates <- c("coef", "logLik", "nobs", "vcov")
 
 # Makes check_on_entry() the first step of these `exports`, and of each method for a saved object.
 guard_entries <- function(package, exports) {
@@ -55,20 +60,26 @@ guard_entries <- function(package, exports) {
     first <- names(formals(package[[name]]))[1]
     is_internal <- generic != name && !is.null(package[[generic]])
     if (is_internal || first == "...") next
-    check <- call("check_on_entry", as.name(first), first, generic %in% c("coef", "logLik", "nobs"))
+    check <- call("check_on_entry", as.name(first), first, generic %in% readers_of_estimates)
     body(package[[name]]) <- call("{", check, body(package[[name]]))
   }
 }
 
 # Each rule is named for its field, and may count on those before it.
 all_of <- function(...) {
-  k <- 0
-  found <- TRUE
-  tryCatch(
-    while (isTRUE(found) && k < ...length()) found <- ...elt(k <- k + 1),
-    error = function(e) found <<- FALSE
-  )
-  if (isTRUE(found)) TRUE else c(setdiff(...names()[k], ""), if (is.character(found)) found)
+  for (k in seq_len(...length())) {
+    found <- ...elt(k)
+    if (is.character(found) || length(found) != 1 || is.na(found) || !found) {
+      return(c(...names()[k], if (is.character(found)) found else ""))
+    }
+  }
+  TRUE
+}
+
+# A rule that fails with an error has not been met either.
+rules_being_tried <- function() {
+  own <- Filter(function(n) identical(sys.function(n), all_of), seq_len(sys.nframe()))
+  unlist(lapply(own, function(n) eval(quote(...names()[k]), sys.frame(n))))
 }
 
 # For lists that go together, with an element for each predictor or term.
@@ -100,6 +111,8 @@ is_real_matrix <- function(x, rows, columns = ncol(x)) {
 
 is_named <- function(x) length(x) == 0 || is_text(names(x), length(x))
 
+has_names <- function(x, names) identical(as.character(names(x)), as.character(names))
+
 is_named_values <- function(x) is_vector_of(x, "double") && is_named(x)
 
 is_range <- function(x) is_vector_of(x, "double", 2) && x[1] < x[2]
@@ -118,8 +131,8 @@ stats_layout <- function(stats) {
 }
 
 summary_layout <- function(summary, family) {
-  family$reduction != "none" && is_vector_of(summary, "double", 7) && all(is.finite(summary[1:3])) &&
-    summary[1] > 0 && (family$reduction != "centred" || summary[4] >= 0)
+  family$reduction != "none" && is_vector_of(summary, "double", 7, FALSE) &&
+    all(is.finite(summary[1:3])) && summary[1] > 0
 }
 
 fixed_layout <- function(fixed, family, needs_size) {
@@ -171,8 +184,8 @@ estimates_layout <- function(fit) {
     coefficients = is_vector_of(fit$coefficients, "double", size, FALSE) &&
       is_named(fit$coefficients),
     point = is_vector_of(fit$point, "double", size), errors_layout(fit, size),
-    loglik = is_vector_of(fit$loglik, "double", 1),
-    nobs = is.numeric(fit$nobs) && length(fit$nobs) == 1 && !isTRUE(fit$nobs <= 0 | fit$nobs == Inf),
+    loglik = is_vector_of(fit$loglik, "double", 1, FALSE),
+    nobs = is.numeric(fit$nobs) && length(fit$nobs) == 1 && (is.na(fit$nobs) || fit$nobs > 0),
     aliased = unless_null(
       fit$aliased,
       is_vector_of(fit$aliased, "logical") && is_named(fit$aliased) && sum(!fit$aliased) == size
@@ -217,9 +230,8 @@ sample_layout <- function(fit) {
   family <- facts_of(fit$family)
   threshold <- fit[["threshold"]]
   all_of(
-    coefficients = identical(
-      as.character(names(fit$coefficients)), family$parameters[!family$parameters %in% names(fit$fixed)]
-    ),
+    coefficients = has_names(fit$coefficients, setdiff(family$parameters, names(fit$fixed))),
+    nobs = is.finite(fit$nobs),
     summary = unless_null(fit$summary, summary_layout(fit$summary, family)),
     data = if (is.null(fit$data)) length(c(fit$summary, fit$pilot)) > 0 else data_layout(fit$data),
     pilot = unless_null(fit$pilot, data_layout(fit$pilot)),
@@ -234,10 +246,11 @@ sample_layout <- function(fit) {
 
 data_layout <- function(data) {
   is_numbers <- function(x) is.numeric(x) || is.logical(x)
-  x <- if (is.list(data)) data$x
+  x <- data$x
+  weights <- data$weights
   all_of(
     x = is_numbers(x) && NROW(x) > 0 && is_one_response(x),
-    weights = unless_null(data$weights, is_numbers(data$weights) && length(data$weights) == NROW(x)),
+    weights = unless_null(weights, is_numbers(weights) && length(weights) == NROW(x)),
     na.rm = unless_null(data$na.rm, is_flag(data$na.rm)),
     truncation = unless_null(data$truncation, is_range(data$truncation))
   )
@@ -248,47 +261,51 @@ is_one_response <- function(x) {
 }
 
 regression_layout <- function(fit) {
-  frames <- list(model = fit$model, pilot = fit$pilot)
+  own_basis <- function(basis, predictor) basis_layout(basis, length(predictor$names))
   columns <- function() unlist(lapply(fit$predictors, `[[`, "names"), use.names = FALSE)
   all_of(
     firth = is_flag(fit$firth), limit = unless_null(fit$limit, is_flag(fit$limit)),
     held = unless_null(fit$held, is_named_values(fit$held)),
     units = unless_null(fit$units, is_text(fit$units) && is_named(fit$units)),
-    model = frame_layout(fit$model), pilot = unless_null(frames$pilot, frame_layout(frames$pilot)),
+    model = frame_layout(fit$model), pilot = unless_null(fit$pilot, frame_layout(fit$pilot)),
     terms = is_terms_of(fit$terms, fit$model) && length(fit$terms) == 3,
-    predictors = identical(names(fit$predictors), facts_of(fit$family)$predictors),
+    predictors = has_names(fit$predictors, facts_of(fit$family)$predictors),
     predictors = each_of(function(one) predictor_layout(one, fit$model), fit$predictors),
-    bases = each_of(function(basis, one) basis_layout(basis, length(one$names)), fit$bases, fit$predictors),
-    aliased = identical(as.character(names(fit$aliased)), as.character(c(columns(), fit$spread_names))),
-    xlevels = unless_null(fit$xlevels, is_named(fit$xlevels) && isTRUE(each_of(is.character, fit$xlevels))),
+    bases = each_of(own_basis, fit$bases, fit$predictors),
+    aliased = has_names(fit$aliased, c(columns(), fit$spread_names)),
+    xlevels = is_named(fit$xlevels), xlevels = each_of(is.character, or_else(fit$xlevels, list())),
     na.action = unless_null(fit$na.action, is.numeric(fit$na.action)),
-    rein = unless_null(fit$rein, is_finite_vector(fit$rein$strength, 1) &&
-      is_real_matrix(fit$rein$to_orthonormal, length(fit$point), length(fit$point))),
+    rein = unless_null(fit$rein, all_of(
+      strength = is_finite_vector(fit$rein$strength, 1),
+      to_orthonormal = is_real_matrix(fit$rein$to_orthonormal, length(fit$point), length(fit$point))
+    )),
     absorbed = unless_null(fit[["absorbed"]], fit_layout(fit$absorbed))
   )
 }
 
 frame_layout <- function(frame) {
-  classes <- attr(attr(frame, "terms"), "dataClasses")
-  is_like <- function(x, name) {
-    was <- classes[[name]]
-    now <- stats::.MFclass(x)
-    # Text has become a factor, and 64-bit integers plain numbers.
-    now == was || was %in% c("character", "other") || startsWith(name, "(")
-  }
-  column_layout <- function(x, name) {
-    # R's model.matrix() reads a factor's codes unchecked.
-    is_coded <- function() sum(tabulate(x, nlevels(x))) + (if (anyNA(x)) sum(is.na(x)) else 0)
-    usable <- is.atomic(x) && NROW(x) == nrow(frame) && !is.null(x) &&
-      (!is.factor(x) || is_coded() == length(x)) && (!inherits(x, "Surv") || is_one_response(x))
-    usable <- usable && (!name %in% names(classes) || name == names(frame)[1] || is_like(x, name))
-    if (usable) TRUE else name
-  }
+  terms <- attr(frame, "terms")
+  classes <- attr(terms, "dataClasses")
+  # The response and the weights may have been recoded.
+  recoded <- c(names(frame)[1], "(weights)", "(offset)")
   all_of(
-    is.data.frame(frame) && is.call(attr(attr(frame, "terms"), "variables")),
+    is.data.frame(frame) && is.call(attr(terms, "variables")),
     all(setdiff(names(classes), "(weights)") %in% names(frame)),
-    each_of(column_layout, unclass(frame), names(frame))
+    each_of(
+      function(x, name, class) if (is_column(x, nrow(frame), class)) TRUE else name,
+      unclass(frame), names(frame), classes[!names(classes) %in% recoded][names(frame)]
+    )
   )
+}
+
+# `class` is as model.frame() found it, or NA. Text has since become a factor.
+is_column <- function(x, rows, class) {
+  # R's model.matrix() reads a factor's codes unchecked.
+  coded <- function() sum(tabulate(x, nlevels(x))) + if (anyNA(x)) sum(is.na(x)) else 0
+  if (!is.atomic(x) || NROW(x) != rows || (inherits(x, "Surv") && !is_one_response(x))) {
+    return(FALSE)
+  }
+  class %in% c(NA, "character", "other", stats::.MFclass(x)) && (!is.factor(x) || coded() == rows)
 }
 
 is_terms_of <- function(terms, frame) {
@@ -316,6 +333,7 @@ basis_layout <- function(basis, columns) {
 mixed_layout <- function(fit) {
   terms <- or_else(fit$random, list())
   widths <- function() lapply(terms, function(term) max(1, length(term$kept)))
+  heights <- function() lapply(terms, level_count)
   is_square <- function(x, width) is_real_matrix(x, width, width)
   all_of(
     reml = is_flag(fit$reml), force_laplace = is_flag(fit$force_laplace),
@@ -326,8 +344,8 @@ mixed_layout <- function(fit) {
     spread_names = identical(fit$spread_names, unlist(lapply(terms, `[[`, "names"))),
     effect_bases = each_of(basis_layout, fit$effect_bases, widths()),
     effect_loadings = each_of(is_square, fit$effect_loadings, widths()),
-    effect_values = each_of(is_real_matrix, fit$effect_values, lapply(terms, level_count), widths()),
-    modes = is_finite_vector(fit$modes)
+    effect_values = each_of(is_real_matrix, fit$effect_values, heights(), widths()),
+    modes = is_vector_of(fit$modes, "double", known = FALSE)
   )
 }
 
@@ -350,7 +368,8 @@ term_layout <- function(term, fit) {
   }
   width <- function() length(term$kept)
   all_of(
-    kind = is_text(term$kind, 1), label = is_text(term$label, 1), group = is_text(term[["group"]], 1),
+    kind = is_text(term$kind, 1), label = is_text(term$label, 1),
+    group = is_text(term[["group"]], 1),
     predictor = is_text(term$predictor, 1) && term$predictor %in% names(fit$predictors),
     variables = term$kind == "absorbed" || is_in_frame(term$variables),
     switch(term$kind,
@@ -381,19 +400,20 @@ smooth_layout <- function(term, frame) {
     map = is_real_matrix(term$map, ncol(term$smooth$X), ncol(frame[[term$basis]])),
     kept = length(term$kept) > 0 && are_places(term$kept, ncol(term$map)),
     free = are_places(term$free, ncol(term$map)),
-    centres = unless_null(term$centres, is_named(term$centres) &&
-      all(names(term$centres) %in% term$inputs) && isTRUE(each_of(is_number, term$centres))),
+    centres = is_named(term$centres) && all(names(term$centres) %in% term$inputs),
+    centres = each_of(is_number, or_else(term$centres, list())),
     unit = unless_null(term$centres, is_finite_vector(term$unit, 1) && term$unit > 0)
   )
 }
 
 written_layout <- function(fit) {
+  seconds <- fit$seconds_for_limit
   size <- length(fit$coefficients)
   all_of(
     kink = length(fit$kink) == 1 && are_places(fit$kink, size, 0),
     maxima = is.data.frame(fit$maxima) && nrow(fit$maxima) > 0 &&
       is_real_matrix(maxima_of(fit), nrow(fit$maxima), size + 1),
-    seconds_for_limit = unless_null(fit$seconds_for_limit, is_number(fit$seconds_for_limit)),
+    seconds_for_limit = is.null(seconds) || is_vector_of(seconds, "double", 1, FALSE),
     fixed = is.list(fit$fixed) && is_named(fit$fixed),
     likelihood = likelihood_layout(fit$likelihood, size)
   )
@@ -417,7 +437,7 @@ likelihood_layout <- function(likelihood, size) {
 are_positions <- function(positions, all) {
   places <- unlist(positions, use.names = FALSE)
   is_named(positions) && isTRUE(each_of(is.numeric, positions)) && length(places) == length(all) &&
-    all(all %in% places)
+    are_places(places, max(all, 0), min(all, Inf))
 }
 
 latent_layout <- function(fit) {

@@ -61,6 +61,9 @@ A printout has profile intervals. It has Wald intervals where those would take l
 regression or mixed model, for a function that is slow or has over 20 parameters (5 if it is not
 traced), and for a \link[=sources]{source} that would have to be read again.
 
+A fit survives \code{\link[=saveRDS]{saveRDS()}}. If one of its fields is lost or changes shape, whatever needs more
+than the estimates refuses it, and names the field.
+
 In extreme units a variance can overflow though the standard error does not. \code{print()},
 \code{summary()} and Wald intervals use the standard errors themselves.
 }

@@ -57,7 +57,8 @@ fuzz_rows <- withr::with_seed(1, {
 
 odd_term <- function() {
   any_of(
-    ".", "y", "absent", "NULL", "NA", "TRUE", "2", "\"g\"", "offset(z)", "I(flag | other)", "I(1 | g)",
+    ".", "y", "absent", "NULL", "NA", "TRUE", "2", "\"g\"", "offset(z)", "I(flag | other)",
+    "I(1 | g)",
     "I((1 | g))", "flag", "s", "poly(z, 2)", "cbind(x, z)", "(function(v) v)(x)", "c()", "list(x)",
     "as.Date(t)", "complex(real = x)", "as.raw(t)", "x[-1]", "log(x)", "1 / (t - 1)", "rep(1, 72)",
     "factor(t > 0)", "addNA(h)", "ifelse(flag, NA, id)", "~x", "{x}", "-x", "x^2", "x %in% g",
@@ -70,8 +71,8 @@ now_and_then <- function(usual, odd = odd_term()) if (runif(1) < 0.07) odd else 
 
 fuzz_columns <- function() {
   now_and_then(any_of(
-    "1", "1", "1", "x", "0 + x", "x - 1", "1 + z", "`a b`", "x + z", "x:z", "log(z)", "0 + flag", "(x)",
-    any_of("0", "h", "x * z", fuzz_term(1))
+    "1", "1", "1", "x", "0 + x", "x - 1", "1 + z", "`a b`", "x + z", "x:z", "log(z)", "0 + flag",
+    "(x)", any_of("0", "h", "x * z", fuzz_term(1))
   ))
 }
 
@@ -80,11 +81,14 @@ fuzz_groups <- function(depth = 2) {
     return(now_and_then(any_of("g", "h", "id", "t", "`c|d`", "flag", "factor(t)")))
   }
   operator <- now_and_then(any_of("/", ":"), any_of("+", "*", "|", "%in%", "-"))
-  sprintf(any_of("%s %s %s", "(%s %s %s)"), fuzz_groups(depth - 1), operator, fuzz_groups(depth - 1))
+  form <- any_of("%s %s %s", "(%s %s %s)")
+  sprintf(form, fuzz_groups(depth - 1), operator, fuzz_groups(depth - 1))
 }
 
 fuzz_smooth <- function() {
-  inputs <- now_and_then(any_of("x", "z", "x, z", "`a b`", "log(z)", "t", any_of("g", "id", "z, h", "")))
+  inputs <- now_and_then(
+    any_of("x", "z", "x, z", "`a b`", "log(z)", "t", any_of("g", "id", "z, h", ""))
+  )
   option <- any_of(
     "", "", paste(", by =", now_and_then(any_of("h", "z", "id", "flag", "ordered(h)"))),
     sprintf(", bs = \"%s\"", any_of("cr", "cc", "ps", "re", "fs", "gp", "ad", "sz", "mrf", "none")),
@@ -115,7 +119,8 @@ fuzz_terms <- function(depth = 2) {
 
 formula_case <- function() {
   as_formula <- function(text) eval(str2lang(text), globalenv())
-  main <- paste(now_and_then("y", any_of("(y | g)", "s(y)", ".", "log(y)", "cbind(y)[, 1]")), "~", fuzz_terms())
+  response <- now_and_then("y", any_of("(y | g)", "s(y)", ".", "log(y)", "cbind(y)[, 1]"))
+  main <- paste(response, "~", fuzz_terms())
   spread <- if (runif(1) < 0.2) paste("~", fuzz_terms(1))
   formulas <- tryCatch(lapply(c(main, spread), as_formula), error = function(e) NULL)
   if (is.null(formulas)) {
@@ -149,7 +154,8 @@ beside_lme4 <- function(fit, formula) {
     check.nobs.vs.nlev = "ignore", check.nobs.vs.nRE = "ignore", check.rankX = "ignore"
   )
   peer <- tryCatch(
-    suppressWarnings(lme4::lFormula(formula, fuzz_rows, control = control)), error = function(e) NULL
+    suppressWarnings(lme4::lFormula(formula, fuzz_rows, control = control)),
+    error = function(e) NULL
   )
   if (is.null(peer)) {
     return(NULL)
@@ -171,7 +177,8 @@ is_numeric_term <- function(term) is.null(term$contrasts)
 
 # The places of a list's elements at any depth. Other packages' objects count as single ones.
 places_within <- function(x) {
-  ours <- !is.object(x) || inherits(x, c("data.frame", "family")) || any(startsWith(class(x), "fisherlik"))
+  ours <- !is.object(x) || inherits(x, c("data.frame", "family")) ||
+    any(startsWith(class(x), "fisherlik"))
   if (!is.list(x) || !ours) {
     return(NULL)
   }
@@ -224,7 +231,7 @@ damaged <- function(object) {
 
 # ---- Families ----
 
-fuzz_links <- c("logit", "probit", "cloglog", "log", "identity", "sqrt", "inverse", "1/mu^2", "none")
+fuzz_links <- c("logit", "probit", "cloglog", "log", "identity", "sqrt", "inverse", "1/mu^2", "")
 
 own_family_code <- function() {
   sprintf(
@@ -236,7 +243,7 @@ own_family_code <- function() {
     ),
     now_and_then(
       "c(a = \"positive\", b = \"positive\")",
-      any_of("c(a = \"real\")", "c(a = \"scale\", b = \"location\")", "c(b = \"probability\", a = NA)")
+      any_of("c(a = \"real\")", "c(a = \"scale\", b = \"location\")", "c(b = \"real\", a = NA)")
     ),
     now_and_then("c(0, Inf)", any_of("NULL", "c(0, 1)", "c(-Inf, 0)", "c(0, 1e308)", "c(2, NA)")),
     now_and_then("FALSE", "TRUE"), now_and_then("NULL", any_of("list(a = 0)", "list(b = 1e308)"))
@@ -291,20 +298,22 @@ objects_to_damage <- function() {
   life <- structure(cbind(time = y, status = y < 9), type = "right", class = "Surv")
   own <- new_family("own", function(x, a) log(a) - a * x, c(a = "positive"), c(0, Inf))
   joint <- function(a, s, u) c(dnorm(y, a + u[g], 2, log = TRUE), dnorm(u, 0, s, log = TRUE))
-  saved <- lapply(1:2, function(k) readRDS(file.path(fuzz_folder, "saved", paste0("format-", k, ".rds"))))
+  saved <- lapply(file.path(fuzz_folder, "saved", c("format-1.rds", "format-2.rds")), readRDS)
   c(unlist(stats::setNames(saved, c("first", "second")), recursive = FALSE), list(
     stats = sufficient_stats(rows$count, "binom", fixed = list(size = 9)),
     sample = fit_mle(y, "weibull", weights = rows$t, truncation = c(0.1, 99)),
     held = fit_mle(life, "gamma", fixed = list(shape = 3)), own = fit_mle(y, own),
     mixture = fit_mle(c(y, y + 50), mixture_of("lnorm", k = 2)),
     threshold = fit_mle(y, "exp", threshold = 4),
-    regression = fit_mle(y ~ x + h, "gamma", rows, weights = t, offset = z),
+    regression = fit_mle(y ~ x + h, "gamma", rows, weights = rows$t, offset = rows$z),
     linked = fit_mle(cbind(count, 9 - count) ~ x, "binom", rows, link = "probit"),
-    ordinal = fit_mle(level ~ x, "ordinal", rows), categorical = fit_mle(level ~ x, "categorical", rows),
+    ordinal = fit_mle(level ~ x, "ordinal", rows),
+    categorical = fit_mle(level ~ x, "categorical", rows),
     mixed = fit_mle(y ~ x + (x | g), "norm", rows), counts = fit_mle(count ~ (1 | g), "pois", rows),
-    serial = fit_mle(y ~ ar1(t + 0 | g), "lnorm", rows), smooth = fit_mle(y ~ s(x, k = 4), "norm", rows),
+    serial = fit_mle(y ~ ar1(t + 0 | g), "lnorm", rows),
+    smooth = fit_mle(y ~ s(x, k = 4), "norm", rows),
     absorbed = fit_mle(y ~ x + g, "norm", wide),
-    written_out = fit_mle(y ~ x + g, "norm", droplevels(transform(wide, g = gl(2002, 8)[1:4004])[1:1600, ])),
+    written_out = fit_mle(y ~ x + g, "norm", cbind(wide[1:6000 %% 4004 + 1, 1:2], g = gl(200, 30))),
     written = fit_mle(function(a, b) dgamma(y, a, b, log = TRUE), list(a = 1, b = 1), lower = 0),
     latent = fit_mle(joint, list(a = 1, s = 1, u = numeric(6)), random = "u", lower = c(s = 0))
   ))
@@ -322,20 +331,17 @@ whole_objects <- local({
 
 uses_of <- function(object) {
   if (inherits(object, "fisherlik_stats")) {
-    return(alist(print(x), c(x, x), confint(fit_mle(x))))
+    return(c("print(x)", "c(x, x)", "confint(fit_mle(x))"))
   }
   c(
-    alist(
-      confint(x, 1), vcov(x), logLik(x), coef(x), information(x), observation_scores(x), residuals(x),
-      simulate(x), likelihood_curve(x, 1, at = 1)
-    ),
+    "confint(x, 1)", "vcov(x)", "logLik(x)", "coef(x)", "information(x)", "observation_scores(x)",
+    "residuals(x)", "simulate(x)", "likelihood_curve(x, 1, at = 1)",
     # Many levels take long to print or to refit.
-    if (NROW(object$model) < 1000) alist(print(x), bootstrap_mle(x, 10)),
-    if (is.null(object$model)) alist(quantile(x, 0.5)) else alist(
-      predict(x), predict(x, rows, se.fit = TRUE), fixef(x)
-    ),
-    if (inherits(object, c("fisherlik_mixed", "fisherlik_latent"))) alist(ranef(x)),
-    if (inherits(object, "fisherlik_mixed")) alist(VarCorr(x))
+    if (NROW(object$model) < 1000) c("print(x)", "bootstrap_mle(x, 10)"),
+    if (is.null(object$model)) "quantile(x, 0.5)",
+    if (!is.null(object$model)) c("predict(x)", "predict(x, rows, se.fit = TRUE)", "fixef(x)"),
+    if (inherits(object, c("fisherlik_mixed", "fisherlik_latent"))) "ranef(x)",
+    if (inherits(object, "fisherlik_mixed")) "VarCorr(x)"
   )
 }
 
@@ -348,7 +354,7 @@ saved_case <- function() {
   inputs <- list(x = harm$object, rows = utils::head(whole$model, 3))
   list(label = paste(name, harm$label), run = function() {
     vapply(uses_of(whole), function(use) {
-      step_outcome(eval(use, inputs, asNamespace("fisherlik")), deparse(use[[1]]))
+      step_outcome(eval(str2lang(use), inputs, asNamespace("fisherlik")), use)
     }, "")
   })
 }

@@ -31,7 +31,9 @@ size_limits <- list(
   }),
   columns_named = past("2,000", "fit_mle.formula", wide_fit(sum_of("v.%d", 2500), 2500)),
   interactions = past("2,000", "fit_mle.formula", wide_fit(".^6", 60)),
-  products = past("2,000", "fit_mle.formula", wide_fit(gsub("+", "*", sum_of("v.%d", 40), fixed = TRUE), 40)),
+  products = past(
+    "2,000", "fit_mle.formula", wide_fit(gsub("+", "*", sum_of("v.%d", 40), fixed = TRUE), 40)
+  ),
   firth = past("200", "fit_mle.formula", {
     fit_mle(y > 2 ~ g, "bernoulli", sized_rows(402, g = gl(201, 2)), penalty = "firth")
   }),
@@ -92,14 +94,22 @@ size_limits <- list(
   grid = past("10,000,000", "likelihood_grid", words = "1e7|10,000,000", {
     likelihood_grid(small_fit(), shape = 1:1e5, rate = 1:1e5)
   }),
-  curve = past("10,000,000", "likelihood_curve", likelihood_curve(small_fit(), 1, 1:1e10), "1e7|10,000,000"),
+  curve = past(
+    "10,000,000", "likelihood_curve", likelihood_curve(small_fit(), 1, 1:1e10), "1e7|10,000,000"
+  ),
   curves = past("1,000,000", "distribution_curve", words = "1e6|1,000,000|million", {
     rows <- sized_rows(1e5)
     distribution_curve(fit_mle(y ~ x, "norm", rows), "cdf", 1:1e5, rows)
   }),
-  quantities = past("100,000", "transform.fisherlik_fit", transform(small_fit(), a = shape * 1:1e6)),
-  covariances = past("5,000", "transform.fisherlik_fit", vcov(transform(small_fit(), a = shape * 1:5001))),
-  block_rows = past("100,000,000", "sources", from_file(system.file("DESCRIPTION"), rows = 1e12), "1e8"),
+  quantities = past(
+    "100,000", "transform.fisherlik_fit", transform(small_fit(), a = shape * 1:1e6)
+  ),
+  covariances = past(
+    "5,000", "transform.fisherlik_fit", vcov(transform(small_fit(), a = shape * 1:5001))
+  ),
+  block_rows = past(
+    "100,000,000", "sources", from_file(system.file("DESCRIPTION"), rows = 1e12), "1e8"
+  ),
   threads = past("256", "fisherlik-package", {
     withr::with_options(list(fisherlik.threads = 1e6), fit_mle(sin(1:1e5), "norm"))
   })

@@ -9,7 +9,9 @@ test_that("random formulas, families and damaged objects end in a result or a cl
 })
 
 test_that("every kind of whole object passes the check of its layout", {
-  for (object in withr::with_seed(1, whole_objects())) expect_identical(check_saved(object, "x"), object)
+  for (object in withr::with_seed(1, whole_objects())) {
+    expect_identical(check_saved(object, "x"), object)
+  }
 })
 
 test_that("a formula may take a column of a matrix", {

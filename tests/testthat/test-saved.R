@@ -42,10 +42,11 @@ test_that("each export and method that takes a fit names the field that is damag
   package <- asNamespace("fisherlik")
   takes_fit <- function(name) identical(names(formals(get(name, package)))[1], "fit")
   methods <- getNamespaceInfo("fisherlik", "S3methods")
-  public <- methods[, 2] %in% class(fit) & !methods[, 1] %in% c(ls(package), "coef", "logLik", "nobs")
+  public <- methods[, 2] %in% class(fit) & !methods[, 1] %in% c(ls(package), readers_of_estimates)
   for (name in c(Filter(takes_fit, getNamespaceExports(package)), methods[public, 3])) {
     expect_error(package[[name]](fit), "its `bases$matrix`", "fisherlik_bad_input", fixed = TRUE)
   }
+  expect_bad_input(vcov(fit, "sandwich"), "its `bases")
   expect_bad_input(anova(fit_mle(dist ~ 1, "gamma", cars), fit), "damaged")
 })
 
