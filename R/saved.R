@@ -190,11 +190,16 @@ estimates_layout <- function(fit) {
       fit$aliased,
       is_vector_of(fit$aliased, "logical") && is_named(fit$aliased) && sum(!fit$aliased) == size
     ),
-    random = unless_null(fit$random, each_of(is.list, fit$random)),
+    random = unless_null(fit$random, each_of(is_countable, fit$random)),
     sampling = unless_null(fit$sampling, all_of(
       errors_layout(fit$sampling, size), scale = is_finite_vector(fit$sampling$scale, 1)
     ))
   )
+}
+
+# Absorbed levels count as parameters.
+is_countable <- function(term) {
+  is_text(term$kind, 1) && (term$kind != "absorbed" || is_flag(term$has_reference))
 }
 
 errors_layout <- function(x, size) {
@@ -309,7 +314,7 @@ is_column <- function(x, rows, class) {
 }
 
 is_terms_of <- function(terms, frame) {
-  inherits(terms, "terms") && is.call(attr(terms, "variables")) &&
+  inherits(terms, "terms") && is.call(terms) && is.call(attr(terms, "variables")) &&
     !anyNA(places_in(attr(frame, "terms"), terms))
 }
 
@@ -334,12 +339,13 @@ mixed_layout <- function(fit) {
   terms <- or_else(fit$random, list())
   widths <- function() lapply(terms, function(term) max(1, length(term$kept)))
   heights <- function() lapply(terms, level_count)
+  is_formula <- function(x, predictor) inherits(x, "formula") && is.call(x) && length(x) > 1
   is_square <- function(x, width) is_real_matrix(x, width, width)
   all_of(
     reml = is_flag(fit$reml), force_laplace = is_flag(fit$force_laplace),
     integration = is_text(fit$integration, 1) && fit$integration %in% c(integrations, "none"),
     fineness = length(fit$fineness) == 1 && are_places(fit$fineness, finest_rule, 0),
-    formulas = each_of(function(x, one) inherits(x, "formula"), fit$formulas, fit$predictors),
+    formulas = each_of(is_formula, fit$formulas, fit$predictors),
     random = each_of(function(term) term_layout(term, fit), terms),
     spread_names = identical(fit$spread_names, unlist(lapply(terms, `[[`, "names"))),
     effect_bases = each_of(basis_layout, fit$effect_bases, widths()),
@@ -368,12 +374,11 @@ term_layout <- function(term, fit) {
   }
   width <- function() length(term$kept)
   all_of(
-    kind = is_text(term$kind, 1), label = is_text(term$label, 1),
-    group = is_text(term[["group"]], 1),
+    label = is_text(term$label, 1), group = is_text(term[["group"]], 1),
     predictor = is_text(term$predictor, 1) && term$predictor %in% names(fit$predictors),
     variables = term$kind == "absorbed" || is_in_frame(term$variables),
     switch(term$kind,
-      absorbed = all_of(groups_layout(), has_reference = is_flag(term$has_reference)),
+      absorbed = groups_layout(),
       ar1 = all_of(
         groups_layout(), variables = length(term$variables) > 0, names = is_text(term$names, 2),
         times = is.atomic(term$times) && length(term$times) > 1,

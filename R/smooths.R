@@ -49,6 +49,12 @@ check_smooth_fits <- function(term, data) {
 smooth_inputs <- function(term, frame) {
   data <- lapply(stats::setNames(term$variables, term$inputs), function(variable) {
     x <- column_of(frame, variable)
+    if (length(x) != nrow(frame)) {
+      bad_input(
+        "`", deparse1(variable), "` in `", term$label, "` is not one column.\nMake it a column of ",
+        "`data`, or put a sum or a product in I()."
+      )
+    }
     if (is.factor(x)) x else as.double(x)
   })
   in_basis_units(term, list2DF(data))

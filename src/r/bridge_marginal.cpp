@@ -15,6 +15,8 @@ Structure structure_of(const std::string& name) {
 
 std::vector<EffectFormula> effect_formulas_of(SEXP rows) {
   SEXP list = field(rows, "effects");
+  // Level 0 is a new group, which only rows with no response may have.
+  const int lowest = Rf_isNull(field(rows, "data")) != 0 ? 0 : 1;
   std::vector<EffectFormula> formulas;
   for (R_xlen_t k = 0; k < Rf_xlength(list); ++k) {
     SEXP term = VECTOR_ELT(list, k);
@@ -33,7 +35,7 @@ std::vector<EffectFormula> effect_formulas_of(SEXP rows) {
         Rcpp::as<std::string>(field(term, "group")),
         Rcpp::as<std::vector<std::string>>(field(term, "names"))});
     if (std::any_of(formula.level, formula.level + Rf_xlength(level),
-                    [&](int code) { return code < 0 || code > formula.levels; }))
+                    [&](int code) { return code < lowest || code > formula.levels; }))
       throw damaged_fit();
   }
   return formulas;
@@ -73,12 +75,6 @@ std::unique_ptr<MarginalModel> marginal_model_for(SEXP fit, SEXP rows) {
 
 std::unique_ptr<MarginalModel> marginal_model_of(SEXP fit) {
   const Rcpp::List rows = in_r("regression_rows")(fit);
-  // Level 0 is a new group, which only a prediction may have.
-  for (const EffectFormula& formula : effect_formulas_of(rows)) {
-    if (formula.level != nullptr &&
-        std::count(formula.level, formula.level + formula.z.rows, 0) > 0)
-      throw damaged_fit();
-  }
   auto model = marginal_model_for(fit, rows);
   if (maximum_of(fit).size() != model->size()) throw damaged_fit();
   return model;

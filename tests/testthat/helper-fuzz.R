@@ -146,7 +146,7 @@ formula_case <- function() {
 beside_lme4 <- function(fit, formula) {
   own <- Filter(function(term) term$predictor == "mean", fit$random)
   unlike <- function(term) term$kind != "unstructured" || (term$apart && !is_numeric_term(term))
-  if ("I" %in% all.names(formula) || any(vapply(own, unlike, NA)) ||
+  if ("I" %in% all.names(formula) || any(vapply(own, unlike, NA)) || length(fit$na.action) ||
         !requireNamespace("lme4", quietly = TRUE)) {
     return(NULL)
   }

@@ -28,3 +28,15 @@ test_that("a formula may be a sum of a thousand terms", {
 test_that("two names for the same groups are refused before any search", {
   expect_no_mle(fit_mle(y ~ (x | g) + (0 + x | g:g), "norm", fuzz_rows), "same rows together")
 })
+
+test_that("a row whose level a damaged fit has lost is not read as a new group", {
+  fit <- fit_mle(y ~ ar1(t + 0 | g), "lnorm", fuzz_rows)
+  fit$random[[1]]$times[3] <- 0
+  expect_bad_input(confint(fit), "damaged")
+  expect_bad_input(refitted(fit), "damaged")
+})
+
+test_that("a smooth of what is not one column is refused", {
+  skip_if_not_installed("mgcv")
+  expect_bad_input(fit_mle(y ~ s(x, by = z + t), "norm", fuzz_rows), "not one column")
+})
