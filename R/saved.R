@@ -378,7 +378,7 @@ term_layout <- function(term, fit) {
     predictor = is_text(term$predictor, 1) && term$predictor %in% names(fit$predictors),
     variables = term$kind == "absorbed" || is_in_frame(term$variables),
     switch(term$kind,
-      absorbed = groups_layout(),
+      absorbed = all_of(groups_layout(), values = identical(term$values, list(term$levels))),
       ar1 = all_of(
         groups_layout(), variables = length(term$variables) > 0, names = is_text(term$names, 2),
         times = is.atomic(term$times) && length(term$times) > 1,

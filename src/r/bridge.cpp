@@ -271,7 +271,10 @@ std::unique_ptr<FamilyModel> family_model_of(SEXP fit) {
 std::unique_ptr<Model> model_of(SEXP fit, Tracing tracing) {
   std::unique_ptr<Model> model;
   if (!Rf_isNull(field(fit, "effect_bases"))) {
-    model = marginal_model_of(fit);
+    std::unique_ptr<MarginalModel> marginal = marginal_model_of(fit);
+    // A profile takes the maximum for granted, so this refuses rows that give none there.
+    static_cast<void>(marginal->mode_of_fit(maximum_of(fit)));
+    model = std::move(marginal);
   } else if (!Rf_isNull(field(fit, "bases"))) {
     model = regression_model_of(fit);
   } else if (Rf_isNull(field(fit, "likelihood"))) {

@@ -40,3 +40,9 @@ test_that("a smooth of what is not one column is refused", {
   skip_if_not_installed("mgcv")
   expect_bad_input(fit_mle(y ~ s(x, by = z + t), "norm", fuzz_rows), "not one column")
 })
+
+test_that("an absorbed level that has lost its rows is refused", {
+  fit <- withr::with_seed(1, whole_objects())$absorbed
+  fit$model$g[5:6] <- "2"
+  expect_error(confint(fit, 1), "no mode", class = "fisherlik_error")
+})
