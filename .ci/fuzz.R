@@ -60,5 +60,5 @@ fuzz <- function(kind, scratch) {
 
 # A child that crashes removes R's own temporary folder.
 dir.create(scratch <- tempfile("fuzz", dirname(tempdir())))
-faults <- tryCatch(sum(vapply(kinds, fuzz, 0, scratch)), finally = unlink(scratch, recursive = TRUE))
+faults <- tryCatch(sum(vapply(kinds, fuzz, 0, scratch)), finally = unlink(scratch, TRUE))
 quit(status = as.integer(faults > 0))

@@ -69,7 +69,7 @@ guard_entries <- function(package, exports) {
 all_of <- function(...) {
   for (k in seq_len(...length())) {
     found <- ...elt(k)
-    if (is.character(found) || length(found) != 1 || is.na(found) || !found) {
+    if (!isTRUE(found)) {
       return(c(...names()[k], if (is.character(found)) found else ""))
     }
   }
