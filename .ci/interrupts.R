@@ -4,6 +4,7 @@ library(fisherlik)
 after <- 3
 patience <- 1
 options(cli.progress_show_after = Inf)
+invisible(loadNamespace("mgcv"))
 set.seed(1)
 
 n <- 1e6
@@ -29,11 +30,11 @@ works <- alist(
   nested = fit_mle(count ~ x + (x | g), "nbinom", rows),
   crossed = fit_mle(count ~ x + (1 | g) + (1 | h), "pois", rows),
   wide = fit_mle(y ~ x * factor(h %% 900), "gamma", some),
-  smooth = fit_mle(y ~ s(x, bs = "cr", k = 60), "t", rows[1:3e5, ]),
+  smooth = fit_mle(y ~ s(x, bs = "cr") + s(g, bs = "cr") + s(h, bs = "cr"), "t", rows[1:1e5, ]),
   written = fit_mle(
     function(b) dt(rows$y - b[rows$f], 3, log = TRUE), list(b = numeric(300)), starts = 99
   ),
-  untraced = fit_mle(function(b) -besselI(abs(y - b[some$f]) / 50, 0), list(b = rep(1, 300))),
+  untraced = fit_mle(function(b) -besselJ(1, b[1]^2) - (y - b[some$f])^2, list(b = rep(1, 300))),
   latent = fit_mle(function(a, s, u) {
     c(dpois(rows$count, exp(a + u[rows$g]), log = TRUE), dnorm(u, 0, s, log = TRUE))
   }, list(a = 0, s = 1, u = numeric(2e4)), lower = c(s = 0), random = "u"),
