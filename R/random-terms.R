@@ -178,7 +178,7 @@ check_no_twins <- function(terms, frame) {
 # Adds each variable's `values`, the `keys` of the combinations that occur, and those as `levels`.
 with_groups <- function(term, frame) {
   columns <- lapply(term$groups, column_of, frame = frame)
-  if (!all(vapply(columns, function(x) is.atomic(x) && NCOL(x) == 1, NA))) {
+  if (!all(vapply(columns, function(x) is.atomic(x) && !is.raw(x) && NCOL(x) == 1, NA))) {
     bad_input("the groups `", term$group, "` must be a vector.\nGive a factor, text or numbers.")
   }
   term$values <- lapply(columns, function(x) if (is.factor(x)) levels(x) else sort(unique(c(x))))

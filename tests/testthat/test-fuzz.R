@@ -46,3 +46,7 @@ test_that("an absorbed level that has lost its rows is refused", {
   fit$model$g[5:6] <- "2"
   expect_error(confint(fit, 1), "no mode", class = "fisherlik_error")
 })
+
+test_that("groups that cannot be sorted are refused", {
+  expect_bad_input(fit_mle(y ~ (1 | as.raw(t)), "norm", fuzz_rows), "a factor, text or numbers")
+})
