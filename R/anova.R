@@ -45,6 +45,7 @@
 #' @export
 anova.fisherlik_fit <- function(object, ..., test = "Chisq") {
   check_named_are_models(list(...), c("object", "test"))
+  lapply(list(...), check_saved, "...")
   fits <- unrestricted_for_tests(lapply(list(object, ...), check_unpenalised, name = "..."))
   object <- fits[[1]]
   test <- check_exact_test(fits, check_test(test))

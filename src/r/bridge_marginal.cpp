@@ -15,6 +15,8 @@ Structure structure_of(const std::string& name) {
 
 std::vector<EffectFormula> effect_formulas_of(SEXP rows) {
   SEXP list = field(rows, "effects");
+  // Level 0 is a new group, which only rows with no response may have.
+  const int lowest = Rf_isNull(field(rows, "data")) != 0 ? 0 : 1;
   std::vector<EffectFormula> formulas;
   for (R_xlen_t k = 0; k < Rf_xlength(list); ++k) {
     SEXP term = VECTOR_ELT(list, k);
@@ -33,7 +35,7 @@ std::vector<EffectFormula> effect_formulas_of(SEXP rows) {
         Rcpp::as<std::string>(field(term, "group")),
         Rcpp::as<std::vector<std::string>>(field(term, "names"))});
     if (std::any_of(formula.level, formula.level + Rf_xlength(level),
-                    [&](int code) { return code < 0 || code > formula.levels; }))
+                    [&](int code) { return code < lowest || code > formula.levels; }))
       throw damaged_fit();
   }
   return formulas;
@@ -53,7 +55,9 @@ std::vector<EffectTerm> effect_terms_of(SEXP fit, SEXP rows, const Predictors& p
   std::vector<EffectTerm> terms;
   for (const EffectFormula& formula : formulas) {
     Basis basis = basis_from(VECTOR_ELT(stored, static_cast<R_xlen_t>(terms.size())));
-    if (static_cast<std::size_t>(basis.matrix.rows()) != formula.z.columns) throw damaged_fit();
+    if (static_cast<std::size_t>(basis.matrix.rows()) != formula.z.columns ||
+        basis.matrix.cols() != basis.matrix.rows())
+      throw damaged_fit();
     terms.emplace_back(formula, std::move(basis), predictors);
   }
   return terms;
@@ -71,7 +75,9 @@ std::unique_ptr<MarginalModel> marginal_model_for(SEXP fit, SEXP rows) {
 
 std::unique_ptr<MarginalModel> marginal_model_of(SEXP fit) {
   const Rcpp::List rows = in_r("regression_rows")(fit);
-  return marginal_model_for(fit, rows);
+  auto model = marginal_model_for(fit, rows);
+  if (maximum_of(fit).size() != model->size()) throw damaged_fit();
+  return model;
 }
 
 const char* integration_name(Integration integration) {
