@@ -103,7 +103,7 @@ fit_mle.default <- function(x, family, weights = NULL, fixed = NULL, truncation 
   data <- as_observations(x, family, weights, na.rm, truncation)
   weight_type <- check_weight_type(weight_type, !is.null(weights))
   if (!identical(weight_type, "sampling")) {
-    return(core_fit(specification, check_frequencies(data, weight_type)))
+    return(known_sound(core_fit(specification, check_frequencies(data, weight_type))))
   }
   scale <- sampling_scale(data)
   data$weights <- data$weights * scale

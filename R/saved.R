@@ -44,12 +44,22 @@ saved_layout <- function(object, estimates_only) {
 
 fit_holders <- paste0("fisherlik_", c("bootstrap", "posterior", "transform"))
 
-# The package changes fits as it works, so only what the user's own call brings is checked.
-check_on_entry <- function(object, name, estimates_only) {
-  if (!missing(object) && user_frame() == sys.parent()) check_saved(object, name, estimates_only)
+last_made <- new.env()
+
+# A small sample's fit takes less time than its check, so the newest is kept and passes unchecked.
+known_sound <- function(fit) {
+  if (length(fit$data$x) <= 1e4) last_made$fit <- fit
+  fit
 }
 
-readers_of_estimates <- c("coef", "logLik", "nobs", "vcov")
+# The package changes fits as it works, so only what the user's own call brings is checked.
+check_on_entry <- function(object, name, estimates_only) {
+  if (!missing(object) && !identical(object, last_made$fit) && user_frame() == sys.parent()) {
+    check_saved(object, name, estimates_only)
+  }
+}
+
+readers_of_estimates <- c("AIC", "BIC", "coef", "logLik", "nobs", "vcov")
 
 # Makes check_on_entry() the first step of these `exports`, and of each method for a saved object.
 guard_entries <- function(package, exports) {
