@@ -92,7 +92,9 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
 # nolint end
 
 scale_for_emmeans <- function(fit, name, link) {
-  if (name %in% c("meanlog", "mu") && is_one_of(fit$family, c("lnorm", "lpearson3", "gengamma"))) {
+  if (has_levels(fit)) {
+    list(initMesg = scale_of_levels(fit, name))
+  } else if (name %in% c("meanlog", "mu") && is_one_of(fit$family, c("lnorm", "lpearson3", "gengamma"))) {
     list(tran = "log", inv.lbl = "response")
   } else if (!link %in% c("identity", "log(x / last)")) {
     list(tran = if (link == "logit(x - 1)") link_functions(link) else link, inv.lbl = name)
@@ -111,5 +113,13 @@ check_sigma_for_emmeans <- function(fit) {
   name <- check_predictor(eval(quote(list(...)), frame)[["parameter"]], fit)
   if (name != names(fit$predictors)[1] || link_of_predictor(fit, name) != "identity") {
     bad_input("sigma() is not the scatter about the predictor of `", name, "`.\nGive `sigma`.")
+  }
+}
+
+scale_of_levels <- function(fit, name) {
+  if (fit$family$kind == "ordinal") {
+    "The latent scale has an arbitrary zero, so only contrasts have a meaning"
+  } else {
+    paste0("Log odds of `", name, "` against the first level. `parameter` picks another level")
   }
 }

@@ -118,3 +118,9 @@ nobs.fisherlik_fit <- function(object, use.fallback = FALSE, ...) { # nolint: ob
 #' mle_status(bernoulli_mle(0, 4))
 #' @export
 mle_status <- function(fit) check_fit(fit)$status
+
+#' @importFrom stats update
+#' @export
+update.fisherlik_sample <- function(object, ...) {
+  bad_input("`object` is a fit to a sample, which keeps no call.\nCall fit_mle() again.")
+}

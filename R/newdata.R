@@ -47,7 +47,7 @@ check_in_newdata <- function(variable, columns) {
 }
 
 in_levels <- function(values, levels, name) {
-  result <- factor(values, levels)
+  result <- factor(values, levels, exclude = NULL)
   new <- which(is.na(result) & !is.na(values))
   if (length(new)) stop("`", name, "` has the new level \"", values[new[1]], "\"")
   result

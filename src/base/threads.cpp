@@ -70,6 +70,9 @@ bool began_as_fork() {
 // waits for them hangs. The fork may come before this library is loaded, or after.
 const auto kUnforkedProcess = began_as_fork() ? 0 : getpid();
 
+constexpr Clock::duration kLongestSpin = std::chrono::microseconds(500);
+constexpr Clock::duration kLongestNap = std::chrono::milliseconds(1);
+
 // The host is asked only by its own thread, which passes an interruption on to the others.
 class Team {
  public:
@@ -86,17 +89,14 @@ class Team {
   }
 
   // At OpenMP's own barrier the host's thread would be deaf until the last block ended.
+  // It spins and then naps. To yield would cost a whole time slice on a busy machine.
   void finish() {
-    constexpr std::chrono::milliseconds nap(1);
     ++finished_;
     if (omp_get_thread_num() != 0) return;
-    const Clock::time_point long_wait = Clock::now() + 5 * nap;
+    const Clock::time_point start = Clock::now();
     while (finished_ < omp_get_num_threads() && !stopped()) {
-      if (Clock::now() < long_wait) {
-        std::this_thread::yield();
-      } else {
-        std::this_thread::sleep_for(nap);
-      }
+      const Clock::duration waited = Clock::now() - start;
+      if (waited > kLongestSpin) std::this_thread::sleep_for(std::min(waited / 16, kLongestNap));
     }
   }
 

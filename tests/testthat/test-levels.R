@@ -69,3 +69,13 @@ test_that("cuts with terms of their own must leave the main formula something, a
   )
   expect_true(all(is.na(predict(fit, data.frame(Sepal.Width = 50), "probs"))))
 })
+
+test_that("emmeans says what scale a fit of levels is on", {
+  skip_if_not_installed("emmeans")
+  shown <- function(family) {
+    fit <- fit_mle(Sat ~ Infl, family, MASS::housing, weights = Freq)
+    paste(utils::capture.output(emmeans::emmeans(fit, "Infl")), collapse = " ")
+  }
+  expect_match(shown("ordinal"), "only contrasts")
+  expect_match(shown("categorical"), "Log odds of `Medium` against the first level")
+})

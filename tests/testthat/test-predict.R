@@ -135,3 +135,9 @@ test_that("confidence limits are the profile's by default, for few rows and for 
     expect_lt(max(abs(all[row, 2:3] - expected)), 1e-3 * diff(c(expected)))
   }
 })
+
+test_that("a level that stands for NA is predicted like any other", {
+  rows <- data.frame(y = c(1, 2, 4, 5, 8, 9), g = addNA(factor(c("a", "a", "b", "b", NA, NA))))
+  fit <- fit_mle(y ~ g, "norm", rows)
+  expect_digits(predict(fit, rows[c(1, 6), ]), c(1.5, 8.5), 12)
+})
