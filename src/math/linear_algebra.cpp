@@ -38,7 +38,9 @@ Spectrum spectrum(const Matrix& symmetric) {
   return {solver.eigenvalues(), solver.eigenvectors()};
 }
 
-Matrix inverse(const Matrix& square) { return square.partialPivLu().inverse(); }
+Matrix inverse(const Matrix& square) {
+  return square.size() == 0 ? square : Matrix(square.partialPivLu().inverse());
+}
 
 double log_abs_determinant(const Matrix& square) {
   return square.size() == 0 ? 0
