@@ -92,9 +92,10 @@ emm_basis.fisherlik_regression <- function(object, trms, xlev, grid, parameter =
 # nolint end
 
 scale_for_emmeans <- function(fit, name, link) {
+  of_logs <- is_one_of(fit$family, c("lnorm", "lpearson3", "gengamma"))
   if (has_levels(fit)) {
     list(initMesg = scale_of_levels(fit, name))
-  } else if (name %in% c("meanlog", "mu") && is_one_of(fit$family, c("lnorm", "lpearson3", "gengamma"))) {
+  } else if (name %in% c("meanlog", "mu") && of_logs) {
     list(tran = "log", inv.lbl = "response")
   } else if (!link %in% c("identity", "log(x / last)")) {
     list(tran = if (link == "logit(x - 1)") link_functions(link) else link, inv.lbl = name)
