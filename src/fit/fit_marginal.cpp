@@ -20,6 +20,8 @@ constexpr int kMostRefinements = 4;
 // the second, the likelihood has a finite limit.
 constexpr double kVanishedSpread = 8;
 constexpr double kSlopeAtLimit = 0.01;
+// This far below, its variance is small and yet changes a likelihood that depends on it.
+constexpr double kSmallSpread = 3;
 
 void check_family_suits(const RegressionModel& fixed) {
   if (!fixed.creased()) return;
@@ -121,6 +123,16 @@ std::optional<Index> vanishing_spread(const MarginalLandscape& landscape, const 
   return spread->first;
 }
 
+// A level ridge may end where the residual vanishes. The effects then make up for some residual.
+void check_edge_not_level(const MarginalLandscape& landscape, const Summit& edge, Index spread) {
+  const double inside = landscape.usual_start()[spread] - kSmallSpread;
+  Boxed held(landscape.model(), edge.box);
+  const Evaluation there =
+      maximise(held.confine(spread, inside, inside), edge.at.point, landscape.effort()).at;
+  if (there.finite() && abs(there.value - height_in_limit(edge)) < kSettledEstimates)
+    throw refusal_for(landscape, {Cause::level, loose_parameters(landscape.model(), there), there});
+}
+
 // A climb that found no regular peak may have been heading for an edge.
 std::optional<Summit> at_edge(const MarginalLandscape& landscape, const Evaluation& end) {
   const MarginalModel& model = landscape.model();
@@ -144,7 +156,9 @@ std::optional<Summit> at_edge(const MarginalLandscape& landscape, const Evaluati
     held.hessian(k, k) = -1;
   }
   if (!landscape.is_regular({held, Stop::converged})) return std::nullopt;
-  return Summit{solution.at, boxed.box(), vanished};
+  Summit summit{solution.at, boxed.box(), vanished};
+  if (vanished) check_edge_not_level(landscape, summit, *vanished);
+  return summit;
 }
 
 Summit highest_peak(const MarginalLandscape& landscape) {

@@ -255,9 +255,10 @@ test_that("a series with no noise beside it has arima's maximum, and no residual
 
 test_that("profile intervals are lme4's", {
   peer <- confint(lmer(slopes, sleep), quiet = TRUE)
-  expect_digits(
-    confint(fit_mle(slopes, "norm", sleep))[c(4, 6, 5, 1, 2), ], peer[-4, ], 4, floor = 1
-  )
+  # The order of lme4's rows depends on its version.
+  sorted <- function(limits) limits[order(limits[, 1]), ]
+  ours <- confint(fit_mle(slopes, "norm", sleep))
+  expect_digits(sorted(ours[-3, ]), sorted(peer[-4, ]), 4, floor = 1)
 })
 
 test_that("small awkward designs have plain R's value, and nothing higher beside it", {

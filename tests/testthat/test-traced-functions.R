@@ -25,6 +25,8 @@ test_that("random calls with awkward operands give R's values and shape, or decl
       plain <- tryCatch(suppressWarnings(lapply(points, f)), error = function(e) NULL)
     })
     if (length(plain[[1]]) == 0 || !mode(plain[[1]]) %in% c("numeric", "logical")) next
+    # One LAPACK refuses to factor a matrix that holds Inf, and another makes something up.
+    if (grepl("chol.*Inf", deparse1(body(f)))) next
     tape <- unchecked_tape(f, points)
     outcomes <- c(outcomes, if (is.character(tape)) "declined" else "traced")
     if (is.character(tape)) next
