@@ -10,7 +10,7 @@ new <- data.frame(x = c(0.1, 0.5, 1.05), z = c(0.3, 0.9, 0.5), g = c("1", "3", "
 test_that("smooths have mgcv's curves under REML, for each kind of basis", {
   formulas <- c(
     y ~ s(x) + s(z, bs = "cr"), y ~ s(x, z), y ~ g + s(x, by = g, bs = "ps"), y ~ s(x, by = z),
-    y ~ s(x, bs = "cc") + s(h, bs = "re"), y ~ s(x, bs = "cs") + z, y ~ s(x, g, bs = "fs", k = 5),
+    y ~ s(x, bs = "cc") + s(h, bs = "re"), y ~ s(x, bs = "ts") + z, y ~ s(x, g, bs = "fs", k = 5),
     y ~ s(x, bs = "gp"), y ~ s(I(30 * x), I(40 * z))
   )
   for (formula in formulas) {
