@@ -43,9 +43,8 @@ install_checkout <- function(also = character()) {
   install_missing(c(declared_packages(), also), library)
 
   sources <- list.files(c("R", "src", "data"), recursive = TRUE, full.names = TRUE)
-  sources <- c(
-    "DESCRIPTION", "NAMESPACE", grep("[.](o|so|dll)$", sources, invert = TRUE, value = TRUE)
-  )
+  built <- grepl("[.](o|so|dll)$|Makevars$", sources)
+  sources <- c("DESCRIPTION", "NAMESPACE", "configure", sources[!built])
   checksums <- unname(tools::md5sum(sources))
   stamp <- file.path(library, "fisherlik", "checksums")
   if (file.exists(stamp) && identical(readLines(stamp), checksums)) {
