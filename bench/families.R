@@ -32,12 +32,7 @@ for (family in names(cases)) {
   theirs <- case[[4]](case[[3]](x)$param)
   target <- if (family %in% c("nbinom", "t")) 8 else 15
   record(task, "Rfast", took, function() case[[3]](x), target, ahead_of(theirs))
-  before <- options(fisherlik.avx2 = FALSE)
-  remark(sprintf(
-    "%s: two lanes take %.2f times as long as AVX2 (target: at most 2.2).",
-    family, seconds(ours) / took
-  ))
-  options(before)
+  remark_on_lanes(family, ours, took)
   if (!family %in% c("gumbel", "t")) {
     slow <- seconds(function() other <<- fitdistrplus::fitdist(x, family))
     record(task, "`fitdist`", took, slow, 150, ahead_of(coef(other)))

@@ -43,6 +43,16 @@ remark <- function(...) {
   results$remarks <- c(results$remarks, paste0(...))
 }
 
+remark_on_lanes <- function(name, run, took = seconds(run)) {
+  force(took)
+  before <- options(fisherlik.avx2 = FALSE)
+  on.exit(options(before))
+  remark(sprintf(
+    "%s: two lanes take %.2f times as long as AVX2 (target: at most 2.2).", name,
+    seconds(run) / took
+  ))
+}
+
 # Every comparison with another package, or with a target.
 draw_ratios <- function(path) {
   all <- results$all

@@ -29,6 +29,7 @@ for (family in names(canonical)) {
     )
   }, 0))
   record(task, "`model.matrix` and fastglm", took, quickest, 1.5)
+  remark_on_lanes(family, ours_on(data, family), took)
 }
 
 data <- with_response(rnbinom(1e6, 2, mu = exp(rows$eta)))
@@ -36,6 +37,7 @@ slow <- seconds(function() errors_of(other <<- MASS::glm.nb(y ~ ., data)))
 record(
   "nbinom n = 1e6", "`glm.nb`", ours_on(data, "nbinom"), slow, 20, ahead_of(other, data, "nbinom")
 )
+remark_on_lanes("nbinom", ours_on(data, "nbinom"))
 
 life <- rweibull(1e6, 1.7, exp(rows$eta))
 limit <- rexp(1e6, 0.23)
@@ -45,6 +47,7 @@ record(
   "weibull n = 1e6, 30% censored", "`survreg`", ours_on(data, "weibull"), slow, 8,
   ahead_of(other, data, "weibull")
 )
+remark_on_lanes("weibull", ours_on(data, "weibull"))
 
 rows <- design(1e4)
 data <- with_response(rbinom(1e4, 1, plogis(rows$eta)))

@@ -10,6 +10,8 @@ namespace {
 constexpr double kSwampingLog = -1e15;
 // A run of counts is added term by term this far from each end, and integrated in between.
 constexpr int kTermsAddedSingly = 200;
+// What is left of a whole keeps its digits, if the log of the share taken is below this.
+constexpr double kLogOfMost = -0.1;
 
 // Adds up summand(log density) over part of the support, outward from its highest point.
 template <class Summand>
@@ -136,6 +138,18 @@ Term log_total(const Distribution& distribution, const Span& span) {
                               [&](const Term& log_density) { return exp(log_density - top); }));
 }
 
+// A count that is nearly always 0 can still have a very long tail. That is what the counts up to
+// `y` leave of the chance of a positive one.
+std::optional<Term> log_tail_from_zero(const Distribution& distribution, double y) {
+  if (!distribution.is_exact_at_zero()) return std::nullopt;
+  const Term positive = log_complement(distribution.log_density(0));
+  if (!(positive.value > log(kSmallestNormal))) return std::nullopt;
+  if (y == 0) return positive;
+  const Term share = log_total(distribution, span_of(distribution, {0, y})) - positive;
+  if (!(share.value < kLogOfMost)) return std::nullopt;
+  return positive + log_complement(share);
+}
+
 // A span for each mode, which together cover the range.
 std::vector<Span> spans_of(const Distribution& distribution, const Interval& range) {
   std::vector<Bulk> modes = distribution.modes();
@@ -200,8 +214,10 @@ Term log_tail(const Distribution& distribution, double y, Tail tail) {
       distribution.discrete() && y - bulk.lowest < smaller(bulk.width, kTermsAddedSingly);
   const Tail outer = y < bulk.centre || few_below ? Tail::lower : Tail::upper;
   const Term log_outer = integrated(outer);
-  if (log_outer.value < -0.1) return tail == outer ? log_outer : log_complement(log_outer);
-  const Term log_inner = integrated(outer == Tail::lower ? Tail::upper : Tail::lower);
+  if (log_outer.value < kLogOfMost) return tail == outer ? log_outer : log_complement(log_outer);
+  const std::optional<Term> quick = few_below ? log_tail_from_zero(distribution, y) : std::nullopt;
+  const Term log_inner =
+      quick ? *quick : integrated(outer == Tail::lower ? Tail::upper : Tail::lower);
   return tail == outer ? log_complement(log_inner) : log_inner;
 }
 

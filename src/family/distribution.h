@@ -14,6 +14,8 @@ class Distribution {
   virtual ~Distribution() = default;
   virtual bool discrete() const = 0;
   virtual Bulk bulk() const = 0;
+  // Whether the log density of a count of 0 keeps its digits as that count becomes certain.
+  virtual bool is_exact_at_zero() const { return false; }
   virtual Term log_density(double y) const = 0;
   virtual Terms log_densities(const Values& places) const;
   // For a value strictly inside the axis's own range. None if there is no closed form.

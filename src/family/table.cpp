@@ -14,6 +14,7 @@ class DistributionOf final : public Distribution {
 
   bool discrete() const override { return axis_of(F::kSupport) == Axis::count; }
   Bulk bulk() const override { return law_.bulk(); }
+  bool is_exact_at_zero() const override { return F::kSupport == Support::counts; }
   Term log_density(double y) const override {
     if constexpr (F::kBuild == Build::all) return flat_log_density(y);
     return Term(law_.log_density(y));

@@ -417,6 +417,13 @@ Solution FamilyLandscape::finish(const Vector& start, const Effort& effort) cons
   return maximise(model_, point, effort);
 }
 
+double FamilyLandscape::distinct_rows() const {
+  const auto& sorted = pilot().rows();
+  double count = 1;
+  for (std::size_t i = 1; i < sorted.size(); ++i) count += sorted[i].x > sorted[i - 1].x ? 1 : 0;
+  return smaller(rows(), count);
+}
+
 bool FamilyLandscape::is_small() const {
   const Sample* sample = model_.evidence().sample();
   const bool integrates = !model_.evidence().complete() && !model_.family().has_tails;

@@ -34,6 +34,7 @@ class FamilyLandscape final : public Landscape {
   bool in_memory() const override { return model_.evidence().in_memory(); }
   bool is_small() const override;
   double rows() const override { return model_.evidence().size(); }
+  double distinct_rows() const override;
   bool has_one_peak() const override;
 
  private:

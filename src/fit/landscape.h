@@ -85,6 +85,8 @@ class Landscape {
   virtual bool is_small() const = 0;
   // How many observations there are, if that is known.
   virtual double rows() const { return kInfinity; }
+  // Many rows in a few bins pin a law down as loosely as a few rows do.
+  virtual double distinct_rows() const { return rows(); }
   // Whether it is known to have no wall or kink.
   virtual bool is_smooth() const { return false; }
   // Whether holding any parameter is known to leave the rest a single peak.

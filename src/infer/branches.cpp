@@ -52,7 +52,7 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
     for (const Start& start : landscape.starts_if_held())
       branches.push_back({landscape.made_feasible(start.point)});
     const bool few =
-        landscape.rows() < kSparseRowsEach * static_cast<double>(landscape.model().size());
+        landscape.distinct_rows() < kSparseRowsEach * static_cast<double>(landscape.model().size());
     if (few && !found.peaks.empty()) add_scattered(landscape, found.peaks.front(), branches);
     if (landscape.bounds_free_others() && !found.peaks.empty())
       add_faces(landscape.model(), found.peaks.front().point, branches);

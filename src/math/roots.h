@@ -5,15 +5,21 @@
 
 namespace fisherlik {
 
+struct NoHint {
+  double operator()(double, double) const { return kNaN; }
+};
+
 // The place between `low` and `high` at which the function stops being negative, to within
 // `tolerance`. It takes Illinois steps, and bisects when those are slow, so a jump is found too.
-template <class Function>
+// `hint(low, high)` may name a better place to try.
+template <class Function, class Hint = NoHint>
 double narrow_root(Function function, double low, double at_low, double high, double at_high,
-                   double tolerance) {
+                   double tolerance, Hint hint = {}) {
   int last_side = 0;
   double checkpoint = high - low;
   for (int step = 1; high - low > larger(tolerance, kEpsilon * abs(high)); ++step) {
-    double x = low + (high - low) * (at_low / (at_low - at_high));
+    double x = hint(low, high);
+    if (!(x > low && x < high)) x = low + (high - low) * (at_low / (at_low - at_high));
     if (step % 4 == 0) {
       if (high - low > checkpoint / 4) x = kNaN;
       checkpoint = high - low;
@@ -32,8 +38,8 @@ double narrow_root(Function function, double low, double at_low, double high, do
 }
 
 // The same with no bracket given: steps out from `guess`. Infinite if the sign never changes.
-template <class Function>
-double find_root(Function function, double guess, double step, double tolerance) {
+template <class Function, class Hint = NoHint>
+double find_root(Function function, double guess, double step, double tolerance, Hint hint = {}) {
   double near = guess;
   double at_near = function(near);
   if (at_near == 0) return guess;
@@ -42,10 +48,10 @@ double find_root(Function function, double guess, double step, double tolerance)
     const double far = near + direction * step;
     const double at_far = function(far);
     if (direction > 0 && !(at_far < 0)) {
-      return narrow_root(function, near, at_near, far, at_far, tolerance);
+      return narrow_root(function, near, at_near, far, at_far, tolerance, hint);
     }
     if (direction < 0 && at_far < 0) {
-      return narrow_root(function, far, at_far, near, at_near, tolerance);
+      return narrow_root(function, far, at_far, near, at_near, tolerance, hint);
     }
     near = far;
     at_near = at_far;

@@ -1,5 +1,7 @@
 #include "optim/kinks.h"
 
+#include <map>
+
 #include "math/roots.h"
 
 namespace fisherlik {
@@ -13,6 +15,47 @@ constexpr double kStageTolerance = 1e-2;
 constexpr int kCautiousPower = 3;
 // A search that asks for more than this wants the ends of a level top too.
 constexpr double kExacting = 1e-6;
+// A stretch is straight if it bends by less than this share of what the next one does.
+constexpr double kStraight = 0.05;
+
+// The profile's tangents, by place. Bisection takes 30 steps to find a kink, and they take a few.
+class Tangents {
+ public:
+  void add(const Evaluation& at, Index coordinate) {
+    known_[at.point[coordinate]] = {at.value, at.gradient[coordinate], at.noise};
+  }
+
+  // Just past where those at `low` and `high` meet, if either lies on a straight stretch.
+  double past_kink(double low, double high) const {
+    const auto left = known_.find(low);
+    const auto right = known_.find(high);
+    if (left == known_.end() || right == known_.end()) return kNaN;
+    const double most = kStraight * bend(left, right);
+    if (!(left != known_.begin() && bend(std::prev(left), left) < most) &&
+        !(std::next(right) != known_.end() && bend(right, std::next(right)) < most))
+      return kNaN;
+    const Tangent& rising = left->second;
+    const Tangent& falling = right->second;
+    const double jump = rising.slope - falling.slope;
+    const double kink =
+        low + (falling.height - rising.height - falling.slope * (high - low)) / jump;
+    return kink + std::copysign(rising.noise / jump, low / 2 + high / 2 - kink);
+  }
+
+ private:
+  struct Tangent {
+    double height;
+    double slope;
+    double noise;
+  };
+  using Place = std::map<double, Tangent>::const_iterator;
+
+  static double bend(Place left, Place right) {
+    return abs(left->second.slope - right->second.slope) / (right->first - left->first);
+  }
+
+  std::map<double, Tangent> known_;
+};
 
 class Softened : public Objective {
  public:
@@ -79,6 +122,8 @@ Solution maximise_across_kinks(const Objective& objective, const Vector& start, 
   if (first.stop == Stop::infeasible) return first;
   warm = first.at.point;
 
+  Tangents tangents;
+  const auto hint = [&](double low, double high) { return tangents.past_kink(low, high); };
   // Where the slope falls through `level`. Beyond a bound or the domain, it points back.
   const auto crossing = [&](double level, double from, double step) {
     const auto fall = [&](double value) {
@@ -87,9 +132,10 @@ Solution maximise_across_kinks(const Objective& objective, const Vector& start, 
           value >= lower && value <= upper ? held_at(value) : Solution{{}, Stop::infeasible};
       if (held.stop == Stop::infeasible) return (value - guess) * kInfinity;
       if (held.stop == Stop::converged) warm = held.at.point;
+      tangents.add(held.at, coordinate);
       return level - held.at.gradient[coordinate];
     };
-    return std::clamp(find_root(fall, from, step, effort.tolerance * 1e-4), lower, upper);
+    return std::clamp(find_root(fall, from, step, effort.tolerance * 1e-4, hint), lower, upper);
   };
   // A tiny first step keeps a start that is already on a peak from stepping over it.
   const bool exacting = effort.tolerance < kExacting;

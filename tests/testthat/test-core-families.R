@@ -62,6 +62,28 @@ test_that("every family's density and tails have the derivatives of R's own", {
   }
 })
 
+test_that("a count that is nearly always 0 has the right tails, however long", {
+  for (size in 10^c(-2, -6, -15, -80, -200)) {
+    for (mu in c(1e-3, 2, 1e4)) {
+      specification <- list(family = "nbinom", fixed = c(size = size, mu = mu))
+      for (x in c(0, 1, 9)) {
+        above <- function(p) pnbinom(x, p[1], mu = p[2], lower.tail = FALSE, log.p = TRUE)
+        expect_digits(core_log_term(specification, x, 2)$value, above(c(size, mu)), 10)
+      }
+    }
+  }
+  specification <- list(family = "nbinom", fixed = c(size = 0.005, mu = 2))
+  for (x in c(0, 3)) {
+    above <- function(p) pnbinom(x, p[1], mu = p[2], lower.tail = FALSE, log.p = TRUE)
+    step <- 1e-5 * c(0.005, 2)
+    slopes <- vapply(1:2, function(j) {
+      move <- step * (1:2 == j)
+      (above(c(0.005, 2) + move) - above(c(0.005, 2) - move)) / (2 * step[j])
+    }, 0)
+    expect_digits(core_log_term(specification, x, 2)$gradient, slopes, 8)
+  }
+})
+
 test_that("a term has its derivatives in any number of variables", {
   x <- c(0.3, 0.9, 1.2, 0.5, 2, 0.7)
   for (size in c(2, 4, 6)) {

@@ -13,8 +13,9 @@ struct StandardLaplace {
 
   template <class T>
   static T log_survival(const T& z) {
+    const T beyond = log_density(z);
     return branch(
-        z.value > 0.0, [&] { return -z - kLogTwo; }, [&] { return log1p(exp(z) * -0.5); });
+        z.value > 0.0, [&] { return beyond; }, [&] { return log1p(-exp(beyond)); });
   }
 
   template <class T>
