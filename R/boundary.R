@@ -55,10 +55,13 @@ on_open_bound <- function(fit, values) {
 # variable's spread is 0, so `f` is followed there until its `size` in log-likelihood settles.
 with_limits_at_bounds <- function(fit, values, f, size = identity) {
   open <- on_open_bound(fit, values)
+  if (!any(open)) {
+    return(f(values))
+  }
   inside <- fit$coefficients[names(values)]
   inside <- ifelse(inside == values, fit$likelihood$start[names(values)], inside)
   last <- NA
-  for (share in if (any(open)) 10^-(1:14)) {
+  for (share in 10^-(1:14)) {
     found <- f(values + open * (inside - values) * share)
     if (isTRUE(abs(size(found) - size(last)) < 1e-5)) {
       return(found)

@@ -70,3 +70,18 @@ test_that("a hypothesis with no name says how to write it", {
   expect_bad_input(test_parameter(fit, 0.5), "theta = 0.5")
   expect_bad_input(test_parameter(fit, theta == 0.5), "one equals sign")
 })
+
+test_that("a test of the very value that was estimated gives 0, on an edge too", {
+  counts <- c(14, 8, 9, 7, 9, 9, 11, 17)
+  groups <- data.frame(y = rep(1:4, 3), g = rep(1:3, each = 4))
+  tests <- list(
+    test_parameter(fit_mle(counts, "zipois"), zero_prob = 0),
+    test_parameter(fit_mle(c(3, 4, 3, 4), "nbinom"), size = Inf),
+    test_parameter(fit_mle(counts, "pois"), lambda = mean(counts)),
+    test_parameter(fit_mle(y ~ (1 | g), "norm", groups), `sd_(Intercept)|g` = 0)
+  )
+  for (test in tests) {
+    expect_equal(test$statistic[[1]], 0)
+    expect_equal(test$p.value, 1)
+  }
+})
