@@ -97,10 +97,9 @@ model_label <- function(fit) {
 
 ratio_p_value <- function(statistic, df, on_edge, unevenness) {
   beyond <- function(df) stats::pchisq(statistic / unevenness, df / unevenness, lower.tail = FALSE)
-  ifelse(
-    df == 0, NA,
-    ifelse(on_edge & statistic > 0, (beyond(df) + beyond(pmax(df - 1, 0))) / 2, beyond(df))
-  )
+  # On an edge the statistic is often exactly 0, which rounding must not hide.
+  halved <- on_edge & statistic > 1e-10
+  ifelse(df == 0, NA, ifelse(halved, (beyond(df) + beyond(pmax(df - 1, 0))) / 2, beyond(df)))
 }
 
 # A parameter that the extreme value limits has a deviance with two degrees of freedom, not one.

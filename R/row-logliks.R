@@ -121,11 +121,25 @@ unit_shift <- function(at, start, used) {
   step
 }
 
+# A row on a plateau, as a truncated count is with a tiny mean, has no slope to lead to its peak.
+off_plateaus <- function(at, start, used, step) {
+  best <- list(shift = numeric(length(start)), value = start)
+  level <- used & abs(start) > 1e-6 & abs(at(step) - start) + abs(at(-step) - start) < 1e-8
+  for (shift in if (any(level, na.rm = TRUE)) c(-1, 1) %x% seq(2, 120, 2) * step) {
+    value <- at(shift)
+    better <- which(level & value > best$value + 1e-10)
+    best$shift[better] <- shift
+    best$value[better] <- value[better]
+  }
+  best
+}
+
 # Maximises each element of `at` over its own shift, for all rows at once: by doubling steps until
 # the value falls or levels off, and then by golden sections. `start` is the value at no shift.
 highest_shifts <- function(at, start, used) {
-  step <- rep(unit_shift(at, start, used), length(start))
-  best <- list(shift = 0 * step, value = start, lower = -Inf * step, upper = Inf * step)
+  step <- unit_shift(at, start, used)
+  best <- off_plateaus(at, start, used, step)
+  best[c("lower", "upper")] <- lapply(c(-Inf, Inf), rep, length(start))
   try_shifts <- function(shift, open) {
     value <- at(ifelse(open, shift, 0))
     better <- open & value > best$value

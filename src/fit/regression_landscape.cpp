@@ -183,7 +183,13 @@ std::vector<Solution> RegressionLandscape::climb(const Vector& start, const Effo
       model_.family().starts_from_line) {
     Boxed main_only(model_);
     for (Index k = width; k < model_.size(); ++k) main_only.confine(k, point[k], point[k]);
-    point = maximise(main_only, point, kMainPredictorFirst).at.point;
+    const Vector nearer = maximise(main_only, point, kMainPredictorFirst).at.point;
+    if (!model_.response().truncated()) return {maximise(model_, nearer, effort)};
+    // With the zeros unseen, a dispersion that is held can send the means toward 0.
+    Boxed others_only(model_);
+    for (Index k = 0; k < width; ++k) others_only.confine(k, point[k], point[k]);
+    const Vector spread_out = maximise(others_only, point, kMainPredictorFirst).at.point;
+    return {maximise(model_, nearer, effort), maximise(model_, spread_out, effort)};
   }
   return {maximise(model_, point, effort)};
 }

@@ -15,19 +15,6 @@ constexpr double kSameDrop = 1e-6;
 // A likelihood that levels off has no slope left at the end of a log scale.
 constexpr double kStillFalling = 1e-6;
 
-// The link coordinates of a row, with stand-ins for infinite ones. None if it is out of range.
-std::optional<Vector> coordinates_of(const std::vector<Link>& links, const Matrix& values,
-                                     Index row) {
-  Vector coordinates(values.cols());
-  for (Index k = 0; k < values.cols(); ++k) {
-    const double coordinate = links[k].from_user(values(row, k));
-    if (!links[k].allows(coordinate)) return std::nullopt;
-    coordinates[k] =
-        std::isinf(coordinate) ? std::copysign(kEndOfLogScale, coordinate) : coordinate;
-  }
-  return coordinates;
-}
-
 bool has_stand_in(const Vector& coordinates) {
   return (coordinates.array().abs() == kEndOfLogScale).any();
 }
@@ -52,6 +39,21 @@ struct Pinned {
       links.push_back(model.link(parameter));
       targets.push_back(&coordinates.emplace_back(model, parameter));
     }
+  }
+
+  // The link coordinates of a row, with stand-ins for infinite ones. None if it is out of range.
+  std::optional<Vector> coordinates_of(const Matrix& values, Index row,
+                                       const Evaluation& maximum) const {
+    Vector wanted(values.cols());
+    for (Index k = 0; k < values.cols(); ++k) {
+      const double coordinate = links[k].from_user(values(row, k));
+      if (!links[k].allows(coordinate)) return std::nullopt;
+      wanted[k] = std::isinf(coordinate) ? std::copysign(kEndOfLogScale, coordinate) : coordinate;
+      // Past the estimate's own stand-in, only overflow is left to change the likelihood.
+      if (stands_for_zero(model, maximum, parameters[k]))
+        wanted[k] = larger(wanted[k], targets[k]->value_at(maximum.point));
+    }
+    return wanted;
   }
 
   // For several parameters the deviance is no longer chi-squared, and is left as it is.
@@ -91,7 +93,7 @@ Vector evaluated_drops(const Pinned& pinned, const Evaluation& maximum, const Ma
   const auto fill = [&](std::size_t block) {
     const Index first = static_cast<Index>(block) * block_rows;
     for (Index row = first; row < std::min(values.rows(), first + block_rows); ++row) {
-      const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
+      const std::optional<Vector> wanted = pinned.coordinates_of(values, row, maximum);
       if (wanted) drops[row] = drop_to(maximum, pinned.with_all_pinned(*wanted), *wanted);
     }
   };
@@ -110,7 +112,7 @@ Vector profiled_drops(const Pinned& pinned, Profile& profile, const Matrix& valu
   Vector drops = Vector::Constant(values.rows(), -kInfinity);
   const auto follow_back = [&](Index row, Evaluation from) {
     while (--row >= 0) {
-      const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
+      const std::optional<Vector> wanted = pinned.coordinates_of(values, row, profile.maximum());
       if (!wanted || has_stand_in(*wanted)) return;
       std::optional<Evaluation> there = profile.best_at(pinned.targets, *wanted, from);
       const double drop = there ? drop_to(profile.maximum(), *there, *wanted) : kNaN;
@@ -121,7 +123,7 @@ Vector profiled_drops(const Pinned& pinned, Profile& profile, const Matrix& valu
   };
   for (Index row = 0; row < values.rows(); ++row) {
     progress.reach(row);
-    const std::optional<Vector> wanted = coordinates_of(pinned.links, values, row);
+    const std::optional<Vector> wanted = pinned.coordinates_of(values, row, profile.maximum());
     if (!wanted) continue;
     const bool afresh = row % stride == 0 || row + 1 == values.rows();
     const std::optional<Evaluation> best =
@@ -181,7 +183,8 @@ double test_statistic(Inversion& inversion, const std::vector<Index>& parameters
   const Model& model = inversion.model();
   Profile& profile = inversion.profile();
   const Pinned pinned(model, parameters);
-  const std::optional<Vector> wanted = coordinates_of(pinned.links, values.transpose(), 0);
+  const std::optional<Vector> wanted =
+      pinned.coordinates_of(values.transpose(), 0, profile.maximum());
   if (!wanted) return kInfinity;
   const std::optional<Evaluation> best =
       inversion.kind() == TestKind::ratio ? pinned.highest_at(profile, *wanted, profile.maximum())

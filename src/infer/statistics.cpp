@@ -16,6 +16,10 @@ constexpr Interval kJudgedRoots{0.5, 3};
 constexpr Interval kTrustedRatios{0.15, 4};
 // An eigenvalue of a unit-diagonal information below this is lost in the error of its integrals.
 constexpr double kNoInformation = 1e-8;
+// Below this log, and with less than this slope and curvature, a parameter has nothing left to
+// gain.
+constexpr double kLogOfNearlyZero = -24;
+constexpr double kNoSlopeLeft = 1e-4;
 
 Refusal breakdown(const std::string& cause) {
   return no_convergence("r* breaks down here: " + cause + ".\nUse the profile likelihood.");
@@ -33,6 +37,12 @@ void check_adjustment(double root, double size) {
 
 }  // namespace
 
+bool stands_for_zero(const Model& model, const Evaluation& at, Index parameter) {
+  return model.link(parameter).shape == Link::Shape::log &&
+         at.point[parameter] < kLogOfNearlyZero &&
+         abs(at.gradient[parameter]) + abs(at.hessian(parameter, parameter)) < kNoSlopeLeft;
+}
+
 double score_size(const Model& model, const Evaluation& at, bool expected) {
   Evaluation weighed = at;
   if (expected) {
@@ -46,7 +56,7 @@ double score_size(const Model& model, const Evaluation& at, bool expected) {
   // Another parameter may have run to a limit, where it has neither score nor information.
   Box box = model.box();
   for (Index j = 0; j < model.size(); ++j) {
-    if (!(weighed.hessian(j, j) < 0) || has_no_effect(weighed, j))
+    if (!(weighed.hessian(j, j) < 0) || has_no_effect(weighed, j) || stands_for_zero(model, at, j))
       box.lower[j] = box.upper[j] = at.point[j];
   }
   const LocalModel local(weighed, box);

@@ -8,6 +8,9 @@ namespace fisherlik {
 
 enum class TestKind { ratio, score, rstar };
 
+// Whether a parameter is so near 0 that the likelihood has reached its limit there.
+bool stands_for_zero(const Model& model, const Evaluation& at, Index parameter);
+
 // The size of the score, in its own standard errors. If not `expected`, those are from the
 // observations' scores.
 double score_size(const Model& model, const Evaluation& at, bool expected);

@@ -85,3 +85,8 @@ test_that("a test of the very value that was estimated gives 0, on an edge too",
     expect_equal(test$p.value, 1)
   }
 })
+
+test_that("rounding does not halve the p-value of a statistic that is 0", {
+  y <- withr::with_seed(1, stats::rbinom(40, 6, stats::plogis(0.3 * stats::rnorm(40))))
+  expect_equal(test_parameter(fit_mle(y, "zipois"), zero_prob = 0)$p.value, 1)
+})

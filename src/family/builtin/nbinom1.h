@@ -17,8 +17,24 @@ struct LinearNegativeBinomial : Definition {
 
   template <class T>
   struct Law : NegativeBinomial::Law<T> {
+    T phi;
+
     Law(const T* law, const Frame& frame)
-        : NegativeBinomial::Law<T>(std::array{law[1] * exp(-law[0]), law[0]}.data(), frame) {}
+        : NegativeBinomial::Law<T>(std::array{law[1] * exp(-law[0]), law[0]}.data(), frame),
+          phi(law[1]) {}
+
+    // As the mean goes to 0, the positive counts follow the log series, and the derivatives of
+    // 1 / size overflow.
+    T log_density(const Plain<T>& count) const {
+      const auto log_series = [&] {
+        const T log_size = this->log_mean - log(phi);
+        return select(count > 0.0,
+                      log_size - log(larger(count, Plain<T>(1.0))) - log1p(1.0 / phi) * count,
+                      -exp(log_size) * log1p(phi));
+      };
+      return branch(this->dispersion.value > 1e30, log_series,
+                    [&] { return NegativeBinomial::Law<T>::log_density(count); });
+    }
   };
 
   static Values start(const Pilot& data, const Known& known) {
