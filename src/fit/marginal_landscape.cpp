@@ -19,8 +19,6 @@ constexpr double kDoubtfulCurvature = 1e-3;
 constexpr double kNoCurvature = 2e-7;
 // On a log or logit scale, less information than this is that of an asymptote, amid rounding.
 constexpr double kLeastInformation = 1e-5;
-// Less than this changes no digit of an interval that is printed.
-constexpr double kAboveTheFit = 1e-3;
 // A climb that has gone this far is on an asymptote, and not on a level ridge.
 constexpr double kFarFromStart = 8;
 // Rows times nodes, up to which thousands of evaluations would go unnoticed.
@@ -77,16 +75,6 @@ std::vector<Solution> MarginalLandscape::climb(const Vector& start, const Effort
   Solution solution = maximise(boxed, point, effort);
   if (solution.stop == Stop::infeasible) solution = maximise(boxed, made_feasible(start), effort);
   return {std::move(solution)};
-}
-
-void MarginalLandscape::check_not_outdone(const Evaluation& maximum,
-                                          const Evaluation& higher) const {
-  const Solution top = climb(higher.point, effort()).front();
-  if (!is_regular(top) || rise(maximum, top.at) < kAboveTheFit) return;
-  throw no_convergence("the profile found a higher maximum than the fit's, by " +
-                       shown(rise(maximum, top.at), 3) +
-                       " in log-likelihood.\nThe data support several explanations, so use fewer "
-                       "random terms or a smaller `k`.");
 }
 
 Evaluation MarginalLandscape::fixed_part(const Evaluation& at) const {

@@ -37,9 +37,6 @@ class MarginalLandscape : public Landscape {
   bool is_smooth() const override { return true; }
   bool has_one_peak() const override { return !is_small(); }
 
-  // Throws if a `higher` point that a profile has met leads to a regular peak above the fit's.
-  void check_not_outdone(const Evaluation& maximum, const Evaluation& higher) const;
-
  private:
   Vector fixed_start() const;
   void add_other_spreads(const EffectTerm& term, std::vector<Start>& starts) const;

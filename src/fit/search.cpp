@@ -12,6 +12,8 @@ constexpr double kNoiseInGap = 10;
 constexpr double kNoiseOffPeak = 100;
 // A limit that is higher by less than this changes no digit of a test.
 constexpr double kAboveEveryPeak = 1e-6;
+// Less than this changes no digit of an interval that is printed.
+constexpr double kAboveTheFit = 1e-3;
 // A peak on a few rows that is this far below the best, for each row, cannot catch up on the rest.
 constexpr double kHopelessEachRow = 0.01;
 // A higher peak has its own starts beside it. This many in a row have been enough.
@@ -153,6 +155,16 @@ std::optional<Evaluation> peak_from_few(const Landscape& landscape) {
   if (peaks.empty()) return std::nullopt;
   put_in_order(landscape, peaks.front());
   return std::move(peaks.front());
+}
+
+void check_no_higher_peak(const Landscape& landscape, const Evaluation& maximum,
+                          const Evaluation& higher) {
+  const Solution top = landscape.climb(higher.point, landscape.effort()).front();
+  if (!landscape.is_regular(top) || rise(maximum, top.at) < kAboveTheFit) return;
+  throw no_convergence("the profile found a higher maximum than the fit's, by " +
+                       shown(rise(maximum, top.at), 3) +
+                       " in log-likelihood.\nThe data support several explanations, so use fewer "
+                       "terms, or for a smooth a smaller `k`.");
 }
 
 }  // namespace fisherlik

@@ -23,4 +23,8 @@ Findings search(const Landscape& landscape, const Effort& effort = kThorough);
 // are too few rows for that to pay, or if some peak does not hold.
 std::optional<Evaluation> peak_from_few(const Landscape& landscape);
 
+// Throws if a `higher` point that a profile has met leads to a regular peak above the fit's.
+void check_no_higher_peak(const Landscape& landscape, const Evaluation& maximum,
+                          const Evaluation& higher);
+
 }  // namespace fisherlik

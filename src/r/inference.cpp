@@ -4,10 +4,11 @@
 
 #include "exports.h"
 #include "fit/errors.h"
-#include "fit/marginal_landscape.h"
+#include "fit/search.h"
 #include "infer/branches.h"
 #include "infer/intervals.h"
 #include "infer/parameter_function.h"
+#include "marginal/marginal_model.h"
 #include "model/regression_model.h"
 #include "r/bridge.h"
 
@@ -62,13 +63,16 @@ void check_unchanged(SEXP fit, const Model& model, const Profile& profile) {
   throw bad_input("the data have changed since they were fitted.\nFit them again.");
 }
 
-// A family's higher places are the degenerate corners that its fit leaves out on purpose.
+// Where a family has degenerate corners, its higher places are those, and are left out on purpose.
 void check_not_outdone(SEXP fit, const Model& model, const Profile& profile) {
   check_unchanged(fit, model, profile);
-  if (const auto* marginal = dynamic_cast<const MarginalModel*>(&model);
-      marginal != nullptr && profile.higher())
-    MarginalLandscape(*marginal).check_not_outdone(profile.maximum(), *profile.higher());
-  if (!profile.higher() || Rf_isNull(field(fit, "likelihood"))) return;
+  if (!profile.higher()) return;
+  if (Rf_isNull(field(fit, "likelihood"))) {
+    const auto landscape = landscape_of(model);
+    if (!landscape->has_corners() || dynamic_cast<const MarginalModel*>(&model) != nullptr)
+      check_no_higher_peak(*landscape, profile.maximum(), *profile.higher());
+    return;
+  }
   std::string values;
   for (Index j = 0; j < model.size(); ++j) {
     values += (j > 0 ? ", " : "") + model.name(j) + " = " +
