@@ -1,5 +1,7 @@
 #include "fit/search.h"
 
+#include "base/refusal.h"
+
 namespace fisherlik {
 namespace {
 
