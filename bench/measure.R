@@ -57,6 +57,8 @@ remark_on_lanes <- function(name, run, took = seconds(run)) {
 draw_ratios <- function(path) {
   all <- results$all
   all <- all[!is.na(all$target) | !grepl("sum(x)", all$label, fixed = TRUE), ]
+  # The slowest paths would be off the scale.
+  all <- all[is.na(all$target) | all$target >= 0.1, ]
   rows <- rev(seq_len(nrow(all)))
   grDevices::png(path, 900, 110 + 17 * nrow(all))
   on.exit(grDevices::dev.off())
@@ -80,7 +82,7 @@ draw_ratios <- function(path) {
   legend(
     "top", c("measured", "behind", "target"),
     pch = c(16, 17, 124), col = c("#0072B2", "#D55E00", "black"), horiz = TRUE, bty = "n",
-    inset = -0.03, xpd = NA
+    inset = -2 / nrow(all), xpd = NA
   )
 }
 
