@@ -7,6 +7,10 @@ test_that("the random calls draw on every stand-in", {
   )
 })
 
+same_terms <- function(taped, plain) {
+  is.null(taped) || (length(taped) == length(plain) && all(same_numbers(taped, c(plain))))
+}
+
 test_that("random calls with awkward operands give R's values and shape, or decline", {
   withr::local_seed(1)
   points <- list(c(0.7, 1.3, 2.2), c(0.72, 1.31, 2.23))
@@ -30,13 +34,10 @@ test_that("random calls with awkward operands give R's values and shape, or decl
     tape <- unchecked_tape(f, points)
     outcomes <- c(outcomes, if (is.character(tape)) "declined" else "traced")
     if (is.character(tape)) next
-    same <- function(taped, plain) {
-      is.null(taped) || (length(taped) == length(plain) && all(same_numbers(taped, c(plain))))
-    }
     rescued <- function() {
       is.null(audit_fault(list(f = f, positions = list(p = 1:3)), points[[1]]))
     }
-    right <- all(mapply(same, tape$terms, plain)) || rescued()
+    right <- all(mapply(same_terms, tape$terms, plain)) || rescued()
     if (!right || !identical(shape_in(tape$shape), shape_in(attributes(plain[[1]])))) {
       faults <- c(faults, deparse1(body(f)))
     }
