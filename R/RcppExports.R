@@ -5,8 +5,8 @@ core_check_values <- function(specification) {
     invisible(.Call(`_fisherlik_core_check_values`, specification))
 }
 
-core_density <- function(specification, x, window) {
-    .Call(`_fisherlik_core_density`, specification, x, window)
+core_log_density <- function(specification, x, window) {
+    .Call(`_fisherlik_core_log_density`, specification, x, window)
 }
 
 core_cdf <- function(specification, x, window) {
@@ -19,6 +19,10 @@ core_quantile <- function(specification, probabilities, window) {
 
 core_draw <- function(specification, count, window) {
     .Call(`_fisherlik_core_draw`, specification, count, window)
+}
+
+core_row_logliks <- function(specification, data) {
+    .Call(`_fisherlik_core_row_logliks`, specification, data)
 }
 
 core_residuals <- function(specification, data, shares) {

@@ -169,7 +169,9 @@ check_found <- function(limits, names, method) {
   if (anyNA(limits)) {
     refuse(
       "no_convergence", "the ", method, " interval for `", names[is.na(rowSums(limits))][1],
-      "` could not be followed to its end.\nTry a lower `level`, or look at likelihood_curve()."
+      "` could not be followed to its end.\nTry ",
+      if (method == "profile") "a lower `level`" else "the profile interval",
+      ", or look at likelihood_curve()."
     )
   }
   limits

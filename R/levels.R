@@ -12,7 +12,8 @@ fit_levels <- function(x, family, weights, fixed, truncation, start, drop_missin
   call <- quote(fisherlik::fit_mle(formula = x ~ 1))
   if (is_source(x)) {
     call$formula[[2]] <- as.name(check_name(x$column, "column"))
-    data <- x
+    call$data <- x
+    data <- list()
     if (!is.null(weights)) call$weights <- as.name(check_name(weights, "weights"))
   } else {
     if (is.table(x) || length(dim(x)) > 1) {
@@ -22,10 +23,12 @@ fit_levels <- function(x, family, weights, fixed, truncation, start, drop_missin
     data$w <- as_observations(numeric(NROW(x)), family, weights, TRUE)$weights
     if (!is.null(weights)) call$weights <- quote(w)
   }
-  call[c("family", "data")] <- list(family$spec, quote(.levels))
+  # The formula carries the values, so that update() finds them.
+  call$formula <- eval(call$formula, data, baseenv())
+  call$family <- family$spec
   call$fixed <- fixed
   call$weight_type <- weight_type
-  fit <- eval(call, list(.levels = data), baseenv())
+  fit <- eval(call, baseenv())
   if (!check_flag(drop_missing, "na.rm") && or_else(fit$dropped, length(fit$na.action)) > 0) {
     bad_input("`x` or `weights` has an NA.\nUse na.rm = TRUE to leave out missing values.")
   }

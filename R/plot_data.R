@@ -98,7 +98,7 @@ draw_density_panel <- function(scene, ...) {
   # A log axis has no room for a bar's edge at 0.
   if (scene$logged && !is.null(bars)) bars$edges[bars$edges <= 0] <- min(at)
   if (!scene$discrete) at <- values_across(scene, c(list(...)$xlim, range(at, bars$edges))[1:2])
-  densities <- lapply(scene$members, core_density, x = at, window = scene$window)
+  densities <- lapply(scene$members, function(one) exp(core_log_density(one, at, scene$window)))
   pens <- open_scene(scene, list(
     xlim = range(at, bars$edges),
     xlab = values_label(scene$fit), log = if (scene$long_tailed) "xy" else "",

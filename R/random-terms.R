@@ -210,16 +210,19 @@ group_keys <- function(term, columns) {
     x <- columns[[k]]
     values <- term$values[[k]]
     if (is.numeric(x) && is.character(values)) values <- suppressWarnings(as.double(values))
-    codes <- if (is.factor(x)) matched_labels(levels(x), values)[x] else matched_labels(x, values)
+    codes <- matched_labels(x, values)
     keys <- if (k == 1) codes else (keys - 1) * length(values) + codes
   }
   keys
 }
 
-# As text, 1e5 is not "100000".
-matched_labels <- function(x, values) {
+# As text, 1e5 is not "100000". NA is a label only as a level that addNA() has made.
+matched_labels <- function(x, values, unlabelled = NA) {
+  if (is.factor(x)) {
+    return(matched_labels(levels(x), values, NULL)[x])
+  }
   if (is.character(x) && is.numeric(values)) x <- suppressWarnings(as.double(x))
-  match(c(x), values, incomparables = NA)
+  match(c(x), values, incomparables = unlabelled)
 }
 
 common_divisor <- function(a, b) if (b == 0) a else common_divisor(b, a %% b)

@@ -87,7 +87,7 @@ value_sampler <- function(fit) {
 # Many counts are drawn as a table.
 count_sampler <- function(fit, values) {
   fit$data$x <- as.double(values)
-  chances <- core_density(member_of(fit), fit$data$x, window_of(fit))
+  chances <- exp(core_log_density(member_of(fit), fit$data$x, window_of(fit)))
   list(fit = fit, draw = function(count) list(weights = core_multinomial(chances, fit$nobs, count)))
 }
 

@@ -5,11 +5,10 @@ shifted_logliks <- function(fit) {
   fit <- by_quickest_route(fit)
   rows <- rows_given(fit, NULL, names(fit$predictors))
   offset <- or_else(rows$formulas[[1]]$offset, 0)
-  loglik_of <- row_loglik_function(fit)
+  data <- observations_in(fit)
   function(shift) {
     rows$formulas[[1]]$offset <- offset + rep_len(shift, nrow(fit$model))
-    members <- members_for(fit, rows)
-    values <- loglik_of(members)
+    values <- core_row_logliks(members_for(fit, rows), data)
     replace(values, is.na(values), -Inf)
   }
 }
@@ -19,7 +18,7 @@ check_rows_found <- function(values, used, fit, what) {
   if (length(lost)) {
     bad_input(
       "the ", what, " of row ", row.names(fit$model)[lost[1]], " cannot be found, because its ",
-      "density is too near to 0 or is unbounded.\nUse quantile residuals, or cooks.distance()."
+      "density is 0 or is unbounded.\nUse quantile residuals, or cooks.distance()."
     )
   }
 }
@@ -62,52 +61,6 @@ check_has_deviance <- function(fit) {
     )
   }
   family
-}
-
-# A function of the rows' members that gives each row's log-likelihood, with no weights.
-row_loglik_function <- function(fit) {
-  data <- observations_in(fit)
-  data$weights <- NULL
-  y <- as_rows(data$x)
-  type <- or_else(attr(data$x, "type"), "exact")
-  exact <- if (type == "exact") rep(TRUE, nrow(y)) else y[, ncol(y)] == 1
-  values <- y[, 1 + (type == "counting")]
-  family <- facts_of(fit$family)
-  # A zero that has a probability of its own has no density.
-  if (family$has_atom && !is_discrete(family)) exact <- exact & values != 0
-  values[!exact] <- NA
-  entries <- data
-  entries$x <- structure(cbind(y[, 1], 0), type = "right", class = "Surv")
-  function(members) {
-    result <- log_densities(members, values, window_of(fit))
-    if (type == "counting") {
-      faint <- which(result == -Inf)
-      result <- result - log_chances(members, entries)
-      # A density that underflows may be far from doing so once it is given the entry.
-      result[faint] <- vapply(faint, function(row) {
-        members$rows <- members$rows[row, , drop = FALSE]
-        window <- window_of(fit)
-        log_densities(members, values[row], c(max(y[row, 1], window[1]), window[2]))
-      }, 0)
-    }
-    if (all(exact)) result else ifelse(exact, result, log_chances(members, data))
-  }
-}
-
-# Below the least normal double, a density has lost digits.
-log_densities <- function(members, values, window) {
-  densities <- core_density(members, values, window)
-  log(densities * (densities >= .Machine$double.xmin))
-}
-
-# Of each censored row's range, from the Normal scores of its ends, which keep both tails' digits.
-log_chances <- function(members, data) {
-  score <- function(share) core_residuals(members, data, rep(share, NROW(data$x)))
-  from <- score(0)
-  to <- score(1)
-  near <- stats::pnorm(pmin(to, -from), log.p = TRUE)
-  far <- stats::pnorm(pmin(from, -to), log.p = TRUE)
-  near + log(-expm1(pmin(far - near, 0)))
 }
 
 # A shift that changes the rows' log-likelihoods by a fraction of 1, in any units.

@@ -60,7 +60,7 @@ summed_moments <- function(member, window) {
   ends <- core_quantile(member, c(1e-15, 1 - 1e-14), window)
   if (!isTRUE(diff(ends) < most_counts_summed)) refuse_variance()
   values <- seq(ends[1], ends[2] + 1)
-  weighted_moments(values, core_density(member, values, window))
+  weighted_moments(values, exp(core_log_density(member, values, window)))
 }
 
 # The tanh-sinh rule on the quantile function. It is split at the median, where a density may have

@@ -20,15 +20,15 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// core_density
-SEXP core_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window);
-RcppExport SEXP _fisherlik_core_density(SEXP specificationSEXP, SEXP xSEXP, SEXP windowSEXP) {
+// core_log_density
+SEXP core_log_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window);
+RcppExport SEXP _fisherlik_core_log_density(SEXP specificationSEXP, SEXP xSEXP, SEXP windowSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_density(specification, x, window));
+    rcpp_result_gen = Rcpp::wrap(core_log_density(specification, x, window));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -66,6 +66,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type count(countSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type window(windowSEXP);
     rcpp_result_gen = Rcpp::wrap(core_draw(specification, count, window));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_row_logliks
+SEXP core_row_logliks(SEXP specification, SEXP data);
+RcppExport SEXP _fisherlik_core_row_logliks(SEXP specificationSEXP, SEXP dataSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_row_logliks(specification, data));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1219,10 +1230,11 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_fisherlik_core_check_values", (DL_FUNC) &_fisherlik_core_check_values, 1},
-    {"_fisherlik_core_density", (DL_FUNC) &_fisherlik_core_density, 3},
+    {"_fisherlik_core_log_density", (DL_FUNC) &_fisherlik_core_log_density, 3},
     {"_fisherlik_core_cdf", (DL_FUNC) &_fisherlik_core_cdf, 3},
     {"_fisherlik_core_quantile", (DL_FUNC) &_fisherlik_core_quantile, 3},
     {"_fisherlik_core_draw", (DL_FUNC) &_fisherlik_core_draw, 3},
+    {"_fisherlik_core_row_logliks", (DL_FUNC) &_fisherlik_core_row_logliks, 2},
     {"_fisherlik_core_residuals", (DL_FUNC) &_fisherlik_core_residuals, 3},
     {"_fisherlik_core_family_names", (DL_FUNC) &_fisherlik_core_family_names, 0},
     {"_fisherlik_core_integral", (DL_FUNC) &_fisherlik_core_integral, 1},

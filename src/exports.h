@@ -8,13 +8,15 @@
 // [[Rcpp::export(rng = false)]]
 void core_check_values(SEXP specification);
 // [[Rcpp::export(rng = false)]]
-SEXP core_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window);
+SEXP core_log_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window);
 // [[Rcpp::export(rng = false)]]
 SEXP core_cdf(SEXP specification, SEXP x, const Rcpp::NumericVector& window);
 // [[Rcpp::export(rng = false)]]
 SEXP core_quantile(SEXP specification, SEXP probabilities, const Rcpp::NumericVector& window);
 // [[Rcpp::export]]
 SEXP core_draw(SEXP specification, double count, const Rcpp::NumericVector& window);
+// [[Rcpp::export(rng = false)]]
+SEXP core_row_logliks(SEXP specification, SEXP data);
 // [[Rcpp::export(rng = false)]]
 SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& shares);
 

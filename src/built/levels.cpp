@@ -73,14 +73,47 @@ class OfLevels : public Composite {
   int top_;
 };
 
+using Pair = Jet<double, 2>;
+
+// log(1 - exp(-width)), of the width between two cuts, which rows usually share.
+class Gap {
+ public:
+  const Sigmoid::One& factor_at(double width) {
+    if (width != width_) factor_ = log_complement(-Sigmoid::One::variable(width, 0));
+    width_ = width;
+    return factor_;
+  }
+
+ private:
+  double width_ = kNaN;
+  Sigmoid::One factor_;
+};
+
+// The mass is the product of three factors: the chance of being above `from`, that of being below
+// `to`, and the gap's. So nothing cancels, and one log serves.
+Pair log_logistic_mass(double from, double to, const Sigmoid::One& gap) {
+  const std::array beyond{from, -to};
+  const std::array small{exp(-abs(from)), exp(-abs(to))};
+  Pair mass(gap.value - log1p(small[0] + small[1] + small[0] * small[1]));
+  for (const int end : {0, 1}) {
+    const double share = 1 / (1 + small[end]);
+    const double outside = beyond[end] < 0 ? small[end] * share : share;
+    mass.value -= larger(0, beyond[end]);
+    mass.gradient[end] = (end == 0 ? -1 : 1) * (outside + gap.gradient[0]);
+    mass.hessian[pair_index(end, end)] = gap.hessian[0] - small[end] * share * share;
+  }
+  mass.hessian[pair_index(1, 0)] = -gap.hessian[0];
+  return mass;
+}
+
 class Ordinal final : public OfLevels {
  public:
-  Ordinal(const std::vector<std::string>& levels, const Sigmoid& sigmoid, bool log_concave)
-      : OfLevels(levels.size()), sigmoid_(sigmoid) {
+  Ordinal(const std::vector<std::string>& levels, const Sigmoid& sigmoid, const std::string& link)
+      : OfLevels(levels.size()), sigmoid_(sigmoid), is_logistic_(link == "logit") {
     name = "ordinal";
     title = "Ordinal";
     main_is_centred = true;
-    if (!log_concave) peaks = Peaks::several;
+    if (link == "cauchit") peaks = Peaks::several;
     parameters.push_back({"location", Role::real});
     for (int k = 0; k < top_; ++k)
       parameters.push_back({kept(levels[k] + "|" + levels[k + 1]), Role::real});
@@ -90,10 +123,11 @@ class Ordinal final : public OfLevels {
              StripTerms& terms) const override {
     if (piece != Piece::density) return RowBatch::terms(piece, rows, frame, terms);
     std::fill_n(terms[0], part_count(size()) * kStripRows, 0);
+    std::vector<Gap> gaps(top_ + 1);
     for (std::size_t i = 0; i < rows.size; ++i) {
       const int level = rows.x[i] > 0 ? static_cast<int>(smaller(rows.x[i], top_)) : 0;
       log_mass(
-          level, level, [&](int j) { return rows.coordinates[j][i]; },
+          level, level, gaps[level], [&](int j) { return rows.coordinates[j][i]; },
           [&](int k) -> double& { return terms[k][i]; });
     }
   }
@@ -109,20 +143,28 @@ class Ordinal final : public OfLevels {
   }
 
  private:
+  // Between two cuts, each less the location. An end that is infinite has no cut.
+  Pair log_mass_between(double from, double to) const {
+    const auto tail = [&](int end, bool lower) {
+      const double z = end == 0 ? from : to;
+      if (std::isinf(z)) return Pair((z < 0) == lower ? -kInfinity : 0);
+      return through(Pair::variable(z, end), lower ? sigmoid_.log_cdf : sigmoid_.log_survival);
+    };
+    const bool lower = from + to < 0;
+    const Pair wider = tail(lower ? 1 : 0, lower);
+    return wider + log_complement(tail(lower ? 0 : 1, lower) - wider);
+  }
+
   // Only three coordinates have a part: the location, and the cuts at `first` and `last` + 1.
   template <class Coordinate, class PartOf>
-  void log_mass(int first, int last, Coordinate coordinate, PartOf part) const {
-    using Pair = Jet<double, 2>;
+  void log_mass(int first, int last, Gap& gap, Coordinate coordinate, PartOf part) const {
     const std::array places{first, last < top_ ? last + 1 : 0};
-    const auto tail = [&](int end, bool lower) {
-      if (places[end] == 0) return Pair((end == 0) == lower ? -kInfinity : 0);
-      const Pair z = Pair::variable(coordinate(places[end]) - coordinate(0), end);
-      return through(z, lower ? sigmoid_.log_cdf : sigmoid_.log_survival);
-    };
-    const bool lower =
-        first == 0 || (last < top_ && coordinate(first) + coordinate(last + 1) < 2 * coordinate(0));
-    const Pair wider = tail(lower ? 1 : 0, lower);
-    const Pair mass = wider + log_complement(tail(lower ? 0 : 1, lower) - wider);
+    const double below = first > 0 ? coordinate(first) : -kInfinity;
+    const double above = last < top_ ? coordinate(last + 1) : kInfinity;
+    const double from = first > 0 ? below - coordinate(0) : below;
+    const double to = last < top_ ? above - coordinate(0) : above;
+    const Pair mass = is_logistic_ ? log_logistic_mass(from, to, gap.factor_at(above - below))
+                                   : log_mass_between(from, to);
     part(0) = mass.value;
     part(slope_part(0)) = -mass.gradient[0] - mass.gradient[1];
     part(curvature_part(0, 0)) = mass.hessian[0] + 2 * mass.hessian[1] + mass.hessian[2];
@@ -141,14 +183,16 @@ class Ordinal final : public OfLevels {
       // Cuts with terms of their own can cross, where there are no data.
       if (!std::is_sorted(law.begin() + 1, law.end())) return Term(kNaN);
       Term term;
+      Gap gap;
       log_mass(
-          first, last, [&](int j) { return law[j]; },
+          first, last, gap, [&](int j) { return law[j]; },
           [&](int k) -> double& { return term.part(k); });
       return term;
     });
   }
 
   Sigmoid sigmoid_;
+  bool is_logistic_;
 };
 
 class Categorical final : public OfLevels {
@@ -211,7 +255,7 @@ std::unique_ptr<Family> ordinal(const std::vector<std::string>& levels, const st
   if (!sigmoid)
     throw bad_input("`link` cannot be \"" + link +
                     "\" for the ordinal family.\nUse one of: logit, probit, cloglog, cauchit.");
-  return std::make_unique<Ordinal>(levels, *sigmoid, link != "cauchit");
+  return std::make_unique<Ordinal>(levels, *sigmoid, link);
 }
 
 std::unique_ptr<Family> categorical(const std::vector<std::string>& levels) {

@@ -68,17 +68,16 @@ double Member::log_mass(const Interval& range) const {
                                  : -kInfinity;
 }
 
-double Member::density(double x, const Interval& window) const {
+double Member::log_density(double x, const Interval& window) const {
   const double y = standardise(frame_, x);
   const Bulk bulk = law_->bulk();
   const bool unseen =
       x < window.lower || x > window.upper || (x == window.lower && law_->discrete());
   if (!std::isfinite(y) || y < bulk.lowest || y > bulk.highest || unseen || escape_ != 0 ||
       (frame_.has_atom && x == 0))
-    return 0;
-  const double log_density = law_->log_density(y).value;
-  return std::isnan(log_density) ? 0
-                                 : exp(log_density + log_jacobian(frame_, x) - log_mass(window));
+    return -kInfinity;
+  const double whole = law_->log_density(y).value;
+  return std::isnan(whole) ? -kInfinity : whole + log_jacobian(frame_, x) - log_mass(window);
 }
 
 double Member::cdf(double x, const Interval& window) const {

@@ -13,7 +13,7 @@ class Member {
   // may be NaN.
   Member(const Family& family, const Known& values, const Units& data = {kNaN});
 
-  double density(double x, const Interval& window) const;
+  double log_density(double x, const Interval& window) const;
   double cdf(double x, const Interval& window) const;
   double quantile(double probability, const Interval& window) const;
   // Uses R's random stream.

@@ -20,8 +20,8 @@ constexpr double kFirstStepFromFewRows = 0.5;
 constexpr int kStepsFromOtherLaws = 150;
 // Enough to bring the main predictor near the counts.
 constexpr Effort kMainPredictorFirst{0.1, 8};
-// Up to this many rows for each coefficient, this many of a spread's slopes are each tried at this
-// many of its logs for a standard deviation of the column, either way.
+// Up to this many rows for each coefficient, this many of a predictor's slopes are each tried at
+// this many of its logs for a standard deviation of the column, either way.
 constexpr std::size_t kFewRowsEach = 8;
 constexpr Index kMostTilted = 5;
 constexpr double kTilt = 2;
@@ -135,23 +135,27 @@ std::vector<Start> RegressionLandscape::starts() const {
     starts.push_back({std::move(point), kStepsFromFewRows, kFirstStepFromFewRows});
   for (Vector& point : fitted_starts().of_family())
     starts.push_back({std::move(point), kStepsFromOtherLaws});
-  // With few rows, a spread that varies can have a peak for each end at which it is narrow.
-  const Predictor* spread = model_.predictors().free_at(model_.family().spread);
-  if (spread == nullptr || !in_memory() ||
-      model_.strips().rows > kFewRowsEach * static_cast<std::size_t>(model_.size()))
+  if (!in_memory() || model_.strips().rows > kFewRowsEach * static_cast<std::size_t>(model_.size()))
     return starts;
-  for (Index k = spread->formula.intercept ? 1 : 0; k < std::min(spread->width(), kMostTilted);
-       ++k) {
+  if (has_plain_shape() || model_.family().components > 1) return starts;
+  // With few rows, a spread or shape that varies can have a peak for each way that it leans.
+  const std::vector<Predictor>& all = model_.predictors().all();
+  for (std::size_t k = 1; k < all.size(); ++k) add_tilted(all[k], starts);
+  return starts;
+}
+
+void RegressionLandscape::add_tilted(const Predictor& predictor, std::vector<Start>& starts) const {
+  const Index end = predictor.first + std::min(predictor.width(), kMostTilted);
+  for (Index k = predictor.first + (predictor.formula.intercept ? 1 : 0); k < end; ++k) {
     for (const double tilt : {-kTilt, kTilt}) {
       Boxed tilted(model_);
       Vector point = usual_start();
-      point[spread->first + k] += tilt;
-      tilted.confine(spread->first + k, point[spread->first + k], point[spread->first + k]);
+      point[k] += tilt;
+      tilted.confine(k, point[k], point[k]);
       starts.push_back({maximise(tilted, made_feasible(point), kMainPredictorFirst).at.point,
                         kStepsFromFewRows});
     }
   }
-  return starts;
 }
 
 std::optional<LadderPlan> RegressionLandscape::ladder() const {

@@ -40,6 +40,7 @@ class RegressionLandscape : public Landscape {
 
  private:
   const Starts& fitted_starts() const;
+  void add_tilted(const Predictor& predictor, std::vector<Start>& starts) const;
   bool has_plain_shape() const;
 
   const RegressionModel& model_;

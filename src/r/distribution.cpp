@@ -62,6 +62,28 @@ SEXP for_each_value(SEXP specification, SEXP values, Function function) {
   });
 }
 
+// Rows have their own trials, so no count is too large for them all.
+Observations rows_with_own_laws(SEXP specification, SEXP data) {
+  Observations observations = observations_of(specification, data);
+  if (observations.support == Support::successes) observations.trials = 0x1p53;
+  return observations;
+}
+
+// Visits each valid row that has a law, whatever its weight.
+template <class Visit>
+void for_each_event(SEXP specification, const Observations& observations, const char* task,
+                    Visit visit) {
+  Members members(specification);
+  Progress progress(task, observations.size);
+  for (Index i = 0; i < static_cast<Index>(observations.size); ++i) {
+    if (i % 256 == 255) progress.reach(i);
+    Event event = observations.event(i);
+    event.weight = 1;
+    const Member* member = members.at(i);
+    if (member != nullptr && observations.judge(event) == Verdict::keep) visit(i, event, *member);
+  }
+}
+
 }  // namespace
 
 void core_check_values(SEXP specification) {
@@ -73,9 +95,9 @@ double core_integral(SEXP specification) {
 }
 
 // The next three are for the law within `window`, a lower and an upper end.
-SEXP core_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window) {
+SEXP core_log_density(SEXP specification, SEXP x, const Rcpp::NumericVector& window) {
   return for_each_value(specification, x, [&](const Member& member, double value) {
-    return member.density(value, {window[0], window[1]});
+    return member.log_density(value, {window[0], window[1]});
   });
 }
 
@@ -108,12 +130,29 @@ SEXP core_draw(SEXP specification, double count, const Rcpp::NumericVector& wind
   });
 }
 
+// Each row's log-likelihood, with no weight.
+SEXP core_row_logliks(SEXP specification, SEXP data) {
+  return refusing_in_r([&] {
+    const Observations observations = rows_with_own_laws(specification, data);
+    Vector logliks = Vector::Constant(static_cast<Index>(observations.size), kNaN);
+    const auto find = [&](Index i, const Event& event, const Member& member) {
+      const Interval window = observations.window_of(event);
+      const bool on_atom = observations.has_atom && !observations.discrete() && event.lower == 0;
+      logliks[i] =
+          event.exact() && !on_atom
+              ? member.log_density(event.lower, window)
+              : member.log_mass(event.exact() ? Interval{-1, 0} : observations.range_of(event)) -
+                    member.log_mass(window);
+    };
+    for_each_event(specification, observations, "Finding residuals", find);
+    return to_r(logliks);
+  });
+}
+
 // Quantile residuals. A count or a censored value goes `shares` of the way through its probability.
 SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& shares) {
   return refusing_in_r([&] {
-    Members members(specification);
-    Observations observations = observations_of(specification, data);
-    if (observations.support == Support::successes) observations.trials = 0x1p53;
+    const Observations observations = rows_with_own_laws(specification, data);
     Vector residuals = Vector::Constant(static_cast<Index>(observations.size), kNaN);
     // A value on a limit of truncation lies somewhere between that and the next.
     const Interval window = observations.truncation;
@@ -123,13 +162,7 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
       if (x > window.lower && x < window.upper)
         inner = {smaller(x, inner.lower), larger(x, inner.upper)};
     }
-    Progress progress("Finding residuals", observations.size);
-    for (Index i = 0; i < residuals.size(); ++i) {
-      if (i % 256 == 255) progress.reach(i);
-      Event event = observations.event(i);
-      event.weight = 1;
-      const Member* member = members.at(i);
-      if (member == nullptr || observations.judge(event) != Verdict::keep) continue;
+    const auto find = [&](Index i, const Event& event, const Member& member) {
       const double x = event.lower;
       const Interval range = !event.exact() ? observations.range_of(event)
                              : observations.discrete() || (observations.has_atom && x == 0)
@@ -138,10 +171,11 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
                              : x == window.upper ? Interval{inner.upper, x}
                                                  : Interval{x, x};
       const Interval tails =
-          member->log_tails_within(range, shares[i], observations.window_of(event));
+          member.log_tails_within(range, shares[i], observations.window_of(event));
       residuals[i] = tails.lower < tails.upper ? normal_quantile_of_log(tails.lower, Tail::lower)
                                                : normal_quantile_of_log(tails.upper, Tail::upper);
-    }
+    };
+    for_each_event(specification, observations, "Finding residuals", find);
     return to_r(residuals);
   });
 }
@@ -149,22 +183,15 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
 // A row for each observation, with the chance that it came from each component of a mixture.
 SEXP core_memberships(SEXP specification, SEXP data) {
   return refusing_in_r([&] {
-    Members members(specification);
-    Observations observations = observations_of(specification, data);
-    if (observations.support == Support::successes) observations.trials = 0x1p53;
+    const Observations observations = rows_with_own_laws(specification, data);
     Matrix chances = Matrix::Constant(static_cast<Index>(observations.size),
                                       family_of(specification).components, kNaN);
-    Progress progress("Predicting", observations.size);
-    for (Index i = 0; i < chances.rows(); ++i) {
-      if (i % 256 == 255) progress.reach(i);
-      Event event = observations.event(i);
-      event.weight = 1;
-      const Member* member = members.at(i);
-      if (member == nullptr || observations.judge(event) != Verdict::keep) continue;
-      const Values found = member->memberships(event.exact() ? Interval{event.lower, event.upper}
-                                                             : observations.range_of(event));
+    const auto find = [&](Index i, const Event& event, const Member& member) {
+      const Values found = member.memberships(event.exact() ? Interval{event.lower, event.upper}
+                                                            : observations.range_of(event));
       for (Index k = 0; k < chances.cols(); ++k) chances(i, k) = found[k];
-    }
+    };
+    for_each_event(specification, observations, "Predicting", find);
     return to_r(chances);
   });
 }

@@ -216,11 +216,21 @@ test_that("limits and tests hold on branches that no peak or rung leads to", {
   }
 })
 
+test_that("a test finds the branch on which a shape leans the other way", {
+  case <- regression_case(93, "nbinom")
+  fit <- case$fit()
+  minus <- function(free) -suppressWarnings(case$loglik(append(free, case$truth[[2]], 1)))
+  best <- stats::nlminb(c(0.49, -0.46, 0.76, 4, 3.75), minus)
+  test <- test_parameter(fit, u = case$truth[[2]])
+  expect_equal(test$statistic[[1]], 2 * (fit$loglik + best$objective), tolerance = 1e-5)
+})
+
 test_that("many rows in a few bins get the wider search that a few rows do", {
   case <- further_case(21, "mixed_norm")
   fit <- case$fit()
   at <- function(free) c(free[1] * 1e6, free[2] * 1e5, case$truth[[3]], free[3] * 1e3, free[4])
-  best <- stats::nlminb(c(4.75, 4.15, 7.3, 0.86), function(free) -case$loglik(at(free)))
+  minus <- function(free) -suppressWarnings(case$loglik(at(free)))
+  best <- stats::nlminb(c(4.75, 4.15, 7.3, 0.86), minus)
   test <- test_parameter(fit, mean2 = case$truth[[3]])
   expect_equal(test$statistic[[1]], 2 * (fit$loglik + best$objective), tolerance = 1e-5)
 })

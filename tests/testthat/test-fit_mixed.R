@@ -340,3 +340,13 @@ test_that("many rows give the same fit whether or not their groups are together"
     c(coef(fit), ranef(fit)$g[[1]]), c(coef(sorted), ranef(sorted)$g[[1]]), 7, floor = 1
   )
 })
+
+test_that("a level that addNA() has made is a group like any other", {
+  named <- unnamed <- as.data.frame(ChickWeight)
+  unnamed$Chick <- addNA(factor(named$Chick, exclude = "7"))
+  fits <- lapply(list(named, unnamed), function(data) {
+    fit_mle(weight ~ Time + (1 | Chick), "norm", data)
+  })
+  expect_digits(coef(fits[[2]]), coef(fits[[1]]), 7)
+  expect_digits(predict(fits[[2]], unnamed), predict(fits[[1]], named), 7)
+})

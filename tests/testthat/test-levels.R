@@ -79,3 +79,16 @@ test_that("emmeans says what scale a fit of levels is on", {
   expect_match(shown("ordinal"), "only contrasts")
   expect_match(shown("categorical"), "Log odds of `Medium` against the first level")
 })
+
+test_that("a fit to a sample of levels can be updated", {
+  shares <- cumsum(table(esoph$agegp))[1:5] / nrow(esoph)
+  fit <- fit_mle(esoph$agegp, "ordinal")
+  expect_digits(coef(update(fit, link = "probit")), qnorm(shares), 8, floor = 1)
+})
+
+test_that("a level that is very rare between two common ones keeps its digits", {
+  counts <- c(1e12, 1, 3e12)
+  fit <- fit_mle(factor(1:3), "ordinal", weights = counts)
+  expect_digits(coef(fit), qlogis(cumsum(counts)[1:2] / sum(counts)), 8)
+  expect_digits(predict(fit, data.frame(row = 1), "probs"), counts / sum(counts), 3)
+})

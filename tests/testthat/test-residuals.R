@@ -61,7 +61,7 @@ test_that("closed forms of the variance agree with integrals of the density", {
   for (family in c("beta", "t", "skewnorm")) {
     fixed <- if (family == "t") list(df = 6)
     fit <- fit_mle(I(Fertility / 100) ~ Education, family, swiss, fixed = fixed)
-    density <- function(y) core_density(members_of(fit, swiss[1, ]), y, everywhere)
+    density <- function(y) exp(core_log_density(members_of(fit, swiss[1, ]), y, everywhere))
     ends <- if (family == "beta") 0:1 else c(-Inf, Inf)
     mean <- fitted(fit)[[1]]
     variance <- integrate(function(y) (y - mean)^2 * density(y), ends[1], ends[2], rel.tol = 1e-10)
@@ -102,4 +102,13 @@ test_that("a residual that does not exist is refused", {
   expect_bad_input(residuals(fit_mle(dist ~ speed, "weibull", cars), "working"), "working")
   hurdle <- fit_mle(count ~ spray, zero_hurdle("pois"), InsectSprays)
   expect_bad_input(residuals(hurdle, "deviance"), "no deviance residual")
+})
+
+test_that("a row whose density underflows has its deviance residual", {
+  data <- data.frame(y = c(rep(1:3, 20), 400), x = c(rep(0:1, 30), 0))
+  fit <- fit_mle(y ~ x, "pois", data, truncation = c(0, Inf))
+  loglik <- function(rate) dpois(400, rate, log = TRUE) - log(-expm1(-rate))
+  rate <- exp(coef(fit)[[1]])
+  expect_identical(dpois(400, rate), 0)
+  expect_digits(residuals(fit, "deviance")[61], sqrt(2 * (loglik(400) - loglik(rate))), 8)
 })
