@@ -20,16 +20,15 @@ without_integer64 <- function(x) {
 
 # What each column of times counts in: a difftime's units, or its class.
 time_units <- function(data) {
-  unit <- function(x) {
-    if (inherits(x, "difftime")) units(x) else intersect(c("Date", "POSIXct"), class(x))
-  }
+  classes <- c("Date", "POSIXct")
+  unit <- function(x) if (inherits(x, "difftime")) units(x) else classes[classes %in% oldClass(x)]
   if (is.list(data)) unlist(lapply(data, unit))
 }
 
 # The data with their times in these `units`, which are those of the rows that came first. A
 # difftime keeps its class, so that as.numeric(wait, units = "days") still means what it says.
 with_plain_columns <- function(data, units = NULL) {
-  own <- time_units(data)
+  own <- if (length(units)) time_units(data)
   for (name in intersect(names(own), names(units))) {
     if (own[[name]] == units[[name]]) next
     if (any(c(own[[name]], units[[name]]) %in% c("Date", "POSIXct"))) {
@@ -54,10 +53,10 @@ with_plain_variables <- function(names, scope) {
 
 # factor() tells numbers apart by their first 15 digits, and long identifiers have more.
 check_long_labels <- function(code, data, scope) {
-  if (!is.call(code)) {
+  labelling <- c("factor", "as.factor", "ordered", "as.character", "interaction", "paste")
+  if (!is.call(code) || !any(all.names(code) %in% labelling)) {
     return()
   }
-  labelling <- c("factor", "as.factor", "ordered", "as.character", "interaction", "paste")
   # The empty place in x[, 2] is a name too.
   is_code <- function(x) is.call(x) || (is.name(x) && nzchar(x))
   for (argument in Filter(is_code, as.list(unclass(code))[-1])) {

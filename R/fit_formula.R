@@ -247,7 +247,7 @@ formulas_for <- function(fit, formula, parameters, data) {
   }
   others <- lapply(stats::setNames(nm = names[-1]), function(name) {
     usual <- if (name %in% family$like_main) formula[[3]] else as.double(name %in% free)
-    or_else(parameters[[name]], stats::as.formula(call("~", usual), baseenv()))
+    or_else(parameters[[name]], eval(call("~", usual), baseenv()))
   })
   environment(formula) <- joint_scope(c(list(formula), parameters), names(data))
   c(stats::setNames(list(formula), names[1]), others)

@@ -122,7 +122,10 @@ fit_mle.function <- function(x, start, data = NULL, # nolint: object_name_linter
 
   if (found$status == "boundary" && all(is.na(found$std_error))) warn_if_negated(likelihood)
   names(found$coefficients) <- names(likelihood$start)
-  found$maxima <- stats::setNames(as.data.frame(found$maxima), c(names(likelihood$start), "loglik"))
+  found$maxima <- list2DF(stats::setNames(
+    lapply(seq_len(ncol(found$maxima)), function(j) found$maxima[, j]),
+    c(names(likelihood$start), "loglik")
+  ))
   if (!is.null(weights)) found$nobs <- sum(likelihood$weights)
   call <- `[[<-`(match.call(), 1, quote(fisherlik::fit_mle))
   fit <- as_fit(
@@ -195,12 +198,12 @@ examined <- function(likelihood, tape) {
     bad_input(untraced_latent_message(likelihood$untraced))
   }
 
-  finite_at <- function(bound, j) {
-    values <- replace(start, j, bound)
-    is.finite(bound) && (bound == start[j] || all(is.finite(terms_or_nan(likelihood, values))))
-  }
   bounds <- likelihood$bounds
-  likelihood$reachable <- matrix(mapply(finite_at, bounds, row(bounds)), ncol = 2)
+  likelihood$reachable <- is.finite(bounds)
+  for (k in which(likelihood$reachable & bounds != unname(likelihood$start))) {
+    values <- replace(start, row(bounds)[k], bounds[k])
+    likelihood$reachable[k] <- all(is.finite(terms_or_nan(likelihood, values)))
+  }
   likelihood
 }
 

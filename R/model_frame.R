@@ -262,16 +262,20 @@ places_among <- function(joint, variables) {
 column_counts <- function(all_terms, frame) {
   unlist(lapply(unname(all_terms), function(terms) {
     uses <- attr(terms, "factors")
-    columns <- if (length(uses)) .subset(frame, places_in(attr(frame, "terms"), terms))
+    if (length(uses) == 0) {
+      return(NULL)
+    }
+    columns <- .subset(frame, places_in(attr(frame, "terms"), terms))
     sizes <- vapply(columns, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
     factors <- vapply(columns, is.factor, NA)
-    if (length(uses)) {
-      lone <- names(columns)[factors & sizes < 2 & rowSums(uses) > 0]
+    vapply(dimnames(uses)[[2]], function(term) {
+      use <- uses[, term]
+      lone <- names(columns)[factors & sizes < 2 & use > 0]
       if (length(lone)) {
         bad_input("the factor `", lone[1], "` has only one level in the rows used.\nLeave it out.")
       }
-      apply(uses, 2, function(use) prod((sizes - (factors & use == 1))[use > 0]))
-    }
+      prod((sizes - (factors & use == 1))[use > 0])
+    }, 0)
   }))
 }
 
@@ -359,7 +363,7 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
       return(list(x = x, intercept = intercept, names = predictor$names, has_effects = varies))
     }
     x <- blaming(
-      stats::model.matrix(terms, frame, predictor$contrasts), "the model matrix cannot be made",
+      model_matrix(terms, frame, predictor$contrasts), "the model matrix cannot be made",
       "Check the variables' types, and `contrasts`."
     )
     if (centred) x <- with_some_columns(x, -1)
@@ -375,6 +379,25 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
     )))
   }, fit$predictors, names(fit$predictors))
   list(formulas = formulas)
+}
+
+# model.matrix() takes as long as a small fit, and plain numbers need none of its work.
+model_matrix <- function(terms, frame, contrasts) {
+  inputs <- .subset(frame, places_in(attr(frame, "terms"), terms))
+  is_plain <- function(x) is.numeric(x) && is.null(dim(x))
+  if (!identical(as.character(names(inputs)), attr(terms, "term.labels")) ||
+        !all(vapply(inputs, is_plain, NA))) {
+    return(stats::model.matrix(terms, frame, contrasts))
+  }
+  rows <- as.character(attr(frame, "row.names"))
+  intercept <- attr(terms, "intercept")
+  if (intercept == 1) inputs <- c(list("(Intercept)" = rep(1, length(rows))), inputs)
+  x <- as.double(unlist(inputs, use.names = FALSE))
+  attributes(x) <- list(
+    dim = c(length(rows), length(inputs)), dimnames = list(rows, names(inputs)),
+    assign = seq_along(inputs) - intercept
+  )
+  x
 }
 
 coefficient_names <- function(x, predictor, family) {

@@ -85,7 +85,7 @@ terms_written <- function(written, scope) {
   }
   if (length(bar) != 3 || !all(nzchar(as.character(bar)))) stop("a side of its bar is empty")
   check_term_count(bar[[2]])
-  terms <- check_terms(stats::terms(stats::as.formula(call("~", bar[[2]]), scope)), FALSE)
+  terms <- check_terms(stats::terms(eval(call("~", bar[[2]]), scope)), FALSE)
   if (!is.null(attr(terms, "offset"))) stop("an offset has no random effect")
   kind <- if (is_call_to(written, "ar1")) "ar1" else "unstructured"
   if (kind == "ar1" && length(variables_of(terms)) != 1) stop("it needs one variable of times")
@@ -271,8 +271,10 @@ with_effect_columns <- function(term, frame) {
   sets <- if (term$apart) as.list(seq_len(ncol(z))) else list(seq_len(ncol(z)))
   lapply(sets, function(kept) {
     columns <- paste0(term$prefix, colnames(z)[kept])
-    pairs <- outer(columns, columns, paste, sep = ".")
-    names <- c(paste0("sd_", columns), paste0("cor_", pairs[lower.tri(pairs)], recycle0 = TRUE))
+    pairs <- lapply(seq_along(columns), function(k) {
+      paste0("cor_", columns[-seq_len(k)], ".", columns[k], recycle0 = TRUE)
+    })
+    names <- c(paste0("sd_", columns), unlist(pairs))
     c(term, list(kept = kept, columns = columns, names = paste0(names, "|", term$group)))
   })
 }
@@ -284,17 +286,7 @@ effect_columns <- function(term, frame) {
   if (term$kind != "unstructured") {
     return(matrix(1, nrow(frame)))
   }
-  inputs <- .subset(frame, places_in(attr(frame, "terms"), term$terms))
-  labels <- attr(term$terms, "term.labels")
-  is_plain <- function(x) is.numeric(x) && is.null(dim(x))
-  # model.matrix() would take as long as a small fit.
-  z <- if (identical(as.character(names(inputs)), labels) && all(vapply(inputs, is_plain, NA))) {
-    inputs <- c(if (attr(term$terms, "intercept") == 1) list("(Intercept)" = 1), inputs)
-    values <- unlist(lapply(inputs, rep_len, nrow(frame)), use.names = FALSE)
-    matrix(as.double(values), nrow(frame), length(inputs), dimnames = list(NULL, names(inputs)))
-  } else {
-    stats::model.matrix(term$terms, frame, term$contrasts)
-  }
+  z <- model_matrix(term$terms, frame, term$contrasts)
   if (length(term$kept) %in% c(0, ncol(z))) z else z[, term$kept, drop = FALSE]
 }
 

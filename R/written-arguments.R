@@ -18,7 +18,7 @@ new_likelihood <- function(f, start, data, fixed, random = NULL) {
   if (!"..." %in% form$takes) check_value_names(names(fixed), "fixed", c(form$takes, elements))
   held <- check_values(fixed[names(fixed) %in% elements], "fixed", elements)
   fixed <- fixed[!names(fixed) %in% elements]
-  free <- check_start(as.list(values[!names(values) %in% names(held)]))
+  free <- if (length(held)) check_start(as.list(values[!names(values) %in% names(held)])) else values
 
   data <- data[!names(data) %in% c(names(form$start), names(fixed), form$list_name)]
   passed <- names(data) %in% arguments | "..." %in% arguments
@@ -88,6 +88,9 @@ check_bounds <- function(lower, upper, likelihood) {
   all <- names(c(start, likelihood$held))
   places <- c(likelihood$positions, as.list(stats::setNames(seq_along(all), all)))
   side <- function(given, name, bound) {
+    if (is.null(given)) {
+      return(rep(bound, length(start)))
+    }
     bound <- rep(bound, length(all))
     if (is.numeric(given) && is.null(names(given)) && length(given) %in% c(1, length(all))) {
       given <- stats::setNames(rep_len(given, length(all)), all[unlist(likelihood$positions)])
