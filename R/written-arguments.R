@@ -18,7 +18,8 @@ new_likelihood <- function(f, start, data, fixed, random = NULL) {
   if (!"..." %in% form$takes) check_value_names(names(fixed), "fixed", c(form$takes, elements))
   held <- check_values(fixed[names(fixed) %in% elements], "fixed", elements)
   fixed <- fixed[!names(fixed) %in% elements]
-  free <- if (length(held)) check_start(as.list(values[!names(values) %in% names(held)])) else values
+  free <- values[!names(values) %in% names(held)]
+  if (length(free) == 0) check_start(list())
 
   data <- data[!names(data) %in% c(names(form$start), names(fixed), form$list_name)]
   passed <- names(data) %in% arguments | "..." %in% arguments

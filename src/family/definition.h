@@ -244,6 +244,9 @@ struct Definition {
     return 0.0;
   }
 
+  // Whether a law is slow to make, and only its `location` depends on the first coordinate.
+  static constexpr bool kLawCanMove = false;
+
   // A row's mean on the scale of the main predictor, unless it is that predictor.
   static std::optional<Term> linked_mean(const Terms&) { return std::nullopt; }
   static constexpr bool kMeanByIntegral = false;

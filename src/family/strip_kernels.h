@@ -5,28 +5,55 @@
 
 namespace fisherlik {
 
+inline bool only_first_varies(const StripRows& rows, int coordinates) {
+  for (int j = 1; j < coordinates; ++j) {
+    const double* values = rows.coordinates[j];
+    if (std::memcmp(values, values + 1, (rows.size - 1) * sizeof(double)) != 0) return false;
+  }
+  return true;
+}
+
 template <class F, class V, Piece kPiece>
 [[gnu::flatten]] void strip_terms(const StripRows& rows, const Frame& given_frame,
                                   StripTerms& terms) {
   constexpr int size = F::kParameters.size();
   using T = Jet<V, size>;
+  using Law = typename F::template Law<T>;
   const Frame frame = given_frame;
   const double* given = rows.coordinates[0];
   double* parts = terms[0];
-  for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
-    T coordinates[size];
+  const auto coordinates_at = [&](std::size_t i, T* coordinates) {
 #pragma GCC unroll 3
     for (int j = 0; j < size; ++j)
       coordinates[j] = T::variable(load<V>(given + j * kStripRows + i), j);
-    const V y =
-        standardise<axis_of(F::kSupport)>(frame, load<V>(rows.x + i)) - F::law_of_row(coordinates);
-    typename F::template Law<T> law(coordinates, frame);
-    if constexpr (F::kSupport == Support::successes) law.trials = load<V>(rows.trials + i);
+  };
+  const auto write = [&](std::size_t i, const Law& law, const V& shift) {
+    const V y = standardise<axis_of(F::kSupport)>(frame, load<V>(rows.x + i)) - shift;
     T term;
     if constexpr (kPiece == Piece::density) term = law.log_density(y);
     if constexpr (kPiece == Piece::survival) term = law.log_survival(y);
     for_each_part<size>(term,
                         [&](int k, const V& part) { store(part, parts + k * kStripRows + i); });
+  };
+  if constexpr (F::kLawCanMove) {
+    if (rows.size > 0 && only_first_varies(rows, size)) {
+      T coordinates[size];
+      coordinates_at(0, coordinates);
+      Law law(coordinates, frame);
+      for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
+        law.location = T::variable(load<V>(given + i), 0);
+        write(i, law, 0.0);
+      }
+      return;
+    }
+  }
+  for (std::size_t i = 0; i < rows.size; i += kWidth<V>) {
+    T coordinates[size];
+    coordinates_at(i, coordinates);
+    const V shift = F::law_of_row(coordinates);
+    Law law(coordinates, frame);
+    if constexpr (F::kSupport == Support::successes) law.trials = load<V>(rows.trials + i);
+    write(i, law, shift);
   }
 }
 

@@ -62,6 +62,32 @@ test_that("every family's density and tails have the derivatives of R's own", {
   }
 })
 
+test_that("the Tweedie density keeps its digits for few and many events, and any power", {
+  skip_if_not_installed("Rmpfr")
+  counts <- precise(1:300)
+  cases <- rbind(
+    c(4.5, 2, 1.6, 1.4), c(1e-3, 2, 1.6, 1.9), c(4.5, 2, 0.075, 1.4), c(4.5, 2, 0.06, 1.4),
+    c(3, 2, 1, 1.03), c(3, 2, 0.5, 1.03), c(0.5, 2, 8, 1.999)
+  )
+  for (k in seq_len(nrow(cases))) {
+    x <- precise(cases[k, 1])
+    at <- stats::setNames(cases[k, -1], c("mu", "phi", "power"))
+    truth <- precise_derivatives(function(p) {
+      events <- p[1]^(2 - p[3]) / (p[2] * (2 - p[3]))
+      shapes <- counts * (2 - p[3]) / (p[3] - 1)
+      scaled <- x / (p[2] * (p[3] - 1) * p[1]^(p[3] - 1))
+      terms <- counts * log(events) - lgamma(counts + 1) + shapes * log(scaled) - lgamma(shapes)
+      log(sum(exp(terms))) - events - scaled - log(x)
+    }, at)
+    found <- core_log_term(list(family = "tweedie", fixed = at), cases[k, 1], 0)
+    # A fit works in the logs of mu and phi, and the logit of power - 1.
+    unit <- unname(c(at[1:2], (at[3] - 1) * (2 - at[3])))
+    expect_digits(found$value, truth$value, 12, floor = 1)
+    expect_digits(found$gradient * unit, truth$gradient * unit, 11, floor = 1)
+    expect_digits(found$hessian * (unit %o% unit), truth$hessian * (unit %o% unit), 11, floor = 1)
+  }
+})
+
 test_that("a count that is nearly always 0 has the right tails, however long", {
   for (size in 10^c(-2, -6, -15, -80, -200)) {
     for (mu in c(1e-3, 2, 1e4)) {

@@ -15,6 +15,7 @@ struct StudentT : Definition {
   static constexpr int kSpread = 1;
   static constexpr std::array kCases{Case{"cauchy", 2, 1}, Case{"norm", 2, kInfinity}};
   static constexpr bool kPeaksAtClusters = true;
+  static constexpr bool kLawCanMove = true;
   static constexpr int kLadderOn = 2;
   static constexpr std::array kLadder{0.0, 0.06, 0.18, 0.4, 0.8, 1.4, 2.4, 4.0, 8.0, 16.0, 40.0};
 

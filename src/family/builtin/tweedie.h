@@ -3,6 +3,7 @@
 
 #include "family/definition.h"
 #include "math/gamma_tail.h"
+#include "math/wright.h"
 
 namespace fisherlik {
 
@@ -94,6 +95,16 @@ struct Tweedie : Definition {
 
     T log_density(double y) const {
       if (y <= kZeroPlace) return y == kZeroPlace ? -events : T(-kInfinity);
+      const double centre =
+          exp(log_events.value + (y - log_mean.value) * shape.value / (1 + shape.value));
+      const double first = larger(std::round(centre), 1);
+      if (std::isfinite(centre) && first * (1 + shape.value) <= kWrightReach) {
+        // The value, in units of the gammas' scale.
+        const T log_scaled = y - log_mean + log_events + log_shape;
+        return log_wright(log_events + shape * log_scaled, log_shape, static_cast<int>(first),
+                          kNegligible) -
+               events - exp(log_scaled);
+      }
       return log_sum_from(lead_at(y), [&](const Count& count) {
         const T total = shape * count.size;
         return (log_shape + count.log_size) * 0.5 - kLogRootTwoPi - stirling_error(total) -
