@@ -153,3 +153,10 @@ test_that("a mixture finds a crowded run inside a wide component", {
   planted <- 300 * stats::dnorm(x, 4, 0.02) + 2000 * stats::dnorm(x, 3, sqrt(3))
   expect_gt(c(logLik(fit_mle(x, mixture_of("norm", k = 2)))), sum(log(planted / 2300)))
 })
+
+test_that("a gamma inside another family can have its rate fixed", {
+  x <- c(0, 0, withr::with_seed(1, rgamma(30, 3, 2)))
+  fit <- fit_mle(x, zero_hurdle("gamma"), fixed = list(rate = 2))
+  shape <- uniroot(function(a) digamma(a) - mean(log(2 * x[x > 0])), c(1, 9), tol = 1e-13)$root
+  expect_digits(coef(fit), c(shape, 2 / 32), 9)
+})

@@ -45,7 +45,7 @@ struct Gamma : Definition {
     const double s = data.spread;
     if (known.is_fixed(1)) {
       const double digamma = log(mean) + log(known[1]) - s;
-      return {digamma > -2.22 ? exp(digamma) + 0.5 : -1 / (digamma + kEulerGamma)};
+      return {digamma > -2.22 ? exp(digamma) + 0.5 : -1 / (digamma + kEulerGamma), known[1]};
     }
     const double shape = known.value_or(0, (3 - s + sqrt((s - 3) * (s - 3) + 24 * s)) / (12 * s));
     return {shape, shape / mean};
