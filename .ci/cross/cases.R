@@ -1,8 +1,10 @@
 # Writes a sample of each compiled family, whole and censored, with the fit that the package gives
-# on this machine. Its own tests check those fits, and another processor must agree with them.
+# on this machine, to the file that is named. The package's own tests check those fits, and another
+# processor must agree with them.
 source("scripts/install.R")
 install_checkout()
 library(fisherlik)
+sink(commandArgs(trailingOnly = TRUE))
 for (name in c("random-problems", "reference-families")) {
   source(file.path("tests/testthat", paste0("helper-", name, ".R")))
 }
@@ -43,3 +45,4 @@ for (entry in entries) {
   lives <- survival::Surv(pmin(x, end), x <= end)
   write_case(entry$family, lives, c(unclass(lives)), fit_mle(lives, entry$family, fixed = fixed))
 }
+sink()
