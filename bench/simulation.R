@@ -69,6 +69,8 @@ writeLines(c(
   "- **Wrong:** plain R found a higher regular peak, or a deviance that is lower by over 0.2%.",
   "- **Unconfirmed:** plain R could not reach the deviance, or one below the cut-off far toward an",
   "  infinite limit. Either search may be at fault. If ours is, the interval is too wide.",
-  "- **Unsettled:** an error said that the search did not settle.", "",
+  "- **Unsettled:** an error said that the search did not settle, or that a profile had found a",
+  "  higher peak than the fit's. Then the estimates are not the maximum, though plain R agreed.",
+  "",
   "## Where they are", "", unlist(lapply(labels[3:5], where))
 ), "docs/simulation.md")

@@ -73,7 +73,8 @@ class OfLevels : public Composite {
   int top_;
 };
 
-using Pair = Jet<double, 2>;
+// With derivatives in the two ends of a range.
+using InEnds = Jet<double, 2>;
 
 // log(1 - exp(-width)), of the width between two cuts, which rows usually share.
 class Gap {
@@ -91,10 +92,10 @@ class Gap {
 
 // The mass is the product of three factors: the chance of being above `from`, that of being below
 // `to`, and the gap's. So nothing cancels, and one log serves.
-Pair log_logistic_mass(double from, double to, const Sigmoid::One& gap) {
+InEnds log_logistic_mass(double from, double to, const Sigmoid::One& gap) {
   const std::array beyond{from, -to};
   const std::array small{exp(-abs(from)), exp(-abs(to))};
-  Pair mass(gap.value - log1p(small[0] + small[1] + small[0] * small[1]));
+  InEnds mass(gap.value - log1p(small[0] + small[1] + small[0] * small[1]));
   for (const int end : {0, 1}) {
     const double share = 1 / (1 + small[end]);
     const double outside = beyond[end] < 0 ? small[end] * share : share;
@@ -144,14 +145,14 @@ class Ordinal final : public OfLevels {
 
  private:
   // Between two cuts, each less the location. An end that is infinite has no cut.
-  Pair log_mass_between(double from, double to) const {
+  InEnds log_mass_between(double from, double to) const {
     const auto tail = [&](int end, bool lower) {
       const double z = end == 0 ? from : to;
-      if (std::isinf(z)) return Pair((z < 0) == lower ? -kInfinity : 0);
-      return through(Pair::variable(z, end), lower ? sigmoid_.log_cdf : sigmoid_.log_survival);
+      if (std::isinf(z)) return InEnds((z < 0) == lower ? -kInfinity : 0);
+      return through(InEnds::variable(z, end), lower ? sigmoid_.log_cdf : sigmoid_.log_survival);
     };
     const bool lower = from + to < 0;
-    const Pair wider = tail(lower ? 1 : 0, lower);
+    const InEnds wider = tail(lower ? 1 : 0, lower);
     return wider + log_complement(tail(lower ? 0 : 1, lower) - wider);
   }
 
@@ -163,8 +164,8 @@ class Ordinal final : public OfLevels {
     const double above = last < top_ ? coordinate(last + 1) : kInfinity;
     const double from = first > 0 ? below - coordinate(0) : below;
     const double to = last < top_ ? above - coordinate(0) : above;
-    const Pair mass = is_logistic_ ? log_logistic_mass(from, to, gap.factor_at(above - below))
-                                   : log_mass_between(from, to);
+    const InEnds mass = is_logistic_ ? log_logistic_mass(from, to, gap.factor_at(above - below))
+                                     : log_mass_between(from, to);
     part(0) = mass.value;
     part(slope_part(0)) = -mass.gradient[0] - mass.gradient[1];
     part(curvature_part(0, 0)) = mass.hessian[0] + 2 * mass.hessian[1] + mass.hessian[2];
