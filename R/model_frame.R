@@ -381,20 +381,21 @@ predictor_rows <- function(fit, frame, needed = names(fit$predictors)) {
   list(formulas = formulas)
 }
 
-# model.matrix() takes as long as a small fit, and plain numbers need none of its work.
+# model.matrix() takes as long as a small fit, and plain numbers need none of its work. With many
+# rows it copies less.
 model_matrix <- function(terms, frame, contrasts) {
   inputs <- .subset(frame, places_in(attr(frame, "terms"), terms))
   is_plain <- function(x) is.numeric(x) && is.null(dim(x))
-  if (!identical(as.character(names(inputs)), attr(terms, "term.labels")) ||
-        !all(vapply(inputs, is_plain, NA))) {
+  rows <- attr(frame, "row.names")
+  one_for_each <- identical(as.character(names(inputs)), attr(terms, "term.labels"))
+  if (length(rows) > 1e4 || !one_for_each || !all(vapply(inputs, is_plain, NA))) {
     return(stats::model.matrix(terms, frame, contrasts))
   }
-  rows <- as.character(attr(frame, "row.names"))
   intercept <- attr(terms, "intercept")
   if (intercept == 1) inputs <- c(list("(Intercept)" = rep(1, length(rows))), inputs)
   x <- as.double(unlist(inputs, use.names = FALSE))
   attributes(x) <- list(
-    dim = c(length(rows), length(inputs)), dimnames = list(rows, names(inputs)),
+    dim = c(length(rows), length(inputs)), dimnames = list(as.character(rows), names(inputs)),
     assign = seq_along(inputs) - intercept
   )
   x
