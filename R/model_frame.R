@@ -268,7 +268,7 @@ column_counts <- function(all_terms, frame) {
     columns <- .subset(frame, places_in(attr(frame, "terms"), terms))
     sizes <- vapply(columns, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
     factors <- vapply(columns, is.factor, NA)
-    vapply(dimnames(uses)[[2]], function(term) {
+    vapply(stats::setNames(seq_len(ncol(uses)), colnames(uses)), function(term) {
       use <- uses[, term]
       lone <- names(columns)[factors & sizes < 2 & use > 0]
       if (length(lone)) {

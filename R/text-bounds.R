@@ -9,7 +9,10 @@ distinct_text <- function(x) {
 without_marks <- function(text) trimws(gsub("[<>=\u2264\u2265]", "", text))
 
 check_no_bounds <- function(x, code, family = NULL) {
-  bound <- if (is.numeric(x)) NA else grep(bound_pattern, distinct_text(x), value = TRUE)[1]
+  if (is.numeric(x)) {
+    return()
+  }
+  bound <- grep(bound_pattern, distinct_text(x), value = TRUE)[1]
   if (!is.na(bound)) {
     bad_input(
       "`", deparse1(code), "` is ", if (is.factor(x)) "a factor" else "text", ", with bounds such ",

@@ -19,7 +19,7 @@ new_likelihood <- function(f, start, data, fixed, random = NULL) {
   held <- check_values(fixed[names(fixed) %in% elements], "fixed", elements)
   fixed <- fixed[!names(fixed) %in% elements]
   free <- values[!names(values) %in% names(held)]
-  if (length(free) == 0) check_start(list())
+  check_estimate_count(length(free))
 
   data <- data[!names(data) %in% c(names(form$start), names(fixed), form$list_name)]
   passed <- names(data) %in% arguments | "..." %in% arguments
@@ -78,10 +78,14 @@ check_finite_values <- function(start) {
 
 check_start <- function(start) {
   check_finite_values(start)
-  if (!sum(lengths(start)) %in% 1:1000) {
-    bad_input("`start` has ", sum(lengths(start)), " values to estimate.\nGive from 1 to 1,000.")
-  }
+  check_estimate_count(sum(lengths(start)))
   vapply(unlist(lapply(start, c)), as.double, 0)
+}
+
+check_estimate_count <- function(count) {
+  if (count < 1 || count > 1000) {
+    bad_input("`start` has ", count, " values to estimate.\nGive from 1 to 1,000.")
+  }
 }
 
 check_bounds <- function(lower, upper, likelihood) {

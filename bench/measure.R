@@ -33,9 +33,6 @@ record <- function(task, peer, ours, theirs, target = NA, ahead = NA) {
   )
   message(paste(row, collapse = " | "))
   results$rows <- c(results$rows, list(row))
-  results$all <- rbind(
-    results$all, data.frame(label = gsub("`", "", paste0(task, ": ", peer)), ratio, target)
-  )
 }
 
 remark <- function(...) {
@@ -53,9 +50,14 @@ remark_on_lanes <- function(name, run, took = seconds(run)) {
   ))
 }
 
-# Every comparison with another package, or with a target.
-draw_ratios <- function(path) {
-  all <- results$all
+# Every comparison with another package, or with a target, in the tables of a page.
+draw_ratios <- function(page, path) {
+  cells <- do.call(rbind, strsplit(grep("^\\| (?!task|---)", page, perl = TRUE, value = TRUE), "\\|"))
+  number <- function(text) as.numeric(gsub("[^0-9.]", "", text))
+  all <- data.frame(
+    label = gsub("`", "", paste0(trimws(cells[, 2]), ": ", trimws(cells[, 3]))),
+    ratio = number(cells[, 6]), target = number(cells[, 7])
+  )
   all <- all[!is.na(all$target) | !grepl("sum(x)", all$label, fixed = TRUE), ]
   # The slowest paths would be off the scale.
   all <- all[is.na(all$target) | all$target >= 0.1, ]

@@ -31,7 +31,6 @@ if (length(chosen) == 0) {
     "Measured on ", length(processor), " cores of an ", processor[1], ", with R ", getRversion(),
     ", ", toString(versions), "."
   )
-  draw_ratios("docs/benchmarks.png")
   page <- c(
     readLines("bench/method.md"), "", strwrap(machine, 100), "",
     "![How many times faster fisherlik is than each peer, beside the target](benchmarks.png)", "",
@@ -45,3 +44,4 @@ if (length(chosen) == 0) {
   parts[paste("##", titles[chosen])] <- sections
   writeLines(head(unlist(parts[c(names(parts)[1], paste("##", titles))]), -1), "docs/benchmarks.md")
 }
+draw_ratios(readLines("docs/benchmarks.md"), "docs/benchmarks.png")

@@ -109,12 +109,12 @@ InEnds log_logistic_mass(double from, double to, const Sigmoid::One& gap) {
 
 class Ordinal final : public OfLevels {
  public:
-  Ordinal(const std::vector<std::string>& levels, const Sigmoid& sigmoid, const std::string& link)
-      : OfLevels(levels.size()), sigmoid_(sigmoid), is_logistic_(link == "logit") {
+  Ordinal(const std::vector<std::string>& levels, const Sigmoid& sigmoid)
+      : OfLevels(levels.size()), sigmoid_(sigmoid) {
     name = "ordinal";
     title = "Ordinal";
     main_is_centred = true;
-    if (link == "cauchit") peaks = Peaks::several;
+    if (!sigmoid.is_log_concave) peaks = Peaks::several;
     parameters.push_back({"location", Role::real});
     for (int k = 0; k < top_; ++k)
       parameters.push_back({kept(levels[k] + "|" + levels[k + 1]), Role::real});
@@ -164,8 +164,9 @@ class Ordinal final : public OfLevels {
     const double above = last < top_ ? coordinate(last + 1) : kInfinity;
     const double from = first > 0 ? below - coordinate(0) : below;
     const double to = last < top_ ? above - coordinate(0) : above;
-    const InEnds mass = is_logistic_ ? log_logistic_mass(from, to, gap.factor_at(above - below))
-                                     : log_mass_between(from, to);
+    const InEnds mass = sigmoid_.is_logistic
+                            ? log_logistic_mass(from, to, gap.factor_at(above - below))
+                            : log_mass_between(from, to);
     part(0) = mass.value;
     part(slope_part(0)) = -mass.gradient[0] - mass.gradient[1];
     part(curvature_part(0, 0)) = mass.hessian[0] + 2 * mass.hessian[1] + mass.hessian[2];
@@ -193,7 +194,6 @@ class Ordinal final : public OfLevels {
   }
 
   Sigmoid sigmoid_;
-  bool is_logistic_;
 };
 
 class Categorical final : public OfLevels {
@@ -256,7 +256,7 @@ std::unique_ptr<Family> ordinal(const std::vector<std::string>& levels, const st
   if (!sigmoid)
     throw bad_input("`link` cannot be \"" + link +
                     "\" for the ordinal family.\nUse one of: logit, probit, cloglog, cauchit.");
-  return std::make_unique<Ordinal>(levels, *sigmoid, link);
+  return std::make_unique<Ordinal>(levels, *sigmoid);
 }
 
 std::unique_ptr<Family> categorical(const std::vector<std::string>& levels) {

@@ -14,6 +14,8 @@ struct Sigmoid {
 
   One (*log_cdf)(const One&);
   One (*log_survival)(const One&);
+  bool is_logistic = false;
+  bool is_log_concave = true;
 
   One log_odds(const One& z) const { return log_cdf(z) - log_survival(z); }
   double place_of(double wanted_log_odds) const {
@@ -22,7 +24,8 @@ struct Sigmoid {
 
   template <class Standard>
   static Sigmoid of() {
-    return {Standard::template log_cdf<One>, Standard::template log_survival<One>};
+    return {Standard::template log_cdf<One>, Standard::template log_survival<One>,
+            std::is_same_v<Standard, StandardLogistic>, !std::is_same_v<Standard, StandardCauchy>};
   }
 };
 

@@ -178,12 +178,13 @@ struct LadderEnds {
 
 // Which kernels are compiled. Each takes long to build, and rows that have none go one at a time
 // through the family's Distribution.
-// The common ones are for densities and upper tails.
-enum class Build { all, common, densities, none };
+// The common ones are for densities and upper tails. The quick one is for a strip's
+// quick_log_density(), which leaves the rows that it cannot do as NaN.
+enum class Build { all, common, densities, quick, none };
 
 // What is known of a likelihood's shape, if nothing is truncated and only the main parameter has
 // terms. A concave one has a peak unless the data are separated.
-enum class Peaks { several, one, concave };
+enum class Peaks { several, one_without_terms, one, concave };
 
 // Defaults, which a family replaces by declaring the same name.
 struct Definition {

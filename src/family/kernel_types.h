@@ -114,6 +114,8 @@ struct Kernels {
 
   StripKernel strip_densities = nullptr;
   StripKernel strip_survivals = nullptr;
+  // Whether a strip's NaN is a row that is left to the family's Distribution.
+  bool leaves_gaps = false;
   StripAlgebra algebra;
   void (*special_values)(int which, const double* x, std::size_t size, double* out) = nullptr;
 

@@ -123,7 +123,10 @@ constexpr Kernels kernels_of() {
   Kernels kernels;
   kernels.special_values = special_values<V>;
   kernels.algebra = {combine<V>, combine_exactly<V>, add_products<V>, add_sums<V>};
-  if constexpr (F::kBuild != Build::none) {
+  if constexpr (F::kBuild == Build::quick) {
+    kernels.strip_densities = strip_terms<F, V, Piece::density>;
+    kernels.leaves_gaps = true;
+  } else if constexpr (F::kBuild != Build::none) {
     constexpr bool tails = F::kHasTails && F::kBuild != Build::densities;
     kernels.log_densities = sum_terms<F, V, Piece::density>;
     if constexpr (F::kLadderOn + 1 == F::kParameters.size() && F::kBuild == Build::all)

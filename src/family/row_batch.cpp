@@ -32,15 +32,17 @@ StripRows strip_of(const double* x, std::size_t size, const Values& law, double 
 
 void RowBatch::terms(Piece piece, const StripRows& rows, const Frame& frame,
                      StripTerms& terms) const {
-  Frame own = frame;
+  for (std::size_t i = 0; i < rows.size; ++i) write_term(piece, rows, i, frame, terms);
+}
+
+void RowBatch::write_term(Piece piece, const StripRows& rows, std::size_t i, Frame frame,
+                          StripTerms& terms) const {
   Terms law(family_.size());
-  for (std::size_t i = 0; i < rows.size; ++i) {
-    for (int j = 0; j < family_.size(); ++j) law[j] = Term::variable(rows.coordinates[j][i], j);
-    if (family_.support == Support::successes) own.trials = rows.trials[i];
-    const double y = standardise(frame, rows.x[i]) - family_.law_of_row(law);
-    const Term term = piece_of(*family_.distribution_at(law, own), piece, y);
-    for (int k = 0; k < part_count(family_.size()); ++k) terms[k][i] = term[k];
-  }
+  for (int j = 0; j < family_.size(); ++j) law[j] = Term::variable(rows.coordinates[j][i], j);
+  if (family_.support == Support::successes) frame.trials = rows.trials[i];
+  const double y = standardise(frame, rows.x[i]) - family_.law_of_row(law);
+  const Term term = piece_of(*family_.distribution_at(law, frame), piece, y);
+  for (int k = 0; k < part_count(family_.size()); ++k) terms[k][i] = term[k];
 }
 
 Total RowBatch::total(Piece piece, const Rows& rows, const Frame& frame, const Values& law,

@@ -15,6 +15,8 @@ class RowBatch : public Batch {
               int variables) const override;
 
  protected:
+  void write_term(Piece piece, const StripRows& rows, std::size_t i, Frame frame,
+                  StripTerms& terms) const;
   // The total of the densities by way of terms(), if a row's coordinates are the law's.
   Total total_by_strips(const Rows& rows, const Frame& frame, const Values& law) const;
 

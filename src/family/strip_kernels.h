@@ -13,6 +13,14 @@ inline bool only_first_varies(const StripRows& rows, int coordinates) {
   return true;
 }
 
+template <class F, class V>
+inline V place_of(const Frame& frame, const V& x) {
+  constexpr Axis axis = axis_of(F::kSupport);
+  if constexpr (!F::kHasAtom) return standardise<axis>(frame, x);
+  return select(x <= 0.0, select(x == 0.0, V(kZeroPlace), V(-kInfinity)),
+                standardise<axis>(frame, select(x <= 0.0, V(frame.origin), x)));
+}
+
 template <class F, class V, Piece kPiece>
 [[gnu::flatten]] void strip_terms(const StripRows& rows, const Frame& given_frame,
                                   StripTerms& terms) {
@@ -28,10 +36,15 @@ template <class F, class V, Piece kPiece>
       coordinates[j] = T::variable(load<V>(given + j * kStripRows + i), j);
   };
   const auto write = [&](std::size_t i, const Law& law, const V& shift) {
-    const V y = standardise<axis_of(F::kSupport)>(frame, load<V>(rows.x + i)) - shift;
+    const V y = place_of<F>(frame, load<V>(rows.x + i)) - shift;
     T term;
-    if constexpr (kPiece == Piece::density) term = law.log_density(y);
-    if constexpr (kPiece == Piece::survival) term = law.log_survival(y);
+    if constexpr (F::kBuild == Build::quick) {
+      term = law.quick_log_density(y);
+    } else if constexpr (kPiece == Piece::density) {
+      term = law.log_density(y);
+    } else {
+      term = law.log_survival(y);
+    }
     for_each_part<size>(term,
                         [&](int k, const V& part) { store(part, parts + k * kStripRows + i); });
   };

@@ -58,6 +58,9 @@ class CompiledBatch final : public RowBatch {
         piece == Piece::density ? kernels.strip_densities : kernels.strip_survivals;
     if (kernel == nullptr) return RowBatch::terms(piece, rows, frame, terms);
     kernel(rows, frame, terms);
+    for (std::size_t i = 0; kernels.leaves_gaps && i < rows.size; ++i) {
+      if (std::isnan(terms[0][i])) write_term(piece, rows, i, frame, terms);
+    }
   }
 
   Total total(Piece piece, const Rows& rows, const Frame& frame, const Values& law,

@@ -233,6 +233,16 @@ std::vector<Start> FamilyLandscape::starts() const {
   return starts;
 }
 
+// One law's other peaks are all reached from its own starts. A component whose end moves can have
+// one for each value that the end passes.
+std::vector<Start> FamilyLandscape::starts_beside(const Evaluation& peak) const {
+  const Family& family = model_.family();
+  const bool end_moves =
+      family.find(Role::skew) >= 0 || family.find(Role::tail_index) >= 0 || family.threshold() >= 0;
+  if (family.components == 1 || !(end_moves ? is_small() : is_sparse())) return {};
+  return scattered_starts(peak);
+}
+
 std::vector<Start> FamilyLandscape::starts_if_held() const {
   std::vector<Start> all = starts();
   if (model_.family().peaks_at_clusters && !may_peak_at_clusters(model_)) {

@@ -21,6 +21,7 @@ class FamilyLandscape final : public Landscape {
   const FamilyModel& model() const override { return model_; }
   Vector usual_start() const override;
   std::vector<Start> starts() const override;
+  std::vector<Start> starts_beside(const Evaluation& peak) const override;
   std::vector<Start> starts_if_held() const override;
   std::optional<LadderPlan> ladder() const override;
   Vector made_feasible(Vector point) const override;

@@ -93,6 +93,15 @@ class Landscape {
   virtual bool has_one_peak() const { return false; }
   // Whether a parameter on its bound may leave others with no effect, as a mixture's share does.
   virtual bool bounds_free_others() const { return false; }
+
+  // Whether the rows are so few that chance can make peaks.
+  bool is_sparse() const;
+  // Up to twelve pairs of opposite points, some standard errors from a peak.
+  std::vector<Vector> points_around(const Evaluation& peak, int pairs) const;
+
+ protected:
+  // Long shots at peaks that no start was made for.
+  std::vector<Start> scattered_starts(const Evaluation& peak) const;
 };
 
 // The k-th of a sequence of points that fill the cube from -1 to 1 evenly, with no random numbers.

@@ -135,9 +135,8 @@ std::vector<Start> RegressionLandscape::starts() const {
     starts.push_back({std::move(point), kStepsFromFewRows, kFirstStepFromFewRows});
   for (Vector& point : fitted_starts().of_family())
     starts.push_back({std::move(point), kStepsFromOtherLaws});
-  if (!in_memory() || model_.strips().rows > kFewRowsEach * static_cast<std::size_t>(model_.size()))
-    return starts;
-  if (has_plain_shape() || model_.family().components > 1) return starts;
+  const bool few = model_.strips().rows <= kFewRowsEach * static_cast<std::size_t>(model_.size());
+  if (!few || !in_memory() || has_plain_shape() || model_.family().components > 1) return starts;
   // With few rows, a spread or shape that varies can have a peak for each way that it leans.
   const std::vector<Predictor>& all = model_.predictors().all();
   for (std::size_t k = 1; k < all.size(); ++k) add_tilted(all[k], starts);
@@ -333,6 +332,13 @@ std::unique_ptr<Landscape> RegressionLandscape::thinned() const {
   return copy;
 }
 
+// So near the peak, a cusp needs little rounding.
+Solution RegressionLandscape::finish(const Vector& start, const Effort& effort) const {
+  const bool cusped = model_.predictors().main().role == Role::cusp;
+  return maximise(model_, start,
+                  {effort.tolerance, effort.most_steps, cusped ? kFirstStepFromFewRows : 1});
+}
+
 bool RegressionLandscape::has_one_peak() const {
   return has_plain_shape() && !model_.response().truncated();
 }
@@ -341,9 +347,9 @@ bool RegressionLandscape::has_one_peak() const {
 bool RegressionLandscape::has_plain_shape() const {
   const std::vector<Predictor>& all = model_.predictors().all();
   const auto is_constant = [](const Predictor& other) { return other.lone || other.width() == 0; };
-  if (model_.family().support == Support::levels) return model_.family().peaks != Peaks::several;
-  return model_.family().peaks != Peaks::several &&
-         std::all_of(all.begin() + 1, all.end(), is_constant);
+  return model_.family().peaks >= Peaks::one &&
+         (model_.family().support == Support::levels ||
+          std::all_of(all.begin() + 1, all.end(), is_constant));
 }
 
 }  // namespace fisherlik

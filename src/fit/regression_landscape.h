@@ -13,6 +13,9 @@ class RegressionLandscape : public Landscape {
   const RegressionModel& model() const override { return model_; }
   Vector usual_start() const override { return fitted_starts().usual(); }
   std::vector<Start> starts() const override;
+  std::vector<Start> starts_beside(const Evaluation& peak) const override {
+    return is_sparse() ? scattered_starts(peak) : std::vector<Start>();
+  }
   std::optional<LadderPlan> ladder() const override;
   Vector made_feasible(Vector point) const override;
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
@@ -26,6 +29,7 @@ class RegressionLandscape : public Landscape {
   bool may_have_ridges() const override;
   double ridge_step(Index coordinate, int step) const override;
   std::unique_ptr<Landscape> thinned() const override;
+  Solution finish(const Vector& start, const Effort& effort) const override;
   bool in_memory() const override { return !model_.elsewhere(); }
   bool is_small() const override {
     return in_memory() && model_.strips().rows <= kFewRows && !model_.family().calls_host;

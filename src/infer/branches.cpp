@@ -1,27 +1,16 @@
 #include "infer/branches.h"
 
 #include "fit/search.h"
-#include "optim/rays.h"
 
 namespace fisherlik {
 namespace {
 
-// With more rows than this for each parameter, no branch has been seen that the starts do not
-// reach.
-constexpr double kSparseRowsEach = 12;
-constexpr int kScatteredStarts = 10;
+constexpr int kPairsAroundPeak = 5;
 
-// Points around a peak, from one to five standard errors away in each direction.
 void add_scattered(const Landscape& landscape, const Evaluation& peak,
                    std::vector<Branch>& branches) {
-  const Model& model = landscape.model();
-  const Matrix axes = axes_around(model.creased() ? model.softened(peak.point, 1) : peak,
-                                  model.smooth_box(peak.point));
-  for (int k = 0; k < kScatteredStarts; ++k) {
-    const Vector step =
-        times(axes, evenly_scattered(1 + k / 2, model.size())) * (k % 2 == 0 ? 1 : -1);
-    branches.push_back(
-        {landscape.made_feasible(model.box().clamp(peak.point + step * (2 + k / 2)))});
+  for (const Vector& point : landscape.points_around(peak, kPairsAroundPeak)) {
+    branches.push_back({landscape.made_feasible(point)});
     branches.back().is_scattered = true;
   }
 }
@@ -51,9 +40,8 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
   if (landscape.is_small()) {
     for (const Start& start : landscape.starts_if_held())
       branches.push_back({landscape.made_feasible(start.point)});
-    const bool few =
-        landscape.distinct_rows() < kSparseRowsEach * static_cast<double>(landscape.model().size());
-    if (few && !found.peaks.empty()) add_scattered(landscape, found.peaks.front(), branches);
+    if (landscape.is_sparse() && !found.peaks.empty())
+      add_scattered(landscape, found.peaks.front(), branches);
     if (landscape.bounds_free_others() && !found.peaks.empty())
       add_faces(landscape.model(), found.peaks.front().point, branches);
   }

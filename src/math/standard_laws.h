@@ -14,10 +14,10 @@ struct StandardNormal {
   template <class T>
   static T log_survival(const T& z) {
     const auto near = [&] {
-      const auto tail = each_lane(z.value, [](double at) {
-        const double beyond = std::erfc(abs(at) * sqrt(0.5)) / 2;
-        return at > 0 ? log(beyond) : log1p(-beyond);
-      });
+      const auto beyond =
+          each_lane(z.value, [](double at) { return std::erfc(abs(at) * sqrt(0.5)) / 2; });
+      const auto tail = branch(
+          z.value > 0.0, [&] { return log(beyond); }, [&] { return log1p(-beyond); });
       const auto hazard = exp(log_density(z.value) - tail);
       return chain(z, tail, -hazard, hazard * (z.value - hazard));
     };

@@ -37,38 +37,47 @@ class WrightDenominators {
 };
 
 // The terms are added outward from k = `first`, which is near the greatest, until they are
-// `negligible` below it on the log scale.
-template <int N>
-Jet<double, N> log_wright(const Jet<double, N>& z, const Jet<double, N>& log_s, int first,
-                          double negligible) {
+// `negligible` below it on the log scale. All lanes have the same s.
+template <class V, int N>
+Jet<V, N> log_wright(const Jet<V, N>& z, const Jet<V, N>& log_s, const V& first,
+                     double negligible) {
+  using Entry = WrightDenominators::Entry;
   WrightDenominators& denominators = WrightDenominators::of_thread();
-  const auto middle = denominators.at(first, log_s.value);
+  const double shared = min_lane(log_s.value);
+  const auto of_first = [&](double Entry::*part) {
+    return each_lane(first,
+                     [&](double k) { return denominators.at(static_cast<int>(k), shared).*part; });
+  };
+  const V value = of_first(&Entry::value);
+  const V slope = of_first(&Entry::slope);
+  const V curvature = of_first(&Entry::curvature);
   // The derivatives are moments of the terms' own slopes, here taken about the first's.
-  double total = 1;
-  Jet<double, 2> moments;
-  for (const int step : {1, -1}) {
-    for (int k = first + step; k >= 1 && k <= WrightDenominators::kCount; k += step) {
-      const auto& own = denominators.at(k, log_s.value);
-      const double in_z = k - first;
-      const double in_s = middle.slope - own.slope;
-      const double gap = in_z * z.value - (own.value - middle.value);
-      if (!(gap > -negligible)) break;
-      const double share = exp(gap);
-      total += share;
-      moments.gradient[0] += share * in_z;
-      moments.gradient[1] += share * in_s;
-      moments.hessian[0] += share * in_z * in_z;
-      moments.hessian[1] += share * in_z * in_s;
-      moments.hessian[2] += share * (in_s * in_s + middle.curvature - own.curvature);
-    }
-  }
-  moments = moments * (1 / total);
-  const double in_z = moments.gradient[0];
-  const double in_s = moments.gradient[1];
-  return chain(z, first * z.value - middle.value + log(total), first + in_z,
+  Jet<V, 2> moments;
+  const auto add = [&](int k) {
+    const Entry& own = denominators.at(k, shared);
+    const V in_z = static_cast<double>(k) - first;
+    const V in_s = slope - own.slope;
+    const V gap = in_z * z.value - (own.value - value);
+    const V share = select(gap > -negligible, exp(larger(gap, V(-negligible))), V(0.0));
+    moments.value += share;
+    moments.gradient[0] += share * in_z;
+    moments.gradient[1] += share * in_s;
+    moments.hessian[0] += share * in_z * in_z;
+    moments.hessian[1] += share * in_z * in_s;
+    moments.hessian[2] += share * (in_s * in_s + curvature - own.curvature);
+    return any(gap > -negligible);
+  };
+  const int least = static_cast<int>(min_lane(first));
+  const int most = static_cast<int>(max_lane(first));
+  for (int k = least; k <= WrightDenominators::kCount && (add(k) || k < most);) ++k;
+  for (int k = least - 1; k >= 1 && add(k);) --k;
+  const V total = moments.value;
+  moments = moments * (1.0 / total);
+  const V in_z = moments.gradient[0];
+  const V in_s = moments.gradient[1];
+  return chain(z, first * z.value - value + log(total), first + in_z,
                moments.hessian[0] - in_z * in_z) +
-         chain(log_s, 0.0, in_s - middle.slope,
-               moments.hessian[2] - in_s * in_s - middle.curvature) +
+         chain(log_s, 0.0, in_s - slope, moments.hessian[2] - in_s * in_s - curvature) +
          with_value(z, 0.0) * with_value(log_s, 0.0) * (moments.hessian[1] - in_z * in_s);
 }
 

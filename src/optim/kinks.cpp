@@ -12,6 +12,7 @@ constexpr double kEndlessTop = 1e7;
 constexpr double kNoiseAcrossKink = 10;
 // Each stage but the last is only a start for the next.
 constexpr double kStageTolerance = 1e-2;
+constexpr double kLaterStageTolerance = 0.2;
 constexpr int kCautiousPower = 3;
 // A search that asks for more than this wants the ends of a level top too.
 constexpr double kExacting = 1e-6;
@@ -86,7 +87,7 @@ Solution sharpening(const Objective& objective, const Vector& start, int first,
     const Vector guess = last.at.point + (last.at.point - before) / 10;
     before = last.at.point;
     last = maximise(stage, guess,
-                    {power < 10 ? kStageTolerance : effort.tolerance, effort.most_steps});
+                    {power < 10 ? kLaterStageTolerance : effort.tolerance, effort.most_steps});
     if (last.stop == Stop::infeasible || last.stop == Stop::out_of_steps) return last;
   }
   return {last.at, stop};

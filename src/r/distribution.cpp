@@ -84,6 +84,13 @@ void for_each_event(SEXP specification, const Observations& observations, const 
   }
 }
 
+// Of a censored value, or of a continuous law's zero that has a probability of its own.
+std::optional<Interval> range_with_mass(const Observations& observations, const Event& event) {
+  if (!event.exact()) return observations.range_of(event);
+  if (observations.has_atom && !observations.discrete() && event.lower == 0) return Interval{-1, 0};
+  return std::nullopt;
+}
+
 }  // namespace
 
 void core_check_values(SEXP specification) {
@@ -137,12 +144,9 @@ SEXP core_row_logliks(SEXP specification, SEXP data) {
     Vector logliks = Vector::Constant(static_cast<Index>(observations.size), kNaN);
     const auto find = [&](Index i, const Event& event, const Member& member) {
       const Interval window = observations.window_of(event);
-      const bool on_atom = observations.has_atom && !observations.discrete() && event.lower == 0;
-      logliks[i] =
-          event.exact() && !on_atom
-              ? member.log_density(event.lower, window)
-              : member.log_mass(event.exact() ? Interval{-1, 0} : observations.range_of(event)) -
-                    member.log_mass(window);
+      const std::optional<Interval> range = range_with_mass(observations, event);
+      logliks[i] = range ? member.log_mass(*range) - member.log_mass(window)
+                         : member.log_density(event.lower, window);
     };
     for_each_event(specification, observations, "Finding residuals", find);
     return to_r(logliks);
@@ -164,12 +168,11 @@ SEXP core_residuals(SEXP specification, SEXP data, const Rcpp::NumericVector& sh
     }
     const auto find = [&](Index i, const Event& event, const Member& member) {
       const double x = event.lower;
-      const Interval range = !event.exact() ? observations.range_of(event)
-                             : observations.discrete() || (observations.has_atom && x == 0)
-                                 ? Interval{x - 1, x}
-                             : x == window.lower ? Interval{x, inner.lower}
-                             : x == window.upper ? Interval{inner.upper, x}
-                                                 : Interval{x, x};
+      const Interval own = observations.discrete() ? Interval{x - 1, x}
+                           : x == window.lower     ? Interval{x, inner.lower}
+                           : x == window.upper     ? Interval{inner.upper, x}
+                                                   : Interval{x, x};
+      const Interval range = range_with_mass(observations, event).value_or(own);
       const Interval tails =
           member.log_tails_within(range, shares[i], observations.window_of(event));
       residuals[i] = tails.lower < tails.upper ? normal_quantile_of_log(tails.lower, Tail::lower)

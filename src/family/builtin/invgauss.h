@@ -9,7 +9,8 @@ namespace fisherlik {
 struct InverseGaussian : Definition {
   static constexpr const char* kName = "invgauss";
   static constexpr const char* kTitle = "Inverse Gaussian";
-  static constexpr Peaks kPeaks = Peaks::one;
+  // A row's term levels off as its mean grows, so a steep line can leave some rows behind.
+  static constexpr Peaks kPeaks = Peaks::one_without_terms;
   static constexpr Support kSupport = Support::positive;
   static constexpr std::array kParameters{Parameter{"mean", Role::scale},
                                           Parameter{"shape", Role::scale}};

@@ -28,6 +28,7 @@ struct Laplace : LocationScaleFamily<StandardLaplace> {
   static constexpr const char* kName = "laplace";
   static constexpr const char* kTitle = "Laplace";
   static constexpr Peaks kPeaks = Peaks::one;
+  static constexpr bool kLawCanMove = true;
   static constexpr std::array kParameters{Parameter{"location", Role::cusp},
                                           Parameter{"scale", Role::scale}};
 
@@ -47,7 +48,8 @@ struct Laplace : LocationScaleFamily<StandardLaplace> {
       const T z = this->reduced(y);
       const Plain<T> root = sqrt(z.value * z.value + softness * softness);
       const Plain<T> wider = root + softness;
-      T size = chain(z, root - softness * log(wider), z.value / wider, softness / (root * wider));
+      const Plain<T> inverse = 1.0 / (root * wider);
+      T size = chain(z, root - softness * log(wider), z.value * root * inverse, softness * inverse);
       // The barrier grows as log|z|, which would draw a truncated law ever further from its data.
       if (truncated) size += log1p(z * z) * (softness / 2);
       return -size - kLogTwo - this->log_scale;

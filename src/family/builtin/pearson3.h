@@ -16,6 +16,7 @@ struct Pearson3 : Definition {
   static constexpr std::array kCases{Case{"norm", 2, 0}};
   static constexpr bool kHasTails = true;
   static constexpr Build kBuild = Build::densities;
+  static constexpr bool kLawCanMove = true;
   static constexpr int kLadderOn = 2;
   static constexpr std::array kLadder{-1.999, -1.9, -1.7, -1.4, -1.0, -0.5, 0.0,
                                       0.5,    1.0,  1.4,  1.7,  1.9,  1.999};

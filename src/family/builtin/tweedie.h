@@ -19,7 +19,7 @@ struct Tweedie : Definition {
   static constexpr bool kMainMoves = false;
   static constexpr bool kHasAtom = true;
   static constexpr bool kHasTails = true;
-  static constexpr Build kBuild = Build::none;
+  static constexpr Build kBuild = Build::quick;
 
   template <class T>
   struct Law {
@@ -91,20 +91,30 @@ struct Tweedie : Definition {
     // The log of the value over the mean of this many gammas.
     T step_to(double y, const Count& count) const { return y - log_mean + count.log_shortfall; }
     // The log of the likeliest count over the mean one.
-    T lead_at(double y) const { return (y - log_mean) * shape / (1.0 + shape); }
+    T lead_at(const Plain<T>& y) const { return (y - log_mean) * shape / (1.0 + shape); }
+
+    // NaN where Wright's series has too many terms, or the lanes do not share a shape.
+    T quick_log_density(const Plain<T>& y) const {
+      using V = Plain<T>;
+      const auto positive = y > kZeroPlace;
+      const V place = select(positive, y, log_mean.value);
+      const V centre = exp(log_events.value + lead_at(place).value);
+      // Adding 2^52 leaves no digits after the point.
+      const V first = larger(V(1.0), (centre + 0x1p52) - 0x1p52);
+      const auto reached = first * (1.0 + shape.value) <= kWrightReach;
+      T some(kNaN);
+      if (any(positive && reached) && all(log_shape.value == min_lane(log_shape.value))) {
+        // The value, in units of the gammas' scale.
+        const T log_scaled = place - log_mean + log_events + log_shape;
+        const T z = select(reached, log_events + shape * log_scaled, T(-kWrightReach));
+        const T sum = log_wright(z, log_shape, select(reached, first, V(1.0)), kNegligible);
+        some = select(reached, sum - events - exp(log_scaled), some);
+      }
+      return select(positive, some, select(y == kZeroPlace, -events, T(-kInfinity)));
+    }
 
     T log_density(double y) const {
-      if (y <= kZeroPlace) return y == kZeroPlace ? -events : T(-kInfinity);
-      const double centre =
-          exp(log_events.value + (y - log_mean.value) * shape.value / (1 + shape.value));
-      const double first = larger(std::round(centre), 1);
-      if (std::isfinite(centre) && first * (1 + shape.value) <= kWrightReach) {
-        // The value, in units of the gammas' scale.
-        const T log_scaled = y - log_mean + log_events + log_shape;
-        return log_wright(log_events + shape * log_scaled, log_shape, static_cast<int>(first),
-                          kNegligible) -
-               events - exp(log_scaled);
-      }
+      if (const T quick = quick_log_density(y); !std::isnan(quick.value)) return quick;
       return log_sum_from(lead_at(y), [&](const Count& count) {
         const T total = shape * count.size;
         return (log_shape + count.log_size) * 0.5 - kLogRootTwoPi - stirling_error(total) -
