@@ -294,7 +294,8 @@ effect_columns <- function(term, frame) {
 # the level was not fitted.
 effect_levels <- function(term, read) {
   columns <- lapply(term$groups, read)
-  level <- match(group_keys(term, columns), term$keys)
+  # R hashes a long run of integers five times as slowly as the same doubles.
+  level <- match(as.double(group_keys(term, columns)), term$keys)
   if (term$kind == "ar1") {
     columns <- c(columns, list(read(term$variables[[1]])))
     time <- group_keys(list(values = list(term$times)), columns[length(columns)])

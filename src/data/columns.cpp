@@ -95,13 +95,21 @@ Columns::Columns(const MatrixView& x, Basis basis, const StripAlgebra& algebra)
     while (length > 0 && basis_.matrix(length - 1, k) == 0) --length;
     lengths_.push_back(length);
   }
-  if (x.rows * width() > kMostKept) return;
-  const std::size_t strips = block_count(x.rows, kStripRows);
-  kept_ = std::make_shared<std::vector<double>>(strips * kStripRows * width());
-  std::vector<double> padded;
-  for (std::size_t index = 0; index < strips; ++index) {
-    fill(index, kept_->data() + index * kStripRows * width(), padded);
-  }
+  if (x.rows * width() <= kMostKept) keep();
+}
+
+void Columns::keep() {
+  if (kept_) return;
+  const Strips strips{x_.rows};
+  const std::size_t each = kStripRows * width();
+  const auto kept = std::make_shared<std::vector<double>>(strips.count() * each);
+  over_strips(strips, 0, [&](std::size_t first, std::size_t last) {
+    std::vector<double> padded;
+    for (std::size_t index = first; index < last; ++index)
+      fill(index, kept->data() + index * each, padded);
+    return 0;
+  });
+  kept_ = kept;
 }
 
 void Columns::fill(std::size_t index, double* out, std::vector<double>& padded) const {
@@ -135,7 +143,7 @@ void Columns::fill(std::size_t index, double* out, std::vector<double>& padded) 
 StripColumns Columns::strip(std::size_t index, std::vector<double>& scratch) const {
   const auto count = static_cast<std::size_t>(width());
   if (count > kStripRows) check_interrupt();
-  if (kept_) return {kept_->data() + index * kStripRows * count, count};
+  if (kept_) return kept_strip(index);
   constexpr std::size_t line = 8;
   scratch.resize(count * kStripRows + line);
   void* out = scratch.data();

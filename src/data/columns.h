@@ -38,6 +38,12 @@ class Columns {
 
   // The rows of one strip, with zeros past the last. They are valid until `scratch` is next used.
   StripColumns strip(std::size_t index, std::vector<double>& scratch) const;
+  // A large matrix is otherwise transformed on each pass, and never copied.
+  void keep();
+  StripColumns kept_strip(std::size_t index) const {
+    const auto count = static_cast<std::size_t>(width());
+    return {kept_->data() + index * kStripRows * count, count};
+  }
 
  private:
   void fill(std::size_t index, double* out, std::vector<double>& padded) const;
@@ -46,8 +52,7 @@ class Columns {
   Basis basis_;
   std::vector<std::size_t> lengths_;
   StripAlgebra algebra_;
-  // A small matrix is transformed once. A large one is transformed on each pass, and never copied.
-  std::shared_ptr<std::vector<double>> kept_;
+  std::shared_ptr<const std::vector<double>> kept_;  // strip by strip
 };
 
 // Each column's largest size, which is not finite if a value is not.

@@ -6,23 +6,10 @@ namespace fisherlik {
 
 EffectTerm::EffectTerm(EffectFormula formula, Basis basis, const Predictors& predictors)
     : formula_(std::move(formula)),
-      basis_(std::move(basis)),
+      columns_(formula_.z, std::move(basis), predictors.algebra()),
       place_(predictors.all().at(formula_.predictor).place),
-      unit_(predictors.all().at(formula_.predictor).unit),
-      columns_(std::make_shared<std::vector<double>>()) {
-  const Columns columns(formula_.z, basis_, predictors.algebra());
-  const Strips strips{formula_.z.rows};
-  const std::size_t each = width() * kStripRows;
-  columns_->resize(strips.count() * each);
-  over_strips(strips, 0, [&](std::size_t first, std::size_t last) {
-    std::vector<double> scratch;
-    for (std::size_t index = first; index < last; ++index) {
-      const StripColumns z = columns.strip(index, scratch);
-      for (std::size_t j = 0; j < z.count; ++j)
-        std::copy_n(z[j], kStripRows, columns_->data() + index * each + j * kStripRows);
-    }
-    return 0;
-  });
+      unit_(predictors.all().at(formula_.predictor).unit) {
+  columns_.keep();
 }
 
 Basis EffectTerm::basis_for(const EffectFormula& formula,
@@ -81,14 +68,14 @@ std::optional<std::array<Index, 2>> EffectTerm::spreads_of(Index k) const {
 Link EffectTerm::link(Index k) const {
   if (spreads_of(k)) return {Link::Shape::identity, 0, 1, -1, 1};
   return {has_matrix() ? Link::Shape::root : Link::Shape::identity, 0,
-          abs(unit_) * basis_.matrix.row(k).stableNorm(), 0};
+          abs(unit_) * basis().matrix.row(k).stableNorm(), 0};
 }
 
 Evaluation EffectTerm::link_coordinate(Index k, const Vector& point) const {
   Term result = Term::variable(point[first_coordinate + k], static_cast<int>(k));
   if (has_matrix()) {
     const auto loading = [&](Index row, Index column) {
-      const Vector along = basis_.matrix.row(row).stableNormalized();
+      const Vector along = basis().matrix.row(row).stableNormalized();
       Term sum;
       for (Index j = column; j < width(); ++j) {
         const Index at = coordinate(j, column);
@@ -125,7 +112,7 @@ void EffectTerm::place_in(Vector& point) const {
     covariance(a, b) = covariance(b, a) = given[k] * sqrt(given[a] * given[b]);
   }
   const Matrix rows =
-      basis_.matrix.rowwise().stableNorm().cwiseInverse().asDiagonal() * basis_.matrix;
+      basis().matrix.rowwise().stableNorm().cwiseInverse().asDiagonal() * basis().matrix;
   Matrix rest = congruent(covariance, inverse(rows).transpose());
   const double rounding = 64 * kEpsilon * rest.trace();
   for (Index column = 0; column < width(); ++column) {

@@ -40,18 +40,16 @@ class EffectTerm {
                          const StripAlgebra& algebra);
 
   const EffectFormula& formula() const { return formula_; }
-  const Basis& basis() const { return basis_; }
+  const Basis& basis() const { return columns_.basis(); }
   Structure structure() const { return formula_.structure; }
   int place() const { return place_; }
   double unit() const { return unit_; }
-  Index width() const { return basis_.matrix.cols(); }
+  Index width() const { return columns_.width(); }
   Index effects() const { return width() * formula_.levels; }
   bool is_grouped() const { return formula_.level != nullptr; }
   // Whether its loadings are a matrix, and not one number.
   bool has_matrix() const { return structure() == Structure::unstructured && width() > 1; }
-  StripColumns strip(std::size_t index) const {
-    return {columns_->data() + index * width() * kStripRows, static_cast<std::size_t>(width())};
-  }
+  StripColumns strip(std::size_t index) const { return columns_.kept_strip(index); }
   double value(std::size_t row, Index column) const {
     return strip(row / kStripRows)[column][row % kStripRows];
   }
@@ -82,10 +80,9 @@ class EffectTerm {
 
  private:
   EffectFormula formula_;
-  Basis basis_;
+  Columns columns_;
   int place_;
   double unit_;
-  std::shared_ptr<std::vector<double>> columns_;  // strip by strip
 };
 
 }  // namespace fisherlik

@@ -88,6 +88,31 @@ test_that("the Tweedie density keeps its digits for few and many events, and any
   }
 })
 
+test_that("a Tweedie regression mixes zeros, few events and many, with one power or several", {
+  set.seed(3)
+  data <- data.frame(u = runif(150, -3, 3), v = rnorm(150))
+  mu <- exp(2 + 2.5 * data$u)
+  data$y <- rgamma(150, 1.5 * rpois(150, mu^0.6 / 0.6), scale = 0.4 * mu^0.4)
+  loglik <- function(beta) {
+    mu <- exp(beta[1] + beta[2] * data$u)
+    power <- 1 + plogis(beta[4] + c(beta, 0)[5] * data$v)
+    events <- mu^(2 - power) / (exp(beta[3]) * (2 - power))
+    shape <- (2 - power) / (power - 1)
+    counts <- rep(1:900, each = 150)
+    terms <- dpois(counts, events) * dgamma(data$y, counts * shape, events * shape / mu)
+    sum(ifelse(data$y == 0, -events, log(rowSums(matrix(terms, 150)))))
+  }
+  for (parameters in list(NULL, list(power = ~v))) {
+    fit <- fit_mle(y ~ u, "tweedie", data, parameters)
+    portable <- withr::with_options(list(fisherlik.avx2 = FALSE), update(fit))
+    expect_digits(c(fit$loglik, portable$loglik), rep(loglik(coef(fit)), 2), 11)
+    steps <- list(ndeps = std_errors(fit) / 100)
+    expect_digits(std_errors(fit), sqrt(diag(solve(-optimHess(coef(fit), loglik, control = steps)))), 3)
+    slopes <- apply(diag(steps$ndeps), 1, function(h) loglik(coef(fit) + h) - loglik(coef(fit) - h))
+    expect_lt(max(abs(slopes)), 1e-5)
+  }
+})
+
 test_that("a count that is nearly always 0 has the right tails, however long", {
   for (size in 10^c(-2, -6, -15, -80, -200)) {
     for (mu in c(1e-3, 2, 1e4)) {

@@ -189,3 +189,41 @@ test_that("a truncated sample's limits allow for a distant law, and its plateau 
   for (seed in c(312, 414)) expect_setequal(outcomes_of(sample_case(seed, "gev")), "right")
   expect_no_mle(sample_case(178, "invgauss")$fit(), "`mean`")
 })
+
+test_that("a truncated median regression on few rows is the best of all lines through four", {
+  case <- regression_case(46, "laplace")
+  x <- case$problem$x
+  heights <- combn(nrow(x), 4, function(rows) {
+    if (qr(x[rows, ])$rank < 4) {
+      return(-Inf)
+    }
+    line <- solve(x[rows, ], case$problem$lower[rows])
+    optimize(function(s) case$loglik(c(line, s)), c(-4, 4), maximum = TRUE, tol = 1e-9)$objective
+  })
+  expect_digits(case$fit()$loglik, max(heights), 8)
+})
+
+test_that("a regression on few rows finds a higher peak that is far from the usual start", {
+  steep <- list(
+    list(regression_case(46, "invgauss"), c(4, -20, 30, 6, 1)),
+    list(regression_case(29, "gumbel"), c(-0.3, 6, -3, -13, 1, -3))
+  )
+  for (one in steep) {
+    case <- one[[1]]
+    height_from <- function(start) {
+      -nlminb(start, function(beta) -case$loglik(beta), control = list(iter.max = 1e3))$objective
+    }
+    expect_gt(height_from(one[[2]]), height_from(case$truth) + 0.5)
+    expect_digits(case$fit()$loglik, height_from(one[[2]]), 7)
+  }
+})
+
+test_that("holding a mixture's parameter at its estimate loses no height", {
+  set.seed(1)
+  x <- rgamma(60, 3, 2)
+  family <- mixture_of("gengamma", "gengamma")
+  free <- fit_mle(x, family)
+  for (name in c("mu1", "Q1", "weight1")) {
+    expect_gt(fit_mle(x, family, fixed = as.list(coef(free)[name]))$loglik, free$loglik - 1e-7)
+  }
+})
