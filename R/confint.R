@@ -64,6 +64,9 @@ confint.fisherlik_fit <- function(object, parm, level = 0.95, method = "profile"
 }
 
 check_bootstrap_dots <- function(method, ...) {
+  if (...length() == 0) {
+    return()
+  }
   extras <- if (method == "bootstrap") c("replicates", "type", "cluster")
   unknown <- setdiff(or_else(...names(), character(...length())), extras)
   if (length(unknown)) refuse_argument(unknown[1], c("object", "parm", "level", "method", extras))
