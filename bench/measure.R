@@ -52,7 +52,8 @@ remark_on_lanes <- function(name, run, took = seconds(run)) {
 
 # Every comparison with another package, or with a target, in the tables of a page.
 draw_ratios <- function(page, path) {
-  cells <- do.call(rbind, strsplit(grep("^\\| (?!task|---)", page, perl = TRUE, value = TRUE), "\\|"))
+  lines <- grep("^\\| (?!task|---)", page, perl = TRUE, value = TRUE)
+  cells <- do.call(rbind, strsplit(lines, "|", fixed = TRUE))
   number <- function(text) as.numeric(gsub("[^0-9.]", "", text))
   all <- data.frame(
     label = gsub("`", "", paste0(trimws(cells[, 2]), ": ", trimws(cells[, 3]))),

@@ -35,6 +35,9 @@ class RegressionLandscape : public Landscape {
     return in_memory() && model_.strips().rows <= kFewRows && !model_.family().calls_host;
   }
   double rows() const override { return model_.response().size(); }
+  double distinct_rows() const override {
+    return smaller(rows(), static_cast<double>(model_.strips().rows));
+  }
   bool has_one_peak() const override;
 
   // Whether a point is in one of the corners that are never a fit.

@@ -10,7 +10,7 @@ namespace {
 // A top that is this many units wide has no end.
 constexpr double kEndlessTop = 1e7;
 constexpr double kNoiseAcrossKink = 10;
-// Each stage but the last is only a start for the next.
+// Each stage but the last is only a start for the next. The first also tells if there is a peak.
 constexpr double kStageTolerance = 1e-2;
 constexpr double kLaterStageTolerance = 0.2;
 constexpr int kCautiousPower = 3;

@@ -107,7 +107,8 @@ test_that("a Tweedie regression mixes zeros, few events and many, with one power
     portable <- withr::with_options(list(fisherlik.avx2 = FALSE), update(fit))
     expect_digits(c(fit$loglik, portable$loglik), rep(loglik(coef(fit)), 2), 11)
     steps <- list(ndeps = std_errors(fit) / 100)
-    expect_digits(std_errors(fit), sqrt(diag(solve(-optimHess(coef(fit), loglik, control = steps)))), 3)
+    information <- -optimHess(coef(fit), loglik, control = steps)
+    expect_digits(std_errors(fit), sqrt(diag(solve(information))), 3)
     slopes <- apply(diag(steps$ndeps), 1, function(h) loglik(coef(fit) + h) - loglik(coef(fit) - h))
     expect_lt(max(abs(slopes)), 1e-5)
   }

@@ -215,6 +215,8 @@ test_that("a regression on few rows finds a higher peak that is far from the usu
     }
     expect_gt(height_from(one[[2]]), height_from(case$truth) + 0.5)
     expect_digits(case$fit()$loglik, height_from(one[[2]]), 7)
+    weighted <- fit_regression(case$problem, weights = rep(50, length(case$problem$lower)))
+    expect_digits(weighted$loglik, 50 * height_from(one[[2]]), 7)
   }
 })
 
