@@ -80,6 +80,12 @@
 #' no other peak have no maximum. The same holds for a Pearson `skew` past 2, so an interval that
 #' reaches that has no end.
 #'
+#' As its `power` nears 1, `"tweedie"` becomes a comb of spikes, and has a peak at each spacing that
+#' suits the values. The fit is the highest, so in a small sample `power` can be near 1 by chance.
+#' With random or absorbed effects, or in a mixture, those peaks are not searched: give a `power` of
+#' 1.2 or more in `fixed` if the estimate is below that. A truncated `"laplace"` has a peak at many
+#' of its values, and the fit is the highest.
+#'
 #' @section Fits that are not regular:
 #' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, or
 #' the Pearson families when `skew` is 1.41 or more in size. There the level of their profile

@@ -57,6 +57,11 @@
 #' robust starts. A limit in which the spread shrinks onto a few rows is never the fit. Nor is a
 #' peak of `"t"` with `df` below 1 that rests on a handful of rows (`n * df / (df + 1)` below 1.75
 #' for each coefficient and the scale), or a `zero_prob` that jumps from 0 to 1 between two rows.
+#'
+#' A spread with terms can have a peak at which it is narrow for a handful of rows, and the line
+#' passes through those. That peak gives way to a broader one, unless it is still the higher with
+#' the spreads of its narrowest rows left out, one for each coefficient of the line.
+#'
 #' `"laplace"` is median regression, and is not regular: its location's coefficients have profile
 #' intervals but no standard errors.
 #'

@@ -91,6 +91,12 @@ observation, or for a \code{shape} below -1. So does \code{"cauchy"} with late e
 the fit, nor is a peak of \code{"t"} with \code{df} below 1 that rests on about three values, and data with
 no other peak have no maximum. The same holds for a Pearson \code{skew} past 2, so an interval that
 reaches that has no end.
+
+As its \code{power} nears 1, \code{"tweedie"} becomes a comb of spikes, and has a peak at each spacing that
+suits the values. The fit is the highest, so in a small sample \code{power} can be near 1 by chance.
+With random or absorbed effects, or in a mixture, those peaks are not searched: give a \code{power} of
+1.2 or more in \code{fixed} if the estimate is below that. A truncated \code{"laplace"} has a peak at many
+of its values, and the fit is the highest.
 }
 
 \section{Fits that are not regular}{

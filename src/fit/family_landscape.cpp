@@ -3,6 +3,7 @@
 #include "data/sample_evidence.h"
 #include "data/summary.h"
 #include "data/thinning.h"
+#include "fit/combs.h"
 #include "fit/patterns.h"
 #include "fit/shapes.h"
 #include "optim/trust_region.h"
@@ -273,6 +274,11 @@ std::optional<LadderPlan> FamilyLandscape::ladder() const {
   return with_ends({shape, model_.family().ladder, start_at, model_.role(shape) == Role::reciprocal,
                     model_.evidence().size() * larger(kHopelessDropPerRow, kHopelessInAll / rows)},
                    model_.family());
+}
+
+std::optional<Comb> FamilyLandscape::comb() const {
+  return comb_of(model_.family(), model_.known(),
+                 [this](int place) { return model_.parameter_at(place); });
 }
 
 Vector FamilyLandscape::made_feasible(Vector point) const {

@@ -24,6 +24,7 @@ class FamilyLandscape final : public Landscape {
   std::vector<Start> starts_beside(const Evaluation& peak) const override;
   std::vector<Start> starts_if_held() const override;
   std::optional<LadderPlan> ladder() const override;
+  std::optional<Comb> comb() const override;
   Vector made_feasible(Vector point) const override;
   bool is_regular(const Solution& solution) const override;
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;

@@ -16,6 +16,13 @@ struct Start {
   double first_step = 1;
 };
 
+// The coordinates of a comb's log spacing and of its power. If that is -1, the power is fixed.
+struct Comb {
+  Index spacing;
+  Index power;
+  double fixed_power;
+};
+
 // With the tolerance and the steps of a search on which an answer rests.
 inline constexpr Effort kThorough{1e-10, 400};
 
@@ -52,12 +59,15 @@ class Landscape {
   // A fit at an infinite coordinate has no slope there, so no profile would leave that end unaided.
   virtual std::vector<Start> starts_off_ends() const { return {}; }
   virtual std::optional<LadderPlan> ladder() const { return std::nullopt; }
+  virtual std::optional<Comb> comb() const { return std::nullopt; }
   // The point, or one with a wider law if the likelihood is not finite there.
   virtual Vector made_feasible(Vector point) const { return point; }
   // Where a start leads: one place, or more if there are several ways up.
   virtual std::vector<Solution> climb(const Vector& start, const Effort& effort) const;
   // Whether the solver ended on a true peak, and not on a level edge or in a degenerate corner.
   virtual bool is_regular(const Solution& solution) const = 0;
+  // Drops the peaks that are spikes by comparison with the others.
+  virtual void drop_spikes(std::vector<Evaluation>& /*peaks*/) const {}
 
   // The same point with a mixture's like components in order.
   virtual Vector in_order(const Vector& point) const { return point; }
@@ -89,7 +99,7 @@ class Landscape {
   virtual double distinct_rows() const { return rows(); }
   // Whether it is known to have no wall or kink.
   virtual bool is_smooth() const { return false; }
-  // Whether holding any parameter is known to leave the rest a single peak.
+  // Whether holding any parameter is known to leave the rest a single peak, a comb's aside.
   virtual bool has_one_peak() const { return false; }
   // Whether a parameter on its bound may leave others with no effect, as a mixture's share does.
   virtual bool bounds_free_others() const { return false; }

@@ -1,5 +1,6 @@
 #include "fit/regression_landscape.h"
 
+#include "fit/combs.h"
 #include "fit/diagnosis.h"
 #include "fit/shapes.h"
 #include "optim/trust_region.h"
@@ -143,6 +144,14 @@ std::vector<Start> RegressionLandscape::starts() const {
   return starts;
 }
 
+std::vector<Start> RegressionLandscape::starts_beside(const Evaluation& peak) const {
+  std::vector<Start> starts = is_sparse() ? scattered_starts(peak) : std::vector<Start>();
+  if (!peak.finite() || !is_small()) return starts;
+  for (Vector& point : fitted_starts().at_likeliest_cusps(peak.point))
+    starts.push_back({std::move(point), kStepsFromFewRows, kFirstStepFromFewRows});
+  return starts;
+}
+
 void RegressionLandscape::add_tilted(const Predictor& predictor, std::vector<Start>& starts) const {
   const Index end = predictor.first + std::min(predictor.width(), kMostTilted);
   for (Index k = predictor.first + (predictor.formula.intercept ? 1 : 0); k < end; ++k) {
@@ -172,6 +181,13 @@ std::optional<LadderPlan> RegressionLandscape::ladder() const {
        shape->role == Role::reciprocal,
        model_.response().size() / stride * larger(kHopelessDrop, kHopelessInAll / rows)},
       model_.family());
+}
+
+std::optional<Comb> RegressionLandscape::comb() const {
+  return comb_of(model_.family(), model_.predictors().known(), [this](int place) {
+    const Predictor* own = model_.predictors().free_at(place);
+    return own != nullptr && own->formula.intercept ? own->first : -1;
+  });
 }
 
 Vector RegressionLandscape::made_feasible(Vector point) const {
@@ -340,14 +356,14 @@ Solution RegressionLandscape::finish(const Vector& start, const Effort& effort) 
 }
 
 bool RegressionLandscape::has_one_peak() const {
-  return has_plain_shape() && !model_.response().truncated();
+  return has_plain_shape() && model_.family().peaks >= Peaks::one && !model_.response().truncated();
 }
 
-// Whether the family has one peak, and only the main predictor has terms.
+// Whether the family has one peak in a sample, and only the main predictor has terms.
 bool RegressionLandscape::has_plain_shape() const {
   const std::vector<Predictor>& all = model_.predictors().all();
   const auto is_constant = [](const Predictor& other) { return other.lone || other.width() == 0; };
-  return model_.family().peaks >= Peaks::one &&
+  return model_.family().peaks != Peaks::several &&
          (model_.family().support == Support::levels ||
           std::all_of(all.begin() + 1, all.end(), is_constant));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fit/landscape.h"
+#include "fit/narrow_rows.h"
 #include "fit/starts.h"
 
 namespace fisherlik {
@@ -13,13 +14,15 @@ class RegressionLandscape : public Landscape {
   const RegressionModel& model() const override { return model_; }
   Vector usual_start() const override { return fitted_starts().usual(); }
   std::vector<Start> starts() const override;
-  std::vector<Start> starts_beside(const Evaluation& peak) const override {
-    return is_sparse() ? scattered_starts(peak) : std::vector<Start>();
-  }
+  std::vector<Start> starts_beside(const Evaluation& peak) const override;
   std::optional<LadderPlan> ladder() const override;
+  std::optional<Comb> comb() const override;
   Vector made_feasible(Vector point) const override;
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
   bool is_regular(const Solution& solution) const override { return is_regular(solution, nullptr); }
+  void drop_spikes(std::vector<Evaluation>& peaks) const override {
+    drop_peaks_on_narrow_rows(model_, peaks);
+  }
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
   Vector in_order(const Vector& point) const override;
   bool is_in_order(const Vector& point) const override;

@@ -1,6 +1,7 @@
 #include "fit/search.h"
 
 #include "base/refusal.h"
+#include "fit/combs.h"
 
 namespace fisherlik {
 namespace {
@@ -125,11 +126,20 @@ void search_from(const Landscape& landscape, const Start& start, const Effort& e
 Findings search(const Landscape& landscape, const Effort& effort) {
   Findings found;
   for (const Start& start : landscape.starts()) search_from(landscape, start, effort, found);
+  landscape.drop_spikes(found.peaks);
   for (int round = 0; round < kMostRoundsBeside; ++round) {
     const Evaluation best = found.peaks.empty() ? Evaluation{} : found.peaks.front();
     for (const Start& start : landscape.starts_beside(best))
       search_from(landscape, start, effort, found);
-    if (found.peaks.empty() || !(found.peaks.front().value > best.value + kAboveEveryPeak)) break;
+    landscape.drop_spikes(found.peaks);
+    if (found.peaks.empty() || abs(found.peaks.front().value - best.value) <= kAboveEveryPeak)
+      break;
+  }
+  if (const std::optional<Comb> comb = landscape.comb(); comb && found.first) {
+    const bool is_peak = !found.peaks.empty();
+    const Evaluation best = is_peak ? found.peaks.front() : found.failure.value_or(*found.first).at;
+    for (const Start& start : starts_on_comb(landscape, *comb, best, is_peak))
+      search_from(landscape, start, effort, found);
   }
   if (const std::optional<LadderPlan> plan = landscape.ladder()) {
     found.ladder = climb_ladder(landscape.model(), *plan);
@@ -139,6 +149,7 @@ Findings search(const Landscape& landscape, const Effort& effort) {
       add(landscape, std::move(finished), found);
     }
     weigh_ends(landscape, *plan, effort, found);
+    landscape.drop_spikes(found.peaks);
   }
   const auto end = std::stable_partition(
       found.peaks.begin(), found.peaks.end(),

@@ -18,6 +18,12 @@ constexpr std::array kNarrowComponents{0.1, 0.3};
 constexpr double kNarrowOdds = 0.08;
 constexpr std::size_t kNarrowLines = 3;
 constexpr int kNarrowTrials = 600;
+// Lines of up to this many coefficients are tried until this many rows have been summed, and the
+// best few that differ are climbed.
+constexpr Index kMostForCusps = 8;
+constexpr double kRowsInCuspTrials = 3e5;
+constexpr std::size_t kCuspsClimbed = 8;
+constexpr double kSameCusp = 1e-6;
 // A law of all zeros, or of none, starts at this log or logit.
 constexpr double kFarStart = 6;
 // The log of the narrowest spread that rounding leaves room for.
@@ -289,7 +295,7 @@ std::vector<Vector> Starts::through_few_rows(
       values[k] = rest[row];
     }
     Vector line = main_ + least_squares(columns, values, Vector::Ones(width));
-    const Misfit found = misfit(residuals(line));
+    const Misfit found = misfit(line);
     if (!std::isnan(found.size)) lines.emplace_back(found, std::move(line));
   }
   std::sort(lines.begin(), lines.end(),
@@ -325,7 +331,8 @@ std::vector<Vector> Starts::with_narrow_component(double deviation) const {
   std::vector<Vector> starts;
   for (const double narrowness : kNarrowComponents) {
     const double width = narrowness * deviation;
-    const auto loss = [&](const Vector& rest) {
+    const auto loss = [&](const Vector& line) {
+      const Vector rest = residuals(line);
       double gain = 0;
       for (Index i = 0; i < rest.size(); ++i) {
         const double log_odds = wide[i] - rest[i] * rest[i] / (2 * width * width);
@@ -356,14 +363,35 @@ std::vector<Vector> Starts::for_heavy_tails() const {
       heavy.fix(df, known.value_or(df, 1));
     // Rousseeuw's least median of squares.
     const Index rows = rows_.values.size();
-    const auto median = [&](const Vector& rest) {
-      const double size =
-          order_statistic(rest.cwiseAbs(), std::min(rows - 1, (rows + main_.size()) / 2));
+    const auto median = [&](const Vector& line) {
+      const double size = order_statistic(residuals(line).cwiseAbs(),
+                                          std::min(rows - 1, (rows + main_.size()) / 2));
       return Misfit{size, size / 3};
     };
     for (const Vector& line : through_few_rows(300, rows < 200 ? 16 : 5, median))
       starts.push_back(complete(line, heavy));
   }
+  return starts;
+}
+
+// Under truncation the likelihood is convex between its cusps, so its peaks are where they meet.
+std::vector<Vector> Starts::at_likeliest_cusps(const Vector& peak) const {
+  const Index width = main_.size();
+  if (model_.predictors().main().role != Role::cusp || !model_.response().truncated() ||
+      width == 0 || width > kMostForCusps)
+    return {};
+  const auto with_line = [&](const Vector& line) {
+    Vector point = peak;
+    point.head(width) = line;
+    return point;
+  };
+  const auto rows = static_cast<double>(rows_.values.size());
+  const double trials = smaller(std::pow(rows, width), kRowsInCuspTrials / rows);
+  std::vector<Vector> starts =
+      through_few_rows(static_cast<int>(trials), kCuspsClimbed, [&](const Vector& line) {
+        return Misfit{-model_.value_at(with_line(line)), kSameCusp};
+      });
+  for (Vector& start : starts) start = with_line(start);
   return starts;
 }
 

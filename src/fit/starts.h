@@ -16,6 +16,8 @@ class Starts {
   Vector usual() const { return complete(main_, model_.predictors().known()); }
   // Lines through a few rows exactly, if the likelihood may have peaks at such.
   std::vector<Vector> for_heavy_tails() const;
+  // The likeliest of such lines, each with the rest of a peak, if the likelihood has cusps there.
+  std::vector<Vector> at_likeliest_cusps(const Vector& peak) const;
   // From the other laws that the family would start from.
   std::vector<Vector> of_family() const;
   // With the ladder's coordinate at this value.
@@ -34,7 +36,7 @@ class Starts {
   Vector complete(const Vector& main, const Known& known) const;
   std::vector<Values> constants_for(const Vector* main, Known known, bool more) const;
   Vector point_of(const Values& constants, const Vector* main) const;
-  // How badly a line suits the residuals from it, and how near another must be to be the same.
+  // How badly a line suits the rows, and how near another must be to be the same.
   struct Misfit {
     double size;
     double reach;

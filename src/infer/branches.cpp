@@ -30,10 +30,11 @@ void add_faces(const Model& model, const Vector& peak, std::vector<Branch>& bran
 
 std::vector<Branch> branches_in(const Landscape& landscape) {
   // Among so many rows, two peaks are not within a cut-off of each other.
-  if (landscape.has_one_peak() || landscape.thinned()) return {};
+  if ((landscape.has_one_peak() && !landscape.comb()) || landscape.thinned()) return {};
   const Findings found = search(landscape);
   std::vector<Branch> branches;
   for (const Evaluation& peak : found.peaks) branches.push_back({peak.point, peak.value, true});
+  if (landscape.has_one_peak()) return branches.size() > 1 ? branches : std::vector<Branch>();
   for (const Evaluation& rung : found.ladder.rungs)
     branches.push_back({rung.point, rung.value, false, landscape.ladder()->coordinate, true});
   for (const Start& start : landscape.starts_off_ends()) branches.push_back({start.point});

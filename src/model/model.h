@@ -85,6 +85,11 @@ class LinkCoordinate : public Smooth {
   Evaluation at(const Vector& point) const override {
     return model_.link_coordinate(parameter_, point);
   }
+  std::optional<Vector> changed_alone(const Vector& point, double value) const override {
+    return model_.point_at(Vector::NullaryExpr(model_.size(), [&](Index k) {
+      return k == parameter_ ? value : model_.link_coordinate(k, point).value;
+    }));
+  }
 
  private:
   const Model& model_;

@@ -13,6 +13,7 @@ constexpr double kNoiseAcrossKink = 10;
 // Each stage but the last is only a start for the next. The first also tells if there is a peak.
 constexpr double kStageTolerance = 1e-2;
 constexpr double kLaterStageTolerance = 0.2;
+constexpr int kStepsToShowGain = 25;
 constexpr int kCautiousPower = 3;
 // A search that asks for more than this wants the ends of a level top too.
 constexpr double kExacting = 1e-6;
@@ -72,6 +73,21 @@ class Softened : public Objective {
   double softness_;
 };
 
+// Among many rows, the gains of the last stages are lost in rounding, and a climb would only
+// wander.
+Solution climb_stage(const Objective& stage, const Vector& start, const Effort& effort) {
+  const Effort stretch{effort.tolerance, std::min(effort.most_steps, kStepsToShowGain)};
+  Solution last = maximise(stage, start, stretch);
+  for (int steps = kStepsToShowGain; last.stop == Stop::out_of_steps && steps < effort.most_steps;
+       steps += kStepsToShowGain) {
+    const double before = last.at.value;
+    last = maximise(stage, last.at.point, stretch);
+    if (last.stop == Stop::out_of_steps && last.at.value - before < last.at.noise)
+      last.stop = Stop::flat;
+  }
+  return last;
+}
+
 // From a softness of 10^-first down to the least.
 Solution sharpening(const Objective& objective, const Vector& start, int first,
                     const Effort& effort) {
@@ -86,8 +102,8 @@ Solution sharpening(const Objective& objective, const Vector& start, int first,
     // The path is nearly straight in the softness.
     const Vector guess = last.at.point + (last.at.point - before) / 10;
     before = last.at.point;
-    last = maximise(stage, guess,
-                    {power < 10 ? kLaterStageTolerance : effort.tolerance, effort.most_steps});
+    last = climb_stage(stage, guess,
+                       {power < 10 ? kLaterStageTolerance : effort.tolerance, effort.most_steps});
     if (last.stop == Stop::infeasible || last.stop == Stop::out_of_steps) return last;
   }
   return {last.at, stop};

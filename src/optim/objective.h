@@ -29,6 +29,10 @@ class Smooth {
   // What would keep a user waiting, if it were asked for thousands of times.
   enum class Slow { nothing, derivatives, values };
   virtual Slow slow() const { return Slow::nothing; }
+  // If it is one parameter among others: the point with this value, and those as they are.
+  virtual std::optional<Vector> changed_alone(const Vector& /*point*/, double /*value*/) const {
+    return std::nullopt;
+  }
 };
 
 inline constexpr double kLeastSoftness = 1e-10;

@@ -53,6 +53,16 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
     consider(std::move(found), !branch.face || branch.is_rung);
   }
   if (long_shots) consider(by_steps(targets, values), true);
+  // A spring drags the other parameters along, off the creases that the maximum lies on.
+  if (long_shots && objective_.creased() && targets.size() == 1) {
+    if (const auto alone = targets[0]->changed_alone(maximum_.point, values[0])) {
+      const Evaluation start = objective_.at(*alone);
+      if (start.finite()) {
+        consider(start, true);
+        consider(best_in(objective_, targets, values, start, kKeepingCreases), true);
+      }
+    }
+  }
   return highest;
 }
 

@@ -1,4 +1,5 @@
 // The models, their fits, and what is inferred from those.
+#include "fit/combs.cpp"
 #include "fit/diagnosis.cpp"
 #include "fit/errors.cpp"
 #include "fit/family_landscape.cpp"
@@ -11,6 +12,7 @@
 #include "fit/many_fits.cpp"
 #include "fit/marginal_landscape.cpp"
 #include "fit/marginal_starts.cpp"
+#include "fit/narrow_rows.cpp"
 #include "fit/patterns.cpp"
 #include "fit/regression_landscape.cpp"
 #include "fit/runaways.cpp"

@@ -356,3 +356,12 @@ is_further_corner <- function(name, values, truth, ends) {
     FALSE
   )
 }
+
+# By a plain sum over the counts up to `most`.
+tweedie_loglik <- function(y, mu, phi, power, most = 120) {
+  events <- mu^(2 - power) / (phi * (2 - power))
+  shape <- (2 - power) / (power - 1)
+  counts <- rep(seq_len(most), each = length(y))
+  terms <- stats::dpois(counts, events) * stats::dgamma(y, counts * shape, events * shape / mu)
+  sum(ifelse(y == 0, -events, log(rowSums(matrix(terms, length(y))))))
+}

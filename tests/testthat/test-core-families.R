@@ -94,13 +94,8 @@ test_that("a Tweedie regression mixes zeros, few events and many, with one power
   mu <- exp(2 + 2.5 * data$u)
   data$y <- rgamma(150, 1.5 * rpois(150, mu^0.6 / 0.6), scale = 0.4 * mu^0.4)
   loglik <- function(beta) {
-    mu <- exp(beta[1] + beta[2] * data$u)
     power <- 1 + plogis(beta[4] + c(beta, 0)[5] * data$v)
-    events <- mu^(2 - power) / (exp(beta[3]) * (2 - power))
-    shape <- (2 - power) / (power - 1)
-    counts <- rep(1:900, each = 150)
-    terms <- dpois(counts, events) * dgamma(data$y, counts * shape, events * shape / mu)
-    sum(ifelse(data$y == 0, -events, log(rowSums(matrix(terms, 150)))))
+    tweedie_loglik(data$y, exp(beta[1] + beta[2] * data$u), exp(beta[3]), power, 900)
   }
   for (parameters in list(NULL, list(power = ~v))) {
     fit <- fit_mle(y ~ u, "tweedie", data, parameters)

@@ -203,21 +203,57 @@ test_that("a truncated median regression on few rows is the best of all lines th
   expect_digits(case$fit()$loglik, max(heights), 8)
 })
 
+climbed_from <- function(start, loglik) {
+  -nlminb(start, function(beta) -loglik(beta), control = list(iter.max = 1e3))$objective
+}
+
 test_that("a regression on few rows finds a higher peak that is far from the usual start", {
-  steep <- list(
-    list(regression_case(46, "invgauss"), c(4, -20, 30, 6, 1)),
-    list(regression_case(29, "gumbel"), c(-0.3, 6, -3, -13, 1, -3))
-  )
-  for (one in steep) {
-    case <- one[[1]]
-    height_from <- function(start) {
-      -nlminb(start, function(beta) -case$loglik(beta), control = list(iter.max = 1e3))$objective
-    }
-    expect_gt(height_from(one[[2]]), height_from(case$truth) + 0.5)
-    expect_digits(case$fit()$loglik, height_from(one[[2]]), 7)
-    weighted <- fit_regression(case$problem, weights = rep(50, length(case$problem$lower)))
-    expect_digits(weighted$loglik, 50 * height_from(one[[2]]), 7)
+  case <- regression_case(46, "invgauss")
+  steep <- climbed_from(c(4, -20, 30, 6, 1), case$loglik)
+  expect_gt(steep, climbed_from(case$truth, case$loglik) + 0.5)
+  expect_digits(case$fit()$loglik, steep, 7)
+  expect_digits(fit_regression(case$problem, weights = rep(50, 15))$loglik, 50 * steep, 7)
+})
+
+test_that("a spread that narrows onto a handful of rows is the fit only if the rest bear it out", {
+  case <- regression_case(29, "gumbel")
+  broad <- climbed_from(case$truth, case$loglik)
+  expect_gt(climbed_from(c(-0.3, 6, -3, -13, 1, -3), case$loglik), broad + 1)
+  expect_digits(case$fit()$loglik, broad, 7)
+
+  set.seed(2)
+  precise <- rep(c(TRUE, FALSE), c(3, 12))
+  y <- ifelse(precise, rnorm(15, 5, 1e-5), rnorm(15))
+  fit <- fit_mle(y ~ 1, "norm", parameters = list(sd = ~precise))
+  expect_digits(unname(coef(fit)[1]), mean(y[precise]), 8)
+})
+
+test_that("the Tweedie's highest tooth is found in any units, and with the power fixed", {
+  set.seed(6)
+  x <- rnorm(100)
+  mu <- exp(1 + x / 2)
+  y <- rgamma(100, 4 * rpois(100, mu^0.8 / 0.24), scale = 0.06 * mu^0.2)
+  loglik <- function(beta) tweedie_loglik(y, exp(beta[1] + beta[2] * x), exp(beta[3]), beta[4])
+  in_logit <- function(beta) loglik(replace(beta, 4, 1 + plogis(beta[4])))
+  spacings <- seq(-1.5, -0.5, 0.01)
+  heights <- vapply(spacings, function(log_phi) loglik(c(1, 0.5, log_phi, 1.02)), 0)
+  start <- c(1, 0.5, spacings[which.max(heights)])
+  tooth <- climbed_from(c(start, qlogis(0.02)), in_logit)
+  expect_gt(tooth, climbed_from(c(1, 0.5, -1.2, qlogis(0.2)), in_logit) + 2)
+  for (unit in c(1, 100, 1e-30)) {
+    expect_digits(fit_mle(I(unit * y) ~ x, "tweedie")$loglik + 100 * log(unit), tooth, 7)
   }
+  expect_digits(
+    fit_mle(y ~ x, "tweedie", fixed = list(power = 1.02))$loglik,
+    climbed_from(start, function(beta) loglik(c(beta, 1.02))), 7
+  )
+})
+
+test_that("a truncated median regression's profile keeps the creases of its maximum", {
+  case <- regression_case(99, "laplace")
+  fit <- case$fit()
+  expect_lt(2 * (fit$loglik - case$loglik(replace(coef(fit), 4, -1e5))), qchisq(0.95, 1))
+  expect_identical(confint(fit, "gc")[[1]], -Inf)
 })
 
 test_that("holding a mixture's parameter at its estimate loses no height", {

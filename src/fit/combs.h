@@ -1,0 +1,19 @@
+// A law that can sharpen into a comb of spikes, as the Tweedie does toward a power of 1. Its
+// likelihood then has a peak at each spacing that happens to suit the values.
+#pragma once
+
+#include "family/family.h"
+#include "fit/landscape.h"
+
+namespace fisherlik {
+
+// The comb of a family with these parameters fixed, if it can have one. `coordinate_of` gives the
+// point's coordinate that moves a parameter in every row, or -1.
+std::optional<Comb> comb_of(const Family& family, const Known& known,
+                            const std::function<Index(int)>& coordinate_of);
+
+// The teeth that can compete with `best`, which is the highest place so far.
+std::vector<Start> starts_on_comb(const Landscape& landscape, const Comb& comb,
+                                  const Evaluation& best, bool is_peak);
+
+}  // namespace fisherlik
