@@ -37,7 +37,7 @@ print(faults, row.names = FALSE, max = 1e5)
 if (length(arguments)) quit(status = as.integer(any(faults$outcome == "wrong")))
 
 line <- function(...) paste("|", paste(..., sep = " | "), "|")
-labels <- c("right", "no maximum", "wrong", "unconfirmed", "unsettled")
+labels <- c("right", "no maximum", "wrong", "below a spike", "unconfirmed", "unsettled")
 stopifnot(all(outcomes$outcome %in% labels))
 counts <- function(rows) paste(table(factor(rows$outcome, labels)), collapse = " | ")
 rows <- unlist(lapply(names(kinds), function(kind) {
@@ -63,14 +63,15 @@ writeLines(c(
     "95% profile limits, and its likelihood-ratio test at the truth."
   ), 100), "",
   line("model", "number", paste(labels, collapse = " | ")),
-  line(paste(rep("---", 7), collapse = " | ")),
+  line(paste(rep("---", 2 + length(labels)), collapse = " | ")),
   rows, line("all", "", counts(outcomes)), "",
   "- **No maximum:** the fit was refused, and plain R found no regular peak either.",
   "- **Wrong:** plain R found a higher regular peak, or a deviance that is lower by over 0.2%.",
+  "- **Below a spike:** plain R found a higher peak, where a spread with terms has narrowed onto a",
+  "  handful of rows. The fit is the broader peak, by the rule in `?fit_mle.formula`.",
   "- **Unconfirmed:** plain R could not reach the deviance, or one below the cut-off far toward an",
   "  infinite limit. Either search may be at fault. If ours is, the interval is too wide.",
-  "- **Unsettled:** an error said that the search did not settle, or that a profile had found a",
-  "  higher peak than the fit's. Then the estimates are not the maximum, though plain R agreed.",
+  "- **Unsettled:** an error said that a search or a profile did not settle.",
   "",
-  "## Where they are", "", unlist(lapply(labels[3:5], where))
+  "## Where they are", "", unlist(lapply(labels[-(1:2)], where))
 ), "docs/simulation.md")

@@ -55,8 +55,23 @@ regression_case <- function(seed, family) {
     loglik = regression_loglik(problem), lowest = rep(-Inf, size), highest = rep(Inf, size),
     unit = 1, corner = function(values) {
       is_corner(family, if (family == "t") exp(values[size]) else values[size], nrow(problem$x), 4)
-    }
+    },
+    gives_way = function(values, fit) gives_way(problem, values, coef(fit))
   )
+}
+
+# The manual's rule for a peak whose scale has narrowed onto a handful of rows.
+gives_way <- function(problem, narrow, broad) {
+  scaled <- c("norm", "lnorm", "logis", "laplace", "cauchy", "gumbel", "t", "gev")
+  if (ncol(problem$z) == 1 || !problem$family %in% scaled) {
+    return(FALSE)
+  }
+  logs <- function(beta) sort(drop(problem$z %*% beta[5:6]))
+  fair <- function(beta) regression_loglik(problem)(beta) + sum(logs(beta)[1:4])
+  is_handful <- function(beta) {
+    sum(logs(beta) < logs(beta)[1] + log(30)) < min(nrow(problem$z) / 2, 1.75 * 5)
+  }
+  is_handful(narrow) && !is_handful(broad) && fair(narrow) < fair(broad)
 }
 
 # Each gives the truth, the bounds, and a log-likelihood of new data.
@@ -247,8 +262,14 @@ verdict_outcome <- function(case, fit) {
   height <- if (inherits(
     fit, "error"
   )) limit_height(case) else fit$loglik + 1e-5 + 1e-8 * abs(fit$loglik)
-  beaten <- vapply(ends, function(found) found$value > height && is_peak(case, found), NA)
-  if (any(beaten)) "wrong" else if (inherits(fit, "error")) "no maximum" else "right"
+  higher <- Filter(function(found) found$value > height && is_peak(case, found), ends)
+  if (inherits(fit, "error")) {
+    return(if (length(higher)) "wrong" else "no maximum")
+  }
+  is_spike <- vapply(higher, function(found) {
+    !is.null(case$gives_way) && case$gives_way(chart_of(case)$values(found$z), fit)
+  }, NA)
+  if (length(higher) == 0) "right" else if (all(is_spike)) "below a spike" else "wrong"
 }
 
 # The outcome of the verdict, and for one coefficient, of its limits and its test at the truth.
@@ -256,7 +277,7 @@ outcomes_of <- function(case) {
   unsettled <- function(code) tryCatch(code, fisherlik_no_convergence = function(e) "unsettled")
   fit <- unsettled(tryCatch(case$fit(), fisherlik_no_mle = identity))
   outcomes <- c(verdict = if (is.character(fit)) fit else verdict_outcome(case, fit))
-  if (outcomes != "right" || has_moving_support(fit) || anyNA(coef(fit))) {
+  if (!outcomes %in% c("right", "below a spike") || has_moving_support(fit) || anyNA(coef(fit))) {
     return(outcomes)
   }
   j <- sample.int(length(case$truth), 1)

@@ -32,7 +32,8 @@ from_box_cox <- function(h, k) if (is.na(k) || k == 0) h else expm1(k * h) / k
 extreme_value <- location_scale(
   function(z, k) -(1 + sum(k, na.rm = TRUE)) * box_cox(z, k) - exp(-box_cox(z, k)),
   function(z, k) -exp(-box_cox(z, k)), function(n, k) from_box_cox(-log(stats::rexp(n)), k),
-  function(z, k) log_complement(-exp(-box_cox(z, k)))
+  # Near underflow exp() loses digits, and a search in a truncated tail would climb on the error.
+  function(z, k) ifelse(box_cox(z, k) > 40, -box_cox(z, k), log_complement(-exp(-box_cox(z, k))))
 )
 
 reference_laws <- list(
