@@ -94,9 +94,9 @@ reaches that has no end.
 
 As its \code{power} nears 1, \code{"tweedie"} becomes a comb of spikes, and has a peak at each spacing that
 suits the values. The fit is the highest, so in a small sample \code{power} can be near 1 by chance.
-With random or absorbed effects, or in a mixture, those peaks are not searched: give a \code{power} of
-1.2 or more in \code{fixed} if the estimate is below that. A truncated \code{"laplace"} has a peak at many
-of its values, and the fit is the highest.
+Below a \code{power} of about 1.2 that search makes fits with random effects slow. A mixture has only
+the starts of \code{\link[=mixture_of]{mixture_of()}}. A truncated \code{"laplace"} has a peak at many of its values, and the
+fit is the highest.
 }
 
 \section{Fits that are not regular}{

@@ -31,18 +31,19 @@ constexpr double kRivalTooth = 6;
 using Tooth = std::pair<double, Vector>;
 
 // Adds the local maxima along the spacing, and returns the greatest height.
-double scan_spacings(const Landscape& landscape, Index spacing, double power, Vector point,
+double scan_spacings(const Model& model, const Comb& comb, double power, Vector point,
                      std::vector<Tooth>& teeth) {
-  const double reach = smaller(kSpacingReach.lower + kErrorsInSpacing * sqrt(2 / landscape.rows()),
-                               kSpacingReach.upper);
+  const double reach =
+      smaller(kSpacingReach.lower + kErrorsInSpacing * sqrt(2 / comb.rows), kSpacingReach.upper);
   const double step = smaller(kSpacingStep * exp(power), kLongestSpacingStep);
   Tooth last{-kInfinity, point};
   bool rising = false;
   double greatest = -kInfinity;
-  const double end = point[spacing] + reach;
-  for (point[spacing] -= reach; point[spacing] < end; point[spacing] += step) {
+  double& spacing = point[comb.spacing];
+  const double end = spacing + reach;
+  for (spacing -= reach; spacing < end; spacing += step) {
     check_interrupt();
-    const double height = larger(landscape.model().value_at(point), -kInfinity);
+    const double height = larger(model.value_at(point), -kInfinity);
     if (rising && height < last.first) teeth.push_back(last);
     rising = height > last.first;
     greatest = larger(height, greatest);
@@ -68,7 +69,7 @@ std::vector<Tooth> teeth_at_each_power(const Landscape& landscape, const Comb& c
     const double power = kBluntest - k * kCombStep;
     Vector point = smooth[0].point + trend * (sigmoid(power) - sigmoid(kSmoothPowers[0]));
     point[comb.power] = power;
-    const double height = scan_spacings(landscape, comb.spacing, power, point, teeth);
+    const double height = scan_spacings(landscape.model(), comb, power, point, teeth);
     if (height < best - kHopelessComb) break;
     best = larger(best, height);
   }
@@ -82,11 +83,12 @@ bool is_far_from_comb(const Model& model, Index power, const Evaluation& peak) {
 
 }  // namespace
 
-std::optional<Comb> comb_of(const Family& family, const Known& known,
+std::optional<Comb> comb_of(const Family& family, const Known& known, double rows,
                             const std::function<Index(int)>& coordinate_of) {
   const int power = family.find(Role::power);
   if (power < 0 || family.components > 1 || coordinate_of(family.spread) < 0) return std::nullopt;
-  const Comb comb{coordinate_of(family.spread), coordinate_of(power), logit(known[power] - 1)};
+  const Comb comb{coordinate_of(family.spread), coordinate_of(power), logit(known[power] - 1),
+                  rows};
   if (comb.power < 0 && !(comb.fixed_power < kBluntest)) return std::nullopt;
   return comb;
 }
@@ -97,8 +99,7 @@ std::vector<Start> starts_on_comb(const Landscape& landscape, const Comb& comb,
   if (!landscape.in_memory() || !best.finite()) return {};
   std::vector<Tooth> teeth;
   if (comb.power < 0) {
-    scan_spacings(landscape, comb.spacing, larger(comb.fixed_power, kSharpestComb), best.point,
-                  teeth);
+    scan_spacings(model, comb, larger(comb.fixed_power, kSharpestComb), best.point, teeth);
   } else if (!is_peak || !is_far_from_comb(model, comb.power, best)) {
     teeth = teeth_at_each_power(landscape, comb);
   }

@@ -277,7 +277,7 @@ std::optional<LadderPlan> FamilyLandscape::ladder() const {
 }
 
 std::optional<Comb> FamilyLandscape::comb() const {
-  return comb_of(model_.family(), model_.known(),
+  return comb_of(model_.family(), model_.known(), rows(),
                  [this](int place) { return model_.parameter_at(place); });
 }
 

@@ -21,6 +21,7 @@ struct Comb {
   Index spacing;
   Index power;
   double fixed_power;
+  double rows;  // that tell of the spacing
 };
 
 // With the tolerance and the steps of a search on which an answer rests.

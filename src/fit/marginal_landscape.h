@@ -20,6 +20,7 @@ class MarginalLandscape : public Landscape {
   std::vector<Start> starts() const override { return {{usual_start()}}; }
   std::vector<Start> starts_if_held() const override;
   std::vector<Start> starts_beside(const Evaluation& peak) const override;
+  std::optional<Comb> comb() const override { return regression_.comb(); }
   Vector made_feasible(Vector point) const override;
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
   bool is_regular(const Solution& solution) const override;

@@ -184,7 +184,7 @@ std::optional<LadderPlan> RegressionLandscape::ladder() const {
 }
 
 std::optional<Comb> RegressionLandscape::comb() const {
-  return comb_of(model_.family(), model_.predictors().known(), [this](int place) {
+  return comb_of(model_.family(), model_.predictors().known(), rows(), [this](int place) {
     const Predictor* own = model_.predictors().free_at(place);
     return own != nullptr && own->formula.intercept ? own->first : -1;
   });

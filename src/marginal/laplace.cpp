@@ -141,6 +141,7 @@ std::optional<Mode> LaplaceApproximation::mode(const Vector& point, const Vector
   double reach = kFirstReach;
   double rough_enough = 0;
   for (int count = 0; count < kMostModeSteps; ++count) {
+    check_interrupt();
     Vector diagonal = Vector::NullaryExpr(pattern.size(),
                                           [&](Index a) { return here.more[pattern.diagonal(a)]; });
     std::optional<SparseFactor> factor =

@@ -88,6 +88,16 @@ test_that("the Tweedie density keeps its digits for few and many events, and any
   }
 })
 
+test_that("a Tweedie density far below rounding is its saddlepoint's", {
+  half_deviance <- 4.5^0.6 / (-0.4 * 0.6) + 4.5 * 2^-0.4 / 0.4 + 2^0.6 / 0.6
+  for (phi in c(1e-14, 1e-17, 1e-25, 1e-200)) {
+    law <- list(family = "tweedie", fixed = c(mu = 2, phi = phi, power = 1.4))
+    expect_digits(
+      core_log_term(law, 4.5, 0)$value, -half_deviance / phi - log(2 * pi * phi * 4.5^1.4) / 2, 12
+    )
+  }
+})
+
 test_that("a Tweedie regression mixes zeros, few events and many, with one power or several", {
   set.seed(3)
   data <- data.frame(u = runif(150, -3, 3), v = rnorm(150))

@@ -249,6 +249,28 @@ test_that("the Tweedie's highest tooth is found in any units, and with the power
   )
 })
 
+test_that("the Tweedie's highest tooth is found beside random effects", {
+  set.seed(4)
+  g <- gl(10, 12)
+  x <- rnorm(120)
+  mu <- exp(1 + x / 2 + rnorm(10, 0, 0.5)[g])
+  y <- rgamma(120, 19 * rpois(120, mu^0.95 / 0.285), scale = 0.015 * mu^0.05)
+  loglik <- function(beta, phi, power, sd) {
+    effects <- seq(-2.5, 2.5, 0.05)
+    sum(vapply(split(seq_along(y), g), function(rows) {
+      given <- vapply(effects, function(effect) {
+        tweedie_loglik(y[rows], exp(beta[1] + beta[2] * x[rows] + effect), phi, power)
+      }, 0)
+      log(0.05 * sum(exp(given) * dnorm(effects, 0, sd)))
+    }, 0))
+  }
+  fit <- fit_mle(y ~ x + (1 | g), "tweedie")
+  found <- unname(coef(fit))
+  expect_digits(fit$loglik, loglik(found, exp(found[3]), 1 + plogis(found[4]), found[5]), 7)
+  # The peak above the usual start is 2 below this point.
+  expect_gt(fit$loglik, loglik(c(0.96, 0.535), 0.315, 1.047, 0.57))
+})
+
 test_that("a truncated median regression's profile keeps the creases of its maximum", {
   case <- regression_case(99, "laplace")
   fit <- case$fit()

@@ -77,8 +77,11 @@ struct Tweedie : Definition {
       };
       T top = term_at(0);
       T sum(1.0);
+      // Beside a huge log, rounding hides the terms' fall, and their sum is as little as the
+      // rounding.
+      const auto terms_differ = [&] { return abs(top.value) * kEpsilon < 1; };
       for (const double step : {stride, -stride}) {
-        for (int k = 1; k * step > (many ? -1 : -first) && std::isfinite(top.value); ++k) {
+        for (int k = 1; k * step > (many ? -1 : -first) && terms_differ(); ++k) {
           const T gap = term_at(k * step) - top;
           if (!(gap.value > -kNegligible) || k > 100 * kSharpest) break;
           sum = gap.value > 0 ? sum * exp(-gap) + 1.0 : sum + exp(gap);
