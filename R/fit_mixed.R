@@ -7,7 +7,6 @@ with_integration <- function(fit, reading, data, integration, reml, cluster) {
   laplace <- check_choice(integration, "integration", c("auto", "laplace")) == "laplace"
   reml <- check_flag(or_else(reml, FALSE), "reml")
   random <- length(reading$random) > 0
-  check_needs(laplace && !random, "integration", "random effects or smooths")
   check_needs(!is.null(cluster) && !random, "cluster", "random effects")
   if (!random && !reml) {
     return(fit)

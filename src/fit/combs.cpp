@@ -1,6 +1,7 @@
 #include "fit/combs.h"
 
 #include "base/threads.h"
+#include "data/columns.h"
 #include "math/special.h"
 #include "optim/rays.h"
 
@@ -28,32 +29,94 @@ constexpr Effort kUpOneTooth{1e-6, 60, 0.5};
 // A peak that is lower by more than this is in no interval of the usual levels.
 constexpr double kRivalTooth = 6;
 
-using Tooth = std::pair<double, Vector>;
+// With terms in the spacing, about this many rows are evaluated in all the scans at one power.
+constexpr double kRowsInScans = 2e4;
 
-// Adds the local maxima along the spacing, and returns the greatest height.
-double scan_spacings(const Model& model, const Comb& comb, double power, Vector point,
-                     std::vector<Tooth>& teeth) {
-  const double reach =
-      smaller(kSpacingReach.lower + kErrorsInSpacing * sqrt(2 / comb.rows), kSpacingReach.upper);
-  const double step = smaller(kSpacingStep * exp(power), kLongestSpacingStep);
-  Tooth last{-kInfinity, point};
-  bool rising = false;
-  double greatest = -kInfinity;
-  double& spacing = point[comb.spacing];
-  const double end = spacing + reach;
-  for (spacing -= reach; spacing < end; spacing += step) {
+struct Place {
+  double height;
+  Vector point;
+  bool is_tooth = false;  // whether it is a local maximum of its scan
+};
+
+bool is_better(const Place& a, const Place& b) {
+  return std::tie(a.is_tooth, a.height) > std::tie(b.is_tooth, b.height);
+}
+
+// Each column moves the log spacing of one outlying row by 1, and leaves the other such rows alone.
+// With a factor, that is one level at a time.
+Matrix ways_to_scan(const Comb& comb) {
+  if (comb.terms == nullptr) return Matrix::Identity(1, 1);
+  const Index width = comb.terms->width();
+  Matrix chosen(width, width);
+  Matrix remainder = Matrix::Identity(width, width);
+  std::vector<double> scratch;
+  for (Index k = 0; k < width; ++k) {
+    Vector furthest = Vector::Zero(width);
+    for (std::size_t first = 0; first < comb.terms->view().rows; first += kStripRows) {
+      check_interrupt();
+      const StripColumns strip = comb.terms->strip(first / kStripRows, scratch);
+      for (std::size_t i = 0; i < kStripRows; ++i) {
+        const Vector row = Vector::NullaryExpr(width, [&](Index j) { return strip[j][i]; });
+        const Vector rest = times(remainder, row);
+        if (rest.squaredNorm() <= furthest.squaredNorm()) continue;
+        furthest = rest;
+        chosen.row(k) = row;
+      }
+    }
+    for (Index j = 0; j < width; ++j)
+      remainder.col(j) -= furthest * (furthest[j] / furthest.squaredNorm());
+  }
+  return inverse(chosen);
+}
+
+void scan_line(const Model& model, Vector point, const Vector& step, int each_side,
+               std::vector<Place>& places) {
+  point -= each_side * step;
+  for (int k = 0; k <= 2 * each_side; ++k, point += step) {
     check_interrupt();
-    const double height = larger(model.value_at(point), -kInfinity);
-    if (rising && height < last.first) teeth.push_back(last);
-    rising = height > last.first;
-    greatest = larger(height, greatest);
-    last = {height, point};
+    places.push_back({larger(model.value_at(point), -kInfinity), point});
+    if (k < 2) continue;
+    const auto middle = places.end() - 2;
+    middle->is_tooth = middle->height > middle[-1].height && middle->height > middle[1].height;
+  }
+}
+
+// Scans each way in turn from the best places so far. Adds the teeth, and returns the greatest
+// height.
+double scan_spacings(const Model& model, const Comb& comb, const Matrix& ways, double power,
+                     const Vector& centre, std::vector<Place>& teeth) {
+  const auto count = static_cast<double>(ways.cols());
+  const double reach = smaller(kSpacingReach.lower + kErrorsInSpacing * sqrt(2 * count / comb.rows),
+                               kSpacingReach.upper);
+  const double length = smaller(kSpacingStep * exp(power), kLongestSpacingStep);
+  const int each_side = static_cast<int>(std::ceil(reach / length));
+  const auto lines = static_cast<std::size_t>(1 + kRowsInScans / (comb.rows * count * each_side));
+  std::vector<Place> places{{kNaN, centre}};
+  for (Index way = 0; way < ways.cols(); ++way) {
+    Vector step = Vector::Zero(centre.size());
+    step.segment(comb.spacing, ways.rows()) = length * ways.col(way);
+    places.resize(std::min(places.size(), lines));
+    for (const Place& from : std::exchange(places, {}))
+      scan_line(model, from.point, step, each_side, places);
+    std::sort(places.begin(), places.end(), is_better);
+  }
+  // Lines that lie side by side cross the same tooth.
+  const std::size_t before = teeth.size();
+  double greatest = -kInfinity;
+  for (const Place& place : places) {
+    greatest = larger(greatest, place.height);
+    if (!place.is_tooth || teeth.size() - before == kTeethClimbed) continue;
+    const auto is_beside = [&](const Place& other) {
+      return (other.point - place.point).norm() < 1.5 * length;
+    };
+    if (std::none_of(teeth.begin() + static_cast<Index>(before), teeth.end(), is_beside))
+      teeth.push_back(place);
   }
   return greatest;
 }
 
 // The other coordinates are nearly linear in the power, so two smooth fits say where to scan.
-std::vector<Tooth> teeth_at_each_power(const Landscape& landscape, const Comb& comb) {
+std::vector<Place> teeth_at_each_power(const Landscape& landscape, const Comb& comb) {
   std::array<Evaluation, 2> smooth;
   for (std::size_t k = 0; k < smooth.size(); ++k) {
     Boxed held(landscape.model());
@@ -63,13 +126,14 @@ std::vector<Tooth> teeth_at_each_power(const Landscape& landscape, const Comb& c
   }
   const Vector trend =
       (smooth[1].point - smooth[0].point) / (sigmoid(kSmoothPowers[1]) - sigmoid(kSmoothPowers[0]));
-  std::vector<Tooth> teeth;
+  std::vector<Place> teeth;
+  const Matrix ways = ways_to_scan(comb);
   double best = larger(smooth[0].value, smooth[1].value);
   for (int k = 1; kBluntest - k * kCombStep > kSharpestComb; ++k) {
     const double power = kBluntest - k * kCombStep;
     Vector point = smooth[0].point + trend * (sigmoid(power) - sigmoid(kSmoothPowers[0]));
     point[comb.power] = power;
-    const double height = scan_spacings(landscape.model(), comb, power, point, teeth);
+    const double height = scan_spacings(landscape.model(), comb, ways, power, point, teeth);
     if (height < best - kHopelessComb) break;
     best = larger(best, height);
   }
@@ -97,20 +161,20 @@ std::vector<Start> starts_on_comb(const Landscape& landscape, const Comb& comb,
                                   const Evaluation& best, bool is_peak) {
   const Model& model = landscape.model();
   if (!landscape.in_memory() || !best.finite()) return {};
-  std::vector<Tooth> teeth;
+  std::vector<Place> teeth;
   if (comb.power < 0) {
-    scan_spacings(model, comb, larger(comb.fixed_power, kSharpestComb), best.point, teeth);
+    scan_spacings(model, comb, ways_to_scan(comb), larger(comb.fixed_power, kSharpestComb),
+                  best.point, teeth);
   } else if (!is_peak || !is_far_from_comb(model, comb.power, best)) {
     teeth = teeth_at_each_power(landscape, comb);
   }
-  std::sort(teeth.begin(), teeth.end(),
-            [](const Tooth& a, const Tooth& b) { return a.first > b.first; });
+  std::sort(teeth.begin(), teeth.end(), is_better);
   // Where the likelihood rises toward a limit, a lower peak is no answer.
   const double least = best.value - (is_peak ? kRivalTooth : 0);
   std::vector<Start> starts;
-  for (std::size_t k = 0; k < std::min(teeth.size(), kTeethClimbed); ++k) {
-    if (teeth[k].first < teeth[0].first - 2 * kHopelessComb) break;
-    const Solution top = maximise(model, teeth[k].second, kUpOneTooth);
+  for (std::size_t k = 0; k < std::min(teeth.size(), kTeethClimbed * (comb.terms ? 2 : 1)); ++k) {
+    if (teeth[k].height < teeth[0].height - 2 * kHopelessComb) break;
+    const Solution top = maximise(model, teeth[k].point, kUpOneTooth);
     if (top.at.value > least && landscape.is_regular(top)) starts.push_back({top.at.point});
   }
   return starts;

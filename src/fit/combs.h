@@ -8,7 +8,7 @@
 namespace fisherlik {
 
 // The comb of a family with these parameters fixed, if it can have one. `coordinate_of` gives the
-// point's coordinate that moves a parameter in every row, or -1.
+// point's first coordinate of a parameter, or -1.
 std::optional<Comb> comb_of(const Family& family, const Known& known, double rows,
                             const std::function<Index(int)>& coordinate_of);
 

@@ -16,12 +16,15 @@ struct Start {
   double first_step = 1;
 };
 
+class Columns;
+
 // The coordinates of a comb's log spacing and of its power. If that is -1, the power is fixed.
 struct Comb {
-  Index spacing;
+  Index spacing;  // the first of them, if it has terms
   Index power;
   double fixed_power;
   double rows;  // that tell of the spacing
+  const Columns* terms = nullptr;
 };
 
 // With the tolerance and the steps of a search on which an answer rests.

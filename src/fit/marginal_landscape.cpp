@@ -1,6 +1,7 @@
 #include "fit/marginal_landscape.h"
 
 #include "fit/diagnosis.h"
+#include "fit/shapes.h"
 #include "optim/curvature.h"
 #include "optim/secant.h"
 
@@ -153,6 +154,7 @@ std::string MarginalLandscape::remedy(const Diagnosis& diagnosis) const {
                                                "groups. Leave that term out, or merge groups.";
     }
   }
+  if (std::string own = family_remedy(model_.fixed().family(), diagnosis); !own.empty()) return own;
   if (diagnosis.cause == Cause::rising || diagnosis.cause == Cause::level)
     return "Simplify the formulas, merge small groups, or give one of those in `fixed`.";
   return regression_.remedy(diagnosis);

@@ -184,10 +184,14 @@ std::optional<LadderPlan> RegressionLandscape::ladder() const {
 }
 
 std::optional<Comb> RegressionLandscape::comb() const {
-  return comb_of(model_.family(), model_.predictors().known(), rows(), [this](int place) {
-    const Predictor* own = model_.predictors().free_at(place);
-    return own != nullptr && own->formula.intercept ? own->first : -1;
+  const Predictors& predictors = model_.predictors();
+  const int spread = model_.family().spread;
+  std::optional<Comb> comb = comb_of(model_.family(), predictors.known(), rows(), [&](int place) {
+    const Predictor* own = predictors.free_at(place);
+    return own != nullptr && (own->formula.intercept || place == spread) ? own->first : -1;
   });
+  if (comb && !predictors.free_at(spread)->lone) comb->terms = &predictors.free_at(spread)->columns;
+  return comb;
 }
 
 Vector RegressionLandscape::made_feasible(Vector point) const {

@@ -249,6 +249,23 @@ test_that("the Tweedie's highest tooth is found in any units, and with the power
   )
 })
 
+test_that("each level of a factor in the Tweedie's phi has its own highest tooth", {
+  set.seed(3)
+  g <- gl(2, 1, 30)
+  phi <- c(0.5, 0.8)[g]
+  y <- rgamma(30, 19 * rpois(30, 3^0.95 / (0.95 * phi)), scale = 0.05 * phi * 3^0.05)
+  spacings <- exp(seq(-2, 1, 0.01))
+  highest <- function(y) max(vapply(spacings, tweedie_loglik, 0, y = y, mu = mean(y), power = 1.01))
+  on_grid <- sum(tapply(y, g, highest))
+  for (terms in c(~g, ~ 0 + g)) {
+    fit <- fit_mle(y ~ g, "tweedie", parameters = list(phi = terms))
+    expect_gt(fit$loglik, on_grid)
+    held <- update(fit, fixed = list(power = 1.01))
+    expect_gt(held$loglik, on_grid)
+    expect_lt(held$loglik, on_grid + 0.5)
+  }
+})
+
 test_that("the Tweedie's highest tooth is found beside random effects", {
   set.seed(4)
   g <- gl(10, 12)

@@ -296,7 +296,6 @@ test_that("what cannot be combined with random effects is refused by name", {
   expect_bad_input(attempt(family = "laplace"), "kink")
   expect_bad_input(attempt(limit = TRUE), "limit")
   expect_bad_input(attempt(fixed = list(`sd_Days|Subject` = 1)), "cannot hold")
-  expect_bad_input(attempt(Reaction ~ Days, integration = "laplace"), "integration")
   expect_bad_input(attempt(Reaction ~ Days | Subject), "in brackets")
   expect_bad_input(attempt(Reaction ~ diag(Days | Subject)), "ar1")
   expect_bad_input(attempt(Reaction ~ (1 | Subject + Days)), "one factor")

@@ -23,6 +23,12 @@ test_that("Laplace's likelihood is not compared with one by quadrature", {
   expect_digits(lmtest::lrtest(crossed, . ~ . - (1 | b))$LogLik, rev(logliks), 8)
 })
 
+test_that("a fit by Laplace's approximation can lose its last random effect", {
+  plain <- update(approximate, . ~ . - (1 | a))
+  expect_digits(c(logLik(plain)), c(logLik(glm(y ~ x, binomial, pairs))), 10)
+  expect_digits(anova(plain, approximate)$logLik, c(logLik(plain), logLik(approximate)), 10)
+})
+
 test_that("criteria are compared where Laplace's error is too small to matter", {
   small <- fit_mle(breaks ~ (1 | tension), "pois", warpbreaks)
   large <- update(small, . ~ . + (1 | wool))

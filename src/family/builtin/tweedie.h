@@ -35,6 +35,8 @@ struct Tweedie : Definition {
     T shape;
     T log_events;
     T events;
+    T log_dispersion{};
+    double log_origin = 0;
 
     Law(const T* law, const Frame& frame)
         : log_mean(law[0]),
@@ -42,7 +44,17 @@ struct Tweedie : Definition {
           shape(exp(log_shape)),
           log_events(exp(log_sigmoid(log_shape)) * (law[0] + log(frame.origin)) - law[1] -
                      log_sigmoid(log_shape)),
-          events(exp(log_events)) {}
+          events(exp(log_events)),
+          log_dispersion(law[1]),
+          log_origin(log(frame.origin)) {}
+
+    // With its mean at the origin.
+    Law(const T& log_count, const T& log_each_shape)
+        : log_mean(0.0),
+          log_shape(log_each_shape),
+          shape(exp(log_shape)),
+          log_events(log_count),
+          events(exp(log_count)) {}
 
     struct Count {
       T size;
@@ -116,13 +128,19 @@ struct Tweedie : Definition {
       return select(positive, some, select(y == kZeroPlace, -events, T(-kInfinity)));
     }
 
+    // The series is summed for a law whose mean is the value, and the deviance gives the rest.
     T log_density(double y) const {
       if (const T quick = quick_log_density(y); !std::isnan(quick.value)) return quick;
-      return log_sum_from(lead_at(y), [&](const Count& count) {
-        const T total = shape * count.size;
-        return (log_shape + count.log_size) * 0.5 - kLogRootTwoPi - stirling_error(total) -
-               total * exp_remainder(step_to(y, count));
-      });
+      const T log_rest = log_sigmoid(log_shape);  // of 2 less the power
+      const T log_count = exp(log_rest) * (y + log_origin) - log_dispersion - log_rest;
+      const Jet<double, 2> own = log_density_at_mean(log_count.value, log_shape.value);
+      if (!std::isfinite(own.value)) return T(own.value);
+      const T step = log_mean - y;
+      return chain(log_count, own.value, own.gradient[0], own.hessian[0]) +
+             chain(log_shape, 0.0, own.gradient[1], own.hessian[2]) +
+             with_value(log_count, 0.0) * with_value(log_shape, 0.0) * own.hessian[1] -
+             exp(log_count) * (exp_remainder(exp(log_rest) * step) +
+                               shape * exp_remainder(-step / (1.0 + shape)));
     }
 
     // The tail away from the mean is added up, and so is the other if that one is not small.
@@ -152,6 +170,22 @@ struct Tweedie : Definition {
               -kInfinity, kInfinity, true};
     }
   };
+
+  // Each thread keeps its latest, because quadrature asks for one row at many means.
+  static Jet<double, 2> log_density_at_mean(double log_events, double log_shape) {
+    using Pair = Jet<double, 2>;
+    static thread_local std::pair<double, double> asked{kNaN, kNaN};
+    static thread_local Pair answer;
+    if (asked == std::pair(log_events, log_shape)) return answer;
+    asked = {log_events, log_shape};
+    const Law<Pair> law(Pair::variable(log_events, 0), Pair::variable(log_shape, 1));
+    answer = law.log_sum_from(Pair(0.0), [&](const Law<Pair>::Count& count) {
+      const Pair total = law.shape * count.size;
+      return (law.log_shape + count.log_size) * 0.5 - kLogRootTwoPi - stirling_error(total) -
+             total * exp_remainder(count.log_shortfall);
+    });
+    return answer;
+  }
 
   // Matches the variance, and takes the power that gives the share of zeros.
   static Values start(const Pilot& data, const Known& known) {
