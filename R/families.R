@@ -81,10 +81,11 @@
 #' reaches that has no end.
 #'
 #' As its `power` nears 1, `"tweedie"` becomes a comb of spikes, and has a peak at each spacing that
-#' suits the values. The fit is the highest, so in a small sample `power` can be near 1 by chance.
-#' Below a `power` of about 1.2 that search makes fits with random effects slow. A mixture has only
-#' the starts of [mixture_of()]. A truncated `"laplace"` has a peak at many of its values, and the
-#' fit is the highest.
+#' suits the values. The fit is the highest, so in a small sample `power` can be near 1 by chance,
+#' most of all if `phi` has terms. The printout then says so. Below a `power` of about 1.2 that
+#' search makes fits with random effects slow. It can miss a peak if `phi` has a numeric term, and a
+#' mixture has only the starts of [mixture_of()]. A truncated `"laplace"` has a peak at many of its
+#' values, and the fit is the highest.
 #'
 #' @section Fits that are not regular:
 #' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, or

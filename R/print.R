@@ -126,7 +126,7 @@ print_fit <- function(x, brief) {
     cat("\n")
   }
   writeLines(paste0(if (isTRUE(x$reml)) "restricted ", criteria_line(x$loglik, brief)))
-  writeLines(strwrap(c(x$integration, x$crowding)))
+  writeLines(strwrap(c(x$integration, x$crowding, x$comb)))
   if (!brief || x$status != "interior") writeLines(strwrap(status_note(x)))
   if (!brief) writeLines(strwrap(x$derivatives))
   if (NROW(x$maxima) > 1) print_maxima(x)
@@ -142,6 +142,22 @@ wald_note <- function(x) {
     paste0(
       "NA: a Wald interval needs a standard error. Use confint() for the profile interval of ",
       backticked(rownames(x$coefficients)[lacking]), "."
+    )
+  }
+}
+
+# Chance peaks were seen at powers up to about this.
+sharp_power <- 1.05
+
+comb_note <- function(fit) {
+  if (is_written(fit) || !identical(facts_of(fit$family)$name, "tweedie")) {
+    return(NULL)
+  }
+  power <- c(fit$coefficients["power"], 1 + stats::plogis(fit$coefficients["power:(Intercept)"]))
+  if (any(power < sharp_power, na.rm = TRUE)) {
+    paste(
+      "With `power` so near 1 the law is a comb of spikes, which a small sample can suit by chance.",
+      "Unless the values are counts of nearly equal amounts, give `power` in `fixed`."
     )
   }
 }

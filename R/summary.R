@@ -20,7 +20,8 @@ summary.fisherlik_fit <- function(object, level = 0.95, ...) {
       loglik = if (!is_sampled(object)) logLik(object),
       maxima = object$maxima,
       derivatives = derivatives_note(object$likelihood), reml = is_restricted(object),
-      integration = integration_note(object), crowding = crowding_note(object)
+      integration = integration_note(object), crowding = crowding_note(object),
+      comb = comb_note(object)
     ),
     class = "fisherlik_summary"
   )

@@ -93,10 +93,11 @@ no other peak have no maximum. The same holds for a Pearson \code{skew} past 2, 
 reaches that has no end.
 
 As its \code{power} nears 1, \code{"tweedie"} becomes a comb of spikes, and has a peak at each spacing that
-suits the values. The fit is the highest, so in a small sample \code{power} can be near 1 by chance.
-Below a \code{power} of about 1.2 that search makes fits with random effects slow. A mixture has only
-the starts of \code{\link[=mixture_of]{mixture_of()}}. A truncated \code{"laplace"} has a peak at many of its values, and the
-fit is the highest.
+suits the values. The fit is the highest, so in a small sample \code{power} can be near 1 by chance,
+most of all if \code{phi} has terms. The printout then says so. Below a \code{power} of about 1.2 that
+search makes fits with random effects slow. It can miss a peak if \code{phi} has a numeric term, and a
+mixture has only the starts of \code{\link[=mixture_of]{mixture_of()}}. A truncated \code{"laplace"} has a peak at many of its
+values, and the fit is the highest.
 }
 
 \section{Fits that are not regular}{

@@ -24,6 +24,10 @@ constexpr Index kMostForCusps = 8;
 constexpr double kRowsInCuspTrials = 3e5;
 constexpr std::size_t kCuspsClimbed = 8;
 constexpr double kSameCusp = 1e-6;
+// A distant line needs a wider law than the peak's, by about this on the log scale.
+constexpr double kWiderAtCusp = 0.5;
+// A line that is lower than the peak by more than this is in no 95% interval.
+constexpr double kRivalCusp = 1.92;
 // A law of all zeros, or of none, starts at this log or logit.
 constexpr double kFarStart = 6;
 // The log of the narrowest spread that rounding leaves room for.
@@ -380,18 +384,35 @@ std::vector<Vector> Starts::at_likeliest_cusps(const Vector& peak) const {
   if (model_.predictors().main().role != Role::cusp || !model_.response().truncated() ||
       width == 0 || width > kMostForCusps)
     return {};
+  const Predictor* spread = model_.predictors().free_at(model_.family().spread);
   const auto with_line = [&](const Vector& line) {
     Vector point = peak;
     point.head(width) = line;
-    return point;
+    const double height = model_.value_at(point);
+    if (spread == nullptr || !spread->formula.intercept) return std::pair(height, point);
+    Vector wider = point;
+    wider[spread->first] += kWiderAtCusp;
+    const double other = model_.value_at(wider);
+    return other > height ? std::pair(other, wider) : std::pair(height, point);
   };
+  // The rivals that lie furthest out, each way in each coordinate, are where intervals may end.
+  const double least = model_.value_at(peak) - kRivalCusp;
+  std::vector<Vector> outermost(2 * width, peak.head(width));
   const auto rows = static_cast<double>(rows_.values.size());
   const double trials = smaller(std::pow(rows, width), kRowsInCuspTrials / rows);
   std::vector<Vector> starts =
       through_few_rows(static_cast<int>(trials), kCuspsClimbed, [&](const Vector& line) {
-        return Misfit{-model_.value_at(with_line(line)), kSameCusp};
+        const double height = with_line(line).first;
+        for (Index k = 0; height > least && k < width; ++k) {
+          if (line[k] < outermost[k][k]) outermost[k] = line;
+          if (line[k] > outermost[width + k][k]) outermost[width + k] = line;
+        }
+        return Misfit{-height, kSameCusp};
       });
-  for (Vector& start : starts) start = with_line(start);
+  for (const Vector& line : outermost) {
+    if (std::find(starts.begin(), starts.end(), line) == starts.end()) starts.push_back(line);
+  }
+  for (Vector& start : starts) start = with_line(start).second;
   return starts;
 }
 
