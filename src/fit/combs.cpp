@@ -47,24 +47,27 @@ bool is_better(const Place& a, const Place& b) {
 Matrix ways_to_scan(const Comb& comb) {
   if (comb.terms == nullptr) return Matrix::Identity(1, 1);
   const Index width = comb.terms->width();
-  Matrix chosen(width, width);
-  Matrix remainder = Matrix::Identity(width, width);
+  Matrix chosen = Matrix::Zero(width, width);
+  // Orthonormal columns that span the rows chosen so far, and each row's squared length in them.
+  Matrix span = Matrix::Zero(width, width);
+  std::vector<double> spanned(comb.terms->view().rows);
   std::vector<double> scratch;
+  Vector row(width);
   for (Index k = 0; k < width; ++k) {
-    Vector furthest = Vector::Zero(width);
-    for (std::size_t first = 0; first < comb.terms->view().rows; first += kStripRows) {
+    double furthest = 0;
+    for (std::size_t first = 0; first < spanned.size(); first += kStripRows) {
       check_interrupt();
       const StripColumns strip = comb.terms->strip(first / kStripRows, scratch);
-      for (std::size_t i = 0; i < kStripRows; ++i) {
-        const Vector row = Vector::NullaryExpr(width, [&](Index j) { return strip[j][i]; });
-        const Vector rest = times(remainder, row);
-        if (rest.squaredNorm() <= furthest.squaredNorm()) continue;
-        furthest = rest;
+      for (std::size_t i = first; i < std::min(first + kStripRows, spanned.size()); ++i) {
+        for (Index j = 0; j < width; ++j) row[j] = strip[j][i - first];
+        if (k > 0) spanned[i] += std::pow(row.dot(span.col(k - 1)), 2);
+        if (row.squaredNorm() - spanned[i] <= furthest) continue;
+        furthest = row.squaredNorm() - spanned[i];
         chosen.row(k) = row;
       }
     }
-    for (Index j = 0; j < width; ++j)
-      remainder.col(j) -= furthest * (furthest[j] / furthest.squaredNorm());
+    row = chosen.row(k);
+    span.col(k) = (row - times(span, transpose_times(span, row))).normalized();
   }
   return inverse(chosen);
 }
