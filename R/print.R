@@ -156,7 +156,7 @@ comb_note <- function(fit) {
   power <- c(fit$coefficients["power"], 1 + stats::plogis(fit$coefficients["power:(Intercept)"]))
   if (any(power < sharp_power, na.rm = TRUE)) {
     paste(
-      "With `power` so near 1 the law is a comb of spikes, which a small sample can suit by chance.",
+      "With `power` so near 1 the law is a comb of spikes, which can suit a few values by chance.",
       "Unless the values are counts of nearly equal amounts, give `power` in `fixed`."
     )
   }
