@@ -150,7 +150,7 @@ wald_note <- function(x) {
 sharp_power <- 1.05
 
 comb_note <- function(fit) {
-  if (is_written(fit) || !identical(facts_of(fit$family)$name, "tweedie")) {
+  if (is_written(fit) || !is_one_of(fit$family, "tweedie")) {
     return(NULL)
   }
   power <- c(fit$coefficients["power"], 1 + stats::plogis(fit$coefficients["power:(Intercept)"]))

@@ -25,6 +25,9 @@ constexpr double kLongestSpacingStep = 0.1;
 // A comb that is this far below a blunter one is not followed by a better.
 constexpr double kHopelessComb = 15;
 constexpr std::size_t kTeethClimbed = 8;
+constexpr std::size_t kTeethClimbedWithTerms = 16;
+// Places within this many steps of a scan are on one tooth.
+constexpr double kStepsOnOneTooth = 1.5;
 constexpr Effort kUpOneTooth{1e-6, 60, 0.5};
 // A peak that is lower by more than this is in no interval of the usual levels.
 constexpr double kRivalTooth = 6;
@@ -110,7 +113,7 @@ double scan_spacings(const Model& model, const Comb& comb, const Matrix& ways, d
     greatest = larger(greatest, place.height);
     if (!place.is_tooth || teeth.size() - before == kTeethClimbed) continue;
     const auto is_beside = [&](const Place& other) {
-      return (other.point - place.point).norm() < 1.5 * length;
+      return (other.point - place.point).norm() < kStepsOnOneTooth * length;
     };
     if (std::none_of(teeth.begin() + static_cast<Index>(before), teeth.end(), is_beside))
       teeth.push_back(place);
@@ -150,14 +153,13 @@ bool is_far_from_comb(const Model& model, Index power, const Evaluation& peak) {
 
 }  // namespace
 
-std::optional<Comb> comb_of(const Family& family, const Known& known, double rows,
-                            const std::function<Index(int)>& coordinate_of) {
-  const int power = family.find(Role::power);
-  if (power < 0 || family.components > 1 || coordinate_of(family.spread) < 0) return std::nullopt;
-  const Comb comb{coordinate_of(family.spread), coordinate_of(power), logit(known[power] - 1),
-                  rows};
-  if (comb.power < 0 && !(comb.fixed_power < kBluntest)) return std::nullopt;
-  return comb;
+std::optional<Comb> comb_of(const Family& family, const Known& known, double rows, Index spacing,
+                            Index power, const Columns* terms) {
+  const int place = family.find(Role::power);
+  if (place < 0 || family.components > 1 || spacing < 0) return std::nullopt;
+  const double fixed_power = logit(known[place] - 1);
+  if (power < 0 && !(fixed_power < kBluntest)) return std::nullopt;
+  return Comb{spacing, power, fixed_power, rows, terms};
 }
 
 std::vector<Start> starts_on_comb(const Landscape& landscape, const Comb& comb,
@@ -175,7 +177,8 @@ std::vector<Start> starts_on_comb(const Landscape& landscape, const Comb& comb,
   // Where the likelihood rises toward a limit, a lower peak is no answer.
   const double least = best.value - (is_peak ? kRivalTooth : 0);
   std::vector<Start> starts;
-  for (std::size_t k = 0; k < std::min(teeth.size(), kTeethClimbed * (comb.terms ? 2 : 1)); ++k) {
+  const std::size_t most = comb.terms != nullptr ? kTeethClimbedWithTerms : kTeethClimbed;
+  for (std::size_t k = 0; k < std::min(teeth.size(), most); ++k) {
     if (teeth[k].height < teeth[0].height - 2 * kHopelessComb) break;
     const Solution top = maximise(model, teeth[k].point, kUpOneTooth);
     if (top.at.value > least && landscape.is_regular(top)) starts.push_back({top.at.point});

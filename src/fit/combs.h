@@ -7,10 +7,10 @@
 
 namespace fisherlik {
 
-// The comb of a family with these parameters fixed, if it can have one. `coordinate_of` gives the
-// point's first coordinate of a parameter, or -1.
-std::optional<Comb> comb_of(const Family& family, const Known& known, double rows,
-                            const std::function<Index(int)>& coordinate_of);
+// The comb of a family with these parameters fixed, if it can have one. `spacing` and `power` are
+// the point's first coordinates of those, or -1. `terms` are the spacing's, if it has any.
+std::optional<Comb> comb_of(const Family& family, const Known& known, double rows, Index spacing,
+                            Index power, const Columns* terms = nullptr);
 
 // The teeth that can compete with `best`, which is the highest place so far.
 std::vector<Start> starts_on_comb(const Landscape& landscape, const Comb& comb,

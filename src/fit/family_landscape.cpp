@@ -277,8 +277,9 @@ std::optional<LadderPlan> FamilyLandscape::ladder() const {
 }
 
 std::optional<Comb> FamilyLandscape::comb() const {
-  return comb_of(model_.family(), model_.known(), rows(),
-                 [this](int place) { return model_.parameter_at(place); });
+  const Family& family = model_.family();
+  return comb_of(family, model_.known(), rows(), model_.parameter_at(family.spread),
+                 model_.parameter_at(family.find(Role::power)));
 }
 
 Vector FamilyLandscape::made_feasible(Vector point) const {

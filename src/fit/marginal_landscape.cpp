@@ -154,10 +154,12 @@ std::string MarginalLandscape::remedy(const Diagnosis& diagnosis) const {
                                                "groups. Leave that term out, or merge groups.";
     }
   }
-  if (std::string own = family_remedy(model_.fixed().family(), diagnosis); !own.empty()) return own;
-  if (diagnosis.cause == Cause::rising || diagnosis.cause == Cause::level)
-    return "Simplify the formulas, merge small groups, or give one of those in `fixed`.";
-  return regression_.remedy(diagnosis);
+  if (diagnosis.cause != Cause::rising && diagnosis.cause != Cause::level)
+    return regression_.remedy(diagnosis);
+  // Unlike a regression, it has no fit in the limit to offer.
+  const std::string own = family_remedy(model_.fixed().family(), diagnosis);
+  return own.empty() ? "Simplify the formulas, merge small groups, or give one of those in `fixed`."
+                     : own;
 }
 
 bool MarginalLandscape::is_small() const {

@@ -26,6 +26,8 @@ constexpr Effort kMainPredictorFirst{0.1, 8};
 constexpr std::size_t kFewRowsEach = 8;
 constexpr Index kMostTilted = 5;
 constexpr double kTilt = 2;
+// With more coefficients than this, a search could not try even one vertex's neighbours.
+constexpr Index kMostForLattice = 30;
 // The ladder is not cut shorter than this, which reaches tails as heavy as the Cauchy's.
 constexpr std::size_t kLeastRungs = 5;
 // The drop for each row beyond which a ladder's profile has not been seen to rise again.
@@ -145,11 +147,17 @@ std::vector<Start> RegressionLandscape::starts() const {
 }
 
 std::vector<Start> RegressionLandscape::starts_beside(const Evaluation& peak) const {
-  std::vector<Start> starts = is_sparse() ? scattered_starts(peak) : std::vector<Start>();
-  if (!peak.finite() || !is_small()) return starts;
-  for (Vector& point : fitted_starts().at_likeliest_cusps(peak.point))
-    starts.push_back({std::move(point), kStepsFromFewRows, kFirstStepFromFewRows});
-  return starts;
+  return is_sparse() ? scattered_starts(peak) : std::vector<Start>();
+}
+
+// A median regression is linear between its rows. Less the log of the chance that a row is seen,
+// it is convex there.
+std::optional<Creases> RegressionLandscape::lattice() const {
+  const Predictor& main = model_.predictors().main();
+  if (main.role != Role::cusp || !model_.response().truncated() || !is_small() ||
+      main.width() == 0 || main.width() > kMostForLattice)
+    return std::nullopt;
+  return fitted_starts().through_each_row();
 }
 
 void RegressionLandscape::add_tilted(const Predictor& predictor, std::vector<Start>& starts) const {
@@ -185,13 +193,12 @@ std::optional<LadderPlan> RegressionLandscape::ladder() const {
 
 std::optional<Comb> RegressionLandscape::comb() const {
   const Predictors& predictors = model_.predictors();
-  const int spread = model_.family().spread;
-  std::optional<Comb> comb = comb_of(model_.family(), predictors.known(), rows(), [&](int place) {
-    const Predictor* own = predictors.free_at(place);
-    return own != nullptr && (own->formula.intercept || place == spread) ? own->first : -1;
-  });
-  if (comb && !predictors.free_at(spread)->lone) comb->terms = &predictors.free_at(spread)->columns;
-  return comb;
+  const Predictor* spacing = predictors.free_at(model_.family().spread);
+  const Predictor* power = predictors.free_at(model_.family().find(Role::power));
+  if (spacing == nullptr) return std::nullopt;
+  return comb_of(model_.family(), predictors.known(), rows(), spacing->first,
+                 power != nullptr && power->formula.intercept ? power->first : -1,
+                 spacing->lone ? nullptr : &spacing->columns);
 }
 
 Vector RegressionLandscape::made_feasible(Vector point) const {

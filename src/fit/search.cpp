@@ -2,6 +2,7 @@
 
 #include "base/refusal.h"
 #include "fit/combs.h"
+#include "optim/lattice.h"
 
 namespace fisherlik {
 namespace {
@@ -21,6 +22,9 @@ constexpr double kAboveTheFit = 1e-3;
 constexpr double kHopelessEachRow = 0.01;
 // A higher peak has its own starts beside it. This many in a row have been enough.
 constexpr int kMostRoundsBeside = 5;
+// A lattice's highest vertex may be a spike, so a few are climbed, in steps that keep its creases.
+constexpr std::size_t kVerticesClimbed = 8;
+constexpr double kCautiousStep = 0.5;
 // A peak on a few rows is a start for the rest, so it needs no digits.
 constexpr Effort kOnFewRows{1e-2, kThorough.most_steps};
 // From there each step doubles the digits. A source is not asked for one more pass to be sure.
@@ -30,8 +34,9 @@ constexpr Effort kFinishOnSource{1e-9, 100};
 void add_peak(Evaluation peak, std::vector<Evaluation>& peaks) {
   const auto same = [&](const Evaluation& other) {
     const Vector gap = other.point - peak.point;
-    return abs(quadratic_form(other.hessian, gap)) + abs(other.gradient.dot(gap)) <
-           kSamePeak + kNoiseInGap * other.noise;
+    // A plateau has no curvature, so only the heights tell it from a peak beside it.
+    return larger(abs(quadratic_form(other.hessian, gap)) + abs(other.gradient.dot(gap)),
+                  rise(other, peak)) < kSamePeak + kNoiseInGap * other.noise;
   };
   if (std::any_of(peaks.begin(), peaks.end(), same)) return;
   const auto lower = std::find_if(peaks.begin(), peaks.end(), [&](const Evaluation& other) {
@@ -134,6 +139,13 @@ Findings search(const Landscape& landscape, const Effort& effort) {
     landscape.drop_spikes(found.peaks);
     if (found.peaks.empty() || abs(found.peaks.front().value - best.value) <= kAboveEveryPeak)
       break;
+  }
+  if (std::optional<Creases> creases = landscape.lattice()) {
+    Lattice lattice(landscape.model(), std::move(*creases),
+                    found.peaks.empty() ? landscape.usual_start() : found.peaks.front().point);
+    for (Vector& vertex : lattice.highest_vertices(kVerticesClimbed))
+      search_from(landscape, {std::move(vertex), effort.most_steps, kCautiousStep}, effort, found);
+    landscape.drop_spikes(found.peaks);
   }
   if (const std::optional<Comb> comb = landscape.comb(); comb && found.first) {
     const bool is_peak = !found.peaks.empty();

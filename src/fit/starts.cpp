@@ -1,5 +1,6 @@
 #include "fit/starts.h"
 
+#include <map>
 #include <random>
 
 #include "data/summary.h"
@@ -18,16 +19,6 @@ constexpr std::array kNarrowComponents{0.1, 0.3};
 constexpr double kNarrowOdds = 0.08;
 constexpr std::size_t kNarrowLines = 3;
 constexpr int kNarrowTrials = 600;
-// Lines of up to this many coefficients are tried until this many rows have been summed, and the
-// best few that differ are climbed.
-constexpr Index kMostForCusps = 8;
-constexpr double kRowsInCuspTrials = 3e5;
-constexpr std::size_t kCuspsClimbed = 8;
-constexpr double kSameCusp = 1e-6;
-// A distant line needs a wider law than the peak's, by about this on the log scale.
-constexpr double kWiderAtCusp = 0.5;
-// A line that is lower than the peak by more than this is in no 95% interval.
-constexpr double kRivalCusp = 1.92;
 // A law of all zeros, or of none, starts at this log or logit.
 constexpr double kFarStart = 6;
 // The log of the narrowest spread that rounding leaves room for.
@@ -378,42 +369,22 @@ std::vector<Vector> Starts::for_heavy_tails() const {
   return starts;
 }
 
-// Under truncation the likelihood is convex between its cusps, so its peaks are where they meet.
-std::vector<Vector> Starts::at_likeliest_cusps(const Vector& peak) const {
-  const Index width = main_.size();
-  if (model_.predictors().main().role != Role::cusp || !model_.response().truncated() ||
-      width == 0 || width > kMostForCusps)
-    return {};
-  const Predictor* spread = model_.predictors().free_at(model_.family().spread);
-  const auto with_line = [&](const Vector& line) {
-    Vector point = peak;
-    point.head(width) = line;
-    const double height = model_.value_at(point);
-    if (spread == nullptr || !spread->formula.intercept) return std::pair(height, point);
-    Vector wider = point;
-    wider[spread->first] += kWiderAtCusp;
-    const double other = model_.value_at(wider);
-    return other > height ? std::pair(other, wider) : std::pair(height, point);
-  };
-  // The rivals that lie furthest out, each way in each coordinate, are where intervals may end.
-  const double least = model_.value_at(peak) - kRivalCusp;
-  std::vector<Vector> outermost(2 * width, peak.head(width));
-  const auto rows = static_cast<double>(rows_.values.size());
-  const double trials = smaller(std::pow(rows, width), kRowsInCuspTrials / rows);
-  std::vector<Vector> starts =
-      through_few_rows(static_cast<int>(trials), kCuspsClimbed, [&](const Vector& line) {
-        const double height = with_line(line).first;
-        for (Index k = 0; height > least && k < width; ++k) {
-          if (line[k] < outermost[k][k]) outermost[k] = line;
-          if (line[k] > outermost[width + k][k]) outermost[width + k] = line;
-        }
-        return Misfit{-height, kSameCusp};
-      });
-  for (const Vector& line : outermost) {
-    if (std::find(starts.begin(), starts.end(), line) == starts.end()) starts.push_back(line);
+Creases Starts::through_each_row() const {
+  std::map<std::vector<double>, Index> distinct;
+  for (Index i = 0; i < rows_.values.size(); ++i) {
+    const double* first = rows_.columns[0].col(i).data();
+    std::vector<double> row(first, first + main_.size());
+    row.push_back(rows_.values[i]);
+    distinct.emplace(std::move(row), i);
   }
-  for (Vector& start : starts) start = with_line(start).second;
-  return starts;
+  const auto count = static_cast<Index>(distinct.size());
+  Creases creases{Matrix(main_.size(), count), Vector(count)};
+  Index k = 0;
+  for (const auto& [row, i] : distinct) {
+    creases.normals.col(k) = rows_.columns[0].col(i);
+    creases.places[k++] = rows_.values[i];
+  }
+  return creases;
 }
 
 Vector made_feasible(const RegressionModel& model, Vector point) {

@@ -241,6 +241,13 @@ std::size_t MarginalModel::thinning() const {
   return std::max<Index>(blocks / (kBlocksThatStandIn + kBlocksForEachCoordinate * size()), 1);
 }
 
+// Laplace's Hessian takes a search for the mode for each coordinate.
+double MarginalModel::value_at(const Vector& point) const {
+  const bool by_one_mode =
+      integration_ != Integration::quadrature && !shared_out_ && point.allFinite();
+  return (by_one_mode ? slope_at(point) : at(point)).value;
+}
+
 Evaluation MarginalModel::evaluate(const Vector& point, bool careful) const {
   if (!point.allFinite()) return {point};
   if (shared_out_) return shared_out_(point, options_.fineness);

@@ -30,6 +30,7 @@ class MarginalModel : public Model {
                 const MarginalOptions& options);
 
   Evaluation at(const Vector& point) const override { return evaluate(point, false); }
+  double value_at(const Vector& point) const override;
   Evaluation curvature_at(const Vector& point) const override { return evaluate(point, true); }
   // Laplace's value and gradient alone.
   Evaluation slope_at(const Vector& point) const { return slope_within(point, kModeForLaplace); }

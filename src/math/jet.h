@@ -179,6 +179,14 @@ inline auto branch(const Condition& mask, Yes yes, No no) {
   return some ? select(mask, first, second) : second;
 }
 
+// f(x, y), given f and its derivatives at their values.
+template <class V, int N>
+inline Jet<V, N> chain(const Jet<V, N>& x, const Jet<V, N>& y, const Jet<V, 2>& f) {
+  return chain(x, f.value, f.gradient[0], f.hessian[0]) +
+         chain(y, 0.0, f.gradient[1], f.hessian[2]) +
+         with_value(x, 0.0) * with_value(y, 0.0) * f.hessian[1];
+}
+
 template <class V, int N>
 inline Jet<V, N> exp(const Jet<V, N>& x) {
   const V e = exp(x.value);

@@ -75,10 +75,13 @@ Jet<V, N> log_wright(const Jet<V, N>& z, const Jet<V, N>& log_s, const V& first,
   moments = moments * (1.0 / total);
   const V in_z = moments.gradient[0];
   const V in_s = moments.gradient[1];
-  return chain(z, first * z.value - value + log(total), first + in_z,
-               moments.hessian[0] - in_z * in_z) +
-         chain(log_s, 0.0, in_s - slope, moments.hessian[2] - in_s * in_s - curvature) +
-         with_value(z, 0.0) * with_value(log_s, 0.0) * (moments.hessian[1] - in_z * in_s);
+  Jet<V, 2> sum(first * z.value - value + log(total));
+  sum.gradient[0] = first + in_z;
+  sum.gradient[1] = in_s - slope;
+  sum.hessian[0] = moments.hessian[0] - in_z * in_z;
+  sum.hessian[1] = moments.hessian[1] - in_z * in_s;
+  sum.hessian[2] = moments.hessian[2] - in_s * in_s - curvature;
+  return chain(z, log_s, sum);
 }
 
 }  // namespace fisherlik

@@ -167,9 +167,53 @@ bool Profile::has_rival(double goal) {
 }
 
 double Profile::ratio_limit(const Smooth& target, double direction, double goal, double far) {
-  const auto root = [this](const Evaluation& at) { return root_at(at); };
+  const std::optional<Lattice::Furthest> furthest = on_lattice(target, direction, goal, far);
+  if (!furthest) return by_walks(target, direction, goal, far, origin_);
+  const double limit = furthest->value;
+  if (std::isinf(limit)) return limit;
+  // A censored row bends the likelihood the other way, so a limit can lie off the lattice.
+  std::optional<Evaluation> beyond = best_in(objective_, {&target}, Vector::Constant(1, limit),
+                                             objective_.at(furthest->point), kKeepingCreases);
+  if (!is_well_within(beyond, goal)) beyond = reaching_past(target, direction, goal, limit);
+  if (!beyond) return limit;
+  const double walked = by_walks(target, direction, goal, far, std::move(*beyond));
+  return direction * (walked - limit) < 0 ? limit : walked;
+}
+
+std::optional<Lattice::Furthest> Profile::on_lattice(const Smooth& target, double direction,
+                                                     double goal, double far) {
+  if (lattice() == nullptr) return std::nullopt;
+  const Evaluation centre = target.at(origin_.point);
+  const double width = width_of(centre);
+  if (!(width > 0)) return std::nullopt;
+  return lattice()->furthest(target, direction, maximum_.value - goal * goal / 2, width,
+                             centre.value + direction * far);
+}
+
+bool Profile::is_well_within(const std::optional<Evaluation>& at, double goal) const {
+  return at && !(root_at(*at) > goal * (1 - 10 * kLimitPrecision)) && is_on_profile(*at);
+}
+
+// A point within the goal: a landmark past the limit, or else one of a higher branch at it.
+std::optional<Evaluation> Profile::reaching_past(const Smooth& target, double direction,
+                                                 double goal, double limit) {
   const double cutoff = maximum_.value - goal * goal / 2;
-  Evaluation from = origin_;
+  std::optional<Evaluation> beyond;
+  for (const Branch& branch : branches()) {
+    if (!branch.is_landmark || branch.ceiling <= cutoff) continue;
+    const double value = target.value_at(branch.point);
+    if (!(direction * (value - limit) > 0)) continue;
+    Evaluation landmark = objective_.at(branch.point);
+    if (root_at(landmark) >= goal || is_mirrored(landmark)) continue;
+    if (std::isinf(value)) return landmark;
+    beyond = std::move(landmark);
+  }
+  return beyond ? beyond : higher_at({&target}, Vector::Constant(1, limit), cutoff);
+}
+
+double Profile::by_walks(const Smooth& target, double direction, double goal, double far,
+                         Evaluation from) {
+  const auto root = [this](const Evaluation& at) { return root_at(at); };
   double last = -direction * kInfinity;
   for (int round = 0; round < kMostBranches; ++round) {
     const Trail trail = walk(target, direction, goal, root, far, from, round);
@@ -184,26 +228,15 @@ double Profile::ratio_limit(const Smooth& target, double direction, double goal,
       return std::isnan(further) ? last : further;
     }
     last = limit;
-    std::optional<Evaluation> beyond;
-    for (const Branch& branch : branches()) {
-      if (!branch.is_landmark || branch.ceiling <= cutoff) continue;
-      const double value = target.value_at(branch.point);
-      if (!(direction * (value - limit) > 0)) continue;
-      Evaluation landmark = objective_.at(branch.point);
-      if (root_at(landmark) >= goal || is_mirrored(landmark)) continue;
-      if (std::isinf(value)) return value;
-      beyond = std::move(landmark);
-    }
-    if (!beyond) beyond = higher_at({&target}, Vector::Constant(1, limit), cutoff);
+    std::optional<Evaluation> beyond = reaching_past(target, direction, goal, limit);
     // A walk that has gone so far may have been misled by a plateau.
     if (!beyond && trail.furthest_distance > kFarForOnePeak * goal * trail.width) {
       beyond = best_at({&target}, Vector::Constant(1, limit), maximum_);
-      if (beyond &&
-          (root_at(*beyond) > goal * (1 - 10 * kLimitPrecision) || !is_on_profile(*beyond)))
-        beyond.reset();
+      if (!is_well_within(beyond, goal)) beyond.reset();
     }
     if (!beyond) return limit;
     from = std::move(*beyond);
+    if (const double value = target.value_at(from.point); std::isinf(value)) return value;
   }
   return by_holding(target, direction, goal, far, from);
 }
@@ -240,6 +273,17 @@ void Profile::forget_limits() {
 const std::vector<Branch>& Profile::branches() {
   if (!branches_) branches_ = surroundings_.branches();
   return *branches_;
+}
+
+Lattice* Profile::lattice() {
+  if (!lattice_) {
+    std::optional<Creases> creases = surroundings_.lattice();
+    const double ceiling = surroundings_.has_corners ? maximum_.value + kAboveMaximum : kInfinity;
+    lattice_ = creases ? std::make_shared<Lattice>(objective_, std::move(*creases), maximum_.point,
+                                                   ceiling)
+                       : nullptr;
+  }
+  return lattice_->get();
 }
 
 // Whether the peak above this point is another of the same height, as when two labels are swapped.

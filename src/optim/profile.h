@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
+#include "optim/lattice.h"
 #include "optim/newton.h"
 
 namespace fisherlik {
@@ -31,6 +33,8 @@ struct Surroundings {
   bool suits_rays = true;
   // Whether a point could be a fit: not if a mixture's labels are swapped, or one part is a spike.
   std::function<bool(const Evaluation&)> admits = [](const Evaluation&) { return true; };
+  // The creases of a likelihood that is convex between them.
+  std::function<std::optional<Creases>()> lattice = [] { return std::nullopt; };
 };
 
 // The profiler ties the target to an anchor by a spring, and maximises the likelihood less the
@@ -116,6 +120,11 @@ class Profile {
 
   Trail walk(const Smooth& target, double direction, double goal, const Statistic& statistic,
              double far, const Evaluation& from, int retries);
+  double by_walks(const Smooth& target, double direction, double goal, double far, Evaluation from);
+  std::optional<Lattice::Furthest> on_lattice(const Smooth& target, double direction, double goal,
+                                              double far);
+  std::optional<Evaluation> reaching_past(const Smooth& target, double direction, double goal,
+                                          double limit);
   double by_rays(const Smooth& target, double direction, double goal, double far,
                  const Trail& trail) const;
   double by_holding(const Smooth& target, double direction, double goal, double far,
@@ -124,9 +133,11 @@ class Profile {
                                     const std::vector<const Smooth*>& targets, const Vector& values,
                                     const Evaluation& start, const Effort& effort);
   const std::vector<Branch>& branches();
+  Lattice* lattice();
   Boxed on_its_face(const Branch& branch) const;
   bool is_swamped(const Evaluation& at) const;
   bool is_on_profile(const Evaluation& at) const;
+  bool is_well_within(const std::optional<Evaluation>& at, double goal) const;
   bool is_mirrored(const Evaluation& at) const;
   void note(const Evaluation& visited);
 
@@ -135,6 +146,7 @@ class Profile {
   Evaluation origin_;  // from where a target's distances and widths are measured
   Surroundings surroundings_;
   std::optional<std::vector<Branch>> branches_;
+  std::optional<std::shared_ptr<Lattice>> lattice_;  // null if it is known to have none
   std::optional<Evaluation> higher_;
 };
 

@@ -85,7 +85,15 @@ Boxed Profile::on_its_face(const Branch& branch) const {
 
 std::optional<Evaluation> Profile::best_at(const std::vector<const Smooth*>& targets,
                                            const Vector& values, const Evaluation& start) {
-  return best_in(objective_, targets, values, start, kAlongThePath);
+  std::optional<Evaluation> best = best_in(objective_, targets, values, start, kAlongThePath);
+  if (lattice() == nullptr) return best;
+  const std::optional<Vector> point =
+      lattice()->higher_at({targets, values}, best ? best->value + kSameHeight : -kInfinity);
+  if (!point) return best;
+  Evaluation higher = objective_.at(*point);
+  note(higher);
+  best = best_in(objective_, targets, values, higher, kKeepingCreases);
+  return best && best->value > higher.value ? best : higher;
 }
 
 // The method of multipliers: each round moves the anchors by what the springs gave way.

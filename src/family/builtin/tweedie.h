@@ -21,8 +21,9 @@ struct Tweedie : Definition {
   static constexpr bool kHasTails = true;
   static constexpr Build kBuild = Build::quick;
 
+  // The gammas that make up a value, and the sums over how many there are.
   template <class T>
-  struct Law {
+  struct Gammas {
     // Terms this far below the greatest change no digit.
     static constexpr double kNegligible = 38;
     // With sharper gammas than this, the law is a comb of spikes that takes for ever to add up.
@@ -30,28 +31,13 @@ struct Tweedie : Definition {
     // A count of 0 is then twelve deviations away.
     static constexpr double kLeastToIntegrate = 144;
 
-    T log_mean;
-    T log_shape;  // of each gamma
+    T log_shape;  // of each
     T shape;
-    T log_events;
+    T log_events;  // their mean count
     T events;
-    T log_dispersion{};
-    double log_origin = 0;
 
-    Law(const T* law, const Frame& frame)
-        : log_mean(law[0]),
-          log_shape(-law[2]),
-          shape(exp(log_shape)),
-          log_events(exp(log_sigmoid(log_shape)) * (law[0] + log(frame.origin)) - law[1] -
-                     log_sigmoid(log_shape)),
-          events(exp(log_events)),
-          log_dispersion(law[1]),
-          log_origin(log(frame.origin)) {}
-
-    // With its mean at the origin.
-    Law(const T& log_count, const T& log_each_shape)
-        : log_mean(0.0),
-          log_shape(log_each_shape),
+    Gammas(const T& log_count, const T& log_each_shape)
+        : log_shape(log_each_shape),
           shape(exp(log_shape)),
           log_events(log_count),
           events(exp(log_count)) {}
@@ -102,6 +88,29 @@ struct Tweedie : Definition {
       }
       return many ? top + log_centre + log(sum * stride) : top + log(sum);
     }
+  };
+
+  template <class T>
+  struct Law : Gammas<T> {
+    using typename Gammas<T>::Count;
+    using Gammas<T>::kNegligible, Gammas<T>::log_shape, Gammas<T>::shape, Gammas<T>::log_events,
+        Gammas<T>::events, Gammas<T>::log_sum_from;
+
+    T log_mean;
+    T log_dispersion;
+    double log_origin;
+
+    Law(const T* law, const Frame& frame)
+        : Gammas<T>(log_events_of(law[0] + log(frame.origin), law[1], -law[2]), -law[2]),
+          log_mean(law[0]),
+          log_dispersion(law[1]),
+          log_origin(log(frame.origin)) {}
+
+    // For a mean in the user's units.
+    static T log_events_of(const T& log_own_mean, const T& log_phi, const T& log_each_shape) {
+      const T log_rest = log_sigmoid(log_each_shape);  // of 2 less the power
+      return exp(log_rest) * log_own_mean - log_phi - log_rest;
+    }
 
     // The log of the value over the mean of this many gammas.
     T step_to(double y, const Count& count) const { return y - log_mean + count.log_shortfall; }
@@ -131,15 +140,12 @@ struct Tweedie : Definition {
     // The series is summed for a law whose mean is the value, and the deviance gives the rest.
     T log_density(double y) const {
       if (const T quick = quick_log_density(y); !std::isnan(quick.value)) return quick;
-      const T log_rest = log_sigmoid(log_shape);  // of 2 less the power
-      const T log_count = exp(log_rest) * (y + log_origin) - log_dispersion - log_rest;
+      const T log_count = log_events_of(T(y + log_origin), log_dispersion, log_shape);
       const Jet<double, 2> own = log_density_at_mean(log_count.value, log_shape.value);
       if (!std::isfinite(own.value)) return T(own.value);
       const T step = log_mean - y;
-      return chain(log_count, own.value, own.gradient[0], own.hessian[0]) +
-             chain(log_shape, 0.0, own.gradient[1], own.hessian[2]) +
-             with_value(log_count, 0.0) * with_value(log_shape, 0.0) * own.hessian[1] -
-             exp(log_count) * (exp_remainder(exp(log_rest) * step) +
+      return chain(log_count, log_shape, own) -
+             exp(log_count) * (exp_remainder(step * shape / (1.0 + shape)) +
                                shape * exp_remainder(-step / (1.0 + shape)));
     }
 
@@ -178,8 +184,8 @@ struct Tweedie : Definition {
     static thread_local Pair answer;
     if (asked == std::pair(log_events, log_shape)) return answer;
     asked = {log_events, log_shape};
-    const Law<Pair> law(Pair::variable(log_events, 0), Pair::variable(log_shape, 1));
-    answer = law.log_sum_from(Pair(0.0), [&](const Law<Pair>::Count& count) {
+    const Gammas<Pair> law(Pair::variable(log_events, 0), Pair::variable(log_shape, 1));
+    answer = law.log_sum_from(Pair(0.0), [&](const Gammas<Pair>::Count& count) {
       const Pair total = law.shape * count.size;
       return (law.log_shape + count.log_size) * 0.5 - kLogRootTwoPi - stirling_error(total) -
              total * exp_remainder(count.log_shortfall);
