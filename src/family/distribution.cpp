@@ -264,8 +264,7 @@ Term log_probability(const Distribution& distribution, const Interval& range, do
   if (const std::optional<Term> wider =
           distribution.closed_log_tail(high ? range.lower : range.upper, tail)) {
     const Term excess = log_tail(distribution, high ? range.upper : range.lower, tail) - *wider;
-    // Two tails that nearly agree would cancel, so a narrow interval is integrated.
-    if (!(excess.value > -1e-3)) return *wider + log_complement(excess);
+    if (!(excess.value > -kLeastTailGap)) return *wider + log_complement(excess);
   }
   Span span = span_of(distribution, range);
   if (!distribution.discrete() && width < kInfinity) {

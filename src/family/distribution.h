@@ -55,6 +55,9 @@ class TailSweep {
   Term density_;
 };
 
+// Two log tails that differ by less than this would cancel, so the range between is integrated.
+inline constexpr double kLeastTailGap = 1e-3;
+
 // log P(lower < Y <= upper). `width` is their difference, which the caller may know more exactly.
 Term log_probability(const Distribution& distribution, const Interval& range, double width);
 

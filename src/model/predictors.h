@@ -51,9 +51,10 @@ struct Workspace {
   std::vector<std::vector<double>> scratch;
   Values level_sizes;
   StripRows rows{};
-  // For incomplete data: the exact rows, the survivors and the late entrants, and their terms.
-  std::array<StripRows, 3> gathered;
-  StripTerms gathered_terms;
+  // For incomplete data: the exact rows, the ends of the ranges that others lie in, and their
+  // terms.
+  std::array<StripRows, 4> gathered;
+  std::array<StripTerms, 2> gathered_terms;
 
   std::size_t row(std::size_t i) const {
     return listed_rows != nullptr ? static_cast<std::size_t>(listed_rows[i]) : first_row + i;

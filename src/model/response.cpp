@@ -1,6 +1,7 @@
 #include "model/response.h"
 
 #include "base/refusal.h"
+#include "model/gathered.h"
 
 namespace fisherlik {
 namespace {
@@ -25,57 +26,9 @@ struct Facts {
   }
 };
 
-bool excludes_some(const Interval& window) {
-  return window.lower > -kInfinity || window.upper < kInfinity;
-}
-
 void clear(StripTerms& terms, std::size_t i) {
   for (int k = 0; k < terms.count(); ++k) terms[k][i] = 0;
 }
-
-void add(StripTerms& terms, std::size_t i, const Term& term) {
-  for (int k = 0; k < terms.count(); ++k) terms[k][i] += term[k];
-}
-
-// Some of a strip's rows, packed together for one batch.
-class Gathered {
- public:
-  Gathered(Workspace& work, std::size_t kind) : work_(work), rows_(work.gathered[kind]) {
-    rows_.size = 0;
-  }
-
-  void take(std::size_t i, double x) {
-    rows_.x[rows_.size] = x;
-    places_[rows_.size++] = i;
-  }
-
-  void add_to(StripTerms& total, const Batch& batch, Piece piece, const Frame& frame, double sign) {
-    if (rows_.size == 0) return;
-    std::size_t padded = rows_.size;
-    for (; padded % 4 != 0; ++padded) {
-      rows_.x[padded] = rows_.x[0];
-      places_[padded] = places_[0];
-    }
-    const auto copy = [&](const double* from, double* to) {
-      for (std::size_t k = 0; k < padded; ++k) to[k] = from[places_[k]];
-    };
-    rows_.coordinates.resize(work_.rows.coordinates.count());
-    for (int j = 0; j < rows_.coordinates.count(); ++j)
-      copy(work_.rows.coordinates[j], rows_.coordinates[j]);
-    copy(work_.rows.trials, rows_.trials);
-    StripTerms& terms = work_.gathered_terms;
-    terms.resize(total.count());
-    batch.terms(piece, rows_, frame, terms);
-    for (int part = 0; part < total.count(); ++part) {
-      for (std::size_t k = 0; k < rows_.size; ++k) total[part][places_[k]] += sign * terms[part][k];
-    }
-  }
-
- private:
-  Workspace& work_;
-  StripRows& rows_;
-  std::array<std::size_t, kStripRows> places_{};
-};
 
 }  // namespace
 
@@ -156,33 +109,31 @@ void Response::weigh(const Workspace& work, StripTerms& terms) const {
 void Response::observe_incomplete(const Predictors& predictors, const Batch& batch,
                                   const Frame& frame, Workspace& work, StripTerms& terms) const {
   terms.clear();
+  const auto law_at = [&](std::size_t i) { return law_of(predictors, work, i); };
+  if (truncated_) {
+    GatheredRanges windows(predictors.family(), work);
+    for (std::size_t i = 0; i < work.rows.size; ++i) {
+      const Event event = data_.event(work.row(i));
+      if (event.weight > 0) windows.take(i, data_.window_of(event));
+    }
+    windows.add_to(terms, batch, frame, -1, law_at);
+    for (std::size_t i = 0; i < work.rows.size; ++i) {
+      if (terms[0][i] > kUnlikeliestEntry) terms[0][i] = kNaN;
+    }
+  }
   Gathered exact(work, 0);
-  Gathered survivors(work, 1);
-  Gathered entrants(work, 2);
+  GatheredRanges censored(predictors.family(), work);
   for (std::size_t i = 0; i < work.rows.size; ++i) {
     const Event event = data_.event(work.row(i));
     if (event.weight == 0) continue;
-    const auto add_range = [&](const Interval& range, Gathered& upper_tails, double sign) {
-      if (!excludes_some(range)) return;
-      if (range.upper == kInfinity && predictors.family().has_tails) {
-        upper_tails.take(i, range.lower);
-      } else {
-        add(terms, i, law_of(predictors, work, i).log_probability_of(range) * sign);
-      }
-    };
     if (event.exact()) {
       exact.take(i, event.lower);
     } else {
-      add_range(data_.range_of(event), survivors, 1);
+      censored.take(i, data_.range_of(event));
     }
-    if (truncated_) add_range(data_.window_of(event), entrants, -1);
-  }
-  entrants.add_to(terms, batch, Piece::survival, frame, -1);
-  for (std::size_t i = 0; truncated_ && i < work.rows.size; ++i) {
-    if (terms[0][i] > kUnlikeliestEntry) terms[0][i] = kNaN;
   }
   exact.add_to(terms, batch, Piece::density, frame, 1);
-  survivors.add_to(terms, batch, Piece::survival, frame, 1);
+  censored.add_to(terms, batch, frame, 1, law_at);
 }
 
 void Response::expect(const Predictors& predictors, const Workspace& work,
@@ -202,7 +153,7 @@ void Response::expect(const Predictors& predictors, const Workspace& work,
           score_variance(law.distribution(), law.places_of(data_.within_support(data_.truncation)));
       last = others;
     }
-    add(terms, i, -variance);
+    add_term(terms, i, -variance);
   }
   predictors.in_levels(terms, work.rows);
 }
