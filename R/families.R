@@ -84,8 +84,12 @@
 #' suits the values. The fit is the highest, so in a small sample `power` can be near 1 by chance,
 #' most of all if `phi` has terms. The printout then says so. Below a `power` of about 1.2 that
 #' search makes fits with random effects slow. It can miss a peak if `phi` has a numeric term, and a
-#' mixture has only the starts of [mixture_of()]. A truncated `"laplace"` has a peak at many of its
-#' values, and the fit is the highest.
+#' mixture has only the starts of [mixture_of()].
+#'
+#' A truncated `"laplace"` has a peak at many of its values, and the fit is the highest. A regression
+#' has one at many lines through its rows. Up to 2,000 rows and 30 coefficients, the fit and its
+#' limits try those lines, the likeliest first, up to some thousands of them. An interval spans every
+#' line within the cut-off, so in a small sample it is often endless.
 #'
 #' @section Fits that are not regular:
 #' `"unif"` has no standard errors, nor have `"gev"` and `"gpd"` when `shape` is -1/2 or less, or

@@ -96,8 +96,12 @@ As its \code{power} nears 1, \code{"tweedie"} becomes a comb of spikes, and has 
 suits the values. The fit is the highest, so in a small sample \code{power} can be near 1 by chance,
 most of all if \code{phi} has terms. The printout then says so. Below a \code{power} of about 1.2 that
 search makes fits with random effects slow. It can miss a peak if \code{phi} has a numeric term, and a
-mixture has only the starts of \code{\link[=mixture_of]{mixture_of()}}. A truncated \code{"laplace"} has a peak at many of its
-values, and the fit is the highest.
+mixture has only the starts of \code{\link[=mixture_of]{mixture_of()}}.
+
+A truncated \code{"laplace"} has a peak at many of its values, and the fit is the highest. A regression
+has one at many lines through its rows. Up to 2,000 rows and 30 coefficients, the fit and its
+limits try those lines, the likeliest first, up to some thousands of them. An interval spans every
+line within the cut-off, so in a small sample it is often endless.
 }
 
 \section{Fits that are not regular}{

@@ -160,3 +160,28 @@ test_that("thousands of close censored values have the likelihood of R's own tai
     expect_equal(information(fit), -curvature, tolerance = 1e-5)
   }
 })
+
+test_that("a regression's wide, narrow, open and distant ranges each have their own chance", {
+  set.seed(1)
+  x <- rnorm(300)
+  y <- rlnorm(300, 1 + x / 2, 0.5) * c(0.05, 20, rep(1, 298))
+  widths <- rep_len(c(2, 0.5, 1e-2, 1e-4, 1e-6), 300)
+  lower <- replace(y / (1 + widths), 11:20, 0)
+  upper <- y * (1 + widths)
+  laws <- list(
+    lnorm = function(q, eta, other, ...) plnorm(q, eta, other, ...),
+    gamma = function(q, eta, other, ...) pgamma(q, other, other / exp(eta), ...),
+    weibull = function(q, eta, other, ...) pweibull(q, other, exp(eta), ...)
+  )
+  for (family in names(laws)) {
+    fit <- fit_mle(between(replace(lower, 11:20, NA), upper) ~ x, family, truncation = c(0, 500))
+    tail_at <- function(q, ...) {
+      laws[[family]](q, coef(fit)[[1]] + coef(fit)[[2]] * x, exp(coef(fit)[[3]]), ...)
+    }
+    chances <- ifelse(
+      tail_at(upper) < 0.5, tail_at(upper) - tail_at(lower),
+      tail_at(lower, lower.tail = FALSE) - tail_at(upper, lower.tail = FALSE)
+    )
+    expect_equal(fit$loglik, sum(log(chances / tail_at(500))), tolerance = 1e-10)
+  }
+})

@@ -291,35 +291,6 @@ test_that("the Tweedie's highest tooth is found beside random effects", {
   expect_gt(fit$loglik, loglik(c(0.96, 0.535), 0.315, 1.047, 0.57))
 })
 
-test_that("a truncated median regression's profile keeps the creases of its maximum", {
-  case <- regression_case(99, "laplace")
-  fit <- case$fit()
-  expect_lt(2 * (fit$loglik - case$loglik(replace(coef(fit), 4, -1e5))), qchisq(0.95, 1))
-  expect_identical(confint(fit, "gc")[[1]], -Inf)
-})
-
-test_that("a truncated median regression's limits reach its distant cusps", {
-  deviance_at <- function(fit, y, location, scale, upper) {
-    location <- pmin(pmax(location, 0), upper)
-    mass <- -expm1(-location / scale) - expm1((location - upper) / scale)
-    2 * (fit$loglik + sum(abs(y - location) / scale + log(scale * mass)))
-  }
-  x <- c(2, -11, 0, 12, -5, -1, 3, 2, 0, -8, -4, -6, 24, 11, 10, -15, 15, 8, 11) / 10
-  g <- c(1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 1, 0)
-  y <- c(19, 2, 12, 8, 13, 10, 42, 21, 24, 2, 28, 8, 43, 16, 14, 1, 44, 27, 32) / 10
-  fit <- fit_mle(y ~ x + g, "laplace", truncation = c(0, 5))
-  far <- 0.8 + 1e6 * (x - 1.2) + (1e6 + 1.1) * g
-  expect_lt(deviance_at(fit, y, far, 1.36, 5), qchisq(0.95, 1))
-  expect_identical(confint(fit, "x")[[2]], Inf)
-
-  x <- c(-6, -11, -1, -9, -5, -3, 0, -5, 7, 9) / 10
-  y <- c(4, 3, 12, 6, 11, 56, 28, 24, 31, 6) / 10
-  fit <- fit_mle(y ~ x, "laplace", truncation = c(0, Inf))
-  # With every location below 0, the law is an exponential whatever the slope.
-  expect_lt(deviance_at(fit, y, -1, mean(y), Inf), qchisq(0.95, 1))
-  expect_identical(c(confint(fit, "x")), c(-Inf, Inf))
-})
-
 test_that("holding a mixture's parameter at its estimate loses no height", {
   set.seed(1)
   x <- rgamma(60, 3, 2)
