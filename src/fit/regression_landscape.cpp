@@ -1,6 +1,7 @@
 #include "fit/regression_landscape.h"
 
 #include "fit/combs.h"
+#include "fit/cusps.h"
 #include "fit/diagnosis.h"
 #include "fit/shapes.h"
 #include "optim/trust_region.h"
@@ -153,11 +154,10 @@ std::vector<Start> RegressionLandscape::starts_beside(const Evaluation& peak) co
 // A median regression is linear between its rows. Less the log of the chance that a row is seen,
 // it is convex there.
 std::optional<Creases> RegressionLandscape::lattice() const {
-  const Predictor& main = model_.predictors().main();
-  if (main.role != Role::cusp || !model_.response().truncated() || !is_small() ||
-      main.width() == 0 || main.width() > kMostForLattice)
+  const Index width = model_.predictors().main().width();
+  if (!has_truncated_cusp() || !in_memory() || width == 0 || width > kMostForLattice)
     return std::nullopt;
-  return fitted_starts().through_each_row();
+  return cusps_of(model_);
 }
 
 void RegressionLandscape::add_tilted(const Predictor& predictor, std::vector<Start>& starts) const {
@@ -236,7 +236,8 @@ bool RegressionLandscape::is_regular(const Solution& solution, const Matrix* to_
   const Evaluation& at = solution.at;
   if (has_proven_peak(model_)) return true;
   if (is_degenerate(at)) return false;
-  if (model_.creased() || model_.rein()) return true;
+  if (model_.rein()) return true;
+  if (model_.creased()) return !has_truncated_cusp() || !is_on_plateau(model_, at.point);
   // Without the coordinates that a bound holds, no direction may be level.
   const LocalModel local(at, model_.box());
   const double rounding = least_real_curvature(at, model_.response().size());

@@ -27,7 +27,9 @@ class RegressionLandscape : public Landscape {
   std::optional<Diagnosis> corner_at(const Evaluation& at) const override;
   Vector in_order(const Vector& point) const override;
   bool is_in_order(const Vector& point) const override;
-  bool limits_compete() const override { return model_.family().components > 1; }
+  bool limits_compete() const override {
+    return model_.family().components > 1 || has_truncated_cusp();
+  }
   std::string remedy(const Diagnosis& diagnosis) const override;
   bool has_corners() const override { return !has_plain_shape(); }
   bool may_have_ridges() const override;
@@ -53,6 +55,9 @@ class RegressionLandscape : public Landscape {
   const Starts& fitted_starts() const;
   void add_tilted(const Predictor& predictor, std::vector<Start>& starts) const;
   bool has_plain_shape() const;
+  bool has_truncated_cusp() const {
+    return model_.predictors().main().role == Role::cusp && model_.response().truncated();
+  }
 
   const RegressionModel& model_;
   std::shared_ptr<const RegressionModel> owned_;  // the model of a thinned copy

@@ -98,6 +98,16 @@ void weigh_ends(const Landscape& landscape, const LadderPlan& plan, const Effort
   found.ladder.rising_toward = way;
 }
 
+// A climb rounds the creases, which can tip it off a vertex that is a faint peak.
+Solution top_above(const Model& model, const Vector& vertex, const Effort& effort) {
+  const Solution there{model.at(vertex), Stop::converged};
+  const Solution climbed =
+      maximise(model, vertex, {effort.tolerance, effort.most_steps, kCautiousStep});
+  return climbed.at.value > there.at.value + kAboveEveryPeak + kNoiseOffPeak * climbed.at.noise
+             ? climbed
+             : there;
+}
+
 // Highest first. The few rows may have fewer of their own.
 std::vector<Evaluation> peaks_from_few(const Landscape& landscape, const Effort& effort) {
   const std::unique_ptr<Landscape> few = landscape.thinned();
@@ -143,8 +153,8 @@ Findings search(const Landscape& landscape, const Effort& effort) {
   if (std::optional<Creases> creases = landscape.lattice()) {
     Lattice lattice(landscape.model(), std::move(*creases),
                     found.peaks.empty() ? landscape.usual_start() : found.peaks.front().point);
-    for (Vector& vertex : lattice.highest_vertices(kVerticesClimbed))
-      search_from(landscape, {std::move(vertex), effort.most_steps, kCautiousStep}, effort, found);
+    for (const Vector& vertex : lattice.highest_vertices(kVerticesClimbed))
+      add(landscape, top_above(landscape.model(), vertex, effort), found);
     landscape.drop_spikes(found.peaks);
   }
   if (const std::optional<Comb> comb = landscape.comb(); comb && found.first) {

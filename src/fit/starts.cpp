@@ -1,6 +1,5 @@
 #include "fit/starts.h"
 
-#include <map>
 #include <random>
 
 #include "data/summary.h"
@@ -350,8 +349,8 @@ std::vector<Vector> Starts::with_narrow_component(double deviation) const {
 std::vector<Vector> Starts::for_heavy_tails() const {
   const Known& known = model_.predictors().known();
   std::vector<Vector> starts;
-  const bool bumpy =
-      model_.family().peaks_at_clusters || (model_.creased() && model_.response().truncated());
+  const bool bumpy = model_.family().peaks_at_clusters ||
+                     (model_.family().has_walls && model_.response().truncated());
   if (bumpy && main_.size() > 0 && main_.size() <= 30) {
     Known heavy = known;
     if (const int df = model_.family().find(Role::reciprocal); df >= 0)
@@ -367,24 +366,6 @@ std::vector<Vector> Starts::for_heavy_tails() const {
       starts.push_back(complete(line, heavy));
   }
   return starts;
-}
-
-Creases Starts::through_each_row() const {
-  std::map<std::vector<double>, Index> distinct;
-  for (Index i = 0; i < rows_.values.size(); ++i) {
-    const double* first = rows_.columns[0].col(i).data();
-    std::vector<double> row(first, first + main_.size());
-    row.push_back(rows_.values[i]);
-    distinct.emplace(std::move(row), i);
-  }
-  const auto count = static_cast<Index>(distinct.size());
-  Creases creases{Matrix(main_.size(), count), Vector(count)};
-  Index k = 0;
-  for (const auto& [row, i] : distinct) {
-    creases.normals.col(k) = rows_.columns[0].col(i);
-    creases.places[k++] = rows_.values[i];
-  }
-  return creases;
 }
 
 Vector made_feasible(const RegressionModel& model, Vector point) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "model/regression_model.h"
-#include "optim/on_creases.h"
 
 namespace fisherlik {
 
@@ -17,8 +16,6 @@ class Starts {
   Vector usual() const { return complete(main_, model_.predictors().known()); }
   // Lines through a few rows exactly, if the likelihood may have peaks at such.
   std::vector<Vector> for_heavy_tails() const;
-  // For each different row, where the main predictor passes through it.
-  Creases through_each_row() const;
   // From the other laws that the family would start from.
   std::vector<Vector> of_family() const;
   // With the ladder's coordinate at this value.

@@ -15,9 +15,6 @@ constexpr double kStageTolerance = 1e-2;
 constexpr double kLaterStageTolerance = 0.2;
 constexpr int kStepsToShowGain = 25;
 constexpr int kCautiousPower = 3;
-constexpr int kFaintPeakPower = 7;
-// What the least softness takes from a height is far less than this.
-constexpr double kLostHeight = 1e-6;
 // A search that asks for more than this wants the ends of a level top too.
 constexpr double kExacting = 1e-6;
 // A stretch is straight if it bends by less than this share of what the next one does.
@@ -112,26 +109,18 @@ Solution sharpening(const Objective& objective, const Vector& start, int first,
   return {last.at, stop};
 }
 
-// Even a little rounding can tip a search off a start that is a faint peak, of this height.
-Solution cautiously(const Objective& objective, const Vector& start, double height,
-                    const Effort& effort) {
-  Solution found = sharpening(objective, start, kCautiousPower, effort);
-  if (!(found.at.value < height - kLostHeight - found.at.noise)) return found;
-  Solution sharper = sharpening(objective, start, kFaintPeakPower, effort);
-  return sharper.stop == Stop::converged && sharper.at.value > found.at.value ? sharper : found;
-}
-
 }  // namespace
 
 // A cautious search keeps the creases that tell one peak from the next. A bold one is quicker, but
 // may round off the peak that it started on.
 Solution maximise_along_creases(const Objective& objective, const Vector& start,
                                 const Effort& effort) {
-  const double height = objective.value_at(objective.box().clamp(start));
-  if (effort.first_step < 1) return cautiously(objective, start, height, effort);
+  if (effort.first_step < 1) return sharpening(objective, start, kCautiousPower, effort);
   Solution bold = sharpening(objective, start, 1, effort);
-  if (bold.stop == Stop::converged && bold.at.value >= height - kStageTolerance) return bold;
-  Solution cautious = cautiously(objective, start, height, effort);
+  if (bold.stop == Stop::converged &&
+      bold.at.value >= objective.value_at(objective.box().clamp(start)) - kStageTolerance)
+    return bold;
+  Solution cautious = sharpening(objective, start, kCautiousPower, effort);
   const bool settled = cautious.stop == Stop::converged || cautious.stop == Stop::flat;
   return settled && (cautious.at.value > bold.at.value || bold.stop == Stop::stalled) ? cautious
                                                                                       : bold;

@@ -19,6 +19,8 @@ constexpr double kCreasesInOverhead = 40;
 constexpr std::size_t kSlowerForPeak = 4;
 constexpr std::size_t kSlowerForAll = 20;
 constexpr std::size_t kSlowerWhenHeld = 8;
+// However many the creases, the search for a peak tries this many vertices for each coordinate.
+constexpr std::size_t kLeastForEachWay = 200;
 // A scale can gain twice what Newton's step predicts.
 constexpr double kMostOfPredictedGain = 3;
 constexpr double kSettledGain = 1e-11;
@@ -28,10 +30,8 @@ constexpr Index kMostCreasesCrossed = 2;
 constexpr double kOnCrease = 1e-9;
 // The way to a vertex may lead over others that are this much lower.
 constexpr double kValleyDepth = 3;
-// Along an edge this many of the nearest vertices are tried, and of the furthest. Between them,
-// this many more are skipped for each such number from the end.
-constexpr std::size_t kVerticesAtEachEnd = 12;
-constexpr std::size_t kVerticesSkipped = 4;
+// From this many creases on, each vertex tried along an edge is twice as far from its end.
+constexpr double kCreasesForDoubling = 200;
 constexpr double kSameVertex = 1e-7;
 // A normal that has less than this share outside those chosen adds nothing to them.
 constexpr double kNewDirection = 1e-6;
@@ -43,6 +43,16 @@ constexpr double kEdgeStepsGrow = 4;
 // In widths, and in heights.
 constexpr double kEndOfEdge = 1e-10;
 constexpr double kAboveCutoff = 1e-8;
+
+// Of the vertices on one side of an edge, the nearest and the furthest, and ever fewer between.
+std::vector<std::size_t> ranks_to_try(std::size_t count, Index creases) {
+  const double growth = smaller(static_cast<double>(creases) / kCreasesForDoubling, 1);
+  std::vector<std::size_t> ranks;
+  for (std::size_t k = 0; 2 * k < count;
+       k += 1 + static_cast<std::size_t>(growth * static_cast<double>(k)))
+    ranks.insert(ranks.end(), {k, count - 1 - k});
+  return ranks;
+}
 
 // The face itself, and those with up to `most` of its creases from `first` on left out.
 void for_each_part(const Face& face, std::size_t first, std::size_t most,
@@ -109,7 +119,10 @@ Lattice::Spot Lattice::best_on(const Spot& start, const Held& held, double least
       bound = top.value + kMostOfPredictedGain * gain;
       break;
     }
-    if (gain < kSettledGain) break;
+    if (gain < kSettledGain) {
+      top.point = on.box().clamp(model.moved(top.point, model.newton_step));
+      break;
+    }
     Evaluation next{top.point};
     if (model.whitener && step < kMostPlainSteps)
       next = on.at(on.box().clamp(model.moved(top.point, model.newton_step)));
@@ -133,18 +146,20 @@ std::vector<Lattice::Spot> Lattice::neighbours(const Spot& spot, const Held& hel
   for (std::size_t j = 0; pinned && j < spot.face.size(); ++j) {
     const Vector way = pinned->ways.col(static_cast<Index>(j)).head(width).normalized();
     const Vector slopes = transpose_times(creases_.normals, way);
-    std::vector<std::pair<double, Index>> met;
+    std::array<std::vector<std::pair<double, Index>>, 2> sides;
     for (Index i = 0; i < slopes.size(); ++i) {
-      if (i != spot.face[j] && abs(slopes[i]) > kNewDirection)
-        met.emplace_back(abs(misses[i] / slopes[i]), i);
+      if (i == spot.face[j] || !(abs(slopes[i]) > kNewDirection)) continue;
+      const double distance = misses[i] / slopes[i];
+      sides.at(distance < 0 ? 0 : 1).emplace_back(abs(distance), i);
     }
-    std::sort(met.begin(), met.end());
-    for (std::size_t k = 0; k < met.size();
-         k += 1 + std::min(k, met.size() - 1 - k) / kVerticesAtEachEnd * kVerticesSkipped) {
-      Face face = spot.face;
-      face[j] = met[k].second;
-      std::sort(face.begin(), face.end());
-      found.push_back({std::move(face), spot.point});
+    for (auto& met : sides) {
+      std::sort(met.begin(), met.end());
+      for (const std::size_t k : ranks_to_try(met.size(), slopes.size())) {
+        Face face = spot.face;
+        face[j] = met[k].second;
+        std::sort(face.begin(), face.end());
+        found.push_back({std::move(face), spot.point});
+      }
     }
   }
   return found;
@@ -183,7 +198,8 @@ std::vector<Lattice::Spot> Lattice::vertices_above(double height) const {
 }
 
 std::vector<Vector> Lattice::highest_vertices(std::size_t count) {
-  explore([this] { return highest_; }, kSlowerForPeak * quick_);
+  explore([this] { return highest_; },
+          std::max(kSlowerForPeak * quick_, kLeastForEachWay * creases_.normals.rows()));
   std::vector<Vector> points;
   for (const Spot& vertex : vertices_above(-kInfinity)) {
     const auto is_same = [&](const Vector& other) {
@@ -263,8 +279,12 @@ double Lattice::follow(Spot& spot, Held held, double cutoff, double step, double
   for (int k = 0; k < kMostEdgeSteps && near < last; ++k) {
     const double far = smaller(std::pow(kEdgeStepsGrow, k), last);
     const double at_far = depth_at(far);
-    if (at_far >= 0)
-      return first + step * narrow_root(depth_at, near, at_near, far, at_far, kEndOfEdge);
+    if (at_far >= 0) {
+      const double root = narrow_root(depth_at, near, at_near, far, at_far, kEndOfEdge);
+      // A face that ends above the cut-off has been lost in rounding, or has reached a corner.
+      if (std::isinf(depth_at(root)) && on_face_of(spot, held).is_pinned()) break;
+      return held.values[0];
+    }
     if (k > 1 && abs(at_far - at_near) < -kLevelEdge * at_far) break;
     near = far;
     at_near = at_far;

@@ -42,6 +42,7 @@ class OnCreases : public Objective {
   // None if the creases and the targets do not pin it.
   std::optional<Pinned> pinned_at(const Vector& free) const;
   Vector start() const;
+  bool is_pinned() const { return pinned_at(start()).has_value(); }
 
  private:
   const Objective& objective_;

@@ -45,13 +45,13 @@ Profile::Profile(const Objective& objective, const Vector& maximum, Surroundings
 double Profile::width_of(const Evaluation& target) const {
   if (!target.finite()) return kNaN;
   // On a crease the curvature says nothing of the width.
-  const LocalModel model(objective_.creased() ? objective_.softened(maximum_.point, 0.1) : maximum_,
-                         objective_.smooth_box(maximum_.point));
+  const Evaluation top = objective_.creased() ? objective_.softened(maximum_.point, 0.1) : maximum_;
+  const LocalModel model(top, objective_.smooth_box(maximum_.point));
   const Vector slopes = model.restrict(target.gradient);
   double width = model.whitener ? transpose_times(*model.whitener, slopes).norm() : 0;
   for (Index i = 0; i < target.gradient.size(); ++i) {
     if (model.whitener && std::count(model.free.begin(), model.free.end(), i) > 0) continue;
-    const double firmness = abs(maximum_.gradient[i]) + sqrt(abs(maximum_.hessian(i, i)));
+    const double firmness = abs(top.gradient[i]) + sqrt(abs(top.hessian(i, i)));
     width += abs(target.gradient[i]) / firmness;
     // The square of a spread that is 0.
     if (target.gradient[i] == 0 && firmness > 0)

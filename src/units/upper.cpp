@@ -1,5 +1,6 @@
 // The models, their fits, and what is inferred from those.
 #include "fit/combs.cpp"
+#include "fit/cusps.cpp"
 #include "fit/diagnosis.cpp"
 #include "fit/errors.cpp"
 #include "fit/family_landscape.cpp"

@@ -93,6 +93,31 @@ test_that("its scale's limits are those of the line that allows most", {
   }
 })
 
+test_that("with a link, the lines pass through the rows on its scale", {
+  for (seed in c(2, 12, 26)) {
+    data <- truncated_rows(seed, c(14, 24, 21)[match(seed, c(2, 12, 26))], 5)
+    x <- model.matrix(~x, data)
+    fit <- fit_mle(y ~ x, "laplace", data = data, truncation = c(0, 5), link = "log")
+    locations <- exp(x %*% t(lines_through(x, log(data$y), c(0, 1), 1000)))
+    height <- max(heights_on(t(pmin(locations, 5)), diag(nrow(x)), data$y, 5))
+    expect_lt(2 * (fit$loglik - height), qchisq(0.95, 1))
+    expect_identical(confint(fit, "x")[[2]], Inf)
+  }
+})
+
+test_that("among thousands of rows, a group's faint peak is found beside its plateau", {
+  set.seed(1)
+  g <- gl(2, 1250)
+  y <- c(rexp(1250), abs(3 + rexp(1250) - rexp(1250)))
+  fit <- fit_mle(y ~ 0 + g, "laplace", truncation = c(0, Inf))
+  first <- y[g == 1]
+  heights <- vapply(first, height_of, 0, first, coef(fit)[[3]], Inf)
+  expect_equal(coef(fit)[[1]], first[which.max(heights)], tolerance = 1e-6)
+  limits <- confint(fit, 1)
+  expect_identical(limits[[1]], -Inf)
+  expect_lt(limits[[2]], 0.5)
+})
+
 test_that("a faint peak on the least value beats the plateau below the window", {
   y <- c(0.07, 0.075, qexp(ppoints(18), 0.5) + 0.2)
   fit <- fit_mle(y ~ 1, "laplace", truncation = c(0, Inf))

@@ -1,0 +1,65 @@
+#include "fit/cusps.h"
+
+#include <set>
+
+namespace fisherlik {
+namespace {
+
+// A cusp within this share of its spread is at the window's end, and a direction with less than
+// this share of the rows' squares is not settled by them.
+constexpr double kAtWindow = 1e-6;
+constexpr double kUnsettled = 1e-14;
+
+// The main predictor's level that puts the cusp on this value, whatever the link.
+double level_at(const RegressionModel& model, double x) {
+  const Family& family = model.family();
+  const Frame& frame = model.predictors().frame();
+  Terms links(family.size());
+  links[family.main] = Term(family.link(family.main, frame).from_user(x));
+  return family.row_of(links, frame)[family.main].value;
+}
+
+}  // namespace
+
+Creases cusps_of(const RegressionModel& model) {
+  const Index width = model.predictors().main().width();
+  std::set<std::vector<double>> rows;
+  model.for_each_row(
+      model.strips(), Vector::Zero(model.size()), [&](const Workspace& work, std::size_t i) {
+        const Event event = model.response().data().event(work.row(i));
+        std::vector<double> row(width + 1);
+        for (Index j = 0; j < width; ++j) row[j] = work.columns[0][j][i];
+        row[width] = level_at(model, std::isfinite(event.lower) ? event.lower : event.upper) -
+                     work.rows.coordinates[model.family().main][i];
+        if (std::isfinite(row[width])) rows.insert(std::move(row));
+      });
+  const auto count = static_cast<Index>(rows.size());
+  Creases creases{Matrix(width, count), Vector(count)};
+  Index k = 0;
+  for (const std::vector<double>& row : rows) {
+    creases.normals.col(k) = Eigen::Map<const Vector>(row.data(), width);
+    creases.places[k++] = row[width];
+  }
+  return creases;
+}
+
+// A Laplace law is the same wherever its cusp lies beyond the window that a row is seen in. So the
+// likelihood is level, unless the other rows settle every coefficient.
+bool is_on_plateau(const RegressionModel& model, const Vector& point) {
+  const Index width = model.predictors().main().width();
+  const Observations& data = model.response().data();
+  Matrix products = Matrix::Zero(width, width);
+  Vector row(width);
+  model.for_each_row(model.strips(), point, [&](const Workspace& work, std::size_t i) {
+    const RowLaw law = model.response().law_of(model.predictors(), work, i);
+    const Interval window = law.places_of(data.window_of(data.event(work.row(i))));
+    const Bulk bulk = law.distribution().bulk();
+    if (larger(window.lower - bulk.centre, bulk.centre - window.upper) > kAtWindow * bulk.width)
+      return;
+    for (Index j = 0; j < width; ++j) row[j] = work.columns[0][j][i];
+    products += row.lazyProduct(row.transpose());
+  });
+  return width > 0 && !(spectrum(products).values.minCoeff() > kUnsettled * products.trace());
+}
+
+}  // namespace fisherlik
