@@ -98,10 +98,11 @@ most of all if \code{phi} has terms. The printout then says so. Below a \code{po
 search makes fits with random effects slow. It can miss a peak if \code{phi} has a numeric term, and a
 mixture has only the starts of \code{\link[=mixture_of]{mixture_of()}}.
 
-A truncated \code{"laplace"} has a peak at many of its values, and the fit is the highest. A regression
-has one at many lines through its rows. Up to 2,000 rows and 30 coefficients, the fit and its
-limits try those lines, the likeliest first, up to some thousands of them. An interval spans every
-line within the cut-off, so in a small sample it is often endless.
+A truncated \code{"laplace"} has a peak at many of its values, and the fit is the highest. In a
+regression they are lines through its rows. With up to 30 coefficients the fit tries those, the
+likeliest first, and so do its limits on up to 2,000 rows. In a small sample that can be every
+line, and otherwise it is some hundreds or thousands. An interval spans each line that is within
+the cut-off, so on few rows it is often endless.
 }
 
 \section{Fits that are not regular}{

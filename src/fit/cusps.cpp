@@ -5,9 +5,7 @@
 namespace fisherlik {
 namespace {
 
-// A cusp within this share of its spread is at the window's end, and a direction with less than
-// this share of the rows' squares is not settled by them.
-constexpr double kAtWindow = 1e-6;
+// A direction with less than this share of the rows' squares is not settled by them.
 constexpr double kUnsettled = 1e-14;
 
 // The main predictor's level that puts the cusp on this value, whatever the link.
@@ -43,9 +41,7 @@ Creases cusps_of(const RegressionModel& model) {
   return creases;
 }
 
-// A Laplace law is the same wherever its cusp lies beyond the window that a row is seen in. So the
-// likelihood is level, unless the other rows settle every coefficient.
-bool is_on_plateau(const RegressionModel& model, const Vector& point) {
+bool is_settled_within(const RegressionModel& model, const Vector& point, double margin) {
   const Index width = model.predictors().main().width();
   const Observations& data = model.response().data();
   Matrix products = Matrix::Zero(width, width);
@@ -54,12 +50,12 @@ bool is_on_plateau(const RegressionModel& model, const Vector& point) {
     const RowLaw law = model.response().law_of(model.predictors(), work, i);
     const Interval window = law.places_of(data.window_of(data.event(work.row(i))));
     const Bulk bulk = law.distribution().bulk();
-    if (larger(window.lower - bulk.centre, bulk.centre - window.upper) > kAtWindow * bulk.width)
+    if (smaller(bulk.centre - window.lower, window.upper - bulk.centre) < margin * bulk.width)
       return;
     for (Index j = 0; j < width; ++j) row[j] = work.columns[0][j][i];
     products += row.lazyProduct(row.transpose());
   });
-  return width > 0 && !(spectrum(products).values.minCoeff() > kUnsettled * products.trace());
+  return width == 0 || spectrum(products).values[0] > kUnsettled * products.trace();
 }
 
 }  // namespace fisherlik

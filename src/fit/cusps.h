@@ -10,7 +10,8 @@ namespace fisherlik {
 // end of its range.
 Creases cusps_of(const RegressionModel& model);
 
-// Whether some change in the main coefficients leaves the likelihood exactly as it is.
-bool is_on_plateau(const RegressionModel& model, const Vector& point);
+// Whether the rows whose cusps are `margin` spreads inside their windows settle the main predictor.
+// Beyond its window a cusp can move with no change in the law, which makes a plateau.
+bool is_settled_within(const RegressionModel& model, const Vector& point, double margin);
 
 }  // namespace fisherlik

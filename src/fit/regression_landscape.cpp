@@ -29,6 +29,9 @@ constexpr Index kMostTilted = 5;
 constexpr double kTilt = 2;
 // With more coefficients than this, a search could not try even one vertex's neighbours.
 constexpr Index kMostForLattice = 30;
+// How far inside its window a cusp is, in spreads.
+constexpr double kAtWindow = -1e-6;
+constexpr double kWellInsideWindow = 0.5;
 // The ladder is not cut shorter than this, which reaches tails as heavy as the Cauchy's.
 constexpr std::size_t kLeastRungs = 5;
 // The drop for each row beyond which a ladder's profile has not been seen to rise again.
@@ -153,9 +156,12 @@ std::vector<Start> RegressionLandscape::starts_beside(const Evaluation& peak) co
 
 // A median regression is linear between its rows. Less the log of the chance that a row is seen,
 // it is convex there.
-std::optional<Creases> RegressionLandscape::lattice() const {
+std::optional<Creases> RegressionLandscape::lattice(const Evaluation& peak) const {
   const Index width = model_.predictors().main().width();
   if (!has_truncated_cusp() || !in_memory() || width == 0 || width > kMostForLattice)
+    return std::nullopt;
+  // Among many rows the cusps make a smooth peak, except near the ends of the window.
+  if (!is_small() && peak.finite() && is_settled_within(model_, peak.point, kWellInsideWindow))
     return std::nullopt;
   return cusps_of(model_);
 }
@@ -237,7 +243,8 @@ bool RegressionLandscape::is_regular(const Solution& solution, const Matrix* to_
   if (has_proven_peak(model_)) return true;
   if (is_degenerate(at)) return false;
   if (model_.rein()) return true;
-  if (model_.creased()) return !has_truncated_cusp() || !is_on_plateau(model_, at.point);
+  if (model_.creased())
+    return !has_truncated_cusp() || is_settled_within(model_, at.point, kAtWindow);
   // Without the coordinates that a bound holds, no direction may be level.
   const LocalModel local(at, model_.box());
   const double rounding = least_real_curvature(at, model_.response().size());

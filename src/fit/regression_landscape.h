@@ -17,7 +17,7 @@ class RegressionLandscape : public Landscape {
   std::vector<Start> starts_beside(const Evaluation& peak) const override;
   std::optional<LadderPlan> ladder() const override;
   std::optional<Comb> comb() const override;
-  std::optional<Creases> lattice() const override;
+  std::optional<Creases> lattice(const Evaluation& peak) const override;
   Vector made_feasible(Vector point) const override;
   std::vector<Solution> climb(const Vector& start, const Effort& effort) const override;
   bool is_regular(const Solution& solution) const override { return is_regular(solution, nullptr); }

@@ -98,14 +98,21 @@ void weigh_ends(const Landscape& landscape, const LadderPlan& plan, const Effort
   found.ladder.rising_toward = way;
 }
 
-// A climb rounds the creases, which can tip it off a vertex that is a faint peak.
-Solution top_above(const Model& model, const Vector& vertex, const Effort& effort) {
-  const Solution there{model.at(vertex), Stop::converged};
-  const Solution climbed =
-      maximise(model, vertex, {effort.tolerance, effort.most_steps, kCautiousStep});
-  return climbed.at.value > there.at.value + kAboveEveryPeak + kNoiseOffPeak * climbed.at.noise
-             ? climbed
-             : there;
+void search_lattice(const Landscape& landscape, const Effort& effort, Findings& found) {
+  const Evaluation best = found.peaks.empty() ? Evaluation{} : found.peaks.front();
+  std::optional<Creases> creases = landscape.lattice(best);
+  if (!creases) return;
+  const Model& model = landscape.model();
+  Lattice lattice(model, std::move(*creases), best.finite() ? best.point : landscape.usual_start());
+  for (const Vector& vertex : lattice.highest_vertices(kVerticesClimbed)) {
+    // A climb rounds the creases, which can tip it off a vertex that is a faint peak.
+    const Solution there{model.at(vertex), Stop::converged};
+    const Solution top =
+        maximise(model, vertex, {effort.tolerance, effort.most_steps, kCautiousStep});
+    const double gain = top.at.value - there.at.value;
+    add(landscape, gain > kAboveEveryPeak + kNoiseOffPeak * top.at.noise ? top : there, found);
+  }
+  landscape.drop_spikes(found.peaks);
 }
 
 // Highest first. The few rows may have fewer of their own.
@@ -150,13 +157,7 @@ Findings search(const Landscape& landscape, const Effort& effort) {
     if (found.peaks.empty() || abs(found.peaks.front().value - best.value) <= kAboveEveryPeak)
       break;
   }
-  if (std::optional<Creases> creases = landscape.lattice()) {
-    Lattice lattice(landscape.model(), std::move(*creases),
-                    found.peaks.empty() ? landscape.usual_start() : found.peaks.front().point);
-    for (const Vector& vertex : lattice.highest_vertices(kVerticesClimbed))
-      add(landscape, top_above(landscape.model(), vertex, effort), found);
-    landscape.drop_spikes(found.peaks);
-  }
+  search_lattice(landscape, effort, found);
   if (const std::optional<Comb> comb = landscape.comb(); comb && found.first) {
     const bool is_peak = !found.peaks.empty();
     const Evaluation best = is_peak ? found.peaks.front() : found.failure.value_or(*found.first).at;

@@ -36,7 +36,7 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
   for (const Evaluation& peak : found.peaks) branches.push_back({peak.point, peak.value, true});
   if (landscape.has_one_peak()) return branches.size() > 1 ? branches : std::vector<Branch>();
   // The lattice holds every line that a start would try.
-  if (landscape.is_small() && !landscape.has_corners() && landscape.lattice()) return branches;
+  if (landscape.is_small() && !landscape.has_corners() && landscape.lattice({})) return branches;
   for (const Evaluation& rung : found.ladder.rungs)
     branches.push_back({rung.point, rung.value, false, landscape.ladder()->coordinate, true});
   for (const Start& start : landscape.starts_off_ends()) branches.push_back({start.point});
@@ -60,7 +60,7 @@ Surroundings surroundings_of(const Model& model) {
           landscape->has_corners(),
           !landscape->is_smooth(),
           [landscape](const Evaluation& at) { return landscape->admits(at); },
-          [landscape] { return landscape->is_small() ? landscape->lattice() : std::nullopt; }};
+          [landscape] { return landscape->is_small() ? landscape->lattice({}) : std::nullopt; }};
 }
 
 void add_starts_for(const std::vector<Index>& uses, double goal, const Model& model,

@@ -19,8 +19,10 @@ constexpr double kCreasesInOverhead = 40;
 constexpr std::size_t kSlowerForPeak = 4;
 constexpr std::size_t kSlowerForAll = 20;
 constexpr std::size_t kSlowerWhenHeld = 8;
-// However many the creases, the search for a peak tries this many vertices for each coordinate.
-constexpr std::size_t kLeastForEachWay = 200;
+// A face that is only located, and not evaluated, costs far less.
+constexpr std::size_t kGlancesForEachSpot = 100;
+// However many the creases, the search for a peak may try this many vertices.
+constexpr std::size_t kLeastForPeak = 800;
 // A scale can gain twice what Newton's step predicts.
 constexpr double kMostOfPredictedGain = 3;
 constexpr double kSettledGain = 1e-11;
@@ -54,15 +56,17 @@ std::vector<std::size_t> ranks_to_try(std::size_t count, Index creases) {
   return ranks;
 }
 
-// The face itself, and those with up to `most` of its creases from `first` on left out.
-void for_each_part(const Face& face, std::size_t first, std::size_t most,
-                   const std::function<void(const Face&)>& visit) {
-  visit(face);
+// The face itself, and those with up to `most` of its creases from `first` on left out, for as long
+// as `visit` gives true.
+bool visit_parts(const Face& face, std::size_t first, std::size_t most,
+                 const std::function<bool(const Face&)>& visit) {
+  if (!visit(face)) return false;
   for (std::size_t k = first; most > 0 && k < face.size(); ++k) {
     Face part = face;
     part.erase(part.begin() + static_cast<Index>(k));
-    for_each_part(part, k, most - 1, visit);
+    if (!visit_parts(part, k, most - 1, visit)) return false;
   }
+  return true;
 }
 
 }  // namespace
@@ -198,8 +202,7 @@ std::vector<Lattice::Spot> Lattice::vertices_above(double height) const {
 }
 
 std::vector<Vector> Lattice::highest_vertices(std::size_t count) {
-  explore([this] { return highest_; },
-          std::max(kSlowerForPeak * quick_, kLeastForEachWay * creases_.normals.rows()));
+  explore([this] { return highest_; }, std::max(kSlowerForPeak * quick_, kLeastForPeak));
   std::vector<Vector> points;
   for (const Spot& vertex : vertices_above(-kInfinity)) {
     const auto is_same = [&](const Vector& other) {
@@ -238,11 +241,13 @@ void Lattice::sweep(const std::vector<Spot>& vertices, Held& held, const double&
   // A spot is lower than one of the two vertices that it lies between, so only those lead to it.
   std::map<Face, std::optional<OnCreases::Pinned>> places;
   const auto spare = static_cast<std::size_t>(centre_.size()) - held.targets.size();
+  std::size_t glances = 0;
   for (const Spot& vertex : vertices) {
     check_interrupt();
     const Vector misses = misses_at(vertex.point);
-    for_each_part(vertex.face, 0, held.targets.size(), [&](const Face& face) {
-      if (face.size() > spare || tried.count(face) > 0 || is_done()) return;
+    const auto glance_at = [&](const Face& face) {
+      if (++glances > kGlancesForEachSpot * quick_ || is_done()) return false;
+      if (face.size() > spare || tried.count(face) > 0) return true;
       const auto [place, is_new] = places.try_emplace(face);
       const OnCreases on(objective_, creases_, face, held, vertex.point);
       if (is_new) place->second = on.pinned_at(on.start());
@@ -250,7 +255,9 @@ void Lattice::sweep(const std::vector<Spot>& vertices, Held& held, const double&
           (misses.cwiseProduct(misses_at(place->second->point)).array() < -kOnCrease).count() <=
               kMostCreasesCrossed)
         try_from({face, vertex.point});
-    });
+      return true;
+    };
+    if (!visit_parts(vertex.face, 0, held.targets.size(), glance_at)) return;
   }
 }
 

@@ -94,8 +94,7 @@ test_that("its scale's limits are those of the line that allows most", {
 })
 
 test_that("with a link, the lines pass through the rows on its scale", {
-  for (seed in c(2, 12, 26)) {
-    data <- truncated_rows(seed, c(14, 24, 21)[match(seed, c(2, 12, 26))], 5)
+  for (data in Map(truncated_rows, c(2, 12, 26), c(14, 24, 21), 5)) {
     x <- model.matrix(~x, data)
     fit <- fit_mle(y ~ x, "laplace", data = data, truncation = c(0, 5), link = "log")
     locations <- exp(x %*% t(lines_through(x, log(data$y), c(0, 1), 1000)))
