@@ -29,6 +29,7 @@ constexpr Index kMostTilted = 5;
 constexpr double kTilt = 2;
 // With more coefficients than this, a search could not try even one vertex's neighbours.
 constexpr Index kMostForLattice = 30;
+constexpr Index kMostForRidges = 10;
 // How far inside its window a cusp is, in spreads.
 constexpr double kAtWindow = -1e-6;
 constexpr double kWellInsideWindow = 0.5;
@@ -155,9 +156,13 @@ std::vector<Start> RegressionLandscape::starts_beside(const Evaluation& peak) co
 }
 
 // A median regression is linear between its rows. Less the log of the chance that a row is seen,
-// it is convex there.
+// it is convex there. Other laws may tend to a limit past either end of a window, so a line that is
+// so steep as to be a step can fit as well as any.
 std::optional<Creases> RegressionLandscape::lattice(const Evaluation& peak) const {
   const Index width = model_.predictors().main().width();
+  if (!has_truncated_cusp() && width > 1 && width <= kMostForRidges && is_small() &&
+      model_.family().components == 1 && has_closed_windows(model_))
+    return cusps_of(model_);
   if (!has_truncated_cusp() || !in_memory() || width == 0 || width > kMostForLattice)
     return std::nullopt;
   // Among many rows the cusps make a smooth peak, except near the ends of the window.

@@ -25,6 +25,9 @@ constexpr int kMostRoundsBeside = 5;
 // A lattice's highest vertex may be a spike, so a few are climbed, in steps that keep its creases.
 constexpr std::size_t kVerticesClimbed = 8;
 constexpr double kCautiousStep = 0.5;
+// A ridge that is lower than the peak by more than this is in no interval of the usual levels.
+constexpr double kRivalRidge = 4;
+constexpr int kStepsAlongRidge = 80;
 // A peak on a few rows is a start for the rest, so it needs no digits.
 constexpr Effort kOnFewRows{1e-2, kThorough.most_steps};
 // From there each step doubles the digits. A source is not asked for one more pass to be sure.
@@ -98,12 +101,31 @@ void weigh_ends(const Landscape& landscape, const LadderPlan& plan, const Effort
   found.ladder.rising_toward = way;
 }
 
+// A climb from far out ends on a peak, or else on a ridge that competes with the peaks.
+void climb_ridges(const Landscape& landscape, Lattice& lattice, double height, const Effort& effort,
+                  Findings& found) {
+  for (const Evaluation& spot : lattice.far_spots()) {
+    if (spot.value < height - kRivalRidge - Lattice::kBelowRidge) continue;
+    const Solution top = maximise(landscape.model(), spot.point,
+                                  {effort.tolerance, kStepsAlongRidge, kCautiousStep});
+    if (!top.at.finite()) continue;
+    if (landscape.is_regular(top)) {
+      add(landscape, top, found);
+    } else if (!landscape.corner_at(top.at)) {
+      found.ridges.push_back(top.at);
+    }
+  }
+  landscape.drop_spikes(found.peaks);
+}
+
 void search_lattice(const Landscape& landscape, const Effort& effort, Findings& found) {
   const Evaluation best = found.peaks.empty() ? Evaluation{} : found.peaks.front();
   std::optional<Creases> creases = landscape.lattice(best);
   if (!creases) return;
   const Model& model = landscape.model();
+  const bool are_sharp = creases->are_sharp;
   Lattice lattice(model, std::move(*creases), best.finite() ? best.point : landscape.usual_start());
+  if (!are_sharp) return climb_ridges(landscape, lattice, best.value, effort, found);
   for (const Vector& vertex : lattice.highest_vertices(kVerticesClimbed)) {
     // A climb rounds the creases, which can tip it off a vertex that is a faint peak.
     const Solution there{model.at(vertex), Stop::converged};
@@ -181,6 +203,12 @@ Findings search(const Landscape& landscape, const Effort& effort) {
   if (found.limit && !found.peaks.empty() && beats_every_peak(found.limit->at, found)) {
     found.peaks.clear();
     found.first = found.limit;
+  }
+  for (const Evaluation& ridge : found.ridges) {
+    if (found.peaks.empty() || !beats_every_peak(ridge, found)) continue;
+    found.peaks.clear();
+    found.first = found.failure = Solution{ridge, Stop::flat};
+    found.is_on_ridge = true;
   }
   return found;
 }

@@ -10,6 +10,8 @@ struct Findings {
   std::optional<Solution> first;    // where the first start led
   std::optional<Solution> failure;  // the highest of the climbs that found no peak
   std::optional<Solution> limit;    // the highest that levelled off, where such compete with peaks
+  std::vector<Evaluation> ridges;   // where climbs that began far out levelled off
+  bool is_on_ridge = false;         // whether `first` is one of those, which is above every peak
   Ladder ladder;
 };
 

@@ -30,16 +30,6 @@ double representative(const Observations& data, const Event& event) {
   return std::isinf(range.lower) ? range.upper : range.lower / 2 + range.upper / 2;
 }
 
-// A value on the main predictor's scale, moved in from an end at which that is infinite.
-double level_of(const RegressionModel& model, double x, double trials) {
-  const Family& family = model.family();
-  const double y = standardise(model.predictors().frame(), x);
-  if (family.axis() == Axis::scaled) return family.main_sign * log(larger(y, 1e-3));
-  if (family.axis() != Axis::count) return y;
-  if (family.support != Support::counts) return log((y + 0.5) / (larger(trials - y, 0) + 0.5));
-  return model.predictors().main().role == Role::probability ? -log(y + 0.5) : log(y + 0.5);
-}
-
 // A small ridge gives coefficients to columns that these few rows do not tell apart.
 Vector least_squares(const Matrix& columns, const Vector& values, const Vector& weights) {
   const Index width = columns.rows();
@@ -70,6 +60,15 @@ double order_statistic(const Vector& values, Index rank) {
 }
 
 }  // namespace
+
+double level_of(const RegressionModel& model, double x, double trials) {
+  const Family& family = model.family();
+  const double y = standardise(model.predictors().frame(), x);
+  if (family.axis() == Axis::scaled) return family.main_sign * log(larger(y, 1e-3));
+  if (family.axis() != Axis::count) return y;
+  if (family.support != Support::counts) return log((y + 0.5) / (larger(trials - y, 0) + 0.5));
+  return model.predictors().main().role == Role::probability ? -log(y + 0.5) : log(y + 0.5);
+}
 
 Frame frame_near(const Family& family, const Response& response) {
   const Observations& data = response.data();

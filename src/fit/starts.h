@@ -5,6 +5,9 @@
 
 namespace fisherlik {
 
+// A value on the main predictor's scale, moved in from an end at which that is infinite.
+double level_of(const RegressionModel& model, double x, double trials);
+
 // A frame whose zero and unit are those of the response.
 Frame frame_near(const Family& family, const Response& response);
 

@@ -36,7 +36,9 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
   for (const Evaluation& peak : found.peaks) branches.push_back({peak.point, peak.value, true});
   if (landscape.has_one_peak()) return branches.size() > 1 ? branches : std::vector<Branch>();
   // The lattice holds every line that a start would try.
-  if (landscape.is_small() && !landscape.has_corners() && landscape.lattice({})) return branches;
+  const std::optional<Creases> creases = landscape.is_small() ? landscape.lattice({}) : std::nullopt;
+  if (creases && creases->are_sharp && !landscape.has_corners()) return branches;
+  for (const Evaluation& ridge : found.ridges) branches.push_back({ridge.point, ridge.value, true});
   for (const Evaluation& rung : found.ladder.rungs)
     branches.push_back({rung.point, rung.value, false, landscape.ladder()->coordinate, true});
   for (const Start& start : landscape.starts_off_ends()) branches.push_back({start.point});

@@ -46,6 +46,22 @@ constexpr double kEdgeStepsGrow = 4;
 constexpr double kEndOfEdge = 1e-10;
 constexpr double kAboveCutoff = 1e-8;
 
+// A ridge is looked for at these values of each coordinate but the first.
+constexpr std::array kFarAlongRidges{-2000.0, -40.0, -8.0, 8.0, 40.0, 2000.0};
+constexpr std::size_t kLeastFacesClimbed = 100;
+
+class Coordinate : public Smooth {
+ public:
+  explicit Coordinate(Index k) : k_(k) {}
+  Evaluation at(const Vector& point) const override {
+    const Index size = point.size();
+    return {point, point[k_], Vector::Unit(size, k_), Matrix::Zero(size, size)};
+  }
+
+ private:
+  Index k_;
+};
+
 // Of the vertices on one side of an edge, the nearest and the furthest, and ever fewer between.
 std::vector<std::size_t> ranks_to_try(std::size_t count, Index creases) {
   const double growth = smaller(static_cast<double>(creases) / kCreasesForDoubling, 1);
@@ -77,10 +93,10 @@ Lattice::Lattice(const Objective& objective, Creases creases, Vector centre, dou
       centre_(std::move(centre)),
       ceiling_(ceiling),
       quick_(static_cast<std::size_t>(
-          kQuickCreases / (static_cast<double>(creases_.places.size()) + kCreasesInOverhead))) {
-  const Face face = face_at_centre();
-  if (static_cast<Index>(face.size()) == creases_.normals.rows())
-    add_vertex({face, centre_}, -kInfinity);
+          kQuickCreases / (static_cast<double>(creases_.places.size()) + kCreasesInOverhead))),
+      central_(face_at_centre()) {
+  if (creases_.are_sharp && static_cast<Index>(central_.size()) == creases_.normals.rows())
+    add_vertex({central_, centre_}, -kInfinity);
 }
 
 // The nearest creases that meet in a point.
@@ -145,9 +161,10 @@ std::vector<Lattice::Spot> Lattice::neighbours(const Spot& spot, const Held& hel
   const OnCreases on(objective_, creases_, spot.face, held, spot.point);
   const std::optional<OnCreases::Pinned> pinned = on.pinned_at(on.start());
   const Index width = creases_.normals.rows();
-  const Vector misses = misses_at(spot.point);
   std::vector<Spot> found;
-  for (std::size_t j = 0; pinned && j < spot.face.size(); ++j) {
+  if (!pinned) return found;
+  const Vector misses = misses_at(pinned->point);
+  for (std::size_t j = 0; j < spot.face.size(); ++j) {
     const Vector way = pinned->ways.col(static_cast<Index>(j)).head(width).normalized();
     const Vector slopes = transpose_times(creases_.normals, way);
     std::array<std::vector<std::pair<double, Index>>, 2> sides;
@@ -261,7 +278,55 @@ void Lattice::sweep(const std::vector<Spot>& vertices, Held& held, const double&
   }
 }
 
+// From the central face to ever higher neighbours.
+Lattice::Spot Lattice::climb_faces(const Held& held) const {
+  const auto spare = static_cast<std::size_t>(centre_.size()) - held.targets.size();
+  std::deque<Spot> waiting;
+  visit_parts(central_, 0, held.targets.size(), [&](const Face& face) {
+    if (face.size() <= spare && face.size() + held.targets.size() >= static_cast<std::size_t>(creases_.normals.rows()) &&
+        on_face_of({face, centre_}, held).is_pinned())
+      waiting.push_back({face, centre_});
+    return waiting.size() < central_.size();
+  });
+  std::set<Face> tried;
+  Spot best;
+  for (; !waiting.empty() && tried.size() < std::max(quick_, kLeastFacesClimbed); waiting.pop_front()) {
+    if (!tried.insert(waiting.front().face).second) continue;
+    const Spot spot = best_on(waiting.front(), held, best.height);
+    if (spot.height > best.height || tried.size() == 1) {
+      best = spot;
+      const std::vector<Spot> beside = neighbours(spot, held);
+      waiting.insert(waiting.end(), beside.begin(), beside.end());
+    }
+  }
+  return best;
+}
+
+const std::vector<Evaluation>& Lattice::far_spots() {
+  if (far_) return *far_;
+  far_.emplace();
+  for (Index k = 1; k < creases_.normals.rows(); ++k) {
+    const Coordinate coordinate(k);
+    for (const double distance : kFarAlongRidges) {
+      const Spot spot = climb_faces({{&coordinate}, Vector::Constant(1, distance)});
+      if (std::isfinite(spot.height)) far_->push_back({spot.point, spot.height});
+    }
+  }
+  return *far_;
+}
+
+bool Lattice::has_ridge_above(double height) {
+  return !creases_.are_sharp &&
+         std::any_of(far_spots().begin(), far_spots().end(), [&](const Evaluation& spot) {
+           return spot.value > height - kBelowRidge;
+         });
+}
+
 std::optional<Vector> Lattice::higher_at(Held held, double height) {
+  if (!creases_.are_sharp) {
+    const Spot spot = has_ridge_above(height) ? climb_faces(held) : Spot{};
+    return spot.height > height - kBelowRidge ? std::optional(spot.point) : std::nullopt;
+  }
   explore([height] { return height; }, kSlowerForAll * quick_);
   std::optional<Vector> highest;
   sweep(vertices_above(height), held, height, [&](const Spot& spot) {

@@ -13,12 +13,21 @@ namespace fisherlik {
 
 class Lattice {
  public:
+  // A spot on a crease may be this far below the ridge that it is near.
+  static constexpr double kBelowRidge = 4;
+
   // The objective must outlive it. A point above `ceiling` is in a corner that is never a fit.
   Lattice(const Objective& objective, Creases creases, Vector centre, double ceiling = kInfinity);
 
+  bool is_sharp() const { return creases_.are_sharp; }
+
   // Different points, the highest first.
   std::vector<Vector> highest_vertices(std::size_t count);
-  // The highest point at which the targets have their values, if it is above `height`.
+  // The best points, with their heights, that lie far out along creases.
+  const std::vector<Evaluation>& far_spots();
+  // Whether a ridge of a smooth objective may be above this height.
+  bool has_ridge_above(double height);
+  // The highest point at which the targets have their values, if a climb from it may pass `height`.
   std::optional<Vector> higher_at(Held held, double height);
 
   struct Furthest {
@@ -43,6 +52,7 @@ class Lattice {
   Spot best_on(const Spot& start, const Held& held, double least) const;
   Face face_at_centre() const;
   std::vector<Spot> neighbours(const Spot& spot, const Held& held) const;
+  Spot climb_faces(const Held& held) const;
   void add_vertex(const Spot& start, double least);
   void explore(const std::function<double()>& height, std::size_t most);
   std::vector<Spot> vertices_above(double height) const;
@@ -55,6 +65,8 @@ class Lattice {
   Vector centre_;
   double ceiling_;
   std::size_t quick_;  // how many spots take no time that a user would notice
+  Face central_;
+  std::optional<std::vector<Evaluation>> far_;
   std::set<Face> seen_;
   std::vector<Spot> vertices_;
   std::multimap<double, std::size_t, std::greater<>> unexplored_;  // by height

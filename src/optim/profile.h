@@ -132,12 +132,15 @@ class Profile {
   std::optional<Evaluation> best_in(const Objective& objective,
                                     const std::vector<const Smooth*>& targets, const Vector& values,
                                     const Evaluation& start, const Effort& effort);
+  std::optional<Evaluation> best_on_lattice(const std::vector<const Smooth*>& targets,
+                                            const Vector& values, double height);
   const std::vector<Branch>& branches();
   Lattice* lattice();
   Boxed on_its_face(const Branch& branch) const;
   bool is_swamped(const Evaluation& at) const;
   bool is_on_profile(const Evaluation& at) const;
   bool is_well_within(const std::optional<Evaluation>& at, double goal) const;
+  bool ends_on_ridge(const Smooth& target, double goal, double limit);
   bool is_mirrored(const Evaluation& at) const;
   void note(const Evaluation& visited);
 

@@ -11,6 +11,8 @@ namespace {
 constexpr double kLastDigits = 1e-9;
 // Rays start where the slope at the maximum has taken about this much off.
 constexpr double kOffWall = 0.3;
+// Rays cannot be aimed finely enough to stay on a ridge for many more widths than this.
+constexpr double kRidgeLost = 1e7;
 
 }  // namespace
 
@@ -51,7 +53,8 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
       [&](const Vector& point) { return direction * (target.value_at(point) - centre); }, inside,
       far);
   objective_.confirm(reach.point, false);
-  if (reach.value >= far || reach.endless || (infinite && met_rounding))
+  if (reach.value >= far || reach.endless ||
+      (infinite && (met_rounding || reach.value > kRidgeLost * trail.width)))
     return direction * kInfinity;
   // Only beside a pole does a change in the point's last digits move the target so much.
   const Vector nudged = reach.point + kLastDigits * (maximum_.point - reach.point);

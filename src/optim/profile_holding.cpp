@@ -86,14 +86,20 @@ Boxed Profile::on_its_face(const Branch& branch) const {
 std::optional<Evaluation> Profile::best_at(const std::vector<const Smooth*>& targets,
                                            const Vector& values, const Evaluation& start) {
   std::optional<Evaluation> best = best_in(objective_, targets, values, start, kAlongThePath);
-  if (lattice() == nullptr) return best;
+  const double height = best ? best->value + kSameHeight : -kInfinity;
+  const std::optional<Evaluation> other = best_on_lattice(targets, values, height);
+  return other && other->value > height ? other : best;
+}
+
+std::optional<Evaluation> Profile::best_on_lattice(const std::vector<const Smooth*>& targets,
+                                                   const Vector& values, double height) {
   const std::optional<Vector> point =
-      lattice()->higher_at({targets, values}, best ? best->value + kSameHeight : -kInfinity);
-  if (!point) return best;
-  Evaluation higher = objective_.at(*point);
-  note(higher);
-  best = best_in(objective_, targets, values, higher, kKeepingCreases);
-  return best && best->value > higher.value ? best : higher;
+      lattice() != nullptr ? lattice()->higher_at({targets, values}, height) : std::nullopt;
+  if (!point) return std::nullopt;
+  Evaluation start = objective_.at(*point);
+  note(start);
+  std::optional<Evaluation> best = best_in(objective_, targets, values, start, kKeepingCreases);
+  return best && best->value > start.value ? best : start;
 }
 
 // The method of multipliers: each round moves the anchors by what the springs gave way.
