@@ -30,12 +30,14 @@ Creases cusps_of(const RegressionModel& model) {
         const Event event = model.response().data().event(work.row(i));
         std::vector<double> row(width + 1);
         for (Index j = 0; j < width; ++j) row[j] = work.columns[0][j][i];
-        row[width] = level_at(model, std::isfinite(event.lower) ? event.lower : event.upper, model.response().trials(work.row(i))) -
+        row[width] = level_at(model, std::isfinite(event.lower) ? event.lower : event.upper,
+                              model.response().trials(work.row(i))) -
                      work.rows.coordinates[model.family().main][i];
         if (std::isfinite(row[width])) rows.insert(std::move(row));
       });
   const auto count = static_cast<Index>(rows.size());
-  Creases creases{Matrix(width, count), Vector(count), model.predictors().main().role == Role::cusp};
+  Creases creases{Matrix(width, count), Vector(count),
+                  model.predictors().main().role == Role::cusp};
   Index k = 0;
   for (const std::vector<double>& row : rows) {
     creases.normals.col(k) = Eigen::Map<const Vector>(row.data(), width);

@@ -259,7 +259,9 @@ Diagnosis diagnose(const Landscape& landscape, const Findings& found) {
   if (!found.failure) return {Cause::infeasible};
   const Solution& failure = found.first->stop == Stop::infeasible ? *found.failure : *found.first;
   if (found.is_on_ridge)
-    return {Cause::rising, trends_between(landscape.model(), landscape.usual_start(), failure.at.point), failure.at};
+    return {Cause::rising,
+            trends_between(landscape.model(), landscape.usual_start(), failure.at.point),
+            failure.at};
   const int way = found.ladder.rising_toward;
   const std::optional<LadderPlan> plan = way != 0 ? landscape.ladder() : std::nullopt;
   const auto along_ladder = [&](Cause cause) {

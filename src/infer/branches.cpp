@@ -36,7 +36,8 @@ std::vector<Branch> branches_in(const Landscape& landscape) {
   for (const Evaluation& peak : found.peaks) branches.push_back({peak.point, peak.value, true});
   if (landscape.has_one_peak()) return branches.size() > 1 ? branches : std::vector<Branch>();
   // The lattice holds every line that a start would try.
-  const std::optional<Creases> creases = landscape.is_small() ? landscape.lattice({}) : std::nullopt;
+  const std::optional<Creases> creases =
+      landscape.is_small() ? landscape.lattice({}) : std::nullopt;
   if (creases && creases->are_sharp && !landscape.has_corners()) return branches;
   for (const Evaluation& ridge : found.ridges) branches.push_back({ridge.point, ridge.value, true});
   for (const Evaluation& rung : found.ladder.rungs)

@@ -283,14 +283,16 @@ Lattice::Spot Lattice::climb_faces(const Held& held) const {
   const auto spare = static_cast<std::size_t>(centre_.size()) - held.targets.size();
   std::deque<Spot> waiting;
   visit_parts(central_, 0, held.targets.size(), [&](const Face& face) {
-    if (face.size() <= spare && face.size() + held.targets.size() >= static_cast<std::size_t>(creases_.normals.rows()) &&
+    if (face.size() <= spare &&
+        face.size() + held.targets.size() >= static_cast<std::size_t>(creases_.normals.rows()) &&
         on_face_of({face, centre_}, held).is_pinned())
       waiting.push_back({face, centre_});
     return waiting.size() < central_.size();
   });
   std::set<Face> tried;
   Spot best;
-  for (; !waiting.empty() && tried.size() < std::max(quick_, kLeastFacesClimbed); waiting.pop_front()) {
+  for (; !waiting.empty() && tried.size() < std::max(quick_, kLeastFacesClimbed);
+       waiting.pop_front()) {
     if (!tried.insert(waiting.front().face).second) continue;
     const Spot spot = best_on(waiting.front(), held, best.height);
     if (spot.height > best.height || tried.size() == 1) {
@@ -317,9 +319,8 @@ const std::vector<Evaluation>& Lattice::far_spots() {
 
 bool Lattice::has_ridge_above(double height) {
   return !creases_.are_sharp &&
-         std::any_of(far_spots().begin(), far_spots().end(), [&](const Evaluation& spot) {
-           return spot.value > height - kBelowRidge;
-         });
+         std::any_of(far_spots().begin(), far_spots().end(),
+                     [&](const Evaluation& spot) { return spot.value > height - kBelowRidge; });
 }
 
 std::optional<Vector> Lattice::higher_at(Held held, double height) {

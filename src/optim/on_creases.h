@@ -12,7 +12,8 @@ namespace fisherlik {
 struct Creases {
   Matrix normals;
   Vector places;
-  // If it is not convex between them, it is smooth, and has only ridges that run far out along them.
+  // If it is not convex between them, it is smooth, and has only ridges that run far out along
+  // them.
   bool are_sharp = true;
 };
 

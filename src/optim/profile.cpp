@@ -25,9 +25,6 @@ constexpr double kPastPole = 3;
 // A ridge is looked for at these multiples of a limit's own distance past it.
 constexpr std::array kPastLimit{64.0, 16.0, 4.0, 1.0, 0.0};
 
-// Rounding may spoil the heights near a limit that it has caused, but not at this share of the way.
-constexpr double kShortOfLimit = 0.9;
-
 // A point just past the pole that a target seems to be nearing, if it is infinite there.
 std::optional<Vector> past_pole(const Smooth& target, double direction, const Vector& point) {
   const Evaluation here = target.at(point);
@@ -173,18 +170,17 @@ bool Profile::has_rival(double goal) {
 }
 
 double Profile::ratio_limit(const Smooth& target, double direction, double goal, double far) {
+  if (lattice() == nullptr || !lattice()->is_sharp())
+    return by_walks(target, direction, goal, far, origin_);
+  // Only a walk finds the pole of a function that is not linear.
+  const bool is_linear = target.at(origin_.point).hessian.isZero(0);
+  const double curved = is_linear ? kNaN : by_walks(target, direction, goal, far, origin_);
+  if (std::isinf(curved)) return curved;
   const std::optional<Lattice::Furthest> furthest = on_lattice(target, direction, goal, far);
-  if (!furthest) {
-    const double limit = by_walks(target, direction, goal, far, origin_);
-    return ends_on_ridge(target, goal, limit) ? direction * kInfinity : limit;
-  }
+  if (!furthest) return is_linear ? by_walks(target, direction, goal, far, origin_) : curved;
   const double limit = furthest->value;
   if (std::isinf(limit)) return limit;
-  // Only a walk finds the pole of a function that is not linear.
-  if (!target.at(origin_.point).hessian.isZero(0)) {
-    const double walked = by_walks(target, direction, goal, far, origin_);
-    if (direction * (walked - limit) > 0) return walked;
-  }
+  if (direction * (curved - limit) > 0) return curved;
   // A censored row bends the likelihood the other way, so a limit can lie off the lattice.
   std::optional<Evaluation> beyond = best_in(objective_, {&target}, Vector::Constant(1, limit),
                                              objective_.at(furthest->point), kKeepingCreases);
@@ -194,29 +190,8 @@ double Profile::ratio_limit(const Smooth& target, double direction, double goal,
   return direction * (walked - limit) < 0 ? limit : walked;
 }
 
-// Whether a linear target is still well within the goal at a distant limit, which is then only where
-// the likelihood could no longer be computed.
-bool Profile::ends_on_ridge(const Smooth& target, double goal, double limit) {
-  const double cutoff = maximum_.value - goal * goal / 2;
-  if (!std::isfinite(limit) || lattice() == nullptr || !lattice()->has_ridge_above(cutoff))
-    return false;
-  const Evaluation centre = target.at(origin_.point);
-  const double distance = limit - centre.value;
-  if (!centre.hessian.isZero(0) || !(abs(distance) > kFarForOnePeak * goal * width_of(centre)))
-    return false;
-  const auto drop_at = [&](double share) {
-    const std::optional<Evaluation> best =
-        best_on_lattice({&target}, Vector::Constant(1, centre.value + share * distance), cutoff);
-    return best ? maximum_.value - best->value : kInfinity;
-  };
-  const double last = drop_at(kShortOfLimit);
-  const double lacking = goal * goal / 2 - last;
-  return lacking > 0 && last - drop_at(kShortOfLimit / 2) < kLevelledOff * lacking;
-}
-
 std::optional<Lattice::Furthest> Profile::on_lattice(const Smooth& target, double direction,
                                                      double goal, double far) {
-  if (lattice() == nullptr || !lattice()->is_sharp()) return std::nullopt;
   const Evaluation centre = target.at(origin_.point);
   const double width = width_of(centre);
   if (!(width > 0)) return std::nullopt;
@@ -243,8 +218,7 @@ std::optional<Evaluation> Profile::reaching_past(const Smooth& target, double di
     beyond = std::move(landmark);
   }
   if (!beyond) beyond = higher_at({&target}, Vector::Constant(1, limit), cutoff);
-  if (beyond || lattice() == nullptr || !lattice()->has_ridge_above(cutoff) ||
-      target.slow() == Smooth::Slow::values)
+  if (beyond || lattice() == nullptr || !lattice()->has_ridge_above(cutoff))
     return beyond;
   const double distance = limit - target.value_at(origin_.point);
   for (const double further : kPastLimit) {
@@ -260,6 +234,9 @@ double Profile::by_walks(const Smooth& target, double direction, double goal, do
   double last = -direction * kInfinity;
   for (int round = 0; round < kMostBranches; ++round) {
     const Trail trail = walk(target, direction, goal, root, far, from, round);
+    if (trail.furthest_distance > kFarForOnePeak * goal * trail.width &&
+        overflows_past(target, direction, goal, trail.furthest.point))
+      return direction * kInfinity;
     const double limit = trail.met_pole || (trail.smooth && !std::isnan(trail.limit))
                              ? trail.limit
                              : by_rays(target, direction, goal, far, trail);

@@ -140,7 +140,8 @@ class Profile {
   bool is_swamped(const Evaluation& at) const;
   bool is_on_profile(const Evaluation& at) const;
   bool is_well_within(const std::optional<Evaluation>& at, double goal) const;
-  bool ends_on_ridge(const Smooth& target, double goal, double limit);
+  bool overflows_past(const Smooth& target, double direction, double goal,
+                      const Vector& point) const;
   bool is_mirrored(const Evaluation& at) const;
   void note(const Evaluation& visited);
 

@@ -11,10 +11,25 @@ namespace {
 constexpr double kLastDigits = 1e-9;
 // Rays start where the slope at the maximum has taken about this much off.
 constexpr double kOffWall = 0.3;
+// As a share of a point's distance from the maximum.
+constexpr double kJustPast = 0.05;
 // Rays cannot be aimed finely enough to stay on a ridge for many more widths than this.
 constexpr double kRidgeLost = 1e7;
 
 }  // namespace
+
+// Whether a coefficient is far out at this point, which is within the goal, and a likelihood with
+// no walls ends just past it. Overflow or rounding has then cut a ridge short.
+bool Profile::overflows_past(const Smooth& target, double direction, double goal,
+                             const Vector& point) const {
+  if (objective_.has_walls() || objective_.creased()) return false;
+  const Evaluation centre = target.at(origin_.point);
+  const Vector past = point + kJustPast * (point - maximum_.point);
+  return centre.hessian.isZero(0) && objective_.box().contains(past) &&
+         direction * (target.value_at(point) - centre.value) >
+             kFarForOnePeak * goal * width_of(centre) &&
+         !objective_.at(past).finite();
+}
 
 // A walk that met trouble may have stopped short, or given up too soon.
 double Profile::by_rays(const Smooth& target, double direction, double goal, double far,
@@ -56,6 +71,7 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
   if (reach.value >= far || reach.endless ||
       (infinite && (met_rounding || reach.value > kRidgeLost * trail.width)))
     return direction * kInfinity;
+  if (overflows_past(target, direction, goal, reach.point)) return direction * kInfinity;
   // Only beside a pole does a change in the point's last digits move the target so much.
   const Vector nudged = reach.point + kLastDigits * (maximum_.point - reach.point);
   if (!(abs(target.value_at(nudged) - target.value_at(reach.point)) < reach.value / 2) &&

@@ -15,6 +15,11 @@ constexpr double kHeld = 1e-10;
 constexpr int kMostHoldingRounds = 30;
 constexpr int kShortSteps = 8;
 
+bool are_costly(const std::vector<const Smooth*>& targets) {
+  return std::any_of(targets.begin(), targets.end(),
+                     [](const Smooth* target) { return target->slow() != Smooth::Slow::nothing; });
+}
+
 }  // namespace
 
 std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& targets,
@@ -23,9 +28,7 @@ std::optional<Evaluation> Profile::higher_at(const std::vector<const Smooth*>& t
   if (std::isfinite(height))
     height +=
         10 * kLimitPrecision * larger(maximum_.value - height, 1) + kNoiseMargin * maximum_.noise;
-  const bool costly = std::any_of(targets.begin(), targets.end(), [](const Smooth* target) {
-    return target->slow() != Smooth::Slow::nothing;
-  });
+  const bool costly = are_costly(targets);
   const auto consider = [&](std::optional<Evaluation> found, bool may_mirror) {
     if (!found || found->value - kNoiseMargin * found->noise <= height) return;
     if ((surroundings_.has_corners && !is_on_profile(*found)) ||
@@ -93,8 +96,8 @@ std::optional<Evaluation> Profile::best_at(const std::vector<const Smooth*>& tar
 
 std::optional<Evaluation> Profile::best_on_lattice(const std::vector<const Smooth*>& targets,
                                                    const Vector& values, double height) {
-  const std::optional<Vector> point =
-      lattice() != nullptr ? lattice()->higher_at({targets, values}, height) : std::nullopt;
+  if (lattice() == nullptr || are_costly(targets)) return std::nullopt;
+  const std::optional<Vector> point = lattice()->higher_at({targets, values}, height);
   if (!point) return std::nullopt;
   Evaluation start = objective_.at(*point);
   note(start);
