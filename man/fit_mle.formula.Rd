@@ -149,6 +149,11 @@ A spread with terms can have a peak at which it is narrow for a handful of rows,
 passes through those. That peak gives way to a broader one, unless it is still the higher with
 the spreads of its narrowest rows left out, one for each coefficient of the line.
 
+Under \code{truncation} at both ends, a law may tend to a limit as its location leaves the window. A
+line so steep as to be a step between two rows can then fit best, and there is no maximum; or
+nearly as well, and the slope's interval is endless. Such steps are looked for with up to 2,000
+rows and 10 coefficients in the main formula.
+
 \code{"laplace"} is median regression, and is not regular: its location's coefficients have profile
 intervals but no standard errors.
 }

@@ -1,4 +1,4 @@
-// The likelihood of a median regression, whose law has a cusp, under truncation.
+// How a truncated regression's line lies among its rows and their windows.
 #pragma once
 
 #include "model/regression_model.h"

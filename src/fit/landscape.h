@@ -65,8 +65,8 @@ class Landscape {
   virtual std::vector<Start> starts_off_ends() const { return {}; }
   virtual std::optional<LadderPlan> ladder() const { return std::nullopt; }
   virtual std::optional<Comb> comb() const { return std::nullopt; }
-  // The creases of a likelihood that is convex between them, and may peak wherever they meet. None
-  // if the highest peak so far, if that is finite, leaves no doubt.
+  // The creases along which the likelihood's peaks or ridges lie. None if the highest peak so far,
+  // which need not be finite, leaves no doubt.
   virtual std::optional<Creases> lattice(const Evaluation& /*peak*/) const { return std::nullopt; }
   // The point, or one with a wider law if the likelihood is not finite there.
   virtual Vector made_feasible(Vector point) const { return point; }

@@ -1,6 +1,7 @@
 // An objective that is convex between its creases, in the coordinates that those cross, has its
 // peaks at vertices where they meet. With a target held, its peaks are on the edges between those.
-// So they can be visited one by one, where a climb would find only the nearest.
+// So they can be visited one by one, where a climb would find only the nearest. A smooth objective
+// may have ridges that run far out along such edges.
 #pragma once
 
 #include <functional>

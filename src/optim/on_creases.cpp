@@ -5,7 +5,7 @@
 namespace fisherlik {
 namespace {
 
-constexpr int kMostPinningSteps = 12;
+constexpr int kMostPinningSteps = 30;
 // A step of this share of the point leaves only rounding.
 constexpr double kLastPinningStep = 1e-11;
 // Creases that meet further away than this, for each unit that one of them moves, are parallel.
@@ -46,6 +46,13 @@ Vector OnCreases::start() const {
   return Vector::NullaryExpr(box_.lower.size(), [this](Index k) { return start_[free_[k]]; });
 }
 
+double OnCreases::miss_at(const Vector& point) const {
+  return Vector::NullaryExpr(
+             held_.values.size(),
+             [&](Index k) { return held_.targets[k]->value_at(point) - held_.values[k]; })
+      .norm();
+}
+
 std::optional<OnCreases::Pinned> OnCreases::pinned_at(const Vector& free) const {
   const Index width = creases_.normals.rows();
   const auto size = static_cast<Index>(pinned_.size());
@@ -71,8 +78,19 @@ std::optional<OnCreases::Pinned> OnCreases::pinned_at(const Vector& free) const 
     found.ways = inverse(slopes);
     if (!((found.ways * lengths.asDiagonal()).norm() < kParallelCreases)) return std::nullopt;
     const Vector move = times(found.ways, misses);
-    for (Index k = 0; k < size; ++k) found.point[pinned_[k]] += move[k];
-    if (on < size && move.norm() > kLastPinningStep * (1 + found.point.norm())) continue;
+    const bool is_last = on == size || move.norm() <= kLastPinningStep * (1 + found.point.norm());
+    const Vector from = found.point;
+    // Once on the creases, a step that would jump over a target's pole is cut short.
+    const double miss = is_last || misses.head(on).norm() > kLastPinningStep * (1 + from.norm())
+                            ? kInfinity
+                            : misses.tail(size - on).norm();
+    for (int halvings = 0;; ++halvings) {
+      if (halvings > kMostPinningSteps) return std::nullopt;
+      for (Index k = 0; k < size; ++k)
+        found.point[pinned_[k]] = from[pinned_[k]] + std::ldexp(move[k], -halvings);
+      if (std::isinf(miss) || miss_at(found.point) < miss) break;
+    }
+    if (!is_last) continue;
     if (!objective_.box().contains(found.point)) return std::nullopt;
     return found;
   }

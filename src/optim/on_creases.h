@@ -12,8 +12,7 @@ namespace fisherlik {
 struct Creases {
   Matrix normals;
   Vector places;
-  // If it is not convex between them, it is smooth, and has only ridges that run far out along
-  // them.
+  // If not, the objective is smooth, and they only show where its ridges may run.
   bool are_sharp = true;
 };
 
@@ -48,6 +47,8 @@ class OnCreases : public Objective {
   bool is_pinned() const { return pinned_at(start()).has_value(); }
 
  private:
+  double miss_at(const Vector& point) const;
+
   const Objective& objective_;
   const Creases& creases_;
   const Face& face_;

@@ -11,8 +11,6 @@ namespace {
 
 // Each search that does not settle has used all its steps, so these are what can take long.
 constexpr int kMostUnsettled = 14;
-// A search that ends this far above the maximum has been drawn toward another peak or a spike.
-constexpr double kAboveMaximum = 1e-3;
 // Peaks further apart than this, in squared standard errors, are different ones.
 constexpr double kDistinctPeaks = 1e-2;
 // No likelihood has been seen with more than a few branches in one direction.
@@ -21,9 +19,6 @@ constexpr int kMostBranches = 6;
 constexpr double kLevelledOff = 0.05;
 // A pole of order k is k + 1 times the slope over the curvature away, and that of a log once.
 constexpr double kPastPole = 3;
-
-// A ridge is looked for at these multiples of a limit's own distance past it.
-constexpr std::array kPastLimit{64.0, 16.0, 4.0, 1.0, 0.0};
 
 // A point just past the pole that a target seems to be nearing, if it is infinite there.
 std::optional<Vector> past_pole(const Smooth& target, double direction, const Vector& point) {
@@ -170,33 +165,8 @@ bool Profile::has_rival(double goal) {
 }
 
 double Profile::ratio_limit(const Smooth& target, double direction, double goal, double far) {
-  if (lattice() == nullptr || !lattice()->is_sharp())
-    return by_walks(target, direction, goal, far, origin_);
-  // Only a walk finds the pole of a function that is not linear.
-  const bool is_linear = target.at(origin_.point).hessian.isZero(0);
-  const double curved = is_linear ? kNaN : by_walks(target, direction, goal, far, origin_);
-  if (std::isinf(curved)) return curved;
-  const std::optional<Lattice::Furthest> furthest = on_lattice(target, direction, goal, far);
-  if (!furthest) return is_linear ? by_walks(target, direction, goal, far, origin_) : curved;
-  const double limit = furthest->value;
-  if (std::isinf(limit)) return limit;
-  if (direction * (curved - limit) > 0) return curved;
-  // A censored row bends the likelihood the other way, so a limit can lie off the lattice.
-  std::optional<Evaluation> beyond = best_in(objective_, {&target}, Vector::Constant(1, limit),
-                                             objective_.at(furthest->point), kKeepingCreases);
-  if (!is_well_within(beyond, goal)) beyond = reaching_past(target, direction, goal, limit);
-  if (!beyond) return limit;
-  const double walked = by_walks(target, direction, goal, far, std::move(*beyond));
-  return direction * (walked - limit) < 0 ? limit : walked;
-}
-
-std::optional<Lattice::Furthest> Profile::on_lattice(const Smooth& target, double direction,
-                                                     double goal, double far) {
-  const Evaluation centre = target.at(origin_.point);
-  const double width = width_of(centre);
-  if (!(width > 0)) return std::nullopt;
-  return lattice()->furthest(target, direction, maximum_.value - goal * goal / 2, width,
-                             centre.value + direction * far);
+  const std::optional<double> limit = by_lattice(target, direction, goal, far);
+  return limit ? *limit : by_walks(target, direction, goal, far, origin_);
 }
 
 bool Profile::is_well_within(const std::optional<Evaluation>& at, double goal) const {
@@ -218,14 +188,7 @@ std::optional<Evaluation> Profile::reaching_past(const Smooth& target, double di
     beyond = std::move(landmark);
   }
   if (!beyond) beyond = higher_at({&target}, Vector::Constant(1, limit), cutoff);
-  if (beyond || lattice() == nullptr || !lattice()->has_ridge_above(cutoff))
-    return beyond;
-  const double distance = limit - target.value_at(origin_.point);
-  for (const double further : kPastLimit) {
-    beyond = best_on_lattice({&target}, Vector::Constant(1, limit + further * distance), cutoff);
-    if (is_well_within(beyond, goal)) return beyond;
-  }
-  return std::nullopt;
+  return beyond ? beyond : on_ridge_past(target, goal, limit);
 }
 
 double Profile::by_walks(const Smooth& target, double direction, double goal, double far,
@@ -293,17 +256,6 @@ void Profile::forget_limits() {
 const std::vector<Branch>& Profile::branches() {
   if (!branches_) branches_ = surroundings_.branches();
   return *branches_;
-}
-
-Lattice* Profile::lattice() {
-  if (!lattice_) {
-    std::optional<Creases> creases = surroundings_.lattice();
-    const double ceiling = surroundings_.has_corners ? maximum_.value + kAboveMaximum : kInfinity;
-    lattice_ = creases ? std::make_shared<Lattice>(objective_, std::move(*creases), maximum_.point,
-                                                   ceiling)
-                       : nullptr;
-  }
-  return lattice_->get();
 }
 
 // Whether the peak above this point is another of the same height, as when two labels are swapped.

@@ -33,7 +33,7 @@ struct Surroundings {
   bool suits_rays = true;
   // Whether a point could be a fit: not if a mixture's labels are swapped, or one part is a spike.
   std::function<bool(const Evaluation&)> admits = [](const Evaluation&) { return true; };
-  // The creases of a likelihood that is convex between them.
+  // The creases along which the likelihood's peaks or ridges lie.
   std::function<std::optional<Creases>()> lattice = [] { return std::nullopt; };
 };
 
@@ -95,6 +95,8 @@ class Profile {
   static constexpr double kLimitPrecision = 1e-5;
   // Heights that differ by less than this are the same, to the digits that a search settles.
   static constexpr double kSameHeight = 1e-6;
+  // A search that ends this far above the maximum has been drawn toward another peak or a spike.
+  static constexpr double kAboveMaximum = 1e-3;
   // A walk that gave up is evidence of an infinite limit only if it got this many times as far as
   // the Wald limit.
   static constexpr double kEvidentlyFar = 20;
@@ -121,8 +123,8 @@ class Profile {
   Trail walk(const Smooth& target, double direction, double goal, const Statistic& statistic,
              double far, const Evaluation& from, int retries);
   double by_walks(const Smooth& target, double direction, double goal, double far, Evaluation from);
-  std::optional<Lattice::Furthest> on_lattice(const Smooth& target, double direction, double goal,
-                                              double far);
+  std::optional<double> by_lattice(const Smooth& target, double direction, double goal, double far);
+  std::optional<Evaluation> on_ridge_past(const Smooth& target, double goal, double limit);
   std::optional<Evaluation> reaching_past(const Smooth& target, double direction, double goal,
                                           double limit);
   double by_rays(const Smooth& target, double direction, double goal, double far,
@@ -142,6 +144,7 @@ class Profile {
   bool is_well_within(const std::optional<Evaluation>& at, double goal) const;
   bool overflows_past(const Smooth& target, double direction, double goal,
                       const Vector& point) const;
+  bool is_beside_pole(const Smooth& target, const Vector& point) const;
   bool is_mirrored(const Evaluation& at) const;
   void note(const Evaluation& visited);
 

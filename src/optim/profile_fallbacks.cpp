@@ -31,6 +31,16 @@ bool Profile::overflows_past(const Smooth& target, double direction, double goal
          !objective_.at(past).finite();
 }
 
+// Only there does a change in the point's last digits move the target so much.
+bool Profile::is_beside_pole(const Smooth& target, const Vector& point) const {
+  const Evaluation centre = target.at(origin_.point);
+  const double value = target.value_at(point);
+  const double distance = abs(value - centre.value);
+  const Vector nudged = point + kLastDigits * (maximum_.point - point);
+  return distance > width_of(centre) / sqrt(kLastDigits) &&
+         !(abs(target.value_at(nudged) - value) < distance / 2);
+}
+
 // A walk that met trouble may have stopped short, or given up too soon.
 double Profile::by_rays(const Smooth& target, double direction, double goal, double far,
                         const Trail& trail) const {
@@ -72,11 +82,7 @@ double Profile::by_rays(const Smooth& target, double direction, double goal, dou
       (infinite && (met_rounding || reach.value > kRidgeLost * trail.width)))
     return direction * kInfinity;
   if (overflows_past(target, direction, goal, reach.point)) return direction * kInfinity;
-  // Only beside a pole does a change in the point's last digits move the target so much.
-  const Vector nudged = reach.point + kLastDigits * (maximum_.point - reach.point);
-  if (!(abs(target.value_at(nudged) - target.value_at(reach.point)) < reach.value / 2) &&
-      reach.value > trail.width / sqrt(kLastDigits))
-    return direction * kInfinity;
+  if (is_beside_pole(target, reach.point)) return direction * kInfinity;
   const double walked = infinite ? trail.furthest_distance : direction * (trail.limit - centre);
   const bool further = !(reach.value <= walked * (1 + kSameHeight));
   if (!further && !infinite) return trail.limit;

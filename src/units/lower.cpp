@@ -32,6 +32,7 @@
 #include "optim/profile.cpp"
 #include "optim/profile_fallbacks.cpp"
 #include "optim/profile_holding.cpp"
+#include "optim/profile_lattice.cpp"
 #include "optim/rays.cpp"
 #include "optim/ridges.cpp"
 #include "optim/rough_differences.cpp"

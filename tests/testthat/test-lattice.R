@@ -153,3 +153,72 @@ test_that("a truncated median regression's limits reach its distant cusps", {
   expect_lt(deviance_at(fit, y, -1, mean(y), Inf), qchisq(0.95, 1))
   expect_identical(c(confint(fit, "x")), c(-Inf, Inf))
 })
+
+test_that("a ratio of a truncated median regression's coefficients has no limits past a pole", {
+  for (seed in 2:4) {
+    data <- truncated_rows(seed, 14, 5)
+    data$y <- rev(data$y) + (seed > 2) * sin(1:14) / 30
+    fit <- fit_mle(y ~ x, "laplace", data = data, truncation = c(0, 5))
+    expect_gt(test_parameter(fit, x = 0)$p.value, 0.05)
+    expect_identical(c(confint(transform(fit, ratio = `(Intercept)` / x))), c(-Inf, Inf))
+  }
+})
+
+logistic_rows <- function(seed) {
+  withr::local_seed(seed)
+  x <- round(rnorm(25), 2)
+  chances <- runif(25, plogis(0, 1.5 + x / 2, 0.7), plogis(4, 1.5 + x / 2, 0.7))
+  data.frame(x, y = round(qlogis(chances, 1.5 + x / 2, 0.7), 3))
+}
+
+logistic_height <- function(data, location, scale) {
+  mass <- plogis(4, location, scale, log.p = TRUE) + log(-expm1(-4 / scale)) +
+    plogis(0, location, scale, lower.tail = FALSE, log.p = TRUE)
+  sum(dlogis(data$y, location, scale, log = TRUE) - mass)
+}
+
+# The best of the lines with this slope that turn on a row.
+best_step <- function(data, slope) {
+  max(vapply(data$x, function(pivot) {
+    height <- function(p) logistic_height(data, p[1] + slope * (data$x - pivot), exp(p[2]))
+    optim(c(2, 0), height, control = list(fnscale = -1, reltol = 1e-12))$value
+  }, 0))
+}
+
+test_that("a doubly truncated regression is refused if a step fits better than its peak", {
+  data <- logistic_rows(30)
+  height <- function(p) logistic_height(data, p[1] + p[2] * data$x, exp(p[3]))
+  peak <- optim(c(1.5, 0.5, 0), height, control = list(fnscale = -1))
+  expect_gt(best_step(data, -1e4), peak$value + 0.1)
+  expect_no_mle(fit_mle(y ~ x, "logis", data, truncation = c(0, 4)), "`x` goes to -Inf")
+})
+
+test_that("its limits and tests reach a step that is within the cut-off", {
+  for (seed in c(33, 39)) {
+    data <- logistic_rows(seed)
+    fit <- fit_mle(y ~ x, "logis", data, truncation = c(0, 4))
+    for (slope in c(-1e4, 1e4)) {
+      deviance <- 2 * (fit$loglik - best_step(data, slope))
+      expect_lt(deviance, qchisq(0.95, 1))
+      expect_digits(test_parameter(fit, x = slope)$statistic, deviance, 4)
+    }
+    expect_identical(c(confint(fit, "x")), c(-Inf, Inf))
+  }
+})
+
+test_that("a limit is not left where the likelihood overflows", {
+  set.seed(14)
+  x <- round(rnorm(25), 2)
+  a <- 7 * plogis(-0.5 + 0.4 * x)
+  y <- round(qbeta(runif(25, pbeta(0.2, a, 7 - a), pbeta(0.7, a, 7 - a)), a, 7 - a), 3)
+  fit <- fit_mle(y ~ x, "beta", truncation = c(0.2, 0.7))
+  # In a step each row has a mean of 0 or 1, and the law's kernel still has a finite integral.
+  step_at <- function(pivot, precision) {
+    kernel <- function(t, a) t^(a - 1) * (1 - t)^(precision - a - 1)
+    a <- precision * (x > pivot)
+    sum(log(kernel(y, a) / vapply(a, function(a) integrate(kernel, 0.2, 0.7, a = a)$value, 0)))
+  }
+  steps <- vapply(x, function(at) optimize(step_at, c(0.1, 9), pivot = at, maximum = TRUE)[[2]], 0)
+  expect_lt(2 * (fit$loglik - max(steps)), qchisq(0.95, 1))
+  expect_identical(confint(fit, "x")[[2]], Inf)
+})
