@@ -36,8 +36,8 @@ Creases cusps_of(const RegressionModel& model) {
         if (std::isfinite(row[width])) rows.insert(std::move(row));
       });
   const auto count = static_cast<Index>(rows.size());
-  Creases creases{Matrix(width, count), Vector(count),
-                  model.predictors().main().role == Role::cusp};
+  Creases creases{Matrix(width, count), Vector(count), model.predictors().main().role == Role::cusp,
+                  model.response().size()};
   Index k = 0;
   for (const std::vector<double>& row : rows) {
     creases.normals.col(k) = Eigen::Map<const Vector>(row.data(), width);

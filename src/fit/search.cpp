@@ -106,12 +106,15 @@ void climb_ridges(const Landscape& landscape, Lattice& lattice, double height, c
                   Findings& found) {
   for (const Evaluation& spot : lattice.far_spots()) {
     if (spot.value < height - kRivalRidge - Lattice::kBelowRidge) continue;
-    const Solution top = maximise(landscape.model(), spot.point,
-                                  {effort.tolerance, kStepsAlongRidge, kCautiousStep});
+    Solution top = maximise(landscape.model(), spot.point,
+                            {effort.tolerance, kStepsAlongRidge, kCautiousStep});
+    if (top.stop == Stop::out_of_steps && top.at.value > height)
+      top = maximise(landscape.model(), top.at.point, effort);
     if (!top.at.finite()) continue;
     if (landscape.is_regular(top)) {
       add(landscape, top, found);
-    } else if (!landscape.corner_at(top.at)) {
+    } else if (!landscape.corner_at(top.at) &&
+               !(landscape.has_corners() && top.stop == Stop::out_of_steps)) {
       found.ridges.push_back(top.at);
     }
   }

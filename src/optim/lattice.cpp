@@ -48,6 +48,8 @@ constexpr double kAboveCutoff = 1e-8;
 
 // A ridge is looked for at these values of each coordinate but the first.
 constexpr std::array kFarAlongRidges{-2000.0, -40.0, -8.0, 8.0, 40.0, 2000.0};
+// An objective that loses more than this for each term, at the second of those, has no far ridge.
+constexpr double kNoRidge = 6;
 constexpr std::size_t kLeastFacesClimbed = 100;
 
 class Coordinate : public Smooth {
@@ -307,6 +309,10 @@ Lattice::Spot Lattice::climb_faces(const Held& held) const {
 const std::vector<Evaluation>& Lattice::far_spots() {
   if (far_) return *far_;
   far_.emplace();
+  Vector steep = centre_;
+  steep[1] = kFarAlongRidges[1];
+  if (!(objective_.value_at(steep) > objective_.value_at(centre_) - kNoRidge * creases_.weight))
+    return *far_;
   for (Index k = 1; k < creases_.normals.rows(); ++k) {
     const Coordinate coordinate(k);
     for (const double distance : kFarAlongRidges) {

@@ -14,6 +14,7 @@ struct Creases {
   Vector places;
   // If not, the objective is smooth, and they only show where its ridges may run.
   bool are_sharp = true;
+  double weight = 0;  // of the terms that they belong to, in all
 };
 
 // The creases that a point lies on, in increasing order.

@@ -18,11 +18,11 @@ constexpr double kRidgeLost = 1e7;
 
 }  // namespace
 
-// Whether a coefficient is far out at this point, which is within the goal, and a likelihood with
-// no walls ends just past it. Overflow or rounding has then cut a ridge short.
+// Whether a coefficient is far out at this point, which is within the goal, and a likelihood that
+// has ridges but no walls ends just past it. Overflow or rounding has then cut a ridge short.
 bool Profile::overflows_past(const Smooth& target, double direction, double goal,
                              const Vector& point) const {
-  if (objective_.has_walls() || objective_.creased()) return false;
+  if (!lattice_ || *lattice_ == nullptr || objective_.creased()) return false;
   const Evaluation centre = target.at(origin_.point);
   const Vector past = point + kJustPast * (point - maximum_.point);
   return centre.hessian.isZero(0) && objective_.box().contains(past) &&
