@@ -46,24 +46,6 @@ constexpr double kEdgeStepsGrow = 4;
 constexpr double kEndOfEdge = 1e-10;
 constexpr double kAboveCutoff = 1e-8;
 
-// A ridge is looked for at these values of each coordinate but the first.
-constexpr std::array kFarAlongRidges{-2000.0, -40.0, -8.0, 8.0, 40.0, 2000.0};
-// An objective that loses more than this for each term, at the second of those, has no far ridge.
-constexpr double kNoRidge = 6;
-constexpr std::size_t kLeastFacesClimbed = 100;
-
-class Coordinate : public Smooth {
- public:
-  explicit Coordinate(Index k) : k_(k) {}
-  Evaluation at(const Vector& point) const override {
-    const Index size = point.size();
-    return {point, point[k_], Vector::Unit(size, k_), Matrix::Zero(size, size)};
-  }
-
- private:
-  Index k_;
-};
-
 // Of the vertices on one side of an edge, the nearest and the furthest, and ever fewer between.
 std::vector<std::size_t> ranks_to_try(std::size_t count, Index creases) {
   const double growth = smaller(static_cast<double>(creases) / kCreasesForDoubling, 1);
@@ -72,19 +54,6 @@ std::vector<std::size_t> ranks_to_try(std::size_t count, Index creases) {
        k += 1 + static_cast<std::size_t>(growth * static_cast<double>(k)))
     ranks.insert(ranks.end(), {k, count - 1 - k});
   return ranks;
-}
-
-// The face itself, and those with up to `most` of its creases from `first` on left out, for as long
-// as `visit` gives true.
-bool visit_parts(const Face& face, std::size_t first, std::size_t most,
-                 const std::function<bool(const Face&)>& visit) {
-  if (!visit(face)) return false;
-  for (std::size_t k = first; most > 0 && k < face.size(); ++k) {
-    Face part = face;
-    part.erase(part.begin() + static_cast<Index>(k));
-    if (!visit_parts(part, k, most - 1, visit)) return false;
-  }
-  return true;
 }
 
 }  // namespace
@@ -145,12 +114,14 @@ Lattice::Spot Lattice::best_on(const Spot& start, const Held& held, double least
       top.point = on.box().clamp(model.moved(top.point, model.newton_step));
       break;
     }
-    Evaluation next{top.point};
-    if (model.whitener && step < kMostPlainSteps)
-      next = on.at(on.box().clamp(model.moved(top.point, model.newton_step)));
-    const bool gains = next.finite() && next.value > top.value;
-    top = gains ? std::move(next) : maximise(on, top.point, kOnFace).at;
-    if (!gains) break;
+    const Evaluation next = model.whitener && step < kMostPlainSteps
+                                ? on.at(on.box().clamp(model.moved(top.point, model.newton_step)))
+                                : top;
+    if (!(next.finite() && next.value > top.value)) {
+      top = maximise(on, top.point, kOnFace).at;
+      break;
+    }
+    top = next;
   }
   std::optional<OnCreases::Pinned> pinned;
   if (top.finite() && top.value < ceiling_) pinned = on.pinned_at(top.point);
@@ -278,55 +249,6 @@ void Lattice::sweep(const std::vector<Spot>& vertices, Held& held, const double&
     };
     if (!visit_parts(vertex.face, 0, held.targets.size(), glance_at)) return;
   }
-}
-
-// From the central face to ever higher neighbours.
-Lattice::Spot Lattice::climb_faces(const Held& held) const {
-  const auto spare = static_cast<std::size_t>(centre_.size()) - held.targets.size();
-  std::deque<Spot> waiting;
-  visit_parts(central_, 0, held.targets.size(), [&](const Face& face) {
-    if (face.size() <= spare &&
-        face.size() + held.targets.size() >= static_cast<std::size_t>(creases_.normals.rows()) &&
-        on_face_of({face, centre_}, held).is_pinned())
-      waiting.push_back({face, centre_});
-    return waiting.size() < central_.size();
-  });
-  std::set<Face> tried;
-  Spot best;
-  for (; !waiting.empty() && tried.size() < std::max(quick_, kLeastFacesClimbed);
-       waiting.pop_front()) {
-    if (!tried.insert(waiting.front().face).second) continue;
-    const Spot spot = best_on(waiting.front(), held, best.height);
-    if (spot.height > best.height || tried.size() == 1) {
-      best = spot;
-      const std::vector<Spot> beside = neighbours(spot, held);
-      waiting.insert(waiting.end(), beside.begin(), beside.end());
-    }
-  }
-  return best;
-}
-
-const std::vector<Evaluation>& Lattice::far_spots() {
-  if (far_) return *far_;
-  far_.emplace();
-  Vector steep = centre_;
-  steep[1] = kFarAlongRidges[1];
-  if (!(objective_.value_at(steep) > objective_.value_at(centre_) - kNoRidge * creases_.weight))
-    return *far_;
-  for (Index k = 1; k < creases_.normals.rows(); ++k) {
-    const Coordinate coordinate(k);
-    for (const double distance : kFarAlongRidges) {
-      const Spot spot = climb_faces({{&coordinate}, Vector::Constant(1, distance)});
-      if (std::isfinite(spot.height)) far_->push_back({spot.point, spot.height});
-    }
-  }
-  return *far_;
-}
-
-bool Lattice::has_ridge_above(double height) {
-  return !creases_.are_sharp &&
-         std::any_of(far_spots().begin(), far_spots().end(),
-                     [&](const Evaluation& spot) { return spot.value > height - kBelowRidge; });
 }
 
 std::optional<Vector> Lattice::higher_at(Held held, double height) {

@@ -13,6 +13,17 @@ constexpr double kParallelCreases = 1e9;
 
 }  // namespace
 
+bool visit_parts(const Face& face, std::size_t first, std::size_t most,
+                 const std::function<bool(const Face&)>& visit) {
+  if (!visit(face)) return false;
+  for (std::size_t k = first; most > 0 && k < face.size(); ++k) {
+    Face part = face;
+    part.erase(part.begin() + static_cast<Index>(k));
+    if (!visit_parts(part, k, most - 1, visit)) return false;
+  }
+  return true;
+}
+
 OnCreases::OnCreases(const Objective& objective, const Creases& creases, const Face& face,
                      const Held& held, Vector start)
     : objective_(objective),

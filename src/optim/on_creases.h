@@ -2,6 +2,7 @@
 // there.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "optim/objective.h"
@@ -19,6 +20,11 @@ struct Creases {
 
 // The creases that a point lies on, in increasing order.
 using Face = std::vector<Index>;
+
+// The face itself, and those with up to `most` of its creases from `first` on left out, for as long
+// as `visit` gives true.
+bool visit_parts(const Face& face, std::size_t first, std::size_t most,
+                 const std::function<bool(const Face&)>& visit);
 
 struct Held {
   std::vector<const Smooth*> targets;

@@ -26,6 +26,7 @@
 #include "optim/differences.cpp"
 #include "optim/kinks.cpp"
 #include "optim/lattice.cpp"
+#include "optim/lattice_ridges.cpp"
 #include "optim/newton.cpp"
 #include "optim/objective.cpp"
 #include "optim/on_creases.cpp"
